@@ -1,0 +1,63 @@
+// Package finding holds the words that every stage shares: an item's key and
+// kind, and what was lost, changed or refused, with its remedy.
+package finding
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Severity says what a finding means for its item or folder.
+type Severity string
+
+// The severities, mildest first.
+const (
+	Info    Severity = "info"    // arrives whole
+	Changed Severity = "changed" // arrives, but something differs or is missing
+	Skipped Severity = "skipped" // stays behind by a stated rule
+	Failed  Severity = "failed"  // does not arrive; the next run tries again
+)
+
+// Rule is one kind of finding. Each package declares the rules that it reports.
+type Rule struct {
+	Code     string   `json:"code"` // stable, such as "damaged-rtf"
+	Severity Severity `json:"severity"`
+	Summary  string   `json:"summary"` // what happened, in one plain sentence
+	Remedy   string   `json:"remedy"`  // what the administrator can do about it
+}
+
+// Finding is one case of a rule. A Failed one is also an error.
+type Finding struct {
+	Rule
+	// Detail names the property, address or number concerned. Reports are
+	// passed around, so it never holds a subject, a body or a secret.
+	Detail string `json:"detail,omitempty"`
+}
+
+// With makes a finding of the rule with a formatted detail.
+func (r Rule) With(format string, args ...any) Finding {
+	return Finding{Rule: r, Detail: fmt.Sprintf(format, args...)}
+}
+
+// Error gives the cause.
+func (f Finding) Error() string {
+	if f.Detail == "" {
+		return f.Summary
+	}
+	return f.Summary + " (" + f.Detail + ")"
+}
+
+// List collects the findings of one item or folder.
+type List []Finding
+
+// Add records a case of the rule, once.
+func (l *List) Add(rule Rule, format string, args ...any) {
+	if found := rule.With(format, args...); !slices.Contains(*l, found) {
+		*l = append(*l, found)
+	}
+}
+
+// Has reports whether the list holds a case of the rule.
+func (l List) Has(rule Rule) bool {
+	return slices.ContainsFunc(l, func(f Finding) bool { return f.Code == rule.Code })
+}

@@ -1,0 +1,69 @@
+package mapi
+
+import (
+	"time"
+
+	"e4l2zimbra/finding"
+)
+
+// Folder is one folder of a store.
+type Folder struct {
+	ID       string
+	ParentID string // empty for a folder at the top of the user's tree
+	Name     string
+	Class    string // such as "IPF.Contact"; mail folders may have none
+	Comment  string
+	Role     Role
+	ACL      []Permission
+	Findings finding.List
+}
+
+// Role marks a special folder, in any language.
+type Role string
+
+// The roles. An ordinary folder has none.
+const (
+	RoleInbox    Role = "inbox"
+	RoleOutbox   Role = "outbox"
+	RoleSent     Role = "sent"
+	RoleDrafts   Role = "drafts"
+	RoleDeleted  Role = "deleted"
+	RoleJunk     Role = "junk"
+	RoleCalendar Role = "calendar"
+	RoleContacts Role = "contacts"
+	RoleTasks    Role = "tasks"
+	RoleNotes    Role = "notes"
+	RoleJournal  Role = "journal"
+	// RoleTop is the top of the user's tree itself, which can hold items too.
+	RoleTop Role = "top"
+)
+
+// Permission is one row of a folder's ACL.
+type Permission struct {
+	User   string
+	Rights uint32 // [MS-OXCPERM] 2.2.7
+}
+
+// Listing is a folder's own properties and its contents.
+type Listing struct {
+	Props Props
+	Rows  []Row // distinct items; no subfolders
+	// Shortfall is set where the rows are fewer than the folder's own count.
+	// The rows that did come are good.
+	Shortfall *finding.Finding
+	Missing   int // how many rows are missing
+	// UnlistedAssociated counts hidden items that the folder has but did not list.
+	UnlistedAssociated int
+}
+
+// Row is what a listing tells of an item. Only ID is always there.
+type Row struct {
+	ID        string
+	Class     string
+	Subject   string
+	Flags     MessageFlags
+	HasFlags  bool
+	Size      int64
+	Delivered time.Time
+	Modified  time.Time
+}

@@ -1,0 +1,90 @@
+// Package mapi is the model of what Outlook stores: items, folders and their
+// typed properties. Its subpackages read Outlook's binary formats.
+package mapi
+
+import (
+	"e4l2zimbra/finding"
+	"e4l2zimbra/mapi/pid"
+)
+
+// Item is a message of any class, with everything that hangs on it.
+type Item struct {
+	ID          string
+	Props       Props
+	Recipients  []Props
+	Attachments []Attachment
+	// CodePage is the one that the item's 8-bit text was read in.
+	CodePage int
+	// Folded lists the server's own keys, which Props leaves out.
+	Folded []finding.PropertyFate
+	// Findings tells what could not be read.
+	Findings finding.List
+}
+
+// Attachment is a file, a link, an OLE object or an embedded item.
+type Attachment struct {
+	Props    Props
+	Embedded *Item
+}
+
+// Values of pid.AttachMethod ([MS-OXCMSG] 2.2.2.9).
+const (
+	AttachByValue          = 1
+	AttachByReference      = 2
+	AttachByReferenceOnce  = 3
+	AttachByReferenceOnly  = 4
+	AttachEmbeddedMessage  = 5
+	AttachOLE              = 6
+	AttachByCloudReference = 7
+)
+
+// MessageFlags is the value of pid.MessageFlags ([MS-OXCMSG] 2.2.1.6).
+type MessageFlags uint32
+
+// The message flags.
+const (
+	FlagRead       MessageFlags = 0x01
+	FlagUnsent     MessageFlags = 0x08
+	FlagHasAttach  MessageFlags = 0x10
+	FlagFromMe     MessageFlags = 0x20
+	FlagAssociated MessageFlags = 0x40
+)
+
+// Flags gives the item's message flags.
+func (i *Item) Flags() MessageFlags { return MessageFlags(i.Props.Int(pid.MessageFlags)) }
+
+// Size gives the bytes of text and binary data in the item and all its parts.
+func (i *Item) Size() int64 {
+	size := i.Props.size()
+	for _, recipient := range i.Recipients {
+		size += recipient.size()
+	}
+	for _, attachment := range i.Attachments {
+		size += attachment.Props.size()
+		if attachment.Embedded != nil {
+			size += attachment.Embedded.Size()
+		}
+	}
+	return size
+}
+
+func (p Props) size() (size int64) {
+	for _, value := range p {
+		size += valueSize(value)
+	}
+	return size
+}
+
+func valueSize(value any) (size int64) {
+	switch value := value.(type) {
+	case string:
+		return int64(len(value))
+	case interface{ Size() int64 }:
+		return value.Size()
+	case []any:
+		for _, member := range value {
+			size += valueSize(member)
+		}
+	}
+	return size
+}
