@@ -1,0 +1,103 @@
+// Package codepage finds the character encodings behind Windows code page
+// numbers, locales and RTF character sets.
+package codepage
+
+import (
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/japanese"
+	"golang.org/x/text/encoding/korean"
+	"golang.org/x/text/encoding/simplifiedchinese"
+	"golang.org/x/text/encoding/traditionalchinese"
+	"golang.org/x/text/encoding/unicode"
+)
+
+// Code pages that code refers to by name.
+const (
+	UTF16LE = 1200
+	UTF16BE = 1201
+	Western = 1252
+	UTF8    = 65001
+)
+
+// Text labelled ASCII or Latin-1 is read as Windows-1252, as Windows itself writes it.
+var encodings = map[int]encoding.Encoding{
+	437: charmap.CodePage437, 850: charmap.CodePage850, 852: charmap.CodePage852,
+	855: charmap.CodePage855, 858: charmap.CodePage858, 860: charmap.CodePage860,
+	862: charmap.CodePage862, 863: charmap.CodePage863, 865: charmap.CodePage865,
+	866: charmap.CodePage866,
+
+	874: charmap.Windows874, 1250: charmap.Windows1250, 1251: charmap.Windows1251,
+	1252: charmap.Windows1252, 1253: charmap.Windows1253, 1254: charmap.Windows1254,
+	1255: charmap.Windows1255, 1256: charmap.Windows1256, 1257: charmap.Windows1257,
+	1258: charmap.Windows1258, 20127: charmap.Windows1252,
+
+	708: charmap.ISO8859_6, 28591: charmap.Windows1252, 28592: charmap.ISO8859_2,
+	28593: charmap.ISO8859_3, 28594: charmap.ISO8859_4, 28595: charmap.ISO8859_5,
+	28596: charmap.ISO8859_6, 28597: charmap.ISO8859_7, 28598: charmap.ISO8859_8,
+	28599: charmap.Windows1254, 28603: charmap.ISO8859_13, 28605: charmap.ISO8859_15,
+	38598: charmap.ISO8859_8,
+
+	10000: charmap.Macintosh, 10007: charmap.MacintoshCyrillic,
+	20866: charmap.KOI8R, 21866: charmap.KOI8U,
+
+	932: japanese.ShiftJIS, 20932: japanese.EUCJP, 51932: japanese.EUCJP,
+	50220: japanese.ISO2022JP, 50221: japanese.ISO2022JP, 50222: japanese.ISO2022JP,
+	936: simplifiedchinese.GBK, 20936: simplifiedchinese.GBK, 51936: simplifiedchinese.GBK,
+	52936: simplifiedchinese.HZGB2312, 54936: simplifiedchinese.GB18030,
+	949: korean.EUCKR, 51949: korean.EUCKR,
+	950: traditionalchinese.Big5,
+
+	UTF16LE: unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
+	UTF16BE: unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+	UTF8:    unicode.UTF8,
+}
+
+// Encoding gives the encoding of a Windows code page.
+func Encoding(codePage int) (encoding.Encoding, bool) {
+	found, ok := encodings[codePage]
+	return found, ok
+}
+
+// ANSI gives the code page in which Windows keeps the 8-bit text of a message
+// that arrived in this one. It is 0 where that cannot be told, as for Unicode.
+func ANSI(codePage int) int {
+	switch codePage {
+	case 874, 932, 936, 949, 950, 1250, 1251, 1252, 1253, 1254, 1255, 1256, 1257, 1258:
+		return codePage
+	case 852, 28592:
+		return 1250
+	case 855, 866, 10007, 20866, 21866, 28595:
+		return 1251
+	case 437, 850, 858, 10000, 28591, 28605:
+		return 1252
+	case 28597:
+		return 1253
+	case 28593, 28599:
+		return 1254
+	case 862, 28598, 38598:
+		return 1255
+	case 708, 28596:
+		return 1256
+	case 28594, 28603:
+		return 1257
+	case 20932, 50220, 50221, 50222, 51932:
+		return 932
+	case 20936, 51936, 52936, 54936:
+		return 936
+	case 50225, 51949:
+		return 949
+	}
+	return 0
+}
+
+var charsets = map[int]int{
+	0: 1252, 77: 10000, 78: 932, 79: 949, 80: 936, 81: 950, 89: 10007,
+	128: 932, 129: 949, 134: 936, 136: 950, 161: 1253, 162: 1254, 163: 1258,
+	177: 1255, 178: 1256, 179: 1256, 180: 1256, 181: 1255, 186: 1257,
+	204: 1251, 222: 874, 238: 1250, 254: 437, 255: 850,
+}
+
+// ForCharset gives the code page of an RTF \fcharset value. It is 0 for the
+// default and symbol sets and for unknown ones.
+func ForCharset(charset int) int { return charsets[charset] }
