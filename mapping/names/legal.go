@@ -1,0 +1,96 @@
+package names
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// MaxLength is the most characters that the tag column holds, and that the web
+// client allows in a folder's name.
+const MaxLength = 128
+
+// Repair is a reason why a name had to change.
+type Repair string
+
+// The repairs.
+const (
+	Forbidden Repair = "it has characters that Zimbra does not allow"
+	Emoji     Repair = "it has emoji or other characters that Zimbra cannot store in a name"
+	Blanks    Repair = "it begins or ends with blanks"
+	TooLong   Repair = "it is longer than 128 characters"
+	Empty     Repair = "it is empty or only dots"
+)
+
+// The stand-ins for what MailItem.validateItemName and Tag.validateItemName refuse.
+var (
+	folderStandIns = map[rune]rune{':': '-', '/': '-', '"': '\''}
+	tagStandIns    = map[rune]rune{':': '-', '\\': '-'}
+)
+
+// Folder gives a legal folder name, and why it differs from the given one.
+func Folder(name string) (legal string, repairs []Repair) {
+	legal, repairs = repair(name, folderStandIns)
+	if legal == "" || legal == "." || legal == ".." {
+		return "Unnamed" + legal, append(repairs, Empty)
+	}
+	return legal, repairs
+}
+
+// Tag gives a legal tag name, and why it differs from the given one. It is
+// empty for a blank name.
+func Tag(name string) (legal string, repairs []Repair) { return repair(name, tagStandIns) }
+
+// WithSuffix appends to a legal name, which it shortens to make room.
+func WithSuffix(name, suffix string) string {
+	return cut(name, MaxLength-utf8.RuneCountInString(suffix)) + suffix
+}
+
+func repair(name string, standIns map[rune]rune) (string, []Repair) {
+	var repairs []Repair
+	step := func(reason Repair, next string) {
+		if next != name {
+			name, repairs = next, append(repairs, reason)
+		}
+	}
+	step(Forbidden, strings.Map(func(r rune) rune { return allowed(r, standIns) }, name))
+	step(Emoji, withoutEmoji(name))
+	step(Blanks, strings.TrimSpace(name))
+	step(TooLong, cut(name, MaxLength))
+	return name, repairs
+}
+
+func allowed(r rune, standIns map[rune]rune) rune {
+	if standIn, ok := standIns[r]; ok {
+		return standIn
+	}
+	if unicode.IsControl(r) || r == 0xFFFE || r == 0xFFFF {
+		return ' '
+	}
+	return r
+}
+
+// withoutEmoji replaces what a three-byte utf8 column cannot hold, together
+// with the invisible characters that join or style it.
+func withoutEmoji(name string) string {
+	const joiner, emojiStyle, lastStorable = 0x200D, 0xFE0F, 0xFFFF
+	inEmoji := false
+	return strings.Map(func(r rune) rune {
+		if inEmoji && (r == joiner || r == emojiStyle) {
+			return -1
+		}
+		if inEmoji = r > lastStorable; inEmoji {
+			return '_'
+		}
+		return r
+	}, name)
+}
+
+func cut(name string, characters int) string {
+	for offset := range name {
+		if characters--; characters < 0 {
+			return strings.TrimSpace(name[:offset])
+		}
+	}
+	return name
+}

@@ -1,0 +1,49 @@
+// Package tags turns Outlook's categories into Zimbra's tags.
+package tags
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/mapping/names"
+)
+
+// Of gives an item's categories as legal tag names, in their order. A category
+// has the same name on every item, and no two names fold together.
+func Of(item *mapi.Item, found *finding.List) []string {
+	var tags []string
+	categories := map[string]string{} // by folded tag name
+	for _, category := range item.Props.Texts(pid.Keywords) {
+		category = strings.TrimSpace(category)
+		tag := name(category, found)
+		if tag == "" {
+			continue
+		}
+		key := names.Fold(tag)
+		if first, taken := categories[key]; !taken {
+			categories[key] = category
+			tags = append(tags, tag)
+		} else if !strings.EqualFold(first, category) {
+			found.Add(tagsMerged, "")
+		}
+	}
+	return tags
+}
+
+func name(category string, found *finding.List) string {
+	tag, repairs := names.Tag(category)
+	for _, reason := range repairs {
+		found.Add(tagRenamed, "%s", reason)
+	}
+	// These repairs can lose all that tells two categories apart.
+	if slices.Contains(repairs, names.Emoji) || slices.Contains(repairs, names.TooLong) {
+		digest := sha256.Sum256([]byte(names.Fold(category)))
+		return names.WithSuffix(tag, fmt.Sprintf(" (%x)", digest[:2]))
+	}
+	return tag
+}
