@@ -107,3 +107,19 @@ var (
 	AttachmentHidden       = tag(0x7FFE, Bool, "PR_ATTACHMENT_HIDDEN")
 	AttachmentContactPhoto = tag(0x7FFF, Bool, "PR_ATTACHMENT_CONTACTPHOTO")
 )
+
+// Who received a message, and in whose name.
+var (
+	ReceivedByEntryID                = tag(0x003F, Binary, "PR_RECEIVED_BY_ENTRYID")
+	ReceivedByName                   = tag(0x0040, String, "PR_RECEIVED_BY_NAME")
+	ReceivedBySearchKey              = tag(0x0051, Binary, "PR_RECEIVED_BY_SEARCH_KEY")
+	ReceivedByAddressType            = tag(0x0075, String, "PR_RECEIVED_BY_ADDRTYPE")
+	ReceivedByEmailAddress           = tag(0x0076, String, "PR_RECEIVED_BY_EMAIL_ADDRESS")
+	ReceivedBySMTPAddress            = tag(0x5D07, String, "PR_RECEIVED_BY_SMTP_ADDRESS")
+	ReceivedRepresentingEntryID      = tag(0x0043, Binary, "PR_RCVD_REPRESENTING_ENTRYID")
+	ReceivedRepresentingName         = tag(0x0044, String, "PR_RCVD_REPRESENTING_NAME")
+	ReceivedRepresentingSearchKey    = tag(0x0052, Binary, "PR_RCVD_REPRESENTING_SEARCH_KEY")
+	ReceivedRepresentingAddressType  = tag(0x0077, String, "PR_RCVD_REPRESENTING_ADDRTYPE")
+	ReceivedRepresentingEmailAddress = tag(0x0078, String, "PR_RCVD_REPRESENTING_EMAIL_ADDRESS")
+	ReceivedRepresentingSMTPAddress  = tag(0x5D08, String, "PR_RCVD_REPRESENTING_SMTP_ADDRESS")
+)

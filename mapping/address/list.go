@@ -1,0 +1,61 @@
+package address
+
+import (
+	"strings"
+
+	"e4l2zimbra/mapping/rawheader"
+)
+
+// parseList reads an address header. Unlike net/mail it keeps the good members
+// of a list that has a bad one, and takes Outlook's semicolons.
+func parseList(value string) []party {
+	var people []party
+	for _, member := range splitList(value) {
+		name, address := "", strings.TrimSpace(member)
+		if open := strings.LastIndexByte(address, '<'); open >= 0 {
+			name = address[:open]
+			address, _, _ = strings.Cut(address[open+1:], ">")
+		} else if before, comment, ok := strings.Cut(address, "("); ok && strings.Contains(before, "@") {
+			name, address = strings.TrimSuffix(comment, ")"), before
+		} else if !strings.Contains(address, "@") {
+			name, address = address, ""
+		}
+		p := party{name: unquote(rawheader.DecodeWords(unescaper.Replace(unquote(name))))}
+		p.learn("SMTP", address)
+		if p != (party{}) {
+			people = append(people, p)
+		}
+	}
+	return people
+}
+
+var unescaper = strings.NewReplacer(`\"`, `"`, `\\`, `\`)
+
+// splitList cuts a list into its members, and drops the names of groups.
+func splitList(value string) []string {
+	var members []string
+	var closer byte
+	start := 0
+	for i := 0; i < len(value); i++ {
+		switch c := value[i]; {
+		case c == '\\':
+			i++
+		case closer != 0:
+			if c == closer {
+				closer = 0
+			}
+		case c == '"':
+			closer = '"'
+		case c == '<':
+			closer = '>'
+		case c == '(':
+			closer = ')'
+		case c == ':':
+			start = i + 1
+		case c == ',' || c == ';':
+			members = append(members, value[start:i])
+			start = i + 1
+		}
+	}
+	return append(members, value[start:])
+}

@@ -1,0 +1,99 @@
+package address
+
+import (
+	"cmp"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/codepage"
+	"e4l2zimbra/mapi/entryid"
+	"e4l2zimbra/mapi/pid"
+)
+
+// role names the properties that describe one person.
+type role struct{ name, addressType, address, smtp, searchKey, entryID pid.ID }
+
+var (
+	recipientRole = role{
+		pid.DisplayName, pid.AddressType, pid.EmailAddress, pid.SMTPAddress, pid.SearchKey, pid.EntryID,
+	}
+	senderRole = role{
+		pid.SenderName, pid.SenderAddressType, pid.SenderEmailAddress,
+		pid.SenderSMTPAddress, pid.SenderSearchKey, pid.SenderEntryID,
+	}
+	authorRole = role{
+		pid.SentRepresentingName, pid.SentRepresentingAddressType, pid.SentRepresentingEmailAddress,
+		pid.SentRepresentingSMTPAddress, pid.SentRepresentingSearchKey, pid.SentRepresentingEntryID,
+	}
+	receiverRole = role{
+		pid.ReceivedByName, pid.ReceivedByAddressType, pid.ReceivedByEmailAddress,
+		pid.ReceivedBySMTPAddress, pid.ReceivedBySearchKey, pid.ReceivedByEntryID,
+	}
+	addresseeRole = role{
+		pid.ReceivedRepresentingName, pid.ReceivedRepresentingAddressType, pid.ReceivedRepresentingEmailAddress,
+		pid.ReceivedRepresentingSMTPAddress, pid.ReceivedRepresentingSearchKey, pid.ReceivedRepresentingEntryID,
+	}
+)
+
+// party is what an item itself says of one person.
+type party struct {
+	name string
+	smtp string
+	old  string // an address of another type, such as an X.500 name
+}
+
+func (r role) read(props mapi.Props, codePage int) party {
+	p := party{name: unquote(props.Text(r.name))}
+	p.learn(props.Text(r.addressType), props.Text(r.address))
+	p.learn("SMTP", props.Text(r.smtp))
+	if p.smtp == "" || p.name == "" {
+		p.learnEntryID(props.Bytes(r.entryID), codePage)
+	}
+	if p.smtp == "" {
+		// A search key is "TYPE:ADDRESS" in capitals ([MS-OXOABK] 2.2.3.5).
+		if addressType, address, ok := strings.Cut(string(props.Bytes(r.searchKey)), ":"); ok && utf8.ValidString(address) {
+			p.learn(addressType, strings.ToLower(address))
+		}
+	}
+	return p
+}
+
+// learn takes an address unless one of its sort is known already.
+func (p *party) learn(addressType, address string) {
+	// Outlook writes a fax number as name@number, and "Unknown" for nobody.
+	if address == "" || strings.EqualFold(addressType, "UNKNOWN") && !strings.Contains(address, "@") {
+		return
+	}
+	if smtp, ok := SMTP(address); ok && !strings.EqualFold(addressType, "FAX") {
+		p.smtp = cmp.Or(p.smtp, smtp)
+		return
+	}
+	if x500, ok := decapsulate(address); ok {
+		address = x500
+	}
+	p.old = cmp.Or(p.old, unquote(address))
+}
+
+func (p *party) learnEntryID(raw []byte, codePage int) {
+	id, err := entryid.Parse(raw)
+	if err != nil || id.Kind == entryid.Message {
+		return
+	}
+	if !id.Unicode {
+		id.Name, id.Address = decode(id.Name, codePage), decode(id.Address, codePage)
+	}
+	p.name = cmp.Or(p.name, unquote(id.Name))
+	p.learn(id.AddressType, id.Address)
+}
+
+func decode(text string, codePage int) string {
+	encoding, ok := codepage.Encoding(codePage)
+	if !ok {
+		encoding = charmap.Windows1252
+	}
+	decoded, _ := encoding.NewDecoder().String(text) // decoders replace what they cannot read
+	return decoded
+}

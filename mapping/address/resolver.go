@@ -1,0 +1,238 @@
+package address
+
+import (
+	"cmp"
+	"strings"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/mapping/rawheader"
+)
+
+// Resolver finds the addresses of the people on one item. It looks at the
+// overrides, the person's own properties, the item's other people, its
+// transport headers and the mailbox list, in that order.
+type Resolver struct {
+	directory *Directory
+	item      *mapi.Item
+	found     *finding.List
+	// The indexes are made when first needed, which for most mail is never.
+	byOldAddress map[string]string
+	headerPeople map[string][]party // by header name
+	byHeaderName map[string]string
+	typeCounts   map[int64]int
+}
+
+// On gives the resolver for an item's people. It is not for concurrent use.
+func (d *Directory) On(item *mapi.Item, found *finding.List) *Resolver {
+	return &Resolver{directory: d, item: item, found: found}
+}
+
+// Recipient resolves a recipient without its item. On(item) can find more.
+func (d *Directory) Recipient(props mapi.Props, found *finding.List) Mailbox {
+	return d.On(&mapi.Item{}, found).Recipient(props)
+}
+
+// EntryID resolves an entry id without its item, and so without its code page.
+func (d *Directory) EntryID(raw []byte, found *finding.List) (Mailbox, bool) {
+	return d.On(&mapi.Item{}, found).EntryID(raw)
+}
+
+// From is short for On(item, found).From().
+func (d *Directory) From(item *mapi.Item, found *finding.List) Mailbox {
+	return d.On(item, found).From()
+}
+
+// Sender is short for On(item, found).Sender().
+func (d *Directory) Sender(item *mapi.Item, found *finding.List) Mailbox {
+	return d.On(item, found).Sender()
+}
+
+// From gives the person in whose name the item was sent, or the zero Mailbox.
+func (r *Resolver) From() Mailbox {
+	author, sender := r.read(authorRole, r.item.Props), r.read(senderRole, r.item.Props)
+	if author.smtp == "" && author.old == "" && (author.name == "" || author.name == sender.name) {
+		author = sender
+	}
+	if author == (party{}) {
+		if people := r.Header("From"); len(people) > 0 {
+			return people[0]
+		}
+	}
+	return r.resolve(author, "From")
+}
+
+// Sender gives the person who sent the item. It is From unless a delegate did.
+func (r *Resolver) Sender() Mailbox {
+	author, sender := r.read(authorRole, r.item.Props), r.read(senderRole, r.item.Props)
+	switch {
+	case author == party{}, sender == party{},
+		sender.old != "" && strings.EqualFold(sender.old, author.old),
+		sender.name == author.name && (sender.smtp == "" || author.smtp == "" && author.old == ""):
+		return r.From()
+	}
+	return r.resolve(sender, "Sender")
+}
+
+// Recipient gives the person of a recipient row; the zero Mailbox for an empty one.
+func (r *Resolver) Recipient(props mapi.Props) Mailbox {
+	p := r.read(recipientRole, props)
+	p.name = cmp.Or(p.name, unquote(props.Text(pid.RecipientDisplayName)))
+	header := ""
+	if p.smtp == "" && r.countOfType(RecipientType(props)) == 1 {
+		header = RecipientHeader(props)
+	}
+	return r.resolve(p, header)
+}
+
+// EntryID gives the person that a one-off or address book entry id describes.
+func (r *Resolver) EntryID(raw []byte) (Mailbox, bool) {
+	var p party
+	p.learnEntryID(raw, r.item.CodePage)
+	return r.resolve(p, ""), p != party{}
+}
+
+// Name resolves a person of whom only the display name is known.
+func (r *Resolver) Name(name string) Mailbox { return r.resolve(party{name: unquote(name)}, "") }
+
+// Header gives the people in an address field of the transport headers.
+func (r *Resolver) Header(name string) []Mailbox {
+	var people []Mailbox
+	for _, p := range r.inHeader(name) {
+		people = append(people, r.resolve(p, ""))
+	}
+	return people
+}
+
+// The values of RecipientType.
+const (
+	Originator = 0
+	To         = 1
+	Cc         = 2
+	Bcc        = 3
+)
+
+// RecipientType gives a row's type without its resend flags. The default is To.
+func RecipientType(props mapi.Props) int64 {
+	if !props.Has(pid.RecipientType) {
+		return To
+	}
+	return props.Int(pid.RecipientType) & 0x0F
+}
+
+// RecipientHeader gives the header in which a recipient row belongs.
+func RecipientHeader(props mapi.Props) string {
+	switch RecipientType(props) {
+	case Cc:
+		return "Cc"
+	case Bcc:
+		return "Bcc"
+	default:
+		return "To"
+	}
+}
+
+func (r *Resolver) read(role role, props mapi.Props) party { return role.read(props, r.item.CodePage) }
+
+// resolve takes the header that can name nobody but this person, if any does.
+func (r *Resolver) resolve(p party, ownHeader string) Mailbox {
+	if p == (party{}) {
+		return Mailbox{}
+	}
+	if isX500(p.name) {
+		p.old, p.name = cmp.Or(p.old, p.name), lastCommonName(p.name)
+	}
+	if address, ok := r.find(p, ownHeader); ok {
+		return Mailbox{p.name, address}
+	}
+	r.found.Add(Unresolved, "%s", cmp.Or(p.old, p.name))
+	return Mailbox{Name: cmp.Or(p.name, lastCommonName(p.old), p.old)}
+}
+
+func (r *Resolver) find(p party, ownHeader string) (string, bool) {
+	if target, ok := r.directory.override(p.old); ok {
+		return SMTP(target)
+	}
+	address := p.smtp
+	if address == "" {
+		address = cmp.Or(r.onItem(p.old), r.inHeaders(p.name, ownHeader))
+	}
+	if address != "" {
+		return r.directory.rewrite(address), true
+	}
+	if address, ok := SMTP(p.name); ok {
+		return r.directory.rewrite(address), true
+	}
+	return r.directory.search(p.old, p.name)
+}
+
+// onItem looks for the same old address elsewhere on the item.
+func (r *Resolver) onItem(oldAddress string) string {
+	if r.byOldAddress == nil {
+		r.byOldAddress = map[string]string{}
+		note := func(p party) {
+			if p.old != "" && p.smtp != "" {
+				r.byOldAddress[fold(p.old)] = p.smtp
+			}
+		}
+		for _, props := range r.item.Recipients {
+			note(r.read(recipientRole, props))
+		}
+		for _, role := range []role{addresseeRole, receiverRole, senderRole, authorRole} {
+			note(r.read(role, r.item.Props))
+		}
+	}
+	return r.byOldAddress[fold(oldAddress)]
+}
+
+func (r *Resolver) inHeaders(name, ownHeader string) string {
+	// A lone recipient may have come by a list or a blind copy that the header
+	// does not show, so there the header must not name someone else.
+	if own := r.inHeader(ownHeader); len(own) == 1 && own[0].smtp != "" {
+		isOriginator := ownHeader == "From" || ownHeader == "Sender"
+		if isOriginator || name == "" || own[0].name == "" || fold(own[0].name) == fold(name) {
+			return own[0].smtp
+		}
+	}
+	return r.byHeaderName[fold(name)]
+}
+
+func (r *Resolver) inHeader(name string) []party {
+	if r.headerPeople == nil {
+		r.indexHeaders()
+	}
+	return r.headerPeople[strings.ToLower(name)]
+}
+
+func (r *Resolver) indexHeaders() {
+	r.headerPeople, r.byHeaderName = map[string][]party{}, map[string]string{}
+	for _, field := range rawheader.Of(r.item) {
+		header := strings.ToLower(field.Name)
+		switch header {
+		case "from", "sender", "to", "cc", "bcc", "reply-to":
+		default:
+			continue
+		}
+		for _, p := range parseList(field.Unfolded()) {
+			r.headerPeople[header] = append(r.headerPeople[header], p)
+			// Lists put their own address under an author's name in Reply-To.
+			if key := fold(p.name); key != "" && p.smtp != "" && header != "reply-to" {
+				if other, taken := r.byHeaderName[key]; taken && !strings.EqualFold(other, p.smtp) {
+					p.smtp = ""
+				}
+				r.byHeaderName[key] = p.smtp
+			}
+		}
+	}
+}
+
+func (r *Resolver) countOfType(recipientType int64) int {
+	if r.typeCounts == nil {
+		r.typeCounts = map[int64]int{}
+		for _, props := range r.item.Recipients {
+			r.typeCounts[RecipientType(props)]++
+		}
+	}
+	return r.typeCounts[recipientType]
+}
