@@ -1,0 +1,132 @@
+package mimewrite
+
+import (
+	"bytes"
+	"encoding/binary"
+	"io"
+
+	"e4l2zimbra/zimbraclient"
+)
+
+// maxKept bounds the text that a part keeps in memory, so that a usual body is
+// not converted twice.
+const maxKept = 128 << 10
+
+// survey reads content, and tells whether it can be sent as it is. The content
+// that it gives back has its exact size.
+func survey(content zimbraclient.Content) (_ zimbraclient.Content, clean bool) {
+	s := &surveyor{}
+	if content.Size <= maxKept {
+		s.kept = make([]byte, 0, max(content.Size+content.Size/16, 0))
+	}
+	if err := content.Write(s); err != nil {
+		return zimbraclient.Content{Write: func(io.Writer) error { return err }}, true
+	}
+	content.Size = s.size
+	if s.kept != nil {
+		content.Write = func(w io.Writer) error {
+			_, err := w.Write(s.kept)
+			return err
+		}
+	}
+	return content, !s.dirty && !s.afterCR
+}
+
+// surveyor looks for all that 7bit forbids (RFC 2045, 2.7), for what XML
+// cannot carry, and for lines that could pass for a boundary.
+type surveyor struct {
+	size    int64
+	kept    []byte
+	dirty   bool
+	column  int
+	matched int // bytes of boundaryLine with which this line starts
+	afterCR bool
+}
+
+const boundaryLine = "--" + boundaryPrefix
+
+func (s *surveyor) Write(data []byte) (int, error) {
+	if s.size += int64(len(data)); s.size > maxKept {
+		s.kept = nil
+	} else if s.kept != nil {
+		s.kept = append(s.kept, data...)
+	}
+	for rest := data; len(rest) > 0 && !s.dirty; rest = rest[1:] {
+		if s.column > s.matched && !s.afterCR {
+			run := printableRun(rest[:len(rest)-1])
+			s.column, rest = s.column+run, rest[run:]
+		}
+		s.see(rest[0])
+	}
+	return len(data), nil
+}
+
+func (s *surveyor) see(c byte) {
+	switch {
+	case s.column > maxLine, s.afterCR != (c == '\n'):
+		s.dirty = true
+	case c == '\n':
+		s.column, s.matched, s.afterCR = 0, 0, false
+	case c == '\r':
+		s.afterCR = true
+	default:
+		if s.matched == s.column && c == boundaryLine[s.matched] {
+			s.matched++
+		}
+		s.column++
+		s.dirty = c > '~' || c < ' ' && c != '\t' || s.matched == len(boundaryLine) || s.column > maxLine
+	}
+}
+
+// printableRun counts the leading bytes from blank to tilde, eight at a time.
+func printableRun(data []byte) (run int) {
+	const ones, highBits = 0x0101010101010101, 0x8080808080808080
+	for ; len(data)-run >= 8; run += 8 {
+		word := binary.LittleEndian.Uint64(data[run:])
+		if (word|(word+ones)|(word-ones*' '))&highBits != 0 {
+			break
+		}
+	}
+	for run < len(data) && data[run] >= ' ' && data[run] <= '~' {
+		run++
+	}
+	return run
+}
+
+// withCRLF turns each bare line feed of the content into CRLF.
+func withCRLF(content zimbraclient.Content) zimbraclient.Content {
+	return zimbraclient.Content{Size: content.Size, Write: func(w io.Writer) error {
+		return content.Write(&crlfWriter{out: w})
+	}}
+}
+
+type crlfWriter struct {
+	out     io.Writer
+	afterCR bool
+}
+
+var carriageReturn = []byte{'\r'}
+
+func (w *crlfWriter) Write(data []byte) (int, error) {
+	written := 0
+	for at := 0; ; at++ {
+		next := bytes.IndexByte(data[at:], '\n')
+		if next < 0 {
+			break
+		}
+		if at += next; at > 0 && data[at-1] == '\r' || at == 0 && w.afterCR {
+			continue
+		}
+		for _, piece := range [][]byte{data[written:at], carriageReturn} {
+			if _, err := w.out.Write(piece); err != nil {
+				return written, err
+			}
+		}
+		written = at
+	}
+	if len(data) > 0 {
+		w.afterCR = data[len(data)-1] == '\r'
+	}
+	n, err := w.out.Write(data[written:])
+	return written + n, err
+}
