@@ -1,0 +1,213 @@
+package rtf
+
+import (
+	"fmt"
+	"html"
+	"strings"
+	"unicode"
+)
+
+const (
+	twipsPerPoint = 20
+	maxIndent     = 400 * twipsPerPoint
+	maxHalfPoints = 400
+)
+
+// run is how a stretch of text looks, and where it leads.
+type run struct {
+	style
+	link string
+}
+
+// htmlWriter renders true RTF. The document supplies only escaped text, numbers
+// and checked links. List items keep their own markers, so numbers never change.
+type htmlWriter struct {
+	out                           sink
+	begun, inTable, inRow, inCell bool
+	inParagraph                   bool
+	lineHasText, afterSpace       bool
+	run                           run
+	closeRun                      string
+}
+
+func (w *htmlWriter) text(text []byte, look run, layout paragraph) {
+	if w.out.w == nil {
+		return
+	}
+	w.openParagraph(layout)
+	if look != w.run {
+		w.setRun(look)
+	}
+	start := 0
+	for i, b := range text {
+		if entity := w.entity(b); entity != "" {
+			w.out.putBytes(text[start:i])
+			w.out.put(entity)
+			start = i + 1
+		}
+		w.lineHasText, w.afterSpace = true, b == ' '
+	}
+	w.out.putBytes(text[start:])
+}
+
+func (w *htmlWriter) entity(b byte) string {
+	switch b {
+	case '<':
+		return "&lt;"
+	case '>':
+		return "&gt;"
+	case '&':
+		return "&amp;"
+	case '\t':
+		return "&emsp;"
+	case '\n':
+		return "<br>"
+	case ' ':
+		if w.afterSpace || !w.lineHasText {
+			return "&nbsp;"
+		}
+	}
+	return ""
+}
+
+func (w *htmlWriter) boundary(end boundary, layout paragraph) {
+	if w.out.w == nil {
+		return
+	}
+	switch end {
+	case lineEnd:
+		w.openParagraph(layout)
+		w.out.put("<br>\r\n")
+		w.lineHasText = false
+	case paragraphEnd:
+		w.openParagraph(layout)
+		w.closeParagraph()
+	case cellEnd:
+		layout.inTable = true
+		w.openParagraph(layout)
+		w.closeCell()
+	case rowEnd:
+		w.closeRow()
+	}
+}
+
+func (w *htmlWriter) end() {
+	w.closeTable()
+	w.close(&w.begun, "</body></html>\r\n")
+}
+
+func (w *htmlWriter) openParagraph(layout paragraph) {
+	if w.inParagraph {
+		return
+	}
+	w.open(&w.begun, `<html><head><meta charset="utf-8"></head><body>`+"\r\n")
+	if layout.inTable {
+		w.open(&w.inTable, `<table border="1" cellpadding="4" style="border-collapse:collapse">`)
+		w.open(&w.inRow, "<tr>")
+		w.open(&w.inCell, `<td valign="top">`)
+	} else {
+		w.closeTable()
+	}
+	w.open(&w.inParagraph, "<div"+styleAttribute(layout.css())+">")
+	w.lineHasText = false
+}
+
+func (w *htmlWriter) closeParagraph() {
+	w.setRun(run{})
+	if w.inParagraph && !w.lineHasText {
+		w.out.put("<br>")
+	}
+	w.close(&w.inParagraph, "</div>\r\n")
+}
+
+func (w *htmlWriter) closeCell() {
+	w.closeParagraph()
+	w.close(&w.inCell, "</td>")
+}
+
+func (w *htmlWriter) closeRow() {
+	w.closeCell()
+	w.close(&w.inRow, "</tr>\r\n")
+}
+
+func (w *htmlWriter) closeTable() {
+	w.closeRow()
+	w.close(&w.inTable, "</table>\r\n")
+}
+
+func (w *htmlWriter) open(isOpen *bool, tag string) {
+	if !*isOpen {
+		w.out.put(tag)
+		*isOpen = true
+	}
+}
+
+func (w *htmlWriter) close(isOpen *bool, tag string) {
+	if *isOpen {
+		w.out.put(tag)
+		*isOpen = false
+	}
+}
+
+func (w *htmlWriter) setRun(look run) {
+	w.out.put(w.closeRun)
+	w.run, w.closeRun = look, ""
+	element := func(wanted bool, name, attribute string) {
+		if wanted {
+			w.out.put("<" + name + attribute + ">")
+			w.closeRun = "</" + name + ">" + w.closeRun
+		}
+	}
+	element(safeLink.MatchString(look.link), "a", ` href="`+html.EscapeString(look.link)+`"`)
+	attribute := styleAttribute(look.css())
+	element(attribute != "", "span", attribute)
+	element(look.bold, "b", "")
+	element(look.italic, "i", "")
+	element(look.underline, "u", "")
+	element(look.strike, "s", "")
+	element(look.superscript, "sup", "")
+	element(look.subscript, "sub", "")
+}
+
+func styleAttribute(rules []string) string {
+	if len(rules) == 0 {
+		return ""
+	}
+	return ` style="` + strings.Join(rules, ";") + `"`
+}
+
+func (s style) css() (rules []string) {
+	if s.font != nil && !s.font.symbolic && isPlainName(s.font.name) {
+		rules = append(rules, "font-family:'"+s.font.name+"'")
+	}
+	if s.halfPoints > 0 {
+		rules = append(rules, fmt.Sprintf("font-size:%gpt", float64(min(s.halfPoints, maxHalfPoints))/2))
+	}
+	if s.color != 0 {
+		rules = append(rules, fmt.Sprintf("color:#%06x", s.color&^colorSet))
+	}
+	if s.background != 0 {
+		rules = append(rules, fmt.Sprintf("background-color:#%06x", s.background&^colorSet))
+	}
+	return rules
+}
+
+func isPlainName(name string) bool {
+	return name != "" && !strings.ContainsFunc(name, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != ' ' && r != '-'
+	})
+}
+
+func (p paragraph) css() (rules []string) {
+	if p.align != "" {
+		rules = append(rules, "text-align:"+p.align)
+	}
+	indent := min(max(p.indent, 0), maxIndent)
+	if indent != 0 {
+		rules = append(rules, fmt.Sprintf("margin-left:%dpt", indent/twipsPerPoint))
+	}
+	if firstLine := min(max(p.firstLine, -indent), maxIndent); firstLine != 0 {
+		rules = append(rules, fmt.Sprintf("text-indent:%dpt", firstLine/twipsPerPoint))
+	}
+	return rules
+}

@@ -1,0 +1,96 @@
+// Package rtf reads Outlook's rich text: it decompresses it ([MS-OXRTFCP]),
+// recovers HTML or plain text that was wrapped in it ([MS-OXRTFEX]), and turns
+// true RTF into text and simple HTML. Everything streams.
+package rtf
+
+import (
+	"cmp"
+	"errors"
+	"io"
+)
+
+const signature = `{\rtf`
+
+// Damage says what is wrong with a document. All that could be read of it has
+// been written by the time it is returned.
+type Damage string
+
+func (d Damage) Error() string { return string(d) }
+
+// Origin is the format that a document was written in.
+type Origin int
+
+// The origins.
+const (
+	Native Origin = iota
+	FromText
+	FromHTML
+)
+
+// Options says where a document's content goes, in UTF-8 with CRLF line ends.
+type Options struct {
+	// Text, unless nil, gets the text of a Native or FromText document.
+	Text io.Writer
+	// HTML, unless nil, gets the original of a FromHTML document, or a rendering
+	// of a Native one. If it is nil, only the start of a FromHTML one is read.
+	HTML io.Writer
+	// CodePage serves a document that names none.
+	CodePage int
+	// Attachments names the files that the document's placeholders stand for, in order.
+	Attachments []string
+}
+
+// Info describes a document.
+type Info struct {
+	Origin Origin
+	Size   int64 // of the RTF that was read
+	// HasContent is false where there is nothing but white space.
+	HasContent bool
+	// Formatted is set where a Native document shows more than its text does.
+	Formatted bool
+	// Pictures counts the pictures in a Native document, which are not rendered.
+	Pictures int
+}
+
+// Convert reads an uncompressed document. An error is a Damage, or else comes
+// from the reader or a writer.
+func Convert(document io.Reader, options Options) (Info, error) {
+	p := newParser(document, options)
+	p.parse()
+	p.info.Size = p.lexer.size
+	if err := cmp.Or(p.plain.out.flush(), p.html.out.flush()); err != nil {
+		return p.info, err
+	}
+	if p.lexer.err != nil && !errors.Is(p.lexer.err, io.EOF) {
+		return p.info, p.lexer.err
+	}
+	return p.info, p.damage
+}
+
+// sink buffers output and remembers the first error. With no writer it discards.
+type sink struct {
+	w      io.Writer
+	buffer []byte
+	err    error
+}
+
+const sinkSize = 4096
+
+func (s *sink) put(text string) { s.putBytes([]byte(text)) }
+
+func (s *sink) putBytes(text []byte) {
+	if s.w == nil {
+		return
+	}
+	if s.buffer = append(s.buffer, text...); len(s.buffer) >= sinkSize {
+		s.err = s.flush()
+	}
+}
+
+func (s *sink) flush() error {
+	if s.err == nil && len(s.buffer) > 0 {
+		_, s.err = s.w.Write(s.buffer)
+	}
+	s.buffer = s.buffer[:0]
+	return s.err
+}

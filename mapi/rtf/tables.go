@@ -1,0 +1,103 @@
+package rtf
+
+import (
+	"bytes"
+
+	"e4l2zimbra/mapi/codepage"
+)
+
+const (
+	maxTableEntries = 4096
+	maxFontName     = 64
+	symbolCharset   = 2
+)
+
+// tables holds the document's fonts and colours.
+type tables struct {
+	fonts       map[int]*font
+	defaultFont int
+	newFont     *font // the entry being read
+	colors      []color
+	newColor    color
+}
+
+type font struct {
+	name     string
+	named    bool // the name has ended
+	codePage int  // 0 for the document's
+	symbolic bool
+}
+
+// color is 0xRRGGBB with the bit colorSet, or 0 for the reader's own choice.
+type color uint32
+
+const (
+	colorSet color = 1 << 24
+	black          = colorSet
+	white          = colorSet | 0xFFFFFF
+)
+
+func (p *parser) selectFont() {
+	if p.destination != toFontTable {
+		p.style.font = p.fonts[p.lexer.param]
+		return
+	}
+	p.newFont = &font{}
+	if len(p.fonts) < maxTableEntries {
+		p.fonts[p.lexer.param] = p.newFont
+	}
+}
+
+// currentFont is nil where the text has no known font.
+func (p *parser) currentFont() *font {
+	switch {
+	case p.destination == toFontTable:
+		return p.newFont
+	case p.destination == toHTMLTag: // always in the document's code page
+		return nil
+	case p.style.font != nil:
+		return p.style.font
+	}
+	return p.fonts[p.defaultFont]
+}
+
+func (p *parser) setFontCharset() {
+	if f := p.newFont; f != nil && p.destination == toFontTable {
+		f.symbolic = p.lexer.param == symbolCharset
+		if f.codePage == 0 {
+			f.codePage = codepage.ForCharset(p.lexer.param)
+		}
+	}
+}
+
+func (p *parser) setFontCodePage() {
+	if _, known := codepage.Encoding(p.lexer.param); known && p.newFont != nil && p.destination == toFontTable {
+		p.newFont.codePage = p.lexer.param
+	}
+}
+
+func (t *tables) fontName(text []byte) {
+	if f := t.newFont; f != nil && !f.named && len(f.name)+len(text) <= maxFontName {
+		text, _, f.named = bytes.Cut(text, []byte(";"))
+		f.name += string(text)
+	}
+}
+
+func colorPart(shift int) action {
+	return func(p *parser) { p.newColor |= colorSet | color(uint8(p.lexer.param))<<shift }
+}
+
+// endColors ends one entry of the colour table for each semicolon.
+func (t *tables) endColors(text []byte) {
+	for range min(bytes.Count(text, []byte(";")), maxTableEntries-len(t.colors)) {
+		t.colors, t.newColor = append(t.colors, t.newColor), 0
+	}
+}
+
+// colorOtherThan gives the colour that the control word names, unless that is the usual one.
+func (p *parser) colorOtherThan(usual color) color {
+	if i := p.lexer.param; i >= 0 && i < len(p.colors) && p.colors[i] != usual {
+		return p.colors[i]
+	}
+	return 0
+}

@@ -1,0 +1,193 @@
+package body
+
+import (
+	"errors"
+	"io"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// PlainText gives the body as text of at most limit bytes, with LF line ends
+// and no white space at its end. Where there is only HTML, it is made from that.
+func (b Body) PlainText(limit int) (text string, cut bool, err error) {
+	out := &limitedText{limit: limit}
+	switch {
+	case b.Text.Write != nil:
+		err = b.Text.Write(out)
+	case b.HTML.Write != nil:
+		page := &pageText{out: out}
+		if err = eachToken(b.HTML, page.visit); err == nil {
+			page.endLine()
+			err = page.err
+		}
+	}
+	if cut = errors.Is(err, errFull); err != nil && !cut {
+		return "", false, err
+	}
+	// The cut may have split a character.
+	return strings.TrimRightFunc(strings.ToValidUTF8(out.text.String(), ""), unicode.IsSpace), cut, nil
+}
+
+var errFull = errors.New("the text is at its limit")
+
+// limitedText collects text with LF line ends, and fails when more than white space is left over.
+type limitedText struct {
+	text    strings.Builder
+	limit   int
+	afterCR bool
+}
+
+func (l *limitedText) Write(p []byte) (int, error) {
+	for i, b := range p {
+		endsCRLF := l.afterCR && b == '\n'
+		if l.afterCR = b == '\r'; l.afterCR {
+			b = '\n'
+		}
+		switch {
+		case endsCRLF:
+		case l.text.Len() < l.limit:
+			l.text.WriteByte(b)
+		case b > ' ':
+			return i, errFull
+		}
+	}
+	return len(p), nil
+}
+
+const maxLinksPerLine = 64
+
+// pageText lays HTML out as text. A link's target follows the line that holds
+// the link, so that no sentence is broken up.
+type pageText struct {
+	out io.Writer
+	err error
+
+	hidden, preformatted bool
+	lineHasText          bool
+	gap                  string // goes before more text on this line
+	nextNumber           int    // in an ordered list
+	link                 string // the open link's target, until its text repeats it
+	links                []string
+}
+
+func (p *pageText) visit(kind html.TokenType, tokenizer *html.Tokenizer) error {
+	switch kind {
+	case html.TextToken:
+		if !p.hidden {
+			p.text(string(tokenizer.Text()))
+		}
+	case html.StartTagToken, html.SelfClosingTagToken, html.EndTagToken:
+		name, _ := tokenizer.TagName()
+		p.tag(atom.Lookup(name), kind, tokenizer)
+	}
+	return p.err
+}
+
+func (p *pageText) tag(name atom.Atom, kind html.TokenType, tokenizer *html.Tokenizer) {
+	opens := kind != html.EndTagToken
+	switch name {
+	case atom.Style, atom.Script, atom.Title, atom.Iframe, atom.Noembed, atom.Noframes:
+		if p.hidden = kind == html.StartTagToken; !p.hidden {
+			tokenizer.NextIsNotRawText()
+		}
+	case atom.Noscript:
+		tokenizer.NextIsNotRawText()
+	case atom.Br:
+		p.lineHasText = true
+		p.endLine()
+	case atom.A:
+		p.endLink()
+		if target := attribute(tokenizer, "href"); strings.Contains(target, ":") {
+			p.link = target
+		}
+	case atom.Td, atom.Th:
+		p.gap = "\t"
+	case atom.Pre:
+		p.endLine()
+		p.preformatted = opens
+	case atom.Ol, atom.Ul:
+		p.endLine()
+		if p.nextNumber = 0; opens && name == atom.Ol {
+			p.nextNumber = 1
+		}
+	case atom.Li:
+		if p.endLine(); opens {
+			p.listMarker()
+		}
+	case atom.P, atom.Div, atom.Tr, atom.Table, atom.Blockquote, atom.Hr, atom.Dt, atom.Dd, atom.Center, atom.Address,
+		atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Caption, atom.Section, atom.Article, atom.Header, atom.Footer:
+		p.endLine()
+	}
+}
+
+func (p *pageText) listMarker() {
+	if p.nextNumber == 0 {
+		p.put("- ")
+		return
+	}
+	p.put(strconv.Itoa(p.nextNumber) + ". ")
+	p.nextNumber++
+}
+
+func (p *pageText) text(text string) {
+	if shown := strings.TrimSpace(text); strings.Contains(shown, ".") && strings.HasSuffix(strings.TrimSuffix(p.link, "/"), strings.TrimSuffix(shown, "/")) {
+		p.link = ""
+	}
+	if p.preformatted {
+		p.put(text)
+		p.lineHasText = !strings.HasSuffix(text, "\n")
+		return
+	}
+	for text != "" {
+		end := strings.IndexAny(text, " \t\n\f")
+		if end < 0 {
+			p.word(text)
+			return
+		}
+		if p.word(text[:end]); p.gap == "" {
+			p.gap = " "
+		}
+		text = text[end+1:]
+	}
+}
+
+func (p *pageText) word(word string) {
+	if word == "" {
+		return
+	}
+	if p.lineHasText {
+		p.put(p.gap)
+	}
+	p.put(strings.ReplaceAll(word, "\u00A0", " "))
+	p.lineHasText, p.gap = true, ""
+}
+
+func (p *pageText) endLink() {
+	if p.link != "" {
+		p.links, p.link = append(p.links, p.link), ""
+	}
+	if len(p.links) == maxLinksPerLine {
+		p.endLine()
+	}
+}
+
+func (p *pageText) endLine() {
+	for _, link := range p.links {
+		p.gap = " "
+		p.word("<" + link + ">")
+	}
+	if p.lineHasText {
+		p.put("\n")
+	}
+	p.links, p.lineHasText = p.links[:0], false
+}
+
+func (p *pageText) put(text string) {
+	if p.err == nil {
+		_, p.err = io.WriteString(p.out, text)
+	}
+}
