@@ -1,0 +1,154 @@
+package recurrence
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/text/encoding"
+
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/pid"
+)
+
+// Series is an AppointmentRecurrencePattern ([MS-OXOCAL] 2.2.1.44.5).
+type Series struct {
+	Pattern
+	// HasTimes is false where the structure breaks off before StartTime.
+	HasTimes bool
+	// StartTime and EndTime count from the midnight of an occurrence's day.
+	StartTime, EndTime time.Duration
+	// Deleted holds the days of deleted occurrences, in order. Changed ones
+	// are not among them.
+	Deleted    []Date
+	Exceptions []Exception
+}
+
+// Exception is a changed occurrence.
+type Exception struct {
+	Original   Date
+	Start, End time.Time
+	// Changes holds the properties that differ from the series'.
+	Changes mapi.Props
+}
+
+// versionWithHighlight is what Outlook writes from 2007 on.
+const versionWithHighlight = 0x3009
+
+// overrides lists the optional fields of an ExceptionInfo, in their order.
+var overrides = []struct {
+	flag     int
+	property pid.ID
+}{
+	{0x001, pid.Subject},
+	{0x002, pid.AppointmentStateFlags},
+	{0x004, pid.ReminderDelta},
+	{0x008, pid.ReminderSet},
+	{0x010, pid.Location},
+	{0x020, pid.BusyStatus},
+	{0x040, pid.HasAttachments},
+	{0x080, pid.AppointmentSubType},
+	{0x100, pid.AppointmentColor},
+}
+
+// ParseSeries reads pid.AppointmentRecur, whose 8-bit text is in the given
+// encoding. If the damage lies behind the pattern, it returns both what it
+// could read and an error.
+func ParseSeries(raw []byte, text encoding.Encoding) (*Series, error) {
+	r := &reader{rest: raw}
+	s, err := readStored(r)
+	if err != nil {
+		return nil, err
+	}
+	s.sliding = false // only tasks regenerate
+	pattern, err := s.pattern()
+	if err != nil {
+		return nil, err
+	}
+	series := &Series{Pattern: pattern}
+	err = series.readTail(r, text)
+
+	changed := make(map[Date]bool, len(series.Exceptions))
+	for _, exception := range series.Exceptions {
+		changed[exception.Original] = true
+	}
+	slices.Sort(s.deleted)
+	series.Deleted = slices.DeleteFunc(slices.Compact(s.deleted), func(day Date) bool { return changed[day] })
+	return series, err
+}
+
+func (s *Series) readTail(r *reader, text encoding.Encoding) error {
+	r.uint32() // the reader's version
+	version, start, end := r.uint32(), r.uint32(), r.uint32()
+	if r.err != nil {
+		return r.err
+	}
+	const century = 100 * 366 * minutesPerDay
+	if start >= minutesPerDay || end < start || end > century {
+		return fmt.Errorf("impossible times of day: minute %d to minute %d", start, end)
+	}
+	s.HasTimes, s.StartTime, s.EndTime = true, time.Duration(start)*time.Minute, time.Duration(end)*time.Minute
+
+	for range r.uint16() {
+		exception := readException(r, text)
+		if r.err != nil {
+			break
+		}
+		s.Exceptions = append(s.Exceptions, exception)
+	}
+	// Before Outlook 2003, at most the sizes of two empty blocks follow.
+	if len(r.rest) <= 8 {
+		return r.err
+	}
+	r.skipBlock()
+	for _, exception := range s.Exceptions {
+		readWideTexts(r, version, exception.Changes)
+	}
+	return r.err
+}
+
+// readException reads an ExceptionInfo ([MS-OXOCAL] 2.2.1.44.2).
+func readException(r *reader, text encoding.Encoding) Exception {
+	exception := Exception{Start: r.time(), End: r.time(), Original: r.date(), Changes: mapi.Props{}}
+	flags := r.uint16()
+	for _, field := range overrides {
+		if flags&field.flag == 0 {
+			continue
+		}
+		switch field.property.Type() {
+		case pid.String:
+			r.uint16() // the length plus one
+			// Decoders replace what they cannot read, so there is no error.
+			decoded, _ := text.NewDecoder().Bytes(r.bytes(r.uint16()))
+			exception.Changes[field.property] = strings.TrimRight(string(decoded), "\x00")
+		case pid.Bool:
+			exception.Changes[field.property] = r.uint32() != 0
+		default:
+			exception.Changes[field.property] = int64(int32(r.uint32()))
+		}
+	}
+	return exception
+}
+
+// readWideTexts reads an ExtendedException ([MS-OXOCAL] 2.2.1.44.4), which
+// repeats the subject and the location in Unicode.
+func readWideTexts(r *reader, version int, changes mapi.Props) {
+	if version >= versionWithHighlight {
+		r.skipBlock()
+	}
+	r.skipBlock()
+	if !changes.Has(pid.Subject) && !changes.Has(pid.Location) {
+		return
+	}
+	r.bytes(12) // the three times again
+	for _, property := range []pid.ID{pid.Subject, pid.Location} {
+		if !changes.Has(property) {
+			continue
+		}
+		if text := r.wideText(); r.err == nil {
+			changes[property] = strings.TrimRight(text, "\x00")
+		}
+	}
+	r.skipBlock()
+}
