@@ -1,0 +1,27 @@
+// Package model holds what the mappings of all kinds have in common: what they
+// are told about the migration, and how they account for properties.
+package model
+
+import (
+	"time"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/mapping/address"
+)
+
+// Context is all that a mapping knows beside the item. The same item in the
+// same context always gives the same bytes, so it holds no clock.
+type Context struct {
+	Key   finding.Key
+	Owner string // the target account's address
+	// Zone serves items that name none.
+	Zone *time.Location
+	// Cut is the day of the migration's first run, where old series are split.
+	Cut       time.Time
+	Directory *address.Directory
+	// Sent is set for items below the Sent Items folder.
+	Sent bool
+	// ContactFields sends further properties, by their name in reports, to
+	// Zimbra's contact attributes.
+	ContactFields *Overrides
+}

@@ -1,0 +1,18 @@
+package model
+
+import "e4l2zimbra/mapi/pid"
+
+// Fields is a kind's mapping table: where each property that it reads goes.
+// The dry run's property fates and the tables in docs/ are made from it.
+type Fields []Field
+
+// Field is one row of a mapping table.
+type Field struct {
+	Property pid.ID
+	// Target names the Zimbra field. It is empty for bookkeeping, which means
+	// nothing outside Outlook, and DuplicateField for a copy of another property.
+	Target string
+}
+
+// DuplicateField is the Target of a property that repeats another one.
+const DuplicateField = "="
