@@ -1,0 +1,241 @@
+package zimbraclient
+
+import (
+	"context"
+	"encoding/xml"
+	"fmt"
+	"strconv"
+	"sync"
+)
+
+// Request is one thing to do in a mailbox.
+type Request interface {
+	// encode writes the request, and says how to read its response.
+	encode(*requestWriter) decoder
+}
+
+// decoder takes the result from a response, which is complete or of no use.
+type decoder func(*memberResponse) (result Result, complete bool)
+
+// Result is what became of one request.
+type Result struct {
+	Err      error // a *Fault or ErrNotRun
+	ID       ID    // of what was made or read
+	Rev      int64 // where Zimbra tells it: not for SetCalendarItem
+	Metadata map[string]string
+	Calendar *StoredCalendarItem
+	Contact  *StoredContact
+}
+
+// Answer is what became of a batch.
+type Answer struct {
+	Results []Result // one a member, in order
+	Token   int64    // the mailbox's change number afterwards
+}
+
+// Guard makes a change fault with CodeModifyConflict if its item was changed
+// after Token. SetCalendarItem ignores it, so put a SetMetadata on the item first.
+type Guard struct {
+	Token int64
+	// ContentOnly overlooks changes to flags, tags, folder and reminders.
+	ContentOnly bool
+}
+
+func (g *Guard) changeType() string {
+	if g.ContentOnly {
+		return "new"
+	}
+	return "mod"
+}
+
+// Batch is a list of requests that Zimbra runs in order, each in a transaction
+// of its own. It is for one goroutine at a time.
+type Batch struct {
+	account *Account
+	guard   *Guard
+	xml     *xmlWriter
+	members []member
+}
+
+type member struct {
+	name     string // without "Request" or "Response"
+	decode   decoder
+	end      int   // in the batch's XML
+	uploaded int64 // by this member and those before it
+}
+
+const largestPooled = 8 << 20
+
+var writers = sync.Pool{New: func() any { return new(xmlWriter) }}
+
+// NewBatch makes a batch whose members all run, whichever of them fail.
+func (a *Account) NewBatch() *Batch { return &Batch{account: a} }
+
+// NewGuardedBatch makes a batch that stops at its first fault.
+func (a *Account) NewGuardedBatch(guard Guard) *Batch { return &Batch{account: a, guard: &guard} }
+
+// Do sends one request. Its fault is the error.
+func (a *Account) Do(ctx context.Context, request Request) (Result, error) {
+	batch := a.NewBatch()
+	defer batch.Truncate(0)
+	if err := batch.Add(ctx, request); err != nil {
+		return Result{}, err
+	}
+	answer, err := batch.Send(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	return answer.Results[0], answer.Results[0].Err
+}
+
+// Add encodes a request, and uploads what cannot go inline. The batch keeps no
+// hold on the request's content. After an error it is as it was.
+func (b *Batch) Add(ctx context.Context, request Request) error {
+	if b.xml == nil {
+		b.xml = writers.Get().(*xmlWriter)
+	}
+	before := b.last()
+	w := &requestWriter{xmlWriter: b.xml, ctx: ctx, account: b.account, index: b.Len(), start: before.end}
+	decode := request.encode(w)
+	end := len(w.finish())
+	if w.err != nil {
+		b.xml.buf.Truncate(before.end)
+		return w.err
+	}
+	b.members = append(b.members, member{w.name, decode, end, before.uploaded + w.uploaded})
+	return nil
+}
+
+func (b *Batch) last() member {
+	if len(b.members) == 0 {
+		return member{}
+	}
+	return b.members[len(b.members)-1]
+}
+
+// Len gives the number of members.
+func (b *Batch) Len() int { return len(b.members) }
+
+// Bytes gives the size of the members with their uploads.
+func (b *Batch) Bytes() int64 { return int64(b.last().end) + b.last().uploaded }
+
+// Truncate drops the members from n on. Truncate(0) also hands the batch's
+// memory on to the next one, so call it when done with a batch.
+func (b *Batch) Truncate(n int) {
+	if b.xml == nil || n > b.Len() {
+		return
+	}
+	b.members = b.members[:n]
+	b.xml.buf.Truncate(b.last().end)
+	if n == 0 {
+		if b.xml.buf.Cap() <= largestPooled {
+			writers.Put(b.xml)
+		}
+		b.xml = nil
+	}
+}
+
+// Send has Zimbra run the batch. It leaves the batch as it is.
+func (b *Batch) Send(ctx context.Context) (answer Answer, err error) {
+	if b.Len() == 0 {
+		return Answer{}, nil
+	}
+	start := `<BatchRequest xmlns="urn:zimbra" onerror="continue">`
+	if b.guard != nil {
+		start = `<BatchRequest xmlns="urn:zimbra" onerror="stop">`
+	}
+	session := b.account.session
+	err = session.do(ctx, func(held *lease) error {
+		response, token, err := soapCall[batchResponse](ctx, b.account.client, soapContext{held.token, b.guard},
+			[]byte(start), b.xml.buf.Bytes(), []byte("</BatchRequest>"))
+		if err != nil {
+			return err
+		}
+		results, err := b.results(response.Members)
+		if err != nil {
+			return unknown(err)
+		}
+		// Zimbra checks the token anew for each member.
+		stale, ran := withoutStale(results)
+		if stale != nil {
+			if session.drop(held); !ran {
+				return stale
+			}
+		}
+		answer = Answer{results, token}
+		return nil
+	})
+	return answer, err
+}
+
+func withoutStale(results []Result) (stale error, ran bool) { //nolint:revive,staticcheck // the fault is a value here
+	for i := range results {
+		if err := results[i].Err; isStaleToken(err) {
+			stale, results[i].Err = err, ErrNotRun
+		} else if err != ErrNotRun { //nolint:errorlint // set by results, never wrapped
+			ran = true
+		}
+	}
+	return stale, ran
+}
+
+// results pairs each member with its response. One that is missing or makes no
+// sense casts doubt on the whole batch.
+func (b *Batch) results(responses []memberResponse) ([]Result, error) {
+	byID := make(map[string]*memberResponse, len(responses))
+	for i := range responses {
+		byID[responses[i].RequestID] = &responses[i]
+	}
+	if len(byID) != len(responses) || len(byID) > b.Len() {
+		return nil, fmt.Errorf("%d requests got %d responses with %d ids", b.Len(), len(responses), len(byID))
+	}
+	results := make([]Result, b.Len())
+	stopped := false
+	for i, member := range b.members {
+		response, complete := byID[strconv.Itoa(i)], false
+		switch {
+		case response == nil:
+			results[i].Err, complete = ErrNotRun, stopped
+		case response.XMLName.Local == "Fault":
+			results[i].Err, complete = response.fault(), response.Code != ""
+			stopped = b.guard != nil
+		case response.XMLName.Local == member.name+"Response":
+			results[i], complete = member.decode(response)
+		}
+		if !complete {
+			return nil, fmt.Errorf("request %d of %d (%s) has no result", i+1, b.Len(), member.name)
+		}
+	}
+	return results, nil
+}
+
+type batchResponse struct {
+	XMLName struct{}         `xml:"BatchResponse"`
+	Members []memberResponse `xml:",any"`
+}
+
+// memberResponse has the parts of all the responses that a batch can hold.
+type memberResponse struct {
+	XMLName   xml.Name
+	RequestID string `xml:"requestId,attr"`
+	wireFault
+	CalendarItemID *wireID           `xml:"calItemId,attr"`
+	Message        *wireItem         `xml:"m"`
+	Contact        *wireContact      `xml:"cn"`
+	Appointment    *wireCalendarItem `xml:"appt"`
+	Task           *wireCalendarItem `xml:"task"`
+	Folder         *wireItem         `xml:"folder"`
+	Link           *wireItem         `xml:"link"`
+	Tag            *wireItem         `xml:"tag"`
+	Metadata       wirePairs         `xml:"meta>a"`
+}
+
+// done is the decoder of a response that says nothing but that it is one.
+func done(*memberResponse) (Result, bool) { return Result{}, true }
+
+func created(item *wireItem) (Result, bool) {
+	if item == nil {
+		return Result{}, false
+	}
+	return Result{ID: ID(item.ID), Rev: item.Rev}, item.ID > 0
+}

@@ -1,0 +1,124 @@
+package zimbraclient
+
+import (
+	"cmp"
+	"time"
+)
+
+// SetCalendarItem stores an appointment or a task, and mails nobody. It
+// replaces, and moves to Folder, any item of the mailbox that has the same UID.
+type SetCalendarItem struct {
+	Folder ID
+	CalendarItem
+}
+
+func (r SetCalendarItem) encode(w *requestWriter) decoder {
+	name := "SetAppointment"
+	if r.Task {
+		name = "SetTask"
+	}
+	w.begin(name, number("l", r.Folder), optional("tn", joinTags(r.Tags)), when(r.Silent, attr{"noNextAlarm", "1"}))
+	w.invite("default", r.Default)
+	for _, exception := range r.Exceptions {
+		w.invite("except", exception)
+	}
+	if len(r.Replies) > 0 {
+		w.open("replies")
+	}
+	for _, reply := range r.Replies {
+		w.leaf("reply", attr{"at", reply.Address}, attr{"ptst", reply.PartStat},
+			number("seq", reply.Sequence), number("d", max(reply.Time.UnixMilli(), 0)))
+	}
+	return calendarItemID
+}
+
+func (w *requestWriter) invite(element string, invite Invite) {
+	w.open(element, optional("ptst", invite.PartStat))
+	w.message(invite.MIME)
+	w.close()
+}
+
+func calendarItemID(response *memberResponse) (Result, bool) {
+	switch id := response.CalendarItemID; {
+	case id == nil:
+		return Result{}, false
+	case *id <= 0:
+		return Result{Err: &Fault{Code: CodeInvalidRequest, Reason: "the calendar item was accepted but not stored"}}, true
+	default:
+		return Result{ID: ID(*id)}, true
+	}
+}
+
+// Silence stops all reminders of an appointment or a task, and leaves its
+// content alone.
+type Silence struct{ ID ID }
+
+// endOfTime lies after every reminder. Zimbra keeps only the first one after
+// the last dismissal (CalendarItem.getNextAlarm), and so keeps none.
+var endOfTime = time.Date(9000, time.January, 1, 0, 0, 0, 0, time.UTC)
+
+func (r Silence) encode(w *requestWriter) decoder {
+	w.begin("DismissCalendarItemAlarm")
+	// The handler takes either kind of item under either name.
+	w.leaf("appt", number("id", r.ID), number("dismissedAt", endOfTime.UnixMilli()))
+	return done
+}
+
+// GetCalendarItem reads an appointment or a task into Result.Calendar. A
+// missing one is CodeNoSuchCalendarItem.
+type GetCalendarItem struct {
+	UID string
+	// WithFiles also lists each component's files, for which Zimbra parses its MIME.
+	WithFiles bool
+}
+
+func (r GetCalendarItem) encode(w *requestWriter) decoder {
+	// This handler and GetTask's are one, and find both kinds.
+	w.begin("GetAppointment", attr{"uid", r.UID}, attr{"sync", "1"}, when(r.WithFiles, attr{"includeContent", "1"}))
+	return func(response *memberResponse) (Result, bool) {
+		item := cmp.Or(response.Appointment, response.Task)
+		if item == nil {
+			return Result{}, false
+		}
+		result, complete := created(&item.wireItem)
+		result.Calendar = item.calendarItem()
+		result.Calendar.Task = item == response.Task
+		return result, complete
+	}
+}
+
+// StoredCalendarItem is an appointment or a task as Zimbra holds it.
+type StoredCalendarItem struct {
+	Stored
+	XProps     map[string]string // of Default, by upper-case name
+	NextAlarm  time.Time         // zero if no reminder is due
+	Default    Component
+	Exceptions []Component
+}
+
+type wireCalendarItem struct {
+	wireItem
+	NextAlarm int64        `xml:"nextAlarm,attr"`
+	Invites   []wireInvite `xml:"inv"`
+}
+
+func (c *wireCalendarItem) calendarItem() *StoredCalendarItem {
+	item := &StoredCalendarItem{Stored: c.stored(), NextAlarm: moment(c.NextAlarm)}
+	for i := range c.Invites {
+		invite := &c.Invites[i]
+		component := invite.component(item.ID)
+		if component.RecurrenceID.Text == "" {
+			item.Default, item.XProps = component, invite.xProps()
+		} else {
+			item.Exceptions = append(item.Exceptions, component)
+		}
+	}
+	return item
+}
+
+func moment(milliseconds int64) time.Time {
+	if milliseconds == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(milliseconds).UTC()
+}

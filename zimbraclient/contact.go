@@ -1,0 +1,202 @@
+package zimbraclient
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+)
+
+// CreateContact stores a contact or a group. Sent twice, it is stored twice.
+type CreateContact struct {
+	Folder ID
+	Contact
+}
+
+func (r CreateContact) encode(w *requestWriter) decoder {
+	w.begin("CreateContact")
+	w.open("cn", number("l", r.Folder), optional("tn", joinTags(r.Tags)))
+	for _, field := range r.Attrs {
+		w.text("a", field.Value, attr{"n", field.Name})
+	}
+	w.contactFiles(r.Files)
+	w.members(r.Members, attr{})
+	return storedContactID
+}
+
+// ModifyContact sets the given attributes and files, removes those named in
+// Clear, and keeps all others. It replaces the tags, and a group's members.
+type ModifyContact struct {
+	ID ID
+	Contact
+	Clear []string
+}
+
+func (r ModifyContact) encode(w *requestWriter) decoder {
+	w.begin("ModifyContact")
+	w.open("cn", number("id", r.ID), attr{"tn", joinTags(r.Tags)})
+	for _, name := range r.Clear {
+		w.leaf("a", attr{"n", name})
+	}
+	add := attr{"op", "+"}
+	seen := map[string]bool{}
+	for _, field := range r.Attrs {
+		w.text("a", field.Value, attr{"n", field.Name}, when(seen[field.Name], add))
+		seen[field.Name] = true
+	}
+	w.contactFiles(r.Files)
+	if slices.Contains(r.Attrs, Attr{"type", "group"}) {
+		w.leaf("m", attr{"op", "reset"})
+	}
+	w.members(r.Members, add)
+	return storedContactID
+}
+
+func (w *requestWriter) contactFiles(files []ContactFile) {
+	for _, file := range files {
+		w.leaf("a", attr{"n", file.Attr}, attr{"aid", w.upload(file.Content, file.Filename, file.MediaType)})
+	}
+}
+
+func (w *requestWriter) members(members []Member, operation attr) {
+	for _, member := range members {
+		if member.Contact != 0 {
+			w.leaf("m", operation, attr{"type", "C"}, number("value", member.Contact))
+		} else {
+			w.leaf("m", operation, attr{"type", "I"}, attr{"value", member.Address})
+		}
+	}
+}
+
+func storedContactID(response *memberResponse) (Result, bool) {
+	if response.Contact == nil {
+		return Result{}, false
+	}
+	return created(&response.Contact.wireItem)
+}
+
+// StoredContact is a contact as Zimbra holds it. Its Stamp is its vcardUID.
+type StoredContact struct {
+	Stored
+	Attrs   []Attr
+	Files   []Part
+	Members []Member
+}
+
+// GetContact reads a contact into Result.Contact. A missing one is CodeNoSuchContact.
+type GetContact struct{ ID ID }
+
+func (r GetContact) encode(w *requestWriter) decoder {
+	w.begin("GetContacts", attr{"sync", "1"}, attr{"returnHiddenAttrs", "1"})
+	w.leaf("cn", number("id", r.ID))
+	return func(response *memberResponse) (Result, bool) {
+		result, complete := storedContactID(response)
+		if complete {
+			result.Contact = response.Contact.contact()
+		}
+		return result, complete
+	}
+}
+
+// Contacts lists contacts and groups by ascending id. Query.Header names the
+// attribute that is read into Stamp.
+func (a *Account) Contacts(ctx context.Context, query Query) iter.Seq2[Stored, error] {
+	// Zimbra cannot page this, and a search would miss what is not yet indexed.
+	return listing(func(emit func([]Stored) bool) error {
+		if query.IDs != nil {
+			return a.contactsByID(ctx, query, emit)
+		}
+		var w xmlWriter
+		w.open("GetContactsRequest", mailNamespace, attr{"sync", "1"}, when(query.Folder != 0, number("l", query.Folder)))
+		w.leaf("a", attr{"n", cmp.Or(query.Header, uidAttr)})
+		response, err := ask[contactsResponse](ctx, a.client, a.session, &w)
+		if err != nil {
+			return err
+		}
+		page := make([]Stored, len(response.Contacts))
+		for i := range response.Contacts {
+			page[i] = response.Contacts[i].contact().stamped(query.Header)
+		}
+		emit(query.narrow(page))
+		return nil
+	})
+}
+
+// contactsByID asks for each contact on its own: a missing one fails a list.
+func (a *Account) contactsByID(ctx context.Context, query Query, emit func([]Stored) bool) error {
+	for ids := range query.idPages() {
+		batch := a.NewBatch()
+		for _, id := range ids {
+			if err := batch.Add(ctx, GetContact{id}); err != nil {
+				return err
+			}
+		}
+		answer, err := batch.Send(ctx)
+		if batch.Truncate(0); err != nil {
+			return err
+		}
+		var page []Stored
+		for _, result := range answer.Results {
+			if result.Err == nil {
+				page = append(page, result.Contact.stamped(query.Header))
+			} else if !IsFault(result.Err, CodeNoSuchContact, CodeNoSuchItem) {
+				return result.Err
+			}
+		}
+		if !emit(query.narrow(page)) {
+			break
+		}
+	}
+	return nil
+}
+
+const uidAttr = "vcardUID"
+
+func (c *StoredContact) stamped(name string) Stored {
+	stored := c.Stored
+	stored.Stamp = ""
+	if at := slices.IndexFunc(c.Attrs, func(a Attr) bool { return a.Name == name }); at >= 0 {
+		stored.Stamp = c.Attrs[at].Value
+	}
+	return stored
+}
+
+type contactsResponse struct {
+	XMLName  struct{}      `xml:"GetContactsResponse"`
+	Contacts []wireContact `xml:"cn"`
+}
+
+type wireContact struct {
+	wireItem
+	Attrs []struct {
+		wirePart
+		Name  string `xml:"n,attr"`
+		Value string `xml:",chardata"`
+	} `xml:"a"`
+	Members []struct {
+		Type  string `xml:"type,attr"`
+		Value string `xml:"value,attr"`
+	} `xml:"m"`
+}
+
+func (c *wireContact) contact() *StoredContact {
+	contact := &StoredContact{Stored: c.stored()}
+	for _, field := range c.Attrs {
+		if field.Number == "" {
+			contact.Attrs = append(contact.Attrs, Attr{field.Name, field.Value})
+			continue
+		}
+		file := field.part(contact.ID)
+		file.Attr = field.Name
+		contact.Files = append(contact.Files, file)
+	}
+	for _, member := range c.Members {
+		if id, err := parseID(member.Value); err == nil && member.Type == "C" {
+			contact.Members = append(contact.Members, Member{Contact: id})
+		} else {
+			contact.Members = append(contact.Members, Member{Address: member.Value})
+		}
+	}
+	contact.Stored = contact.stamped(uidAttr)
+	return contact
+}

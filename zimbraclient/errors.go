@@ -1,0 +1,119 @@
+package zimbraclient
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+)
+
+var (
+	// ErrOutcomeUnknown means that the whole request may have reached Zimbra,
+	// and may even still be running there.
+	ErrOutcomeUnknown = errors.New("no usable answer came from Zimbra")
+	// ErrUnreachable means that the request certainly did not run.
+	ErrUnreachable = errors.New("the request did not reach Zimbra")
+	// ErrNotRun is the result of a batch's member that Zimbra did not start: it
+	// follows a fault in a guarded batch, or the token expired within the batch.
+	ErrNotRun = errors.New("the request was not run")
+	// ErrUnknownGrantee means that no grant can be made out to a name.
+	ErrUnknownGrantee = errors.New("unknown grantee")
+)
+
+// The codes of the faults that callers tell apart.
+const (
+	CodeAuthExpired            = "service.AUTH_EXPIRED"
+	CodeAuthRequired           = "service.AUTH_REQUIRED"
+	CodeBlockedFileType        = "service.BLOCKED_FILE_TYPE_UPLOAD"
+	CodeFailure                = "service.FAILURE"
+	CodeForbidden              = "service.FORBIDDEN"
+	CodeInvalidRequest         = "service.INVALID_REQUEST"
+	CodeParseError             = "service.PARSE_ERROR"
+	CodePermDenied             = "service.PERM_DENIED"
+	CodeProxyError             = "service.PROXY_ERROR"
+	CodeTemporarilyUnavailable = "service.TEMPORARILY_UNAVAILABLE"
+	CodeUnknownDocument        = "service.UNKNOWN_DOCUMENT"
+	CodeWrongHost              = "service.WRONG_HOST"
+
+	CodeAccountInactive        = "account.ACCOUNT_INACTIVE"
+	CodeAuthFailed             = "account.AUTH_FAILED"
+	CodeChangePassword         = "account.CHANGE_PASSWORD"
+	CodeMaintenanceMode        = "account.MAINTENANCE_MODE"
+	CodeNoSuchAccount          = "account.NO_SUCH_ACCOUNT"
+	CodeNoSuchDistributionList = "account.NO_SUCH_DISTRIBUTION_LIST"
+	CodeNoSuchDomain           = "account.NO_SUCH_DOMAIN"
+
+	CodeAlreadyExists       = "mail.ALREADY_EXISTS"
+	CodeCannotContain       = "mail.CANNOT_CONTAIN"
+	CodeCannotGrant         = "mail.CANNOT_GRANT"
+	CodeContactTooBig       = "mail.CONTACT_TOO_BIG"
+	CodeDomainQuotaExceeded = "mail.DOMAIN_QUOTA_EXCEEDED"
+	CodeImmutableObject     = "mail.IMMUTABLE_OBJECT"
+	CodeInvalidImage        = "mail.INVALID_IMAGE"
+	CodeInvalidName         = "mail.INVALID_NAME"
+	CodeMaintenance         = "mail.MAINTENANCE"
+	CodeMessageParseError   = "mail.MESSAGE_PARSE_ERROR"
+	CodeMessageTooBig       = "mail.MESSAGE_TOO_BIG"
+	CodeModifyConflict      = "mail.MODIFY_CONFLICT"
+	CodeNoSuchCalendarItem  = "mail.NO_SUCH_CALITEM"
+	CodeNoSuchContact       = "mail.NO_SUCH_CONTACT"
+	CodeNoSuchFolder        = "mail.NO_SUCH_FOLDER"
+	CodeNoSuchItem          = "mail.NO_SUCH_ITEM"
+	CodeNoSuchMessage       = "mail.NO_SUCH_MSG"
+	CodeNoSuchTag           = "mail.NO_SUCH_TAG"
+	CodeNoSuchUpload        = "mail.NO_SUCH_UPLOAD"
+	CodeQuotaExceeded       = "mail.QUOTA_EXCEEDED"
+	CodeTooManyContacts     = "mail.TOO_MANY_CONTACTS"
+	CodeTryAgain            = "mail.TRY_AGAIN"
+)
+
+// Fault is Zimbra's refusal of a request.
+type Fault struct {
+	Code   string
+	Reason string // free text, which may quote a name from the request
+	Args   map[string]string
+}
+
+func (f *Fault) Error() string { return fmt.Sprintf("%s (%s)", f.Reason, f.Code) }
+
+// IsFault reports whether err is a fault with one of the codes.
+func IsFault(err error, codes ...string) bool {
+	fault, ok := errors.AsType[*Fault](err)
+	return ok && slices.Contains(codes, fault.Code)
+}
+
+func isStaleToken(err error) bool { return IsFault(err, CodeAuthExpired, CodeAuthRequired) }
+
+// TooLargeError means that Zimbra refuses something for its size.
+type TooLargeError struct {
+	Size    int64
+	Setting string // the attribute that an administrator must raise
+}
+
+func (e *TooLargeError) Error() string {
+	return fmt.Sprintf("%d bytes are more than Zimbra's %s allows", e.Size, e.Setting)
+}
+
+// StatusError is an HTTP status in place of an answer. It comes wrapped in
+// ErrUnreachable or ErrOutcomeUnknown.
+type StatusError struct {
+	Status int
+	Path   string
+}
+
+func (e *StatusError) Error() string {
+	return fmt.Sprintf("HTTP %d %s from %s", e.Status, http.StatusText(e.Status), e.Path)
+}
+
+func unreachable(cause error) error { return fmt.Errorf("%w: %w", ErrUnreachable, cause) }
+
+func unknown(cause error) error { return fmt.Errorf("%w: %w", ErrOutcomeUnknown, cause) }
+
+// harmless recasts the doubt about a step that stores nothing, such as a login
+// or an upload, since the request that waited for it has not been sent.
+func harmless(err error) error {
+	if doubt, ok := err.(interface{ Unwrap() []error }); ok && errors.Is(err, ErrOutcomeUnknown) { //nolint:errorlint // takes apart what unknown made
+		return unreachable(doubt.Unwrap()[1])
+	}
+	return err
+}

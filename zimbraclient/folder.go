@@ -1,0 +1,136 @@
+package zimbraclient
+
+import (
+	"context"
+	"errors"
+)
+
+// Folder is a folder, a mountpoint or a saved search. All three take up a name.
+type Folder struct {
+	ID, Parent   ID
+	Name         string
+	View         View
+	Flags        string
+	Count        int // leaves out messages that IMAP has marked as deleted
+	Link, Search bool
+	Grants       []Grant // its own, not those that it inherits
+	// Owner and Remote are the account id and the folder that a link points at.
+	Owner  string
+	Remote ID
+	Broken bool // a link whose folder is gone or no longer shared
+}
+
+// CreateFolder makes a folder. A taken name is CodeAlreadyExists.
+type CreateFolder struct {
+	Parent ID
+	Name   string
+	View   View
+	Flags  string // without i, the folder inherits its parent's grants
+}
+
+func (r CreateFolder) encode(w *requestWriter) decoder {
+	w.begin("CreateFolder")
+	w.leaf("folder", attr{"name", r.Name}, number("l", r.Parent), optional("view", string(r.View)), optional("f", r.Flags))
+	return func(response *memberResponse) (Result, bool) { return created(response.Folder) }
+}
+
+// RenameFolder gives a folder another name, another parent, or both.
+type RenameFolder struct {
+	ID, Parent ID
+	Name       string
+}
+
+func (r RenameFolder) encode(w *requestWriter) decoder {
+	return w.action("FolderAction", "rename", r.ID, attr{"name", r.Name}, when(r.Parent != 0, number("l", r.Parent)))
+}
+
+// DeleteFolder destroys a folder with all that is in it and below it. Of a
+// mountpoint it removes only the link.
+type DeleteFolder struct{ ID ID }
+
+func (r DeleteFolder) encode(w *requestWriter) decoder {
+	return w.action("FolderAction", "delete", r.ID)
+}
+
+// CreateMountpoint shows another account's folder, which must already be
+// shared with this one. A taken name is CodeAlreadyExists.
+type CreateMountpoint struct {
+	Parent ID
+	Name   string
+	View   View
+	Flags  string
+	Owner  string // the other account's ID
+	Remote ID
+}
+
+func (r CreateMountpoint) encode(w *requestWriter) decoder {
+	w.begin("CreateMountpoint")
+	w.leaf("link", number("l", r.Parent), attr{"name", r.Name}, optional("view", string(r.View)),
+		optional("f", r.Flags), attr{"zid", r.Owner}, number("rid", r.Remote))
+	return func(response *memberResponse) (Result, bool) { return created(response.Link) }
+}
+
+// Folders lists the whole tree, parents first, beginning with RootFolder.
+func (a *Account) Folders(ctx context.Context) ([]Folder, error) {
+	var w xmlWriter
+	w.leaf("GetFolderRequest", mailNamespace)
+	response, err := ask[foldersResponse](ctx, a.client, a.session, &w)
+	if err != nil {
+		return nil, err
+	}
+	if response.Root == nil {
+		return nil, unknown(errors.New("the folder tree has no root"))
+	}
+	return response.Root.appendTree(nil), nil
+}
+
+type foldersResponse struct {
+	XMLName struct{}    `xml:"GetFolderResponse"`
+	Root    *wireFolder `xml:"folder"`
+}
+
+type wireFolder struct {
+	ID       wireID       `xml:"id,attr"`
+	Parent   wireID       `xml:"l,attr"`
+	Name     string       `xml:"name,attr"`
+	View     View         `xml:"view,attr"`
+	Flags    string       `xml:"f,attr"`
+	Count    int          `xml:"n,attr"`
+	Owner    string       `xml:"zid,attr"`
+	Remote   wireID       `xml:"rid,attr"`
+	Broken   bool         `xml:"broken,attr"`
+	Grants   []wireGrant  `xml:"acl>grant"`
+	Folders  []wireFolder `xml:"folder"`
+	Links    []wireFolder `xml:"link"`
+	Searches []wireFolder `xml:"search"`
+}
+
+func (f *wireFolder) appendTree(list []Folder) []Folder {
+	list = append(list, f.folder())
+	for i := range f.Folders {
+		list = f.Folders[i].appendTree(list)
+	}
+	for i := range f.Searches {
+		at := len(list)
+		list = f.Searches[i].appendTree(list)
+		list[at].Search = true
+	}
+	for i := range f.Links {
+		// What a link holds, grants too, belongs to the other mailbox.
+		link := f.Links[i].folder()
+		link.Link, link.Grants = true, nil
+		list = append(list, link)
+	}
+	return list
+}
+
+func (f *wireFolder) folder() Folder {
+	folder := Folder{
+		ID: ID(f.ID), Parent: ID(f.Parent), Name: f.Name, View: f.View, Flags: f.Flags, Count: f.Count,
+		Owner: f.Owner, Remote: ID(f.Remote), Broken: f.Broken,
+	}
+	for _, grant := range f.Grants {
+		folder.Grants = append(folder.Grants, grant.grant())
+	}
+	return folder
+}

@@ -1,0 +1,179 @@
+package zimbraclient
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Query chooses the items of a listing. The zero value takes all, also those in
+// Trash and Junk.
+type Query struct {
+	Above ID
+	// IDs, unless nil, are the only ones wanted. Those that are gone are left out.
+	IDs    []ID
+	Folder ID
+	Header string // read into Stamp
+}
+
+// Stored is what a listing tells of an item.
+type Stored struct {
+	ID, Folder ID
+	Rev        int64 // the change number of its content
+	// Modified is the number of its last change of any kind. For a message it is
+	// known only where the query gives IDs.
+	Modified int64
+	Flags    string
+	Tags     []string
+	Date     time.Time
+	Size     int64
+	UID      string
+	Task     bool
+	Stamp    string
+}
+
+const pageSize = 500
+
+// Messages lists messages by ascending id.
+func (a *Account) Messages(ctx context.Context, query Query) iter.Seq2[Stored, error] {
+	return a.search(ctx, "message", query)
+}
+
+// CalendarItems lists appointments and tasks by ascending id, without Stamp.
+func (a *Account) CalendarItems(ctx context.Context, query Query) iter.Seq2[Stored, error] {
+	query.Header = ""
+	return a.search(ctx, "appointment,task", query)
+}
+
+// listing turns a producer of pages into a sequence that ends with its error.
+func listing(produce func(emit func([]Stored) bool) error) iter.Seq2[Stored, error] {
+	return func(yield func(Stored, error) bool) {
+		err := produce(func(page []Stored) bool {
+			return !slices.ContainsFunc(page, func(item Stored) bool { return !yield(item, nil) })
+		})
+		if err != nil {
+			yield(Stored{}, err)
+		}
+	}
+}
+
+// search uses only terms that the database answers, as the index lags behind.
+// It pages by id, so that changes meanwhile cannot shift an item out of sight.
+func (a *Account) search(ctx context.Context, types string, query Query) iter.Seq2[Stored, error] {
+	return listing(func(emit func([]Stored) bool) error {
+		for ids := range query.idPages() {
+			rest := query
+			for more := true; more; {
+				var page []Stored
+				var err error
+				if page, more, err = a.searchPage(ctx, types, rest, ids); err != nil || !emit(page) {
+					return err
+				}
+				if more {
+					rest.Above = page[len(page)-1].ID
+					ids = slices.DeleteFunc(ids, func(id ID) bool { return id <= rest.Above })
+					more = ids == nil || len(ids) > 0
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// idPages gives the wanted ids in order, or a single nil if all are wanted.
+func (q Query) idPages() iter.Seq[[]ID] {
+	if q.IDs == nil {
+		return slices.Values([][]ID{nil})
+	}
+	return slices.Chunk(slices.Compact(slices.Sorted(slices.Values(q.IDs))), pageSize)
+}
+
+// narrow keeps the items that the query's floor and folder let through, in order.
+func (q Query) narrow(items []Stored) []Stored {
+	items = slices.DeleteFunc(items, func(item Stored) bool {
+		return item.ID <= q.Above || q.Folder != 0 && item.Folder != q.Folder
+	})
+	slices.SortFunc(items, func(a, b Stored) int { return cmp.Compare(a.ID, b.ID) })
+	return items
+}
+
+func (q Query) terms(ids []ID) string {
+	place := "is:anywhere"
+	if q.Folder != 0 {
+		place = fmt.Sprintf("inid:%d", q.Folder)
+	}
+	if ids == nil {
+		return fmt.Sprintf("%s item:{%d--%d}", place, int64(max(q.Above, LastSystemID))+1, math.MaxInt32)
+	}
+	list := make([]string, len(ids))
+	for i, id := range ids {
+		list[i] = strconv.Itoa(int(id))
+	}
+	return place + " item:{" + strings.Join(list, ",") + "}"
+}
+
+func (a *Account) searchPage(ctx context.Context, types string, query Query, ids []ID) (page []Stored, more bool, err error) {
+	var w xmlWriter
+	wantHeader := query.Header != ""
+	w.open("SearchRequest", mailNamespace, attr{"types", types}, attr{"sortBy", "idAsc"}, number("limit", pageSize),
+		attr{"includeTagDeleted", "1"}, when(wantHeader, attr{"fetch", "all"}), when(wantHeader, attr{"max", "1"}),
+		// This adds ms to a message, at the cost of a database read for each.
+		when(ids != nil && types == "message", attr{"resultMode", "MODSEQ"}))
+	if wantHeader {
+		w.leaf("header", attr{"n", query.Header})
+	}
+	w.text("query", query.terms(ids))
+	response, err := ask[searchResponse](ctx, a.client, a.session, &w)
+	if err != nil {
+		return nil, false, err
+	}
+	for i, hit := range slices.Concat(response.Tasks, response.Appointments, response.Messages) {
+		item := hit.stored()
+		item.Task, item.Stamp = i < len(response.Tasks), strings.TrimSpace(hit.Headers.value(query.Header))
+		page = append(page, item)
+	}
+	if page = query.narrow(page); response.More && len(page) == 0 {
+		return nil, false, unknown(errors.New("a listing promises more items but does not advance"))
+	}
+	return page, response.More, nil
+}
+
+type searchResponse struct {
+	XMLName      struct{}  `xml:"SearchResponse"`
+	More         bool      `xml:"more,attr"`
+	Messages     []wireHit `xml:"m"`
+	Appointments []wireHit `xml:"appt"`
+	Tasks        []wireHit `xml:"task"`
+}
+
+type wireHit struct {
+	wireItem
+	Headers wirePairs `xml:"header"`
+}
+
+// wireItem has the attributes that items of all kinds share.
+type wireItem struct {
+	ID       wireID `xml:"id,attr"`
+	Folder   wireID `xml:"l,attr"`
+	Rev      int64  `xml:"rev,attr"`
+	Modified int64  `xml:"ms,attr"`
+	Flags    string `xml:"f,attr"`
+	Tags     string `xml:"tn,attr"`
+	Date     int64  `xml:"d,attr"`
+	Size     int64  `xml:"s,attr"`
+	UID      string `xml:"uid,attr"`
+}
+
+func (i *wireItem) stored() Stored {
+	return Stored{
+		ID: ID(i.ID), Folder: ID(i.Folder), Rev: i.Rev, Modified: i.Modified, Flags: i.Flags,
+		Tags: splitTags(i.Tags), Date: time.UnixMilli(i.Date).UTC(), Size: i.Size, UID: i.UID,
+	}
+}

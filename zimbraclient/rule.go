@@ -1,0 +1,56 @@
+package zimbraclient
+
+import (
+	"cmp"
+	"strings"
+)
+
+// wireRule is a recurrence rule in Zimbra's XML form.
+type wireRule struct {
+	Frequency string       `xml:"freq,attr"`
+	Until     wireRulePart `xml:"until"`
+	Count     wireRulePart `xml:"count"`
+	Interval  wireRulePart `xml:"interval"`
+	Days      []struct {
+		Ordinal string `xml:"ordwk,attr"`
+		Day     string `xml:"day,attr"`
+	} `xml:"byday>wkday"`
+	MonthDays wireRulePart `xml:"bymonthday"`
+	YearDays  wireRulePart `xml:"byyearday"`
+	Weeks     wireRulePart `xml:"byweekno"`
+	Months    wireRulePart `xml:"bymonth"`
+	Positions wireRulePart `xml:"bysetpos"`
+	WeekStart wireRulePart `xml:"wkst"`
+}
+
+// wireRulePart has a single attribute, whose name differs from part to part.
+type wireRulePart struct {
+	Value string `xml:",any,attr"`
+}
+
+var frequencies = map[string]string{
+	"SEC": "SECONDLY", "MIN": "MINUTELY", "HOU": "HOURLY",
+	"DAI": "DAILY", "WEE": "WEEKLY", "MON": "MONTHLY", "YEA": "YEARLY",
+}
+
+func (r *wireRule) text() string {
+	if r == nil {
+		return ""
+	}
+	days := make([]string, len(r.Days))
+	for i, day := range r.Days {
+		days[i] = day.Ordinal + day.Day
+	}
+	text := "FREQ=" + cmp.Or(frequencies[r.Frequency], r.Frequency)
+	for _, part := range []Attr{
+		{"UNTIL", r.Until.Value}, {"COUNT", r.Count.Value}, {"INTERVAL", r.Interval.Value},
+		{"BYDAY", strings.Join(days, ",")}, {"BYMONTHDAY", r.MonthDays.Value}, {"BYYEARDAY", r.YearDays.Value},
+		{"BYWEEKNO", r.Weeks.Value}, {"BYMONTH", r.Months.Value}, {"BYSETPOS", r.Positions.Value},
+		{"WKST", r.WeekStart.Value},
+	} {
+		if part.Value != "" {
+			text += ";" + part.Name + "=" + part.Value
+		}
+	}
+	return text
+}

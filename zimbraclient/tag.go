@@ -1,0 +1,51 @@
+package zimbraclient
+
+import "context"
+
+// Tag is a tag that clients list.
+type Tag struct {
+	ID    ID
+	Name  string
+	Count int // of the items that carry it
+}
+
+// CreateTag makes a tag. A taken name is CodeAlreadyExists.
+type CreateTag struct {
+	Name  string
+	Color int // 0 for none, or 1 to 9
+}
+
+func (r CreateTag) encode(w *requestWriter) decoder {
+	w.begin("CreateTag")
+	w.leaf("tag", attr{"name", r.Name}, when(r.Color != 0, number("color", r.Color)))
+	return func(response *memberResponse) (Result, bool) { return created(response.Tag) }
+}
+
+// DeleteTag removes a tag, also from the items that carry it.
+type DeleteTag struct{ ID ID }
+
+func (r DeleteTag) encode(w *requestWriter) decoder { return w.action("TagAction", "delete", r.ID) }
+
+// Tags lists the mailbox's tags.
+func (a *Account) Tags(ctx context.Context) ([]Tag, error) {
+	var w xmlWriter
+	w.leaf("GetTagRequest", mailNamespace)
+	response, err := ask[tagsResponse](ctx, a.client, a.session, &w)
+	if err != nil {
+		return nil, err
+	}
+	tags := make([]Tag, len(response.Tags))
+	for i, tag := range response.Tags {
+		tags[i] = Tag{ID(tag.ID), tag.Name, tag.Count}
+	}
+	return tags, nil
+}
+
+type tagsResponse struct {
+	XMLName struct{} `xml:"GetTagResponse"`
+	Tags    []struct {
+		ID    wireID `xml:"id,attr"`
+		Name  string `xml:"name,attr"`
+		Count int    `xml:"n,attr"`
+	} `xml:"tag"`
+}
