@@ -123,3 +123,29 @@ var (
 	ReceivedRepresentingEmailAddress = tag(0x0078, String, "PR_RCVD_REPRESENTING_EMAIL_ADDRESS")
 	ReceivedRepresentingSMTPAddress  = tag(0x5D08, String, "PR_RCVD_REPRESENTING_SMTP_ADDRESS")
 )
+
+// Delivery and read reports, on the message or on its recipients.
+var (
+	DeliverTime           = tag(0x0010, Time, "PR_DELIVER_TIME")
+	ReceiptTime           = tag(0x002A, Time, "PR_RECEIPT_TIME")
+	ReportTime            = tag(0x0032, Time, "PR_REPORT_TIME")
+	OriginalSubject       = tag(0x0049, String, "PR_ORIGINAL_SUBJECT")
+	OriginalSubmitTime    = tag(0x004E, Time, "PR_ORIGINAL_SUBMIT_TIME")
+	OriginalDisplayCc     = tag(0x0073, String, "PR_ORIGINAL_DISPLAY_CC")
+	OriginalDisplayTo     = tag(0x0074, String, "PR_ORIGINAL_DISPLAY_TO")
+	NonDeliveryReason     = tag(0x0C04, Int32, "PR_NDR_REASON_CODE")
+	NonDeliveryDiagnostic = tag(0x0C05, Int32, "PR_NDR_DIAG_CODE")
+	SupplementaryInfo     = tag(0x0C1B, String, "PR_SUPPLEMENTARY_INFO")
+	NonDeliveryStatus     = tag(0x0C20, Int32, "PR_NDR_STATUS_CODE")
+	RemoteMTA             = tag(0x0C21, String, "PR_DSN_REMOTE_MTA")
+	ReportText            = tag(0x1001, String, "PR_REPORT_TEXT")
+)
+
+// Further options of a mail and of its files.
+var (
+	ExpiryTime            = tag(0x0015, Time, "PR_EXPIRY_TIME")
+	ReplyTime             = tag(0x0030, Time, "PR_REPLY_TIME")
+	FlagCompleteTime      = tag(0x1091, Time, "PR_FLAG_COMPLETE_TIME")
+	FollowUpIcon          = tag(0x1095, Int32, "PR_FOLLOWUP_ICON")
+	TextAttachmentCharset = tag(0x371B, String, "PR_TEXT_ATTACHMENT_CHARSET")
+)

@@ -1,0 +1,184 @@
+package mail
+
+import (
+	"cmp"
+	"fmt"
+	"html"
+	"slices"
+	"strings"
+	"time"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/mapping/class"
+	"e4l2zimbra/mapping/model"
+)
+
+// detail is something that Outlook showed above a message and MIME has no place for.
+type detail struct {
+	label       string // empty keeps it out of the body
+	value       string
+	header      string // empty keeps it out of the header
+	headerValue string // where it differs from value
+}
+
+type details []detail
+
+func (d details) text() string {
+	var text strings.Builder
+	for _, detail := range d {
+		if detail.label != "" {
+			text.WriteString(detail.label + ": " + detail.value + "\r\n")
+		}
+	}
+	return text.String()
+}
+
+func (d details) html() string {
+	text := d.text()
+	if text == "" {
+		return ""
+	}
+	return "<div>" + strings.ReplaceAll(html.EscapeString(text), "\r\n", "<br>\r\n") + "</div><hr>\r\n"
+}
+
+// detailRule shows one property.
+type detailRule struct {
+	property      pid.ID
+	label, header string
+	// format is nil for the usual form of the property's type.
+	format func(m *message, props mapi.Props, id pid.ID) string
+}
+
+type detailRules []detailRule
+
+func (rules detailRules) fields() (fields model.Fields) {
+	for _, rule := range rules {
+		target := fmt.Sprintf("body line %q", rule.label)
+		if rule.header != "" {
+			target += ", " + rule.header
+		}
+		fields = append(fields, model.Field{Property: rule.property, Target: target})
+	}
+	return fields
+}
+
+var (
+	// typedRules hold what a person can type into any item.
+	typedRules = detailRules{
+		{pid.FlagRequest, "Follow up", "X-Message-Flag", nil},
+		{pid.ReplyTime, "Reply by", "Reply-By", nil},
+		{pid.TaskStartDate, "Start date", "X-Outlook-Start-Date", formatDay},
+		{pid.TaskDueDate, "Due date", "X-Outlook-Due-Date", formatDay},
+		{pid.FlagCompleteTime, "Completed", "X-Outlook-Completed", nil},
+		{pid.ReminderTime, "Reminder", "X-Outlook-Reminder", formatReminder},
+		{pid.VerbStream, "Voting buttons", "X-Outlook-Voting-Buttons", formatVotingButtons},
+		{pid.VerbResponse, "Vote", "X-Outlook-Vote", nil},
+		{pid.Companies, "Companies", "X-Outlook-Companies", nil},
+		{pid.Contacts, "Contacts", "X-Outlook-Contacts", nil},
+		{pid.ContactLinkName, "Contacts", "X-Outlook-Contacts", nil},
+		{pid.Billing, "Billing", "X-Outlook-Billing", nil},
+		{pid.Mileage, "Mileage", "X-Outlook-Mileage", nil},
+	}
+	meetingRules = detailRules{
+		{pid.AppointmentStartWhole, "When", "X-Outlook-When", formatWhen},
+		{pid.RecurrencePattern, "Repeats", "X-Outlook-Repeats", nil},
+		{pid.Location, "Where", "X-Outlook-Where", nil},
+		{pid.Where, "Where", "X-Outlook-Where", nil},
+	}
+	proposalRules = detailRules{
+		{pid.AppointmentProposedStartWhole, "Proposed start", "X-Outlook-Proposed-Start", nil},
+		{pid.AppointmentProposedEndWhole, "Proposed end", "X-Outlook-Proposed-End", nil},
+	}
+	noteRules    = detailRules{{pid.NoteColor, "Color", "X-Outlook-Note-Color", formatColor}}
+	journalRules = detailRules{
+		{pid.LogType, "Type", "X-Outlook-Journal-Type", nil},
+		{pid.LogTypeDescription, "Type", "X-Outlook-Journal-Type", nil},
+		{pid.LogStart, "Start", "X-Outlook-Journal-Start", nil},
+		{pid.LogEnd, "End", "X-Outlook-Journal-End", nil},
+		{pid.LogDuration, "Duration", "X-Outlook-Journal-Duration", formatMinutes},
+	}
+)
+
+// defaults say nothing that is worth a line of the body.
+var defaults = map[pid.ID]string{pid.FlagRequest: "Follow up", pid.NoteColor: "yellow"}
+
+func (m *message) details() details {
+	var list details
+	switch {
+	case m.kind == finding.Note:
+		list = m.apply(list, noteRules, m.props)
+	case m.kind == finding.Journal:
+		list = m.apply(list, journalRules, m.props)
+	case IsReport(m.class):
+		list = m.report()
+	default:
+		list = m.apply(list, meetingRules, m.props)
+		// Outlook 2003 and older write when and where above this rule themselves.
+		if len(list) > 0 && strings.Contains(m.opening(), "*~*~*~*~*") {
+			for i := range list {
+				list[i].label = ""
+			}
+		}
+		list = m.apply(list, proposalRules, m.props)
+	}
+	list = m.apply(list, typedRules, m.props)
+	// A task request carries its task as the first attachment ([MS-OXOTASK] 2.2.3).
+	if files := m.item.Attachments; class.Is(m.class, "IPM.TaskRequest") && len(files) > 0 && files[0].Embedded != nil {
+		list = m.apply(list, typedRules, files[0].Embedded.Props)
+	}
+	return append(list, m.userFields()...)
+}
+
+func (m *message) apply(list details, rules detailRules, props mapi.Props) details {
+	for _, rule := range rules {
+		if !props.Has(rule.property) {
+			continue
+		}
+		added := detail{label: rule.label, header: rule.header}
+		if rule.format != nil {
+			added.value = rule.format(m, props, rule.property)
+		} else if added.value = m.format(props[rule.property]); rule.property.Type() == pid.Time {
+			added.headerValue = m.local(props.Time(rule.property)).Format(time.RFC1123Z)
+		}
+		if added.value == defaults[rule.property] {
+			added.label = ""
+		}
+		if added.value != "" && !slices.Contains(list, added) {
+			list = append(list, added)
+		}
+	}
+	return list
+}
+
+// IsUserField reports whether a property is a field that a user or a form
+// defined. Programs name theirs by URL, and keep binary values.
+func IsUserField(id pid.ID, value any) bool {
+	if id.Set != pid.SetPublicStrings || id.Name == "" || id == pid.Keywords || strings.ContainsAny(id.Name, ":/") {
+		return false
+	}
+	switch value.(type) {
+	case mapi.Blob, mapi.LongText:
+		return false
+	}
+	return true
+}
+
+// userFields stay out of the body of plain mail, where add-ins put most of them.
+func (m *message) userFields() (list details) {
+	for id, raw := range m.props {
+		if !IsUserField(id, raw) {
+			continue
+		}
+		if value := m.format(raw); value != "" {
+			field := detail{label: id.Name, value: value, header: "X-Outlook-Field", headerValue: id.Name + ": " + value}
+			if strings.EqualFold(m.class, "IPM.Note") {
+				field.label = ""
+			}
+			list = append(list, field)
+		}
+	}
+	slices.SortFunc(list, func(a, b detail) int { return cmp.Compare(a.headerValue, b.headerValue) })
+	return list
+}

@@ -1,0 +1,92 @@
+package mail
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/mapping/class"
+)
+
+// IsReport reports whether a class is that of a delivery or read report.
+func IsReport(messageClass string) bool { return class.Is(messageClass, "REPORT") }
+
+// verdicts go by the last part of a report's class ([MS-OXOMSG] 2.2.2.1).
+var verdicts = map[string]string{
+	"NDR":      "Your message could not be delivered.",
+	"DR":       "Your message was delivered.",
+	"IPNRN":    "Your message was read.",
+	"IPNNRN":   "Your message was deleted without being read.",
+	"DELAYED":  "Your message has not been delivered yet.",
+	"RELAYED":  "Your message was passed on to a system that sends no reports.",
+	"EXPANDED": "Your message was delivered to a list.",
+}
+
+var (
+	reportedMessageRules = detailRules{
+		{pid.OriginalSubject, "Original subject", "", nil},
+		{pid.OriginalSubmitTime, "Originally sent", "", nil},
+		{pid.OriginalDisplayTo, "Originally to", "", nil},
+		{pid.OriginalDisplayCc, "Originally copied to", "", nil},
+	}
+	// outcomeRules apply to the report itself and to each of its recipients.
+	outcomeRules = detailRules{
+		{pid.ReportText, "Explanation", "", nil},
+		{pid.ReportTime, "Reported", "", nil},
+		{pid.DeliverTime, "Delivered", "", nil},
+		{pid.ReceiptTime, "Read", "", nil},
+		{pid.NonDeliveryReason, "Reason code", "", nil},
+		{pid.NonDeliveryDiagnostic, "Diagnosis", "", formatDiagnosis},
+		{pid.NonDeliveryStatus, "Status", "", formatStatus},
+		{pid.RemoteMTA, "Server", "", nil},
+		{pid.SupplementaryInfo, "Server's answer", "", nil},
+	}
+)
+
+// report builds the text that Outlook shows for a report, which is not stored.
+func (m *message) report() details {
+	ending := m.class[strings.LastIndexByte(m.class, '.')+1:]
+	list := details{{label: "Report", value: cmp.Or(verdicts[strings.ToUpper(ending)], m.class)}}
+	list = m.apply(m.apply(list, reportedMessageRules, m.props), outcomeRules, m.props)
+	for _, row := range m.item.Recipients {
+		if outcome := m.apply(nil, outcomeRules, row); len(outcome) > 0 {
+			person := m.people.Recipient(row)
+			who := cmp.Or(person.Address, person.Name)
+			if person.Name != "" && person.Name != who {
+				who = person.Name + " <" + who + ">"
+			}
+			list = append(append(list, detail{label: "Recipient", value: who}), outcome...)
+		}
+	}
+	return list
+}
+
+// diagnoses are the common values of PidTagNonDeliveryReportDiagCode.
+var diagnoses = map[int64]string{
+	0:  "the address is unknown",
+	1:  "the address is ambiguous",
+	2:  "the mail system is congested",
+	3:  "the message went round in a loop",
+	4:  "the recipient is unavailable",
+	5:  "the time for delivery ran out",
+	7:  "the message is too large",
+	16: "there are too many recipients",
+}
+
+func formatDiagnosis(_ *message, props mapi.Props, id pid.ID) string {
+	if code := props.Int(id); code >= 0 {
+		return cmp.Or(diagnoses[code], fmt.Sprintf("code %d", code))
+	}
+	return ""
+}
+
+// formatStatus shows 511 as the status 5.1.1 of RFC 3463.
+func formatStatus(_ *message, props mapi.Props, id pid.ID) string {
+	code := props.Int(id)
+	if code < 200 || code > 599 {
+		return fmt.Sprint(code)
+	}
+	return fmt.Sprintf("%d.%d.%d", code/100, code/10%10, code%10)
+}

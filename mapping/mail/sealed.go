@@ -1,0 +1,85 @@
+package mail
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/mapping/mimewrite"
+	"e4l2zimbra/mapping/rawheader"
+)
+
+// sealed gives the content of a signed or encrypted message, which Outlook keeps
+// whole as its only attachment ([MS-OXOSMIME] 3.1.4). It is nil for other mail.
+func (m *message) sealed() (*mimewrite.Part, error) {
+	if m.kind != finding.Mail || len(m.item.Attachments) != 1 {
+		return nil, nil
+	}
+	props, class := m.item.Attachments[0].Props, strings.ToLower(m.class)
+	data, _ := props.Blob(pid.AttachData)
+	stated := mimewrite.MediaType(props.Text(pid.AttachMIMETag))
+	isClearSigned := stated == "multipart/signed" || strings.HasSuffix(class, ".multipartsigned")
+	if !isClearSigned && !strings.Contains(class, ".smime") && !strings.Contains(class, ".secure") {
+		return nil, nil
+	}
+	const maxHeader = 64 << 10
+	start, err := io.ReadAll(io.LimitReader(data.Open(), maxHeader))
+	if err != nil {
+		return nil, fmt.Errorf("read the signed or encrypted content: %w", err)
+	}
+	if smimeType := smimeType(start); smimeType != "" {
+		part := mimewrite.Binary("application/pkcs7-mime", mimewrite.Blob(data), mimewrite.Param{Name: "smime-type", Value: smimeType})
+		return part.Attach("smime.p7m"), nil
+	}
+	part := sealedEntity(data, start)
+	if part == nil && isClearSigned {
+		m.found.Add(DamagedSignedMail, "")
+	}
+	return part, nil
+}
+
+// smimeType reads the content type that opens a CMS structure (RFC 5652, 3).
+func smimeType(start []byte) string {
+	const sequence, pkcs7, pkcs9 = 0x30, "\x06\x09\x2A\x86\x48\x86\xF7\x0D\x01\x07", "\x06\x0B\x2A\x86\x48\x86\xF7\x0D\x01\x09\x10\x01"
+	if len(start) == 0 || start[0] != sequence {
+		return ""
+	}
+	switch start = start[:min(len(start), 20)]; {
+	case bytes.Contains(start, []byte(pkcs7+"\x02")):
+		return "signed-data"
+	case bytes.Contains(start, []byte(pkcs7+"\x03")):
+		return "enveloped-data"
+	case bytes.Contains(start, []byte(pkcs9+"\x17")):
+		return "authEnveloped-data"
+	}
+	return ""
+}
+
+var headerEnd = regexp.MustCompile(`\r?\n\r?\n`)
+
+// sealedEntity passes on a MIME entity's Content fields, and its body untouched.
+func sealedEntity(data mapi.Blob, start []byte) *mimewrite.Part {
+	end := headerEnd.FindIndex(start)
+	if end == nil {
+		return nil
+	}
+	fields := rawheader.Parse(string(start[:end[0]]))
+	switch mimewrite.MediaType(fields.Get("Content-Type")) {
+	case "multipart/signed", "multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime":
+	default:
+		return nil
+	}
+	offset := int64(end[1])
+	part := mimewrite.Verbatim(mimewrite.Blob(mapi.NewBlob(data.Open(), offset, data.Size()-offset)))
+	for _, field := range fields {
+		if strings.HasPrefix(strings.ToLower(field.Name), "content-") {
+			part.Header.Raw(field.Name, field.Value)
+		}
+	}
+	return part
+}
