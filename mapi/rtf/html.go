@@ -11,6 +11,7 @@ const (
 	twipsPerPoint = 20
 	maxIndent     = 400 * twipsPerPoint
 	maxHalfPoints = 400
+	maxKnownTags  = 64
 )
 
 // run is how a stretch of text looks, and where it leads.
@@ -27,7 +28,8 @@ type htmlWriter struct {
 	inParagraph                   bool
 	lineHasText, afterSpace       bool
 	run                           run
-	closeRun                      string
+	runTags                       tags
+	knownTags                     map[run]tags // a document keeps returning to a few looks
 }
 
 func (w *htmlWriter) text(text []byte, look run, layout paragraph) {
@@ -150,23 +152,36 @@ func (w *htmlWriter) close(isOpen *bool, tag string) {
 }
 
 func (w *htmlWriter) setRun(look run) {
-	w.out.put(w.closeRun)
-	w.run, w.closeRun = look, ""
-	element := func(wanted bool, name, attribute string) {
-		if wanted {
-			w.out.put("<" + name + attribute + ">")
-			w.closeRun = "</" + name + ">" + w.closeRun
+	w.out.put(w.runTags.close)
+	found, ok := w.knownTags[look]
+	if !ok {
+		if found = look.tags(); len(w.knownTags) < maxKnownTags {
+			w.knownTags[look] = found
 		}
 	}
-	element(safeLink.MatchString(look.link), "a", ` href="`+html.EscapeString(look.link)+`"`)
-	attribute := styleAttribute(look.css())
+	w.run, w.runTags = look, found
+	w.out.put(found.open)
+}
+
+// tags is the markup round a run.
+type tags struct{ open, close string }
+
+func (r run) tags() (t tags) {
+	element := func(wanted bool, name, attribute string) {
+		if wanted {
+			t.open, t.close = t.open+"<"+name+attribute+">", "</"+name+">"+t.close
+		}
+	}
+	element(safeLink.MatchString(r.link), "a", ` href="`+html.EscapeString(r.link)+`"`)
+	attribute := styleAttribute(r.css())
 	element(attribute != "", "span", attribute)
-	element(look.bold, "b", "")
-	element(look.italic, "i", "")
-	element(look.underline, "u", "")
-	element(look.strike, "s", "")
-	element(look.superscript, "sup", "")
-	element(look.subscript, "sub", "")
+	element(r.bold, "b", "")
+	element(r.italic, "i", "")
+	element(r.underline, "u", "")
+	element(r.strike, "s", "")
+	element(r.superscript, "sup", "")
+	element(r.subscript, "sub", "")
+	return t
 }
 
 func styleAttribute(rules []string) string {

@@ -77,7 +77,7 @@ func newParser(document io.Reader, options Options) *parser {
 	p.lexer.source = document
 	p.plain.out.w, p.html.out.w = options.Text, options.HTML
 	p.codePage = cmp.Or(options.CodePage, codepage.Western)
-	p.fonts = map[int]*font{}
+	p.fonts, p.html.knownTags = map[int]*font{}, map[run]tags{}
 	return p
 }
 

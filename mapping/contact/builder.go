@@ -1,0 +1,148 @@
+package contact
+
+import (
+	"cmp"
+	"maps"
+	"strconv"
+	"strings"
+	"time"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/mapping/model"
+	"e4l2zimbra/mapping/tags"
+	"e4l2zimbra/zimbraclient"
+)
+
+// maxText bounds a value in bytes. Zimbra takes ten times as much, but a whole
+// contact must also fit into one request.
+const maxText = 1_000_000
+
+// unnamed files a card that has nothing else to go by. Zimbra refuses an empty one.
+const unnamed = "(no name)"
+
+// builder fills a Card from an item.
+type builder struct {
+	*Card
+	item    *mapi.Item
+	props   mapi.Props // the item's, less those that an override has taken
+	ctx     *model.Context
+	found   *finding.List
+	details []string // labelled lines for the notes
+}
+
+// Map maps a contact.
+func Map(item *mapi.Item, ctx *model.Context, found *finding.List) (*Card, error) {
+	b := newBuilder(item, ctx, found)
+	b.mapFields(personFields)
+	b.mapMailAddresses()
+	b.mapPostalAddresses()
+	b.mapDates()
+	b.note("Gender", map[int64]string{1: "female", 2: "male"}[b.props.Int(pid.Gender)])
+	if b.attr("fullName") == "" {
+		b.set("fullName", "Subject", b.text(pid.Subject))
+	}
+	b.fileAs = b.text(pid.FileUnder)
+	if b.fileAs == "" && b.attr("firstName")+b.attr("lastName") == "" {
+		b.fileAs = cmp.Or(b.attr("fullName"), b.attr("company"), b.attr("nickname"), b.attr("email"), unnamed)
+	}
+	return b.finish()
+}
+
+func newBuilder(item *mapi.Item, ctx *model.Context, found *finding.List) *builder {
+	const privateSensitivity = 2
+	card := &Card{
+		key:     ctx.Key,
+		private: item.Props.Bool(pid.Private) || item.Props.Int(pid.Sensitivity) == privateSensitivity,
+		poBoxes: map[string]string{},
+		tags:    tags.Of(item, found),
+	}
+	b := &builder{Card: card, item: item, props: maps.Clone(item.Props), ctx: ctx, found: found}
+	b.applyOverrides()
+	return b
+}
+
+// finish maps what people and lists have in common.
+func (b *builder) finish() (*Card, error) {
+	b.mapFields(commonFields)
+	// A flag's dates are midnight UTC in every zone.
+	b.note("Start date", format(b.props[pid.TaskStartDate], time.UTC))
+	b.note("Due date", format(b.props[pid.TaskDueDate], time.UTC))
+	if b.props.Bool(pid.ReminderSet) {
+		b.note("Reminder", b.text(pid.ReminderTime))
+	}
+	b.mapCustomFields()
+	if err := b.mapAttachments(); err != nil {
+		return nil, err
+	}
+	if err := b.mapNotes(); err != nil {
+		return nil, err
+	}
+	return b.Card, nil
+}
+
+func (b *builder) mapFields(fields []field) {
+	for _, f := range fields {
+		b.set(f.attr, f.label, b.text(f.property))
+	}
+}
+
+// set gives an attribute its value. One that finds no room goes into the notes.
+func (b *builder) set(attr, label, value string) {
+	switch present := b.attr(attr); {
+	case value == "" || value == present:
+	case attr == notes || present != "" || len(value) > maxText:
+		b.note(label, value)
+	default:
+		b.attrs = append(b.attrs, zimbraclient.Attr{Name: attr, Value: value})
+	}
+}
+
+func (b *builder) note(label, value string) {
+	if value != "" {
+		b.details = append(b.details, label+": "+value)
+	}
+}
+
+func (b *builder) zone() *time.Location { return cmp.Or(b.ctx.Zone, time.UTC) }
+
+func (b *builder) text(id pid.ID) string { return format(b.props[id], b.zone()) }
+
+// format gives a property's value as a person would write it, or "" if it is binary.
+func format(value any, zone *time.Location) string {
+	switch value := value.(type) {
+	case string:
+		return clean(value)
+	case int64:
+		return strconv.FormatInt(value, 10)
+	case float64:
+		return strconv.FormatFloat(value, 'f', -1, 64)
+	case bool:
+		return map[bool]string{true: "yes", false: "no"}[value]
+	case time.Time:
+		return formatTime(value, zone)
+	case []any:
+		var texts []string
+		for _, one := range value {
+			if text := format(one, zone); text != "" {
+				texts = append(texts, text)
+			}
+		}
+		return strings.Join(texts, ", ")
+	}
+	return ""
+}
+
+// clean leaves what Zimbra stores and XML carries unchanged (StringUtil.stripControlCharacters).
+func clean(text string) string {
+	return strings.TrimSpace(strings.Map(func(r rune) rune {
+		switch {
+		case r == '\r' || r == '\v' || r == '\f':
+			return '\n'
+		case r < ' ' && r != '\t' && r != '\n', r == 0xFFFE, r == 0xFFFF:
+			return -1
+		}
+		return r
+	}, strings.ReplaceAll(text, "\r\n", "\n")))
+}

@@ -1,0 +1,84 @@
+// Package contact maps Outlook's contacts and distribution lists
+// ([MS-OXOCNTC]) to one model, which renders as Zimbra's attributes or as vCard.
+package contact
+
+import (
+	"slices"
+	"strings"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/zimbraclient"
+)
+
+// Card is a person or a list. Its values are as Zimbra will store them.
+type Card struct {
+	key     finding.Key
+	isList  bool
+	private bool
+	fileAs  string              // empty for Zimbra's own "last, first"
+	attrs   []zimbraclient.Attr // one value a name; without fileAs and notes
+	poBoxes map[string]string   // by "home", "work" or "other"; for vCard alone
+	notes   string
+	files   []zimbraclient.ContactFile
+	members []member
+	tags    []string
+}
+
+const photoAttr = "image"
+
+func (c *Card) attr(name string) string {
+	for _, attr := range c.attrs {
+		if attr.Name == name {
+			return attr.Value
+		}
+	}
+	return ""
+}
+
+// Links gives the source object ids that a list's members may point at. The
+// form of an entry id is only assumed (A10), so some may name no object.
+func (c *Card) Links() []string {
+	var ids []string
+	for _, m := range c.members {
+		ids = append(ids, m.objectIDs...)
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+// Zimbra renders the card. The function link finds the copy of one of Links.
+// A member that has none becomes an address or, lacking that, a line of the notes.
+func (c *Card) Zimbra(link func(objectID string) (zimbraclient.ID, bool)) zimbraclient.Contact {
+	contact := zimbraclient.Contact{Attrs: slices.Clone(c.attrs), Files: c.files, Tags: c.tags}
+	add := func(name, value string) {
+		contact.Attrs = append(contact.Attrs, zimbraclient.Attr{Name: name, Value: value})
+	}
+	var unplaced []member
+	seen := map[zimbraclient.Member]bool{}
+	for _, m := range c.members {
+		if placed, ok := m.place(link); !ok {
+			unplaced = append(unplaced, m)
+		} else if !seen[placed] {
+			seen[placed] = true
+			contact.Members = append(contact.Members, placed)
+		}
+	}
+	if c.isList {
+		add("type", "group")
+	}
+	if c.fileAs != "" {
+		add("fileAs", "8:"+c.fileAs) // 8 says that free text follows
+	}
+	if notes := c.notesWith(unplaced); notes != "" {
+		add("notes", notes)
+	}
+	return contact
+}
+
+func (c *Card) notesWith(unplaced []member) string {
+	lines := []string{c.notes}
+	for _, m := range unplaced {
+		lines = append(lines, "Member without an address: "+m.label())
+	}
+	return strings.TrimSpace(strings.Join(lines, "\n"))
+}

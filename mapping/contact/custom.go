@@ -1,0 +1,86 @@
+package contact
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/mapping/model"
+)
+
+var (
+	attrName = regexp.MustCompile(`^\pL[\pL\pN _.-]{0,49}$`)
+	// Zimbra or the migration gives these attributes a meaning or a syntax.
+	reservedAttr = regexp.MustCompile(`^(?i:type|fileAs|dlist|groupMember|image|vcardUID|vcardXProps|user\w*Certificate|` + fileAttr + `\d+)$`)
+)
+
+// CustomTarget tells where a property goes by an override, or as a field that
+// a user has defined. Where it reports true, it outranks the mapping table.
+func CustomTarget(id pid.ID, value any, ctx *model.Context) (target string, ok bool) {
+	if attr, ok := overrideOf(id, ctx); ok && takesText(attr) && hasTextForm(value) {
+		return attr, true
+	}
+	if isUserDefined(id) && hasTextForm(value) {
+		return notes, true
+	}
+	return "", false
+}
+
+// overrideOf knows a user-defined field by its bare name too.
+func overrideOf(id pid.ID, ctx *model.Context) (attr string, ok bool) {
+	if attr, ok = ctx.ContactFields.Lookup(id.String()); !ok && id.Name != "" {
+		return ctx.ContactFields.Lookup(id.Name)
+	}
+	return attr, ok
+}
+
+func takesText(attr string) bool {
+	return attrName.MatchString(attr) && !reservedAttr.MatchString(attr)
+}
+
+func hasTextForm(value any) bool {
+	_, isText := value.(string)
+	return isText || format(value, time.UTC) != ""
+}
+
+// isUserDefined tells a user's field from the URIs with which programs name theirs.
+func isUserDefined(id pid.ID) bool {
+	return id.Set == pid.SetPublicStrings && id.Name != "" && id != pid.Keywords &&
+		!strings.HasPrefix(id.Name, "urn:") && !strings.Contains(id.Name, "://")
+}
+
+func (b *builder) applyOverrides() {
+	if b.ctx.ContactFields.Len() == 0 {
+		return
+	}
+	for _, id := range b.sortedProperties() {
+		switch attr, ok := overrideOf(id, b.ctx); {
+		case !ok || !hasTextForm(b.props[id]):
+		case takesText(attr):
+			b.set(attr, labelOf(id), b.text(id))
+			delete(b.props, id)
+		default:
+			b.found.Add(badOverride, "%s", attr)
+		}
+	}
+}
+
+func (b *builder) mapCustomFields() {
+	for _, id := range b.sortedProperties() {
+		if isUserDefined(id) {
+			b.note(labelOf(id), b.text(id))
+		}
+	}
+}
+
+func labelOf(id pid.ID) string { return clean(cmp.Or(id.Name, id.String())) }
+
+func (b *builder) sortedProperties() []pid.ID {
+	return slices.SortedFunc(maps.Keys(b.props), func(a, b pid.ID) int {
+		return cmp.Or(cmp.Compare(a.Set, b.Set), cmp.Compare(a.Number, b.Number), cmp.Compare(a.Name, b.Name))
+	})
+}

@@ -1,0 +1,150 @@
+package contact
+
+import (
+	"cmp"
+	"io"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"e4l2zimbra/mapping/contentline"
+)
+
+// vCardLine is where an attribute goes in a vCard.
+type vCardLine struct{ name, types string }
+
+// vCardLines lacks the parts of FN, N, ORG and ADR. Any other attribute becomes
+// X-ZIMBRA-<NAME>, which is how Zimbra itself writes IM addresses.
+var vCardLines = map[string]vCardLine{
+	"nickname": {name: "NICKNAME"}, "jobTitle": {name: "TITLE"}, "otherProfession": {name: "ROLE"}, "birthday": {name: "BDAY"},
+	"phoneticFirstName": {name: "X-PHONETIC-FIRST-NAME"},
+	"phoneticLastName":  {name: "X-PHONETIC-LAST-NAME"},
+	"phoneticCompany":   {name: "X-PHONETIC-ORG"},
+	"otherMgrName":      {name: "X-MANAGER"},
+	"otherAsstName":     {name: "X-ASSISTANT"},
+
+	"email": {"EMAIL", "INTERNET PREF"}, "email2": {"EMAIL", "INTERNET"}, "email3": {"EMAIL", "INTERNET"},
+	"workURL": {"URL", "WORK"}, "homeURL": {"URL", "HOME"}, "otherURL": {name: "URL"},
+
+	"workPhone": {"TEL", "WORK VOICE"}, "workPhone2": {"TEL", "WORK VOICE"},
+	"homePhone": {"TEL", "HOME VOICE"}, "homePhone2": {"TEL", "HOME VOICE"},
+	"mobilePhone": {"TEL", "CELL"}, "otherPhone": {"TEL", "VOICE"}, "carPhone": {"TEL", "CAR"}, "pager": {"TEL", "PAGER"},
+	"companyPhone": {"TEL", "X-COMPANY"}, "assistantPhone": {"TEL", "X-ASSISTANT"}, "callbackPhone": {"TEL", "X-CALLBACK"},
+	"workFax": {"TEL", "WORK FAX"}, "homeFax": {"TEL", "HOME FAX"}, "otherFax": {"TEL", "FAX"},
+}
+
+var notInName = regexp.MustCompile(`[^A-Z0-9]+`)
+
+// WriteVCard renders the card as vCard 3.0 (RFC 2426).
+func (c *Card) WriteVCard(out io.Writer) error {
+	w := vCardWriter{contentline.NewWriter(out), c, map[string]bool{}}
+	w.Begin("VCARD")
+	w.Raw("VERSION", "3.0")
+	w.Text("UID", c.key.String())
+	w.names()
+	w.postalAddresses()
+	w.otherAttrs()
+	w.membersAndNotes()
+	if len(c.tags) > 0 {
+		w.List("CATEGORIES", c.tags)
+	}
+	if c.private {
+		w.Raw("CLASS", "PRIVATE")
+	}
+	w.attachedFiles()
+	w.End("VCARD")
+	return w.Flush()
+}
+
+type vCardWriter struct {
+	*contentline.Writer
+	card  *Card
+	taken map[string]bool // attributes that have been written
+}
+
+func (w vCardWriter) take(attrs ...string) (values []string) {
+	for _, attr := range attrs {
+		values = append(values, w.card.attr(attr))
+		w.taken[attr] = true
+	}
+	return values
+}
+
+func hasText(values []string) bool { return strings.Join(values, "") != "" }
+
+func (w vCardWriter) names() {
+	name := w.take("lastName", "firstName", "middleName", "namePrefix", "nameSuffix")
+	w.Text("FN", cmp.Or(w.take("fullName")[0], strings.TrimSpace(name[1]+" "+name[0]), w.card.fileAs))
+	w.Structured("N", name)
+	if w.card.fileAs != "" {
+		w.Text("SORT-STRING", w.card.fileAs)
+	}
+	if organization := w.take("company", "department"); hasText(organization) {
+		w.Structured("ORG", organization)
+	}
+}
+
+func (w vCardWriter) postalAddresses() {
+	for _, p := range places {
+		parts := []string{w.card.poBoxes[p.name], ""}
+		for _, part := range postalParts {
+			parts = append(parts, w.take(p.name+part)...)
+		}
+		if hasText(parts) {
+			w.Structured("ADR", parts, typeParams(strings.ToUpper(p.name))...)
+		}
+	}
+}
+
+func (w vCardWriter) otherAttrs() {
+	for _, attr := range w.card.attrs {
+		line, known := vCardLines[attr.Name]
+		if !known {
+			line.name = "X-ZIMBRA-" + notInName.ReplaceAllString(strings.ToUpper(attr.Name), "-")
+		}
+		switch {
+		case w.taken[attr.Name]:
+		case line.name == "URL" && !strings.ContainsAny(attr.Value, "\\\n"):
+			w.Raw(line.name, attr.Value, typeParams(line.types)...)
+		default:
+			w.Text(line.name, attr.Value, typeParams(line.types)...)
+		}
+	}
+}
+
+// membersAndNotes uses the form of group that CardDAV programs agree on.
+func (w vCardWriter) membersAndNotes() {
+	if w.card.isList {
+		w.Raw("X-ADDRESSBOOKSERVER-KIND", "group")
+	}
+	for _, m := range w.card.members {
+		if m.Address != "" {
+			w.Raw("X-ADDRESSBOOKSERVER-MEMBER", "mailto:"+url.PathEscape(m.Address), contentline.Param{Name: "CN", Value: m.Name})
+		}
+	}
+	unplaced := slices.DeleteFunc(slices.Clone(w.card.members), func(m member) bool { return m.Address != "" })
+	if notes := w.card.notesWith(unplaced); notes != "" {
+		w.Text("NOTE", notes)
+	}
+}
+
+func (w vCardWriter) attachedFiles() {
+	base64 := contentline.Param{Name: "ENCODING", Value: "b"}
+	for _, file := range w.card.files {
+		if file.Attr == photoAttr {
+			format := strings.ToUpper(strings.TrimPrefix(file.MediaType, "image/"))
+			w.StreamBase64("PHOTO", file.Content.Write, base64, contentline.Param{Name: "TYPE", Value: format})
+			continue
+		}
+		w.StreamBase64("X-ATTACH", file.Content.Write, base64,
+			contentline.Param{Name: "FMTTYPE", Value: file.MediaType}, contentline.Param{Name: "X-FILENAME", Value: file.Filename})
+	}
+}
+
+func typeParams(types string) (params []contentline.Param) {
+	for _, name := range strings.Fields(types) {
+		params = append(params, contentline.Param{Name: "TYPE", Value: name})
+	}
+	return params
+}
