@@ -1,0 +1,140 @@
+package folders
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapping/address"
+	"e4l2zimbra/mapping/model"
+	"e4l2zimbra/mapping/names"
+	"e4l2zimbra/mapping/shares"
+	"e4l2zimbra/zimbraclient"
+)
+
+// Options are what a plan knows beside the folders.
+type Options struct {
+	// Overrides send a source path, with all below it, to a target path.
+	Overrides *model.Overrides
+	// Previous gives each Target.ID the name it got in an earlier run.
+	Previous map[string]string
+	// Owner is the target account. With Directory it tells the owner's own row
+	// in an ACL, which otherwise makes a folder count as Shared.
+	Owner     string
+	Directory *address.Directory
+}
+
+// Plan is where the folders of one mailbox go. It is safe for concurrent use.
+type Plan struct {
+	targets  []*Target
+	bySource map[string]*Target
+	systems  map[zimbraclient.ID]*Target
+	used     map[string]siblings // by the parent's id
+
+	previous      map[string]string
+	previousNames map[string]bool // folded
+
+	mu    sync.Mutex
+	sides map[string]*Target
+}
+
+// NewPlan gives each folder a target.
+func NewPlan(folders []mapi.Folder, options Options) *Plan {
+	p := &Plan{
+		bySource: map[string]*Target{}, systems: map[zimbraclient.ID]*Target{}, used: map[string]siblings{},
+		previous: options.Previous, previousNames: map[string]bool{}, sides: map[string]*Target{},
+	}
+	var top mapi.Folder
+	at := slices.IndexFunc(folders, func(f mapi.Folder) bool { return f.Role == mapi.RoleTop })
+	if at >= 0 {
+		top = folders[at]
+	}
+	p.reserveNames(top.ID)
+	nodes := sourceTree(folders, top.ID)
+	for _, n := range nodes {
+		n.View = viewOfFolder(n.Source)
+		n.Shared = shares.Possible(n.Source.ACL, options.Owner, options.Directory)
+		n.lookUpOverride(options.Overrides)
+		p.bySource[n.id] = n.Target
+	}
+	p.placeAll(p.claimSystemFolders(nodes))
+	for _, target := range p.targets {
+		target.Flags = flags(target.View, target.Discarded)
+	}
+	if at >= 0 {
+		p.bySource[top.ID] = p.topTarget(top, shares.Possible(top.ACL, options.Owner, options.Directory))
+	}
+	return p
+}
+
+// Targets lists the folders to create, parents first, with the parents that
+// overrides need. Those that Home and Holding add are not among them.
+func (p *Plan) Targets() []*Target { return p.targets }
+
+// Of gives a source folder's target, or nil for an unknown id.
+func (p *Plan) Of(sourceFolderID string) *Target { return p.bySource[sourceFolderID] }
+
+func (p *Plan) below(parentID string) siblings {
+	if p.used[parentID] == nil {
+		p.used[parentID] = siblings{}
+	}
+	return p.used[parentID]
+}
+
+// reserveNames keeps source folders off the names of Zimbra's own folders, and
+// off those of the side folders that an earlier run made.
+func (p *Plan) reserveNames(topID string) {
+	for id, name := range p.previous {
+		p.previousNames[names.Fold(name)] = true
+		if parentID, isSide := sideParent(id); isSide || id == topID {
+			p.below(parentID)[names.Fold(name)] = nil
+		}
+	}
+	for _, system := range systemFolders {
+		p.below("")[names.Fold(system.name)] = nil
+	}
+}
+
+func (n *node) lookUpOverride(overrides *model.Overrides) {
+	if overrides.Len() == 0 {
+		return
+	}
+	to, _ := overrides.Lookup(n.SourcePath.String())
+	for name := range strings.SplitSeq(to, "/") {
+		if name = strings.TrimSpace(name); name != "" {
+			n.override = append(n.override, name)
+		}
+	}
+	if n.override != nil {
+		n.Findings.Add(overridden, "")
+	}
+}
+
+// claimSystemFolders hands out the system folders, first by role and then by
+// override, and gives the folders whose way starts at the root.
+func (p *Plan) claimSystemFolders(nodes []*node) (claims []claim) {
+	take := func(n *node, system *systemFolder) {
+		if system != nil && p.systems[system.id] == nil {
+			n.become(system)
+			p.systems[system.id], p.below("")[names.Fold(system.name)] = n.Target, n.Target
+		}
+	}
+	for _, n := range nodes {
+		if n.override == nil {
+			take(n, systemByRole[n.Source.Role])
+		}
+	}
+	for _, n := range nodes {
+		if len(n.override) == 1 {
+			take(n, systemByName[names.Fold(n.override[0])])
+		}
+		if through, fromRoot := n.wayFromRoot(); fromRoot {
+			claims = append(claims, claim{n, through})
+		}
+	}
+	for _, system := range systemByName {
+		take(&node{Target: &Target{id: madeUp + "system/" + system.name}}, system)
+	}
+	return claims
+}

@@ -1,0 +1,105 @@
+package folders
+
+import (
+	"cmp"
+	"strings"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/zimbraclient"
+)
+
+// The folders that are made only when an item needs them. Their names all
+// differ, so each depends on the plan alone and not on which is needed first.
+const (
+	topName     = "Top of mailbox"
+	privateName = "Private"
+	holdingName = "Deleted at source"
+	sidePrefix  = madeUp + "side/"
+)
+
+var (
+	strayNames = map[zimbraclient.View]string{
+		zimbraclient.MessageView:     "Messages",
+		zimbraclient.ContactView:     "Contacts",
+		zimbraclient.AppointmentView: "Appointments",
+		zimbraclient.TaskView:        "Tasks",
+	}
+	// The holding folder for messages is below the root.
+	holdingParents = map[zimbraclient.View]zimbraclient.ID{
+		zimbraclient.ContactView:     zimbraclient.ContactsFolder,
+		zimbraclient.AppointmentView: zimbraclient.CalendarFolder,
+		zimbraclient.TaskView:        zimbraclient.TasksFolder,
+	}
+)
+
+// Home gives the folder for an item: its source folder's target, or an unshared
+// subfolder of it. That is for a kind which no client would show there, and for
+// a private item which Zimbra could not hide. It is nil for an unknown folder.
+func (p *Plan) Home(sourceFolderID string, kind finding.Kind, private bool) *Target {
+	folder := p.Of(sourceFolderID)
+	if folder == nil {
+		return nil
+	}
+	view := cmp.Or(kindViews[kind], zimbraclient.MessageView)
+	hidesPrivate := view == zimbraclient.AppointmentView || view == zimbraclient.TaskView
+	var name, reason string
+	switch {
+	case view != folder.View:
+		name, reason = strayNames[view], "Zimbra shows only one kind of item in a folder"
+	case private && folder.Shared && !hidesPrivate:
+		name, reason = privateName, "Zimbra cannot hide private items in a shared folder"
+	default:
+		return folder
+	}
+	parent := folder
+	if folder.System == zimbraclient.JunkFolder {
+		parent, name = nil, folder.Name+" - "+name
+	}
+	return p.side(parent, name, func(side *Target) {
+		side.SourcePath, side.View, side.Sent, side.Discarded = folder.SourcePath, view, folder.Sent, folder.Discarded
+		side.Findings.Add(added, "%s", reason)
+	})
+}
+
+// Holding gives the folder that keeps items which were deleted at the source.
+func (p *Plan) Holding(view zimbraclient.View) *Target {
+	return p.side(p.systems[holdingParents[view]], holdingName, func(side *Target) {
+		side.View, side.Discarded = view, true
+	})
+}
+
+func (p *Plan) side(parent *Target, name string, describe func(*Target)) *Target {
+	id := sidePrefix + name + "/" + parent.ID()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.sides[id] == nil {
+		side := &Target{id: id, Parent: parent, Name: p.sideName(id, parent, name)}
+		describe(side)
+		side.Flags = flags(side.View, side.Discarded)
+		p.sides[id] = side
+	}
+	return p.sides[id]
+}
+
+func (p *Plan) sideName(id string, parent *Target, name string) string {
+	return cmp.Or(p.previous[id], p.used[parent.ID()].free(name, map[string]int{}))
+}
+
+// sideParent reads the parent's id from that of a side folder.
+func sideParent(id string) (parentID string, isSide bool) {
+	rest, isSide := strings.CutPrefix(id, sidePrefix)
+	if !isSide {
+		return "", false
+	}
+	_, parentID, _ = strings.Cut(rest, "/")
+	return parentID, true
+}
+
+// topTarget takes the items of the top folder, which Zimbra's root would not show.
+func (p *Plan) topTarget(top mapi.Folder, shared bool) *Target {
+	target := &Target{Source: top, id: top.ID, Name: p.sideName(top.ID, nil, topName), View: zimbraclient.MessageView, Shared: shared}
+	target.Flags = flags(target.View, false)
+	target.Findings.Add(added, "Zimbra shows no items above the folders")
+	return target
+}

@@ -1,0 +1,51 @@
+package folders
+
+import (
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapping/names"
+	"e4l2zimbra/zimbraclient"
+)
+
+// systemFolder is a name that Zimbra keeps for itself below the root. One
+// without an id takes no migrated items.
+type systemFolder struct {
+	name string
+	id   zimbraclient.ID
+	view zimbraclient.View
+	role mapi.Role
+}
+
+// Trash and Junk have no role, since Zimbra empties them after 30 days.
+var systemFolders = []systemFolder{
+	{"Inbox", zimbraclient.InboxFolder, zimbraclient.MessageView, mapi.RoleInbox},
+	{"Sent", zimbraclient.SentFolder, zimbraclient.MessageView, mapi.RoleSent},
+	{"Drafts", zimbraclient.DraftsFolder, zimbraclient.MessageView, mapi.RoleDrafts},
+	{"Calendar", zimbraclient.CalendarFolder, zimbraclient.AppointmentView, mapi.RoleCalendar},
+	{"Contacts", zimbraclient.ContactsFolder, zimbraclient.ContactView, mapi.RoleContacts},
+	{"Tasks", zimbraclient.TasksFolder, zimbraclient.TaskView, mapi.RoleTasks},
+	{name: "Trash", id: zimbraclient.TrashFolder, view: zimbraclient.MessageView},
+	{name: "Junk", id: zimbraclient.JunkFolder, view: zimbraclient.MessageView},
+	{name: "Briefcase"}, {name: "Chats"}, {name: "Emailed Contacts"},
+	{name: "Comments"}, {name: "Conversations"}, {name: "Tags"},
+	{name: "Files shared with me"}, {name: "Unsubscribe"},
+}
+
+var systemByName, systemByRole = indexSystemFolders()
+
+func indexSystemFolders() (map[string]*systemFolder, map[mapi.Role]*systemFolder) {
+	byName, byRole := map[string]*systemFolder{}, map[mapi.Role]*systemFolder{}
+	for _, system := range systemFolders {
+		if system.id != 0 {
+			byName[names.Fold(system.name)] = &system
+		}
+		if system.role != "" {
+			byRole[system.role] = &system
+		}
+	}
+	return byName, byRole
+}
+
+// become makes the target the system folder.
+func (t *Target) become(system *systemFolder) {
+	t.Name, t.System, t.View = system.name, system.id, system.view
+}

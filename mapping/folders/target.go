@@ -1,0 +1,100 @@
+// Package folders plans where each source folder, and each item in it, goes in
+// Zimbra. The plan does not depend on the order of the source's listing, and
+// never gives two source folders one target.
+package folders
+
+import (
+	"slices"
+	"strings"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/zimbraclient"
+)
+
+// Path is a folder's name after those of its ancestors.
+type Path []string
+
+// String joins the names with slashes.
+func (p Path) String() string { return strings.Join(p, "/") }
+
+// Target is a folder in Zimbra.
+type Target struct {
+	Source     mapi.Folder // zero for a folder that the plan makes up
+	SourcePath Path
+	Parent     *Target // nil below the root
+	Name       string
+	System     zimbraclient.ID // set for a folder that every mailbox has
+	View       zimbraclient.View
+	Flags      string // for CreateFolder
+	Sent       bool   // is, or is below, Sent Items
+	Discarded  bool   // is, or is below, Deleted Items or Junk
+	Shared     bool   // its ACL can give a grant
+	Findings   finding.List
+
+	id string
+}
+
+// madeUp begins the id of each folder that has no source.
+const madeUp = "e4l2zimbra:"
+
+// ID gives the source folder's id, or for a made-up folder one that is the same
+// on every run. The root, which is nil, has the empty one.
+func (t *Target) ID() string {
+	if t == nil {
+		return ""
+	}
+	return t.id
+}
+
+// Path gives the folder's path in Zimbra.
+func (t *Target) Path() Path {
+	var path Path
+	for ; t != nil; t = t.Parent {
+		path = append(path, t.Name)
+	}
+	slices.Reverse(path)
+	return path
+}
+
+// flags gives i, for no inherited grants, and what shows the folder: * in IMAP,
+// # in the calendar. With b, discarded events leave free/busy alone.
+func flags(view zimbraclient.View, discarded bool) string {
+	switch {
+	case view == zimbraclient.MessageView:
+		return "i*"
+	case view != zimbraclient.AppointmentView:
+		return "i"
+	case discarded:
+		return "ib"
+	}
+	return "i#"
+}
+
+var (
+	// classViews also covers derived classes, such as IPF.Contact.MOC. Notes,
+	// journals and all else become messages.
+	classViews = map[string]zimbraclient.View{
+		"ipf.appointment": zimbraclient.AppointmentView,
+		"ipf.contact":     zimbraclient.ContactView,
+		"ipf.task":        zimbraclient.TaskView,
+	}
+	kindViews = map[finding.Kind]zimbraclient.View{
+		finding.Appointment: zimbraclient.AppointmentView,
+		finding.Contact:     zimbraclient.ContactView,
+		finding.DistList:    zimbraclient.ContactView,
+		finding.Task:        zimbraclient.TaskView,
+	}
+)
+
+func viewOfFolder(folder mapi.Folder) zimbraclient.View {
+	if system := systemByRole[folder.Role]; system != nil {
+		return system.view
+	}
+	family, rest, _ := strings.Cut(strings.ToLower(folder.Class), ".")
+	class, _, _ := strings.Cut(rest, ".")
+	if view, ok := classViews[family+"."+class]; ok {
+		return view
+	}
+	return zimbraclient.MessageView
+}

@@ -1,0 +1,152 @@
+// Package shares turns a folder's permissions into Zimbra grants that are never
+// wider.
+package shares
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapping/address"
+)
+
+// Grant gives rights to an account, a group or a domain.
+type Grant struct {
+	Grantee    string // an address, or a domain
+	Domain     bool
+	Rights     string
+	SourceUser string
+}
+
+// The two rows that stand for many people.
+const (
+	defaultUser   = "Default"
+	anonymousUser = "Anonymous"
+)
+
+// entry is all the rows of an ACL that are about one grantee.
+type entry struct {
+	user   string // as the source names it
+	target string // empty if unknown
+	// Where rows disagree, only what they all allow is granted.
+	all, any uint32
+}
+
+// Map gives the grants for an ACL, sorted by grantee with the domain's last.
+// The owner is the address of the account that gets the folder.
+func Map(acl []mapi.Permission, owner string, dir *address.Directory, list *finding.List) []Grant {
+	found := &findings{list: list, seen: map[finding.Finding]bool{}}
+	named, everyone, anonymous := sortRows(acl, owner, dir)
+	if allowsAnything(anonymous) {
+		list.Add(anonymousShare, "")
+	}
+	var grants []Grant
+	for _, e := range named {
+		if e.target == "" {
+			if allowsAnything(e.any) {
+				found.add(unknownGrantee, e.user)
+			}
+			continue
+		}
+		reportLosses(e.user, e.any, e.all, found)
+		if rights, _ := translate(e.all); rights != "" {
+			grants = append(grants, Grant{Grantee: e.target, Rights: rights, SourceUser: e.user})
+		}
+	}
+	if everyone == nil {
+		return grants
+	}
+	_, domain, _ := strings.Cut(strings.ToLower(owner), "@")
+	switch rights := domainRights(everyone, named, found); {
+	case rights == "":
+	case domain == "":
+		found.add(unknownGrantee, defaultUser)
+	default:
+		grants = append(grants, Grant{Grantee: domain, Domain: true, Rights: rights, SourceUser: defaultUser})
+	}
+	return grants
+}
+
+// Possible reports whether an ACL gives any grant, or would once its unknown
+// names are known. With no owner, the owner's own row counts too.
+func Possible(acl []mapi.Permission, owner string, dir *address.Directory) bool {
+	named, everyone, _ := sortRows(acl, owner, dir)
+	return slices.ContainsFunc(append(named, cmp.Or(everyone, &entry{})), func(e *entry) bool {
+		rights, _ := translate(e.any)
+		return rights != ""
+	})
+}
+
+// domainRights gives what Default may keep. In MAPI someone's own row replaces
+// Default, but in Zimbra the two add up. An unknown name counts too, as it may
+// well have an account in the domain.
+func domainRights(everyone *entry, named []*entry, found *findings) string {
+	mask := everyone.all &^ folderOwner // Zimbra lets no domain administer
+	reportLosses(defaultUser, everyone.any, mask, found)
+	_, wanted := translate(mask)
+	for _, e := range named {
+		if wanted&^e.all != 0 {
+			found.add(defaultNarrowed, e.user)
+		}
+		mask &= e.all
+	}
+	rights, _ := translate(mask)
+	return rights
+}
+
+func sortRows(acl []mapi.Permission, owner string, dir *address.Directory) (named []*entry, everyone *entry, anonymous uint32) {
+	entries := map[string]*entry{}
+	for _, row := range acl {
+		user := strings.TrimSpace(row.User)
+		switch {
+		case strings.EqualFold(user, anonymousUser):
+			anonymous |= row.Rights
+		case strings.EqualFold(user, defaultUser):
+			everyone = everyone.with(user, "", row.Rights)
+		default:
+			target := account(user, dir)
+			if owner == "" || !strings.EqualFold(cmp.Or(target, user), owner) {
+				key := cmp.Or(target, " "+strings.ToLower(user))
+				entries[key] = entries[key].with(user, target, row.Rights)
+			}
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		named = append(named, entries[key])
+	}
+	return named, everyone, anonymous
+}
+
+func (e *entry) with(user, target string, rights uint32) *entry {
+	if e == nil {
+		return &entry{user, target, rights, rights}
+	}
+	return &entry{min(e.user, user), target, e.all & rights, e.any | rights}
+}
+
+func account(user string, dir *address.Directory) string {
+	if target, ok := dir.Account(user); ok && strings.Index(target, "@") > 0 {
+		return strings.ToLower(target)
+	}
+	return ""
+}
+
+func allowsAnything(mask uint32) bool {
+	return mask&(readAny|create|editOwned|deleteOwned|editAny|deleteAny|folderOwner|freeBusyDetailed) != 0
+}
+
+// findings adds each finding once, in time that does not grow with a long ACL.
+type findings struct {
+	list *finding.List
+	seen map[finding.Finding]bool
+}
+
+func (f *findings) add(rule finding.Rule, user string) {
+	if found := rule.With("%s", user); !f.seen[found] {
+		f.seen[found] = true
+		*f.list = append(*f.list, found)
+	}
+}
