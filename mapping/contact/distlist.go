@@ -18,6 +18,7 @@ func DistList(item *mapi.Item, ctx *model.Context, found *finding.List) (*Card, 
 	b.isList = true
 	b.fileAs = cmp.Or(b.text(pid.DistributionListName), b.text(pid.DisplayName), b.text(pid.Subject), b.text(pid.FileUnder), unnamed)
 	b.set("nickname", "Name", b.fileAs)
+	b.mapFields(listFields)
 
 	var unreadable [][]byte
 	for _, e := range b.entries() {

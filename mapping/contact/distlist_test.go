@@ -18,6 +18,7 @@ import (
 const (
 	firstAddress  = 0xC3
 	secondAddress = 0xD3
+	faxNumber     = 0x83
 	otherList     = 0xB4
 	directoryUser = 0xB5
 )
@@ -75,7 +76,7 @@ func mappedList(t *testing.T, props mapi.Props) (*Card, finding.List) {
 
 func TestMembers(t *testing.T) {
 	for _, props := range []mapi.Props{listed(everyKindOfMember), {pid.DistributionListStream: mapi.BlobOf(stream(everyKindOfMember))}} {
-		props[pid.DistributionListName] = "Team"
+		props[pid.DistributionListName], props[pid.CompanyName] = "Team", "Acme"
 		card, found := mappedList(t, props)
 		if len(found) != 2 || !found.Has(linkOnlyMember) || !found.Has(address.Unresolved) {
 			t.Errorf("findings %v", found)
@@ -93,11 +94,18 @@ func TestMembers(t *testing.T) {
 		}
 		want := attrs{
 			"type": "group", "nickname": "Team", "fileAs": "8:Team",
-			notes: "Member without an address: Sales\nMember without an address: Xavier (/o=Other/cn=x)",
+			notes: "Company: Acme\nMember without an address: Sales\nMember without an address: Xavier (/o=Other/cn=x)",
 		}
 		if diff := cmp.Diff(want, attrsOf(t, unlinked)); diff != "" {
 			t.Error(diff)
 		}
+	}
+}
+
+func TestFaxMemberIsNotMailed(t *testing.T) {
+	card, found := mappedList(t, listed([]entry{{wrapped(faxNumber, "bea-id"), oneOff("Bea", "FAX", "Bea@555")}}))
+	if got := attrsOf(t, card.Zimbra(noLinks))[notes]; len(card.Links()) > 0 || !found.Has(address.Unresolved) || got != "Member without an address: Bea (Bea@555)" {
+		t.Errorf("links %v, notes %q, findings %v", card.Links(), got, found)
 	}
 }
 

@@ -78,9 +78,9 @@ func (b *builder) resolver(found *finding.List) *address.Resolver {
 }
 
 // isAutomatic reports whether Outlook made an address's display name out of what the contact says anyway.
-func (b *builder) isAutomatic(shown string, addresses ...string) bool {
+func (b *builder) isAutomatic(shown, stored, resolved string) bool {
 	name, _, _ := strings.Cut(shown, " (")
-	known := append(addresses, b.text(pid.Subject), b.text(pid.DisplayName), b.text(pid.FileUnder), b.text(pid.CompanyName))
+	known := []string{stored, resolved, b.text(pid.Subject), b.text(pid.DisplayName), b.text(pid.FileUnder), b.text(pid.CompanyName)}
 	return slices.ContainsFunc(known, func(text string) bool {
 		return text != "" && (strings.Contains(shown, text) || strings.Contains(text, name))
 	})

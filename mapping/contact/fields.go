@@ -87,6 +87,17 @@ var personFields = []field{
 	{pid.ContactEmailAddresses, notes, "Other addresses"},
 }
 
+// listFields keeps in the notes whatever a list has of a person's fields.
+var listFields = func() []field {
+	fields := []field{{pid.MailingCity, notes, "City"}, {pid.MailingState, notes, "State"}, {pid.MailingCountry, notes, "Country"}}
+	for _, f := range personFields {
+		if f.property != pid.DisplayName {
+			fields = append(fields, field{f.property, notes, f.label})
+		}
+	}
+	return fields
+}()
+
 // commonFields are those of people and lists alike.
 var commonFields = []field{
 	{pid.Comment, notes, "Comment"},
@@ -116,6 +127,7 @@ var Fields = slices.Concat(
 var DistListFields = slices.Concat(
 	sentTo("nickname, fileAs", pid.DistributionListName),
 	sentTo("members", pid.DistributionListMembers, pid.DistributionListOneOffMembers, pid.DistributionListStream),
+	rows(listFields),
 	sentTo(model.DuplicateField, pid.DisplayName, pid.Subject, pid.FileUnder),
 	sentTo("", pid.DistributionListChecksum, pid.AutoLog, pid.AddressBookProviderArrayType, pid.IsContactLinked, pid.AddressCountryCode),
 	commonRows(),

@@ -29,9 +29,10 @@ func (b *builder) addMember(e entry) bool {
 	m := member{Mailbox: address.Mailbox{Name: cmp.Or(spelt.Name, own.Name), Address: cmp.Or(own.Address, spelt.Address)}}
 	m.Name = strings.Join(strings.Fields(clean(strings.TrimSuffix(m.Name, " ("+m.Address+")"))), " ")
 
-	// A link stands for the contact's first address, so it would redirect mail meant for another.
+	// A link stands for the contact's first mail address, not for another or a fax number.
 	id, _ := entryid.Parse(e.id)
-	if id.Kind == entryid.Message && (id.Email <= 1 || m.Address == "") {
+	oneOff, _ := entryid.Parse(e.oneOff)
+	if id.Kind == entryid.Message && oneOff.AddressType != "FAX" && (id.Email <= 1 || m.Address == "") {
 		m.objectIDs = objectIDs(id.Object)
 	}
 	switch {
