@@ -1,0 +1,171 @@
+package calendar
+
+import (
+	"cmp"
+	"errors"
+	"time"
+
+	"golang.org/x/text/encoding/charmap"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/codepage"
+	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/mapi/recurrence"
+	"e4l2zimbra/mapping/model"
+)
+
+// busyStatus is a value of pid.BusyStatus in iCalendar. Zimbra reads
+// INTENDEDSTATUS, and does not know "working elsewhere".
+type busyStatus struct{ outlook, zimbra, transparency string }
+
+var (
+	free         = busyStatus{"FREE", "FREE", "TRANSPARENT"}
+	busy         = busyStatus{"BUSY", "BUSY", "OPAQUE"}
+	busyStatuses = map[int64]busyStatus{
+		0: free,
+		1: {"TENTATIVE", "TENTATIVE", "OPAQUE"},
+		2: busy,
+		3: {"OOF", "OOF", "OPAQUE"},
+		4: {"WORKINGELSEWHERE", "FREE", "TRANSPARENT"},
+	}
+)
+
+// The reminder's lead in minutes where the stored one means "the default"
+// ([MS-OXORMDR] 2.2.1.3), or is beyond belief.
+const (
+	defaultLead = 15
+	maxLead     = 10 * 366 * 24 * 60
+)
+
+// Appointment maps an appointment or a meeting. It fails only where a body
+// or a file cannot be read back.
+func Appointment(item *mapi.Item, ctx *model.Context, found *finding.List) (*Entry, error) {
+	m := newMapper(item, ctx, found)
+	zones, series := m.readZones(), m.readSeries()
+	m.entry.SharedUID = sharedUID(item.Props, m.hasStructure(pid.AppointmentRecur))
+	start, end := m.readTimes(zones, series)
+	m.entry.Date = start
+
+	var err error
+	if series != nil {
+		err = m.mapSeries(series, zones, start, end)
+	} else {
+		err = m.mapSingle(zones, start, end)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return m.finish(), nil
+}
+
+// readSeries gives nil for an item that does not recur, or not in a way that can be read.
+func (m *mapper) readSeries() *recurrence.Series {
+	props := m.item.Props
+	if !m.hasStructure(pid.AppointmentRecur) {
+		if props.Bool(pid.Recurring) && occurrenceDay(props.Bytes(pid.GlobalObjectID), props) == "" {
+			m.found.Add(damagedRecurrence, "%s is missing", pid.AppointmentRecur)
+			m.noteLostPattern()
+		}
+		return nil
+	}
+	text, known := codepage.Encoding(m.item.CodePage)
+	if !known {
+		text = charmap.Windows1252
+	}
+	series, err := recurrence.ParseSeries(props.Bytes(pid.AppointmentRecur), text)
+	if err != nil {
+		m.keepRecurrence(pid.AppointmentRecur, err)
+	}
+	if series == nil {
+		m.noteLostPattern()
+	}
+	return series
+}
+
+func (m *mapper) keepRecurrence(id pid.ID, cause error) {
+	if errors.Is(cause, recurrence.ErrLunar) {
+		m.keepRaw(lunarRecurrence, id, cause)
+	} else {
+		m.keepRaw(damagedRecurrence, id, cause)
+	}
+}
+
+func (m *mapper) noteLostPattern() {
+	m.notes = append(m.notes, "Repeated in Outlook: "+cmp.Or(m.item.Props.Text(pid.RecurrencePattern), "by a pattern that could not be moved"))
+}
+
+// readTimes gives the start and end of a single event or a first occurrence.
+func (m *mapper) readTimes(z zones, series *recurrence.Series) (start, end time.Time) {
+	props := m.item.Props
+	start = cmp.Or(props.Time(pid.AppointmentStartWhole), props.Time(pid.CommonStart), props.Time(pid.StartDate))
+	end = cmp.Or(props.Time(pid.AppointmentEndWhole), props.Time(pid.CommonEnd), props.Time(pid.EndDate))
+	length := time.Duration(min(max(props.Int(pid.AppointmentDuration), 0), maxLead)) * time.Minute
+	switch {
+	case !start.IsZero():
+	case series != nil && series.HasTimes:
+		start = z.first(z.series, z.start).instant(series.Start, series.StartTime)
+	case !end.IsZero():
+		start = end.Add(-length)
+		m.found.Add(missingStart, "placed by its end")
+	default:
+		start = m.created()
+		m.found.Add(missingStart, "placed at the time of its creation")
+		m.notes = append(m.notes, "This appointment had no start in Outlook.")
+	}
+	if end.IsZero() {
+		end = start.Add(length)
+	}
+	if end.Before(start) {
+		m.found.Add(endBeforeStart, "it ended at %s", end.Format(time.RFC3339))
+		end = start
+	}
+	return start, end
+}
+
+func (m *mapper) mapSingle(z zones, start, end time.Time) error {
+	content, err := m.readContent(m.item, nil)
+	if err != nil {
+		return err
+	}
+	event := component{details: m.readEvent(m.item, content, m.readOrganizer())}
+	startZone := z.first(z.start, z.series)
+	if m.item.Props.Bool(pid.AppointmentSubType) {
+		first := midnightDate(start, startZone, z.fallback)
+		event.start, event.end = onDate(first), onDate(first+wholeDays(end.Sub(start)))
+	} else {
+		event.start, event.end = startZone.at(start), z.first(z.end, startZone).at(end)
+	}
+	m.entry.parts = []part{{master: event, past: end.Before(m.ctx.Cut)}}
+	return nil
+}
+
+// readEvent reads an appointment or a changed occurrence.
+func (m *mapper) readEvent(item *mapi.Item, content content, meeting people) *details {
+	d := m.readDetails(item, content)
+	props := item.Props
+	d.location = props.Text(pid.Location)
+	d.sequence = int(max(props.Int(pid.AppointmentSequence), m.item.Props.Int(pid.AppointmentSequence), 0))
+	d.busy = busy
+	if props.Has(pid.BusyStatus) {
+		d.busy = cmp.Or(busyStatuses[props.Int(pid.BusyStatus)], busy)
+	}
+	d.people = m.readPeople(meeting, item)
+	if props.Bool(pid.ReminderSet) {
+		d.alarm = &alarm{minutes: props.Int(pid.ReminderDelta)}
+		if !props.Has(pid.ReminderDelta) || max(d.alarm.minutes, -d.alarm.minutes) > maxLead {
+			d.alarm.minutes = defaultLead
+		}
+	}
+	notes := m.noteLines(appointmentNotes, props)
+	if names := texts(props, pid.AllAttendeesString); names != "" && len(item.Recipients) == 0 {
+		notes = append(notes, "Attendees: "+names)
+	}
+	if props.Int(pid.AppointmentStateFlags)&stateCancelled != 0 {
+		d.cancelled, d.busy, d.alarm = true, free, nil
+		notes = append(notes, "This meeting was cancelled.")
+		m.found.Add(cancelledMeeting, "")
+	}
+	d.addNotes(append(notes, m.notes...)...)
+	return d
+}

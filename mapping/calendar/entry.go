@@ -1,0 +1,106 @@
+// Package calendar maps appointments ([MS-OXOCAL]) and tasks ([MS-OXOTASK])
+// to iCalendar, written so that Zimbra shows what Outlook showed.
+package calendar
+
+import (
+	"io"
+	"net/url"
+	"time"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/mapping/contentline"
+	"e4l2zimbra/mapping/mail"
+	"e4l2zimbra/zimbraclient"
+)
+
+// StampProperty holds the stamp that Parts is given.
+const StampProperty = "X-E4L-KEY"
+
+// Entry is an appointment or a task, with its whole series.
+type Entry struct {
+	// SharedUID is the same in every attendee's copy. It is empty where the
+	// item has no global object id.
+	SharedUID string
+	// OwnUID belongs to this item alone.
+	OwnUID string
+	// Date is the start, or else the due date or the time of creation.
+	Date    time.Time
+	Private bool
+
+	key   finding.Key
+	task  bool
+	tags  []string
+	files []mail.File
+	parts []part
+}
+
+// part is one item in Zimbra.
+type part struct {
+	label      string
+	master     component
+	exceptions []component
+	past       bool // over before the cut
+}
+
+func (p part) components() []component { return append([]component{p.master}, p.exceptions...) }
+
+// Parts gives the entry as Zimbra's items. The first has exactly this UID; the
+// others are history or far future, and have UIDs derived from it. Each
+// component carries the stamp, unless it is empty.
+func (e *Entry) Parts(uid, stamp string) []zimbraclient.CalendarItem {
+	items := make([]zimbraclient.CalendarItem, len(e.parts))
+	for i, part := range e.parts {
+		form := form{uid: e.partUID(uid, i), stamp: stamp, forZimbra: true}
+		items[i] = zimbraclient.CalendarItem{
+			Task:    e.task,
+			UID:     form.uid,
+			Tags:    e.tags,
+			Default: e.invite(part.master, form),
+			Replies: part.master.replies(),
+			Silent:  part.past,
+		}
+		for _, exception := range part.exceptions {
+			items[i].Exceptions = append(items[i].Exceptions, e.invite(exception, form))
+		}
+	}
+	return items
+}
+
+// WriteICS writes all parts as one calendar. fileName gives the name, beside
+// the calendar, of the file with that index in Files.
+func (e *Entry) WriteICS(w io.Writer, uid string, fileName func(i int) string) error {
+	var all []component
+	for _, part := range e.parts {
+		all = append(all, part.components()...)
+	}
+	link := func(out *contentline.Writer, i int) {
+		out.Raw("ATTACH", (&url.URL{Path: fileName(i)}).String(), param("FMTTYPE", e.files[i].MediaType), param("X-FILENAME", e.files[i].Name))
+	}
+	return writeCalendar(w, all, func(out *contentline.Writer) {
+		for i, part := range e.parts {
+			for _, component := range part.components() {
+				component.write(out, form{uid: e.partUID(uid, i), link: link})
+			}
+		}
+	})
+}
+
+// Files gives the attachments of the series and of its changed occurrences.
+func (e *Entry) Files() []mail.File { return e.files }
+
+func (e *Entry) partUID(uid string, i int) string {
+	if i == 0 {
+		return uid
+	}
+	return uid + "-from-" + e.parts[i].label
+}
+
+// addFiles keeps files and gives their indexes.
+func (e *Entry) addFiles(files ...mail.File) []int {
+	indexes := make([]int, len(files))
+	for i := range files {
+		indexes[i] = len(e.files) + i
+	}
+	e.files = append(e.files, files...)
+	return indexes
+}

@@ -1,0 +1,146 @@
+package calendar
+
+import (
+	"cmp"
+	"time"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/mapi/timezone"
+	"e4l2zimbra/mapping/body"
+	"e4l2zimbra/mapping/mail"
+	"e4l2zimbra/mapping/mimewrite"
+	"e4l2zimbra/mapping/model"
+	"e4l2zimbra/mapping/tags"
+	"e4l2zimbra/zimbraclient"
+)
+
+// Values of pid.Sensitivity. Outlook shows what is merely "personal" to others.
+const (
+	sensitivityPrivate      = 2
+	sensitivityConfidential = 3
+)
+
+// maxDerivedText bounds the plain text that is made from an HTML body.
+const maxDerivedText = 1 << 20
+
+// priorities gives PRIORITY for pid.Importance.
+var priorities = map[int64]int{0: 9, 1: 5, 2: 1}
+
+// mapper builds the entry of one item.
+type mapper struct {
+	item  *mapi.Item
+	ctx   *model.Context
+	found *finding.List
+	entry *Entry
+	// notes and rawFiles tell the owner what could not be moved as it was.
+	notes    []string
+	rawFiles []mail.File
+}
+
+func newMapper(item *mapi.Item, ctx *model.Context, found *finding.List) *mapper {
+	return &mapper{item: item, ctx: ctx, found: found, entry: &Entry{
+		OwnUID:  ctx.Key.String() + uidDomain,
+		Private: classOf(item.Props) != "PUBLIC",
+		key:     ctx.Key,
+		tags:    tags.Of(item, found),
+	}}
+}
+
+func (m *mapper) finish() *Entry {
+	master := m.entry.parts[0].master
+	master.files = append(master.files, m.entry.addFiles(m.rawFiles...)...)
+	return m.entry
+}
+
+// hasStructure takes an empty value for an absent one.
+func (m *mapper) hasStructure(id pid.ID) bool {
+	blob, ok := m.item.Props.Blob(id)
+	return ok && blob.Size() > 0
+}
+
+// keepRaw reports a structure that cannot be used, and attaches it.
+func (m *mapper) keepRaw(rule finding.Rule, id pid.ID, cause error) {
+	m.found.Add(rule, "%s: %v", id, cause)
+	raw, _ := m.item.Props.Blob(id)
+	m.rawFiles = append(m.rawFiles, rawFile(id.String()+".bin", raw))
+}
+
+func rawFile(name string, raw mapi.Blob) mail.File {
+	return mail.File{Name: name, MediaType: mimewrite.OctetStream, Content: mimewrite.Blob(raw)}
+}
+
+func (m *mapper) fallbackZone() zone {
+	place := cmp.Or(m.ctx.Zone, time.UTC)
+	return zone{timezone.FromLocation(place), place.String()}
+}
+
+// created gives the earliest trace of the item, and never the zero time.
+func (m *mapper) created() time.Time {
+	props := m.item.Props
+	return cmp.Or(props.Time(pid.CreationTime), props.Time(pid.ClientSubmitTime), props.Time(pid.MessageDeliveryTime),
+		props.Time(pid.LastModificationTime), m.ctx.Cut, time.Unix(0, 0)).UTC()
+}
+
+func classOf(props mapi.Props) string {
+	switch sensitivity := props.Int(pid.Sensitivity); {
+	case props.Bool(pid.Private) || sensitivity == sensitivityPrivate:
+		return "PRIVATE"
+	case sensitivity == sensitivityConfidential:
+		return "CONFIDENTIAL"
+	default:
+		return "PUBLIC"
+	}
+}
+
+// readDetails reads what events and tasks have in common.
+func (m *mapper) readDetails(item *mapi.Item, content content) *details {
+	props := item.Props
+	d := &details{
+		content:    content,
+		subject:    cmp.Or(props.Text(pid.Subject), props.Text(pid.SubjectPrefix)+props.Text(pid.NormalizedSubject)),
+		categories: props.Texts(pid.Keywords),
+		class:      classOf(props),
+		created:    props.Time(pid.CreationTime),
+		modified:   cmp.Or(props.Time(pid.LastModificationTime), m.created()),
+	}
+	if m.entry.Private {
+		// A changed occurrence does not repeat its series' privacy.
+		d.class = classOf(m.item.Props)
+	}
+	if props.Has(pid.Importance) {
+		d.priority = priorities[props.Int(pid.Importance)]
+	}
+	return d
+}
+
+// content is an item's body and files.
+type content struct {
+	text, html zimbraclient.Content
+	files      []int // indexes in Entry.files
+	bodyFiles  int   // how many of them, at the end, keep a form of the body
+}
+
+// readContent reads the body, and those attachments that keep accepts.
+func (m *mapper) readContent(item *mapi.Item, keep func(mapi.Attachment) bool) (content, error) {
+	files, err := mail.Attachments(item, m.ctx, m.found, keep)
+	if err != nil {
+		return content{}, err
+	}
+	read, attachments := body.Read(item, m.found), len(files)
+	if read.RTF.Write != nil {
+		files = append(files, mail.File{Name: "body.rtf", MediaType: "application/rtf", Content: read.RTF})
+	}
+	if read.Damaged.Size() > 0 {
+		files = append(files, rawFile("damaged-body.bin", read.Damaged))
+	}
+	if read.Text.Write == nil && read.HTML.Write != nil {
+		text, _, err := read.PlainText(maxDerivedText)
+		if err != nil {
+			return content{}, err
+		}
+		read.Text = mimewrite.String(text)
+	}
+	return content{read.Text, read.HTML, m.entry.addFiles(files...), len(files) - attachments}, nil
+}

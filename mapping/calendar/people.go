@@ -1,0 +1,190 @@
+package calendar
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/mapping/address"
+	"e4l2zimbra/mapping/contentline"
+	"e4l2zimbra/zimbraclient"
+)
+
+// Bits of pid.AppointmentStateFlags and of pid.RecipientFlags ([MS-OXOCAL]
+// 2.2.1.10, 2.2.4.10.1), and a value of pid.ResponseStatus.
+const (
+	stateMeeting   = 0x1
+	stateReceived  = 0x2
+	stateCancelled = 0x4
+
+	recipientOrganizer = 0x02
+	recipientRemoved   = 0x20
+
+	responseOrganized = 1
+)
+
+// answer is a PARTSTAT, as iCalendar and as Zimbra spell it.
+type answer struct{ ical, zimbra string }
+
+var (
+	unanswered = answer{"NEEDS-ACTION", "NE"}
+	accepted   = answer{"ACCEPTED", "AC"}
+	answers    = map[int64]answer{
+		responseOrganized: accepted,
+		2:                 {"TENTATIVE", "TE"},
+		3:                 accepted,
+		4:                 {"DECLINED", "DE"},
+	}
+)
+
+// roles gives ROLE and CUTYPE for a recipient type. Outlook keeps resources as Bcc.
+var roles = map[int64]struct{ role, userType string }{
+	address.Originator: {role: "REQ-PARTICIPANT"},
+	address.To:         {role: "REQ-PARTICIPANT"},
+	address.Cc:         {role: "OPT-PARTICIPANT"},
+	address.Bcc:        {role: "NON-PARTICIPANT", userType: "RESOURCE"},
+}
+
+// people are those of a meeting. Other items have only the owner's answer.
+type people struct {
+	organizer   address.Mailbox
+	attendees   []attendee
+	ownAnswer   answer
+	ownMeeting  bool // the mailbox's owner is the organizer
+	wantsAnswer bool
+}
+
+type attendee struct {
+	address.Mailbox
+	kind     int64
+	answer   answer
+	answered time.Time
+}
+
+func isOrganizerRow(row mapi.Props) bool {
+	return row.Int(pid.RecipientFlags)&recipientOrganizer != 0 || address.RecipientType(row) == address.Originator
+}
+
+// hasAttendees reports whether an item or any of its exceptions invites anybody.
+func hasAttendees(item *mapi.Item) bool {
+	return slices.ContainsFunc(item.Recipients, func(row mapi.Props) bool { return !isOrganizerRow(row) }) ||
+		slices.ContainsFunc(item.Attachments, func(a mapi.Attachment) bool { return isException(a) && hasAttendees(a.Embedded) })
+}
+
+// readOrganizer finds the one organizer of all components of a meeting.
+// Without one, Zimbra drops the attendees.
+func (m *mapper) readOrganizer() people {
+	props := m.item.Props
+	state := props.Int(pid.AppointmentStateFlags)
+	received := state&stateReceived != 0
+	if !received && !hasAttendees(m.item) {
+		return people{}
+	}
+	var unresolved finding.List
+	organizer := m.storedOrganizer(&unresolved)
+
+	// Only its organizer can change a meeting, so the owner's own meetings
+	// go to the new address even where the old one is in no list.
+	organized := !received && (state&stateMeeting != 0 || props.Int(pid.ResponseStatus) == responseOrganized || organizer.Address == "")
+	if _, known := m.ctx.Directory.Account(organizer.Address); organized && !known && m.ctx.Owner != "" {
+		return people{organizer: address.Mailbox{Name: organizer.Name, Address: m.ctx.Owner}, ownMeeting: true}
+	}
+	for _, found := range unresolved {
+		m.found.Add(found.Rule, "%s", found.Detail)
+	}
+	if organizer == (address.Mailbox{}) {
+		organizer.Name = "Unknown organizer"
+		m.found.Add(unknownOrganizer, "")
+	}
+	organizer.Address = organizer.AddressOrPlaceholder()
+	return people{organizer: organizer, ownMeeting: strings.EqualFold(organizer.Address, m.ctx.Owner)}
+}
+
+func (m *mapper) storedOrganizer(unresolved *finding.List) address.Mailbox {
+	resolver := m.ctx.Directory.On(m.item, unresolved)
+	var inRow address.Mailbox
+	if i := slices.IndexFunc(m.item.Recipients, isOrganizerRow); i >= 0 {
+		inRow = resolver.Recipient(m.item.Recipients[i])
+	}
+	if inRow.Address != "" {
+		return inRow
+	}
+	if author := resolver.From(); author.Address != "" {
+		*unresolved = nil
+		return author
+	} else if inRow.Name == "" {
+		return author
+	}
+	return inRow
+}
+
+// readPeople adds to the organizer the attendees of an item, and the answers.
+func (m *mapper) readPeople(meeting people, item *mapi.Item) people {
+	if meeting.organizer.Address == "" {
+		return people{ownAnswer: accepted}
+	}
+	meeting.wantsAnswer = item.Props.Bool(pid.ResponseRequested)
+	meeting.ownAnswer = cmp.Or(answers[item.Props.Int(pid.ResponseStatus)], unanswered)
+	if meeting.ownMeeting {
+		meeting.ownAnswer = accepted
+	}
+	resolver := m.ctx.Directory.On(item, m.found)
+	seen := map[string]bool{strings.ToLower(meeting.organizer.Address): true}
+	for _, row := range item.Recipients {
+		if row.Int(pid.RecipientFlags)&recipientRemoved != 0 {
+			continue
+		}
+		guest := attendee{
+			Mailbox:  resolver.Recipient(row),
+			kind:     address.RecipientType(row),
+			answer:   cmp.Or(answers[row.Int(pid.RecipientTrackStatus)], unanswered),
+			answered: row.Time(pid.RecipientTrackStatusTime),
+		}
+		if guest.Mailbox == (address.Mailbox{}) || isOrganizerRow(row) && guest.Address == "" {
+			continue
+		}
+		switch guest.Address = guest.AddressOrPlaceholder(); {
+		case isOrganizerRow(row):
+			guest.answer = accepted
+		case strings.EqualFold(guest.Address, m.ctx.Owner):
+			guest.answer = meeting.ownAnswer
+		}
+		if key := strings.ToLower(guest.Address); !seen[key] {
+			seen[key] = true
+			meeting.attendees = append(meeting.attendees, guest)
+		}
+	}
+	return meeting
+}
+
+func (p people) write(out *contentline.Writer) {
+	if p.organizer.Address == "" {
+		return
+	}
+	out.Raw("ORGANIZER", "mailto:"+p.organizer.Address, param("CN", p.organizer.Name))
+	rsvp := ""
+	if p.wantsAnswer {
+		rsvp = "TRUE"
+	}
+	for _, guest := range p.attendees {
+		out.Raw("ATTENDEE", "mailto:"+guest.Address, param("CN", guest.Name), param("CUTYPE", roles[guest.kind].userType),
+			param("ROLE", roles[guest.kind].role), param("PARTSTAT", guest.answer.ical), param("RSVP", rsvp))
+	}
+}
+
+// replies gives the answers that the organizer has received.
+func (d *details) replies() []zimbraclient.Reply {
+	var replies []zimbraclient.Reply
+	for _, guest := range d.attendees {
+		if d.ownMeeting && guest.answer != unanswered {
+			replies = append(replies, zimbraclient.Reply{
+				Address: guest.Address, PartStat: guest.answer.zimbra, Sequence: d.sequence, Time: cmp.Or(guest.answered, d.modified),
+			})
+		}
+	}
+	return replies
+}

@@ -1,0 +1,119 @@
+package calendar
+
+import (
+	"time"
+
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/mapi/recurrence"
+	"e4l2zimbra/mapi/timezone"
+	"e4l2zimbra/mapping/calendar/split"
+)
+
+// seriesMapper turns the planned parts of a series into components.
+type seriesMapper struct {
+	*mapper
+	series   *recurrence.Series
+	zone     zone
+	allDay   bool
+	cut      recurrence.Date
+	meeting  people
+	master   *details
+	messages map[recurrence.Date]*mapi.Item // of changed occurrences, by original day
+	// shared is the series' content as changed occurrences repeat it.
+	shared content
+}
+
+func (m *mapper) mapSeries(series *recurrence.Series, z zones, start, end time.Time) error {
+	s := seriesMapper{mapper: m, series: series, allDay: m.item.Props.Bool(pid.AppointmentSubType), cut: recurrence.DateOf(m.ctx.Cut)}
+	if !series.HasTimes {
+		wall := timezone.Wall(z.first(z.series, z.start), start)
+		series.StartTime = wall.Sub(wall.Truncate(day)).Truncate(time.Minute)
+		series.EndTime = series.StartTime + end.Sub(start)
+	}
+	// Dates are the same in every zone, so no change of its rules divides them.
+	var clock timezone.Zone = timezone.Fixed(0)
+	if s.allDay {
+		s.zone = z.first(z.series, z.start)
+	} else {
+		s.zone = m.seriesZone(z, series)
+		clock = s.zone.Zone
+	}
+	plan := split.Series(series, clock, s.cut)
+	if len(plan.Parts) == 0 {
+		return m.mapEmptySeries(z, start, end)
+	}
+	s.report(plan)
+
+	s.meeting = m.readOrganizer()
+	isMatched := s.matchMessages()
+	content, err := m.readContent(m.item, func(a mapi.Attachment) bool { return !isMatched[a.Embedded] })
+	if err != nil {
+		return err
+	}
+	s.master, s.shared = m.readEvent(m.item, content, s.meeting), s.share(content)
+	for _, planned := range plan.Parts {
+		planned.Pattern.Counted = planned.Pattern.Counted && len(plan.Parts) == 1
+		part, err := s.part(planned)
+		if err != nil {
+			return err
+		}
+		m.entry.parts = append(m.entry.parts, part)
+	}
+	return nil
+}
+
+// mapEmptySeries keeps a series with no occurrence left, which Zimbra would refuse.
+func (m *mapper) mapEmptySeries(z zones, start, end time.Time) error {
+	m.found.Add(emptySeries, "")
+	m.notes = append(m.notes, "Every occurrence of this series was deleted in Outlook.")
+	if err := m.mapSingle(z, start, end); err != nil {
+		return err
+	}
+	event := m.entry.parts[0].master
+	event.busy, event.alarm = free, nil
+	return nil
+}
+
+func (s *seriesMapper) report(plan split.Plan) {
+	if len(plan.Parts) > 1 {
+		s.found.Add(splitSeries, "%d parts", len(plan.Parts))
+	}
+	if plan.Fades != 0 {
+		s.found.Add(endlessSeries, "in %s", plan.Fades.Time().Format("January 2006"))
+	}
+	if plan.Clipped {
+		s.found.Add(clippedSeries, "it starts on %s and repeats %s", s.series.Start, s.series.Pattern)
+	}
+}
+
+func (s *seriesMapper) part(planned split.Part) (part, error) {
+	zone := s.zone.with(planned.Rule)
+	startOn := func(date recurrence.Date) moment {
+		if s.allDay {
+			return onDate(date)
+		}
+		return moment{wall: date.Time().Add(s.series.StartTime), zone: zone}
+	}
+	first, length := planned.Pattern.Start, s.series.EndTime-s.series.StartTime
+	master := component{details: s.master, start: startOn(first), end: onDate(first + wholeDays(length))}
+	if !s.allDay {
+		master.end = moment{wall: master.start.wall.Add(length), zone: zone}
+	}
+	master.rule = rrule(planned.Pattern, master.start)
+	for _, date := range planned.Deleted {
+		master.deleted = append(master.deleted, startOn(date))
+	}
+
+	result := part{label: planned.Label, master: master, past: planned.Pattern.Until < s.cut}
+	for _, exception := range planned.Exceptions {
+		changed, err := s.exception(exception)
+		if err != nil {
+			return part{}, err
+		}
+		changed.replaces = startOn(exception.Original)
+		result.exceptions = append(result.exceptions, changed)
+		result.past = result.past && recurrence.DateOf(exception.Start) < s.cut
+	}
+	return result, nil
+}

@@ -1,0 +1,174 @@
+// Package split divides a series into parts that Zimbra shows as Outlook does.
+// Zimbra ends a series a fixed time after its start, knows one zone rule for
+// each series, and starts every week on Sunday.
+package split
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"e4l2zimbra/mapi/recurrence"
+	"e4l2zimbra/mapi/timezone"
+)
+
+// limit is measured in days.
+type limit struct {
+	fit   recurrence.Date // from the first occurrence to the last that Zimbra shows
+	span  recurrence.Date // of a part
+	parts recurrence.Date // the most on either side of the cut
+}
+
+// limits follows the defaults of zimbraCalendarRecurrence...Max...: 730 days,
+// 520 weeks, 360 months and 100 years, each less one unit (ZRecur).
+var limits = [...]limit{
+	recurrence.Daily:   {fit: 728, span: 700, parts: 32},
+	recurrence.Weekly:  {fit: 3632, span: 3500, parts: 12},
+	recurrence.Monthly: {fit: 10910, span: 10200, parts: 5},
+	recurrence.Yearly:  {fit: 36000, span: 34000, parts: 5},
+}
+
+// longEnough is how far past the cut an endless series must run to stay whole.
+// It spares birthdays and anniversaries.
+const longEnough = 25 * 365
+
+// Part is one series in Zimbra.
+type Part struct {
+	// Label tells the part from the others. It does not depend on deletions
+	// and exceptions, in which the attendees' copies differ.
+	Label      string
+	Pattern    recurrence.Pattern
+	Rule       timezone.Rule // right for every occurrence
+	Deleted    []recurrence.Date
+	Exceptions []recurrence.Exception
+}
+
+// Plan is a series as Zimbra gets it.
+type Plan struct {
+	// Parts starts with the one that runs at the cut, or else the latest.
+	// It is empty if every occurrence is deleted.
+	Parts []Part
+	// Clipped is set where occurrences too far from the cut are left out.
+	Clipped bool
+	// Fades is about the day on which Zimbra's limit ends an endless series.
+	Fades recurrence.Date
+}
+
+// Series plans a series whose wall-clock times are those of the zone.
+func Series(series *recurrence.Series, zone timezone.Zone, cut recurrence.Date) Plan {
+	var plan Plan
+	for i, strand := range strands(series.Pattern) {
+		calendar := newWindows(strand, cut)
+		plan.Clipped = plan.Clipped || calendar.clips(strand)
+		for _, part := range divide(strand, calendar, zone, series.StartTime) {
+			if i > 0 {
+				part.Label += "b"
+			}
+			if part.takeDeleted(series.Deleted, series.Start) {
+				plan.Parts = append(plan.Parts, part)
+			}
+			if part.Pattern.Endless() {
+				plan.Fades = part.Pattern.Start + limits[series.Frequency].fit
+			}
+		}
+	}
+	if len(plan.Parts) > 0 {
+		plan.leadWithCurrent(cut)
+		plan.assign(series.Exceptions)
+	}
+	return plan
+}
+
+// strands parts the days of a week that holds a Sunday after its first day.
+// Zimbra ignores WKST, which matters as soon as weeks are skipped.
+func strands(pattern recurrence.Pattern) []recurrence.Pattern {
+	early, late := pattern, pattern
+	late.Weekdays &= 1<<pattern.WeekStart - 1
+	early.Weekdays &^= late.Weekdays
+	if pattern.Frequency != recurrence.Weekly || pattern.Interval == 1 || early.Weekdays == 0 || late.Weekdays == 0 {
+		return []recurrence.Pattern{pattern}
+	}
+	return []recurrence.Pattern{early, late}
+}
+
+// divide starts a part with each window, and where the zone's rule stops being right.
+func divide(pattern recurrence.Pattern, calendar windows, zone timezone.Zone, clock time.Duration) []Part {
+	var parts []Part
+	var window recurrence.Date
+	for day := range pattern.Dates(calendar.from) {
+		if day > calendar.to {
+			break
+		}
+		wall, last := day.Time().Add(clock), len(parts)-1
+		instant, begins := timezone.Instant(zone, wall), calendar.startOf(day)
+		if last >= 0 && begins == window && timezone.Instant(parts[last].Rule, wall).Equal(instant) {
+			parts[last].Pattern.Until = day
+			continue
+		}
+		part := Part{Label: label(day), Pattern: pattern, Rule: ruleFor(zone, wall, instant)}
+		if last < 0 || begins != window {
+			part.Label, window = label(begins), begins
+		}
+		part.Pattern.Start, part.Pattern.Until = day, day
+		parts = append(parts, part)
+	}
+	if len(parts) > 0 && pattern.Endless() {
+		parts[len(parts)-1].Pattern.Until = recurrence.Never
+	}
+	return parts
+}
+
+// ruleFor gives a rule under which the wall-clock time is that instant, even
+// if the clock skips it.
+func ruleFor(zone timezone.Zone, wall, instant time.Time) timezone.Rule {
+	if rule := zone.RuleAt(instant); timezone.Instant(rule, wall).Equal(instant) {
+		return rule
+	}
+	return timezone.Fixed(wall.Sub(instant))
+}
+
+func label(day recurrence.Date) string {
+	year, month, date := day.Time().Date()
+	return fmt.Sprintf("%04d%02d%02d", year, month, date)
+}
+
+// takeDeleted gives the part its share of the sorted days, and reports whether
+// an occurrence is left. Only the series' own start may be a deleted one.
+func (p *Part) takeDeleted(deleted []recurrence.Date, seriesStart recurrence.Date) bool {
+	for day := range p.Pattern.Dates(p.Pattern.Start) {
+		if _, gone := slices.BinarySearch(deleted, day); gone {
+			continue
+		}
+		if p.Pattern.Start != seriesStart {
+			p.Pattern.Start = day
+		}
+		from, _ := slices.BinarySearch(deleted, p.Pattern.Start)
+		to, _ := slices.BinarySearch(deleted, p.Pattern.Until+1)
+		p.Deleted = slices.DeleteFunc(slices.Clone(deleted[from:to]), func(day recurrence.Date) bool { return !p.Pattern.Includes(day) })
+		return true
+	}
+	return false
+}
+
+func (p *Plan) leadWithCurrent(cut recurrence.Date) {
+	slices.SortStableFunc(p.Parts, func(a, b Part) int { return int(a.Pattern.Start - b.Pattern.Start) })
+	current := slices.IndexFunc(p.Parts, func(part Part) bool { return part.Pattern.Until >= cut })
+	if current < 0 {
+		current = len(p.Parts) - 1
+	}
+	lead := p.Parts[current]
+	copy(p.Parts[1:], p.Parts[:current])
+	p.Parts[0] = lead
+}
+
+// assign gives each exception to the part that has its original day. One that
+// replaces no occurrence goes to the first part, where it is an extra one.
+func (p *Plan) assign(exceptions []recurrence.Exception) {
+	for _, exception := range exceptions {
+		i := slices.IndexFunc(p.Parts, func(part Part) bool {
+			return exception.Original >= part.Pattern.Start && exception.Original <= part.Pattern.Until && part.Pattern.Includes(exception.Original)
+		})
+		part := &p.Parts[max(i, 0)]
+		part.Exceptions = append(part.Exceptions, exception)
+	}
+}

@@ -1,0 +1,146 @@
+package calendar
+
+import (
+	"cmp"
+	"math"
+	"strconv"
+	"time"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/mapi/recurrence"
+	"e4l2zimbra/mapping/contentline"
+	"e4l2zimbra/mapping/model"
+)
+
+// taskStatus is a STATUS, with Zimbra's parameter for the two that iCalendar lacks.
+type taskStatus struct{ ical, zimbra string }
+
+var (
+	notStarted   = taskStatus{ical: "NEEDS-ACTION"}
+	completed    = taskStatus{ical: "COMPLETED"}
+	taskStatuses = map[int64]taskStatus{
+		0: notStarted,
+		1: {ical: "IN-PROCESS"},
+		2: completed,
+		3: {"IN-PROCESS", "X-ZIMBRA-STATUS-WAITING"},
+		4: {"IN-PROCESS", "X-ZIMBRA-STATUS-DEFERRED"},
+	}
+)
+
+// progress is how far a task has come.
+type progress struct {
+	status    taskStatus
+	percent   int
+	completed time.Time
+}
+
+// Task maps a task. It fails only where a body or a file cannot be read back.
+func Task(item *mapi.Item, ctx *model.Context, found *finding.List) (*Entry, error) {
+	m := newMapper(item, ctx, found)
+	m.entry.task = true
+	content, err := m.readContent(item, nil)
+	if err != nil {
+		return nil, err
+	}
+	task := component{details: m.readDetails(item, content)}
+	task.progress, task.ownAnswer = m.readProgress(), accepted
+	m.readTaskDates(&task)
+	m.readTaskPattern(&task)
+	m.entry.Date = cmp.Or(task.start.wall, task.end.wall, m.created())
+
+	past := task.progress.status == completed
+	if at := cmp.Or(item.Props.Time(pid.ReminderTime), item.Props.Time(pid.ReminderSignalTime)); item.Props.Bool(pid.ReminderSet) && !at.IsZero() {
+		task.alarm, past = &alarm{at: at}, past || at.Before(ctx.Cut)
+	}
+	task.addNotes(append(m.noteLines(taskNotes, item.Props), m.notes...)...)
+	m.entry.parts = []part{{master: task, past: past}}
+	return m.finish(), nil
+}
+
+func (m *mapper) readProgress() *progress {
+	props := m.item.Props
+	p := &progress{status: cmp.Or(taskStatuses[props.Int(pid.TaskStatus)], notStarted)}
+	if p.status != completed && !props.Bool(pid.TaskComplete) {
+		// Zimbra takes 100 for completed, whatever the status.
+		if share := props.Float(pid.PercentComplete); share > 0 {
+			p.percent = int(min(math.Round(100*share), 99))
+		}
+		return p
+	}
+	// With no time of completion, Zimbra would use that of the migration.
+	p.status, p.percent, p.completed = completed, 100, cmp.Or(props.Time(pid.LastModificationTime), m.created())
+	if date, ok := m.taskDate(pid.TaskDateCompleted); ok {
+		// Outlook has only the day. This time is on it both in UTC and locally.
+		noon := date.Time().Add(day / 2)
+		p.completed = noon.Add(-m.fallbackZone().Offset(noon) / 2).Truncate(time.Hour)
+	}
+	return p
+}
+
+// taskDate reads a day, which Outlook stores as its midnight in UTC. Other
+// programs store the local midnight.
+func (m *mapper) taskDate(id pid.ID) (recurrence.Date, bool) {
+	stored := m.item.Props.Time(id)
+	if date := midnightDate(stored, m.fallbackZone()); m.fallbackZone().instant(date, 0).Equal(stored) {
+		return date, !stored.IsZero()
+	}
+	return recurrence.DateOf(stored), !stored.IsZero()
+}
+
+func (m *mapper) readTaskDates(task *component) {
+	start, hasStart := m.taskDate(pid.TaskStartDate)
+	due, hasDue := m.taskDate(pid.TaskDueDate)
+	switch {
+	case hasStart && !hasDue:
+		// Zimbra drops a start that has no due date (Invite.sanitize).
+		due, hasDue = start, true
+		m.found.Add(taskWithoutDue, "")
+		m.notes = append(m.notes, "This task had no due date in Outlook.")
+	case hasStart && due < start:
+		hasStart = false
+		m.notes = append(m.notes, "Start date: "+start.String())
+	}
+	if hasStart {
+		task.start = onDate(start)
+	}
+	if hasDue {
+		task.end = onDate(due)
+	}
+}
+
+// readTaskPattern lets the open instance of a recurring task repeat. Outlook
+// keeps each finished instance as a task of its own, still with the pattern.
+func (m *mapper) readTaskPattern(task *component) {
+	props := m.item.Props
+	if !m.hasStructure(pid.TaskRecurrence) || props.Bool(pid.TaskDeadOccurrence) || task.progress.status == completed {
+		return
+	}
+	pattern, err := recurrence.ParseTask(props.Bytes(pid.TaskRecurrence))
+	if err != nil {
+		m.keepRecurrence(pid.TaskRecurrence, err)
+		m.noteLostPattern()
+		return
+	}
+	m.notes = append(m.notes, "Repeats "+pattern.String())
+	if pattern.Regenerates {
+		m.found.Add(regeneratingTask, "")
+		return
+	}
+	m.found.Add(recurringTask, "")
+	if task.end.wall.IsZero() {
+		task.end = onDate(pattern.Start)
+	}
+	task.start = cmp.Or(task.start, task.end)
+	if current := recurrence.DateOf(task.start.wall); current <= pattern.Until {
+		pattern.Counted = pattern.Counted && current == pattern.Start
+		task.rule = rrule(pattern, task.start)
+	}
+}
+
+func (p *progress) write(out *contentline.Writer) {
+	out.Raw("STATUS", p.status.ical, param("X-ZIMBRA-STATUS", p.status.zimbra))
+	out.Raw("PERCENT-COMPLETE", strconv.Itoa(p.percent))
+	moment{wall: p.completed}.write(out, "COMPLETED")
+}
