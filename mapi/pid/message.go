@@ -101,7 +101,7 @@ var (
 	AttachContentLocation  = tag(0x3713, String, "PR_ATTACH_CONTENT_LOCATION")
 	AttachFlags            = tag(0x3714, Int32, "PR_ATTACH_FLAGS")
 	ExceptionReplaceTime   = tag(0x7FF9, Time, "PR_EXCEPTION_REPLACETIME")
-	AttachmentFlags        = tag(0x7FFA, Int32, "PR_ATTACHMENT_FLAGS")
+	AttachmentFlags        = tag(0x7FFD, Int32, "PR_ATTACHMENT_FLAGS")
 	ExceptionStartTime     = tag(0x7FFB, Time, "PR_EXCEPTION_STARTTIME")
 	ExceptionEndTime       = tag(0x7FFC, Time, "PR_EXCEPTION_ENDTIME")
 	AttachmentHidden       = tag(0x7FFE, Bool, "PR_ATTACHMENT_HIDDEN")

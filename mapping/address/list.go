@@ -22,7 +22,7 @@ func parseList(value string) []party {
 		}
 		p := party{name: unquote(rawheader.DecodeWords(unescaper.Replace(unquote(name))))}
 		p.learn("SMTP", address)
-		if p != (party{}) {
+		if !p.isNobody() {
 			people = append(people, p)
 		}
 	}

@@ -3,6 +3,7 @@ package address
 import (
 	"cmp"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
@@ -45,6 +46,11 @@ type party struct {
 	old  string // an address of another type, such as an X.500 name
 }
 
+// isNobody also finds the stray punctuation that Outlook takes for a recipient.
+func (p party) isNobody() bool {
+	return p.smtp == "" && !strings.ContainsFunc(p.name+p.old, func(r rune) bool { return !unicode.IsPunct(r) && !unicode.IsSpace(r) })
+}
+
 func (r role) read(props mapi.Props, codePage int) party {
 	p := party{name: unquote(props.Text(r.name))}
 	p.learn(props.Text(r.addressType), props.Text(r.address))
@@ -83,13 +89,15 @@ func (p *party) learnEntryID(raw []byte, codePage int) {
 		return
 	}
 	if !id.Unicode {
-		id.Name, id.Address = decode(id.Name, codePage), decode(id.Address, codePage)
+		id.Name, id.Address = Decode(id.Name, codePage), Decode(id.Address, codePage)
 	}
 	p.name = cmp.Or(p.name, unquote(id.Name))
 	p.learn(id.AddressType, id.Address)
 }
 
-func decode(text string, codePage int) string {
+// Decode reads the 8-bit text of a binary structure; as Windows-1252 if the
+// code page is unknown.
+func Decode(text string, codePage int) string {
 	encoding, ok := codepage.Encoding(codePage)
 	if !ok {
 		encoding = charmap.Windows1252

@@ -90,7 +90,7 @@ func (r *Resolver) Recipient(props mapi.Props) Mailbox {
 func (r *Resolver) EntryID(raw []byte) (Mailbox, bool) {
 	var p party
 	p.learnEntryID(raw, r.item.CodePage)
-	return r.resolve(p, ""), p != party{}
+	return r.resolve(p, ""), !p.isNobody()
 }
 
 // Name resolves a person of whom only the display name is known.
@@ -137,7 +137,7 @@ func (r *Resolver) read(role role, props mapi.Props) party { return role.read(pr
 
 // resolve takes the header that can name nobody but this person, if any does.
 func (r *Resolver) resolve(p party, ownHeader string) Mailbox {
-	if p == (party{}) {
+	if p.isNobody() {
 		return Mailbox{}
 	}
 	if isX500(p.name) {
@@ -176,6 +176,9 @@ func (r *Resolver) onItem(oldAddress string) string {
 				r.byOldAddress[fold(p.old)] = p.smtp
 			}
 		}
+		if author := r.read(authorRole, r.item.Props); author.smtp == "" {
+			note(party{old: author.old, smtp: r.inHeaders("", "From")})
+		}
 		for _, props := range r.item.Recipients {
 			note(r.read(recipientRole, props))
 		}
@@ -187,13 +190,8 @@ func (r *Resolver) onItem(oldAddress string) string {
 }
 
 func (r *Resolver) inHeaders(name, ownHeader string) string {
-	// A lone recipient may have come by a list or a blind copy that the header
-	// does not show, so there the header must not name someone else.
 	if own := r.inHeader(ownHeader); len(own) == 1 && own[0].smtp != "" {
-		isOriginator := ownHeader == "From" || ownHeader == "Sender"
-		if isOriginator || name == "" || own[0].name == "" || fold(own[0].name) == fold(name) {
-			return own[0].smtp
-		}
+		return own[0].smtp
 	}
 	return r.byHeaderName[fold(name)]
 }

@@ -6,12 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/encoding/charmap"
-
-	"e4l2zimbra/finding"
 	"e4l2zimbra/mapi"
-	"e4l2zimbra/mapi/codepage"
 	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/mapping/address"
 )
 
 const (
@@ -88,7 +85,7 @@ func formatColor(_ *message, props mapi.Props, id pid.ID) string { return colors
 func formatVotingButtons(m *message, props mapi.Props, id pid.ID) string {
 	const headerSize, voteType, trailerSize = 6, 4, 29
 	data := props.Bytes(id)
-	if len(data) < headerSize || m.kind != finding.Mail {
+	if len(data) < headerSize {
 		return ""
 	}
 	var names []string
@@ -104,12 +101,7 @@ func formatVotingButtons(m *message, props mapi.Props, id pid.ID) string {
 		}
 		data = data[size+trailerSize:]
 	}
-	encoding, ok := codepage.Encoding(m.item.CodePage)
-	if !ok {
-		encoding = charmap.Windows1252
-	}
-	text, _ := encoding.NewDecoder().String(strings.Join(names, "; ")) // decoders replace what they cannot read
-	return text
+	return address.Decode(strings.Join(names, "; "), m.item.CodePage)
 }
 
 // readVerb reads a verb's type and its four counted strings, of which the

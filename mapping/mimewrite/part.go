@@ -145,7 +145,7 @@ func (p *Part) fields(boundary string) []byte {
 }
 
 func (p *Part) size() int64 {
-	const boundaryLine = len("\r\n----\r\n") + boundarySize
+	const delimiterSize = len("\r\n----\r\n") + boundarySize + 4 // a little above
 	size := int64(len(p.Header.data) + len(p.fields("")) + len(crlf))
 	switch {
 	case p.enclosed != nil:
@@ -154,7 +154,7 @@ func (p *Part) size() int64 {
 		for _, child := range p.children {
 			size += child.size()
 		}
-		return size + int64((len(p.children)+2)*boundaryLine) // one for the parameter
+		return size + int64((len(p.children)+2)*delimiterSize) // one for the parameter
 	case p.base64:
 		return size + base64Size(p.body.Size)
 	default:

@@ -1,0 +1,36 @@
+package mail_test
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"testing"
+
+	"e4l2zimbra/internal/mapitest"
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/pid"
+)
+
+func TestSamples(t *testing.T) {
+	mapitest.Each(t, func(t *testing.T, item *mapi.Item, want mapitest.Want) {
+		got := convert(t, item)
+		mapitest.CheckMail(t, got.raw, want)
+		if want.Draft != nil && strings.Contains(got.Flags, "d") != *want.Draft {
+			t.Errorf("flags are %q, want draft: %v", got.Flags, *want.Draft)
+		}
+		if want.Categories != nil && !slices.Equal(slices.Sorted(slices.Values(got.Tags)), slices.Sorted(slices.Values(want.Categories))) {
+			t.Errorf("tags are %q, want %q", got.Tags, want.Categories)
+		}
+		if want.SMIME != nil && want.SMIME.ContentType == "multipart/signed" {
+			_, signed, _ := bytes.Cut(item.Attachments[0].Props.Bytes(pid.AttachData), []byte("\r\n\r\n"))
+			if !bytes.HasSuffix(got.raw, signed) {
+				t.Error("the signed content has changed")
+			}
+		}
+		for _, form := range want.BodyForms {
+			t.Run(form, func(t *testing.T) {
+				mapitest.CheckMail(t, convert(t, mapitest.WithBodyForm(item, form)).raw, want)
+			})
+		}
+	}, "mail", "post", "meeting", "note", "journal")
+}
