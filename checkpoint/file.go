@@ -1,0 +1,182 @@
+// Package checkpoint remembers, in one bbolt file, what has been delivered and
+// what is in doubt. An item that failed has no record, so the next run tries it
+// again. docs/checkpoint.md describes the format.
+package checkpoint
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+)
+
+// FormatVersion changes only together with a migration of older files.
+const FormatVersion = 1
+
+// FileName is the checkpoint's name in the state folder.
+const FileName = "checkpoint.db"
+
+var (
+	metaBucket      = []byte("meta")
+	mailboxesBucket = []byte("mailboxes")
+	formatKey       = []byte("format")
+	migrationKey    = []byte("migration")
+)
+
+// ErrNewerFormat means that a later release wrote the file.
+var ErrNewerFormat = errors.New("the checkpoint was written by a later release of e4l2zimbra; use that release")
+
+// errDamaged marks what a rebuild cures, unlike a missing right or a full disk.
+var errDamaged = errors.New("the checkpoint is damaged")
+
+// File is an open checkpoint. One process holds it at a time.
+type File struct {
+	db    *bolt.DB
+	rules ruleBook
+	// SetAside is the new path of a damaged file that Open replaced, if any.
+	SetAside string
+}
+
+// Open opens or creates the checkpoint in dir for the named command. It reads
+// the whole file first; a damaged one is set aside and an empty one begun.
+func Open(dir, command string) (*File, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	path, file := filepath.Join(dir, FileName), &File{}
+	err := file.open(path)
+	if errors.Is(err, errDamaged) {
+		file.SetAside = path + ".damaged-" + time.Now().UTC().Format("20060102T150405")
+		if err = os.Rename(path, file.SetAside); err == nil {
+			err = file.open(path)
+		}
+	}
+	if errors.Is(err, bolterrors.ErrTimeout) {
+		return nil, readHolder(dir)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if err := writeHolder(dir, command); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+func (f *File) open(path string) (err error) {
+	// bbolt reports a bad page by a panic, and a cut file by a memory fault.
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	f.db = nil
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%w: %v", errDamaged, cause)
+		}
+		if err != nil && f.db != nil {
+			_ = f.db.Close()
+		}
+	}()
+	f.db, err = bolt.Open(path, 0o600, &bolt.Options{Timeout: time.Millisecond, FreelistType: bolt.FreelistMapType})
+	if err != nil {
+		return openError(err)
+	}
+	f.db.MaxBatchDelay = time.Millisecond
+	if err := f.db.View(inspect); err != nil {
+		return err
+	}
+	return f.db.Update(f.initialize)
+}
+
+// openError tells a file that bbolt cannot understand from one it cannot reach.
+func openError(err error) error {
+	var pathError *fs.PathError
+	var systemError interface{ Temporary() bool }
+	if errors.Is(err, bolterrors.ErrTimeout) || errors.As(err, &pathError) || errors.As(err, &systemError) {
+		return err
+	}
+	return fmt.Errorf("%w: %w", errDamaged, err)
+}
+
+// inspect reads every page and checks every value.
+func inspect(tx *bolt.Tx) error {
+	if first, _ := tx.Cursor().First(); first == nil {
+		return nil
+	}
+	var format int
+	if found, err := get(tx.Bucket(metaBucket), formatKey, &format); !found || err != nil {
+		return errDamaged
+	}
+	if format > FormatVersion {
+		return fmt.Errorf("%w (format %d; this one reads %d)", ErrNewerFormat, format, FormatVersion)
+	}
+	if err := tx.ForEach(func(_ []byte, bucket *bolt.Bucket) error { return checkValues(bucket) }); err != nil {
+		return err
+	}
+	var damage error
+	for err := range tx.Check() {
+		damage = fmt.Errorf("%w: %w", errDamaged, err)
+	}
+	return damage
+}
+
+func checkValues(bucket *bolt.Bucket) error {
+	return bucket.ForEach(func(key, value []byte) error {
+		if value == nil {
+			return checkValues(bucket.Bucket(key))
+		}
+		_, err := unseal(key, value)
+		return err
+	})
+}
+
+func (f *File) initialize(tx *bolt.Tx) error {
+	for _, name := range [][]byte{metaBucket, mailboxesBucket, rulesBucket} {
+		if _, err := tx.CreateBucketIfNotExists(name); err != nil {
+			return err
+		}
+	}
+	if err := f.rules.load(tx); err != nil {
+		return err
+	}
+	return put(tx.Bucket(metaBucket), formatKey, FormatVersion)
+}
+
+// Close releases the file.
+func (f *File) Close() error { return f.db.Close() }
+
+// IsEmpty reports whether no mailbox has been begun.
+func (f *File) IsEmpty() (empty bool) {
+	_ = f.db.View(func(tx *bolt.Tx) error {
+		first, _ := tx.Bucket(mailboxesBucket).Cursor().First()
+		empty = first == nil
+		return nil
+	})
+	return empty
+}
+
+// Migration is what holds for all mailboxes.
+type Migration struct {
+	// Source is the address of the server that the object ids belong to.
+	Source string `json:"source"`
+	// Cut is the day on which old series are split.
+	Cut time.Time `json:"cut,omitzero"`
+}
+
+// Migration gives the zero value before the first run.
+func (f *File) Migration() (migration Migration, err error) {
+	err = f.db.View(func(tx *bolt.Tx) error {
+		_, err := get(tx.Bucket(metaBucket), migrationKey, &migration)
+		return err
+	})
+	return migration, err
+}
+
+// SetMigration stores what Migration gives.
+func (f *File) SetMigration(migration Migration) error {
+	return f.db.Update(func(tx *bolt.Tx) error { return put(tx.Bucket(metaBucket), migrationKey, migration) })
+}

@@ -1,0 +1,135 @@
+package checkpoint
+
+import (
+	"time"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/zimbraclient"
+)
+
+// ID is a number that Zimbra gave to an item, a folder or a tag.
+type ID = zimbraclient.ID
+
+// Account is the Zimbra mailbox that a store goes to.
+type Account struct {
+	Address string `json:"address"`
+	ID      string `json:"id"`
+	// Rebuilt is set where items were found in Zimbra that had no record.
+	Rebuilt bool `json:"rebuilt,omitempty"`
+}
+
+// Item is a source item that is in Zimbra, or was until its user deleted it.
+// Placement and the other fields say what was last brought over, which is the
+// baseline against which changes on either side show.
+type Item struct {
+	// Object is the source's id. A rebuilt record learns it from the next listing.
+	Object string       `json:"object,omitempty"`
+	Kind   finding.Kind `json:"kind"`
+	// Identity recognises the item where a move gives it another id.
+	Identity string `json:"identity,omitempty"`
+	// StampedKey is the key on the copy in Zimbra, after such a move.
+	StampedKey finding.Key `json:"stampedKey,omitzero"`
+
+	// Attempt delivered the copies.
+	Attempt string `json:"attempt"`
+	// Spent lists other attempts whose copy has been dealt with. Whatever else
+	// carries their stamp is a copy that the user made.
+	Spent []string `json:"spent,omitempty"`
+	// Copies has one entry, or one for each part of a split series.
+	Copies []Copy `json:"copies"`
+	Placement
+	Private bool `json:"private,omitempty"`
+	// Digest covers the content. Received mail cannot change and has none.
+	Digest string `json:"digest,omitempty"`
+	// Unproven items were found, not delivered, so edits to them cannot be seen.
+	Unproven bool `json:"unproven,omitempty"`
+	// Retired items were deleted at the source and are in the holding folder.
+	Retired bool `json:"retired,omitempty"`
+
+	Date    int64    `json:"date,omitempty"` // Unix seconds
+	Bytes   int64    `json:"bytes,omitempty"`
+	Remarks []Remark `json:"remarks,omitempty"`
+}
+
+// Copy is one item in Zimbra.
+type Copy struct {
+	ID ID `json:"id,omitempty"` // zero until it is stored
+	// Rev is a change number; content that is newer has been edited by the user.
+	Rev int64  `json:"rev,omitempty"`
+	UID string `json:"uid,omitempty"`
+}
+
+// Placement is where an item lies and how it is marked.
+type Placement struct {
+	Home   string   `json:"home,omitempty"` // the key of its Folder record
+	Folder ID       `json:"folder,omitempty"`
+	Flags  string   `json:"flags,omitempty"`
+	Tags   []string `json:"tags,omitempty"`
+}
+
+// Attempt is a batch that may have reached Zimbra, and whose outcome is not
+// recorded yet. It is written before the batch is sent.
+type Attempt struct {
+	ID string `json:"id"`
+	// Slot numbers the metadata section that the batch writes last.
+	Slot int `json:"slot"`
+	// Forwarded is set where another server may still be at work on a member,
+	// so that the marker proves nothing.
+	Forwarded bool `json:"forwarded,omitempty"`
+	// Floor is below the id of all that the batch adds and that is not yet found.
+	Floor ID `json:"floor"`
+	// Active is when the doubt began, or the batch was last seen to make progress.
+	Active time.Time `json:"active,omitzero"`
+	// Abandoned batches are no longer waited for, but may still commit.
+	Abandoned bool                    `json:"abandoned,omitempty"`
+	Intents   map[finding.Key]*Intent `json:"intents"`
+}
+
+// Intent is the record that an item gets once it is known to be stored.
+type Intent struct {
+	Item
+	// Supersedes is the attempt that delivered the version which this one replaces.
+	Supersedes string `json:"supersedes,omitempty"`
+	// Obsolete copies of that version are deleted once this one is stored.
+	Obsolete []Copy `json:"obsolete,omitempty"`
+	// Fields is a digest of a contact's attributes. It tells whether a contact
+	// that was found after a lost answer has been edited meanwhile.
+	Fields string `json:"fields,omitempty"`
+}
+
+// Folder is the Zimbra folder that stands for a source folder or a made-up one.
+type Folder struct {
+	ID ID `json:"id,omitempty"` // zero while it is being created
+	// Planned and ParentKey are the name and the parent that the mapping gave.
+	Planned   string `json:"planned"`
+	ParentKey string `json:"parentKey,omitempty"`
+	// Name differs from Planned where that was taken.
+	Name   string `json:"name"`
+	Parent ID     `json:"parent"`
+	// Mirror is set for a folder of the source, as against a made-up one.
+	Mirror bool `json:"mirror,omitempty"`
+	// Created is set unless the folder was there before.
+	Created bool `json:"created,omitempty"`
+}
+
+// Tag is a tag that the migration created.
+type Tag struct {
+	Name string `json:"name"`
+}
+
+// Share is a grant that the migration made.
+type Share struct {
+	Folder    ID     `json:"folder"`
+	Grantee   string `json:"grantee"` // address or domain
+	GranteeID string `json:"granteeId"`
+	// Rights were granted last; Intended are about to be.
+	Rights   string `json:"rights,omitempty"`
+	Intended string `json:"intended,omitempty"`
+}
+
+// Mount is a mountpoint that the migration made in another account.
+type Mount struct {
+	Folder  ID     `json:"folder"`
+	Account string `json:"account"`
+	ID      ID     `json:"id,omitempty"` // zero while it is being created
+}

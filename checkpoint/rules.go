@@ -1,0 +1,69 @@
+package checkpoint
+
+import (
+	"sync"
+
+	bolt "go.etcd.io/bbolt"
+
+	"e4l2zimbra/finding"
+)
+
+var rulesBucket = []byte("rules")
+
+// Remark is a finding without its rule's wording, which is stored once. Items
+// keep their remarks so that the report of a resumed run is still complete.
+type Remark struct {
+	Code   string `json:"code"`
+	Detail string `json:"detail,omitempty"`
+}
+
+type ruleBook struct {
+	mu    sync.RWMutex
+	rules map[string]finding.Rule
+}
+
+func (b *ruleBook) load(tx *bolt.Tx) error {
+	b.rules = map[string]finding.Rule{}
+	return tx.Bucket(rulesBucket).ForEach(func(code, sealed []byte) error {
+		var rule finding.Rule
+		err := decode(code, sealed, &rule)
+		b.rules[rule.Code] = rule
+		return err
+	})
+}
+
+// Remarks shortens findings for storing, and stores their rules.
+func (f *File) Remarks(findings finding.List) ([]Remark, error) {
+	var remarks []Remark
+	for _, found := range findings {
+		if err := f.learn(found.Rule); err != nil {
+			return nil, err
+		}
+		remarks = append(remarks, Remark{found.Code, found.Detail})
+	}
+	return remarks, nil
+}
+
+func (f *File) learn(rule finding.Rule) error {
+	f.rules.mu.Lock()
+	defer f.rules.mu.Unlock()
+	if f.rules.rules[rule.Code] == rule {
+		return nil
+	}
+	err := f.db.Update(func(tx *bolt.Tx) error { return put(tx.Bucket(rulesBucket), []byte(rule.Code), rule) })
+	if err == nil {
+		f.rules.rules[rule.Code] = rule
+	}
+	return err
+}
+
+// Findings is the reverse of Remarks.
+func (f *File) Findings(remarks []Remark) finding.List {
+	f.rules.mu.RLock()
+	defer f.rules.mu.RUnlock()
+	var findings finding.List
+	for _, remark := range remarks {
+		findings = append(findings, finding.Finding{Rule: f.rules.rules[remark.Code], Detail: remark.Detail})
+	}
+	return findings
+}

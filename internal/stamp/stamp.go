@@ -1,0 +1,58 @@
+// Package stamp defines the mark that every migrated item carries in Zimbra,
+// and finds the items that carry one. The mark is part of the released format.
+package stamp
+
+import (
+	"crypto/sha256"
+	"encoding/base32"
+	"strings"
+
+	"e4l2zimbra/finding"
+)
+
+// Where the stamp is kept.
+const (
+	Header           = "X-E4L-Key"
+	ContactAttr      = "vcardUID"
+	CalendarProperty = "X-E4L-KEY"
+	// Section is the custom metadata section, on the root folder and on items
+	// whose editing erases the stamp, which then holds it under MetadataKey.
+	Section     = "e4l2zimbra"
+	MetadataKey = "stamp"
+)
+
+const prefix = "e4l1"
+
+// Stamp says which source item a copy stands for, and who delivered it.
+type Stamp struct {
+	Key finding.Key
+	// Account and Attempt tell our own extra copies from those that users make.
+	Account string
+	Attempt string
+	// Identity and Digest let a rebuilt checkpoint see moves and changes.
+	Identity string
+	Digest   string
+}
+
+// String gives letters, digits and dots only.
+func (s Stamp) String() string {
+	return strings.Join([]string{prefix, s.Key.String(), s.Account, s.Attempt, s.Identity, s.Digest}, ".")
+}
+
+// Parse reads what String wrote. Anything else is not a stamp.
+func Parse(text string) (Stamp, bool) {
+	fields := strings.Split(strings.TrimSpace(text), ".")
+	if len(fields) != 6 || fields[0] != prefix {
+		return Stamp{}, false
+	}
+	key, err := finding.ParseKey(fields[1])
+	return Stamp{Key: key, Account: fields[2], Attempt: fields[3], Identity: fields[4], Digest: fields[5]}, err == nil
+}
+
+// OfAccount gives the Account field for a mailbox's address.
+func OfAccount(address string) string {
+	sum := sha256.Sum256([]byte(strings.ToLower(address)))
+	return text(sum[:5])
+}
+
+func text(raw []byte) string { return strings.ToLower(base32.StdEncoding.EncodeToString(raw)) }
