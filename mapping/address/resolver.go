@@ -151,8 +151,9 @@ func (r *Resolver) resolve(p party, ownHeader string) Mailbox {
 }
 
 func (r *Resolver) find(p party, ownHeader string) (string, bool) {
-	if target, ok := r.directory.override(p.old); ok {
-		return SMTP(target)
+	target, _ := r.directory.override(p.old)
+	if address, ok := SMTP(target); ok {
+		return address, true
 	}
 	address := p.smtp
 	if address == "" {

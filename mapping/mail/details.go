@@ -152,6 +152,9 @@ func (m *message) apply(list details, rules detailRules, props mapi.Props) detai
 	return list
 }
 
+// UserFieldHeader holds the name and the value of a user's own field.
+const UserFieldHeader = "X-Outlook-Field"
+
 // IsUserField reports whether a property is a field that a user or a form
 // defined. Programs name theirs by URL, and keep binary values.
 func IsUserField(id pid.ID, value any) bool {
@@ -172,7 +175,7 @@ func (m *message) userFields() (list details) {
 			continue
 		}
 		if value := m.format(raw); value != "" {
-			field := detail{label: id.Name, value: value, header: "X-Outlook-Field", headerValue: id.Name + ": " + value}
+			field := detail{label: id.Name, value: value, header: UserFieldHeader, headerValue: id.Name + ": " + value}
 			if strings.EqualFold(m.class, "IPM.Note") {
 				field.label = ""
 			}

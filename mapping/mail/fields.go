@@ -53,7 +53,7 @@ var (
 		messageFields,
 	)
 	// ReportFields add to Fields for reports, and MeetingFields for other mail.
-	ReportFields  = slices.Concat(reportedMessageRules.fields(), outcomeRules.fields())
+	ReportFields  = slices.Concat(reportedMessageRules.fields(), OutcomeFields)
 	MeetingFields = slices.Concat(
 		meetingRules.fields(),
 		to(`body line "When"`, pid.AppointmentEndWhole, pid.AppointmentSubType),
@@ -74,6 +74,8 @@ var (
 		to("To, Cc or Bcc", pid.RecipientType, pid.DisplayName, pid.EmailAddress, pid.SMTPAddress),
 		to(model.DuplicateField, pid.AddressType, pid.RecipientDisplayName, pid.EntryID, pid.SearchKey),
 	)
+	// OutcomeFields add to RecipientFields for reports.
+	OutcomeFields    = outcomeRules.fields()
 	AttachmentFields = slices.Concat(
 		to("file content", pid.AttachData),
 		to("file name", pid.AttachLongFilename),

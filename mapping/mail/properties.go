@@ -30,6 +30,9 @@ func WriteProperties(w io.Writer, item *mapi.Item) error {
 	return cmp.Or(out.err, out.out.Flush())
 }
 
+// PropertiesFile is the attachment that keeps the properties of an unknown class.
+const PropertiesFile = "properties.json"
+
 // propertiesFile leaves out the attachments' content, which the message has already.
 func propertiesFile(item *mapi.Item) File {
 	bare := *item
@@ -41,7 +44,7 @@ func propertiesFile(item *mapi.Item) File {
 	}
 	content := zimbraclient.Content{Write: func(w io.Writer) error { return WriteProperties(w, &bare) }}
 	_ = content.Write((*counter)(&content.Size)) // a failure comes again when the message is written
-	return File{Name: "properties.json", MediaType: "application/json", Content: content}
+	return File{Name: PropertiesFile, MediaType: "application/json", Content: content}
 }
 
 type counter int64

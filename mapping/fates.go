@@ -1,0 +1,169 @@
+package mapping
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/mapping/calendar"
+	"e4l2zimbra/mapping/contact"
+	"e4l2zimbra/mapping/mail"
+	"e4l2zimbra/mapping/model"
+)
+
+// The names of recipients' and attachments' properties start with these.
+const (
+	recipientPrefix  = "recipient "
+	attachmentPrefix = "attachment "
+)
+
+// fateTable is a mapping table made ready for looking up.
+type fateTable struct {
+	prefix string
+	fates  map[pid.ID]finding.PropertyFate
+}
+
+// newFateTable takes the first row for each property.
+func newFateTable(prefix string, tables ...model.Fields) fateTable {
+	table := fateTable{prefix, map[pid.ID]finding.PropertyFate{}}
+	for _, field := range slices.Backward(slices.Concat(append(tables, sharedFields, serverFields)...)) {
+		fate := finding.PropertyFate{Property: prefix + field.Property.String()}
+		switch field.Target {
+		case "":
+			fate.Fate = finding.Bookkeeping
+		case model.DuplicateField:
+			fate.Fate = finding.Duplicate
+		default:
+			fate.Fate, fate.Field = finding.Mapped, field.Target
+		}
+		table.fates[field.Property] = fate
+	}
+	return table
+}
+
+// attendeeFields are a recipient's, read as a meeting's.
+var attendeeFields = slices.Concat(
+	calendar.AttendeeFields,
+	fieldsOf("ATTENDEE", pid.RecipientType, pid.DisplayName, pid.EmailAddress, pid.SMTPAddress),
+)
+
+// withoutMapped keeps the rows that claim nothing for a property.
+func withoutMapped(fields model.Fields) model.Fields {
+	return slices.DeleteFunc(slices.Clone(fields), func(field model.Field) bool {
+		return field.Target != "" && field.Target != model.DuplicateField
+	})
+}
+
+var (
+	// Since 2007 Outlook writes these on any item, in case it is flagged.
+	taskDefaults = withoutMapped(calendar.TaskFields)
+
+	itemFates = map[finding.Kind]fateTable{
+		finding.Mail: newFateTable("", mail.Fields, mail.MeetingFields,
+			withoutMapped(calendar.AppointmentFields), taskDefaults),
+		finding.Contact:     newFateTable("", contact.Fields, taskDefaults),
+		finding.DistList:    newFateTable("", contact.DistListFields, taskDefaults),
+		finding.Appointment: newFateTable("", calendar.AppointmentFields, taskDefaults),
+		finding.Task:        newFateTable("", calendar.TaskFields),
+		finding.Note:        newFateTable("", mail.NoteFields, taskDefaults),
+		finding.Journal:     newFateTable("", mail.JournalFields, taskDefaults),
+		finding.Other:       newFateTable("", mail.Fields, mail.MeetingFields),
+	}
+	reportFates          = newFateTable("", mail.Fields, mail.ReportFields)
+	recipientFates       = newFateTable(recipientPrefix, mail.RecipientFields)
+	reportRecipientFates = newFateTable(recipientPrefix, mail.RecipientFields, mail.OutcomeFields)
+	attendeeFates        = newFateTable(recipientPrefix, attendeeFields, withoutMapped(mail.RecipientFields))
+	unusedRecipientFates = newFateTable(recipientPrefix)
+	attachmentFates      = newFateTable(attachmentPrefix, mail.AttachmentFields)
+	occurrenceFates      = newFateTable(attachmentPrefix, calendar.ExceptionFields, mail.AttachmentFields)
+)
+
+func tablesOf(item *mapi.Item, kind finding.Kind) (own, recipients, attachments fateTable) {
+	switch {
+	case kind == finding.Mail && mail.IsReport(item.Props.Text(pid.MessageClass)):
+		return reportFates, reportRecipientFates, attachmentFates
+	case kind == finding.Appointment || kind == finding.Task:
+		return itemFates[kind], attendeeFates, occurrenceFates
+	case kind == finding.Contact || kind == finding.DistList:
+		return itemFates[kind], unusedRecipientFates, attachmentFates
+	}
+	return itemFates[kind], recipientFates, attachmentFates
+}
+
+// Fates tells what becomes of each property of an item, of its recipients and
+// of its attachments. Each property comes once, in the order of the names.
+func Fates(item *mapi.Item, kind finding.Kind, ctx *model.Context) []finding.PropertyFate {
+	own, recipients, attachments := tablesOf(item, kind)
+	fates := append(make([]finding.PropertyFate, 0, len(item.Folded)+len(item.Props)+32), item.Folded...)
+	for id, value := range item.Props {
+		fate := own.of(id, value, kind)
+		if target, ok := customTarget(id, value, kind, ctx); ok {
+			fate.Fate, fate.Field = finding.Mapped, target
+		} else if id.Set == internetHeaders && fate.Fate == finding.Unmapped && item.Props.Has(pid.TransportMessageHeaders) {
+			fate.Fate = finding.Duplicate
+		}
+		fates = append(fates, fate)
+	}
+	for _, props := range item.Recipients {
+		fates = recipients.appendAll(fates, props, kind)
+	}
+	for _, attachment := range item.Attachments {
+		fates = attachments.appendAll(fates, attachment.Props, kind)
+	}
+	// Where rows differ, "unmapped" sorts first and is the fate that stays.
+	slices.SortFunc(fates, func(a, b finding.PropertyFate) int {
+		if order := cmp.Compare(a.Property, b.Property); order != 0 {
+			return order
+		}
+		return cmp.Compare(b.Fate, a.Fate)
+	})
+	return slices.CompactFunc(fates, func(a, b finding.PropertyFate) bool { return a.Property == b.Property })
+}
+
+func (t fateTable) appendAll(fates []finding.PropertyFate, props mapi.Props, kind finding.Kind) []finding.PropertyFate {
+	for id, value := range props {
+		fates = append(fates, t.of(id, value, kind))
+	}
+	return fates
+}
+
+func (t fateTable) of(id pid.ID, value any, kind finding.Kind) finding.PropertyFate {
+	if fate, ok := t.fates[id]; ok {
+		return fate
+	}
+	fate := finding.PropertyFate{Property: t.prefix + id.String(), Fate: finding.Unmapped}
+	switch {
+	case kind == finding.Other:
+		fate.Fate, fate.Field = finding.Mapped, mail.PropertiesFile
+	case isUnset(value), isServerState(id):
+		fate.Fate = finding.Bookkeeping
+	}
+	return fate
+}
+
+// isUnset finds the blanks with which Outlook fills the fields that nobody used.
+func isUnset(value any) bool {
+	switch value := value.(type) {
+	case mapi.Blob:
+		return value.Size() == 0
+	case time.Time:
+		return mapi.Props{{}: value}.Time(pid.ID{}).IsZero()
+	case []any:
+		return len(value) == 0
+	}
+	return value == "" || value == false || value == int64(0) || value == 0.0
+}
+
+// customTarget places the properties that no table can list.
+func customTarget(id pid.ID, value any, kind finding.Kind, ctx *model.Context) (string, bool) {
+	switch kind {
+	case finding.Contact, finding.DistList:
+		return contact.CustomTarget(id, value, ctx)
+	case finding.Appointment, finding.Task:
+		return "", false
+	}
+	return mail.UserFieldHeader, mail.IsUserField(id, value)
+}

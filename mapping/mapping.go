@@ -1,0 +1,111 @@
+// Package mapping turns an Outlook item into what Zimbra stores, and says what
+// becomes of each of its properties. Each kind has a package of its own.
+package mapping
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/mapping/calendar"
+	"e4l2zimbra/mapping/class"
+	"e4l2zimbra/mapping/contact"
+	"e4l2zimbra/mapping/mail"
+	"e4l2zimbra/mapping/model"
+	"e4l2zimbra/zimbraclient"
+)
+
+// Item is a mapped item. It has exactly one of Message, Card and Entry.
+type Item struct {
+	Kind finding.Kind
+	// Date is when a message came, an appointment starts or a task is due, or
+	// else when the item was made.
+	Date     time.Time
+	Subject  string
+	Private  bool
+	Findings finding.List // with those of the source item
+
+	Message *zimbraclient.Message
+	Card    *contact.Card
+	Entry   *calendar.Entry
+}
+
+// KindOf gives the kind of a message class or of its subclass, in any letter
+// case. An absent class is mail.
+func KindOf(messageClass string) finding.Kind { return class.Kind(messageClass) }
+
+// Private reports whether Outlook hides an item from those who share its folder.
+func Private(item *mapi.Item) bool {
+	const private = 2
+	return item.Props.Bool(pid.Private) || item.Props.Int(pid.Sensitivity) == private
+}
+
+// Map maps an item of any kind. An error is a Failed finding.Finding.
+func Map(item *mapi.Item, ctx *model.Context) (mapped *Item, err error) {
+	// One item that nobody foresaw must not end the run for all the others.
+	defer func() {
+		if cause := recover(); cause != nil {
+			mapped, err = nil, Unmappable.With("internal error: %v", cause)
+		}
+	}()
+	mapped = &Item{
+		Kind:     KindOf(item.Props.Text(pid.MessageClass)),
+		Subject:  item.Props.Text(pid.Subject),
+		Private:  Private(item),
+		Findings: slices.Clone(item.Findings),
+	}
+	if err := mapped.fill(withEmbeddedCards(item, ctx), ctx); err != nil {
+		if failure, ok := errors.AsType[finding.Finding](err); ok && failure.Severity == finding.Failed {
+			return nil, failure
+		}
+		return nil, Unmappable.With("%v", err)
+	}
+	return mapped, nil
+}
+
+func (i *Item) fill(item *mapi.Item, ctx *model.Context) (err error) {
+	toMessage := mail.Other
+	switch i.Kind {
+	case finding.Contact, finding.DistList, finding.Appointment, finding.Task:
+		i.Date = dateOf(item)
+		return i.fillCardOrEntry(item, ctx)
+	case finding.Mail:
+		toMessage = mail.Map
+	case finding.Note:
+		toMessage = mail.Note
+	case finding.Journal:
+		toMessage = mail.Journal
+	}
+	message, err := toMessage(item, ctx, &i.Findings)
+	i.Message, i.Date = &message, message.Received
+	return err
+}
+
+func (i *Item) fillCardOrEntry(item *mapi.Item, ctx *model.Context) (err error) {
+	switch i.Kind {
+	case finding.Contact:
+		i.Card, err = contact.Map(item, ctx, &i.Findings)
+	case finding.DistList:
+		i.Card, err = contact.DistList(item, ctx, &i.Findings)
+	case finding.Appointment:
+		i.Entry, err = calendar.Appointment(item, ctx, &i.Findings)
+	case finding.Task:
+		i.Entry, err = calendar.Task(item, ctx, &i.Findings)
+	}
+	return err
+}
+
+func dateOf(item *mapi.Item) (date time.Time) {
+	for _, id := range []pid.ID{
+		pid.AppointmentStartWhole, pid.StartDate, pid.TaskDueDate, pid.TaskStartDate,
+		pid.CreationTime, pid.MessageDeliveryTime, pid.LastModificationTime,
+	} {
+		if date = item.Props.Time(id); !date.IsZero() {
+			break
+		}
+	}
+	return date
+}

@@ -1,0 +1,155 @@
+package mapping
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/mapitest"
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/mapping/model"
+)
+
+var (
+	noon        = time.Date(2006, 5, 1, 12, 0, 0, 0, time.UTC)
+	testContext = &model.Context{Owner: "ann@example.org", Zone: time.UTC, Cut: noon.AddDate(20, 0, 0)}
+)
+
+func TestEachKindHasItsForm(t *testing.T) {
+	unread := finding.Rule{Code: "unread"}
+	for class, want := range map[string]string{
+		"IPM.Note": "message", "IPM.StickyNote": "message", "IPM.Activity": "message", "IPM.Invoice": "message",
+		"IPM.Contact": "card", "IPM.DistList": "card", "IPM.Appointment": "entry", "IPM.Task": "entry",
+	} {
+		got, err := Map(&mapi.Item{Findings: finding.List{{Rule: unread}}, Props: mapi.Props{
+			pid.MessageClass: class, pid.Subject: "S", pid.CreationTime: noon, pid.AppointmentStartWhole: noon, pid.Sensitivity: int64(2),
+		}}, testContext)
+		if err != nil {
+			t.Fatalf("%s: %v", class, err)
+		}
+		if (got.Message != nil) != (want == "message") || (got.Card != nil) != (want == "card") || (got.Entry != nil) != (want == "entry") ||
+			!got.Date.Equal(noon) || got.Subject != "S" || !got.Private || !got.Findings.Has(unread) {
+			t.Errorf("%s gives %+v, want a private %s", class, got, want)
+		}
+	}
+}
+
+type brokenSpool struct{ panics bool }
+
+func (s brokenSpool) ReadAt([]byte, int64) (int, error) {
+	if s.panics {
+		panic("broken")
+	}
+	return 0, errors.New("broken")
+}
+
+func TestFailureIsAFinding(t *testing.T) {
+	for _, spool := range []brokenSpool{{false}, {true}} {
+		_, err := Map(&mapi.Item{
+			Props:       mapi.Props{pid.MessageClass: "IPM.Note.SMIME"},
+			Attachments: []mapi.Attachment{{Props: mapi.Props{pid.AttachData: mapi.NewBlob(spool, 0, 9)}}},
+		}, testContext)
+		if failure, _ := errors.AsType[finding.Finding](err); failure.Rule != Unmappable || !strings.Contains(failure.Detail, "broken") {
+			t.Errorf("%+v gives %v", spool, err)
+		}
+	}
+}
+
+func TestEmbeddedItemsCanBeImported(t *testing.T) {
+	for class, want := range map[string][2]string{"IPM.Contact": {"Dee.vcf", "FN:Dee"}, "IPM.Appointment": {"Dee.ics", "SUMMARY:Dee"}} {
+		embedded := &mapi.Item{Props: mapi.Props{pid.MessageClass: class, pid.Subject: "Dee", pid.DisplayName: "Dee", pid.AppointmentStartWhole: noon}}
+		item := &mapi.Item{Attachments: []mapi.Attachment{{Embedded: embedded}}}
+		got, err := Map(item, testContext)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var raw bytes.Buffer
+		if err := got.Message.MIME.Write(&raw); err != nil {
+			t.Fatal(err)
+		}
+		file := firstFile(t, firstFile(t, raw.Bytes()).Data)
+		if file.Name != want[0] || !strings.Contains(string(file.Data), want[1]) {
+			t.Errorf("%s gives %s: %s", class, file.Name, file.Data)
+		}
+		if item.Attachments[0].Embedded != embedded || len(embedded.Attachments) > 0 {
+			t.Errorf("%s: the source item has changed", class)
+		}
+	}
+}
+
+func firstFile(t *testing.T, raw []byte) mapitest.MailFile {
+	t.Helper()
+	message, err := mapitest.ParseMail(raw)
+	if err != nil || len(message.Files) == 0 {
+		t.Fatalf("no file (%v) in\n%s", err, raw)
+	}
+	return message.Files[0]
+}
+
+func TestFates(t *testing.T) {
+	custom := pid.ID{Number: 0x6801}
+	item := &mapi.Item{
+		Props: mapi.Props{
+			pid.Subject: "S", pid.NormalizedSubject: "S", pid.SearchKey: mapi.BlobOf([]byte{1}),
+			custom: "typed", {Number: 0x6802}: "", pid.ReportText: "only reports show this",
+		},
+		Recipients:  []mapi.Props{{custom: ""}, {custom: "typed"}},
+		Attachments: []mapi.Attachment{{Props: mapi.Props{pid.AttachData: mapi.Blob{}}}},
+		Folded:      []finding.PropertyFate{{Property: "Title", Fate: finding.Duplicate}},
+	}
+	want := []finding.PropertyFate{
+		{Property: "PR_0x6801", Fate: finding.Unmapped},
+		{Property: "PR_0x6802", Fate: finding.Bookkeeping},
+		{Property: "PR_NORMALIZED_SUBJECT", Fate: finding.Duplicate},
+		{Property: "PR_REPORT_TEXT", Fate: finding.Unmapped},
+		{Property: "PR_SEARCH_KEY", Fate: finding.Bookkeeping},
+		{Property: "PR_SUBJECT", Fate: finding.Mapped, Field: "Subject"},
+		{Property: "Title", Fate: finding.Duplicate},
+		{Property: "attachment PR_ATTACH_DATA_BIN", Fate: finding.Mapped, Field: "file content"},
+		{Property: "recipient PR_0x6801", Fate: finding.Unmapped},
+	}
+	if got := Fates(item, finding.Mail, testContext); !slices.Equal(got, want) {
+		t.Errorf("got %v", got)
+	}
+	if got := Fates(item, finding.Other, testContext)[0]; got.Field != "properties.json" {
+		t.Errorf("an unknown class gives %v", got)
+	}
+}
+
+func TestSamplesMapWithFewPropertiesLeft(t *testing.T) {
+	all, left, unmapped := 0, 0, map[string]int{}
+	mapitest.Each(t, func(t *testing.T, item *mapi.Item, _ mapitest.Want) {
+		mapped, err := Map(item, testContext)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, fate := range Fates(item, mapped.Kind, testContext) {
+			if all++; fate.Fate == finding.Unmapped {
+				unmapped[string(mapped.Kind)+" "+fate.Property]++
+				left++
+			}
+		}
+	})
+	t.Logf("%d of %d properties are unmapped: %v", left, all, unmapped)
+	if left*100 > all*3 {
+		t.Error("want at most 3%")
+	}
+}
+
+func BenchmarkFates(b *testing.B) {
+	item := &mapi.Item{Props: mapi.Props{}}
+	for id := range itemFates[finding.Mail].fates {
+		if item.Props[id] = "x"; len(item.Props) == 85 {
+			break
+		}
+	}
+	b.ReportAllocs()
+	for b.Loop() {
+		Fates(item, finding.Mail, testContext)
+	}
+}

@@ -1,0 +1,79 @@
+package mapping
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"e4l2zimbra/mapping/calendar"
+	"e4l2zimbra/mapping/contact"
+	"e4l2zimbra/mapping/mail"
+	"e4l2zimbra/mapping/model"
+)
+
+var update = flag.Bool("update", false, "rewrite docs/mapping-tables.md")
+
+const tablesPage = "../docs/mapping-tables.md"
+
+const tablesOpening = `# Mapping tables
+
+Where each Outlook property goes in Zimbra. A *duplicate* repeats another property, and often fills in where that one is
+absent. *Bookkeeping* means nothing outside Outlook and its server; so does any unlisted property that is empty, zero or false.
+A dry run reports every other property as *unmapped*, and ` + "`export`" + ` keeps them all.
+
+This page is made from the code by ` + "`go test ./mapping -update`" + `.
+`
+
+func TestTablesPageIsCurrent(t *testing.T) {
+	page := tablesOpening +
+		section("Mail, posts and unknown classes", mail.Fields) +
+		section("Meeting messages, in addition", mail.MeetingFields) +
+		section("Delivery and read reports, in addition", mail.ReportFields) +
+		section("Recipients", mail.RecipientFields) +
+		section("Attachments", mail.AttachmentFields) +
+		section("Sticky notes", mail.NoteFields) +
+		section("Journal entries", mail.JournalFields) +
+		section("Contacts", contact.Fields) +
+		section("Distribution lists", contact.DistListFields) +
+		section("Appointments", calendar.AppointmentFields) +
+		section("Attendees", attendeeFields) +
+		section("Changed occurrences", calendar.ExceptionFields) +
+		section("Tasks", calendar.TaskFields) +
+		section("Every kind, unless named above", sharedFields) +
+		section("Left by Exchange or a PST file", serverFields)
+	if *update {
+		if err := os.WriteFile(tablesPage, []byte(page), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if stored, err := os.ReadFile(tablesPage); err != nil || strings.ReplaceAll(string(stored), "\r", "") != page {
+		t.Errorf("%s is stale (%v): run go test ./mapping -update", tablesPage, err)
+	}
+}
+
+func section(title string, fields model.Fields) string {
+	var targets []string
+	properties := map[string][]string{}
+	for _, field := range fields {
+		if properties[field.Target] == nil && field.Target != "" && field.Target != model.DuplicateField {
+			targets = append(targets, field.Target)
+		}
+		properties[field.Target] = append(properties[field.Target], "`"+field.Property.String()+"`")
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "\n## %s\n", title)
+	if len(targets) > 0 {
+		text.WriteString("\n| Outlook property | In Zimbra |\n| --- | --- |\n")
+	}
+	for _, target := range targets {
+		fmt.Fprintf(&text, "| %s | %s |\n", strings.Join(properties[target], ", "), target)
+	}
+	for _, rest := range [][2]string{{"Duplicates", model.DuplicateField}, {"Bookkeeping", ""}} {
+		if names := properties[rest[1]]; names != nil {
+			fmt.Fprintf(&text, "\n%s: %s.\n", rest[0], strings.Join(names, ", "))
+		}
+	}
+	return text.String()
+}
