@@ -1,0 +1,214 @@
+// Package config reads the configuration file, the environment and the mailbox
+// list, and refuses whatever is wrong or ambiguous before a server is called.
+package config
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+	_ "time/tzdata" // Windows and small containers have no zone files
+)
+
+// Config is everything that the administrator has said.
+type Config struct {
+	Source    Source
+	Target    Target
+	List      string // the mailbox list's path; empty where there is none
+	Mailboxes []Mailbox
+	Exclude   []string // stores left behind on purpose
+	State     string
+	Filter    Filter
+	Limits    Limits
+	Overrides Overrides
+}
+
+// Source is the Exchange4Linux server.
+type Source struct {
+	WSDL           string // a URL or a file's path
+	URL            string
+	Username       string
+	Password       string
+	Zone           *time.Location
+	CodePage       int
+	MaxConnections int
+	CAFile         string
+	AllowPlainHTTP bool
+}
+
+// Target is the Zimbra server.
+type Target struct {
+	URL            string
+	Username       string
+	Password       string
+	PreauthKey     string
+	Domain         string
+	CAFile         string
+	AllowPlainHTTP bool
+	// SettleTime is how long a batch whose answer was lost is given to finish.
+	SettleTime time.Duration
+}
+
+// Limits slow a run down or end it. Zero means no limit, except that
+// ParallelMailboxes is at least 1.
+type Limits struct {
+	ItemsPerSecond    float64
+	BytesPerSecond    int64
+	MaxFailures       int
+	ParallelMailboxes int
+}
+
+// Overrides replace the default mapping.
+type Overrides struct {
+	Folders, Addresses, ContactFields []Override
+}
+
+// Override is one replacement.
+type Override struct{ From, To string }
+
+// Error is a mistake that is the user's to mend. It never holds a secret.
+type Error struct {
+	Where   string // a file with its line, or an environment variable; may be empty
+	Problem string
+}
+
+func (e *Error) Error() string {
+	if e.Where == "" {
+		return e.Problem
+	}
+	return e.Where + ": " + e.Problem
+}
+
+func errorAt(where, format string, args ...any) error {
+	return &Error{Where: where, Problem: fmt.Sprintf(format, args...)}
+}
+
+// Load reads the configuration and its mailbox list. The target section may be
+// missing: commands that call Zimbra also call RequireTarget.
+func Load(path string) (*Config, error) {
+	c, err := loadKeys(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.Source.check(path); err != nil {
+		return nil, err
+	}
+	if f := c.Filter; !f.Until.IsZero() && !f.Since.Before(f.Until) {
+		return nil, errorAt(path, "filter.since is later than filter.until, so no item would pass")
+	}
+	if c.List != "" {
+		if c.Mailboxes, err = c.readList(); err != nil {
+			return nil, err
+		}
+	}
+	if err := c.checkSourceLogin(path); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// StateDir gives the state folder alone, for commands that need no login.
+func StateDir(path string) (string, error) {
+	c, err := loadKeys(path)
+	if err != nil {
+		return "", err
+	}
+	return c.State, nil
+}
+
+// loadKeys reads each key by itself, with no check of how they fit together.
+func loadKeys(path string) (*Config, error) {
+	c := &Config{
+		Source: Source{CodePage: 1252, MaxConnections: 64},
+		Target: Target{SettleTime: 65 * time.Second},
+		State:  "e4l2zimbra-state",
+		Filter: Filter{matched: new(matches)},
+		Limits: Limits{ParallelMailboxes: 8},
+	}
+	if err := readSettings(path, c.keys()); err != nil {
+		return nil, err
+	}
+	files := []*string{&c.Source.CAFile, &c.Target.CAFile, &c.List, &c.State}
+	if !isURL(c.Source.WSDL) {
+		files = append(files, &c.Source.WSDL)
+	}
+	for _, file := range files {
+		if *file != "" && !filepath.IsAbs(*file) {
+			*file = filepath.Join(filepath.Dir(path), *file)
+		}
+	}
+	return c, nil
+}
+
+func (s Source) check(path string) error {
+	switch {
+	case s.WSDL == "":
+		return errorAt(path, "source.wsdl is missing: give the URL or the path of the server's Groupware.wsdl")
+	case s.Zone == nil:
+		return errorAt(path, "source.timezone is missing: name the zone that the users work in, such as Europe/Berlin")
+	case s.AllowPlainHTTP:
+		return nil
+	case s.URL != "":
+		return refusePlainHTTP(path, "source", "url", s.URL)
+	case isURL(s.WSDL):
+		// The WSDL says where the password goes, so it needs the same protection.
+		return refusePlainHTTP(path, "source", "wsdl", s.WSDL)
+	}
+	return nil
+}
+
+func (c *Config) checkSourceLogin(path string) error {
+	s := c.Source
+	if s.Username == "" && s.Password != "" {
+		return errorAt(path, "source.password is set but source.username is missing")
+	}
+	for _, m := range c.Mailboxes {
+		if m.SourcePassword != "" {
+			return nil // Select checks each row
+		}
+	}
+	switch {
+	case s.Username == "":
+		return errorAt(path, "source.username is missing: give a login that may read every store, or a source_password column in the mailbox list")
+	case s.Password == "":
+		return errorAt(path, "source.password is missing: set it there or in %s", variable("source.password"))
+	}
+	return nil
+}
+
+// RequireTarget checks what only the commands that call Zimbra need.
+func (c *Config) RequireTarget() error {
+	t := c.Target
+	switch {
+	case t.URL == "":
+		return errorAt("", "target.url is missing: give Zimbra's address, such as https://zimbra.example.org:7071")
+	case c.List == "" && t.Domain == "":
+		return errorAt("", "nothing names the new accounts: set target.domain, or give a mailbox list under mailboxes")
+	case t.Username != "" && t.Password == "":
+		return errorAt("", "target.password is missing: set it in the configuration or in %s", variable("target.password"))
+	case t.Username == "" && t.Password != "":
+		return errorAt("", "target.password is set but target.username is missing")
+	}
+	if err := c.checkTargetLogin(); err != nil || t.AllowPlainHTTP {
+		return err
+	}
+	return refusePlainHTTP("", "target", "url", t.URL)
+}
+
+func (c *Config) checkTargetLogin() error {
+	const ways = "set target.username and target.password, or target.preauth_key, or give each row of the mailbox list a target_password"
+	if c.Target.Username != "" || c.Target.PreauthKey != "" {
+		return nil
+	}
+	if c.List == "" {
+		return errorAt("", "there is no login for Zimbra: %s", ways)
+	}
+	for _, m := range c.Mailboxes {
+		if m.TargetPassword == "" {
+			return errorAt(c.row(m.Row), "there is no login for %s: %s", m.Target, ways)
+		}
+	}
+	return nil
+}
+
+func isURL(text string) bool { return strings.Contains(text, "://") }

@@ -1,0 +1,84 @@
+package config
+
+import "strings"
+
+const envPrefix = "E4L2ZIMBRA_"
+
+// key is one setting. Exactly one of scalar, list and pairs is set.
+type key struct {
+	name   string
+	secret bool
+	scalar func(text string) error
+	list   func(texts []string) error
+	pairs  *[]Override
+}
+
+// keys is the table of all settings, bound to c. They are applied in this
+// order, so the zone is known before the dates.
+func (c *Config) keys() []key {
+	s, t, f, l := &c.Source, &c.Target, &c.Filter, &c.Limits
+	return []key{
+		{name: "source.wsdl", scalar: into(&s.WSDL, parseURLOrPath)},
+		{name: "source.url", scalar: into(&s.URL, parseURL)},
+		{name: "source.username", scalar: into(&s.Username, verbatim)},
+		{name: "source.password", scalar: into(&s.Password, verbatim), secret: true},
+		{name: "source.timezone", scalar: into(&s.Zone, parseZone)},
+		{name: "source.codepage", scalar: into(&s.CodePage, parseCodePage)},
+		{name: "source.max_connections", scalar: into(&s.MaxConnections, between(1, maxConnections))},
+		{name: "source.ca_file", scalar: into(&s.CAFile, verbatim)},
+		{name: "source.allow_plain_http", scalar: into(&s.AllowPlainHTTP, parseBool)},
+
+		{name: "target.url", scalar: into(&t.URL, parseURL)},
+		{name: "target.username", scalar: into(&t.Username, verbatim)},
+		{name: "target.password", scalar: into(&t.Password, verbatim), secret: true},
+		{name: "target.preauth_key", scalar: into(&t.PreauthKey, verbatim), secret: true},
+		{name: "target.domain", scalar: into(&t.Domain, parseDomain)},
+		{name: "target.settle_time", scalar: into(&t.SettleTime, parseDuration)},
+		{name: "target.ca_file", scalar: into(&t.CAFile, verbatim)},
+		{name: "target.allow_plain_http", scalar: into(&t.AllowPlainHTTP, parseBool)},
+
+		{name: "mailboxes", scalar: into(&c.List, verbatim)},
+		{name: "exclude", list: each(&c.Exclude, verbatim)},
+		{name: "state", scalar: into(&c.State, verbatim)},
+
+		{name: "filter.folders", list: each(&f.Folders, parseFolder)},
+		{name: "filter.exclude_folders", list: each(&f.ExcludeFolders, parseFolder)},
+		{name: "filter.kinds", list: into(&f.Kinds, parseKinds)},
+		{name: "filter.since", scalar: into(&f.Since, s.ParseTime)},
+		{name: "filter.until", scalar: into(&f.Until, s.parseEnd)},
+
+		{name: "limits.items_per_second", scalar: into(&l.ItemsPerSecond, parseRate)},
+		{name: "limits.bytes_per_second", scalar: into(&l.BytesPerSecond, parseSize)},
+		{name: "limits.max_failures", scalar: into(&l.MaxFailures, between(0, 1_000_000_000))},
+		{name: "limits.parallel_mailboxes", scalar: into(&l.ParallelMailboxes, between(1, 256))},
+
+		{name: "overrides.folders", pairs: &c.Overrides.Folders},
+		{name: "overrides.addresses", pairs: &c.Overrides.Addresses},
+		{name: "overrides.contact_fields", pairs: &c.Overrides.ContactFields},
+	}
+}
+
+// variable names a key's environment variable.
+func variable(name string) string {
+	return envPrefix + strings.ToUpper(strings.ReplaceAll(name, ".", "_"))
+}
+
+func into[In, Out any](field *Out, parse func(In) (Out, error)) func(In) error {
+	return func(in In) (err error) {
+		*field, err = parse(in)
+		return err
+	}
+}
+
+func each(field *[]string, parse func(string) (string, error)) func([]string) error {
+	return func(texts []string) error {
+		for _, text := range texts {
+			value, err := parse(text)
+			if err != nil {
+				return err
+			}
+			*field = append(*field, value)
+		}
+		return nil
+	}
+}

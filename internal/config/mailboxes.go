@@ -1,0 +1,136 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"e4l2zimbra/finding"
+)
+
+const (
+	// PublicStore is the source name of the public folders.
+	PublicStore = "PUB::"
+	// placeholderDomain stands in where nothing names the new accounts, which
+	// only commands that never call Zimbra allow. RFC 2606 reserves .invalid.
+	placeholderDomain = "unknown.invalid"
+)
+
+// Mailbox is one store and the account that it goes to.
+type Mailbox struct {
+	Source, Target                 string
+	SourcePassword, TargetPassword string
+	Name                           string
+	Aliases                        []string
+	Kinds                          []finding.Kind // empty: all
+	Row                            int            // its line in the mailbox list; 0 with no list
+}
+
+// Excluded reports whether a store is left behind on purpose.
+func (c *Config) Excluded(store string) bool {
+	return slices.ContainsFunc(c.Exclude, func(name string) bool { return strings.EqualFold(name, store) })
+}
+
+// FromUsers takes the source's user names. With no list, each that is not
+// excluded becomes a mailbox at target.domain. With one, its sources get the
+// server's letter case.
+func (c *Config) FromUsers(users []string) error {
+	if c.List != "" {
+		c.respell(users)
+		return nil
+	}
+	c.Mailboxes = nil
+	owners := map[string]string{}
+	for _, user := range users {
+		if c.Excluded(user) {
+			continue
+		}
+		target := accountAt(user, cmp.Or(c.Target.Domain, placeholderDomain))
+		switch other, taken := owners[target]; {
+		case !taken:
+			owners[target] = user
+			c.Mailboxes = append(c.Mailboxes, Mailbox{Source: user, Target: target})
+		case !strings.EqualFold(other, user):
+			return errorAt("", "the users %q and %q would both go to %q: exclude one, or give a mailbox list", other, user, target)
+		}
+	}
+	if len(c.Mailboxes) == 0 {
+		return errorAt("", "the source names no user that is not excluded: give a mailbox list under mailboxes")
+	}
+	return nil
+}
+
+func (c *Config) respell(users []string) {
+	spellings := map[string]string{}
+	for _, user := range users {
+		spellings[strings.ToLower(user)] = user
+	}
+	for _, user := range users {
+		spellings[user] = user
+	}
+	for i, m := range c.Mailboxes {
+		c.Mailboxes[i].Source = cmp.Or(spellings[m.Source], spellings[strings.ToLower(m.Source)], m.Source)
+	}
+}
+
+func accountAt(user, domain string) string {
+	local, _, _ := strings.Cut(user, "@")
+	return strings.ToLower(local) + "@" + domain
+}
+
+// Select gives the named mailboxes in the list's order, or all if none is
+// named. A name is a source or a target, in any letter case.
+func (c *Config) Select(stores []string) ([]Mailbox, error) {
+	wanted := map[int]bool{}
+	for _, store := range stores {
+		i := slices.IndexFunc(c.Mailboxes, func(m Mailbox) bool { return strings.EqualFold(m.Source, store) })
+		if i < 0 {
+			i = slices.IndexFunc(c.Mailboxes, func(m Mailbox) bool { return strings.EqualFold(m.Target, store) })
+		}
+		if i < 0 {
+			return nil, c.unknownStore(store)
+		}
+		wanted[i] = true
+	}
+	var selected []Mailbox
+	for i, m := range c.Mailboxes {
+		if len(stores) > 0 && !wanted[i] {
+			continue
+		}
+		if user, password := c.SourceLogin(m); m.Row > 0 && (user == "" || password == "") {
+			return nil, errorAt(c.row(m.Row), "there is no login to read %q with: set source.username and source.password, or give a user's row a source_password", m.Source)
+		}
+		selected = append(selected, m)
+	}
+	return selected, nil
+}
+
+func (c *Config) unknownStore(store string) error {
+	switch {
+	case c.Excluded(store):
+		return errorAt("", "the mailbox %q is listed under exclude", store)
+	case c.List == "" && strings.EqualFold(store, PublicStore):
+		return errorAt("", "the public folders need an account of their own: give a mailbox list with a row for %s", PublicStore)
+	}
+	var sources []string
+	for _, m := range c.Mailboxes {
+		sources = append(sources, m.Source)
+	}
+	hint := ""
+	if meant, ok := nearest(store, sources); ok {
+		hint = didYouMean(fmt.Sprintf("%q", meant))
+	}
+	return errorAt("", "there is no mailbox %q in %s%s", store, cmp.Or(c.List, "the source's list of users"), hint)
+}
+
+// SourceLogin gives the login that reads a mailbox: its user's own where the
+// list has a password, else the manager's. The public store is no user.
+func (c *Config) SourceLogin(m Mailbox) (username, password string) {
+	if m.SourcePassword == "" || m.Source == PublicStore {
+		return c.Source.Username, cmp.Or(m.SourcePassword, c.Source.Password)
+	}
+	return m.Source, m.SourcePassword
+}
+
+func (c *Config) row(number int) string { return rowOf(c.List, number) }

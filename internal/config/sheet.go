@@ -1,0 +1,223 @@
+package config
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	textunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"e4l2zimbra/mapi/codepage"
+)
+
+// The columns of the mailbox list.
+const (
+	sourceColumn         = "source"
+	targetColumn         = "target"
+	sourcePasswordColumn = "source_password"
+	targetPasswordColumn = "target_password"
+	nameColumn           = "name"
+	aliasesColumn        = "aliases"
+	kindsColumn          = "kinds"
+)
+
+var columns = []string{sourceColumn, targetColumn, sourcePasswordColumn, targetPasswordColumn, nameColumn, aliasesColumn, kindsColumn}
+
+// row is one filled line below the header.
+type row struct {
+	number int
+	cells  map[string]cell // by column
+}
+
+type cell struct {
+	raw    string
+	quoted bool
+}
+
+func (r row) text(column string) string { return trim(r.cells[column].raw) }
+
+// password gives a cell exactly as it was saved. Where the row's other cells
+// are padded too, nobody can tell whose its outer blanks are.
+func (r row) password(column string) (string, error) {
+	padded := func(column string) bool { return r.text(column) != r.cells[column].raw && !r.cells[column].quoted }
+	switch {
+	case r.text(column) == "":
+		return "", nil
+	case strings.Contains(r.cells[column].raw, "\n"):
+		return "", fmt.Errorf("%s holds a line break: look for a stray quotation mark", column)
+	case padded(column) && (padded(sourceColumn) || padded(targetColumn)):
+		return "", fmt.Errorf("%s begins or ends with a blank: remove it, or put the password in double quotes if the blank is part of it", column)
+	}
+	return r.cells[column].raw, nil
+}
+
+// trim drops outer blanks, and the invisible marks that pasted text carries.
+func trim(text string) string {
+	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
+}
+
+func rowOf(path string, number int) string { return fmt.Sprintf("%s, row %d", path, number) }
+
+// sheet is a mailbox list as text, with its header found.
+type sheet struct {
+	path      string
+	lines     []string
+	header    int // index into lines
+	separator rune
+	columns   []string // the header's cells, normalised
+}
+
+func readSheet(path string, codePage int) ([]row, error) {
+	raw, err := readBounded(path)
+	if err != nil {
+		return nil, errorAt("", "cannot read the mailbox list: %v", err)
+	}
+	text, ok := decode(raw, codePage)
+	if !ok {
+		return nil, errorAt(path, "not text in UTF-8, UTF-16 or code page %d: save it as \"CSV UTF-8\"", codePage)
+	}
+	s := sheet{path: path, lines: strings.Split(lineEnds.Replace(text), "\n")}
+	if !s.findHeader() {
+		return nil, errorAt(path, "no header found: one row must name the columns, as in source,target")
+	}
+	if err := s.checkHeader(); err != nil {
+		return nil, err
+	}
+	return s.rows()
+}
+
+var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
+
+// decode reads what Excel writes: Unicode, or the site's code page.
+func decode(raw []byte, codePage int) (text string, ok bool) {
+	encoding, known := codepage.Encoding(codePage)
+	if utf8.Valid(raw) || !known {
+		encoding = textunicode.UTF8
+	}
+	text, _, err := transform.String(textunicode.BOMOverride(encoding.NewDecoder()), string(raw))
+	return text, err == nil && !strings.ContainsAny(text, "\x00\uFFFD")
+}
+
+func newReader(text string, separator rune) *csv.Reader {
+	reader := csv.NewReader(strings.NewReader(text))
+	reader.Comma = separator
+	reader.FieldsPerRecord = -1
+	reader.TrimLeadingSpace = separator != '\t' // which would swallow empty cells
+	return reader
+}
+
+// findHeader picks the line and separator that name the most columns. So a
+// title, and Excel's "sep=" line, need no rule of their own.
+func (s *sheet) findHeader() bool {
+	most := 0
+	for i, line := range s.lines {
+		if lower := strings.ToLower(line); !strings.Contains(lower, sourceColumn) && !strings.Contains(lower, targetColumn) {
+			continue
+		}
+		for _, separator := range ",;\t|" {
+			cells, _ := newReader(line, separator).Read() // a title need not be CSV
+			known := 0
+			for j := range cells {
+				if cells[j] = columnName(cells[j]); slices.Contains(columns, cells[j]) {
+					known++
+				}
+			}
+			if known > most {
+				most, s.header, s.separator, s.columns = known, i, separator, cells
+			}
+		}
+	}
+	return most > 0
+}
+
+func columnName(cell string) string {
+	return strings.Join(split(strings.ToLower(trim(cell)), " -_#\u00a0"), "_")
+}
+
+var passwordLike = regexp.MustCompile(`passw|(^|_)(pass|pwd?)$`)
+
+// checkHeader lets a column of the user's own pass, such as a department, but
+// not one that was meant to be read.
+func (s *sheet) checkHeader() error {
+	where := rowOf(s.path, s.header+1)
+	for i, name := range s.columns {
+		meant, near := nearest(name, columns)
+		switch {
+		case meant == name && near && slices.Index(s.columns, name) != i:
+			return errorAt(where, "the column %s appears twice", name)
+		case meant == name:
+		case near:
+			return errorAt(where, "unknown column %q%s", name, didYouMean(meant))
+		case passwordLike.MatchString(name):
+			return errorAt(where, "unknown column %q%s", name, didYouMean(sourcePasswordColumn, targetPasswordColumn))
+		}
+	}
+	if !slices.Contains(s.columns, sourceColumn) {
+		return errorAt(where, "the header has no source column")
+	}
+	// Sorting a spreadsheet can move mailboxes above the header.
+	target := slices.Index(s.columns, targetColumn)
+	for i, line := range s.lines[:s.header] {
+		cells, _ := newReader(line, s.separator).Read()
+		if target >= 0 && target < len(cells) && accountAddress.MatchString(trim(cells[target])) && !isComment(line) {
+			return errorAt(rowOf(s.path, i+1), "this looks like a mailbox, but the header comes only in row %d: move the header up", s.header+1)
+		}
+	}
+	return nil
+}
+
+func isComment(line string) bool { return strings.HasPrefix(line, "#") }
+
+func (s *sheet) rows() ([]row, error) {
+	first := s.header + 1
+	reader := newReader(strings.Join(s.lines[first:], "\n"), s.separator)
+	reader.Comment = '#'
+	var rows []row
+	for {
+		record, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return rows, nil
+		}
+		if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
+			return nil, errorAt(rowOf(s.path, first+syntax.StartLine), `a quotation mark is out of place: put the whole cell in double quotes, and write "" for each one inside it`)
+		}
+		line, _ := reader.FieldPos(0)
+		if trim(strings.Join(record, "")) == "" || s.lines[first+line-1] == s.lines[s.header] {
+			continue
+		}
+		if len(record) > len(s.columns) && trim(strings.Join(record[len(s.columns):], "")) != "" {
+			return nil, errorAt(rowOf(s.path, first+line), "there are more cells than the header has: put a cell that holds %q in double quotes", s.separator)
+		}
+		rows = append(rows, row{number: first + line, cells: s.cells(reader, record)})
+	}
+}
+
+func (s *sheet) cells(reader *csv.Reader, record []string) map[string]cell {
+	cells := map[string]cell{}
+	for _, name := range columns {
+		switch i := slices.Index(s.columns, name); {
+		case i >= len(record):
+			cells[name] = cell{}
+		case i >= 0:
+			line, column := reader.FieldPos(i)
+			cells[name] = s.cell(record[i], s.lines[s.header+line], column-1)
+		}
+	}
+	return cells
+}
+
+// cell gives an unquoted value back the leading blanks that the reader dropped.
+func (s *sheet) cell(value, line string, start int) cell {
+	before, rest := line[:min(start, len(line))], line[min(start, len(line)):]
+	if strings.HasPrefix(rest, `"`) {
+		return cell{raw: value, quoted: true}
+	}
+	return cell{raw: before[strings.LastIndexByte(before, byte(s.separator))+1:] + value}
+}

@@ -1,0 +1,76 @@
+package console
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/rivo/uniseg"
+	"github.com/schollz/progressbar/v3"
+)
+
+const (
+	barWidth = 14
+	// barColumns is what the bar takes of a line, with its percentage and margins.
+	barColumns = barWidth + 11
+)
+
+// bar is the display for a terminal. It keeps to one line, since a line that
+// wraps cannot be redrawn.
+type bar struct {
+	bar     *progressbar.ProgressBar
+	columns func() int
+}
+
+func newBar(out io.Writer, columns func() int) *bar {
+	// The total keeps growing, and a bar that was once full draws no more. So
+	// it counts per cent, and never the last.
+	return &bar{columns: columns, bar: progressbar.NewOptions(100,
+		progressbar.OptionSetWriter(out),
+		progressbar.OptionSetWidth(barWidth),
+		progressbar.OptionSetTheme(progressbar.Theme{Saucer: "█", SaucerPadding: "░"}),
+		progressbar.OptionSetPredictTime(false),
+		progressbar.OptionSetElapsedTime(false),
+		progressbar.OptionShowDescriptionAtLineEnd(),
+	)}
+}
+
+// A terminal that cannot be written to is no reason to stop a migration, so
+// update and close drop the bar's errors.
+func (b *bar) update(r reading) {
+	b.bar.Describe(caption(r, b.columns()-barColumns))
+	_ = b.bar.Set(min(r.percent(), 99))
+}
+
+func (b *bar) close() { _ = b.bar.Clear() }
+
+// caption says as much as fits. The reason for a wait comes before the rates.
+func caption(r reading, room int) string {
+	facts, essential := r.facts(), 1
+	if len(r.Waiting) > 0 {
+		reason := "waiting: " + Safe(r.Waiting[0])
+		if more := len(r.Waiting) - 1; more > 0 {
+			reason += fmt.Sprintf(" (+%d)", more)
+		}
+		facts = slices.Insert(facts, 0, reason)
+	}
+	for len(facts) > essential && uniseg.StringWidth(strings.Join(facts, ", ")) > room {
+		facts = facts[:len(facts)-1]
+	}
+	return fit(strings.Join(facts, ", "), room)
+}
+
+func fit(text string, room int) string {
+	if uniseg.StringWidth(text) <= room {
+		return text
+	}
+	width := 0
+	for clusters := uniseg.NewGraphemes(text); clusters.Next(); {
+		if width += clusters.Width(); width >= room {
+			end, _ := clusters.Positions()
+			return text[:end] + "…"
+		}
+	}
+	return text
+}

@@ -1,0 +1,97 @@
+// Package human turns values into text for people to read.
+package human
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Safe spells out every character that a terminal would obey instead of show:
+// escapes, line breaks and changes of writing direction.
+func Safe(text string) string {
+	if !strings.ContainsFunc(text, isUnsafe) {
+		return text
+	}
+	var safe strings.Builder
+	for _, r := range text {
+		if isUnsafe(r) && r != utf8.RuneError {
+			safe.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			safe.WriteRune(r)
+		}
+	}
+	return safe.String()
+}
+
+func isUnsafe(r rune) bool {
+	if r < utf8.RuneSelf {
+		return r < ' ' || r == 0x7f
+	}
+	return r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
+// Clip shortens text to at most limit characters, and marks the cut.
+func Clip(text string, limit int) string {
+	if utf8.RuneCountInString(text) <= limit {
+		return text
+	}
+	return string([]rune(text)[:max(limit-1, 0)]) + "…"
+}
+
+// Count writes 1234567 as 1,234,567.
+func Count(n int) string {
+	digits := strconv.Itoa(n)
+	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
+// Plural writes a count with its English noun: "1 item", "2 mailboxes".
+func Plural(n int, noun string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "x"), strings.HasSuffix(noun, "s"):
+		noun += "es"
+	case strings.HasSuffix(noun, "ty"):
+		noun = strings.TrimSuffix(noun, "y") + "ies"
+	default:
+		noun += "s"
+	}
+	return Count(n) + " " + noun
+}
+
+// Bytes writes a size in binary units, to about three digits.
+func Bytes(n int64) string {
+	size, unit := float64(n), 0
+	units := []string{"B", "KiB", "MiB", "GiB", "TiB"}
+	for ; size >= 1023.5 && unit < len(units)-1; unit++ {
+		size /= 1024
+	}
+	if unit == 0 || size >= 99.95 {
+		return fmt.Sprintf("%.0f %s", size, units[unit])
+	}
+	return fmt.Sprintf("%.1f %s", size, units[unit])
+}
+
+// Duration writes a time span in its two largest units.
+func Duration(d time.Duration) string {
+	seconds, minutes := int(d.Round(time.Second)/time.Second), int(d.Round(time.Minute)/time.Minute)
+	switch {
+	case d < time.Second:
+		return "under 1 s"
+	case seconds < 60:
+		return fmt.Sprintf("%d s", seconds)
+	case seconds < 600 && seconds%60 != 0:
+		return fmt.Sprintf("%d min %d s", seconds/60, seconds%60)
+	case minutes < 60:
+		return fmt.Sprintf("%d min", minutes)
+	case minutes%60 == 0 || minutes >= 48*60:
+		return fmt.Sprintf("%s h", Count((minutes+30)/60))
+	}
+	return fmt.Sprintf("%d h %d min", minutes/60, minutes%60)
+}

@@ -1,0 +1,85 @@
+package report
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"e4l2zimbra/internal/atomicfile"
+)
+
+const heartbeatInterval = time.Second
+
+// statusWriter keeps status.json up to date, since the checkpoint's lock keeps
+// other processes out of the checkpoint.
+type statusWriter struct {
+	recorder      *Recorder
+	earlier       map[string]MailboxStatus
+	stop, stopped chan struct{}
+}
+
+func startStatus(r *Recorder) *statusWriter {
+	w := &statusWriter{recorder: r, earlier: map[string]MailboxStatus{}, stop: make(chan struct{}), stopped: make(chan struct{})}
+	if last, err := ReadStatus(r.options.Dir); err == nil { // a damaged file is replaced
+		last.end(last.State)
+		for _, m := range last.Mailboxes {
+			w.earlier[storeKey(m.Source)] = m
+		}
+	}
+	w.beat()
+	go w.keepBeating()
+	return w
+}
+
+func (w *statusWriter) keepBeating() {
+	defer close(w.stopped)
+	ticker := time.NewTicker(heartbeatInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+			w.beat()
+		case <-w.stop:
+			return
+		}
+	}
+}
+
+// beat may fail: that is no reason to stop a migration, and finish reports a
+// fault that lasts.
+func (w *statusWriter) beat() { _ = w.write(w.snapshot()) }
+
+func (w *statusWriter) finish(run Run) error {
+	close(w.stop)
+	<-w.stopped
+	status := w.snapshot()
+	status.Error = run.Error
+	status.end(run.State)
+	return w.write(status)
+}
+
+func (w *statusWriter) write(status *Status) error {
+	return atomicfile.WriteJSON(filepath.Join(w.recorder.options.Dir, statusFile), status)
+}
+
+func (w *statusWriter) snapshot() *Status {
+	r := w.recorder
+	status := &Status{State: Running, PID: os.Getpid(), Host: hostname(), Started: r.started, Heartbeat: time.Now(), Progress: r.Progress()}
+	mailboxes := maps.Clone(w.earlier)
+
+	r.mu.Lock()
+	for key, m := range r.bySource {
+		// Until a mailbox is begun, what an earlier run said of it still holds.
+		if _, known := mailboxes[key]; !known || m.state != Queued {
+			mailboxes[key] = MailboxStatus{MailboxSummary: m.summary(), Since: m.changedAt, Done: m.done, Total: m.total(), Causes: slices.Clone(m.causes)}
+		}
+	}
+	r.mu.Unlock()
+
+	status.Mailboxes = slices.AppendSeq([]MailboxStatus{}, maps.Values(mailboxes))
+	slices.SortFunc(status.Mailboxes, func(a, b MailboxStatus) int { return cmp.Compare(storeKey(a.Source), storeKey(b.Source)) })
+	return status
+}

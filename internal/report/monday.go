@@ -1,0 +1,159 @@
+package report
+
+import (
+	"crypto/sha256"
+	_ "embed"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"e4l2zimbra/internal/atomicfile"
+	"e4l2zimbra/internal/report/page"
+)
+
+const (
+	maxSheetRows = 200
+	// sheetsFile remembers each mailbox's facts, because a user's sheet also
+	// shows what others share, and they may have moved in another run.
+	sheetsFile = "sheets.json"
+)
+
+var (
+	//go:embed monday.html
+	mondayHTML     string
+	mondayTemplate = page.MustParse(mondayHTML, map[string]any{"rights": rightsText, "onBehalf": onBehalfCommand})
+)
+
+// sheet is what one user needs to know on the first day.
+type sheet struct {
+	Account   string                `json:"account"`
+	Written   time.Time             `json:"written"`
+	Complete  bool                  `json:"complete"`
+	Counts    Counts                `json:"counts"`
+	Renamed   Listing[FolderReport] `json:"renamed"`
+	Failures  Listing[Case]         `json:"failures"`
+	Shares    []Share               `json:"shares"`
+	Delegates []string              `json:"delegates"`
+}
+
+type sheetPage struct {
+	page.Head
+	sheet
+	Arrived  int
+	Given    Listing[Share]
+	Received Listing[ownedShare]
+}
+
+// ownedShare is a share with the mailbox that gives it.
+type ownedShare struct {
+	Owner string
+	Share
+}
+
+func (r *Recorder) writeSheets(report *Report) error {
+	dir := filepath.Join(r.options.Dir, mondayFolder)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	var remembered map[string]sheet
+	_ = readJSON(filepath.Join(dir, sheetsFile), &remembered) // missing or damaged: this run's facts stand alone
+	sheets := map[string]sheet{}
+	maps.Copy(sheets, remembered)
+	for i, m := range report.Mailboxes {
+		// Part of a pass knows less than an earlier whole one.
+		if key := storeKey(m.Source); m.State == Finished || m.State != Queued && !sheets[key].Complete {
+			sheets[key] = newSheet(m, sortedCases(r.mailboxes[i].failures))
+		}
+	}
+	received := sharesByGrantee(sheets)
+	for _, s := range sheets {
+		if err := mondayTemplate.Write(filepath.Join(dir, sheetName(s.Account)), s.page(received, report.Version)); err != nil {
+			return err
+		}
+	}
+	return atomicfile.WriteJSON(filepath.Join(dir, sheetsFile), sheets)
+}
+
+func newSheet(m MailboxReport, failures Listing[Case]) sheet {
+	return sheet{
+		Account: m.Target, Written: time.Now(), Complete: m.State == Finished, Counts: m.Counts,
+		Renamed: firstOf(renamed(m.Folders), maxSheetRows), Failures: failures, Shares: m.Shares, Delegates: m.Delegates,
+	}
+}
+
+func renamed(folders []FolderReport) []FolderReport {
+	return slices.DeleteFunc(slices.Clone(folders), func(f FolderReport) bool { return len(f.Reasons) == 0 })
+}
+
+func sharesByGrantee(sheets map[string]sheet) map[string][]ownedShare {
+	received := map[string][]ownedShare{}
+	for _, key := range slices.Sorted(maps.Keys(sheets)) {
+		for _, share := range sheets[key].Shares {
+			if grantee := strings.ToLower(strings.TrimPrefix(share.Grantee, "@")); share.Withheld == "" {
+				received[grantee] = append(received[grantee], ownedShare{Owner: sheets[key].Account, Share: share})
+			}
+		}
+	}
+	return received
+}
+
+func (s sheet) page(received map[string][]ownedShare, version string) sheetPage {
+	account := strings.ToLower(s.Account)
+	_, domain, _ := strings.Cut(account, "@")
+	fromOthers := slices.DeleteFunc(slices.Concat(received[account], received[domain]), func(share ownedShare) bool { return share.Owner == s.Account })
+	return sheetPage{
+		Head:  page.Head{Title: "Your mailbox in Zimbra", Subject: s.Account, Time: s.Written, Version: version},
+		sheet: s, Arrived: s.Counts.Moved() + s.Counts.AlreadyMigrated + s.Counts.Conflicts,
+		Given: firstOf(s.Shares, maxSheetRows), Received: firstOf(fromOthers, maxSheetRows),
+	}
+}
+
+var unsafeInName = regexp.MustCompile(`[^a-z0-9@._-]|^[.-]|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)`)
+
+// sheetName is a file name on every system, and differs for different accounts.
+func sheetName(account string) string {
+	const longest = 100
+	account = strings.ToLower(account)
+	name := unsafeInName.ReplaceAllString(account, "_")
+	if name != account || name == "" || len(name) > longest {
+		digest := sha256.Sum256([]byte(account))
+		name = fmt.Sprintf("%.*s-%x", longest, name, digest[:4])
+	}
+	return name + ".html"
+}
+
+// onBehalfCommand is a line for a POSIX shell on the Zimbra server.
+func onBehalfCommand(owner, delegate string) string {
+	return fmt.Sprintf("zmprov grantRight account %s usr %s sendOnBehalfOf", shellWord(owner), shellWord(delegate))
+}
+
+var plainWord = regexp.MustCompile(`^[\w@.+-]+$`)
+
+func shellWord(word string) string {
+	if plainWord.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+var rightNames = map[rune]string{
+	'r': "read", 'w': "edit", 'i': "add", 'd': "delete", 'x': "answer invitations",
+	'a': "share", 'p': "see private items", 'f': "see free and busy times", 'c': "add folders",
+}
+
+// rightsText spells out Zimbra's letters. Anything else stays as it is.
+func rightsText(letters string) string {
+	var names []string
+	for _, letter := range letters {
+		if rightNames[letter] == "" {
+			return letters
+		}
+		names = append(names, rightNames[letter])
+	}
+	return strings.Join(names, ", ")
+}

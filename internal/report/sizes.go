@@ -1,0 +1,83 @@
+package report
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"time"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/atomicfile"
+)
+
+// Sizes is what dry runs have measured, by store name in lower case.
+type Sizes map[string]Size
+
+// Size is what a mailbox will need in Zimbra. Skipped items are not in it.
+type Size struct {
+	Measured time.Time      `json:"measured"` // zero for a mailbox that no dry run has finished
+	Items    int            `json:"items"`
+	Bytes    int64          `json:"bytes"`
+	Contacts int            `json:"contacts"` // with distribution lists, as Zimbra counts them
+	Largest  int64          `json:"largest_item"`
+	Rows     int            `json:"rows"`    // the sum of Folders
+	Folders  map[string]int `json:"folders"` // rows listed, by source folder id
+}
+
+// Of gives a store's size, whatever its letter case.
+func (s Sizes) Of(store string) Size { return s[storeKey(store)] }
+
+func (s *Size) add(it *Item) {
+	s.Items += it.count()
+	s.Bytes += it.Bytes
+	s.Largest = max(s.Largest, it.Bytes)
+	if it.Kind == finding.Contact || it.Kind == finding.DistList {
+		s.Contacts += it.count()
+	}
+}
+
+// ReadSizes reads a state folder's sizes. Before the first dry run they are empty.
+func ReadSizes(dir string) (Sizes, error) {
+	var sizes Sizes
+	if err := readJSON(filepath.Join(dir, sizesFile), &sizes); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	return sizes, nil
+}
+
+func readJSON(path string, value any) error {
+	raw, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(raw, value); err != nil {
+		return fmt.Errorf("%s is damaged, and can be deleted: %w", path, err)
+	}
+	return nil
+}
+
+// writeSizes replaces the sizes of the mailboxes that were read to the end.
+func (r *Recorder) writeSizes() error {
+	sizes := Sizes{}
+	latest, _ := ReadSizes(r.options.Dir) // a damaged file is replaced
+	maps.Copy(sizes, latest)
+	for _, m := range r.mailboxes {
+		if m.state != Finished {
+			continue
+		}
+		size := m.size
+		size.Measured, size.Folders = m.changedAt, map[string]int{}
+		for _, f := range m.folders {
+			if f.listed {
+				size.Folders[f.ID] = f.rows
+				size.Rows += f.rows
+			}
+		}
+		sizes[storeKey(m.source)] = size
+	}
+	return atomicfile.WriteJSON(filepath.Join(r.options.Dir, sizesFile), sizes)
+}

@@ -1,0 +1,102 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/console/human"
+)
+
+// maxPrinted bounds each list of the closing summary.
+const maxPrinted = 5
+
+// printer writes lines whose arguments cannot carry a terminal escape.
+type printer struct{ io.Writer }
+
+func (p printer) line(format string, args ...any) {
+	for i, arg := range args {
+		if text, ok := arg.(string); ok {
+			args[i] = human.Safe(human.Clip(text, 600))
+		}
+	}
+	fmt.Fprintf(p, format+"\n", args...)
+}
+
+// WriteSummary prints the closing summary.
+func (r *Report) WriteSummary(w io.Writer) {
+	p, verdict := printer{w}, r.verdict()
+	p.line("%s: %s", wordings[r.Mode].Title, strings.ToLower(verdict.Headline[:1])+verdict.Headline[1:])
+	p.line("")
+	for _, f := range r.figures() {
+		p.line("%11s  %s", human.Count(f.Count), f.Label)
+	}
+	p.line("%11s  from %s in %s", human.Bytes(r.Bytes), human.Plural(len(r.Mailboxes), "mailbox"), human.Duration(seconds(r.Seconds)))
+	r.printStopped(p)
+	r.printFailures(p)
+	p.line("")
+	p.line("%s", verdict.Advice)
+	if estimate := r.estimate(); estimate != "" {
+		p.line("%s", estimate)
+	}
+	if r.Path == "" {
+		return
+	}
+	if r.Failed > 0 {
+		p.line("Failures: %s", filepath.Join(filepath.Dir(r.Path), failuresFile))
+	}
+	p.line("Report: %s", r.Path)
+}
+
+func (r *Report) stopped() []MailboxReport {
+	return slices.DeleteFunc(slices.Clone(r.Mailboxes), func(m MailboxReport) bool { return m.Stop == nil })
+}
+
+func (r *Report) groups(severity finding.Severity) []Group {
+	return slices.DeleteFunc(slices.Clone(r.Findings), func(g Group) bool { return g.Severity != severity })
+}
+
+func (r *Report) printStopped(p printer) {
+	stopped := firstOf(r.stopped(), maxPrinted)
+	for _, m := range stopped.Entries {
+		p.line("")
+		p.line("Mailbox %s stopped: %s", m.Source, m.Stop.Error())
+		p.line("  Remedy: %s", m.Stop.Remedy)
+	}
+	if stopped.LeftOff > 0 {
+		p.line("\nThe report names %s more that stopped.", human.Count(stopped.LeftOff))
+	}
+}
+
+func (r *Report) printFailures(p printer) {
+	groups := firstOf(r.groups(finding.Failed), maxPrinted)
+	for _, g := range groups.Entries {
+		p.line("")
+		p.line("%s %s: %s", human.Count(g.Count), wordings[r.Mode].Failed, g.Summary)
+		for _, sample := range firstOf(g.Samples, 3).Entries {
+			if text := sample.String(); text != "" {
+				p.line("  %s", text)
+			}
+		}
+		p.line("  Remedy: %s", g.Remedy)
+	}
+	if groups.LeftOff > 0 {
+		p.line("\nThe report gives %s more.", human.Plural(groups.LeftOff, "cause"))
+	}
+}
+
+// String reads as mailbox, folder, item, detail.
+func (s Sample) String() string {
+	parts := []string{s.Mailbox, s.Folder}
+	if s.Object != "" {
+		parts = append(parts, "item "+s.Object)
+	}
+	place := strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
+	if place == "" || s.Detail == "" {
+		return place + s.Detail
+	}
+	return place + ": " + s.Detail
+}

@@ -1,0 +1,122 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"e4l2zimbra/internal/console/human"
+)
+
+// wording is what differs between the modes.
+type wording struct {
+	Title string
+	// These follow a number of items.
+	Moved, Whole, Changed, Skipped, Failed string
+	// These head the findings.
+	Failures, Changes, Skips string
+	Estimate                 string
+	Retry                    string
+}
+
+var wordings = map[Mode]wording{
+	Migrate: {
+		Title: "Migration", Moved: "migrated", Whole: "moved whole", Changed: "moved with a change", Skipped: "skipped by rule", Failed: "failed",
+		Failures: "What failed", Changes: "What changed", Skips: "What stayed behind",
+		Estimate: "The final pass should take",
+		Retry:    "Mend the causes and run the same command again: it retries what failed and doubles nothing.",
+	},
+	DryRun: {
+		Title: "Dry run", Moved: "will move", Whole: "will move whole", Changed: "will move with a change", Skipped: "will be skipped by rule", Failed: "will fail",
+		Failures: "What will fail", Changes: "What will change", Skips: "What will stay behind",
+		Estimate: "The migration should take",
+		Retry:    "Mend the causes before the migration, or accept the loss.",
+	},
+	Export: {
+		Title: "Export", Moved: "exported", Whole: "exported whole", Changed: "exported with a change", Skipped: "skipped by rule", Failed: "failed",
+		Failures: "What failed", Changes: "What changed", Skips: "What stayed behind",
+		Retry: "Mend the causes and run the same command again.",
+	},
+}
+
+// verdict is a run in two sentences.
+type verdict struct {
+	Tone     string // good, warn or bad
+	Headline string
+	Advice   string
+}
+
+func (r *Report) verdict() verdict {
+	words := wordings[r.Mode]
+	switch {
+	case r.State == Interrupted:
+		return verdict{"warn", "Interrupted: " + r.tallyText() + " so far.", "Run the same command again. Nothing is lost or doubled."}
+	case r.State == Stopped:
+		return verdict{"bad", "Stopped early: " + r.tallyText() + " so far.", r.Error}
+	case !r.Clean():
+		return verdict{"bad", capital(r.tallyText()) + ".", words.Retry}
+	case r.Conflicts > 0:
+		return verdict{"warn", capital(r.tallyText()) + ".", "Nothing failed. Where both sides had changed an item, the user's version in Zimbra was kept."}
+	case r.Items() == 0:
+		return verdict{"warn", "No item was found.", "If the mailboxes are not empty, check the filters and the rights of the source login."}
+	case r.Mode == DryRun:
+		return verdict{"good", capital(r.tallyText()) + ".", "Nothing is expected to fail. Zimbra was not asked: e4l2zimbra check compares these sizes with its quotas and limits."}
+	}
+	return verdict{"good", capital(r.tallyText()) + ".", "Nothing failed."}
+}
+
+func (r *Report) tallyText() string {
+	words := wordings[r.Mode]
+	parts := []string{human.Plural(r.Migrated, "item") + " " + words.Moved}
+	if r.Migrated == 0 && r.AlreadyMigrated > 0 {
+		parts[0] = "no new items"
+	}
+	if r.Updated > 0 {
+		parts = append(parts, human.Count(r.Updated)+" updated")
+	}
+	if r.Conflicts > 0 {
+		parts = append(parts, human.Plural(r.Conflicts, "conflict"))
+	}
+	if r.Failed > 0 {
+		parts = append(parts, human.Count(r.Failed)+" "+words.Failed)
+	}
+	if r.StoppedMailboxes > 0 {
+		parts = append(parts, human.Plural(r.StoppedMailboxes, "mailbox")+" stopped")
+	}
+	return strings.Join(parts, ", ")
+}
+
+func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+
+// figure is one outcome with its count.
+type figure struct {
+	Class, Label string
+	Count        int
+}
+
+// figures add up to all items. Those of later passes show only where they occur.
+func (r *Report) figures() []figure {
+	words := wordings[r.Mode]
+	figures := []figure{{"good", words.Whole, r.Whole()}, {"warn", words.Changed, r.Changed}}
+	for _, f := range []figure{
+		{"info", "already migrated", r.AlreadyMigrated},
+		{"aside", "in conflict, left as in Zimbra", r.Conflicts},
+		{"aside", "deleted at the source, set aside", r.Retired},
+	} {
+		if f.Count > 0 {
+			figures = append(figures, f)
+		}
+	}
+	return append(figures, figure{"quiet", words.Skipped, r.Skipped}, figure{"bad", words.Failed, r.Failed})
+}
+
+// estimate is empty where there is none, or where it rests on part of a run.
+func (r *Report) estimate() string {
+	lead, d := wordings[r.Mode].Estimate, seconds(r.EstimateSeconds)
+	switch {
+	case lead == "" || d <= 0 || r.State != Finished:
+		return ""
+	case r.EstimateSeconds < 1:
+		return fmt.Sprintf("%s %s.", lead, human.Duration(d))
+	}
+	return fmt.Sprintf("%s about %s.", lead, human.Duration(d))
+}

@@ -1,0 +1,175 @@
+package report
+
+import (
+	"cmp"
+	_ "embed"
+	"slices"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/console/human"
+	"e4l2zimbra/internal/report/page"
+)
+
+// The page stays small whatever the run's size. The other files hold the rest.
+const (
+	maxPageRows       = 200 // of any one table
+	maxPageMailboxes  = 500
+	maxPageFolders    = 1500 // of all mailboxes together
+	maxPageProperties = 400  // a kind
+)
+
+var (
+	//go:embed report.html
+	reportHTML     string
+	reportTemplate = page.MustParse(reportHTML, map[string]any{"rights": rightsText})
+)
+
+// view is a Report, cut and arranged for the page.
+type view struct {
+	page.Head
+	Run
+	Words    wording
+	Verdict  verdict
+	Figures  []figure
+	Estimate string
+	Took     string
+	Stopped  Listing[MailboxReport]
+	Sections []findingSection
+	Charts   charts
+
+	Mailboxes                      Listing[mailboxView]
+	Renames                        Listing[rename]
+	Shares                         Listing[ownedShare]
+	Unresolved                     Listing[Address]
+	Failures, Conflicted, Oversize Listing[Case]
+	Properties                     []propertiesView
+}
+
+type findingSection struct {
+	Title, Class string
+	Groups       Listing[Group]
+}
+
+type mailboxView struct {
+	MailboxSummary
+	Folders Listing[FolderReport]
+}
+
+type rename struct {
+	Mailbox string
+	FolderReport
+}
+
+type propertiesView struct {
+	Kind       finding.Kind
+	Items      int
+	Unmapped   int
+	Properties Listing[Property]
+}
+
+func writePage(r *Report) error {
+	words := wordings[r.Mode]
+	return reportTemplate.Write(r.Path, view{
+		Head: page.Head{Title: words.Title + " report", Subject: human.Plural(len(r.Mailboxes), "mailbox"), Time: r.Started, Version: r.Version},
+		Run:  r.Run, Words: words, Verdict: r.verdict(), Figures: r.figures(),
+		Estimate: r.estimate(), Took: human.Duration(seconds(r.Seconds)),
+		Stopped: firstOf(r.stopped(), maxPageRows),
+		Sections: []findingSection{
+			{words.Failures, "bad", firstOf(r.groups(finding.Failed), maxPageRows)},
+			{words.Changes, "warn", firstOf(r.groups(finding.Changed), maxPageRows)},
+			{words.Skips, "quiet", firstOf(r.groups(finding.Skipped), maxPageRows)},
+			{"Good to know", "info", firstOf(r.groups(finding.Info), maxPageRows)},
+		},
+		Charts:     newCharts(r.Mailboxes),
+		Mailboxes:  mailboxViews(r.Mailboxes),
+		Renames:    firstOf(renames(r.Mailboxes), maxPageRows),
+		Shares:     firstOf(shares(r.Mailboxes), maxPageRows),
+		Unresolved: r.Unresolved.first(maxPageRows),
+		Failures:   r.Failures.first(maxPageRows),
+		Conflicted: r.Conflicted.first(maxPageRows),
+		Oversize:   r.Oversize.first(maxPageRows),
+		Properties: propertiesViews(r.Properties),
+	})
+}
+
+// mailboxViews puts those in trouble first, and shares the folder rows out.
+func mailboxViews(mailboxes []MailboxReport) Listing[mailboxView] {
+	trouble := func(m MailboxReport) int {
+		if m.Stop != nil {
+			return 2
+		}
+		return min(m.Failed, 1)
+	}
+	shown := firstOf(slices.SortedFunc(slices.Values(mailboxes), func(a, b MailboxReport) int {
+		return cmp.Or(trouble(b)-trouble(a), cmp.Compare(storeKey(a.Source), storeKey(b.Source)))
+	}), maxPageMailboxes)
+	views := Listing[mailboxView]{LeftOff: shown.LeftOff}
+	budget := maxPageFolders
+	for i, m := range shown.Entries {
+		folders := notableFolders(m.Folders, budget/(len(shown.Entries)-i))
+		budget -= len(folders.Entries)
+		views.Entries = append(views.Entries, mailboxView{MailboxSummary: m.MailboxSummary, Folders: folders})
+	}
+	return views
+}
+
+// notableFolders keeps those with failures and then the fullest, in path order.
+func notableFolders(folders []FolderReport, limit int) Listing[FolderReport] {
+	notable := firstOf(slices.SortedFunc(slices.Values(folders), func(a, b FolderReport) int {
+		return cmp.Or(b.Failed-a.Failed, b.Items()-a.Items(), cmp.Compare(a.Source, b.Source))
+	}), limit)
+	slices.SortFunc(notable.Entries, func(a, b FolderReport) int {
+		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Target, b.Target))
+	})
+	return notable
+}
+
+// renames lists each kind of rename once before any twice, so that the same
+// few in every mailbox cannot crowd out the rare ones.
+func renames(mailboxes []MailboxReport) []rename {
+	var firsts, repeats []rename
+	seen := map[[2]string]bool{}
+	for _, m := range mailboxes {
+		for _, f := range renamed(m.Folders) {
+			if key := [2]string{f.Source, f.Target}; seen[key] {
+				repeats = append(repeats, rename{m.Source, f})
+			} else {
+				seen[key], firsts = true, append(firsts, rename{m.Source, f})
+			}
+		}
+	}
+	return append(firsts, repeats...)
+}
+
+// shares lists the withheld ones first.
+func shares(mailboxes []MailboxReport) []ownedShare {
+	var withheld, granted []ownedShare
+	for _, m := range mailboxes {
+		for _, share := range m.Shares {
+			if share.Withheld != "" {
+				withheld = append(withheld, ownedShare{m.Source, share})
+			} else {
+				granted = append(granted, ownedShare{m.Source, share})
+			}
+		}
+	}
+	return append(withheld, granted...)
+}
+
+func propertiesViews(kinds []KindProperties) []propertiesView {
+	var views []propertiesView
+	for _, k := range kinds {
+		v := propertiesView{Kind: k.Kind, Items: k.Items}
+		for _, p := range k.Properties {
+			if p.Fate == finding.Unmapped {
+				v.Unmapped++
+			}
+		}
+		// A flood of unmapped names must leave room for the mapped ones.
+		unmapped := firstOf(k.Properties[:v.Unmapped], maxPageProperties/2)
+		v.Properties = firstOf(append(unmapped.Entries, k.Properties[v.Unmapped:]...), maxPageProperties)
+		v.Properties.LeftOff += unmapped.LeftOff
+		views = append(views, v)
+	}
+	return views
+}
