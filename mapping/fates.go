@@ -50,6 +50,9 @@ var attendeeFields = slices.Concat(
 	fieldsOf("ATTENDEE", pid.RecipientType, pid.DisplayName, pid.EmailAddress, pid.SMTPAddress),
 )
 
+// assigneeFields repeat the list of names that goes into a task's notes.
+var assigneeFields = fieldsOf(model.DuplicateField, pid.RecipientType, pid.DisplayName)
+
 // withoutMapped keeps the rows that claim nothing for a property.
 func withoutMapped(fields model.Fields) model.Fields {
 	return slices.DeleteFunc(slices.Clone(fields), func(field model.Field) bool {
@@ -76,6 +79,7 @@ var (
 	recipientFates       = newFateTable(recipientPrefix, mail.RecipientFields)
 	reportRecipientFates = newFateTable(recipientPrefix, mail.RecipientFields, mail.OutcomeFields)
 	attendeeFates        = newFateTable(recipientPrefix, attendeeFields, withoutMapped(mail.RecipientFields))
+	assigneeFates        = newFateTable(recipientPrefix, assigneeFields, withoutMapped(mail.RecipientFields))
 	unusedRecipientFates = newFateTable(recipientPrefix)
 	attachmentFates      = newFateTable(attachmentPrefix, mail.AttachmentFields)
 	occurrenceFates      = newFateTable(attachmentPrefix, calendar.ExceptionFields, mail.AttachmentFields)
@@ -85,8 +89,10 @@ func tablesOf(item *mapi.Item, kind finding.Kind) (own, recipients, attachments 
 	switch {
 	case kind == finding.Mail && mail.IsReport(item.Props.Text(pid.MessageClass)):
 		return reportFates, reportRecipientFates, attachmentFates
-	case kind == finding.Appointment || kind == finding.Task:
+	case kind == finding.Appointment:
 		return itemFates[kind], attendeeFates, occurrenceFates
+	case kind == finding.Task:
+		return itemFates[kind], assigneeFates, attachmentFates
 	case kind == finding.Contact || kind == finding.DistList:
 		return itemFates[kind], unusedRecipientFates, attachmentFates
 	}
@@ -163,7 +169,7 @@ func customTarget(id pid.ID, value any, kind finding.Kind, ctx *model.Context) (
 	case finding.Contact, finding.DistList:
 		return contact.CustomTarget(id, value, ctx)
 	case finding.Appointment, finding.Task:
-		return "", false
+		return "notes", mail.IsUserField(id, value)
 	}
 	return mail.UserFieldHeader, mail.IsUserField(id, value)
 }

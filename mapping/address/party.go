@@ -53,6 +53,9 @@ func (p party) isNobody() bool {
 
 func (r role) read(props mapi.Props, codePage int) party {
 	p := party{name: unquote(props.Text(r.name))}
+	if p.name == "Unknown" && props.Text(r.addressType) == "UNKNOWN" {
+		return party{} // Outlook's word for nobody, in a profile without an account
+	}
 	p.learn(props.Text(r.addressType), props.Text(r.address))
 	p.learn("SMTP", props.Text(r.smtp))
 	if p.smtp == "" || p.name == "" {
@@ -69,10 +72,10 @@ func (r role) read(props mapi.Props, codePage int) party {
 
 // learn takes an address unless one of its sort is known already.
 func (p *party) learn(addressType, address string) {
-	// Outlook writes a fax number as name@number, and "Unknown" for nobody.
-	if address == "" || strings.EqualFold(addressType, "UNKNOWN") && !strings.Contains(address, "@") {
+	if address == "" {
 		return
 	}
+	// Outlook writes a fax number as name@number.
 	if smtp, ok := SMTP(address); ok && !strings.EqualFold(addressType, "FAX") {
 		p.smtp = cmp.Or(p.smtp, smtp)
 		return

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io"
 	"math"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -188,5 +189,32 @@ func BenchmarkUsualMail(b *testing.B) {
 		if err := message.MIME.Write(io.Discard); err != nil {
 			b.Fatal(err)
 		}
+	}
+}
+
+type endlessMarkup struct{}
+
+func (endlessMarkup) ReadAt(data []byte, offset int64) (int, error) {
+	const paragraph = "<p>The same words come again and again, far beyond any buffer.\r\n"
+	for i := range data {
+		data[i] = paragraph[(int(offset)+i)%len(paragraph)]
+	}
+	return len(data), nil
+}
+
+func TestMemoryIsFlat(t *testing.T) {
+	large := mapi.NewBlob(endlessMarkup{}, 0, 24<<20)
+	item := itemWith(mapi.Props{pid.Body: mapi.LongText{Blob: large}, pid.HTML: large, pid.FlagRequest: "Call"},
+		file("a.png", "", mapi.Props{pid.AttachData: large, pid.AttachContentID: "a"}),
+		file("a.eml", "", mapi.Props{pid.AttachData: large}))
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	message, err := mail.Map(item, contextOf(item), new(finding.List))
+	if err == nil {
+		err = message.MIME.Write(io.Discard)
+	}
+	runtime.ReadMemStats(&after)
+	if allocated := after.TotalAlloc - before.TotalAlloc; err != nil || allocated > 8<<20 {
+		t.Errorf("%d bytes allocated for %d of MIME: %v", allocated, message.MIME.Size, err)
 	}
 }

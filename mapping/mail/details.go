@@ -145,7 +145,8 @@ func (m *message) apply(list details, rules detailRules, props mapi.Props) detai
 		if added.value == defaults[rule.property] {
 			added.label = ""
 		}
-		if added.value != "" && !slices.Contains(list, added) {
+		repeats := func(d detail) bool { return d.label == added.label && strings.EqualFold(d.value, added.value) }
+		if added.value != "" && !slices.ContainsFunc(list, repeats) {
 			list = append(list, added)
 		}
 	}

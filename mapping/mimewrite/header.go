@@ -125,15 +125,9 @@ func (h *Header) withParams(name, value string, params []Param) {
 
 func (h *Header) param(name, value string) {
 	h.data = append(h.data, ';')
-	switch {
-	case isPlain(value) && len(value) < maxToken/2:
+	if isPlain(value) && len(value) < maxToken/2 {
 		h.token(name + "=" + quote(value))
-	case name == "name":
-		// Older Outlooks read only this form, which no RFC allows.
-		h.token(`name="` + encodeWord(&value))
-		h.encodedWords(value)
-		h.data = append(h.data, '"')
-	default:
+	} else {
 		h.extendedParam(name, value)
 	}
 }
@@ -183,17 +177,13 @@ func (h *Header) words(text string) {
 	}
 }
 
+// encodedWords follows RFC 2047. Package mime will not encode ASCII, which an
+// overlong word or a literal "=?" needs.
 func (h *Header) encodedWords(text string) {
-	for text != "" {
-		h.token(encodeWord(&text))
-	}
-}
-
-// encodeWord takes one RFC 2047 word's worth off the text. Package mime will
-// not encode ASCII, which an overlong word or a literal "=?" needs.
-func encodeWord(text *string) string {
 	const wordBytes = 39
-	return "=?utf-8?b?" + base64.StdEncoding.EncodeToString([]byte(takeRunes(text, wordBytes))) + "?="
+	for text != "" {
+		h.token("=?utf-8?b?" + base64.StdEncoding.EncodeToString([]byte(takeRunes(&text, wordBytes))) + "?=")
+	}
 }
 
 // takeRunes takes whole characters, up to size bytes, off valid UTF-8.
