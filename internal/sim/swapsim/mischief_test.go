@@ -1,0 +1,126 @@
+package swapsim
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"e4l2zimbra/internal/sim/bag"
+)
+
+func mischievous(form Form, mischief Mischief) *Server {
+	store := NewMailbox("anna", English)
+	message := mail("one").Set(0x10090102, bag.Stream{Size: 1 << 20})
+	message.Attachments = []*bag.Bag{bag.New()}
+	store.Put(Inbox, "one", message)
+	store.Put(Inbox, "two", mail("two"))
+	s := serve(form, store)
+	s.Intercept(func(Call) Mischief { return mischief })
+	return s
+}
+
+func TestMischiefWithRows(t *testing.T) {
+	for _, c := range []struct {
+		trick        Trick
+		object, want string
+	}{{RepeatRows, Inbox, "one two one two"}, {ShortListing, Inbox, "one"}, {MissingAttachment, "one", ""}} {
+		for _, form := range Forms() {
+			if got := strings.Join(rowIDs(t, mischievous(form, Mischief{Do: c.trick}), c.object), " "); got != c.want {
+				t.Errorf("trick %d, %s: rows %q", c.trick, form.Name, got)
+			}
+		}
+	}
+}
+
+func TestMischiefInPlaceOfAnAnswer(t *testing.T) {
+	for trick, want := range map[Trick]struct {
+		status int
+		text   string
+	}{
+		Unavailable: {503, "<html>"}, HTMLPage: {200, "<html>"}, Fault: {500, "CORBA"},
+		FaultWithOK: {200, "SOAP-ENV:Fault"}, Gone: {500, "no such object: one"},
+	} {
+		s := mischievous(Form{}, Mischief{Do: trick})
+		if got := record(s, request("", envelope(s, GetObject, "one", ""))); got.Code != want.status || !strings.Contains(got.Body.String(), want.text) {
+			t.Errorf("trick %d: status %d, %s", trick, got.Code, got.Body)
+		}
+		s.Intercept(nil)
+		if len(rowIDs(t, s, "one")) != 1 {
+			t.Errorf("trick %d outlived its interceptor", trick)
+		}
+	}
+}
+
+// download reads up to limit bytes of an answer over a real connection, then gives up and reads the rest.
+func download(s *Server, body string, limit int64) (int64, error) {
+	web := httptest.NewServer(s)
+	defer web.Close()
+	ctx, giveUp := context.WithCancel(context.Background())
+	defer giveUp()
+	response, err := web.Client().Do(request(web.URL, body).WithContext(ctx))
+	if err != nil {
+		return 0, err
+	}
+	defer response.Body.Close()
+	n, err := io.CopyN(io.Discard, response.Body, limit)
+	if err == nil {
+		giveUp()
+		_, err = io.Copy(io.Discard, response.Body)
+	}
+	return n, err
+}
+
+func TestMischiefWithTheConnection(t *testing.T) {
+	const after = 300_000
+	for style := range largeStyles {
+		s := mischievous(Form{Large: style}, Mischief{Do: CutBody, After: after})
+		body := envelope(s, GetLargeProperty, "one", "PR_RTF_COMPRESSED")
+		if n, err := download(s, body, 2*after); n != after || !errors.Is(err, io.ErrUnexpectedEOF) {
+			t.Errorf("style %d, cut: %d bytes, %v", style, n, err)
+		}
+		s = mischievous(Form{Large: style}, Mischief{Do: StallBody, After: after})
+		if n, err := download(s, body, after); n != after || !errors.Is(err, context.Canceled) {
+			t.Errorf("style %d, stall: %d bytes, %v", style, n, err)
+		}
+	}
+	s := mischievous(Form{}, Mischief{Do: EndlessRows})
+	if n, err := download(s, envelope(s, GetObject, Inbox, ""), 1<<20); n != 1<<20 || !errors.Is(err, context.Canceled) {
+		t.Errorf("endless rows: %d bytes, %v", n, err)
+	}
+	s = mischievous(Form{}, Mischief{Do: CutConnection})
+	if n, err := download(s, envelope(s, GetObject, Inbox, ""), 1); n != 0 || err == nil {
+		t.Errorf("cut connection: %d bytes, %v", n, err)
+	}
+}
+
+func TestSimulatedTime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store := NewMailbox("anna", English)
+		store.Generate(Inbox, Generator{Count: 800, Item: func(int) *bag.Bag { return mail("") }})
+		s := New(Options{Stores: []*Store{store}, Username: "manager", Password: "secret", Latency: time.Second, Capacity: 2, ListingTime: ZSIListingTime})
+		ask(s, GetObject, Inbox, "")
+		if got := s.Stats().MeanLatency.Round(time.Millisecond); got != 1310*time.Millisecond {
+			t.Errorf("a tenth of 8,000 rows took %v", got)
+		}
+		s.ResetStats()
+		var calls sync.WaitGroup
+		for range 6 {
+			calls.Go(func() {
+				if got := record(s, request("", envelope(s, GetObject, Sent, ""))).Code; got != http.StatusOK {
+					t.Errorf("status %d", got)
+				}
+			})
+		}
+		calls.Wait()
+		if stats := s.Stats(); stats.Peak != 6 || stats.MeanLatency <= 2*time.Second {
+			t.Errorf("six calls through two slots: %+v", stats)
+		}
+	})
+}
