@@ -219,5 +219,16 @@ func (s *sheet) cell(value, line string, start int) cell {
 	if strings.HasPrefix(rest, `"`) {
 		return cell{raw: value, quoted: true}
 	}
-	return cell{raw: before[strings.LastIndexByte(before, byte(s.separator))+1:] + value}
+	blanks := before[strings.LastIndexByte(before, byte(s.separator))+1:]
+	if s.spaced(s.lines[s.header]) && s.spaced(line) {
+		blanks = strings.TrimPrefix(blanks, " ")
+	}
+	return cell{raw: blanks + value}
+}
+
+// spaced reports whether a line is typed as "a, b, c", where one blank is
+// part of the separator.
+func (s *sheet) spaced(line string) bool {
+	separator := string(s.separator)
+	return strings.Count(line+" ", separator+" ") == strings.Count(line, separator)
 }

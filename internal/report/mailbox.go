@@ -108,7 +108,7 @@ func (m *Mailbox) ended() bool { return m.state == Finished || m.state == Stoppe
 // run knows better.
 func (m *Mailbox) total() int {
 	if m.state == Finished {
-		return m.known
+		return m.done
 	}
 	return max(m.known, m.recorder.sizes.Of(m.source).Rows)
 }

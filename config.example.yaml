@@ -1,0 +1,85 @@
+# e4l2zimbra's configuration. Copy this file to config.yaml, make it readable by
+# you alone (chmod 600), and fill it in. docs/configuration.md has the details.
+#
+# Paths are relative to this file. An environment variable overrides any key but
+# the overrides: source.password is E4L2ZIMBRA_SOURCE_PASSWORD, and so on.
+# A key that is commented out is optional, and shows its default or an example.
+
+# The Exchange4Linux server. It is only ever read.
+source:
+  # The URL or the path of the server's WSDL.
+  wsdl: https://e4l.example.org/Groupware.wsdl
+  # Replaces the endpoint that the WSDL names.
+  # url: https://e4l.example.org:8080/
+  # A login that may read every store. Not needed where each row of the mailbox
+  # list has a source_password.
+  username: manager
+  password: 'change me'
+  # Where the users work. It serves items that name no zone, and the filter's dates.
+  timezone: Europe/Berlin
+  # The Windows code page of 8-bit text that names none.
+  # codepage: 1252
+  # Connections start few, and grow up to this while the server keeps pace.
+  # max_connections: 64
+  # Certificates to trust beside the system's, in PEM form.
+  # ca_file: e4l-ca.pem
+  # Lets passwords and mail cross the network unencrypted. Loopback always may.
+  # allow_plain_http: false
+
+# The Zimbra server. export, inspect and migrate --dry-run work without it.
+target:
+  url: https://zimbra.example.org:7071
+  username: admin@example.org
+  password: 'change me'
+  # With no admin login, as on hosted Zimbra: set url to the web client's address
+  # and give the domain's preauth key, or a target_password in each row of the list.
+  # preauth_key: 'change me'
+  # With no mailbox list, each user of the source goes to user@domain.
+  domain: example.org
+  # How long a batch whose answer was lost is given to finish.
+  # settle_time: 65s
+  # ca_file: zimbra-ca.pem
+  # allow_plain_http: false
+
+# A CSV file with the columns source and target, and optionally source_password,
+# target_password, name, aliases and kinds. The source PUB:: is the public folders.
+# mailboxes: users.csv
+
+# Stores that stay behind on purpose.
+# exclude: [manager, 'PUB::']
+
+# The folder for the checkpoint, the spool, the log and the reports.
+state: ./e4l2zimbra-state
+
+# What to move. By default, everything.
+filter:
+  # Source paths, in any letter case. Each takes its subfolders with it.
+  # folders: [Inbox, Calendar]
+  # exclude_folders: [Inbox/Newsletters]
+  # Any of mail, contact, distlist, appointment, task, note, journal, other.
+  # kinds: [contact, distlist, appointment, task]
+  # The first and the last day to take.
+  # since: 2015-01-01
+  # until: 2024-12-31
+
+# 0 means no limit.
+limits:
+  # items_per_second: 0
+  # bytes_per_second: 20MiB
+  # The run stops after this many failures.
+  # max_failures: 0
+  # How many mailboxes move side by side; at least 1.
+  # parallel_mailboxes: 8
+
+# Changes to the default mapping. The report names a rule that matches nothing.
+overrides:
+  # A source folder's path, and its path in Zimbra.
+  # folders:
+  #   - {from: Deleted Items, to: Trash}
+  # An old address, user, group, X.500 name or domain, and the new one.
+  # addresses:
+  #   - {from: sales, to: sales@example.org}
+  #   - {from: '@old.example.org', to: '@example.org'}
+  # A contact property as the dry run names it, and a Zimbra contact attribute.
+  # contact_fields:
+  #   - {from: Customer number, to: custom1}

@@ -1,0 +1,47 @@
+package report
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestSheetsShowSharesAcrossRuns(t *testing.T) {
+	dir := t.TempDir()
+	r := begin(t, Migrate, dir)
+	bob := open(r, "bob")
+	bob.Delegate("ada@example.org")
+	bob.Share(Share{Folder: "For all", Grantee: "example.org", Rights: "r"})
+	bob.Share(Share{Folder: "Kept back", Grantee: "ada@example.org", Rights: "r", Withheld: "it holds newer mail"})
+	bob.Done()
+	finish(t, r, Ending{})
+
+	r = begin(t, Migrate, dir)
+	recordEverything(r)
+	open(r, "bob") // interrupted, so it must not replace the whole sheet
+	finish(t, r, Ending{Interrupted: true})
+
+	ada := read(t, dir, mondayFolder, "ada@example.org.html")
+	wantIn(t, ada, "with 5 items", "a:b", "a_b", "Inbox", "2019-05-17", "The item is too large.", "For all", "Out of office", "Signatures")
+	if strings.Contains(ada, "Kept back") {
+		t.Error("the grantee sees a share that was withheld")
+	}
+	wantIn(t, read(t, dir, mondayFolder, "bob@example.org.html"), "Folders shared with you", "a_b", "read, edit", "it holds newer mail",
+		"zmprov grantRight account bob@example.org usr ada@example.org sendOnBehalfOf")
+}
+
+func TestCommandsAreQuoted(t *testing.T) {
+	wantEqual(t, onBehalfCommand("o'neil@example.org", "$x y@example.org"),
+		`zmprov grantRight account 'o'\''neil@example.org' usr '$x y@example.org' sendOnBehalfOf`)
+}
+
+func TestSheetNamesAreSafeAndDistinct(t *testing.T) {
+	long := strings.Repeat("a", 300)
+	seen := map[string]bool{}
+	for _, account := range []string{"", "..", "a/b", `a\b`, "a_b", "jörg@x", "jürg@x", "nul.x@x", long, long + "b"} {
+		name := sheetName(account)
+		if seen[name] || len(name) > 200 || strings.ContainsAny(name, `/\`) || name[0] == '.' || strings.HasPrefix(name, "nul.") {
+			t.Errorf("%q gives %q", account, name)
+		}
+		seen[name] = true
+	}
+}
