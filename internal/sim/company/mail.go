@@ -35,9 +35,9 @@ func (b *Builder) address(item *bag.Bag, from Person, to ...Person) *bag.Bag {
 	return Address(From(item, from), To, to...)
 }
 
-func (b *Builder) received(class string) *bag.Bag {
+func (b *Builder) received() *bag.Bag {
 	people := b.others(1 + b.random.IntN(3))
-	item := Address(b.address(b.item(class, b.subject()), people[0], b.Owner), Cc, people[1:]...)
+	item := Address(b.address(b.item("IPM.Note", b.subject()), people[0], b.Owner), Cc, people[1:]...)
 	if b.chance(15) {
 		item.Set(tagFlags, 0)
 	}
@@ -45,7 +45,7 @@ func (b *Builder) received(class string) *bag.Bag {
 }
 
 // Mail is a received mail in plain text.
-func (b *Builder) Mail() *bag.Bag { return b.received("IPM.Note").Set(tagBody, b.paragraph()) }
+func (b *Builder) Mail() *bag.Bag { return b.received().Set(tagBody, b.paragraph()) }
 
 // InternetMail is a Mail that has kept its transport headers.
 func (b *Builder) InternetMail() *bag.Bag { return withHeaders(b.Mail()) }
@@ -105,7 +105,7 @@ func (b *Builder) HTMLMail() *bag.Bag {
 	lines := b.lines(4)
 	page := "<html><body><p>" + strings.ReplaceAll(html.EscapeString(strings.Join(lines, "\n")), "\n", "</p>\r\n<p>") +
 		`</p><img src="cid:` + contentID + `"></body></html>`
-	item := b.received("IPM.Note").Set(tagBody, plainText(lines)).Set(tagHTML, western(page)).Set(tagInternetPage, 1252)
+	item := b.received().Set(tagBody, plainText(lines)).Set(tagHTML, western(page)).Set(tagInternetPage, 1252)
 	return Attach(item, File("logo.png", logo()).Set(0x3712001F, contentID).Set(0x37140003, usedByHTML).Set(tagAttachHidden, true))
 }
 
@@ -116,7 +116,7 @@ func (b *Builder) HTMLInRTFMail() *bag.Bag { return b.rtfMail(b.lines(5), encaps
 func (b *Builder) RTFMail() *bag.Bag { return b.rtfMail(b.lines(5), formattedRTF) }
 
 func (b *Builder) rtfMail(lines []string, document func([]string) string) *bag.Bag {
-	return b.received("IPM.Note").Set(tagBody, plainText(lines)).Set(tagRTF, CompressRTF(document(lines))).Set(tagRTFInSync, true)
+	return b.received().Set(tagBody, plainText(lines)).Set(tagRTF, CompressRTF(document(lines))).Set(tagRTFInSync, true)
 }
 
 // DamagedRTFMail is an RTFMail whose RTF has lost its second half.

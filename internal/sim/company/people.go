@@ -26,7 +26,7 @@ var (
 	correspondents = append([]Person{
 		{"", "Jürgen Platzhalter", "juergen@kunde.example.org"},
 		{"", "Specimen, Olivia", "olivia@supplier.example.org"},
-		{"", "Renée Exemple", "renee@client.example.org"},
+		{"", "Renée Fictive", "renee@client.example.org"},
 		{"", "Max Attrappe", "max@spedition.example.org"},
 	}, staff...)
 )

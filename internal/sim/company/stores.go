@@ -103,7 +103,7 @@ func RTFStore(owner Person, seed uint64, n int) *swapsim.Store {
 		bodies = append(bodies, CompressRTF(formattedRTF(b.lines(500))), CompressRTF(encapsulatedHTML(b.lines(230))))
 	}
 	return storeOf(owner, swapsim.Inbox, Generated(owner, seed, n, func(b *Builder) *bag.Bag {
-		return b.received("IPM.Note").Set(tagRTF, oneOf(b, bodies)).Set(tagRTFInSync, true)
+		return b.received().Set(tagRTF, oneOf(b, bodies)).Set(tagRTFInSync, true)
 	}))
 }
 

@@ -11,8 +11,8 @@ func (r *response) fail(operation, exception, message string) {
 		r.exception(operation, "server:"+exception+"\n"+message, r.form.Faults == FaultInHeader)
 		return
 	}
-	r.openBody(operation)
-	r.result(message, "1")
+	r.result = result{message, "1"}
+	r.begin(operation)
 	r.end(operation)
 }
 

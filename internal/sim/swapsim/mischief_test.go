@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -123,4 +124,18 @@ func TestSimulatedTime(t *testing.T) {
 			t.Errorf("six calls through two slots: %+v", stats)
 		}
 	})
+}
+
+func TestFaultStyles(t *testing.T) {
+	for want, form := range map[string]Form{
+		"500 <detail><ZSI:FaultDetail><ZSI:string>server:NotFound":               {},
+		"200 <SOAP-ENV:Header><ZSI:detail>":                                      {Faults: FaultInHeader, FaultsOK: true},
+		"200 <result><message>no such object: m9</message><key>1</key></result>": {Faults: FaultAsResult},
+	} {
+		s := serve(form, NewStore("anna"))
+		status, text, _ := strings.Cut(want, " ")
+		if got := record(s, request("", envelope(s, GetObject, "m9", ""))); strconv.Itoa(got.Code) != status || !strings.Contains(got.Body.String(), text) {
+			t.Errorf("want %s, got %d %s", want, got.Code, got.Body)
+		}
+	}
 }

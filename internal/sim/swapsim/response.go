@@ -37,6 +37,7 @@ type response struct {
 	ctx      context.Context
 	http     http.ResponseWriter
 	mischief Mischief
+	result   result
 	started  bool
 	sent     int64
 
@@ -47,6 +48,8 @@ type response struct {
 	texts      map[string]int64 // the ids of the values written so far
 	numbers    map[int64]int64
 }
+
+type result struct{ message, key string }
 
 type keyUse struct {
 	bag.Key
@@ -63,6 +66,7 @@ func newResponse(form *Form) *response {
 func (r *response) reset(ctx context.Context, w http.ResponseWriter) {
 	r.ctx, r.http, r.mischief, r.started, r.sent = ctx, w, Mischief{}, false, 0
 	r.buf, r.entries, r.codePage, r.lastID = r.buf[:0], r.entries[:0], charmap.Windows1252, firstReference
+	r.result = result{"OK", "0"}
 	clear(r.texts)
 	clear(r.numbers)
 	w.Header()["Content-Type"] = xmlContent
@@ -93,31 +97,22 @@ func (r *response) madeUpName() string {
 	return string(strconv.AppendInt(append(make([]byte, 0, 16), "Eo"...), r.newID(), 16))
 }
 
-// begin opens a successful response.
+// begin opens a response, whose result is success unless fail has set another.
 func (r *response) begin(operation string) {
-	r.openBody(operation)
-	if !r.form.untyped() {
-		r.result("OK", "0")
-	}
-}
-
-func (r *response) openBody(operation string) {
 	if r.form.untyped() {
 		r.put(envelopeStart, emptyHeader, "<SOAP-ENV:Body><", operation, "Response>")
 		return
 	}
 	r.put(envelopeStart, emptyHeader, `<SOAP-ENV:Body xmlns:ns1="`, r.form.namespace(), `"><ns1:`, operation, "Response>")
-}
-
-func (r *response) result(message, key string) {
 	r.put("<result", r.holder(` xsi:type="ns1:Result"`), "><message", r.fieldType(), ">")
-	r.buf = appendEscaped(r.buf, message)
-	r.put("</message><key", r.fieldType(), ">", key, "</key></result>")
+	r.buf = appendEscaped(r.buf, r.result.message)
+	r.put("</message><key", r.fieldType(), ">", r.result.key, "</key></result>")
 }
 
 func (r *response) end(operation string) {
 	prefix := "ns1:"
-	if r.form.untyped() {
+	if r.form.untyped() { // a dict's order is arbitrary, and puts the result last
+		r.value("result", bag.Unicode, []member{{"message", r.result.message}, {"key", r.result.key}})
 		prefix = ""
 	}
 	r.put("</", prefix, operation, "Response>", envelopeEnd)

@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
 	"e4l2zimbra/internal/shareddata"
 	"e4l2zimbra/internal/sim/bag"
 )
@@ -43,7 +45,7 @@ func sameAsSample(t *testing.T, name, got string) {
 		})
 	}
 	if got, want := renumber(got), renumber(sample(t, name)); got != want {
-		t.Errorf("%s:\n got %q\nwant %q", name, strings.TrimPrefix(got, envelopeStart), strings.TrimPrefix(want, envelopeStart))
+		t.Errorf("%s:\n%s", name, cmp.Diff(want, got))
 	}
 }
 
