@@ -1,0 +1,165 @@
+package mapi
+
+import (
+	"cmp"
+	"slices"
+	"time"
+	"unicode/utf8"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/mapi/codepage"
+	"e4l2zimbra/mapi/pid"
+)
+
+// Builder turns the server's entries into typed properties. It folds the
+// server's own keys away: a property wins over a copy of it, and a copy fills
+// in only where the property is absent. One Builder serves one item: first
+// Item, then Part for each recipient and attachment.
+type Builder struct {
+	CodePage int            // for 8-bit text of an item that names none
+	Zone     *time.Location // of a server that proves to write local times
+	Spool    Spool          // needed only for entries with a Large value
+
+	item       *Item
+	text       textReader
+	localTimes bool
+}
+
+// Item builds a message, without its recipients and attachments.
+func (b *Builder) Item(id string, entries []Entry) (_ *Item, err error) {
+	b.item = &Item{ID: id, Folded: make([]finding.PropertyFate, 0, len(entries)/3)}
+	b.item.Props, err = b.build(messageObject, entries)
+	b.item.CodePage = b.text.codePage
+	return b.item, err
+}
+
+// Part builds a recipient or an attachment. It inherits the item's code page,
+// and its findings go to the item.
+func (b *Builder) Part(entries []Entry) (Props, error) { return b.build(partObject, entries) }
+
+// Folder builds the properties of a folder or a store.
+func (b *Builder) Folder(entries []Entry) (Props, error) {
+	b.item = &Item{}
+	return b.build(folderObject, entries)
+}
+
+// field is an entry whose key has been read.
+type field struct {
+	*Entry
+	key    pid.Key
+	column *column
+}
+
+func (b *Builder) build(kind objectKind, entries []Entry) (Props, error) {
+	fields, copies := make([]field, 0, 96), make([]field, 0, 24)
+	for i := range entries {
+		entry := &entries[i]
+		own := columnOf(entry.Key)
+		if own == nil {
+			fields = append(fields, field{Entry: entry, key: pid.ParseKey(entry.Key)})
+			continue
+		}
+		b.fold(entry.Key, own.fate())
+		if id := own.copyOf[kind]; id != (pid.ID{}) {
+			copies = append(copies, field{entry, pid.Key{ID: id, Type: id.Type()}, own})
+		}
+	}
+	if kind != partObject {
+		b.text = newTextReader(fields, cmp.Or(b.CodePage, codepage.Western))
+		b.localTimes = b.Zone != nil && writesLocalTimes(fields, copies, b.Zone)
+	}
+	b.text.observe(fields)
+
+	props := make(Props, len(fields))
+	for i := range fields {
+		if err := b.add(props, fields[i], fields[:i]); err != nil {
+			return nil, err
+		}
+	}
+	for _, f := range copies {
+		b.fillIn(props, f)
+	}
+	return props, nil
+}
+
+func (b *Builder) fold(key string, fate finding.Fate) {
+	if folded := (finding.PropertyFate{Property: key, Fate: fate}); !slices.Contains(b.item.Folded, folded) {
+		b.item.Folded = append(b.item.Folded, folded)
+	}
+}
+
+func (b *Builder) add(props Props, f field, earlier []field) error {
+	if f.Large != nil {
+		return b.addLarge(props, f)
+	}
+	if isAbsent(f) {
+		return nil
+	}
+	value, ok := b.typed(f.key, f.Value)
+	switch old := props[f.key.ID]; {
+	case !ok:
+		b.setAside(props, f, b.untyped(f.Value), UnreadableValue)
+	case old == nil || old == "":
+		props[f.key.ID] = value
+	case value == "" || sameValue(old, value):
+	case f.key.Type == pid.String8 && isText(old):
+		// The 8-bit twin of a Unicode string holds nothing more.
+	case f.key.Type == pid.String && isText(old) && hasEightBitTwin(earlier, f.key.ID):
+		props[f.key.ID] = value
+	case f.key.Type&pid.Multi != 0 && f.Value.Kind != RawList:
+		props[f.key.ID] = append(props.values(f.key.ID), value.([]any)...)
+	default:
+		b.setAside(props, f, value, ConflictingValues)
+	}
+	return nil
+}
+
+// setAside keeps a value under its bare key, where no mapping takes it for the property.
+func (b *Builder) setAside(props Props, f field, value any, rule finding.Rule) {
+	b.item.Findings.Add(rule, "%s", f.Key)
+	if aside := (pid.ID{Name: f.Key}); props[aside] == nil {
+		props[aside] = value
+	}
+}
+
+func hasEightBitTwin(earlier []field, id pid.ID) bool {
+	return slices.ContainsFunc(earlier, func(f field) bool { return f.key.Type == pid.String8 && f.key.ID == id })
+}
+
+// isAbsent reports whether an entry only says that its property has no value.
+func isAbsent(f field) bool {
+	const notFound = 0x8004010F // MAPI_E_NOT_FOUND
+	switch f.key.Type {
+	case pid.Unspecified, pid.String, pid.String8, pid.Binary, pid.Object:
+		return f.Value.Kind == RawNil
+	case pid.ErrorCode:
+		code, _ := f.Value.Int()
+		return uint32(code) == notFound
+	}
+	return f.Value.Text == "" && len(f.Value.Members) == 0
+}
+
+func (b *Builder) fillIn(props Props, f field) {
+	if props[f.key.ID] != nil || isAbsent(f) {
+		return
+	}
+	value, ok := b.typed(f.key, f.Value)
+	if !ok {
+		b.item.Findings.Add(UnreadableValue, "%s", f.Key)
+		return
+	}
+	switch value := value.(type) {
+	case time.Time:
+		if value.Unix() == 0 || value.Equal(noDate) {
+			return
+		}
+	case string:
+		if value == "" {
+			return
+		}
+		if cutAt := f.column.cutAt; cutAt > 0 && (utf8.RuneCountInString(value) == cutAt || len(value) == cutAt) {
+			b.item.Findings.Add(CutCopy, "%s", f.key.ID)
+		}
+	}
+	props[f.key.ID] = value
+}

@@ -1,0 +1,32 @@
+package mapi
+
+import "e4l2zimbra/finding"
+
+// The findings of a Builder.
+var (
+	UnreadableValue = finding.Rule{
+		Code: "unreadable-value", Severity: finding.Changed,
+		Summary: "A property's value has no form that its type allows, so it was not used.",
+		Remedy:  "Look at the item with `e4l2zimbra inspect`, and enter the value in Zimbra by hand if it matters.",
+	}
+	ConflictingValues = finding.Rule{
+		Code: "conflicting-values", Severity: finding.Changed,
+		Summary: "The old server gave two different values for one property, and only one was used.",
+		Remedy:  "Compare the two with `e4l2zimbra inspect`, and correct the item in Zimbra if the other one is right.",
+	}
+	CutCopy = finding.Rule{
+		Code: "cut-copy", Severity: finding.Changed,
+		Summary: "The old server has only a shortened copy of a subject, name or comment.",
+		Remedy:  "Complete the text in Zimbra if its end is missing.",
+	}
+	MaybeEncoded = finding.Rule{
+		Code: "maybe-encoded", Severity: finding.Changed,
+		Summary: "An attachment came as text that looks like base64, and was kept as that text.",
+		Remedy:  "Open the attachment in Zimbra. If it is unreadable, save it and decode it with `base64 -d`.",
+	}
+	TextTooLong = finding.Rule{
+		Code: "text-too-long", Severity: finding.Failed,
+		Summary: "A text property other than the body is longer than 16 MiB.",
+		Remedy:  "The item is probably damaged. Open it in Outlook, save a fresh copy, and run again.",
+	}
+)

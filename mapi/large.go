@@ -1,0 +1,93 @@
+package mapi
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/transform"
+
+	"e4l2zimbra/mapi/codepage"
+	"e4l2zimbra/mapi/pid"
+)
+
+// longTextSize is the stored size over which a body stays out of memory.
+const longTextSize = 256 << 10
+
+// addLarge adds a value that was fetched on its own, as its stored bytes (A4).
+func (b *Builder) addLarge(props Props, f field) error {
+	head, err := readText(*f.Large, sniffSize)
+	if err != nil {
+		return err
+	}
+	var value any = *f.Large
+	switch kind := f.key.Type; {
+	case kind == pid.String, kind == pid.String8, f.key.ID == pid.HTML && !f.key.Stated && widthOf(head) == wide:
+		if value, err = b.largeText(f, head); err != nil {
+			return err
+		}
+	case kind == pid.Binary, kind == pid.Object, kind == pid.Unspecified:
+	default: // how a list or a number would be stored is unknown
+		b.setAside(props, f, value, UnreadableValue)
+		return nil
+	}
+	if f.key.Type != pid.String8 || !isText(props[f.key.ID]) || props[f.key.ID] == "" {
+		props[f.key.ID] = value
+	}
+	return nil
+}
+
+func (b *Builder) largeText(f field, head string) (any, error) {
+	size := f.Large.Size()
+	if size > longTextSize && (f.key.ID == pid.Body || f.key.ID == pid.HTML) {
+		return b.longText(f.key, *f.Large, head)
+	}
+	if size > MaxStructureSize {
+		return nil, TextTooLong.With("%s", f.Key)
+	}
+	data, err := readText(*f.Large, size)
+	return b.text.readStored(f.key, data, true), err
+}
+
+func (b *Builder) longText(key pid.Key, stored Blob, head string) (LongText, error) {
+	_, invalid := io.Copy(io.Discard, transform.NewReader(stored.Open(), encoding.UTF8Validator))
+	codePage, source := b.text.eightBit(key, invalid == nil), stored.Open()
+	// The head may end inside a character, so it cannot tell that valid UTF-8 is valid.
+	if stored.Size()%2 == 0 && (invalid != nil || widthOf(head) == wide) && b.text.isUTF16(key, head, true) {
+		codePage = codepage.UTF16LE
+		if strings.HasPrefix(head, utf16Mark) {
+			source = io.NewSectionReader(source, int64(len(utf16Mark)), stored.Size())
+		}
+	}
+	var text textEnd
+	converted, err := b.Spool.Keep(func(w io.Writer) error {
+		text = textEnd{}
+		_, err := io.Copy(io.MultiWriter(w, &text), decoderFor(codePage).Reader(source))
+		return err
+	})
+	if err != nil {
+		return LongText{}, fmt.Errorf("spooling %s: %w", key.ID, err)
+	}
+	return LongText{NewBlob(converted.Open(), 0, text.end)}, nil
+}
+
+// textEnd finds where the text written to it ends and only NULs follow.
+type textEnd struct{ written, end int64 }
+
+func (t *textEnd) Write(p []byte) (int, error) {
+	if text := bytes.TrimRight(p, "\x00"); len(text) > 0 {
+		t.end = t.written + int64(len(text))
+	}
+	t.written += int64(len(p))
+	return len(p), nil
+}
+
+func readText(blob Blob, limit int64) (string, error) {
+	data := make([]byte, min(blob.Size(), limit))
+	if _, err := io.ReadFull(blob.Open(), data); err != nil {
+		return "", fmt.Errorf("reading the spool: %w", err)
+	}
+	return string(data), nil
+}

@@ -1,0 +1,119 @@
+package pid
+
+import (
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Key is what the key of an entry tells of its property.
+type Key struct {
+	ID   ID
+	Type Type
+	// Stated is set where the key itself gives the type. Otherwise Type is the
+	// specification's, and a string may be stored in 8 or in 16 bits.
+	Stated bool
+}
+
+// A store uses a few thousand keys. The bounds keep odd ones from filling memory.
+const (
+	maxCachedKeys      = 8192
+	maxCachedKeyLength = 128
+)
+
+var (
+	keyCache   sync.Map
+	cachedKeys atomic.Int32
+)
+
+// ParseKey reads a symbolic key (PR_SUBJECT, PR_SUBJECT_W), a numeric one
+// (PR_0x0037001F) or a named one (MAPI_0000E6C1 340510x000B). Any other text
+// gives an ID that has only a Name.
+func ParseKey(text string) Key {
+	if key, ok := keyCache.Load(text); ok {
+		return key.(Key)
+	}
+	key := parseKey(text)
+	if len(text) <= maxCachedKeyLength && cachedKeys.Load() < maxCachedKeys {
+		cachedKeys.Add(1)
+		keyCache.Store(text, key)
+	}
+	return key
+}
+
+func parseKey(text string) Key {
+	for _, parse := range []func(string) (Key, bool){symbolicKey, numericKey, namedKey} {
+		if key, ok := parse(text); ok {
+			if key.Stated = key.Type != Unspecified; !key.Stated {
+				key.Type = key.ID.Type()
+			}
+			return key
+		}
+	}
+	return Key{ID: ID{Name: text}}
+}
+
+func symbolicKey(text string) (Key, bool) {
+	if id, ok := byName[text]; ok {
+		return Key{ID: id}, true
+	}
+	for suffix, width := range map[string]Type{"_A": String8, "_W": String} {
+		if id, ok := byName[strings.TrimSuffix(text, suffix)]; ok {
+			return Key{ID: id, Type: id.Type()&Multi | width}, true
+		}
+	}
+	return Key{}, false
+}
+
+func numericKey(text string) (Key, bool) {
+	digits, ok := strings.CutPrefix(strings.TrimPrefix(strings.ToUpper(text), "PR_"), "0X")
+	// Python prints a long integer with an L.
+	tag, err := strconv.ParseUint(strings.TrimSuffix(digits, "L"), 16, 32)
+	if !ok || err != nil || tag>>16 == 0 {
+		return Key{}, false
+	}
+	return Key{ID: ID{Number: uint32(tag >> 16)}, Type: Type(tag)}, true
+}
+
+func namedKey(text string) (Key, bool) {
+	const hashDigits, typeSuffix = 8, len("0x001F")
+	rest, ok := strings.CutPrefix(text, "MAPI_")
+	if !ok || len(rest) <= hashDigits {
+		return Key{}, false
+	}
+	hash, err := strconv.ParseUint(rest[:hashDigits], 16, 16)
+	if err != nil {
+		return Key{}, false
+	}
+	rest = rest[hashDigits:]
+	var key Key
+	if at := len(rest) - typeSuffix; at > 0 && strings.EqualFold(rest[at:at+2], "0x") {
+		if dataType, err := strconv.ParseUint(rest[at+2:], 16, 16); err == nil {
+			key.Type, rest = Type(dataType), rest[:at]
+		}
+	}
+	key.ID = member(SetOf(uint16(hash)), rest)
+	return key, true
+}
+
+// member reads the number or name that follows a set's hash and a separator,
+// whose true form is unknown (A8).
+func member(set Set, text string) ID {
+	bare := strings.TrimLeftFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	_, width := utf8.DecodeRuneInString(text)
+	for _, candidate := range []string{bare, text[width:]} {
+		if number, err := strconv.ParseUint(candidate, 10, 32); err == nil {
+			return ID{Set: set, Number: uint32(number)}
+		}
+		if id := (ID{Set: set, Name: candidate}); id.Type() != Unspecified {
+			return id
+		}
+	}
+	if bare == text || bare == "" {
+		return ID{Set: set, Name: text}
+	}
+	return ID{Set: set, Name: text[width:]}
+}

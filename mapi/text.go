@@ -1,0 +1,162 @@
+package mapi
+
+import (
+	"cmp"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+
+	"e4l2zimbra/mapi/codepage"
+	"e4l2zimbra/mapi/pid"
+)
+
+// textReader turns the strings of one item into UTF-8.
+type textReader struct {
+	codePage   int
+	named      bool // the item names its code page
+	internet   int  // the code page of its HTML, or 0
+	configured int
+	// seen has the widths of the item's other strings, which settle those that
+	// are too short to tell.
+	seen [wide + 1]bool
+}
+
+func newTextReader(fields []field, configured int) textReader {
+	var message, internet, locale int
+	for i := range fields {
+		switch f := &fields[i]; f.key.ID {
+		case pid.MessageCodePage:
+			message = eightBitCodePage(f.Value)
+		case pid.InternetCodePage:
+			internet = eightBitCodePage(f.Value)
+		case pid.MessageLocaleID:
+			id, _ := f.Value.Int()
+			locale = codepage.ForLocale(int(id))
+		}
+	}
+	// Outlook keeps the text of a mail that came as ISO-2022-JP in Shift JIS.
+	own := cmp.Or(message, codepage.ANSI(internet), locale)
+	named := own != 0 && (message != 0 || internet != codepage.UTF8)
+	return textReader{codePage: cmp.Or(own, configured), named: named, internet: internet, configured: configured}
+}
+
+// eightBitCodePage gives 0 for a code page that says nothing about bytes over 127.
+func eightBitCodePage(raw Raw) int {
+	const ascii = 20127
+	number, _ := raw.Int()
+	_, known := codepage.Encoding(int(number))
+	if !known || number == ascii || number == codepage.UTF16LE || number == codepage.UTF16BE {
+		return 0
+	}
+	return int(number)
+}
+
+func (t *textReader) observe(fields []field) {
+	for i := range fields {
+		if f := &fields[i]; f.key.Type == pid.String && f.Value.Kind == RawBinary && f.Large == nil {
+			t.seen[widthOf(f.Value.Text)] = true
+		}
+	}
+}
+
+// read gives an inline value as text.
+func (t *textReader) read(key pid.Key, raw Raw) string {
+	if raw.Kind != RawBinary {
+		if key.Stated && key.Type == pid.String {
+			return DecodeText(raw.Text, t.configured)
+		}
+		return DecodeText(raw.Text, t.codePage)
+	}
+	return t.readStored(key, raw.Text, false)
+}
+
+// readStored gives text that came as its stored bytes (A4, A7).
+func (t *textReader) readStored(key pid.Key, data string, large bool) string {
+	if t.isUTF16(key, data, large) {
+		return fromUTF16(data)
+	}
+	return decode(data, t.eightBit(key, utf8.ValidString(data)))
+}
+
+func (t *textReader) isUTF16(key pid.Key, data string, large bool) bool {
+	const longEnough = 32 // 8-bit text this long does not pass for East Asian UTF-16
+	width, unicodeKey := widthOf(data), key.Stated && key.Type == pid.String
+	switch {
+	case width == wide:
+		return true
+	case len(data)%2 != 0 || key.Type == pid.String8:
+		return false
+	case unicodeKey && (t.seen[wide] || large && (width == either || !utf8.ValidString(data))):
+		return true
+	case width == narrow:
+		return false
+	case !large && t.seen[wide] != t.seen[narrow]:
+		return t.seen[wide]
+	}
+	return !utf8.ValidString(data) && (unicodeKey || len(data) >= longEnough)
+}
+
+// eightBit gives the code page of stored bytes that are not UTF-16.
+func (t *textReader) eightBit(key pid.Key, validUTF8 bool) int {
+	switch {
+	case key.ID == pid.HTML && key.Type == pid.String8 && t.internet != 0 && (validUTF8 || codepage.ANSI(t.internet) == t.internet):
+		return t.internet
+	case validUTF8 && (key.Type != pid.String8 || !t.named):
+		return codepage.UTF8
+	}
+	return t.codePage
+}
+
+// DecodeText reads text that stood in a response: UTF-8 where it is that, and
+// otherwise raw bytes in the code page. Trailing NULs are dropped.
+func DecodeText(text string, codePage int) string {
+	switch {
+	case utf8.ValidString(text):
+		return strings.TrimRight(text, "\x00")
+	case cmp.Or(codePage, codepage.Western) == codepage.Western:
+		return strings.TrimRight(fromWesternMix(text), "\x00")
+	}
+	return decode(text, codePage)
+}
+
+// fromWesternMix reads Windows-1252 that may have UTF-8 in it. Only the lead
+// bytes of Western letters and signs count: ß before a closing quote is valid UTF-8 too.
+func fromWesternMix(text string) string {
+	var out strings.Builder
+	for text != "" {
+		r, size := utf8.DecodeRuneInString(text)
+		if lead := text[0]; size == 1 || size == 2 && lead != 0xC2 && lead != 0xC3 || size == 3 && lead != 0xE2 {
+			r, size = charmap.Windows1252.DecodeByte(lead), 1
+		}
+		out.WriteRune(r)
+		text = text[size:]
+	}
+	return out.String()
+}
+
+func decoderFor(codePage int) *encoding.Decoder {
+	found, ok := codepage.Encoding(codePage)
+	if !ok {
+		found = charmap.Windows1252
+	}
+	return found.NewDecoder()
+}
+
+func decode(data string, codePage int) string {
+	if codePage != codepage.UTF8 || !utf8.ValidString(data) {
+		data, _ = decoderFor(codePage).String(data) // decoders replace what they cannot read
+	}
+	return strings.TrimRight(data, "\x00")
+}
+
+func fromUTF16(data string) string {
+	return decode(strings.TrimPrefix(data, utf16Mark), codepage.UTF16LE)
+}
+
+// Decode gives a value that belongs to no item, such as a folder's name, as text.
+func (r Raw) Decode(codePage int) string {
+	reader := textReader{codePage: codePage}
+	return reader.read(pid.Key{Type: pid.String}, r)
+}

@@ -1,0 +1,117 @@
+package swapclient
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/swapclient/internal/soap"
+)
+
+// allRights has every bit of [MS-OXCPERM] 2.2.7.
+const allRights = 0x1FFF
+
+// parseACL reads a list or map of user name to rights mask (A9). It gives all or nothing.
+func (c *Client) parseACL(raw mapi.Raw) (acl []mapi.Permission, ok bool) {
+	pairs, ok := pairsOf(raw)
+	if !ok {
+		return nil, false
+	}
+	for pair := range slices.Chunk(pairs, 2) {
+		user := c.word(pair[0])
+		rights, isNumber := mapi.Raw{Kind: mapi.RawString, Text: pair[1].Word()}.Int()
+		if user == "" || !isNumber || pair[1].Kind == mapi.RawBool || rights&^allRights != 0 {
+			return nil, false
+		}
+		acl = append(acl, mapi.Permission{User: user, Rights: uint32(rights)})
+	}
+	return acl, true
+}
+
+// pairsOf flattens an ACL to user, rights, user, rights.
+func pairsOf(raw mapi.Raw) (pairs []mapi.Raw, ok bool) {
+	if raw.Kind != mapi.RawList {
+		return pairsInText(raw.Word())
+	}
+	if pair, ok := record(raw); ok {
+		return pair, true
+	}
+	if isAlternating(raw.Members) {
+		return raw.Members, true
+	}
+	for _, member := range raw.Members {
+		if isMask(member) && !soap.IsListMember(member.Name) {
+			pairs = append(pairs, mapi.Raw{Text: unescapeName(member.Name)}, member)
+			continue
+		}
+		inner, ok := pairsOf(member)
+		if !ok {
+			return nil, false
+		}
+		pairs = append(pairs, inner...)
+	}
+	return pairs, true
+}
+
+func isMask(raw mapi.Raw) bool {
+	_, isNumber := mapi.Raw{Text: raw.Word()}.Int()
+	return isNumber
+}
+
+var (
+	userField   = words(`^(key|user(_?(name|id))?|name|uid|login|who|grantee|principal|(pr_)?member(_?name)?)$`)
+	rightsField = words(`^(value|rights?(_?mask)?|mask|access|permissions?|(pr_)?member_?rights)$`)
+)
+
+// record reads a struct that has one member for the user and one for the rights.
+func record(raw mapi.Raw) ([]mapi.Raw, bool) {
+	var users, rights []mapi.Raw
+	for _, member := range raw.Members {
+		switch {
+		case userField.MatchString(member.Name):
+			users = append(users, member)
+		case rightsField.MatchString(member.Name):
+			rights = append(rights, member)
+		}
+	}
+	return append(users, rights...), len(users) == 1 && len(rights) == 1
+}
+
+func isAlternating(members []mapi.Raw) bool {
+	for i, member := range members {
+		if isMask(member) != (i%2 == 1) || member.Kind == mapi.RawList {
+			return false
+		}
+	}
+	return len(members)%2 == 0
+}
+
+var (
+	pairText    = regexp.MustCompile(`^\s*(?:u?['"])?([^'":=]+?)['"]?\s*[:=]\s*(\w+)\s*$`)
+	escapedChar = regexp.MustCompile(`_x[[:xdigit:]]{4}_`)
+)
+
+// pairsInText reads "anna:1275, bernd=1", also as Python prints a dictionary.
+func pairsInText(text string) (pairs []mapi.Raw, ok bool) {
+	if text == "None" {
+		return nil, true
+	}
+	for part := range strings.FieldsFuncSeq(strings.Trim(text, "{}[]"), func(r rune) bool { return r == ',' || r == ';' || r == '\n' }) {
+		match := pairText.FindStringSubmatch(part)
+		if match == nil {
+			return nil, false
+		}
+		pairs = append(pairs, mapi.Raw{Text: match[1]}, mapi.Raw{Text: match[2]})
+	}
+	return pairs, true
+}
+
+// unescapeName undoes SOAP's way of putting any character into an element's name.
+func unescapeName(name string) string {
+	return escapedChar.ReplaceAllStringFunc(name, func(escape string) string {
+		char, _ := strconv.ParseUint(escape[2:6], 16, 16)
+		return string(rune(char))
+	})
+}

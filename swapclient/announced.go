@@ -1,0 +1,125 @@
+package swapclient
+
+import (
+	"context"
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/swapclient/internal/soap"
+)
+
+// fetchLarge fetches the values that an object only announces (A5), except one.
+func (r *itemReader) fetchLarge(ctx context.Context, o *object, except pid.ID) error {
+	if err := r.addNamed(ctx, o); err != nil {
+		return err
+	}
+	var fetched []string
+	for i := range o.entries {
+		entry := &o.entries[i]
+		if soap.IsZero(entry.Status) || mapi.IsColumn(entry.Key) {
+			continue
+		}
+		entry.Value = mapi.Raw{} // at most the value's start, or its size
+		if pid.ParseKey(entry.Key).ID == except || slices.Contains(fetched, entry.Key) {
+			continue
+		}
+		if fetched = append(fetched, entry.Key); len(fetched) > maxLargeValues {
+			return OverLimit.With("more than %d large values in one object", maxLargeValues)
+		}
+		value, err := r.announced(ctx, o.id, entry.Key)
+		if err != nil {
+			return err
+		}
+		entry.Large = &value
+	}
+	return nil
+}
+
+func (r *itemReader) announced(ctx context.Context, id, key string) (mapi.Blob, error) {
+	if id == "" {
+		return mapi.Blob{}, MissingLargeValue.With("%s of a row that has no id", printable(key))
+	}
+	value, err := r.large(ctx, id, key, r.spool)
+	switch {
+	case err == nil:
+		r.client.tally.confirm(a5, "announced large values could be fetched")
+	case errors.Is(err, ErrNotFound): // the item itself is there
+		err = MissingLargeValue.With("%s", printable(key))
+	}
+	return value, err
+}
+
+// addNamed gives each name in PROPNames that has no entry one that announces it.
+func (r *itemReader) addNamed(ctx context.Context, o *object) error {
+	names, err := r.propertyNames(ctx, o)
+	if err != nil || len(names) == 0 {
+		return err
+	}
+	present := make(map[pid.ID]bool, len(o.entries))
+	for i := range o.entries {
+		present[pid.ParseKey(o.entries[i].Key).ID] = true
+	}
+	for _, name := range names {
+		if id := pid.ParseKey(name).ID; !present[id] && !mapi.IsColumn(name) {
+			present[id] = true
+			o.entries = append(o.entries, mapi.Entry{Key: name, Status: "named"})
+		}
+	}
+	return nil
+}
+
+func (r *itemReader) propertyNames(ctx context.Context, o *object) (names []string, err error) {
+	for _, entry := range o.entries {
+		if len(entry.Key) != len("PROPNames") || !strings.EqualFold(entry.Key, "PROPNames") {
+			continue
+		}
+		if !soap.IsZero(entry.Status) { // a long list is a large value itself
+			if entry.Value, err = r.longNames(ctx, o.id, entry.Key); err != nil {
+				return nil, err
+			}
+		}
+		if words := r.client.words(entry.Value, ","); entry.Value.Kind == mapi.RawList {
+			names = append(names, words...)
+		} else {
+			names = append(names, rejoin(words, r.client.word(entry.Value))...)
+		}
+	}
+	return names, nil
+}
+
+func (r *itemReader) longNames(ctx context.Context, id, key string) (mapi.Raw, error) {
+	value, err := r.announced(ctx, id, key)
+	if err != nil {
+		return mapi.Raw{}, err
+	}
+	if value.Size() > maxPropertyNames {
+		return mapi.Raw{}, OverLimit.With("%s is over 1 MiB", key)
+	}
+	data, err := io.ReadAll(value.Open())
+	return mapi.Raw{Kind: mapi.RawBinary, Text: string(data)}, err
+}
+
+var typeSuffix = regexp.MustCompile(`0[xX][[:xdigit:]]{4}$`)
+
+// rejoin mends the named keys that had a comma in them. list is the text that the words were cut from.
+func rejoin(words []string, list string) (names []string) {
+	const maxCommas = 16
+	for i := 0; i < len(words); i++ {
+		list = list[max(0, strings.Index(list, words[i])):]
+		name := words[i]
+		if strings.HasPrefix(name, "MAPI_") && !typeSuffix.MatchString(name[max(0, len(name)-6):]) {
+			rest := words[i+1 : min(len(words), i+1+maxCommas)]
+			last := slices.IndexFunc(rest, func(word string) bool { return typeSuffix.MatchString(word) || strings.HasPrefix(word, "PR_") })
+			if last >= 0 && !strings.HasPrefix(rest[last], "PR_") && !strings.HasPrefix(rest[last], "MAPI_") {
+				name, i = list[:strings.Index(list, rest[last])+len(rest[last])], i+1+last
+			}
+		}
+		names = append(names, name)
+	}
+	return names
+}

@@ -1,0 +1,135 @@
+package swapclient
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"sync/atomic"
+
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/pid"
+)
+
+// Verdict is what a server's answers have shown of an assumption.
+type Verdict string
+
+// The verdicts. One contradiction outweighs any confirmation.
+const (
+	NotShown     Verdict = "not shown"
+	Confirmed    Verdict = "confirmed"
+	Contradicted Verdict = "contradicted"
+)
+
+// Assumption is one of those that docs/swap.md explains.
+type Assumption struct {
+	ID       string  `json:"id"` // "A1" to "A12"
+	Claim    string  `json:"claim"`
+	Verdict  Verdict `json:"verdict"`
+	Evidence string  `json:"evidence,omitempty"`
+}
+
+type assumption int
+
+const (
+	a1 assumption = iota
+	a2
+	a3
+	a4
+	a5
+	a6
+	a7
+	a8
+	a9
+	a10
+	a11
+	a12
+)
+
+var claims = [...]string{
+	a1:  "requests are as the WSDL describes them",
+	a2:  "a folder's answer lists all its items",
+	a3:  "success is an empty or zero result key",
+	a4:  "a large value comes as base64 or as a raw body",
+	a5:  "large values are announced",
+	a6:  "recipients and attachments are child objects",
+	a7:  "values come in known forms",
+	a8:  "string-named properties have hashed keys",
+	a9:  "an ACL maps users to rights masks",
+	a10: "entry ids hold object ids",
+	a11: "the login is HTTP Basic, and a manager reads every store",
+	a12: "an object id survives edits",
+}
+
+// Assumptions tells what the calls so far have shown. No single run can show A12.
+func (c *Client) Assumptions() []Assumption {
+	all := make([]Assumption, len(claims))
+	for i, claim := range claims {
+		all[i] = Assumption{ID: fmt.Sprint("A", i+1), Claim: claim, Verdict: NotShown}
+		if evidence, ok := c.tally.against[i].Load().(string); ok {
+			all[i].Verdict, all[i].Evidence = Contradicted, evidence
+		} else if evidence, ok := c.tally.inFavour[i].Load().(string); ok {
+			all[i].Verdict, all[i].Evidence = Confirmed, evidence
+		}
+	}
+	return all
+}
+
+// tally keeps the first evidence of each side.
+type tally struct{ inFavour, against [len(claims)]atomic.Value }
+
+func (t *tally) confirm(a assumption, evidence string) {
+	if t.inFavour[a].Load() == nil {
+		t.inFavour[a].Store(evidence)
+	}
+}
+
+func (t *tally) contradict(a assumption, evidence string) { t.against[a].CompareAndSwap(nil, evidence) }
+
+var badRequest = words(`NS mismatch|unparseable|VersionMismatch`)
+
+func (t *tally) noteCall(call call, err error) {
+	managed := !strings.EqualFold(call.args.Store, call.login.Username) && call.args.Store != PublicStore
+	if err == nil {
+		t.confirm(a1, "the server accepts the requests")
+		if managed {
+			t.confirm(a11, "the login read another user's store")
+		}
+		return
+	}
+	if fault, ok := errors.AsType[*Fault](err); ok && badRequest.MatchString(fault.Error()) {
+		t.contradict(a1, "the server could not parse a "+call.operation+" request")
+	}
+	if managed && call.args.Object == "" && errors.Is(err, ErrRefused) {
+		t.contradict(a11, "the login was refused another user's store")
+	}
+}
+
+func (t *tally) noteItem(item *mapi.Item, err error) {
+	switch {
+	case breaks(err, EmptyAnswer):
+		t.contradict(a3, "an answer had neither an error nor entries")
+	case breaks(err, MissingLargeValue), breaks(err, MissingAttachmentData):
+		t.contradict(a5, "an attachment's data or an announced value was missing")
+	case breaks(err, MissingAttachment), breaks(err, UnreadableChild):
+		t.contradict(a6, "a promised attachment or a listed child was missing")
+	}
+	if err != nil {
+		return
+	}
+	if item.Findings.Has(MissingRecipients) {
+		t.contradict(a6, "an item names recipients but lists none")
+	} else if len(item.Recipients)+len(item.Attachments) > 0 {
+		t.confirm(a6, "items list their recipients or attachments")
+	}
+	if item.Findings.Has(mapi.UnreadableValue) {
+		t.contradict(a7, "a value fitted no form of its type")
+	}
+	t.confirm(a7, "every value fitted its type")
+	for id := range item.Props {
+		if id.Name != "" && id.Set != 0 {
+			t.confirm(a8, "string-named keys were read")
+		} else if strings.HasPrefix(id.Name, "MAPI_") && pid.ParseKey(id.Name).ID == id {
+			t.contradict(a8, "a named key has an unknown form")
+		}
+	}
+}

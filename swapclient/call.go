@@ -1,0 +1,177 @@
+package swapclient
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+
+	"e4l2zimbra/swapclient/internal/soap"
+	"e4l2zimbra/swapclient/internal/wsdl"
+	"e4l2zimbra/swapclient/internal/xmlscan"
+)
+
+// call is one request to the server.
+type call struct {
+	operation string
+	args      wsdl.Arguments
+	login     Login
+	patience  time.Duration // the longest silence
+	limit     int64         // the most bytes of the answer
+	observed  bool
+}
+
+// decode makes a call and hands the entries of its answer on.
+func (c *Client) decode(ctx context.Context, call call, handler soap.Handler) (summary soap.Summary, err error) {
+	err = c.call(ctx, call, func(response *http.Response) (err error) {
+		summary, err = soap.Decode(response.Body, handler)
+		return err
+	})
+	if err == nil && summary.HasResult {
+		c.tally.confirm(a3, "success came as an empty or zero result key")
+	}
+	return summary, err
+}
+
+func (c *Client) call(ctx context.Context, call call, read func(*http.Response) error) error {
+	operation := c.port.Operations[call.operation]
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.endpoint.String(), bytes.NewReader(operation.Request(call.args)))
+	if err != nil {
+		return err
+	}
+	operation.SetHeaders(request.Header)
+	request.SetBasicAuth(call.login.Username, call.login.Password)
+	store := call.args.Store
+	if call.operation == wsdl.GetWorkgroupStorage {
+		store = ""
+	}
+	err = c.gate(call.login).pass(ctx, store, func() error {
+		start := time.Now()
+		return c.exchange(ctx, request, call.patience, func(response *http.Response) error {
+			if call.observed && c.options.Observe != nil {
+				c.options.Observe(time.Since(start))
+			}
+			response.Body = http.MaxBytesReader(nil, response.Body, call.limit)
+			return explain(readAnswer(response, read), response.StatusCode, call.login)
+		})
+	})
+	c.tally.noteCall(call, err)
+	return err
+}
+
+// readAnswer never takes the body of an error status for content.
+func readAnswer(response *http.Response, read func(*http.Response) error) error {
+	if response.StatusCode == http.StatusOK {
+		return read(response)
+	}
+	_, err := soap.Decode(response.Body, &entryList{})
+	if _, isFault := errors.AsType[*soap.Fault](err); isFault {
+		return err
+	}
+	return soap.ErrNotSOAP
+}
+
+// explain gives what went wrong in reading an answer its class.
+func explain(err error, status int, login Login) error {
+	if err == nil || errors.As(err, new(spoolError)) {
+		return err
+	}
+	if wire, ok := errors.AsType[*soap.Fault](err); ok {
+		fault := newFault(wire, login)
+		if fault.class == nil && isTransient(status) && status != http.StatusInternalServerError {
+			fault.class = ErrUnavailable
+		}
+		return fault
+	}
+	if limit, ok := errors.AsType[soap.LimitError](err); ok {
+		return OverLimit.With("%s", limit)
+	}
+	if tooLong, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return OverLimit.With("an answer of more than %d MiB", tooLong.Limit>>20)
+	}
+	switch {
+	case errors.Is(err, ErrUnavailable):
+	case errors.As(err, new(soap.FormError)):
+		return UnreadableAnswer.With("%s", printable(err.Error()))
+	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, xmlscan.ErrMalformed):
+		// A script that dies in mid-answer leaves a cut envelope, or a page inside it.
+		return fmt.Errorf("%w: its answer broke off: %w", ErrUnavailable, err)
+	case errors.Is(err, soap.ErrNotSOAP) && (status == http.StatusOK || isTransient(status)):
+		return &pageError{status}
+	case errors.Is(err, soap.ErrNotSOAP):
+		return &Fault{Code: fmt.Sprint("HTTP ", status), Reason: http.StatusText(status), Detail: "source.url may have to name SWAP's address"}
+	}
+	return err
+}
+
+// exchange sends a request, and gives up after a silence longer than patience.
+func (c *Client) exchange(ctx context.Context, request *http.Request, patience time.Duration, read func(*http.Response) error) error {
+	watched, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	watchdog := time.AfterFunc(patience, func() { cancel(fmt.Errorf("it was silent for %v", patience.Round(time.Millisecond))) })
+	defer watchdog.Stop()
+
+	response, err := c.http.Do(request.WithContext(watched))
+	if err == nil {
+		body := response.Body
+		defer body.Close()
+		response.Body = &watchedBody{body, watchdog, patience}
+		if err = refusalOf(response); err == nil {
+			err = read(response)
+		}
+		if err == nil { // reading to the end keeps the connection
+			watchdog.Reset(time.Second)
+			_, _ = io.CopyN(io.Discard, body, 4096)
+			return nil
+		}
+	} else if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		return &ConfigError{"source.ca_file", printable(err.Error())}
+	} else {
+		err = fmt.Errorf("%w: %w", ErrUnavailable, err)
+	}
+	switch {
+	case errors.Is(err, ErrLogin):
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case watched.Err() != nil:
+		return fmt.Errorf("%w: %w", ErrUnavailable, context.Cause(watched))
+	}
+	return err
+}
+
+func refusalOf(response *http.Response) error {
+	switch status := response.StatusCode; {
+	case status == http.StatusUnauthorized:
+		return ErrLogin
+	case status == http.StatusForbidden:
+		return fmt.Errorf("%w (HTTP 403); a mailbox can have its own source_password in the mailbox list", ErrRefused)
+	case status/100 == 3:
+		setting := "source.url"
+		if response.Request != nil && response.Request.Method == http.MethodGet {
+			setting = "source.wsdl"
+		}
+		return &ConfigError{setting, fmt.Sprintf("the server redirects to %q, and no redirect is followed; give the final address", printable(response.Header.Get("Location")))}
+	}
+	return nil
+}
+
+// watchedBody runs the watchdog only while it waits for the server.
+type watchedBody struct {
+	io.ReadCloser
+	watchdog *time.Timer
+	patience time.Duration
+}
+
+func (b *watchedBody) Read(p []byte) (int, error) {
+	b.watchdog.Reset(b.patience)
+	n, err := b.ReadCloser.Read(p)
+	b.watchdog.Stop()
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = fmt.Errorf("%w: its answer broke off: %w", ErrUnavailable, err)
+	}
+	return n, err
+}

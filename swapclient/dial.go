@@ -1,0 +1,178 @@
+package swapclient
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"e4l2zimbra/swapclient/internal/wsdl"
+)
+
+func (c *Client) readWSDL(ctx context.Context, login Login) error {
+	location, err := wsdlLocation(c.options.WSDL)
+	if err != nil {
+		return err
+	}
+	if c.document, err = c.load(ctx, location, login); err != nil {
+		return fmt.Errorf("reading the WSDL: %w", err)
+	}
+	var interrupted error
+	ports, err := wsdl.Parse(c.document, location, func(imported *url.URL) ([]byte, error) {
+		if imported = onServingHost(imported, location); imported.Scheme != location.Scheme || imported.Host != location.Host {
+			return nil, errors.New("it is on another host, and was not read")
+		}
+		data, err := c.load(ctx, imported, login)
+		if errors.Is(err, ErrLogin) || errors.Is(err, ErrUnavailable) || ctx.Err() != nil {
+			interrupted = err
+		}
+		return data, err
+	})
+	if interrupted != nil {
+		return fmt.Errorf("reading an import of the WSDL: %w", interrupted)
+	}
+	if err != nil {
+		return &ConfigError{"source.wsdl", "the WSDL cannot be used: " + printable(err.Error())}
+	}
+	return c.choosePort(ports, location)
+}
+
+// choosePort takes the best port that the password may go to.
+func (c *Client) choosePort(ports []wsdl.Port, location *url.URL) (first error) {
+	for _, port := range ports {
+		endpoint, err := c.endpointOf(port, location)
+		if err == nil {
+			err = c.checkTransport(endpoint)
+		}
+		if err == nil {
+			c.port, c.endpoint = port, endpoint
+			return nil
+		}
+		if first == nil {
+			first = err
+		}
+	}
+	return first
+}
+
+func wsdlLocation(text string) (*url.URL, error) {
+	if strings.Contains(text, "://") && !strings.HasPrefix(text, "file://") {
+		return webAddress("source.wsdl", text)
+	}
+	path, err := filepath.Abs(strings.TrimPrefix(text, "file://"))
+	return &url.URL{Scheme: "file", Path: filepath.ToSlash(path)}, err
+}
+
+func webAddress(setting, text string) (*url.URL, error) {
+	address, err := url.Parse(text)
+	if err != nil || !isWeb(address) {
+		return nil, &ConfigError{setting, "it is not an http or https address"}
+	}
+	if address.User != nil {
+		return nil, &ConfigError{setting, "a login belongs in source.username and source.password, not in the address"}
+	}
+	return address, nil
+}
+
+func isWeb(address *url.URL) bool {
+	return (address.Scheme == "http" || address.Scheme == "https") && address.Hostname() != ""
+}
+
+// endpointOf keeps the password on the host that the administrator named (A1).
+func (c *Client) endpointOf(port wsdl.Port, location *url.URL) (*url.URL, error) {
+	if c.options.URL != "" {
+		return webAddress("source.url", c.options.URL)
+	}
+	endpoint, err := location.Parse(port.Address)
+	if port.Address == "" || err != nil || !isWeb(endpoint) {
+		return nil, &ConfigError{"source.url", "the WSDL names no usable endpoint; set this to SWAP's address"}
+	}
+	endpoint.User = nil
+	if endpoint = onServingHost(endpoint, location); isWeb(location) && !strings.EqualFold(endpoint.Hostname(), location.Hostname()) {
+		return nil, &ConfigError{"source.url", fmt.Sprintf(
+			"the WSDL on %s sends calls to %s, and the password goes to no other host; set this to the address that is right",
+			location.Hostname(), printable(endpoint.String()))}
+	}
+	return endpoint, nil
+}
+
+// onServingHost moves an address that only makes sense on the server itself, or
+// that lacks the TLS in front of it, to where the WSDL came from.
+func onServingHost(address, served *url.URL) *url.URL {
+	host := address.Hostname()
+	ip, _ := netip.ParseAddr(host)
+	lacksTLS := served.Scheme == "https" && address.Scheme == "http" && strings.EqualFold(host, served.Hostname())
+	if !isWeb(served) || !isLoopback(host) && !ip.IsUnspecified() && !lacksTLS {
+		return address
+	}
+	moved := *address
+	moved.Scheme, moved.Host = served.Scheme, served.Host
+	return &moved
+}
+
+func isLoopback(host string) bool {
+	ip, _ := netip.ParseAddr(host)
+	return ip.IsLoopback() || strings.EqualFold(host, "localhost") || strings.EqualFold(host, "localhost.localdomain")
+}
+
+func (c *Client) checkTransport(address *url.URL) error {
+	if address.Scheme == "https" || c.options.AllowPlainHTTP || isLoopback(address.Hostname()) {
+		return nil
+	}
+	return &ConfigError{"source.allow_plain_http", fmt.Sprintf(
+		"the password would cross plain HTTP to %s; use https, or set this to true if the network is trusted", address.Host)}
+}
+
+func (c *Client) load(ctx context.Context, location *url.URL, login Login) ([]byte, error) {
+	if location.Scheme == "file" {
+		file, err := os.Open(filepath.FromSlash(location.Path))
+		if err != nil {
+			return nil, &ConfigError{"source.wsdl", err.Error()}
+		}
+		defer file.Close()
+		return readDocument(file)
+	}
+	data, err := c.download(ctx, location, nil)
+	if !errors.Is(err, ErrLogin) || login.Username == "" {
+		return data, err
+	}
+	if err := c.checkTransport(location); err != nil {
+		return nil, err
+	}
+	err = c.gate(login).pass(ctx, "", func() (err error) {
+		data, err = c.download(ctx, location, &login)
+		return err
+	})
+	return data, err
+}
+
+func (c *Client) download(ctx context.Context, location *url.URL, login *Login) (data []byte, err error) {
+	request := &http.Request{Method: http.MethodGet, URL: location, Header: http.Header{}}
+	if login != nil {
+		request.SetBasicAuth(login.Username, login.Password)
+	}
+	err = c.exchange(ctx, request, c.options.StallTimeout, func(response *http.Response) error {
+		if status := response.StatusCode; status == http.StatusOK {
+			data, err = readDocument(response.Body)
+			return err
+		} else if isTransient(status) {
+			return &pageError{status: status}
+		}
+		return &ConfigError{"source.wsdl", fmt.Sprintf("%s answers HTTP %d", location, response.StatusCode)}
+	})
+	return data, err
+}
+
+func readDocument(source io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(source, maxWSDLSize+1))
+	if len(data) > maxWSDLSize {
+		return nil, &ConfigError{"source.wsdl", "the document is over 4 MiB, so it is not SWAP's WSDL"}
+	}
+	return data, err
+}

@@ -1,0 +1,127 @@
+package swapclient
+
+import (
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/codepage"
+	"e4l2zimbra/swapclient/internal/soap"
+)
+
+// The classes of error. Beside them there are *Fault, *ConfigError, and a
+// finding.Finding for a guard or a limit.
+var (
+	ErrLogin       = errors.New("the old server does not accept the user name and password")
+	ErrRefused     = errors.New("the old server refuses access")
+	ErrNotFound    = errors.New("the old server has no such object")
+	ErrUnavailable = errors.New("the old server is unavailable") // worth a retry
+)
+
+// ConfigError is a problem that the administrator mends in the configuration.
+type ConfigError struct {
+	Setting string // such as "source.url"
+	Problem string
+}
+
+func (e *ConfigError) Error() string { return e.Setting + ": " + e.Problem }
+
+// Fault is a SOAP fault, or a result that is not success. Where its words say
+// so, it also is one of the classes of error.
+type Fault struct {
+	Code   string
+	Reason string
+	Detail string // where ZSI puts the cause
+	Trace  string // the server's traceback
+	class  error
+}
+
+func (f *Fault) Error() string {
+	text := "the old server answered " + f.Code
+	for _, part := range []string{f.Reason, f.Detail} {
+		if part != "" {
+			text += ": " + part
+		}
+	}
+	return text
+}
+
+// Unwrap gives the fault's class, if it has one.
+func (f *Fault) Unwrap() error { return f.class }
+
+// The first match counts. A caller takes ErrNotFound for a deleted item, so
+// something missing from the server itself must not pass for it.
+var faultClasses = []struct {
+	words *regexp.Regexp
+	class error
+}{
+	{words(`(authentication|login|logon).?(failed|failure|error|required)|(invalid|wrong|bad|incorrect).?(user.?name or |user or )?(password|credentials|login)|80040111`), ErrLogin},
+	{words(`comm_failure|transient|operationalerror|(could not|cannot|unable to) connect|connection (refused|reset|lost)|timed.?out|unavailable|try again|too many (clients|connections)`), ErrUnavailable},
+	{words(`(access|permission).?(is )?(denied|refused)|no.?(access|permission)|not.?(authori[sz]ed|allowed|permitted)|unauthori[sz]ed|forbidden|may not read|80070005`), ErrRefused},
+	{words(`\b(database|relation|table|module|file|method|operation|element|attribute|namespace)\b|object_not_exist|(no.?such|unknown).?(stor|user)|(store|storage|user).?not.?found`), nil},
+	{words(`no.?such.?(object|item|folder|message|property|key|entry)|not.?found|does.?not.?exist|unknown.?(object|item|folder)|8004010f|-2147221233`), ErrNotFound},
+}
+
+func words(pattern string) *regexp.Regexp { return regexp.MustCompile("(?i)" + pattern) }
+
+func newFault(wire *soap.Fault, login Login) *Fault {
+	clean := func(text string) string {
+		if login.Password != "" {
+			basic := base64.StdEncoding.EncodeToString([]byte(login.Username + ":" + login.Password))
+			text = strings.NewReplacer(basic, "***", login.Password, "***").Replace(text)
+		}
+		return printable(text)
+	}
+	fault := &Fault{Code: clean(wire.Code), Reason: clean(wire.Reason), Detail: clean(wire.Detail), Trace: clean(wire.Trace)}
+	text := wire.Code + " " + wire.Reason + " " + wire.Detail
+	for _, known := range faultClasses {
+		if known.words.MatchString(text) {
+			fault.class = known.class
+			break
+		}
+	}
+	return fault
+}
+
+// printable makes the server's words one short line that is safe in a terminal.
+func printable(text string) string {
+	const maxLength = 1000
+	text = strings.Join(strings.FieldsFunc(mapi.DecodeText(text, codepage.Western), func(r rune) bool {
+		return unicode.IsSpace(r) || !unicode.IsPrint(r)
+	}), " ")
+	if len(text) > maxLength {
+		return strings.ToValidUTF8(text[:maxLength], "") + "..."
+	}
+	return text
+}
+
+// pageError is an answer that is not SOAP, such as Apache's error page.
+type pageError struct{ status int }
+
+func (e *pageError) Error() string {
+	return fmt.Sprintf("%v: it answered HTTP %d with something other than SOAP", ErrUnavailable, e.status)
+}
+
+func (e *pageError) Unwrap() error { return ErrUnavailable }
+
+func isTransient(status int) bool {
+	return status >= http.StatusInternalServerError || status == http.StatusRequestTimeout || status == http.StatusTooManyRequests
+}
+
+// isUnreadable reports whether the server is there but will not give this
+// object. mod_python turns an uncaught exception into a page with status 500.
+func isUnreadable(err error) bool {
+	if page, ok := errors.AsType[*pageError](err); ok {
+		return page.status == http.StatusInternalServerError
+	}
+	if errors.Is(err, ErrLogin) || errors.Is(err, ErrUnavailable) {
+		return false
+	}
+	_, isFault := errors.AsType[*Fault](err)
+	return isFault || errors.Is(err, ErrRefused) || breaks(err, EmptyAnswer)
+}

@@ -1,0 +1,51 @@
+package soap
+
+import (
+	"bytes"
+	"encoding/base64"
+	"slices"
+)
+
+var errDamagedBase64 = FormError("damaged base64")
+
+// base64Stream decodes text that comes in pieces, with white space anywhere and
+// padding after any group.
+type base64Stream struct {
+	pending []byte // the characters of a group that is not complete
+	out     []byte
+}
+
+// decode gives the bytes so far. They are valid until the next call.
+func (s *base64Stream) decode(text []byte) ([]byte, error) {
+	// The library is several times faster on text that has no line ends.
+	for line := range bytes.SplitSeq(text, []byte("\n")) {
+		s.pending = append(s.pending, bytes.TrimSpace(line)...)
+	}
+	if p := s.pending; bytes.IndexByte(p, ' ') >= 0 || bytes.IndexByte(p, '\r') >= 0 || bytes.IndexByte(p, '\t') >= 0 {
+		s.pending = slices.DeleteFunc(p, func(c byte) bool { return c == ' ' || c == '\r' || c == '\t' })
+	}
+	rest := s.pending
+	s.out = slices.Grow(s.out[:0], len(rest))
+	for len(rest) >= 4 {
+		groups := rest[:len(rest)&^3]
+		if padding := bytes.IndexByte(groups, '='); padding >= 0 {
+			groups = groups[:padding&^3+4]
+		}
+		n, err := base64.StdEncoding.Decode(s.out[len(s.out):cap(s.out)], groups)
+		if err != nil {
+			return nil, errDamagedBase64
+		}
+		s.out, rest = s.out[:len(s.out)+n], rest[len(groups):]
+	}
+	s.pending = s.pending[:copy(s.pending, rest)]
+	return s.out, nil
+}
+
+// end checks that the text stopped after a whole group.
+func (s *base64Stream) end() error {
+	left := len(s.pending)
+	if s.pending = s.pending[:0]; left > 0 {
+		return errDamagedBase64
+	}
+	return nil
+}

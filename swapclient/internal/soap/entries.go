@@ -1,0 +1,262 @@
+package soap
+
+import (
+	"io"
+	"strings"
+
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/codepage"
+)
+
+// Handler takes the entries of a response in order. An entry is any element
+// with key and value children; its holder is the element around it (A2).
+type Handler interface {
+	// Entry also gets the memory that the entry takes.
+	Entry(holder int, entry mapi.Entry, size int64) error
+	// End follows the last entry of a holder. Holders nest.
+	End(holder int) error
+}
+
+// Summary is what a response has beside its entries.
+type Summary struct {
+	HasResult bool
+	HasList   bool   // the response element has a child, if only an empty one
+	Message   string // of the result
+	Strays    int    // pieces of text that belong to no entry
+}
+
+// IsObjectID reports whether a key is the one that holds an object's id.
+func IsObjectID(key string) bool { return len(key) == 8 && strings.EqualFold(key, "ObjectId") }
+
+// Decode hands on the entries of a response without keeping them, except while
+// a forward reference is open. A fault or a failed result is a *Fault.
+func Decode(source io.Reader, handler Handler) (Summary, error) {
+	d := &decoder{reader: newReader(source), handler: handler}
+	defer d.release()
+	if err := d.envelope(d.bodyElement); err != nil {
+		return d.summary, err
+	}
+	err := d.finish()
+	return d.summary, err
+}
+
+type decoder struct {
+	*reader
+	handler  Handler
+	summary  Summary
+	failure  *Fault
+	holders  int
+	open     []int          // holders that have had an entry
+	queue    []func() error // what waits for a forward reference
+	detached []mapi.Raw     // elements of the body that have an id
+	rooted   bool           // the body has an element without one
+}
+
+// The children that make an entry or a result.
+const (
+	keyField = iota
+	valueField
+	statusField
+	messageField
+	notAField
+)
+
+var fieldNames = [...]string{"key", "value", "status", "message"}
+
+func fieldOf[Name string | []byte](name Name) int {
+	for field, known := range fieldNames {
+		if len(name) == len(known) && (string(name) == known || strings.EqualFold(string(name), known)) {
+			return field
+		}
+	}
+	return notAField
+}
+
+// element is one that stands outside any value.
+type element struct {
+	holder   int // the element around it
+	number   int
+	isResult bool
+	has      [notAField]bool
+	fields   [notAField]mapi.Raw
+}
+
+func (d *decoder) newElement(holder int, isResult bool) element {
+	d.holders++
+	d.summary.HasList = d.summary.HasList || holder != 0
+	return element{holder: holder, number: d.holders, isResult: isResult}
+}
+
+// bodyElement keeps an element that has an id: it is the target of references,
+// wherever it stands, unless the body has nothing else.
+func (d *decoder) bodyElement() error {
+	attrs := d.attributes()
+	if len(attrs.id) == 0 {
+		d.rooted = true
+		return d.stream(0)
+	}
+	isTarget := d.refs.awaited[newID(attrs.id)]
+	raw, err := d.value()
+	if !isTarget && (len(d.detached) == 0 || strings.HasSuffix(raw.Name, "Response")) {
+		d.detached = []mapi.Raw{raw}
+	}
+	return err
+}
+
+// stream reads the element that has just started.
+func (d *decoder) stream(holder int) error {
+	if attrs := d.attributes(); len(attrs.id) > 0 || len(attrs.href) > 0 {
+		isTarget := d.refs.awaited[newID(attrs.id)]
+		raw, err := d.value()
+		if err != nil || isTarget { // a target is read where it was referred to
+			return err
+		}
+		return d.whenResolved(func() error { return d.resolveAndWalk(holder, raw) })
+	}
+	name := d.scanner.Local()
+	e := d.newElement(holder, len(name) == 6 && strings.EqualFold(string(name), "result"))
+	hasText, err := d.children(func() (err error) {
+		field := fieldOf(d.scanner.Local())
+		if field == notAField {
+			return d.stream(e.number)
+		}
+		if e.has[field] {
+			return errRepeatedField
+		}
+		e.has[field] = true
+		e.fields[field], err = d.content(field != valueField)
+		return err
+	})
+	if hasText {
+		d.summary.Strays++
+	}
+	switch {
+	case err != nil:
+		return err
+	case len(d.refs.awaited) == 0 && len(d.queue) == 0:
+		return d.close(&e)
+	}
+	waiting := e
+	if err := d.hold(6*rawSize + len(e.fields[valueField].Text)); err != nil {
+		return err
+	}
+	return d.whenResolved(func() error { return d.close(&waiting) })
+}
+
+var errRepeatedField = FormError("an element has more than one key, value or status")
+
+// whenResolved runs a step, in its turn, once no forward reference is open.
+func (d *decoder) whenResolved(step func() error) error {
+	d.queue = append(d.queue, step)
+	if len(d.refs.awaited) > 0 {
+		return d.hold(2 * rawSize)
+	}
+	return d.flush()
+}
+
+func (d *decoder) flush() error {
+	for i, step := range d.queue {
+		d.queue[i] = nil
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	d.queue = d.queue[:0]
+	return nil
+}
+
+func (d *decoder) finish() error {
+	if err := d.flush(); err != nil {
+		return err
+	}
+	if len(d.detached) > 0 && !d.rooted {
+		if err := d.resolveAndWalk(0, d.detached[0]); err != nil {
+			return err
+		}
+	}
+	if d.failure != nil {
+		return d.failure
+	}
+	return d.end(0)
+}
+
+func (d *decoder) resolveAndWalk(holder int, raw mapi.Raw) error {
+	if _, err := d.resolve(&raw, 0); err != nil {
+		return err
+	}
+	return d.walk(holder, raw)
+}
+
+// walk is stream for an element that is in memory.
+func (d *decoder) walk(holder int, raw mapi.Raw) error {
+	if raw.Word() != "" {
+		d.summary.Strays++
+	}
+	e := d.newElement(holder, strings.EqualFold(raw.Name, "result"))
+	for _, member := range raw.Members {
+		switch field := fieldOf(member.Name); {
+		case field == notAField:
+			if err := d.walk(e.number, member); err != nil {
+				return err
+			}
+		case e.has[field]:
+			return errRepeatedField
+		default:
+			member.Name = ""
+			e.has[field], e.fields[field] = true, member
+		}
+	}
+	return d.close(&e)
+}
+
+// close settles what an element is, now that all its children are known.
+func (d *decoder) close(e *element) error {
+	var size int64
+	for field := range e.fields {
+		if e.has[field] {
+			fieldSize, err := d.resolve(&e.fields[field], 0)
+			if size += fieldSize; err != nil {
+				return err
+			}
+		}
+	}
+	key, value := e.fields[keyField].Word(), e.fields[valueField]
+	status := e.fields[statusField].Word()
+	isEntry := e.has[keyField] && (e.has[valueField] || e.has[statusField] && !e.has[messageField])
+	if e.isResult && (e.has[messageField] || !isEntry || IsZero(key)) || !isEntry && e.has[keyField] && e.has[messageField] {
+		d.result(key, e.fields[messageField].Word())
+		isEntry = false
+	}
+	if value.Members != nil && (!isEntry || holdsRows(value)) {
+		if err := d.walk(e.number, value); err != nil {
+			return err
+		}
+		isEntry = false
+	}
+	if err := d.end(e.number); err != nil || !isEntry {
+		return err
+	}
+	if len(d.open) == 0 || d.open[len(d.open)-1] != e.holder {
+		d.open = append(d.open, e.holder)
+	}
+	return d.handler.Entry(e.holder, mapi.Entry{Key: mapi.DecodeText(key, codepage.Western), Value: value, Status: status}, size)
+}
+
+func (d *decoder) result(key, message string) {
+	d.summary.HasResult = true
+	if message != "" {
+		d.summary.Message = message
+	}
+	if !IsZero(key) && d.failure == nil {
+		d.failure = &Fault{Code: key, Reason: message}
+	}
+}
+
+func (d *decoder) end(holder int) error {
+	last := len(d.open) - 1
+	if last < 0 || d.open[last] != holder {
+		return nil
+	}
+	d.open = d.open[:last]
+	return d.handler.End(holder)
+}

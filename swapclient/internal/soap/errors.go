@@ -1,0 +1,84 @@
+package soap
+
+import (
+	"bytes"
+	"errors"
+
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/swapclient/internal/xmlscan"
+)
+
+// ErrNotSOAP means that a response is no SOAP envelope, such as an error page.
+var ErrNotSOAP = errors.New("the answer is not SOAP")
+
+// LimitError names a stated limit that a response passed.
+type LimitError string
+
+func (e LimitError) Error() string { return string(e) }
+
+// FormError says why a whole response cannot be understood.
+type FormError string
+
+func (e FormError) Error() string { return string(e) }
+
+// Fault is a SOAP fault, or a result that is not success (A3).
+type Fault struct {
+	Code   string
+	Reason string
+	Detail string
+	Trace  string // the server's traceback, which says nothing of the cause
+}
+
+func (f *Fault) Error() string { return f.Code + ": " + f.Reason }
+
+// faultText collects the text of a fault of SOAP 1.1 or 1.2, whatever its markup.
+type faultText struct {
+	present                     bool
+	code, reason, detail, trace []byte
+}
+
+func (f *faultText) read(r *reader, text *[]byte) error {
+	const maxText = 8 << 10
+	switch name := r.scanner.Local(); {
+	case text == &f.trace, r.scanner.Depth() == 2:
+	case bytes.Contains(bytes.ToLower(name), []byte("trace")):
+		text = &f.trace
+	case r.scanner.Depth() != 4 || !f.present: // not a child of the Fault
+	case string(name) == "faultcode", string(name) == "Code":
+		text = &f.code
+	case string(name) == "faultstring", string(name) == "Reason":
+		text = &f.reason
+	}
+	for {
+		token, err := r.scanner.Next()
+		switch {
+		case err != nil:
+			return err
+		case token == xmlscan.Start:
+			if err := f.read(r, text); err != nil {
+				return err
+			}
+		case token == xmlscan.End:
+			if len(*text) > 0 && len(*text) < maxText {
+				*text = append(*text, ' ')
+			}
+			return nil
+		case len(*text) < maxText:
+			*text = append(*text, r.scanner.Text...)
+		}
+	}
+}
+
+func (f *faultText) fault() *Fault {
+	text := func(b []byte) string { return string(bytes.TrimSpace(b)) }
+	return &Fault{Code: text(f.code), Reason: text(f.reason), Detail: text(f.detail), Trace: text(f.trace)}
+}
+
+// IsZero reports whether a result's key or an entry's status says that all is as usual (A3, A5).
+func IsZero(word string) bool {
+	if word == "" || word == "0" || word == "None" {
+		return true
+	}
+	number, ok := mapi.Raw{Kind: mapi.RawString, Text: word}.Int()
+	return ok && number == 0
+}

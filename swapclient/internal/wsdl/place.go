@@ -1,0 +1,249 @@
+package wsdl
+
+import (
+	"cmp"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// role is what a field of a request holds.
+type role string
+
+const (
+	group    role = ""
+	constant role = "constant"
+	unknown  role = "unknown"
+	omitted  role = "omitted"
+	options  role = "options"
+	store    role = "store"
+	object   role = "object"
+	key      role = "key"
+)
+
+var roles = map[string]role{
+	"storageid": store, "store": store, "storage": store, "storeid": store, "storename": store, "storagename": store,
+	"objectid": object, "object": object, "objid": object, "oid": object, "id": object, "uid": object,
+	"folderid": object, "entryid": object, "itemid": object,
+	"options": options, "option": options, "opts": options,
+}
+
+// field is an element of a request.
+type field struct {
+	name     xml.Name
+	role     role
+	text     string // of a constant
+	anyType  bool   // needs a concrete xsi:type
+	isString bool
+	optional bool
+	arrayOf  xml.Name // set for a SOAP-encoded array
+	children []*field
+}
+
+// maxFields also ends types that contain themselves.
+const maxFields = 64
+
+// placer gives each part of one operation its role, by name.
+type placer struct {
+	*definitions
+	operation string
+	leaves    []*field
+	steps     int
+}
+
+func (p *placer) step() error {
+	if p.steps++; p.steps > maxFields {
+		return errors.New("has parts that are too many or contain themselves")
+	}
+	return nil
+}
+
+func (p *placer) parts(parts []*node) (fields []*field, err error) {
+	for _, part := range parts {
+		declaration := part
+		if part.attr("element") != "" {
+			if declaration = p.find("element", part.qname("element")); declaration == nil {
+				return nil, fmt.Errorf("has the part %q, whose element is not defined", part.attr("name"))
+			}
+		}
+		f, err := p.field(declaration, false)
+		if err != nil {
+			return nil, err
+		}
+		fields = append(fields, f)
+	}
+	return fields, nil
+}
+
+// field places a part or a schema's element.
+func (p *placer) field(declaration *node, inOptions bool) (*field, error) {
+	if err := p.step(); err != nil {
+		return nil, err
+	}
+	f := &field{optional: declaration.attr("minOccurs") == "0"}
+	if declaration.attr("ref") != "" {
+		reference := declaration.qname("ref")
+		if declaration = p.find("element", reference); declaration == nil {
+			return nil, fmt.Errorf("refers to the element %q, which is not defined", reference.Local)
+		}
+	}
+	f.name = nameOf(declaration)
+	typeName := declaration.qname("type")
+	complexType := cmp.Or(declaration.child("complexType"), p.complexType(typeName))
+	simpleType := cmp.Or(declaration.child("simpleType"), p.find("simpleType", typeName))
+	if simpleType != nil {
+		typeName = simpleType.child("restriction").qname("base")
+	}
+	f.anyType = complexType == nil && slices.Contains([]string{"", "anyType", "anySimpleType", "ur-type"}, typeName.Local)
+	f.isString = f.anyType || slices.Contains([]string{"string", "normalizedString", "token"}, typeName.Local)
+
+	named := roles[strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(f.name.Local))]
+	switch {
+	case complexType != nil:
+		return f, p.members(f, complexType, inOptions || named == options)
+	case inOptions:
+		f.role, f.text = constant, optionText(f)
+	case named == options && typeName.Local == "string":
+		f.role = constant
+	case named == options:
+		f.anyType, f.children = false, usualOptions()
+	default:
+		f.role, p.leaves = cmp.Or(named, unknown), append(p.leaves, f)
+	}
+	return f, nil
+}
+
+func (p *placer) complexType(name xml.Name) *node {
+	if strings.HasSuffix(name.Space, "/XMLSchema") {
+		return nil
+	}
+	return p.find("complexType", name)
+}
+
+func nameOf(declaration *node) xml.Name {
+	name := xml.Name{Local: declaration.attr("name")}
+	form := cmp.Or(declaration.attr("form"), declaration.inherited("elementFormDefault"))
+	if declaration.name.Local == "element" && (form == "qualified" || declaration.parent.name.Local == "schema") {
+		name.Space = declaration.inherited("targetNamespace")
+	}
+	return name
+}
+
+// members places the elements of a complex type, in its own order.
+func (p *placer) members(f *field, content *node, inOptions bool) error {
+	if err := p.step(); err != nil {
+		return err
+	}
+	if base := p.complexType(content.qname("base")); base != nil && content.name.Local == "extension" {
+		if err := p.members(f, base, inOptions); err != nil {
+			return err
+		}
+	}
+	for _, n := range content.children {
+		var err error
+		switch n.name.Local {
+		case "element":
+			var member *field
+			member, err = p.field(n, inOptions)
+			f.children = append(f.children, member)
+		case "sequence", "all", "choice", "complexContent", "extension", "restriction":
+			err = p.members(f, n, inOptions)
+		case "attribute":
+			err = p.array(f, n, inOptions)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// array gives a SOAP-encoded array of options its one member.
+func (p *placer) array(f *field, attribute *node, inOptions bool) error {
+	if attribute.attr("arrayType") == "" {
+		return nil
+	}
+	if !inOptions {
+		return fmt.Errorf("has the list %q, whose meaning is unknown", f.name.Local)
+	}
+	f.arrayOf = attribute.qname("arrayType")
+	f.arrayOf.Local = strings.TrimRight(f.arrayOf.Local, "[]")
+	if f.children != nil {
+		return nil
+	}
+	member := &field{name: xml.Name{Local: "item"}}
+	f.children = []*field{member}
+	if memberType := p.complexType(f.arrayOf); memberType != nil {
+		return p.members(member, memberType, true)
+	}
+	member.children = usualOptions()
+	return nil
+}
+
+// optionKey is a placeholder: ZSI faults on a missing part, but no option is known.
+const optionKey = "OPKey"
+
+func optionText(f *field) string {
+	switch {
+	case !f.isString:
+		return "0"
+	case strings.EqualFold(f.name.Local, "key"):
+		return optionKey
+	}
+	return ""
+}
+
+func usualOptions() []*field {
+	return []*field{
+		{name: xml.Name{Local: "key"}, role: constant, text: optionKey},
+		{name: xml.Name{Local: "value"}, role: constant, anyType: true},
+		{name: xml.Name{Local: "status"}, role: constant},
+	}
+}
+
+// settle finds GetLargeProperty's key, and refuses what is left without a role.
+func (p *placer) settle() error {
+	if p.operation == GetLargeProperty {
+		p.findKey()
+	}
+	placed := map[role]bool{}
+	for _, f := range p.leaves {
+		switch {
+		case f.role == unknown && f.optional:
+			f.role = omitted
+		case f.role == unknown:
+			return fmt.Errorf("has the part %q, whose meaning is unknown", f.name.Local)
+		case f.role == object && placed[object]:
+			return fmt.Errorf("has the part %q, a second one for the object id", f.name.Local)
+		}
+		placed[f.role] = true
+	}
+	needed := map[string][]role{GetFolderList: {store}, GetObject: {store, object}, GetLargeProperty: {store, object, key}}
+	for _, need := range needed[p.operation] {
+		if !placed[need] {
+			return fmt.Errorf("has no part for the %s", need)
+		}
+	}
+	return nil
+}
+
+// findKey takes the remaining string part (A4), and among several the one that is named like a key.
+func (p *placer) findKey() {
+	isObjectID := func(f *field) bool { return strings.EqualFold(f.name.Local, "objectId") }
+	hasObjectID := slices.ContainsFunc(p.leaves, isObjectID)
+	remaining := slices.DeleteFunc(slices.Clone(p.leaves), func(f *field) bool {
+		spare := f.role == unknown || f.role == object && hasObjectID && !isObjectID(f)
+		return !spare || !f.isString
+	})
+	if len(remaining) > 1 {
+		remaining = slices.DeleteFunc(remaining, func(f *field) bool {
+			name := strings.ToLower(f.name.Local)
+			return !strings.Contains(name, "key") && !strings.Contains(name, "prop") && !strings.Contains(name, "tag")
+		})
+	}
+	if len(remaining) == 1 {
+		remaining[0].role = key
+	}
+}

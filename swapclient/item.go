@@ -1,0 +1,208 @@
+package swapclient
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/swapclient/internal/wsdl"
+)
+
+// Item reads a message with its recipients, attachments and embedded messages,
+// one call at a time. Large values go to the spool.
+func (s *Store) Item(ctx context.Context, id string, spool mapi.Spool) (*mapi.Item, error) {
+	r := &itemReader{Store: s, spool: spool}
+	message, err := r.object(ctx, id)
+	if err == nil && (message.kind == folderType || message.kind == storeType) {
+		err = UnreadableAnswer.With("the object is a folder, not an item")
+	}
+	var item *mapi.Item
+	if err == nil {
+		item, err = r.message(ctx, message, s.client.options.CodePage)
+	}
+	s.client.tally.noteItem(item, err)
+	return item, err
+}
+
+// itemReader holds one item, with all that is inside it, to the limits.
+type itemReader struct {
+	*Store
+	spool    mapi.Spool
+	path     []string // the messages being read, outermost first
+	children int
+	size     int64
+}
+
+type object struct {
+	id      string
+	kind    objectType
+	entries []mapi.Entry
+	rows    []object // with entries only where they have no id
+}
+
+func (r *itemReader) object(ctx context.Context, id string) (object, error) {
+	found := object{id: id}
+	call := r.call(wsdl.GetObject, id, r.client.options.StallTimeout, maxObjectAnswer)
+	call.observed = true
+	own, _, err := r.getObject(ctx, call, maxChildren, func(id string, entries []mapi.Entry) error {
+		row := object{id: id, kind: typeOf(entries)}
+		if id == "" {
+			row.entries = slices.Clone(entries)
+		}
+		found.rows = append(found.rows, row)
+		return nil
+	})
+	r.children, r.size = r.children+len(found.rows), r.size+own.size
+	switch {
+	case err != nil:
+		return found, err
+	case !slices.ContainsFunc(own.entries, func(e mapi.Entry) bool { return !strings.EqualFold(e.Key, "ObjectId") }):
+		return found, EmptyAnswer.With("it has no entries of the object that was asked for")
+	case r.children > maxChildren:
+		return found, OverLimit.With("more than %d recipients and attachments", maxChildren)
+	case r.size > maxInlineSize:
+		return found, errInlineSize
+	}
+	found.entries, found.kind = own.entries, typeOf(own.entries)
+	return found, nil
+}
+
+// child reads the object behind a row (A6). Its absence must not pass for that of the item.
+func (r *itemReader) child(ctx context.Context, row object) (object, error) {
+	if row.id == "" {
+		return row, nil
+	}
+	if slices.Contains(r.path, row.id) {
+		return row, OverLimit.With("the item contains itself")
+	}
+	child, err := r.object(ctx, row.id)
+	if errors.Is(err, ErrNotFound) {
+		return child, UnreadableChild.With("object %s was not found", printable(row.id))
+	}
+	if row.kind != unknownType && child.kind == unknownType {
+		child.kind = row.kind
+	}
+	return child, err
+}
+
+func (r *itemReader) message(ctx context.Context, message object, codePage int) (*mapi.Item, error) {
+	if r.path = append(r.path, message.id); len(r.path) > maxEmbedding {
+		return nil, OverLimit.With("messages are embedded more than %d deep", maxEmbedding)
+	}
+	defer func() { r.path = r.path[:len(r.path)-1] }()
+	if err := r.fetchLarge(ctx, &message, pid.ID{}); err != nil {
+		return nil, err
+	}
+	builder := r.client.builder(r.spool)
+	builder.CodePage = codePage
+	item, err := builder.Item(message.id, message.entries)
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range message.rows {
+		if err := r.addChild(ctx, builder, item, row); err != nil {
+			return nil, err
+		}
+	}
+	if err := checkChildren(item); err != nil {
+		return nil, err
+	}
+	return item, nil
+}
+
+func (r *itemReader) addChild(ctx context.Context, builder *mapi.Builder, item *mapi.Item, row object) error {
+	child, err := r.child(ctx, row)
+	if err != nil {
+		return err
+	}
+	if child.kind == attachmentType {
+		return r.addAttachment(ctx, builder, item, child)
+	}
+	if child.kind != recipientType && child.kind != distListType {
+		return UnreadableChild.With("object %s has type %d, so it is neither", printable(child.id), child.kind)
+	}
+	if err := r.fetchLarge(ctx, &child, pid.ID{}); err != nil {
+		return err
+	}
+	props, err := builder.Part(child.entries)
+	item.Recipients = append(item.Recipients, props)
+	return err
+}
+
+func (r *itemReader) addAttachment(ctx context.Context, builder *mapi.Builder, item *mapi.Item, source object) (err error) {
+	var attachment mapi.Attachment
+	var placeholder pid.ID
+	if len(source.rows) > 1 {
+		return UnreadableChild.With("attachment %s has %d objects in it", printable(source.id), len(source.rows))
+	}
+	if len(source.rows) == 1 {
+		if attachment.Embedded, err = r.embedded(ctx, item, source.rows[0]); err != nil {
+			return err
+		}
+		placeholder = pid.AttachData // in MAPI it stands for the embedded message
+	}
+	if err := r.fetchLarge(ctx, &source, placeholder); err != nil {
+		return err
+	}
+	if attachment.Props, err = builder.Part(source.entries); err != nil {
+		return err
+	}
+	if !hasContent(attachment) {
+		return MissingAttachmentData.With("attachment %d", len(item.Attachments)+1)
+	}
+	item.Attachments = append(item.Attachments, attachment)
+	return nil
+}
+
+func (r *itemReader) embedded(ctx context.Context, outer *mapi.Item, row object) (*mapi.Item, error) {
+	message, err := r.child(ctx, row)
+	if err != nil {
+		return nil, err
+	}
+	if message.kind != messageType && message.kind != unknownType {
+		return nil, UnreadableChild.With("object %s in an attachment has type %d", printable(message.id), message.kind)
+	}
+	inner, err := r.message(ctx, message, outer.CodePage)
+	if err != nil {
+		return nil, err
+	}
+	for _, found := range inner.Findings {
+		outer.Findings.Add(found.Rule, "%s", found.Detail)
+	}
+	return inner, nil
+}
+
+// hasContent is A5's guard. Zero bytes are content.
+func hasContent(attachment mapi.Attachment) bool {
+	data, hasData := attachment.Props.Blob(pid.AttachData)
+	switch attachment.Props.Int(pid.AttachMethod) {
+	case mapi.AttachByReference, mapi.AttachByReferenceOnce, mapi.AttachByReferenceOnly, mapi.AttachByCloudReference:
+		return true
+	case mapi.AttachEmbeddedMessage:
+		hasData = data.Size() > 0
+	}
+	return hasData || attachment.Embedded != nil
+}
+
+// checkChildren is A6's guard. Outlook can leave the message flag set when the
+// last attachment goes, so the flag alone does not fail an item.
+func checkChildren(item *mapi.Item) error {
+	props := item.Props
+	if len(item.Attachments) == 0 {
+		if props.Bool(pid.HasAttachments) {
+			return MissingAttachment.With("%s is set", pid.HasAttachments)
+		}
+		if !props.Has(pid.HasAttachments) && item.Flags()&mapi.FlagHasAttach != 0 {
+			item.Findings.Add(FlaggedAttachment, "%s", pid.MessageFlags)
+		}
+	}
+	for _, names := range []pid.ID{pid.DisplayTo, pid.DisplayCc, pid.DisplayBcc} {
+		if len(item.Recipients) == 0 && strings.TrimSpace(props.Text(names)) != "" {
+			item.Findings.Add(MissingRecipients, "%s", names)
+		}
+	}
+	return nil
+}

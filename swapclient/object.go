@@ -1,0 +1,193 @@
+package swapclient
+
+import (
+	"context"
+	"strings"
+	"sync"
+	"time"
+
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/swapclient/internal/soap"
+	"e4l2zimbra/swapclient/internal/wsdl"
+)
+
+// PublicStore is the name of the store of public folders.
+const PublicStore = "PUB::"
+
+// The objects that have the same id in every store.
+const (
+	storeID      = "SEID::MsgStore"
+	rootID       = "SEID::RootFolder"
+	topID        = "SEID::IPMSubtreeFolder"
+	otherTopID   = "IPM::SubtreeFolder"
+	inboxID      = "SEID::InboxFolder"
+	tempID       = "SEID::TempFolder"
+	netInboxID   = "SEID::NetFolderInbox"
+	fixedIDInfix = "::"
+)
+
+// Store reads one user's objects. It is safe for concurrent use.
+type Store struct {
+	client *Client
+	name   string
+	login  Login
+
+	mu      sync.Mutex
+	folders map[string]bool // learnt by Folders; true for the top folder
+}
+
+// Store gives a user's store, or the PublicStore. It makes no call.
+func (c *Client) Store(name string, login Login) *Store {
+	return &Store{client: c, name: name, login: login}
+}
+
+func (s *Store) call(operation, id string, patience time.Duration, limit int64) call {
+	return call{operation: operation, args: wsdl.Arguments{Store: s.name, Object: id}, login: s.login, patience: patience, limit: limit}
+}
+
+// objectType is MAPI's.
+type objectType int64
+
+const (
+	unknownType    objectType = 0
+	storeType      objectType = 1
+	folderType     objectType = 3
+	messageType    objectType = 5
+	recipientType  objectType = 6
+	attachmentType objectType = 7
+	distListType   objectType = 8 // a recipient that is a list
+)
+
+// typeOf gives an object's or a row's type, as it says or as its properties show.
+func typeOf(entries []mapi.Entry) objectType {
+	if number, _ := valueOf(entries, "Type").Int(); number != 0 {
+		return objectType(number)
+	}
+	shown := unknownType
+	for _, entry := range entries {
+		switch pid.ParseKey(entry.Key).ID {
+		case pid.AttachMethod, pid.AttachData, pid.AttachNum:
+			return attachmentType
+		case pid.RecipientType:
+			return recipientType
+		case pid.ContentCount, pid.ContainerClass:
+			return folderType
+		case pid.ObjectType:
+			number, _ := entry.Value.Int()
+			shown = objectType(number)
+		}
+	}
+	return shown
+}
+
+// objectReader sorts the rows of a GetObject answer into the object's own entries and its children.
+type objectReader struct {
+	wanted string
+	client *Client
+	own    entryList
+	child  func(id string, entries []mapi.Entry) error // the id is empty for a row that has none
+	count  rowCounter
+	groups int
+}
+
+func (o *objectReader) isWanted(id string) bool {
+	if id == o.wanted {
+		return true
+	}
+	id = mapi.DecodeText(id, o.client.options.CodePage)
+	return id == o.wanted || isTopID(id) && isTopID(o.wanted)
+}
+
+func isTopID(id string) bool {
+	id = strings.TrimPrefix(id, PublicStore)
+	return strings.EqualFold(id, topID) || strings.EqualFold(id, otherTopID) || id == "IPMSubtreeFolder"
+}
+
+// startsRow cuts a flat list at each further ObjectId. The object's own need not come first, or at all.
+func (o *objectReader) startsRow(row *entryList, next mapi.Entry) bool {
+	if !soap.IsObjectID(next.Key) {
+		return false
+	}
+	id := next.Value.Word()
+	if row.id != "" {
+		return id != row.id
+	}
+	return o.groups == 0 && !row.nested && !o.isWanted(id)
+}
+
+func (o *objectReader) isOwn(row *entryList) bool {
+	if row.id == "" {
+		return !o.looksLikeRow(row)
+	}
+	if o.isWanted(row.id) {
+		return true
+	}
+	// The server may answer for a fixed id under the object's true one.
+	kind := unknownType
+	if o.groups == 0 && !row.nested && strings.Contains(o.wanted, fixedIDInfix) && !o.isWanted(valueOf(row.entries, "ParentId").Word()) {
+		kind = typeOf(row.entries)
+	}
+	return kind == folderType || kind == storeType
+}
+
+// looksLikeRow reports whether entries that name no object are a child's all the same.
+func (o *objectReader) looksLikeRow(row *entryList) bool {
+	if o.groups == 0 && !row.nested {
+		return false
+	}
+	kind := typeOf(row.entries)
+	if row.nested {
+		return kind != unknownType || hasKey(row.entries, "ItemNo")
+	}
+	ownKind := typeOf(o.own.entries[:min(len(o.own.entries), 256)])
+	return ownKind != unknownType && (kind != unknownType && kind != ownKind || hasKey(row.entries, "ItemNo"))
+}
+
+func (o *objectReader) take(row *entryList) error {
+	own := o.isOwn(row)
+	o.groups++
+	if own {
+		if o.own.entries == nil {
+			o.own, row.entries = *row, nil
+			return nil
+		}
+		o.own.entries = append(o.own.entries, row.entries...)
+		return o.own.grow(row.size)
+	}
+	id := mapi.DecodeText(row.id, o.client.options.CodePage)
+	if id == "" {
+		if o.count.limit--; o.count.limit < 0 {
+			return OverLimit.With("too many rows without an id")
+		}
+	} else if isNew, err := o.count.isNew(id); !isNew {
+		return err
+	}
+	return o.child(id, row.entries)
+}
+
+// getObject gives an object's own entries, and hands on each distinct row.
+func (s *Store) getObject(ctx context.Context, call call, maxRows int, child func(id string, entries []mapi.Entry) error) (entryList, soap.Summary, error) {
+	o := &objectReader{wanted: call.args.Object, client: s.client, child: child, count: rowCounter{limit: maxRows}}
+	rows := &grouper{startsRow: o.startsRow, take: o.take, spare: make([]mapi.Entry, 0, 32)}
+	summary, err := s.client.decode(ctx, call, rows)
+	if err == nil {
+		err = rows.finish()
+	}
+	if err == nil && o.groups == 0 {
+		err = s.client.noEntries(summary)
+	}
+	return o.own, summary, err
+}
+
+// noEntries is A3's guard.
+func (c *Client) noEntries(summary soap.Summary) error {
+	if summary.Strays > 0 {
+		c.tally.contradict(a2, "an answer had data, but no key/value entries")
+		return UnreadableAnswer.With("it has data, but no key/value entries")
+	}
+	if summary.Message == "" {
+		return EmptyAnswer.With("it has no entries")
+	}
+	return EmptyAnswer.With("its message: %s", printable(summary.Message))
+}

@@ -1,0 +1,30 @@
+package swapclient
+
+import (
+	"context"
+	"slices"
+
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/swapclient/internal/wsdl"
+)
+
+// RawObject is an answer to GetObject as it came.
+type RawObject struct {
+	Entries []mapi.Entry
+	Rows    [][]mapi.Entry // without repeats
+}
+
+// Raw reads any object without typing or folding its entries, and without its large values.
+func (s *Store) Raw(ctx context.Context, id string) (*RawObject, error) {
+	raw := &RawObject{}
+	call := s.call(wsdl.GetObject, id, s.client.listingPatience(-1), maxObjectAnswer)
+	own, _, err := s.getObject(ctx, call, maxRows, func(_ string, entries []mapi.Entry) error {
+		raw.Rows = append(raw.Rows, slices.Clone(entries))
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	raw.Entries = own.entries
+	return raw, nil
+}

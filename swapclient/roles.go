@@ -1,0 +1,145 @@
+package swapclient
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/hex"
+	"errors"
+	"slices"
+	"strings"
+
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/swapclient/internal/wsdl"
+)
+
+// roleFinder marks the special folders of one store (A10).
+type roleFinder struct {
+	folders []mapi.Folder
+	byID    map[string]int
+	taken   map[mapi.Role]string
+	tally   *tally
+}
+
+func (s *Store) assignRoles(ctx context.Context, folders []mapi.Folder, list Lister) error {
+	f := &roleFinder{folders: folders, byID: map[string]int{}, taken: map[mapi.Role]string{}, tally: &s.client.tally}
+	for i, folder := range folders {
+		f.byID[folder.ID] = i
+	}
+	inbox := specialFolders[0]
+	f.assign(inbox, inboxID)
+	for _, id := range []string{storeID, rootID} {
+		entries, err := s.ownEntries(ctx, id)
+		if err != nil {
+			return err
+		}
+		if receiver, ok := valueOf(entries, "PR_RECEIVE_FOLDERS").Member("IPM"); ok {
+			f.assign(inbox, receiver.Word())
+		}
+		props, err := s.client.builder(nil).Folder(entries)
+		if err != nil {
+			return err
+		}
+		f.fromEntryIDs(props)
+	}
+	f.byName(inbox)
+	if id := f.taken[mapi.RoleInbox]; id != "" && len(f.taken) < len(specialFolders) {
+		// An Inbox that cannot be listed is reported when its items are due.
+		listing, err := list(ctx, id)
+		if err == nil {
+			f.fromEntryIDs(listing.Props)
+		} else if ctx.Err() != nil || errors.Is(err, ErrLogin) {
+			return err
+		}
+	}
+	for _, special := range specialFolders {
+		f.byName(special)
+	}
+	return nil
+}
+
+// ownEntries gives none for an object that the server keeps to itself.
+func (s *Store) ownEntries(ctx context.Context, id string) ([]mapi.Entry, error) {
+	call := s.call(wsdl.GetObject, id, s.client.options.StallTimeout, maxObjectAnswer)
+	own, _, err := s.getObject(ctx, call, maxRows, func(string, []mapi.Entry) error { return nil })
+	if isUnreadable(err) || breaks(err, UnreadableAnswer) || breaks(err, OverLimit) {
+		return nil, nil
+	}
+	return own.entries, err
+}
+
+func (f *roleFinder) assign(special specialFolder, id string) bool {
+	i, listed := f.byID[id]
+	if !listed || f.taken[special.role] != "" || f.folders[i].Role != "" {
+		return false
+	}
+	f.folders[i].Role, f.taken[special.role] = special.role, id
+	return true
+}
+
+func (f *roleFinder) fromEntryIDs(props mapi.Props) {
+	for _, special := range specialFolders {
+		values := props.BytesList(special.property)
+		if special.index >= len(values) || len(values[special.index]) == 0 || f.taken[special.role] != "" {
+			continue
+		}
+		if id := f.folderIn(values[special.index], special); id == "" {
+			f.tally.contradict(a10, "an entry id names no listed folder")
+		} else if f.assign(special, id) {
+			f.tally.confirm(a10, "entry ids name the special folders")
+		}
+	}
+}
+
+// folderIn finds the folder whose id an entry id is, or has in it.
+func (f *roleFinder) folderIn(entryID []byte, special specialFolder) string {
+	const longestEntryID = 1024
+	if len(entryID) > longestEntryID {
+		return ""
+	}
+	// Dropping the NULs reads UTF-16 at any offset. An id that came as text may have been taken for base64.
+	text := string(entryID)
+	unhexed, _ := hex.DecodeString(text)
+	forms := []string{strings.ReplaceAll(text, "\x00", ""), string(unhexed), hex.EncodeToString(entryID),
+		strings.ToUpper(hex.EncodeToString(entryID)), base64.StdEncoding.EncodeToString(entryID)}
+	for _, form := range forms {
+		if _, listed := f.byID[form]; listed {
+			return form
+		}
+	}
+	best := ""
+	for _, folder := range f.folders {
+		if len(folder.ID) > len(best) && special.suits(folder) &&
+			slices.ContainsFunc([]string{text, forms[0], forms[1]}, func(form string) bool { return embeds(form, folder.ID) }) {
+			best = folder.ID
+		}
+	}
+	return best
+}
+
+// embeds reports whether an id stands whole in a text. A short one could stand
+// in random bytes by chance, so it has to be the text's last word.
+func embeds(text, id string) bool {
+	const distinctive = 4
+	at := strings.LastIndex(text, id)
+	if at < 0 {
+		return false
+	}
+	isWord := func(i int) bool {
+		return i >= 0 && i < len(text) && ('0' <= text[i] && text[i] <= '9' || 'a' <= text[i]|0x20 && text[i]|0x20 <= 'z')
+	}
+	if len(id) < distinctive {
+		return !isWord(at-1) && strings.Trim(text[at+len(id):], "\x00") == ""
+	}
+	return !isWord(at + len(id))
+}
+
+func (f *roleFinder) byName(special specialFolder) {
+	for name := range strings.SplitSeq(special.names, "|") {
+		for i := range f.folders {
+			folder := &f.folders[i]
+			if folder.ParentID == "" && strings.EqualFold(folder.Name, name) && special.suits(*folder) && f.assign(special, folder.ID) {
+				folder.Findings.Add(RoleByName, "%s", special.role)
+			}
+		}
+	}
+}

@@ -1,0 +1,139 @@
+package swapclient
+
+import (
+	"slices"
+	"strings"
+
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/swapclient/internal/soap"
+)
+
+// entryList is entries that belong together.
+type entryList struct {
+	entries []mapi.Entry
+	size    int64
+	id      string // the first ObjectId among them
+	nested  bool   // they stand within other entries' holder
+}
+
+// Entry implements soap.Handler.
+func (l *entryList) Entry(_ int, entry mapi.Entry, size int64) error {
+	if l.id == "" && soap.IsObjectID(entry.Key) {
+		l.id = entry.Value.Word()
+	}
+	l.entries = append(l.entries, entry)
+	return l.grow(size)
+}
+
+// End implements soap.Handler.
+func (l *entryList) End(int) error { return nil }
+
+func (l *entryList) grow(size int64) error {
+	if l.size += size; l.size > maxInlineSize {
+		return errInlineSize
+	}
+	if len(l.entries) > maxEntries {
+		return OverLimit.With("more than %d entries in one object or row", maxEntries)
+	}
+	return nil
+}
+
+var errInlineSize = OverLimit.With("more than %d MiB of inline values", maxInlineSize>>20)
+
+// valueOf gives the first value of a key, in any letter case.
+func valueOf(entries []mapi.Entry, key string) mapi.Raw {
+	for i := range entries {
+		if len(entries[i].Key) == len(key) && strings.EqualFold(entries[i].Key, key) {
+			return entries[i].Value
+		}
+	}
+	return mapi.Raw{}
+}
+
+// grouper cuts a response's entries into rows, whether each row has an element
+// of its own, all entries stand in one flat list, or each entry is wrapped alone (A2).
+type grouper struct {
+	startsRow func(row *entryList, next mapi.Entry) bool
+	take      func(row *entryList) error // it may not keep the row's slice
+
+	open  []heldRow
+	loose entryList // made of entries that were wrapped alone
+	spare []mapi.Entry
+}
+
+type heldRow struct {
+	entryList
+	holder int
+	wasCut bool
+}
+
+// Entry implements soap.Handler.
+func (g *grouper) Entry(holder int, entry mapi.Entry, size int64) error {
+	if len(g.open) == 0 || g.open[len(g.open)-1].holder != holder {
+		g.open, g.spare = append(g.open, heldRow{entryList: entryList{entries: g.spare, nested: len(g.open) > 0}, holder: holder}), nil
+	}
+	row := &g.open[len(g.open)-1]
+	cut, err := g.add(&row.entryList, entry, size)
+	row.wasCut = row.wasCut || cut
+	return err
+}
+
+func (g *grouper) add(row *entryList, entry mapi.Entry, size int64) (cut bool, err error) {
+	if cut = len(row.entries) > 0 && g.startsRow(row, entry); cut {
+		if err := g.flush(row); err != nil {
+			return cut, err
+		}
+	}
+	return cut, row.Entry(0, entry, size)
+}
+
+// End implements soap.Handler.
+func (g *grouper) End(int) (err error) {
+	row := &g.open[len(g.open)-1]
+	if len(row.entries) == 1 && !row.wasCut {
+		_, err = g.add(&g.loose, row.entries[0], row.size)
+	} else if err = g.flush(&g.loose); err == nil {
+		err = g.flush(&row.entryList)
+	}
+	g.open, g.spare = g.open[:len(g.open)-1], row.entries[:0]
+	return err
+}
+
+func (g *grouper) finish() error { return g.flush(&g.loose) }
+
+func (g *grouper) flush(row *entryList) error {
+	if len(row.entries) == 0 {
+		return nil
+	}
+	err := g.take(row)
+	*row = entryList{entries: row.entries[:0], nested: row.nested}
+	return err
+}
+
+// rowCounter tells new rows from repeated ones. The server can be handed the
+// same rows again, and again without end.
+type rowCounter struct {
+	limit   int
+	seen    map[string]struct{}
+	repeats int
+}
+
+func (c *rowCounter) isNew(id string) (bool, error) {
+	if _, seen := c.seen[id]; seen {
+		if c.repeats++; c.repeats > maxSpareRepeats+10*len(c.seen) {
+			return false, OverLimit.With("the same rows come again and again")
+		}
+		return false, nil
+	}
+	if c.seen == nil {
+		c.seen = map[string]struct{}{}
+	}
+	if c.seen[id] = struct{}{}; len(c.seen) > c.limit {
+		return false, OverLimit.With("more than %d rows", c.limit)
+	}
+	return true, nil
+}
+
+func hasKey(entries []mapi.Entry, keys ...string) bool {
+	return slices.ContainsFunc(entries, func(e mapi.Entry) bool { return slices.Contains(keys, e.Key) })
+}

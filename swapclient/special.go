@@ -1,0 +1,54 @@
+package swapclient
+
+import (
+	"strings"
+
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/pid"
+)
+
+// specialFolder says where a role's entry id is kept, and what Outlook calls the folder.
+type specialFolder struct {
+	role     mapi.Role
+	property pid.ID
+	index    int
+	class    string // empty for mail
+	names    string
+}
+
+func (s specialFolder) suits(folder mapi.Folder) bool {
+	if !strings.HasPrefix(folder.Class, "IPF.") {
+		return true
+	}
+	if s.class == "" {
+		return strings.HasPrefix(folder.Class, "IPF.Note") || strings.HasPrefix(folder.Class, "IPF.Imap")
+	}
+	return strings.HasPrefix(folder.Class, s.class)
+}
+
+var specialFolders = []specialFolder{
+	{mapi.RoleInbox, pid.ID{}, 0, "", "Inbox|Posteingang|Boîte de réception|Postvak IN|Bandeja de entrada|Posta in arrivo|Caixa de Entrada|A Receber|" +
+		"Inkorgen|Indbakke|Innboks|Saapuneet|Skrzynka odbiorcza|Doručená pošta|Beérkezett üzenetek|Входящие|Gelen Kutusu|Εισερχόμενα|受信トレイ|收件箱|收件匣|받은 편지함"},
+	{mapi.RoleOutbox, pid.OutboxEntryID, 0, "", "Outbox|Postausgang|Boîte d'envoi|Postvak UIT|Bandeja de salida|Posta in uscita|Caixa de Saída|A Enviar|" +
+		"Utkorgen|Udbakke|Utboks|Lähtevät|Skrzynka nadawcza|Pošta k odeslání|Postázandó üzenetek|Исходящие|Giden Kutusu|Εξερχόμενα|送信トレイ|发件箱|寄件匣|보낼 편지함"},
+	{mapi.RoleSent, pid.SentMailEntryID, 0, "", "Sent Items|Gesendete Objekte|Gesendete Elemente|Éléments envoyés|Verzonden items|Elementos enviados|Posta inviata|" +
+		"Itens Enviados|Skickat|Sendt post|Sendte elementer|Lähetetyt|Elementy wysłane|Odeslaná pošta|Elküldött elemek|Отправленные|Gönderilmiş Öğeler|" +
+		"Απεσταλμένα|送信済みアイテム|已发送邮件|寄件備份|보낸 편지함"},
+	{mapi.RoleDeleted, pid.WastebasketEntryID, 0, "", "Deleted Items|Gelöschte Objekte|Gelöschte Elemente|Éléments supprimés|Verwijderde items|Elementos eliminados|" +
+		"Posta eliminata|Itens Excluídos|Itens Eliminados|Borttaget|Slettet post|Slettede elementer|Poistetut|Elementy usunięte|Odstraněná pošta|Törölt elemek|" +
+		"Удаленные|Silinmiş Öğeler|Διαγραμμένα|削除済みアイテム|已删除邮件|刪除的郵件|지운 편지함"},
+	{mapi.RoleDrafts, pid.DraftsEntryID, 0, "", "Drafts|Entwürfe|Brouillons|Concepten|Borrador|Borradores|Bozze|Rascunhos|Utkast|Kladder|Kladd|Luonnokset|" +
+		"Kopie robocze|Wersje robocze|Koncepty|Piszkozatok|Черновики|Taslaklar|Πρόχειρα|下書き|草稿|임시 보관함"},
+	{mapi.RoleJunk, pid.AdditionalEntryIDs, 4, "", "Junk E-mail|Junk Email|Junk-E-Mail|Courrier indésirable|Ongewenste e-mail|Correo electrónico no deseado|" +
+		"Correo no deseado|Posta indesiderata|Lixo Eletrônico|Skräppost|Uønsket e-mail|Søppelpost|Roskaposti|Wiadomości-śmieci|Nevyžádaná pošta|Levélszemét|" +
+		"Нежелательная почта|Önemsiz E-posta|迷惑メール|垃圾邮件|垃圾郵件|정크 메일"},
+	{mapi.RoleCalendar, pid.CalendarEntryID, 0, "IPF.Appointment", "Calendar|Kalender|Calendrier|Agenda|Calendario|Calendário|Kalenteri|Kalendarz|Kalendář|Naptár|" +
+		"Календарь|Takvim|Ημερολόγιο|予定表|日历|行事曆|일정"},
+	{mapi.RoleContacts, pid.ContactsEntryID, 0, "IPF.Contact", "Contacts|Kontakte|Contactpersonen|Contactos|Contatti|Contatos|Kontakter|Kontaktpersoner|Yhteystiedot|" +
+		"Kontakty|Névjegyalbum|Контакты|Kişiler|Επαφές|連絡先|联系人|連絡人|연락처"},
+	{mapi.RoleTasks, pid.TasksEntryID, 0, "IPF.Task", "Tasks|Aufgaben|Tâches|Taken|Tareas|Attività|Tarefas|Uppgifter|Opgaver|Oppgaver|Tehtävät|Zadania|Úkoly|" +
+		"Feladatok|Задачи|Görevler|Εργασίες|仕事|タスク|任务|工作|작업"},
+	{mapi.RoleNotes, pid.NotesEntryID, 0, "IPF.StickyNote", "Notes|Notizen|Notities|Notas|Note|Anotações|Anteckningar|Noter|Notater|Muistilaput|Notatki|Poznámky|" +
+		"Feljegyzések|Заметки|Notlar|Σημειώσεις|メモ|便笺|記事|메모"},
+	{mapi.RoleJournal, pid.JournalEntryID, 0, "IPF.Journal", "Journal|Logboek|Diario|Diário|Logg|Päivyri|Dziennik|Deník|Napló|Дневник|Günlük|履歴|日记|日誌|업무 일지"},
+}
