@@ -12,7 +12,7 @@ func TestFolderFilter(t *testing.T) {
 	f := mustLoad(t, minimal+"filter: {folders: [/INBOX/, entwürfe, a/b, Typo], exclude_folders: [inbox/Lists]}\n", "").Filter
 	for path, want := range map[string]bool{
 		"Inbox": true, "Inbox|Work|2020": true, "Inbox|Lists": false, "Inbox|Lists|Go": false, "Inbox2": false, "Inbox/Outbox": false,
-		" ENTWU\u0308RFE ": true, "a/b": true, "a|b|c": true, "a": false, "Old|Inbox": false,
+		"ENTWU\u0308RFE |2020": true, "a/b": true, "a|b|c": true, "a": false, "Old|Inbox": false,
 	} {
 		if got := f.Folder(strings.Split(path, "|")); got != want {
 			t.Errorf("Folder(%q) = %v", path, got)

@@ -153,6 +153,9 @@ func (m *Mailbox) report() MailboxReport {
 		report.Kinds[kind] = *volume
 	}
 	for _, f := range m.folders {
+		if f.TargetPath == "" && f.counts.Items() == 0 {
+			continue // only ever listed, such as an empty top folder
+		}
 		m.recorder.tally.add(m.place(f), 1, f.Findings)
 		row := FolderReport{Source: f.SourcePath, Target: f.TargetPath, Counts: f.counts}
 		for _, found := range f.Findings {

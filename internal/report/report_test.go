@@ -196,6 +196,16 @@ func TestClean(t *testing.T) {
 	}
 }
 
+func TestDryRunWarnsOfOversizeItemsThatHaveNotFailed(t *testing.T) {
+	r := begin(t, DryRun, t.TempDir())
+	m := open(r, "ada")
+	m.Listed("top", 0)
+	m.Item(Item{Folder: "f", Findings: finding.List{{Rule: finding.Rule{Code: oversizeCode, Severity: finding.Changed}}}})
+	report := finish(t, r, Ending{})
+	wantIn(t, read(t, report.Path), `"verdict warn"`, "1 of them only if")
+	wantEqual(t, []any{report.Clean(), len(report.Mailboxes[0].Folders)}, []any{true, 1})
+}
+
 func TestSummaryHasTheDocumentedKeys(t *testing.T) {
 	r := begin(t, Export, t.TempDir())
 	recordEverything(r)

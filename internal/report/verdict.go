@@ -29,7 +29,7 @@ var wordings = map[Mode]wording{
 		Title: "Dry run", Moved: "will move", Whole: "will move whole", Changed: "will move with a change", Skipped: "will be skipped by rule", Failed: "will fail",
 		Failures: "What will fail", Changes: "What will change", Skips: "What will stay behind",
 		Estimate: "The migration should take",
-		Retry:    "Mend the causes before the migration, or accept the loss.",
+		Retry:    "Mend the causes first. An item that fails stays on the old server, and holds up no other.",
 	},
 	Export: {
 		Title: "Export", Moved: "exported", Whole: "exported whole", Changed: "exported with a change", Skipped: "skipped by rule", Failed: "failed",
@@ -58,6 +58,9 @@ func (r *Report) verdict() verdict {
 		return verdict{"warn", capital(r.tallyText()) + ".", "Nothing failed. Where both sides had changed an item, the user's version in Zimbra was kept."}
 	case r.Items() == 0:
 		return verdict{"warn", "No item was found.", "If the mailboxes are not empty, check the filters and the rights of the source login."}
+	case r.Mode == DryRun && r.Oversize.Len() > 0:
+		return verdict{"warn", capital(r.tallyText()) + ", " + human.Count(r.Oversize.Len()) + " of them only if Zimbra's size limit is raised.",
+			"Nothing else is expected to fail. Zimbra was not asked: e4l2zimbra check compares these sizes with its quotas and limits."}
 	case r.Mode == DryRun:
 		return verdict{"good", capital(r.tallyText()) + ".", "Nothing is expected to fail. Zimbra was not asked: e4l2zimbra check compares these sizes with its quotas and limits."}
 	}

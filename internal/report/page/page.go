@@ -40,7 +40,7 @@ type Template struct{ html *template.Template }
 //	some 0              like count, with a dash for none
 //	plural 2 "mailbox"  2 mailboxes
 //	bytes 2048          2.0 KiB
-//	date t              2020-12-31 09:30, or nothing for the zero time
+//	date t              2020-12-31 09:30 CET, or nothing for the zero time
 //	kind k              a finding.Kind in plain words
 //	name s, text s      a name or a sentence from a server, cut to a bearable length
 func MustParse(body string, functions template.FuncMap) Template {
@@ -83,5 +83,5 @@ func date(t time.Time) string {
 	if t.IsZero() {
 		return ""
 	}
-	return t.Format("2006-01-02 15:04")
+	return t.Format("2006-01-02 15:04 MST")
 }
