@@ -67,13 +67,10 @@ func Write(path string, fill func(io.Writer) error) error {
 	return f.Commit()
 }
 
-// WriteJSON replaces the file at path with the value as indented JSON.
+// WriteJSON replaces the file at path with the value as JSON. It does not
+// indent, for which the encoder would hold a second, larger copy.
 func WriteJSON(path string, value any) error {
-	return Write(path, func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetIndent("", " ")
-		return encoder.Encode(value)
-	})
+	return Write(path, func(w io.Writer) error { return json.NewEncoder(w).Encode(value) })
 }
 
 // Sweep removes the drafts that killed processes have left in a folder.
