@@ -50,11 +50,11 @@ func Open(dir, command string) (*File, error) {
 		return nil, err
 	}
 	path, file := filepath.Join(dir, FileName), &File{}
-	err := file.open(path)
+	err := file.open(path, false)
 	if errors.Is(err, errDamaged) {
 		file.SetAside = path + ".damaged-" + time.Now().UTC().Format("20060102T150405")
 		if err = os.Rename(path, file.SetAside); err == nil {
-			err = file.open(path)
+			err = file.open(path, false)
 		}
 	}
 	if errors.Is(err, bolterrors.ErrTimeout) {
@@ -69,7 +69,20 @@ func Open(dir, command string) (*File, error) {
 	return file, nil
 }
 
-func (f *File) open(path string) (err error) {
+// OpenReadOnly changes nothing. It fails where the checkpoint is absent, damaged or held.
+func OpenReadOnly(dir string) (*File, error) {
+	file := &File{}
+	err := file.open(filepath.Join(dir, FileName), true)
+	if errors.Is(err, bolterrors.ErrTimeout) {
+		return nil, readHolder(dir)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
+}
+
+func (f *File) open(path string, readOnly bool) (err error) {
 	// bbolt reports a bad page by a panic, and a cut file by a memory fault.
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	f.db = nil
@@ -81,13 +94,16 @@ func (f *File) open(path string) (err error) {
 			_ = f.db.Close()
 		}
 	}()
-	f.db, err = bolt.Open(path, 0o600, &bolt.Options{Timeout: time.Millisecond, FreelistType: bolt.FreelistMapType})
+	f.db, err = bolt.Open(path, 0o600, &bolt.Options{Timeout: time.Millisecond, FreelistType: bolt.FreelistMapType, ReadOnly: readOnly})
 	if err != nil {
 		return openError(err)
 	}
 	f.db.MaxBatchDelay = time.Millisecond
 	if err := f.db.View(inspect); err != nil {
 		return err
+	}
+	if readOnly {
+		return f.db.View(f.rules.load)
 	}
 	return f.db.Update(f.initialize)
 }

@@ -8,13 +8,14 @@ import (
 	"strings"
 
 	"e4l2zimbra/finding"
+	"e4l2zimbra/mapping/calendar"
 )
 
 // Where the stamp is kept.
 const (
 	Header           = "X-E4L-Key"
 	ContactAttr      = "vcardUID"
-	CalendarProperty = "X-E4L-KEY"
+	CalendarProperty = calendar.StampProperty
 	// Section is the custom metadata section, on the root folder and on items
 	// whose editing erases the stamp, which then holds it under MetadataKey.
 	Section     = "e4l2zimbra"

@@ -1,0 +1,44 @@
+package target
+
+import (
+	"iter"
+	"strings"
+
+	"e4l2zimbra/zimbraclient"
+)
+
+// Tree holds a mailbox's folders, links and saved searches.
+type Tree map[zimbraclient.ID]zimbraclient.Folder
+
+// Upward goes from a folder through its ancestors to the root.
+func (t Tree) Upward(id zimbraclient.ID) iter.Seq[zimbraclient.Folder] {
+	return func(yield func(zimbraclient.Folder) bool) {
+		for range len(t) {
+			folder, ok := t[id]
+			if !ok || !yield(folder) {
+				return
+			}
+			id = folder.Parent
+		}
+	}
+}
+
+// InTrash reports whether a folder is the Trash or lies in it.
+func (t Tree) InTrash(id zimbraclient.ID) bool {
+	for folder := range t.Upward(id) {
+		if folder.ID == zimbraclient.TrashFolder {
+			return true
+		}
+	}
+	return false
+}
+
+// Grants gives the grants in force on a folder: its own, or else the inherited.
+func (t Tree) Grants(id zimbraclient.ID) []zimbraclient.Grant {
+	for folder := range t.Upward(id) {
+		if len(folder.Grants) > 0 || strings.Contains(folder.Flags, "i") {
+			return folder.Grants
+		}
+	}
+	return nil
+}

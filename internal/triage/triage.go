@@ -1,0 +1,135 @@
+// Package triage is the one place that sorts errors: what each means for the
+// run, and what the administrator can do about it.
+package triage
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"log/slog"
+	"runtime/debug"
+	"syscall"
+
+	"e4l2zimbra/checkpoint"
+	"e4l2zimbra/finding"
+	"e4l2zimbra/swapclient"
+	"e4l2zimbra/zimbraclient"
+)
+
+// Class is what an error calls for.
+type Class int
+
+// The classes, mildest first.
+const (
+	Retry        Class = iota // nothing happened; wait and try again
+	Unknown                   // a write may have happened; look before trying again
+	ItemFails                 // the others go on
+	MailboxStops              // the other mailboxes go on
+	RunStops
+)
+
+// Verdict is an error's class with its cause and remedy.
+type Verdict struct {
+	Class Class
+	finding.Finding
+}
+
+// Fatal makes an error of a finding that ends more than one item.
+func Fatal(class Class, found finding.Finding) error { return Verdict{class, found} }
+
+type sorted struct {
+	class Class
+	rule  finding.Rule
+}
+
+var byCause = []struct {
+	cause error
+	sorted
+}{
+	{syscall.ENOSPC, sorted{RunStops, diskFull}},
+	{syscall.EDQUOT, sorted{RunStops, diskFull}},
+	{checkpoint.ErrAccess, sorted{RunStops, localFile}},
+	{swapclient.ErrLogin, sorted{MailboxStops, sourceLogin}},
+	{swapclient.ErrRefused, sorted{ItemFails, sourceRefused}},
+	{swapclient.ErrNotFound, sorted{ItemFails, sourceNotFound}},
+	{swapclient.ErrUnavailable, sorted{Retry, sourceUnavailable}},
+	{zimbraclient.ErrOutcomeUnknown, sorted{Unknown, targetSilent}},
+	{zimbraclient.ErrUnreachable, sorted{Retry, targetUnreachable}},
+	{zimbraclient.ErrNotRun, sorted{Retry, targetBusy}},
+	{context.Canceled, sorted{RunStops, interrupted}},
+}
+
+var byFaultCode = map[string]sorted{
+	zimbraclient.CodeAuthExpired:            {Retry, targetBusy},
+	zimbraclient.CodeTemporarilyUnavailable: {Retry, targetBusy},
+	zimbraclient.CodeWrongHost:              {Retry, targetBusy},
+	zimbraclient.CodeTryAgain:               {Retry, targetBusy},
+	zimbraclient.CodeNoSuchUpload:           {Retry, targetBusy},
+	zimbraclient.CodeNoSuchFolder:           {Retry, targetFolderGone},
+	zimbraclient.CodeMaintenance:            {Retry, targetMaintenance},
+	zimbraclient.CodeMaintenanceMode:        {Retry, targetMaintenance},
+	zimbraclient.CodeFailure:                {Unknown, targetFailure},
+	zimbraclient.CodeProxyError:             {Unknown, targetFailure},
+	zimbraclient.CodeMessageTooBig:          {ItemFails, oversize},
+	zimbraclient.CodeTooManyContacts:        {ItemFails, tooManyContacts},
+	zimbraclient.CodeQuotaExceeded:          {MailboxStops, quotaFull},
+	zimbraclient.CodeDomainQuotaExceeded:    {MailboxStops, quotaFull},
+	zimbraclient.CodeNoSuchAccount:          {MailboxStops, noSuchAccount},
+	zimbraclient.CodeAccountInactive:        {MailboxStops, accountInactive},
+	zimbraclient.CodeChangePassword:         {MailboxStops, targetLogin},
+	zimbraclient.CodeAuthFailed:             {MailboxStops, targetLogin},
+	zimbraclient.CodeAuthRequired:           {MailboxStops, targetLogin},
+	zimbraclient.CodePermDenied:             {MailboxStops, targetDenied},
+	zimbraclient.CodeUnknownDocument:        {RunStops, wrongTargetURL},
+}
+
+// Sort classifies an error.
+func Sort(err error) Verdict {
+	if verdict, ok := errors.AsType[Verdict](err); ok {
+		return verdict
+	}
+	for _, known := range byCause {
+		if errors.Is(err, known.cause) {
+			return Verdict{known.class, known.rule.With("%v", err)}
+		}
+	}
+	if found, ok := errors.AsType[finding.Finding](err); ok {
+		return Verdict{ItemFails, found}
+	}
+	known := sortByType(err)
+	return Verdict{known.class, known.rule.With("%v", err)}
+}
+
+func sortByType(err error) sorted {
+	if fault, ok := errors.AsType[*zimbraclient.Fault](err); ok {
+		if known, ok := byFaultCode[fault.Code]; ok {
+			return known
+		}
+		return sorted{ItemFails, targetRefused}
+	}
+	switch {
+	case Is[*zimbraclient.TooLargeError](err):
+		return sorted{ItemFails, oversize}
+	case Is[*swapclient.Fault](err):
+		return sorted{ItemFails, sourceFault}
+	case Is[*fs.PathError](err):
+		return sorted{RunStops, localFile}
+	default:
+		return sorted{ItemFails, Unexpected}
+	}
+}
+
+// Is reports whether err is or wraps an error of the type.
+func Is[T error](err error) bool {
+	_, ok := errors.AsType[T](err)
+	return ok
+}
+
+// Contain, when deferred, turns a panic into the error of one item. Otherwise
+// one freak item would end every run at the same place.
+func Contain(err *error) {
+	if cause := recover(); cause != nil {
+		slog.Error("panic", "cause", cause, "stack", string(debug.Stack()))
+		*err = Unexpected.With("internal error: %v", cause)
+	}
+}
