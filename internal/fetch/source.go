@@ -1,0 +1,133 @@
+// Package fetch reads the source with one pool of workers for all mailboxes.
+// It owns the spool, the byte budget and the limiter that spares the source.
+package fetch
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+
+	"golang.org/x/sync/semaphore"
+	"golang.org/x/sync/singleflight"
+
+	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/triage"
+	"e4l2zimbra/swapclient"
+)
+
+// Source is the Exchange4Linux server, as one run reads it.
+type Source struct {
+	client *swapclient.Client
+	config *config.Config
+	// login serves the calls that concern no store.
+	login    swapclient.Login
+	patience triage.Patience
+	spoolDir string
+
+	limiter *limiter
+	workers *semaphore.Weighted
+	budget  *semaphore.Weighted
+	pace    pace
+
+	// pulse repeats a call that has worked, to tell an outage from a bad item.
+	pulse  atomic.Pointer[func(context.Context) error]
+	outage singleflight.Group
+}
+
+// Connect reads the server's WSDL.
+func Connect(ctx context.Context, cfg *config.Config, patience triage.Patience) (*Source, error) {
+	httpClient, err := cfg.Source.HTTPClient()
+	if err != nil {
+		return nil, err
+	}
+	source := &Source{
+		config:   cfg,
+		login:    swapclient.Login{Username: cfg.Source.Username, Password: cfg.Source.Password},
+		patience: patience,
+		spoolDir: filepath.Join(cfg.State, "spool"),
+		limiter:  newLimiter(cfg.Source.MaxConnections),
+		workers:  semaphore.NewWeighted(int64(cfg.Source.MaxConnections)),
+		budget:   semaphore.NewWeighted(budgetBytes),
+		pace:     newPace(cfg.Limits),
+	}
+	if err := prepareSpoolDir(source.spoolDir); err != nil {
+		return nil, err
+	}
+	options := swapclient.Options{
+		WSDL: cfg.Source.WSDL, URL: cfg.Source.URL, HTTP: httpClient, AllowPlainHTTP: cfg.Source.AllowPlainHTTP,
+		CodePage: cfg.Source.CodePage, Zone: cfg.Source.Zone, Observe: source.limiter.observe,
+	}
+	if len(cfg.Mailboxes) > 0 && source.login.Username == "" {
+		source.login = source.loginFor(cfg.Mailboxes[0])
+	}
+	source.client, err = triage.Persist(ctx, patience.Brief(), func() (*swapclient.Client, error) {
+		return swapclient.Dial(ctx, options, source.login)
+	})
+	return source, err
+}
+
+// Client gives the client underneath, which neither waits nor retries.
+func (s *Source) Client() *swapclient.Client { return s.client }
+
+// Address names the server in the checkpoint: host and port, without the
+// default ports, so that turning on TLS does not make it another server.
+func (s *Source) Address() string {
+	endpoint := s.client.Endpoint()
+	if port := endpoint.Port(); port == "80" || port == "443" {
+		return strings.ToLower(endpoint.Hostname())
+	}
+	return strings.ToLower(endpoint.Host)
+}
+
+// Users lists the server's users.
+func (s *Source) Users(ctx context.Context) ([]string, error) {
+	workgroup, err := triage.Persist(ctx, s.patience.Brief(), func() (swapclient.Workgroup, error) {
+		return s.client.Workgroup(ctx, s.login)
+	})
+	return workgroup.Users, err
+}
+
+func (s *Source) loginFor(mailbox config.Mailbox) swapclient.Login {
+	username, password := s.config.SourceLogin(mailbox)
+	return swapclient.Login{Username: username, Password: password}
+}
+
+// persist repeats a read. While the whole source is away it waits; a read that
+// keeps failing while the source is well gets only a few tries.
+func persist[T any](ctx context.Context, s *Source, read func() (T, error)) (T, error) {
+	pauses := s.patience.Pauses()
+	for try := 1; ; try++ {
+		result, err := read()
+		if err == nil || triage.Sort(err).Class != triage.Retry || try == triage.Tries {
+			return result, err
+		}
+		if err := triage.Sleep(ctx, pauses.NextBackOff()); err != nil {
+			return result, err
+		}
+		if err := s.awaitPulse(ctx); err != nil {
+			return result, err
+		}
+	}
+}
+
+// awaitPulse returns once the source answers. One caller asks for all of them.
+func (s *Source) awaitPulse(ctx context.Context) error {
+	pulse := s.pulse.Load()
+	if pulse == nil {
+		return nil
+	}
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case result := <-s.outage.DoChan("", func() (any, error) {
+		_, err := triage.Persist(ctx, s.patience, func() (any, error) { return nil, (*pulse)(ctx) })
+		// Any answer is a sign of life, and the asker's end is not the others'.
+		if ctx.Err() != nil || err == nil || triage.Sort(err).Class != triage.RunStops {
+			return nil, nil //nolint:nilerr // see above
+		}
+		return nil, err
+	}):
+		return result.Err
+	}
+}

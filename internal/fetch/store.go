@@ -1,0 +1,137 @@
+package fetch
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/triage"
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/swapclient"
+)
+
+// Store is one mailbox of the source.
+type Store struct {
+	source *Source
+	store  *swapclient.Store
+}
+
+// Store gives a mailbox, read with its own password if it has one.
+func (s *Source) Store(mailbox config.Mailbox) *Store {
+	return &Store{s, s.client.Store(mailbox.Source, s.loginFor(mailbox))}
+}
+
+// Raw gives the store underneath, which neither waits nor retries.
+func (s *Store) Raw() *swapclient.Store { return s.store }
+
+// Folders gives the user's tree. It may ask list for the Inbox.
+func (s *Store) Folders(ctx context.Context, list func(context.Context, string) (*mapi.Listing, error)) ([]mapi.Folder, error) {
+	return persist(ctx, s.source, func() ([]mapi.Folder, error) { return s.store.Folders(ctx, list) })
+}
+
+// List gives a folder's rows. A negative expectedRows means unknown.
+func (s *Store) List(ctx context.Context, folder string, expectedRows int) (*mapi.Listing, error) {
+	return persist(ctx, s.source, func() (*mapi.Listing, error) {
+		release, err := s.source.limiter.acquire(ctx, &s.source.limiter.listings)
+		if err != nil {
+			return nil, err
+		}
+		defer release()
+		listing, err := s.store.List(ctx, folder, expectedRows)
+		// If that timed out, the folder may have grown.
+		expectedRows = -1
+		return listing, err
+	})
+}
+
+// Exists reports whether the source still has an object.
+func (s *Store) Exists(ctx context.Context, object string) (bool, error) {
+	_, err := persist(ctx, s.source, func() (any, error) { return nil, s.touch(ctx, object) })
+	// Nobody knows how every site words "no such object".
+	if _, isFault := errors.AsType[*swapclient.Fault](err); isFault || errors.Is(err, swapclient.ErrNotFound) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func (s *Store) touch(ctx context.Context, object string) error {
+	_, err := s.store.Raw(ctx, object)
+	return err
+}
+
+const (
+	// budgetBytes bounds what has been fetched and not yet delivered.
+	budgetBytes = 40 << 20
+	// An item on disk counts for this much at most, which bounds their number.
+	spooledWeight = 2 << 20
+	// objectWeight is about what an object's table of properties takes.
+	objectWeight = 4 << 10
+)
+
+// Item is a fetched item.
+type Item struct {
+	*mapi.Item
+	// Took is how long the source needed for it.
+	Took time.Duration
+	// Release gives back the spool and the budget. It may be called again.
+	Release func()
+}
+
+// Fetch waits for a free worker, which then reads the object and calls take.
+// The worker is busy until take returns. Fetch fails only if ctx has ended,
+// and take is not called then.
+func (s *Store) Fetch(ctx context.Context, object string, take func(Item, error)) error {
+	if err := spend(ctx, s.source.pace.items, 1); err != nil {
+		return err
+	}
+	if err := s.source.workers.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	go func() {
+		defer s.source.workers.Release(1)
+		take(persist(ctx, s.source, func() (Item, error) { return s.fetch(ctx, object) }))
+	}()
+	return nil
+}
+
+func (s *Store) fetch(ctx context.Context, object string) (Item, error) {
+	source := s.source
+	values := &spool{dir: source.spoolDir, pace: func(bytes int) error { return spend(ctx, source.pace.bytes, bytes) }}
+	item, took, err := s.read(ctx, object, values)
+	if err != nil {
+		values.close()
+		return Item{}, err
+	}
+	pulse := func(ctx context.Context) error { return s.touch(ctx, object) }
+	source.pulse.Store(&pulse)
+
+	// The size is known only now. One reservation an item cannot deadlock.
+	inMemory := max(0, item.Size()-values.onDisk)
+	objects := int64(2 + len(item.Recipients) + len(item.Attachments))
+	weight := min(inMemory+min(values.onDisk, spooledWeight)+objects*objectWeight, budgetBytes)
+	if err = values.pace(int(inMemory) - values.inMemory); err == nil {
+		err = source.budget.Acquire(ctx, weight)
+	}
+	if err != nil {
+		values.close()
+		return Item{}, err
+	}
+	return Item{item, took, sync.OnceFunc(func() {
+		values.close()
+		source.budget.Release(weight)
+	})}, nil
+}
+
+func (s *Store) read(ctx context.Context, object string, values *spool) (item *mapi.Item, took time.Duration, err error) {
+	release, err := s.source.limiter.acquire(ctx, &s.source.limiter.items)
+	if err != nil {
+		return nil, 0, err
+	}
+	defer release()
+	defer triage.Contain(&err)
+	start := time.Now()
+	item, err = s.store.Item(ctx, object, values)
+	return item, time.Since(start), err
+}
