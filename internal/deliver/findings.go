@@ -1,0 +1,45 @@
+package deliver
+
+import "e4l2zimbra/finding"
+
+const compareByHand = "If the change in Outlook matters, the user repeats it in Zimbra."
+
+var (
+	editedOnBothSides = finding.Rule{Code: "edited-on-both-sides", Severity: finding.Changed,
+		Summary: "The item was changed at the source and in Zimbra; Zimbra's version was kept.", Remedy: compareByHand}
+	movedOnBothSides = finding.Rule{Code: "moved-on-both-sides", Severity: finding.Changed,
+		Summary: "The item was moved at the source, but stays where the user may have put it in Zimbra.", Remedy: compareByHand}
+	folderChangedOnBothSides = finding.Rule{Code: "folder-changed-on-both-sides", Severity: finding.Changed,
+		Summary: "The folder was renamed or moved at the source and in Zimbra; Zimbra's name was kept.", Remedy: compareByHand}
+	changedButRemoved = finding.Rule{Code: "changed-but-removed", Severity: finding.Changed,
+		Summary: "The item was changed at the source after the user had deleted it in Zimbra; it stays deleted.",
+		Remedy:  "If it is wanted, take it out of Zimbra's Trash, or run `e4l2zimbra migrate --resend-removed`."}
+	changedButUnproven = finding.Rule{Code: "changed-but-unproven", Severity: finding.Changed,
+		Summary: "The item was changed at the source, but the checkpoint cannot show that Zimbra's version is unedited, so that was kept.",
+		Remedy:  "To get the new version, delete the item in Zimbra, empty the Trash, and run `e4l2zimbra migrate --resend-removed`."}
+	deletedButTouched = finding.Rule{Code: "deleted-but-touched", Severity: finding.Changed,
+		Summary: "The item was deleted at the source, but the user may have worked with it in Zimbra, so it stays.",
+		Remedy:  "The user deletes it in Zimbra if it is not wanted."}
+	retired = finding.Rule{Code: "deleted-at-source", Severity: finding.Info,
+		Summary: "The item was deleted at the source, and has moved to a holding folder in Zimbra.",
+		Remedy:  "The user deletes the folders named \"Deleted at source\" when nothing in them is missed."}
+	alreadyInZimbra = finding.Rule{Code: "already-in-zimbra", Severity: finding.Changed,
+		Summary: "Zimbra has this meeting already, by invitation or import; that version was kept.",
+		Remedy:  "Notes that the user made on it in Outlook are in the files that `e4l2zimbra export` writes."}
+	nameTaken = finding.Rule{Code: "folder-name-taken", Severity: finding.Changed,
+		Summary: "Zimbra has a shared or different folder of this name, so the folder got a number.",
+		Remedy:  "Rename it in Zimbra, or give it another name with overrides.folders."}
+
+	batchUnaccounted = finding.Rule{Code: "batch-unaccounted", Severity: finding.Info,
+		Summary: "A batch was never answered and never showed up in Zimbra.",
+		Remedy:  "None. Should Zimbra run it after all, the next `e4l2zimbra migrate` removes the extra copies."}
+	extraRemoved = finding.Rule{Code: "extra-copy-removed", Severity: finding.Info,
+		Summary: "A batch committed after it had been given up on; the extra copy was removed.", Remedy: "None."}
+	extraKept = finding.Rule{Code: "extra-copy-kept", Severity: finding.Changed,
+		Summary: "An item is in Zimbra twice, and the user may have worked with the second copy, so both were kept.",
+		Remedy:  "The user deletes the one that is not wanted."}
+	rebuilt = finding.Rule{Code: "checkpoint-rebuilt", Severity: finding.Changed,
+		Summary: "The checkpoint did not know all that Zimbra holds, and was rebuilt from the keys there.",
+		Remedy: "Nothing is doubled, but items that users had deleted in Zimbra may be back. " +
+			"Later passes and undo leave the rediscovered items alone."}
+)

@@ -1,0 +1,194 @@
+package deliver
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+
+	"e4l2zimbra/checkpoint"
+	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/report"
+	"e4l2zimbra/internal/sink"
+	"e4l2zimbra/internal/stamp"
+	"e4l2zimbra/internal/target"
+	"e4l2zimbra/internal/triage"
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapping/folders"
+	"e4l2zimbra/zimbraclient"
+)
+
+// Wants implements sink.Mailbox. Mail that has arrived is never fetched again:
+// its row tells whether it was read or moved. Other kinds can change in ways
+// that no row shows.
+func (m *Mailbox) Wants(ctx context.Context, ref sink.Ref) bool {
+	if m.ledger.isUnderWay(ref.Key) {
+		m.later.add(ref)
+		return false
+	}
+	had, err := m.records.Items.Get(ref.Key)
+	if err != nil {
+		m.job.Stop(err)
+		return false
+	}
+	trouble := m.later.troubleOf(ref.Key)
+	switch {
+	case had != nil && m.target.isOfThisRun(had.Attempt) && had.Digest != incomplete:
+		m.job.Record(m.lineOf(ref, had, trouble.outcome))
+	case trouble.strikes >= triage.Tries:
+		m.ledger.step(ref.Key, Refuse)
+		m.job.Record(ref.Line(report.Failed, triage.Sort(trouble.cause).Finding))
+	case had == nil || m.needsFetch(ref, had):
+		return m.awaitRoom(ctx)
+	default:
+		m.followRow(ctx, ref, had)
+	}
+	return false
+}
+
+func (m *Mailbox) needsFetch(ref sink.Ref, had *checkpoint.Item) bool {
+	since := m.target.options.RecheckSince
+	if date := dateOf(had); !since.IsZero() && (date.IsZero() || !date.Before(since)) {
+		return true
+	}
+	// It may have been marked private, which matters once it enters a shared folder.
+	entersShare := ref.Folder.Shared && had.Home != "" && had.Home != m.homeOf(ref, had).ID()
+	return had.Digest != "" || entersShare || m.removed[ref.Key]
+}
+
+// followRow brings over what a row shows of a mail that has arrived.
+func (m *Mailbox) followRow(ctx context.Context, ref sink.Ref, had *checkpoint.Item) {
+	want, home := *had, m.homeOf(ref, had)
+	want.Object, want.Home = ref.Row.ID, home.ID()
+	if ref.Row.HasFlags && had.Kind == finding.Mail {
+		if want.Flags = strings.TrimPrefix(had.Flags, "u"); ref.Row.Flags&mapi.FlagRead == 0 {
+			want.Flags = "u" + want.Flags
+		}
+	}
+	m.adjust(ctx, adjustment{key: ref.Key, had: had, want: &want, home: home, line: m.lineOf(ref, had, report.AlreadyMigrated)})
+}
+
+func (m *Mailbox) homeOf(ref sink.Ref, had *checkpoint.Item) *folders.Target {
+	return m.plan.Home(ref.Folder.Source.ID, had.Kind, had.Private)
+}
+
+// lineOf gives the report's line for an item as its record describes it.
+func (m *Mailbox) lineOf(ref sink.Ref, had *checkpoint.Item, outcome report.Outcome) report.Item {
+	line := ref.Line(outcome, m.target.file.Findings(had.Remarks)...)
+	line.Kind, line.Date, line.Bytes = had.Kind, dateOf(had), had.Bytes
+	return line
+}
+
+func dateOf(item *checkpoint.Item) time.Time {
+	if item.Date == 0 {
+		return time.Time{}
+	}
+	return time.Unix(item.Date, 0).UTC()
+}
+
+// Put implements sink.Mailbox.
+func (m *Mailbox) Put(ctx context.Context, parcel *sink.Parcel) {
+	load := &cargo{Parcel: parcel, outcome: report.Migrated}
+	send, err := m.decide(ctx, load)
+	if err != nil {
+		m.mishap(ctx, parcel, err)
+	}
+	if !send || err != nil {
+		parcel.Release()
+		return
+	}
+	m.busy.Add(1)
+	m.lanes.queue <- load
+}
+
+// decide reports whether the item has to be sent, and deals with it if not.
+func (m *Mailbox) decide(ctx context.Context, load *cargo) (send bool, err error) {
+	defer triage.Contain(&err)
+	if load.Card != nil && m.later.holdList(load.Ref, m.linkedKeys(load)) {
+		return false, nil
+	}
+	if err := m.describe(load); err != nil {
+		return false, err
+	}
+	had, err := m.records.Items.Get(load.Key)
+	if err == nil && had == nil && m.moves.mayHaveMoved(load.intent.Identity, m.job.Listed) {
+		if m.later.holdUntilListed(load.Ref) {
+			return false, nil
+		}
+		had, err = m.followMove(ctx, load)
+	}
+	if err != nil {
+		return false, err
+	}
+	if load.Kind != finding.Mail || isDraft(load.intent.Flags) || had != nil && had.Digest != "" {
+		if load.intent.Digest, err = digestOf(load); err != nil {
+			return false, err
+		}
+	}
+	switch {
+	case had == nil:
+		return true, nil
+	case m.removed[load.Key]:
+		supersede(&load.intent, had)
+		return true, nil
+	default:
+		return m.revise(ctx, load, had)
+	}
+}
+
+// describe fills in the record that the item will have.
+func (m *Mailbox) describe(load *cargo) (err error) {
+	item := &load.intent.Item
+	*item = checkpoint.Item{
+		Object: load.Row.ID, Kind: load.Kind, Identity: stamp.Identity(load.Source, load.Item), Copies: make([]checkpoint.Copy, 1),
+		Placement: checkpoint.Placement{Home: load.Home.ID()}, Private: load.Private, Bytes: load.Source.Size(),
+	}
+	if !load.Date.IsZero() {
+		item.Date = load.Date.Unix()
+	}
+	switch {
+	case load.Message != nil:
+		item.Flags, item.Tags = load.Message.Flags, load.Message.Tags
+	case load.Card != nil:
+		load.contact = load.Card.Zimbra(func(object string) (zimbraclient.ID, bool) {
+			linked, readErr := m.records.Items.Get(finding.NewKey(m.job.Source, object))
+			if err = cmp.Or(err, readErr); linked == nil || target.ViewOf(linked.Kind) != zimbraclient.ContactView || linked.Retired {
+				return 0, false
+			}
+			return linked.Copies[0].ID, true
+		})
+		item.Tags, load.intent.Fields = load.contact.Tags, fieldsDigest(load.contact.Attrs)
+	default:
+		item.Tags = load.Entry.Parts(load.Entry.OwnUID, "")[0].Tags
+	}
+	if err == nil {
+		item.Remarks, err = m.target.file.Remarks(load.Findings)
+	}
+	return err
+}
+
+func (m *Mailbox) linkedKeys(load *cargo) (keys []finding.Key) {
+	for _, object := range load.Card.Links() {
+		keys = append(keys, finding.NewKey(m.job.Source, object))
+	}
+	return keys
+}
+
+// mishap deals with an error after which the item is certainly not stored.
+func (m *Mailbox) mishap(ctx context.Context, parcel *sink.Parcel, err error) {
+	verdict := triage.Sort(err)
+	switch {
+	case ctx.Err() != nil:
+	case verdict.Class <= triage.Unknown:
+		if zimbraclient.IsFault(err, zimbraclient.CodeNoSuchFolder) {
+			m.folders.distrust()
+		}
+		m.later.strike(parcel.Ref, err, report.Migrated)
+	default:
+		m.ledger.step(parcel.Key, Refuse)
+		m.job.Record(parcel.Line(report.Failed, verdict.Finding))
+		if verdict.Class > triage.ItemFails {
+			m.job.Stop(err)
+		}
+	}
+}

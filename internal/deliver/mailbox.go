@@ -1,0 +1,181 @@
+package deliver
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"e4l2zimbra/checkpoint"
+	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/share"
+	"e4l2zimbra/internal/sink"
+	"e4l2zimbra/internal/stamp"
+	"e4l2zimbra/internal/target"
+	"e4l2zimbra/mapping/folders"
+	"e4l2zimbra/zimbraclient"
+)
+
+// Mailbox delivers the items of one store to one account.
+type Mailbox struct {
+	target  *Target
+	job     *sink.Job
+	zimbra  *target.Mailbox
+	records *checkpoint.Mailbox
+	account checkpoint.Account
+	cut     time.Time
+	plan    *folders.Plan
+
+	ledger   ledger
+	attempts attemptSet
+	// highest is the highest id seen. Whatever is committed later lies above it.
+	highest atomic.Int32
+
+	folders     *folderSet
+	tags        tagSet
+	uids        uidSet
+	moves       moveIndex
+	adjustments adjustmentQueue
+	// recorded holds the items that earlier runs have delivered and not retired.
+	recorded []finding.Key
+	// removed holds the items to be sent again because they are gone in Zimbra.
+	removed map[finding.Key]bool
+
+	lanes lanes
+	later *postponed
+	// busy counts the cargo that is queued or on its way, and the open doubts.
+	busy sync.WaitGroup
+}
+
+// Open implements sink.Sink. It first brings the checkpoint up to what Zimbra
+// holds, which after a lost checkpoint rebuilds it.
+func (t *Target) Open(ctx context.Context, job *sink.Job) (sink.Mailbox, error) {
+	m := &Mailbox{target: t, job: job, records: t.file.Mailbox(job.Source)}
+	m.ledger = ledger{trace: t.options.Trace, underWay: map[finding.Key]State{}}
+	m.later = newPostponed(t.server.Patience)
+	m.uids = uidSet{claims: map[string]finding.Key{}, inZimbra: map[string]bool{}}
+	m.moves = moveIndex{byIdentity: map[string][]finding.Key{}, renamed: map[finding.Key]finding.Key{}}
+	for _, step := range []func(context.Context) error{m.begin, m.recall, m.catchUp, m.findRemoved} {
+		if err := step(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if m.account.Rebuilt {
+		job.Report.Note("", rebuilt.With(""))
+	}
+	m.startLanes(ctx)
+	for _, attempt := range m.attempts.unsettled() {
+		if !attempt.Abandoned {
+			m.doubt(ctx, attempt, false)
+		}
+	}
+	return m, nil
+}
+
+// begin ties the store to the account, or checks that it is the same as before.
+func (m *Mailbox) begin(ctx context.Context) error {
+	recorded, err := m.records.Account()
+	if err != nil {
+		return err
+	}
+	if m.zimbra, m.cut, err = visit(ctx, m.target.server, m.job.Mailbox); err != nil {
+		return err
+	}
+	if recorded != nil {
+		m.account = *recorded
+		return checkSameAccount(recorded, m.zimbra, m.cut)
+	}
+	m.account = checkpoint.Account{Address: m.zimbra.Address(), ID: m.zimbra.ID(), Rebuilt: !m.cut.IsZero()}
+	changes := []checkpoint.Change{m.records.SetAccount(m.account)}
+	if m.account.Rebuilt {
+		changes = append(changes, m.expectStrays())
+	} else {
+		m.cut = m.target.cut
+		_, err = m.zimbra.RunOne(ctx, zimbraclient.SetMetadata{Item: zimbraclient.RootFolder, Section: stamp.Section,
+			Values: []zimbraclient.Attr{{Name: cutKey, Value: m.cut.Format(time.DateOnly)}}})
+	}
+	if err != nil {
+		return err
+	}
+	return m.records.Commit(changes...)
+}
+
+// recall loads what earlier runs recorded.
+func (m *Mailbox) recall(context.Context) error {
+	floor, err := m.records.Floor()
+	if err != nil {
+		return err
+	}
+	m.saw(max(floor, zimbraclient.LastSystemID))
+	for entry, err := range m.records.Items.All() {
+		if err != nil {
+			return err
+		}
+		if !entry.Record.Retired {
+			m.recorded = append(m.recorded, entry.Key)
+		}
+		m.moves.add(entry.Key, entry.Record)
+		m.uids.remember(entry.Key, entry.Record)
+	}
+	attempts, err := m.records.Attempts.Load()
+	if err != nil {
+		return err
+	}
+	for _, attempt := range attempts {
+		m.attempts.keep(attempt)
+		for key, intent := range attempt.Intents {
+			m.uids.remember(key, &intent.Item)
+			if !attempt.Abandoned && !m.ledger.isUnderWay(key) {
+				m.ledger.resume(key, !attempt.Active.IsZero())
+			}
+		}
+		if attempt.Active.IsZero() {
+			attempt.Active = time.Now()
+		}
+	}
+	m.folders, err = loadFolders(m)
+	return err
+}
+
+// saw raises the highest id seen.
+func (m *Mailbox) saw(id zimbraclient.ID) {
+	for seen := m.highest.Load(); int32(id) > seen && !m.highest.CompareAndSwap(seen, int32(id)); {
+		seen = m.highest.Load()
+	}
+}
+
+func (m *Mailbox) floor() zimbraclient.ID { return zimbraclient.ID(m.highest.Load()) }
+
+// Past implements sink.Mailbox.
+func (m *Mailbox) Past() sink.Past {
+	return sink.Past{Cut: m.cut, FolderNames: m.folders.plannedNames()}
+}
+
+// Prepare implements sink.Mailbox.
+func (m *Mailbox) Prepare(ctx context.Context, plan *folders.Plan) error {
+	m.plan = plan
+	return m.folders.mirror(ctx, plan)
+}
+
+// Finish implements sink.Mailbox.
+func (m *Mailbox) Finish(ctx context.Context, listed sink.Coverage) error {
+	if err := m.closingSweep(ctx); err != nil {
+		return err
+	}
+	if listed == sink.Complete {
+		if err := m.retireDeleted(ctx); err != nil {
+			return err
+		}
+	}
+	if _, err := m.zimbra.Run(ctx, m.attempts.clearMarkers()...); err != nil {
+		return err
+	}
+	owner := share.Owner{Server: m.target.server, Zimbra: m.zimbra, Records: m.records, Rows: m.target.config.Mailboxes, Current: m.moves.current}
+	return owner.Apply(ctx, m.job, m.plan, m.folders.known)
+}
+
+// Close implements sink.Mailbox. What is still in doubt waits for the next run.
+func (m *Mailbox) Close() {
+	m.lanes.stop()
+	m.busy.Wait()
+}

@@ -1,0 +1,43 @@
+package deliver
+
+import (
+	"context"
+
+	"e4l2zimbra/checkpoint"
+	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/stamp"
+	"e4l2zimbra/internal/target"
+	"e4l2zimbra/zimbraclient"
+)
+
+// record finishes items that are stored, and then writes their records with the
+// other changes. Finishing can be repeated, so a crash in between does no harm.
+func (m *Mailbox) record(ctx context.Context, arrived map[finding.Key]*checkpoint.Intent, changes ...checkpoint.Change) error {
+	var stamps []zimbraclient.Request
+	for key, intent := range arrived {
+		for _, held := range intent.Copies {
+			m.saw(held.ID)
+		}
+		if id := intent.Copies[0].ID; id != 0 && isEditable(&intent.Item) && !intent.Unproven {
+			stamps = append(stamps, zimbraclient.SetMetadata{Item: id, Section: stamp.Section,
+				Values: []zimbraclient.Attr{{Name: stamp.MetadataKey, Value: m.stampOf(key, &intent.Item)}}})
+		}
+		for _, old := range intent.Obsolete {
+			if _, err := m.zimbra.DeleteUnedited(ctx, old.ID, old.Rev); err != nil {
+				return err
+			}
+		}
+		changes = append(changes, m.records.Items.Put(key, &intent.Item))
+	}
+	// A member's fault means that the user has deleted the item already.
+	if _, err := m.zimbra.Run(ctx, stamps...); err != nil {
+		return err
+	}
+	return m.records.Commit(changes...)
+}
+
+// isEditable reports whether an edit in Zimbra can erase the item's stamp, so
+// that it needs a second one in its metadata, which no edit touches.
+func isEditable(item *checkpoint.Item) bool {
+	return isDraft(item.Flags) || target.ViewOf(item.Kind) != zimbraclient.MessageView
+}

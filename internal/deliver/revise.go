@@ -1,0 +1,145 @@
+package deliver
+
+import (
+	"context"
+	"slices"
+
+	"e4l2zimbra/checkpoint"
+	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/report"
+	"e4l2zimbra/internal/stamp"
+	"e4l2zimbra/internal/target"
+	"e4l2zimbra/zimbraclient"
+)
+
+// revise deals with an item that an earlier pass has brought over. It reports
+// whether new content has to be sent.
+func (m *Mailbox) revise(ctx context.Context, load *cargo, had *checkpoint.Item) (send bool, err error) {
+	want := *had
+	now := &load.intent.Item
+	want.Object, want.Kind, want.Private, want.Date, want.Bytes = now.Object, now.Kind, now.Private, now.Date, now.Bytes
+	want.Home, want.Flags, want.Tags = now.Home, now.Flags, now.Tags
+	change := adjustment{key: load.Key, had: had, want: &want, home: load.Home, line: load.Line(report.AlreadyMigrated)}
+	if had.Digest == now.Digest || had.Digest == "" && had.Unproven {
+		want.Digest, change.line.Findings = now.Digest, m.withRemarks(load.Findings, had)
+		m.adjust(ctx, change)
+		return false, nil
+	}
+	if err := m.place(ctx, []*adjustment{&change}); err != nil {
+		return false, err
+	}
+	if load.current, err = m.zimbra.States(ctx, target.ViewOf(had.Kind), idsOf(had.Copies)); err != nil {
+		return false, err
+	}
+	main, exists := load.current[had.Copies[0].ID]
+	switch {
+	case had.Copies[0].ID != 0 && (!exists || m.folders.inTrash(main.Folder) && main.Folder != want.Folder):
+		m.job.Record(load.Line(report.Conflict, changedButRemoved.With("")))
+	case had.Unproven:
+		m.job.Record(load.Line(report.Conflict, changedButUnproven.With("Zimbra id %d", main.ID)))
+	case target.ViewOf(had.Kind) != target.ViewOf(load.Kind) || isEditedSince(had, load.current):
+		m.job.Record(load.Line(report.Conflict, editedOnBothSides.With("Zimbra id %d", main.ID)))
+	default:
+		return true, m.prepareUpdate(ctx, load, &want)
+	}
+	return false, nil
+}
+
+// withRemarks adds to the mapping's findings what delivery once had to say.
+func (m *Mailbox) withRemarks(found finding.List, had *checkpoint.Item) finding.List {
+	for _, remark := range m.target.file.Findings(had.Remarks) {
+		if remark.Code == alreadyInZimbra.Code {
+			found = append(slices.Clip(found), remark)
+		}
+	}
+	return found
+}
+
+func isEditedSince(had *checkpoint.Item, states map[zimbraclient.ID]zimbraclient.Stored) bool {
+	return slices.ContainsFunc(had.Copies, func(held checkpoint.Copy) bool { return states[held.ID].Rev > held.Rev })
+}
+
+func idsOf(copies []checkpoint.Copy) (ids []zimbraclient.ID) {
+	for _, held := range copies {
+		if held.ID != 0 {
+			ids = append(ids, held.ID)
+		}
+	}
+	return ids
+}
+
+func supersede(intent *checkpoint.Intent, had *checkpoint.Item) {
+	intent.Supersedes, intent.StampedKey = had.Attempt, had.StampedKey
+	intent.Spent = append(slices.Clip(had.Spent), had.Attempt)
+}
+
+// prepareUpdate turns the cargo into one that replaces the content of had.
+func (m *Mailbox) prepareUpdate(ctx context.Context, load *cargo, had *checkpoint.Item) error {
+	intent := &load.intent
+	supersede(intent, had)
+	intent.Placement = had.Placement
+	if had.Digest != incomplete {
+		load.outcome = report.Updated
+	}
+	for _, held := range had.Copies {
+		load.guard = max(load.guard, held.Rev)
+	}
+	switch {
+	case load.Message != nil:
+		intent.Obsolete = had.Copies
+	case load.Card != nil:
+		intent.Copies[0].ID = had.Copies[0].ID
+		return m.findStaleAttrs(ctx, load)
+	default:
+		intent.Copies = partsOf(load, had.Copies[0].UID)
+		for _, held := range had.Copies {
+			carryOver(load, held)
+		}
+		if len(load.current) == 0 {
+			load.current = nil
+		}
+	}
+	return nil
+}
+
+// carryOver decides what an update does with a part of the old series.
+func carryOver(load *cargo, old checkpoint.Copy) {
+	intent := &load.intent
+	_, exists := load.current[old.ID]
+	switch i := slices.IndexFunc(intent.Copies, func(held checkpoint.Copy) bool { return held.UID == old.UID }); {
+	case i < 0 && exists:
+		intent.Obsolete = append(intent.Obsolete, old)
+	case i >= 0 && exists:
+		intent.Copies[i].ID = old.ID
+	case i >= 0 && old.ID != 0:
+		intent.Copies[i] = old // the user has deleted it, so it is not written
+	}
+}
+
+// findStaleAttrs lists the attributes that the new version no longer has.
+func (m *Mailbox) findStaleAttrs(ctx context.Context, load *cargo) error {
+	result, err := m.zimbra.RunOne(ctx, zimbraclient.GetContact{ID: load.intent.Copies[0].ID})
+	if err != nil {
+		return err
+	}
+	kept := map[string]bool{stamp.ContactAttr: true}
+	for _, attr := range load.contact.Attrs {
+		kept[attr.Name] = true
+	}
+	for _, file := range load.contact.Files {
+		kept[file.Attr] = true
+	}
+	var stored []string
+	for _, attr := range result.Contact.Attrs {
+		stored = append(stored, attr.Name)
+	}
+	for _, file := range result.Contact.Files {
+		stored = append(stored, file.Attr)
+	}
+	for _, name := range stored {
+		if !kept[name] {
+			kept[name], load.staleAttrs = true, append(load.staleAttrs, name)
+		}
+	}
+	return nil
+}

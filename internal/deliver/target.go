@@ -1,0 +1,147 @@
+// Package deliver puts mapped items into Zimbra exactly once, and keeps them in
+// step with the source on later passes. docs/exactly-once.md explains how.
+package deliver
+
+import (
+	"context"
+	"crypto/rand"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"e4l2zimbra/checkpoint"
+	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/sink"
+	"e4l2zimbra/internal/stamp"
+	"e4l2zimbra/internal/target"
+	"e4l2zimbra/internal/triage"
+)
+
+// Options are the choices of one run.
+type Options struct {
+	// RecheckSince has mail from that day on fetched again, for flags and categories.
+	RecheckSince time.Time
+	// ResendRemoved delivers again what has been deleted in Zimbra.
+	ResendRemoved bool
+	// Trace is told every step of every item.
+	Trace func(finding.Key, Step)
+}
+
+// Target is the sink that delivers to Zimbra.
+type Target struct {
+	options Options
+	config  *config.Config
+	server  *target.Server
+	file    *checkpoint.File
+	cut     time.Time
+
+	// run starts the name of each attempt, so that no two runs share one.
+	run      string
+	attempts atomic.Int64
+}
+
+// The root folder's metadata keeps the cut date, and so marks a begun mailbox.
+const cutKey = "cut"
+
+// New makes sure that the checkpoint belongs to this Zimbra, and fixes the cut date.
+func New(ctx context.Context, cfg *config.Config, server *target.Server, file *checkpoint.File, options Options) (*Target, error) {
+	t := &Target{options: options, config: cfg, server: server, file: file, run: strings.ToLower(rand.Text()[:10])}
+	if err := t.refuseOtherZimbra(ctx); err != nil {
+		return nil, err
+	}
+	migration, err := file.Migration()
+	if err == nil && migration.Cut.IsZero() {
+		if migration.Cut, err = t.findCut(ctx); err == nil {
+			err = file.SetMigration(migration)
+		}
+	}
+	t.cut = migration.Cut
+	return t, err
+}
+
+func (t *Target) nextAttempt() string { return t.run + strconv.FormatInt(t.attempts.Add(1), 36) }
+
+func (t *Target) isOfThisRun(attempt string) bool { return strings.HasPrefix(attempt, t.run) }
+
+// refuseOtherZimbra passes as soon as one begun mailbox is the one recorded.
+// A single account that was made anew stops only its own mailbox, in Open.
+func (t *Target) refuseOtherZimbra(ctx context.Context) error {
+	var refusal error
+	for _, row := range t.config.Mailboxes {
+		account, err := t.file.Mailbox(row.Source).Account()
+		if err != nil {
+			return err
+		}
+		if account == nil {
+			continue
+		}
+		zimbra, cut, err := visit(ctx, t.server.Impatient(), row)
+		if err != nil {
+			continue
+		}
+		if refusal = checkSameAccount(account, zimbra, cut); refusal == nil {
+			break
+		}
+	}
+	return refusal
+}
+
+// OtherTarget is the rule under which a checkpoint of another Zimbra is refused.
+var OtherTarget = finding.Rule{
+	Code: "other-target", Severity: finding.Failed,
+	Summary: "The checkpoint belongs to another Zimbra mailbox than this one.",
+	Remedy: "Correct target.url or the mailbox list, or use another state folder. " +
+		"If the account was deleted and made anew, `e4l2zimbra undo --mailbox STORE` forgets the old one.",
+}
+
+func checkSameAccount(recorded *checkpoint.Account, zimbra *target.Mailbox, cut time.Time) error {
+	if recorded.ID == zimbra.ID() && !cut.IsZero() {
+		return nil
+	}
+	return triage.Fatal(triage.MailboxStops, OtherTarget.With("recorded: %s, id %s; found: %s, id %s",
+		recorded.Address, recorded.ID, zimbra.Address(), zimbra.ID()))
+}
+
+// findCut takes the date from a mailbox that a lost checkpoint had begun, and
+// else today's.
+func (t *Target) findCut(ctx context.Context) (time.Time, error) {
+	var found atomic.Pointer[time.Time]
+	var group errgroup.Group
+	group.SetLimit(t.config.Limits.ParallelMailboxes)
+	for _, row := range t.config.Mailboxes {
+		group.Go(func() error {
+			if found.Load() != nil {
+				return nil
+			}
+			// A mailbox that cannot be opened says so when its turn comes.
+			_, cut, err := visit(ctx, t.server.Impatient(), row)
+			if err != nil && triage.Sort(err).Class == triage.RunStops {
+				found.Store(&cut)
+				return err
+			}
+			if !cut.IsZero() {
+				found.Store(&cut)
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil || found.Load() != nil {
+		return *found.Load(), err
+	}
+	return sink.Today(t.config.Source.Zone), nil
+}
+
+// visit opens a mailbox and reads its cut date, which is zero if it has none.
+func visit(ctx context.Context, server *target.Server, row config.Mailbox) (*target.Mailbox, time.Time, error) {
+	zimbra, err := server.Mailbox(ctx, row)
+	if err != nil {
+		return nil, time.Time{}, err
+	}
+	values, err := zimbra.Metadata(ctx, stamp.Section)
+	cut, _ := time.Parse(time.DateOnly, values[cutKey])
+	return zimbra, cut, err
+}

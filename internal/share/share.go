@@ -1,0 +1,174 @@
+// Package share turns a mailbox's folder ACLs into grants and mountpoints. It
+// runs after the items have arrived, and never gives more than the source did.
+package share
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"e4l2zimbra/checkpoint"
+	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/report"
+	"e4l2zimbra/internal/sink"
+	"e4l2zimbra/internal/target"
+	"e4l2zimbra/internal/triage"
+	"e4l2zimbra/mapping/folders"
+	"e4l2zimbra/mapping/shares"
+	"e4l2zimbra/zimbraclient"
+)
+
+// Owner is the mailbox whose folders are shared.
+type Owner struct {
+	Server  *target.Server
+	Zimbra  *target.Mailbox
+	Records *checkpoint.Mailbox
+	// Rows is the whole mailbox list, which has the grantees' logins.
+	Rows []config.Mailbox
+	// Current leads from the key in a stamp to the key of its record.
+	Current func(finding.Key) finding.Key
+}
+
+// pass is one Apply.
+type pass struct {
+	*acls
+	job      *sink.Job
+	grantees map[shares.Grant]*zimbraclient.Grantee
+	// wanted gathers the mountpoints; settled, the folders that are up to date.
+	wanted  []mountpoint
+	settled map[zimbraclient.ID]bool
+}
+
+// Apply makes Zimbra's grants follow the source's. Those that a user has made,
+// changed or removed in Zimbra stay as they are.
+func (o Owner) Apply(ctx context.Context, job *sink.Job, plan *folders.Plan, idOf func(*folders.Target) (zimbraclient.ID, bool)) error {
+	lists, err := o.loadACLs()
+	if err != nil {
+		return err
+	}
+	p := &pass{acls: lists, job: job, grantees: map[shares.Grant]*zimbraclient.Grantee{}, settled: map[zimbraclient.ID]bool{}}
+	// Children first, so that none ever inherits from a parent that is shared already.
+	for _, folder := range slices.Backward(plan.Targets()) {
+		id, exists := idOf(folder)
+		if !exists || !job.Includes(folder) || folder.ID() != folder.Source.ID {
+			continue
+		}
+		if err := p.shareFolder(ctx, folder, id); err != nil {
+			verdict := triage.Sort(err)
+			if verdict.Class > triage.ItemFails && !zimbraclient.IsFault(err, zimbraclient.CodePermDenied) {
+				return err
+			}
+			job.Report.Note(folder.Source.ID, grantFailed.With("%s", verdict.Detail))
+		}
+	}
+	return p.mountAll(ctx)
+}
+
+func (p *pass) shareFolder(ctx context.Context, folder *folders.Target, id zimbraclient.ID) error {
+	grants := p.job.Grants(folder)
+	if len(grants) == 0 && len(p.recorded[id]) == 0 {
+		return nil
+	}
+	if err := p.readTree(ctx); err != nil {
+		return err
+	}
+	obstacle := sync.OnceValues(func() (string, error) { return p.obstacle(ctx, folder, id) })
+	var wanted []zimbraclient.Grant
+	lines := make([]report.Share, len(grants))
+	for i, grant := range grants {
+		grantee, withheld, err := p.judge(ctx, id, grant, obstacle)
+		if err != nil {
+			return err
+		}
+		lines[i] = report.Share{Folder: folder.Source.ID, Grantee: grant.Grantee, Rights: grant.Rights, Withheld: withheld}
+		if withheld == "" {
+			wanted = append(wanted, zimbraclient.Grant{Grantee: *grantee, Rights: grant.Rights})
+			p.planMounts(folder, id, *grantee)
+		} else {
+			p.job.Report.Note(folder.Source.ID, grantWithheld.With("%s: %s", grant.Grantee, withheld))
+		}
+	}
+	if _, err := p.set(ctx, id, wanted); err != nil {
+		return err
+	}
+	p.settled[id] = true
+	for _, line := range lines {
+		p.job.Report.Share(line)
+	}
+	return nil
+}
+
+// judge gives the grantee, or the reason for which the grant is not made.
+func (p *pass) judge(ctx context.Context, id zimbraclient.ID, grant shares.Grant, obstacle func() (string, error)) (*zimbraclient.Grantee, string, error) {
+	grantee, err := p.grantee(ctx, grant)
+	if err != nil || grantee == nil {
+		return nil, "Zimbra has no such account, group or domain, or this login cannot look it up", err
+	}
+	switch current, ours := p.state(id, grantee.ID); {
+	case sameRights(current, grant.Rights):
+		return grantee, "", nil
+	case !ours:
+		return nil, "the owner has set this share differently in Zimbra", nil
+	case current != "":
+		return grantee, "", nil
+	}
+	reason, err := obstacle()
+	return grantee, reason, err
+}
+
+func (p *pass) grantee(ctx context.Context, grant shares.Grant) (*zimbraclient.Grantee, error) {
+	name := shares.Grant{Grantee: grant.Grantee, Domain: grant.Domain}
+	if grantee, asked := p.grantees[name]; asked {
+		return grantee, nil
+	}
+	grantee, err := triage.Persist(ctx, p.Zimbra.Patience, func() (zimbraclient.Grantee, error) {
+		return p.Zimbra.Grantee(ctx, name.Grantee, name.Domain)
+	})
+	switch {
+	case errors.Is(err, zimbraclient.ErrUnknownGrantee):
+		p.grantees[name] = nil
+	case err != nil:
+		return nil, err
+	default:
+		grantee.Name = name.Grantee
+		p.grantees[name] = &grantee
+	}
+	return p.grantees[name], nil
+}
+
+// obstacle tells what a new grant on the folder would expose that the source's
+// did not: mail from elsewhere, or a private item that could not be moved away.
+func (p *pass) obstacle(ctx context.Context, folder *folders.Target, id zimbraclient.ID) (string, error) {
+	var foreign, private int
+	for _, view := range []zimbraclient.View{zimbraclient.MessageView, zimbraclient.ContactView} {
+		err := p.Zimbra.Survey(ctx, view, zimbraclient.Query{Folder: id}, func(page []target.Found) error {
+			for _, found := range page {
+				item, err := p.Records.Items.Get(p.Current(found.Stamp.Key))
+				switch {
+				case err != nil:
+					return err
+				case item != nil && item.Private:
+					private++
+				case view == zimbraclient.MessageView && (item == nil || item.Home != folder.ID()):
+					foreign++
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return "", err
+		}
+	}
+	var reasons []string
+	if foreign > 0 {
+		reasons = append(reasons, fmt.Sprintf("%d messages in the Zimbra folder did not come from this source folder", foreign))
+	}
+	if private > 0 {
+		reasons = append(reasons, fmt.Sprintf("%d private items are in the Zimbra folder", private))
+	}
+	return strings.Join(reasons, ", and "), nil
+}

@@ -1,0 +1,176 @@
+// Package sink is the contract between the pipeline and whatever takes its
+// mapped items: Zimbra, a folder of files, a dry run's tally, or a comparison.
+package sink
+
+import (
+	"context"
+	"time"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/report"
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapping"
+	"e4l2zimbra/mapping/address"
+	"e4l2zimbra/mapping/folders"
+	"e4l2zimbra/mapping/model"
+	"e4l2zimbra/mapping/shares"
+	"e4l2zimbra/zimbraclient"
+)
+
+// Sink takes the items of any number of mailboxes at once.
+type Sink interface {
+	Open(ctx context.Context, job *Job) (Mailbox, error)
+}
+
+// Job is one mailbox's part of a run.
+type Job struct {
+	config.Mailbox
+	Directory *address.Directory
+	Report    *report.Mailbox
+	// Includes reports whether the run's filter lets a folder pass.
+	Includes func(*folders.Target) bool
+	// Record reports an item's outcome, and counts it against the failure limit.
+	Record func(report.Item)
+	// Listed reports whether a listing of this run has shown the item so far.
+	Listed func(finding.Key) bool
+	// Exists asks the source whether it still has an object.
+	Exists func(ctx context.Context, object string) (bool, error)
+	// Stop ends the mailbox's context, or the whole run if the error is that grave.
+	Stop func(error)
+}
+
+// Grants maps a folder's ACL, and reports what cannot be granted.
+func (j *Job) Grants(folder *folders.Target) []shares.Grant {
+	var found finding.List
+	grants := shares.Map(folder.Source.ACL, j.Target, j.Directory, &found)
+	for _, each := range found {
+		j.Report.Note(folder.Source.ID, each)
+	}
+	return grants
+}
+
+// Mailbox takes the items of one mailbox. Put is called from many goroutines at
+// once, the rest from one. Wants and Put record the outcome of what they finish.
+type Mailbox interface {
+	// Past tells what earlier runs have settled.
+	Past() Past
+	// Prepare comes before the first item.
+	Prepare(ctx context.Context, plan *folders.Plan) error
+	// Wants says from a listing's row whether the item has to be fetched.
+	Wants(ctx context.Context, ref Ref) bool
+	// Put takes over a parcel, and releases it sooner or later.
+	Put(ctx context.Context, parcel *Parcel)
+	// Drain waits for all that was put, and gives the items to offer once more.
+	Drain(ctx context.Context, listed Coverage) ([]Ref, error)
+	// Finish follows a Drain that gave nothing, unless the mailbox has stopped.
+	Finish(ctx context.Context, listed Coverage) error
+	// Close always comes last.
+	Close()
+}
+
+// Coverage says how much of a mailbox has been offered.
+type Coverage int
+
+// The degrees of coverage.
+const (
+	SoFar    Coverage = iota // more folders follow
+	Partial                  // a filter or a failed listing left items out
+	Complete                 // what was not offered is not in the user's tree
+)
+
+// Past is what must stay the same from run to run.
+type Past struct {
+	// Cut is the day on which old series are split; zero means today.
+	Cut time.Time
+	// FolderNames has the name that each target folder was given.
+	FolderNames map[string]string
+}
+
+// Today gives the cut date of a migration that begins now: the date in the
+// source's zone, at midnight UTC.
+func Today(zone *time.Location) time.Time {
+	year, month, day := time.Now().In(zone).Date()
+	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
+}
+
+// Ref is an item as its folder's listing shows it.
+type Ref struct {
+	Key    finding.Key
+	Folder *folders.Target
+	Row    mapi.Row
+}
+
+// Line starts the report's line for an item that has not been fetched.
+func (r Ref) Line(outcome report.Outcome, findings ...finding.Finding) report.Item {
+	return report.Item{
+		Folder: r.Folder.Source.ID, Object: r.Row.ID, Kind: mapping.KindOf(r.Row.Class), Date: r.Row.Delivered,
+		Subject: r.Row.Subject, Bytes: r.Row.Size, Outcome: outcome, Findings: findings,
+	}
+}
+
+// Parcel is a fetched and mapped item.
+type Parcel struct {
+	Ref
+	*mapping.Item
+	Source  *mapi.Item
+	Context *model.Context
+	// Home is the folder that the item belongs in.
+	Home *folders.Target
+	// Release gives back the spool and the budget. Content is unreadable after it.
+	Release func()
+}
+
+// Line starts the report's line for the item, with the mapping's findings first.
+func (p *Parcel) Line(outcome report.Outcome, findings ...finding.Finding) report.Item {
+	return report.Item{
+		Folder: p.Folder.Source.ID, Object: p.Row.ID, Kind: p.Kind, Date: p.Date, Subject: p.Subject,
+		Bytes: p.Source.Size(), Outcome: outcome, Findings: append(p.Findings[:len(p.Findings):len(p.Findings)], findings...),
+		Fates: mapping.Fates(p.Source, p.Kind, p.Context),
+	}
+}
+
+// NoLinks renders a list whose members have no copies to point at.
+func NoLinks(string) (zimbraclient.ID, bool) { return 0, false }
+
+// Documents gives the MIME messages or a contact's files that Zimbra would get.
+func (p *Parcel) Documents() (documents []zimbraclient.Content) {
+	switch {
+	case p.Message != nil:
+		documents = append(documents, p.Message.MIME)
+	case p.Card != nil:
+		for _, file := range p.Card.Zimbra(NoLinks).Files {
+			documents = append(documents, file.Content)
+		}
+	default:
+		for _, part := range p.Entry.Parts(p.Entry.OwnUID, "") {
+			documents = append(documents, part.Default.MIME)
+			for _, exception := range part.Exceptions {
+				documents = append(documents, exception.MIME)
+			}
+		}
+	}
+	return documents
+}
+
+// Immediate is a Mailbox's part for a sink that wants every item, and is done
+// with each when Put returns.
+type Immediate struct{}
+
+// Past implements Mailbox.
+func (Immediate) Past() Past { return Past{} }
+
+// Prepare implements Mailbox.
+func (Immediate) Prepare(context.Context, *folders.Plan) error { return nil }
+
+// Wants implements Mailbox.
+func (Immediate) Wants(context.Context, Ref) bool { return true }
+
+// Drain implements Mailbox.
+func (Immediate) Drain(context.Context, Coverage) ([]Ref, error) { return nil, nil }
+
+// Finish implements Mailbox.
+func (Immediate) Finish(context.Context, Coverage) error { return nil }
+
+// Close implements Mailbox.
+func (Immediate) Close() {}
