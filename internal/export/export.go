@@ -1,0 +1,158 @@
+// Package export is the sink that writes each item as a file, with all of its
+// source properties beside it.
+package export
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"strings"
+	"sync"
+
+	"e4l2zimbra/internal/report"
+	"e4l2zimbra/internal/sink"
+	"e4l2zimbra/internal/triage"
+	"e4l2zimbra/mapping/folders"
+	"e4l2zimbra/mapping/mail"
+	"e4l2zimbra/zimbraclient"
+)
+
+// Dir is the folder that is written to. No name can lead out of it.
+type Dir struct{ root *os.Root }
+
+// Create opens the folder, making it if need be.
+func Create(dir string) (*Dir, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	root, err := os.OpenRoot(dir)
+	return &Dir{root}, err
+}
+
+// Close releases the folder.
+func (d *Dir) Close() error { return d.root.Close() }
+
+// Open implements sink.Sink.
+func (d *Dir) Open(_ context.Context, job *sink.Job) (sink.Mailbox, error) {
+	return &mailbox{root: d.root, job: job}, nil
+}
+
+type mailbox struct {
+	sink.Immediate
+	root *os.Root
+	job  *sink.Job
+	// stems has the items' names in lower case, as macOS and Windows compare them.
+	stems sync.Map
+}
+
+// Prepare makes the folders, the empty ones too.
+func (m *mailbox) Prepare(_ context.Context, plan *folders.Plan) error {
+	for _, folder := range plan.Targets() {
+		if folder.ID() == folder.Source.ID && m.job.Includes(folder) {
+			if err := m.root.MkdirAll(m.pathOf(folder), 0o700); err != nil {
+				return err
+			}
+		}
+	}
+	return m.root.MkdirAll(fileName(m.job.Source), 0o700)
+}
+
+func (m *mailbox) pathOf(folder *folders.Target) string {
+	dir := fileName(m.job.Source)
+	for _, name := range folder.SourcePath {
+		dir = path.Join(dir, fileName(name))
+	}
+	return dir
+}
+
+// Put implements sink.Mailbox.
+func (m *mailbox) Put(_ context.Context, parcel *sink.Parcel) {
+	defer parcel.Release()
+	err := m.write(parcel)
+	if err == nil {
+		m.job.Record(parcel.Line(report.Migrated))
+		return
+	}
+	verdict := triage.Sort(err)
+	if m.job.Record(parcel.Line(report.Failed, verdict.Finding)); verdict.Class > triage.ItemFails {
+		m.job.Stop(err)
+	}
+}
+
+func (m *mailbox) write(parcel *sink.Parcel) (err error) {
+	defer triage.Contain(&err)
+	stem := fileName(parcel.Row.ID)
+	if _, taken := m.stems.LoadOrStore(strings.ToLower(stem), nil); taken {
+		stem += "~" + parcel.Key.String()
+	}
+	dir, err := m.root.OpenRoot(m.pathOf(parcel.Folder))
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	for _, file := range filesOf(parcel, stem) {
+		if err := writeFile(dir, file); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type file struct {
+	name  string
+	write func(io.Writer) error
+}
+
+func filesOf(parcel *sink.Parcel, stem string) []file {
+	files := []file{{stem + ".json", func(w io.Writer) error { return mail.WriteProperties(w, parcel.Source) }}}
+	var attached []string
+	attach := func(name string, content zimbraclient.Content) {
+		attached = append(attached, fmt.Sprintf("%s.files/%d-%s", stem, len(attached)+1, fileName(name)))
+		files = append(files, file{attached[len(attached)-1], content.Write})
+	}
+	switch {
+	case parcel.Message != nil:
+		return append(files, file{stem + ".eml", parcel.Message.MIME.Write})
+	case parcel.Card != nil:
+		for _, held := range parcel.Card.Zimbra(sink.NoLinks).Files {
+			attach(held.Filename, held.Content)
+		}
+		return append(files, file{stem + ".vcf", parcel.Card.WriteVCard})
+	default:
+		entry := parcel.Entry
+		for _, held := range entry.Files() {
+			attach(held.Name, held.Content)
+		}
+		return append(files, file{stem + ".ics", func(w io.Writer) error {
+			return entry.WriteICS(w, cmp.Or(entry.SharedUID, entry.OwnUID), func(i int) string { return attached[i] })
+		}})
+	}
+}
+
+var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 64<<10) }}
+
+// writeFile gives a file its name only once it is whole.
+func writeFile(dir *os.Root, f file) error {
+	if parent := path.Dir(f.name); parent != "." {
+		if err := dir.MkdirAll(parent, 0o700); err != nil {
+			return err
+		}
+	}
+	partial := f.name + ".part"
+	out, err := dir.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	buffer := buffers.Get().(*bufio.Writer)
+	defer buffers.Put(buffer)
+	buffer.Reset(out)
+	if err := cmp.Or(f.write(buffer), buffer.Flush(), out.Close()); err != nil {
+		return errors.Join(err, dir.Remove(partial))
+	}
+	return dir.Rename(partial, f.name)
+}

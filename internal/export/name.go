@@ -1,0 +1,46 @@
+package export
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"path"
+	"regexp"
+	"strings"
+	"unicode"
+)
+
+// longestName leaves room for a suffix within the usual 255 bytes.
+const longestName = 180
+
+var windowsDevice = regexp.MustCompile(`(?i)^(con|prn|aux|nul|com\d|lpt\d) *(\.|$)`)
+
+// fileName makes one path element of any text, legal on Linux, macOS and
+// Windows alike. What they refuse is written as %XX, so the name can be read back.
+func fileName(text string) string {
+	if text == "" {
+		return "%"
+	}
+	var name strings.Builder
+	for i, char := range text {
+		atEdge := (i == 0 || i == len(text)-1) && (char == '.' || char == ' ')
+		if atEdge || unicode.IsControl(char) || strings.ContainsRune(`%/\:*?"<>|`, char) || i == 0 && windowsDevice.MatchString(text) {
+			for _, octet := range []byte(string(char)) {
+				fmt.Fprintf(&name, "%%%02X", octet)
+			}
+		} else {
+			name.WriteRune(char)
+		}
+	}
+	return shortened(name.String())
+}
+
+func shortened(name string) string {
+	if len(name) <= longestName {
+		return name
+	}
+	sum, extension := sha256.Sum256([]byte(name)), path.Ext(name)
+	if len(extension) > 10 {
+		extension = ""
+	}
+	return fmt.Sprintf("%s~%x%s", strings.ToValidUTF8(name[:longestName-30], ""), sum[:8], extension)
+}

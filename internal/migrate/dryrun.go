@@ -1,0 +1,84 @@
+package migrate
+
+import (
+	"context"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/report"
+	"e4l2zimbra/internal/sink"
+	"e4l2zimbra/internal/triage"
+	"e4l2zimbra/mapping/folders"
+	"e4l2zimbra/zimbraclient"
+)
+
+// DryRun fetches and maps everything as Deliver would, and only counts it. It
+// needs no Zimbra and leaves the checkpoint alone.
+func DryRun(ctx context.Context, setup Setup) (*report.Report, error) {
+	pipeline, err := Connect(ctx, setup)
+	if err != nil {
+		return nil, err
+	}
+	return pipeline.Run(ctx, setup.Report(report.DryRun), tally{})
+}
+
+// defaultUploadLimit is zimbraFileUploadMaxSize as Zimbra ships.
+const defaultUploadLimit = 10 << 20
+
+var oversize = finding.Rule{Code: "oversize", Severity: finding.Changed,
+	Summary: "The item is larger than Zimbra accepts by default, and fails unless the limit has been raised.",
+	Remedy:  "`e4l2zimbra check` compares it with the server's limit, and writes the command that raises zimbraFileUploadMaxSize."}
+
+// tally is the dry run's sink.
+type tally struct {
+	sink.Immediate
+	job *sink.Job
+}
+
+func (tally) Open(_ context.Context, job *sink.Job) (sink.Mailbox, error) {
+	return tally{job: job}, nil
+}
+
+func (t tally) Prepare(_ context.Context, plan *folders.Plan) error {
+	for _, folder := range plan.Targets() {
+		if !t.job.Includes(folder) || folder.ID() != folder.Source.ID {
+			continue
+		}
+		for _, grant := range t.job.Grants(folder) {
+			t.job.Report.Share(report.Share{Folder: folder.Source.ID, Grantee: grant.Grantee, Rights: grant.Rights})
+		}
+	}
+	return nil
+}
+
+// Put writes every document, to find those that cannot be, and to measure them.
+func (t tally) Put(_ context.Context, parcel *sink.Parcel) {
+	defer parcel.Release()
+	total, largest, err := measure(parcel.Documents())
+	line := parcel.Line(report.Migrated)
+	switch line.Bytes = max(total, line.Bytes); {
+	case err != nil:
+		line = parcel.Line(report.Failed, triage.Sort(err).Finding)
+	case largest > defaultUploadLimit:
+		line.Findings = append(line.Findings, oversize.With("%d bytes", largest))
+	}
+	t.job.Record(line)
+}
+
+func measure(documents []zimbraclient.Content) (total, largest int64, err error) {
+	defer triage.Contain(&err)
+	for _, document := range documents {
+		var size byteCount
+		if err := document.Write(&size); err != nil {
+			return 0, 0, err
+		}
+		total, largest = total+int64(size), max(largest, int64(size))
+	}
+	return total, largest, nil
+}
+
+type byteCount int64
+
+func (c *byteCount) Write(data []byte) (int, error) {
+	*c += byteCount(len(data))
+	return len(data), nil
+}

@@ -1,0 +1,38 @@
+package migrate
+
+import "e4l2zimbra/finding"
+
+var (
+	hiddenItem = finding.Rule{Code: "hidden-item", Severity: finding.Skipped,
+		Summary: "Outlook's hidden folder items, such as views, forms and rules, mean nothing to Zimbra.",
+		Remedy:  "Users set up their rules again as Zimbra filters."}
+	filteredOut = finding.Rule{Code: "filtered-out", Severity: finding.Skipped,
+		Summary: "The item's kind or date is outside the configured filter.",
+		Remedy:  "To bring it over, widen the filter or the row's kinds, and run again."}
+	deletedMeanwhile = finding.Rule{Code: "deleted-meanwhile", Severity: finding.Skipped,
+		Summary: "The item left its source folder between the listing and the fetch.",
+		Remedy:  "None. If it was moved, the next pass finds it."}
+	listedButMissing = finding.Rule{Code: "listed-but-missing", Severity: finding.Failed,
+		Summary: "Exchange4Linux lists the item, but says that it does not exist.",
+		Remedy:  "If it was deleted during the run, the next run is clean. Otherwise see whether Outlook can open it."}
+	filedApart = finding.Rule{Code: "filed-apart", Severity: finding.Info,
+		Summary: "The item is in a folder of its own, because Zimbra would not show its kind in the source's folder, or could not keep it private there.",
+		Remedy:  "None."}
+	sentAsDelegate = finding.Rule{Code: "sent-as-delegate", Severity: finding.Info,
+		Summary: "The user has sent mail on behalf of someone else. That right does not migrate.",
+		Remedy:  "The other person's sheet in the monday folder has the zmprov line that grants it."}
+	unusedRule = finding.Rule{Code: "unused-rule", Severity: finding.Changed,
+		Summary: "A rule in the configuration matched nothing in this run.",
+		Remedy:  "Compare its spelling with the names in this report, or remove it."}
+	tooManyFailures = finding.Rule{Code: "too-many-failures", Severity: finding.Failed,
+		Summary: "The run has reached its limit on failures.",
+		Remedy:  "Mend the causes that the report names, or raise the limit, then run the same command again."}
+	checkpointDamaged = finding.Rule{Code: "checkpoint-damaged", Severity: finding.Changed,
+		Summary: "The checkpoint was damaged. It was set aside, and a new one is rebuilt from the keys in Zimbra.",
+		Remedy:  "Check this machine's disk. The damaged file can be deleted."}
+)
+
+// OtherSource is the rule under which a checkpoint of another source is refused.
+var OtherSource = finding.Rule{Code: "other-source", Severity: finding.Failed,
+	Summary: "The checkpoint belongs to another Exchange4Linux server.",
+	Remedy:  "Use another state folder. If it is the same server at a new address, run `e4l2zimbra migrate --source-moved` once."}

@@ -1,0 +1,147 @@
+package migrate
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/fetch"
+	"e4l2zimbra/internal/report"
+	"e4l2zimbra/internal/sink"
+	"e4l2zimbra/internal/triage"
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/mapping"
+	"e4l2zimbra/swapclient"
+)
+
+// offerRow spares the fetch where the row alone shows that the item stays behind.
+func (r *mailboxRun) offerRow(ctx context.Context, ref sink.Ref) {
+	if ctx.Err() != nil {
+		return
+	}
+	var kind finding.Kind
+	if ref.Row.Class != "" {
+		kind = mapping.KindOf(ref.Row.Class)
+	}
+	if rule := r.ruleAgainst(ref.Row.Flags, kind, ref.Row.Delivered); rule != nil {
+		r.record(ref.Line(report.Skipped, rule.With("")))
+		return
+	}
+	r.offer(ctx, ref)
+}
+
+// ruleAgainst gives the rule by which an item is skipped. The kind may be unknown.
+func (r *mailboxRun) ruleAgainst(flags mapi.MessageFlags, kind finding.Kind, date time.Time) *finding.Rule {
+	filter := r.Config.Filter
+	switch {
+	case flags&mapi.FlagAssociated != 0:
+		return &hiddenItem
+	case kind != "" && !filter.Kind(kind, r.job.Mailbox), kind == finding.Mail && !filter.Date(date):
+		return &filteredOut
+	default:
+		return nil
+	}
+}
+
+func (r *mailboxRun) offer(ctx context.Context, ref sink.Ref) {
+	if ctx.Err() != nil || !r.to.Wants(ctx, ref) {
+		return
+	}
+	r.fetching.Add(1)
+	err := r.store.Fetch(ctx, ref.Row.ID, func(item fetch.Item, err error) {
+		defer r.fetching.Done()
+		if err == nil {
+			err = r.pass(ctx, ref, item)
+		}
+		if err != nil {
+			r.failed(ctx, ref, err)
+		}
+	})
+	if err != nil {
+		r.fetching.Done()
+	}
+}
+
+// pass maps an item and hands it to the sink.
+func (r *mailboxRun) pass(ctx context.Context, ref sink.Ref, item fetch.Item) error {
+	parcel := &sink.Parcel{Ref: ref, Source: item.Item, Release: item.Release}
+	parcel.Row.Class = item.Props.Text(pid.MessageClass)
+	kind := mapping.KindOf(parcel.Row.Class)
+	rule := r.ruleAgainst(item.Flags(), kind, time.Time{})
+	if rule == nil {
+		if err := r.mapItem(parcel); err != nil {
+			item.Release()
+			return err
+		}
+		rule = r.ruleAgainst(0, kind, parcel.Date)
+	}
+	if rule != nil {
+		item.Release()
+		r.record(parcel.Ref.Line(report.Skipped, rule.With("")))
+		return nil
+	}
+	r.timing.fetched(item.Took, kind != finding.Mail)
+	r.to.Put(ctx, parcel)
+	return nil
+}
+
+func (r *mailboxRun) mapItem(parcel *sink.Parcel) (err error) {
+	defer triage.Contain(&err)
+	itemContext := r.context
+	itemContext.Key, itemContext.Sent = parcel.Key, parcel.Folder.Sent
+	parcel.Context = &itemContext
+	if parcel.Item, err = mapping.Map(parcel.Source, parcel.Context); err != nil {
+		return err
+	}
+	parcel.Home = r.plan.Home(parcel.Folder.Source.ID, parcel.Kind, parcel.Private)
+	if parcel.Home != parcel.Folder {
+		parcel.Findings.Add(filedApart, "%s", parcel.Home.Path())
+	}
+	r.findDelegate(parcel)
+	return nil
+}
+
+func (r *mailboxRun) failed(ctx context.Context, ref sink.Ref, err error) {
+	switch verdict := triage.Sort(err); {
+	case ctx.Err() != nil:
+	case verdict.Class > triage.ItemFails:
+		r.job.Stop(err)
+	case errors.Is(err, swapclient.ErrNotFound):
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.vanished[ref.Folder] = append(r.vanished[ref.Folder], ref)
+	default:
+		r.record(ref.Line(report.Failed, verdict.Finding))
+	}
+}
+
+// findDelegate notes for whom this mailbox's user has sent mail. Only Sent Items
+// count, since the sender of received mail can be forged.
+func (r *mailboxRun) findDelegate(parcel *sink.Parcel) {
+	if !parcel.Folder.Sent || parcel.Kind != finding.Mail {
+		return
+	}
+	people := r.directory.On(parcel.Source, new(finding.List))
+	sender, _ := r.directory.Account(people.Sender().Address)
+	principal, known := r.directory.Account(people.From().Address)
+	if known && strings.EqualFold(sender, r.job.Target) && !strings.EqualFold(principal, sender) {
+		parcel.Findings.Add(sentAsDelegate, "%s", principal)
+	}
+}
+
+// noteDelegates reads that finding back, which later passes take from the checkpoint.
+func (r *mailboxRun) noteDelegates(findings finding.List) {
+	for _, found := range findings {
+		if found.Code != sentAsDelegate.Code {
+			continue
+		}
+		for _, row := range r.Mailboxes {
+			if strings.EqualFold(row.Target, found.Detail) {
+				r.recorder.Load().Mailbox(row.Source, row.Target).Delegate(r.job.Target)
+			}
+		}
+	}
+}

@@ -1,0 +1,197 @@
+package migrate
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"sync"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/fetch"
+	"e4l2zimbra/internal/report"
+	"e4l2zimbra/internal/sink"
+	"e4l2zimbra/internal/triage"
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapping/folders"
+	"e4l2zimbra/mapping/model"
+	"e4l2zimbra/zimbraclient"
+)
+
+// mailboxRun takes one mailbox from its folder tree to its last item.
+type mailboxRun struct {
+	*Pipeline
+	job      sink.Job
+	store    *fetch.Store
+	listings listings
+	to       sink.Mailbox
+	plan     *folders.Plan
+	folders  []*folders.Target // those that pass the filter
+	context  model.Context
+	// begun is set once both servers have let us in.
+	begun     bool
+	coverage  sink.Coverage
+	fetching  sync.WaitGroup
+	rowCounts map[*folders.Target]int
+
+	mu     sync.Mutex
+	listed map[finding.Key]struct{}
+	// vanished holds, by folder, the items that were listed but then not found.
+	vanished map[*folders.Target][]sink.Ref
+}
+
+func (p *Pipeline) newMailboxRun(row config.Mailbox) *mailboxRun {
+	r := &mailboxRun{
+		Pipeline: p, store: p.Source.Store(row), coverage: sink.Complete,
+		rowCounts: map[*folders.Target]int{}, listed: map[finding.Key]struct{}{}, vanished: map[*folders.Target][]sink.Ref{},
+		context: model.Context{Owner: row.Target, Zone: p.Config.Source.Zone, Directory: p.directory, ContactFields: p.contactFields},
+	}
+	r.job = sink.Job{
+		Mailbox: row, Directory: p.directory, Report: p.recorder.Load().Mailbox(row.Source, row.Target),
+		Includes: func(folder *folders.Target) bool { return p.Config.Filter.Folder(folder.SourcePath) },
+		Record:   r.record, Listed: r.isListed, Exists: r.store.Exists,
+	}
+	r.listings = listings{store: r.store, expected: p.sizes.Of(row.Source).Folders, timing: &p.timing}
+	return r
+}
+
+// run gives the error that stopped this mailbox, if the run goes on.
+func (r *mailboxRun) run(runCtx context.Context, to sink.Sink) error {
+	ctx, cancel := context.WithCancelCause(runCtx)
+	defer cancel(nil)
+	r.job.Stop = func(err error) {
+		if ctx.Err() != nil {
+			return
+		}
+		verdict := triage.Sort(err)
+		slog.Error("mailbox stops", "mailbox", r.job.Source, "cause", verdict.Error())
+		r.job.Report.Stop(verdict.Finding)
+		if verdict.Class == triage.RunStops {
+			r.stop(verdict)
+		}
+		cancel(verdict)
+	}
+	r.job.Report.Start()
+	if err := r.work(ctx, to); err != nil {
+		r.job.Stop(err)
+	}
+	r.fetching.Wait()
+	if r.to != nil {
+		r.to.Close()
+	}
+	if ctx.Err() == nil {
+		r.job.Report.Done()
+		r.timing.mailboxDone(len(r.listed))
+	}
+	return context.Cause(ctx)
+}
+
+func (r *mailboxRun) work(ctx context.Context, to sink.Sink) (err error) {
+	if r.to, err = to.Open(ctx, &r.job); err != nil {
+		return err
+	}
+	if err := r.planFolders(ctx); err != nil {
+		return err
+	}
+	r.begun = true
+	if err := r.to.Prepare(ctx, r.plan); err != nil {
+		return err
+	}
+	first, last := r.rounds()
+	if len(last) > 0 {
+		r.offerFolders(ctx, first)
+		if err := r.drain(ctx, sink.SoFar); err != nil {
+			return err
+		}
+		first = last
+	}
+	r.offerFolders(ctx, first)
+	if err := r.drain(ctx, r.coverage); err != nil {
+		return err
+	}
+	r.explainVanished(ctx)
+	return r.to.Finish(ctx, r.coverage)
+}
+
+func (r *mailboxRun) planFolders(ctx context.Context) error {
+	tree, err := r.store.Folders(ctx, r.listings.peek)
+	if err != nil {
+		return err
+	}
+	past := r.to.Past()
+	if r.context.Cut = past.Cut; past.Cut.IsZero() {
+		r.context.Cut = sink.Today(r.context.Zone)
+	}
+	r.plan = folders.NewPlan(tree, folders.Options{Overrides: r.folderRules, Previous: past.FolderNames, Owner: r.job.Target, Directory: r.directory})
+	for _, source := range tree {
+		folder := r.plan.Of(source.ID)
+		if !r.job.Includes(folder) {
+			r.coverage = sink.Partial
+			continue
+		}
+		r.folders = append(r.folders, folder)
+		if source.Role != mapi.RoleTop {
+			r.reportFolder(folder)
+		}
+		for _, found := range source.Findings {
+			r.job.Report.Note(source.ID, found)
+		}
+	}
+	return nil
+}
+
+func (r *mailboxRun) reportFolder(folder *folders.Target) {
+	r.job.Report.Folder(report.Folder{
+		ID: folder.Source.ID, SourcePath: folder.SourcePath.String(), TargetPath: folder.Path().String(),
+		Findings: folder.Findings,
+	})
+}
+
+// rounds puts further calendars last: where a meeting is in two, the copy in the
+// main calendar must be the one that gets the UID that all attendees share.
+func (r *mailboxRun) rounds() (first, last []*folders.Target) {
+	for _, folder := range r.folders {
+		if folder.View == zimbraclient.AppointmentView && folder.Source.Role != mapi.RoleCalendar && !folder.Discarded {
+			last = append(last, folder)
+		} else {
+			first = append(first, folder)
+		}
+	}
+	return first, last
+}
+
+// drain offers again what the sink has put off, until nothing is left.
+func (r *mailboxRun) drain(ctx context.Context, listed sink.Coverage) error {
+	for {
+		r.fetching.Wait()
+		again, err := r.to.Drain(ctx, listed)
+		if err != nil || len(again) == 0 {
+			return cmp.Or(err, context.Cause(ctx))
+		}
+		for _, ref := range again {
+			r.offer(ctx, ref)
+		}
+	}
+}
+
+// record passes every outcome to the report.
+func (r *mailboxRun) record(line report.Item) {
+	line.Date = line.Date.In(r.context.Zone)
+	r.job.Report.Item(line)
+	r.noteDelegates(line.Findings)
+	switch line.Outcome {
+	case report.Failed:
+		slog.Warn("item failed", "mailbox", r.job.Source, "folder", line.Folder, "item", line.Object,
+			"cause", line.Findings[len(line.Findings)-1].Error())
+		r.countFailures(max(1, line.Count))
+	case report.AlreadyMigrated:
+		r.spared.Add(1)
+	}
+}
+
+func (r *mailboxRun) isListed(key finding.Key) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	_, listed := r.listed[key]
+	return listed
+}

@@ -1,0 +1,205 @@
+// Package migrate wires the fetching to the mapping and to a sink.
+package migrate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/fetch"
+	"e4l2zimbra/internal/report"
+	"e4l2zimbra/internal/sink"
+	"e4l2zimbra/internal/triage"
+	"e4l2zimbra/mapping/address"
+	"e4l2zimbra/mapping/model"
+	"e4l2zimbra/swapclient"
+)
+
+// Setup is what every run is given.
+type Setup struct {
+	Config *config.Config
+	// Only names the mailboxes of this run; none means all.
+	Only    []string
+	Version string
+	// Patience may be left zero for the default.
+	Patience triage.Patience
+	// Watch, if set, shows the run's progress until stop is called.
+	Watch func(progress func() report.Progress) (stop func())
+}
+
+// Report gives the options for a report in the state folder.
+func (s Setup) Report(mode report.Mode) report.Options {
+	return report.Options{Mode: mode, Dir: s.Config.State, Version: s.Version}
+}
+
+// Pipeline is a run that has reached the source.
+type Pipeline struct {
+	Setup
+	Source    *fetch.Source
+	Mailboxes []config.Mailbox
+
+	directory     *address.Directory
+	folderRules   *model.Overrides
+	contactFields *model.Overrides
+	sizes         report.Sizes
+
+	recorder atomic.Pointer[report.Recorder]
+	stop     context.CancelCauseFunc
+	failures atomic.Int64
+	// spared counts the items that were not fetched, so that no rule could match them.
+	spared atomic.Int64
+	timing timing
+}
+
+// Connect reaches the source and settles which mailboxes take part.
+func Connect(ctx context.Context, setup Setup) (*Pipeline, error) {
+	cfg, p := setup.Config, &Pipeline{Setup: setup}
+	if p.Patience.Outage == 0 {
+		p.Patience = triage.DefaultPatience()
+	}
+	p.Patience.Waiting = p.waiting
+	var err error
+	if p.Source, err = fetch.Connect(ctx, cfg, p.Patience); err != nil {
+		return nil, err
+	}
+	// The call is optional, so with a list only the manager's wrong password counts.
+	users, err := p.Source.Users(ctx)
+	if err != nil && (cfg.List == "" || cfg.Source.Username != "" && errors.Is(err, swapclient.ErrLogin)) {
+		return nil, err
+	}
+	if err := cfg.FromUsers(users); err != nil {
+		return nil, err
+	}
+	if p.Mailboxes, err = cfg.Select(setup.Only); err != nil {
+		return nil, err
+	}
+	p.directory = Directory(cfg)
+	p.folderRules, p.contactFields = model.NewOverrides(rules(cfg.Overrides.Folders)), model.NewOverrides(rules(cfg.Overrides.ContactFields))
+	// Sizes only put the work in order, so a damaged file is as good as none.
+	p.sizes, _ = report.ReadSizes(cfg.State)
+	return p, nil
+}
+
+// Directory knows everyone in the mailbox list, whoever takes part in the run.
+func Directory(cfg *config.Config) *address.Directory {
+	people := make([]address.Person, len(cfg.Mailboxes))
+	for i, row := range cfg.Mailboxes {
+		people[i] = address.Person{Source: row.Source, Target: row.Target, Name: row.Name, Aliases: row.Aliases}
+	}
+	return address.NewDirectory(people, rules(cfg.Overrides.Addresses))
+}
+
+func rules(overrides []config.Override) []address.Override {
+	converted := make([]address.Override, len(overrides))
+	for i, override := range overrides {
+		converted[i] = address.Override(override)
+	}
+	return converted
+}
+
+// waiting shows the reason for a wait, and logs it.
+func (p *Pipeline) waiting(reason string) (done func()) {
+	slog.Info("waiting", "reason", reason)
+	if recorder := p.recorder.Load(); recorder != nil {
+		return recorder.Waiting(reason)
+	}
+	return func() {}
+}
+
+// Run passes every mailbox to the sink and writes the report. The report is
+// there even if the error is not nil.
+func (p *Pipeline) Run(ctx context.Context, where report.Options, to sink.Sink, notes ...finding.Finding) (*report.Report, error) {
+	recorder, err := report.NewRecorder(where)
+	if err != nil {
+		return nil, err
+	}
+	p.recorder.Store(recorder)
+	for _, note := range notes {
+		recorder.Note(note)
+	}
+	stopWatching := func() {}
+	if p.Watch != nil {
+		stopWatching = p.Watch(recorder.Progress)
+	}
+	runErr := p.runMailboxes(ctx, to)
+	stopWatching()
+
+	ending := report.Ending{Interrupted: ctx.Err() != nil}
+	if runErr == nil {
+		p.noteUnusedRules()
+		ending.Estimate = p.timing.estimate(where.Mode, recorder.Progress().Elapsed)
+	} else if !ending.Interrupted {
+		ending.Err = runErr
+	}
+	result, err := recorder.Finish(ending)
+	return result, cmp.Or(runErr, err)
+}
+
+// runMailboxes works on several at once, largest first, since Zimbra writes to
+// each under a lock and the largest decides when the run ends.
+func (p *Pipeline) runMailboxes(ctx context.Context, to sink.Sink) error {
+	ctx, p.stop = context.WithCancelCause(ctx)
+	defer p.stop(nil)
+	rows := slices.Clone(p.Mailboxes)
+	for _, row := range rows {
+		p.recorder.Load().Mailbox(row.Source, row.Target)
+	}
+	slices.SortStableFunc(rows, func(a, b config.Mailbox) int {
+		return cmp.Compare(p.sizes.Of(b.Source).Rows, p.sizes.Of(a.Source).Rows)
+	})
+	var group errgroup.Group
+	group.SetLimit(p.Config.Limits.ParallelMailboxes)
+	var begun atomic.Int64
+	var firstStop atomic.Pointer[error]
+	for _, row := range rows {
+		group.Go(func() error {
+			if ctx.Err() != nil {
+				return nil //nolint:nilerr // the cause is returned below
+			}
+			run := p.newMailboxRun(row)
+			if err := run.run(ctx, to); err != nil {
+				firstStop.CompareAndSwap(nil, &err)
+			}
+			if run.begun {
+				begun.Add(1)
+			}
+			return nil
+		})
+	}
+	_ = group.Wait()
+	if ctx.Err() == nil && begun.Load() == 0 && firstStop.Load() != nil {
+		return *firstStop.Load()
+	}
+	return context.Cause(ctx)
+}
+
+// countFailures stops the run at limits.max_failures.
+func (p *Pipeline) countFailures(count int) {
+	if limit := p.Config.Limits.MaxFailures; p.failures.Add(int64(count)) >= int64(limit) && limit > 0 {
+		p.stop(triage.Fatal(triage.RunStops, tooManyFailures.With("limits.max_failures is %d", limit)))
+	}
+}
+
+// noteUnusedRules reports rules that matched nothing, where they had the chance.
+func (p *Pipeline) noteUnusedRules() {
+	note := func(setting string, unused []address.Override) {
+		for _, rule := range unused {
+			p.recorder.Load().Note(unusedRule.With("%s: %s", setting, rule.From))
+		}
+	}
+	for _, pattern := range p.Config.Filter.Unmatched() {
+		p.recorder.Load().Note(unusedRule.With("filter: %s", pattern))
+	}
+	note("overrides.folders", p.folderRules.Unused())
+	if p.spared.Load() == 0 {
+		note("overrides.addresses", p.directory.Unused())
+		note("overrides.contact_fields", p.contactFields.Unused())
+	}
+}

@@ -1,0 +1,62 @@
+package migrate
+
+import (
+	"sync"
+	"time"
+
+	"e4l2zimbra/internal/report"
+)
+
+// timing measures a run, to tell how long the next one will take.
+type timing struct {
+	mu sync.Mutex
+	// all is the time spent in calls to the source; repeated is the part of it
+	// that every later pass spends again: listings, and items that can change.
+	all, repeated  time.Duration
+	longestListing time.Duration
+	items, most    int
+}
+
+// What Zimbra takes for a message under the mailbox's lock, and in all.
+const (
+	zimbraLockTime = 7 * time.Millisecond
+	zimbraCPUTime  = 12 * time.Millisecond
+	// A small Zimbra server has this many cores.
+	zimbraCores = 4
+)
+
+func (t *timing) listed(start time.Time) {
+	took := time.Since(start)
+	t.fetched(took, true)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.longestListing = max(t.longestListing, took)
+}
+
+func (t *timing) fetched(took time.Duration, repeats bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.all += took; repeats {
+		t.repeated += took
+	}
+}
+
+func (t *timing) mailboxDone(items int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.items, t.most = t.items+items, max(t.most, items)
+}
+
+// estimate gives, after a dry run, the time of the migration: the slower of the
+// source as measured and a usual Zimbra. After a migration it gives the time of
+// a pass that finds little new.
+func (t *timing) estimate(mode report.Mode, elapsed time.Duration) time.Duration {
+	switch {
+	case mode == report.DryRun:
+		return max(elapsed, time.Duration(t.most)*zimbraLockTime, time.Duration(t.items)*zimbraCPUTime/zimbraCores)
+	case mode == report.Migrate && t.all > 0:
+		return max(t.longestListing, time.Duration(float64(elapsed)*float64(t.repeated)/float64(t.all)))
+	default:
+		return 0
+	}
+}
