@@ -1,0 +1,99 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+	"log/slog"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/console"
+	"e4l2zimbra/internal/migrate"
+	"e4l2zimbra/internal/report"
+)
+
+// app is what all commands share.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+
+	configPath string
+	only       []string
+	json       bool
+
+	// started tells an error of the command from one in its flags and arguments.
+	started bool
+	printed bool
+	log     io.Closer
+}
+
+// action makes a command's RunE.
+func (a *app) action(run func(*cobra.Command, []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		a.started = true
+		slog.SetDefault(slog.New(slog.DiscardHandler))
+		err := run(command, args)
+		if a.log != nil {
+			slog.Info("end", "error", err)
+			_ = a.log.Close()
+		}
+		return err
+	}
+}
+
+// setup reads the configuration, and starts the log in its state folder.
+func (a *app) setup(command *cobra.Command) (migrate.Setup, error) {
+	cfg, err := config.Load(a.configPath)
+	if err != nil {
+		return migrate.Setup{}, err
+	}
+	if err := os.MkdirAll(cfg.State, 0o700); err != nil {
+		return migrate.Setup{}, err
+	}
+	log, err := os.OpenFile(filepath.Join(cfg.State, "e4l2zimbra.log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return migrate.Setup{}, err
+	}
+	a.log = log
+	slog.SetDefault(slog.New(slog.NewTextHandler(log, nil)))
+	slog.Info("start", "command", command.Name(), "version", versionText(), "pid", os.Getpid())
+	return migrate.Setup{Config: cfg, Only: a.only, Version: versionText(), Watch: func(progress func() report.Progress) func() {
+		return console.Show(a.stderr, progress)
+	}}, nil
+}
+
+// print writes a command's result: the value with --json, and else the text.
+func (a *app) print(value any, text func(io.Writer)) error {
+	if a.printed = true; !a.json {
+		text(a.stdout)
+		return nil
+	}
+	encoder := json.NewEncoder(a.stdout)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+// conclude prints a run's report, if there is one, and gives the command's error.
+func (a *app) conclude(result *report.Report, err error) error {
+	if result == nil {
+		return err
+	}
+	if err = cmp.Or(err, a.print(result.Summary(), result.WriteSummary)); err == nil && !result.Clean() {
+		return errNotClean
+	}
+	return err
+}
+
+func (a *app) completeMailboxes(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	var stores []cobra.Completion
+	if cfg, err := config.Load(a.configPath); err == nil {
+		for _, row := range cfg.Mailboxes {
+			stores = append(stores, row.Source)
+		}
+	}
+	return stores, cobra.ShellCompDirectiveNoFileComp
+}

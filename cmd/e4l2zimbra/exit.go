@@ -1,0 +1,75 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"e4l2zimbra/checkpoint"
+	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/console"
+	"e4l2zimbra/internal/deliver"
+	"e4l2zimbra/internal/migrate"
+	"e4l2zimbra/internal/triage"
+	"e4l2zimbra/swapclient"
+)
+
+const (
+	exitDone        = 0
+	exitCouldNotRun = 1
+	exitUsage       = 2
+	exitNotClean    = 3
+	exitInterrupted = 130
+)
+
+// errNotClean ends a command whose printed result has failures or differences.
+var errNotClean = errors.New("finished, but not cleanly")
+
+// usageError is a mistake in the command line.
+type usageError string
+
+func (e usageError) Error() string { return string(e) }
+
+// failure is how a command that could not do its work ends.
+type failure struct {
+	Error  string `json:"error"`
+	Remedy string `json:"remedy,omitempty"`
+	Status int    `json:"exit_status"`
+}
+
+// exit explains an error and gives the exit status.
+func (a *app) exit(ctx context.Context, err error) int {
+	switch {
+	case err == nil:
+		return exitDone
+	case errors.Is(err, errNotClean):
+		return exitNotClean
+	}
+	end := a.explain(ctx, err)
+	fmt.Fprintln(a.stderr, "e4l2zimbra:", console.Safe(end.Error))
+	if end.Remedy != "" {
+		fmt.Fprintln(a.stderr, end.Remedy)
+	}
+	if a.json && !a.printed {
+		_ = a.print(end, nil)
+	}
+	return end.Status
+}
+
+func (a *app) explain(ctx context.Context, err error) failure {
+	verdict := triage.Sort(err)
+	switch {
+	case ctx.Err() != nil:
+		return failure{"interrupted", "Nothing is lost or doubled. Run the same command again to carry on.", exitInterrupted}
+	case !a.started, triage.Is[usageError](err):
+		return failure{err.Error(), "See `e4l2zimbra --help`.", exitUsage}
+	case triage.Is[*config.Error](err), triage.Is[*swapclient.ConfigError](err):
+		return failure{err.Error(), "", exitUsage}
+	case verdict.Rule == migrate.OtherSource, verdict.Rule == deliver.OtherTarget:
+		return failure{verdict.Error(), verdict.Remedy, exitUsage}
+	case triage.Is[*checkpoint.HeldError](err), verdict.Rule == triage.Unexpected:
+		return failure{err.Error(), "", exitCouldNotRun}
+	default:
+		return failure{verdict.Error(), verdict.Remedy, exitCouldNotRun}
+	}
+}

@@ -1,0 +1,36 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"e4l2zimbra/internal/export"
+	"e4l2zimbra/internal/migrate"
+	"e4l2zimbra/internal/report"
+)
+
+func newExportCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "export DIR",
+		Short: "Save every item as a file; needs no Zimbra",
+		Long: `Save every item as DIR/<store>/<folder path>/<object id>.eml, .vcf or .ics,
+and beside it a .json with every source property.`,
+		Example: "  e4l2zimbra export /backup/exchange4linux",
+		Args:    cobra.ExactArgs(1),
+		RunE: a.action(func(command *cobra.Command, args []string) error {
+			setup, err := a.setup(command)
+			if err != nil {
+				return err
+			}
+			pipeline, err := migrate.Connect(command.Context(), setup)
+			if err != nil {
+				return err
+			}
+			dir, err := export.Create(args[0])
+			if err != nil {
+				return err
+			}
+			defer dir.Close()
+			return a.conclude(pipeline.Run(command.Context(), setup.Report(report.Export), dir))
+		}),
+	}
+}

@@ -1,0 +1,52 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"e4l2zimbra/internal/migrate"
+)
+
+func newMigrateCommand(a *app) *cobra.Command {
+	var (
+		dryRun       bool
+		recheckSince string
+		options      migrate.Options
+	)
+	command := &cobra.Command{
+		Use:   "migrate",
+		Short: "Copy the mailboxes; also resumes, and brings later changes",
+		Long: `Copy the mailboxes into Zimbra.
+
+The first pass, a resumed one and a later one are the same command. It can be
+stopped or killed at any time. It never overwrites what a user has changed in
+Zimbra, and never brings back what a user has deleted there.`,
+		Example: `  e4l2zimbra migrate --dry-run
+  e4l2zimbra migrate --mailbox anna --mailbox bernd
+  e4l2zimbra migrate --recheck-since 2027-01-01`,
+		Args: cobra.NoArgs,
+		RunE: a.action(func(command *cobra.Command, _ []string) error {
+			setup, err := a.setup(command)
+			if err != nil {
+				return err
+			}
+			if dryRun {
+				return a.conclude(migrate.DryRun(command.Context(), setup))
+			}
+			if recheckSince != "" {
+				if options.RecheckSince, err = setup.Config.Source.ParseTime(recheckSince); err != nil {
+					return usageError("--recheck-since: " + err.Error())
+				}
+			}
+			return a.conclude(migrate.Deliver(command.Context(), setup, options))
+		}),
+	}
+	flags := command.Flags()
+	flags.BoolVar(&dryRun, "dry-run", false, "fetch and map everything, and only write the report; needs no Zimbra")
+	flags.StringVar(&recheckSince, "recheck-since", "", "fetch mail received from `DATE` on again, for its flags and categories")
+	flags.BoolVar(&options.ResendRemoved, "resend-removed", false, "deliver again what has since been deleted in Zimbra")
+	flags.BoolVar(&options.SourceMoved, "source-moved", false, "accept that the same source server has a new address")
+	for _, writing := range []string{"recheck-since", "resend-removed", "source-moved"} {
+		command.MarkFlagsMutuallyExclusive("dry-run", writing)
+	}
+	return command
+}

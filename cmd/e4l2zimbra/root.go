@@ -1,0 +1,56 @@
+package main
+
+import (
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+// version is set when a release is built.
+var version string
+
+func versionText() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}
+
+func newRootCommand(a *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "e4l2zimbra",
+		Short: "Move every mailbox of an Exchange4Linux server into Zimbra",
+		Long: `Move every mailbox of an Exchange4Linux server into Zimbra.
+
+The source is only read, each item arrives exactly once, and nobody is mailed.
+
+Exit status: 0 all done, 1 could not run, 2 wrong usage or configuration,
+3 finished but some items failed or differ, 130 interrupted and safe to resume.`,
+		Example: `  e4l2zimbra demo                      try it on a sample company
+  e4l2zimbra check                     is everything ready?
+  e4l2zimbra migrate --dry-run         what will change?
+  e4l2zimbra migrate --mailbox anna    one user first
+  e4l2zimbra migrate                   everyone; again to resume, and for the last pass
+  e4l2zimbra verify                    is it all there?`,
+		Version:       versionText(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.configPath, "config", "config.yaml", "read the configuration from `FILE`")
+	flags.StringArrayVar(&a.only, "mailbox", nil, "work on this `STORE` only (repeatable)")
+	flags.BoolVar(&a.json, "json", false, "print the result as one JSON object")
+	cobra.CheckErr(root.MarkPersistentFlagFilename("config", "yaml", "yml"))
+	cobra.CheckErr(root.RegisterFlagCompletionFunc("mailbox", a.completeMailboxes))
+	root.AddCommand(
+		newDemoCommand(a),
+		newMigrateCommand(a),
+		newExportCommand(a),
+		newStatusCommand(a),
+		newSimulateCommand(a),
+	)
+	return root
+}
