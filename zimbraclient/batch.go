@@ -3,6 +3,7 @@ package zimbraclient
 import (
 	"context"
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"strconv"
 	"sync"
@@ -99,7 +100,7 @@ func (b *Batch) Add(ctx context.Context, request Request) error {
 	decode := request.encode(w)
 	end := len(w.finish())
 	if w.err != nil {
-		b.xml.buf.Truncate(before.end)
+		b.xml.rewind(before.end)
 		return w.err
 	}
 	b.members = append(b.members, member{w.name, decode, end, before.uploaded + w.uploaded})
@@ -126,7 +127,7 @@ func (b *Batch) Truncate(n int) {
 		return
 	}
 	b.members = b.members[:n]
-	b.xml.buf.Truncate(b.last().end)
+	b.xml.rewind(b.last().end)
 	if n == 0 {
 		if b.xml.buf.Cap() <= largestPooled {
 			writers.Put(b.xml)
@@ -156,7 +157,7 @@ func (b *Batch) Send(ctx context.Context) (answer Answer, err error) {
 			return unknown(err)
 		}
 		// Zimbra checks the token anew for each member.
-		stale, ran := withoutStale(results)
+		ran, stale := withoutStale(results)
 		if stale != nil {
 			if session.drop(held); !ran {
 				return stale
@@ -168,15 +169,17 @@ func (b *Batch) Send(ctx context.Context) (answer Answer, err error) {
 	return answer, err
 }
 
-func withoutStale(results []Result) (stale error, ran bool) { //nolint:revive,staticcheck // the fault is a value here
+// withoutStale marks the members that were turned away for their token as not
+// run. It reports whether any other did run, and gives that fault.
+func withoutStale(results []Result) (ran bool, stale error) {
 	for i := range results {
 		if err := results[i].Err; isStaleToken(err) {
 			stale, results[i].Err = err, ErrNotRun
-		} else if err != ErrNotRun { //nolint:errorlint // set by results, never wrapped
+		} else if !errors.Is(err, ErrNotRun) {
 			ran = true
 		}
 	}
-	return stale, ran
+	return ran, stale
 }
 
 // results pairs each member with its response. One that is missing or makes no

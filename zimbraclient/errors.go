@@ -107,13 +107,19 @@ func (e *StatusError) Error() string {
 
 func unreachable(cause error) error { return fmt.Errorf("%w: %w", ErrUnreachable, cause) }
 
-func unknown(cause error) error { return fmt.Errorf("%w: %w", ErrOutcomeUnknown, cause) }
+func unknown(cause error) error { return doubt{cause} }
+
+// doubt is ErrOutcomeUnknown with its cause.
+type doubt struct{ cause error }
+
+func (d doubt) Error() string   { return ErrOutcomeUnknown.Error() + ": " + d.cause.Error() }
+func (d doubt) Unwrap() []error { return []error{ErrOutcomeUnknown, d.cause} }
 
 // harmless recasts the doubt about a step that stores nothing, such as a login
 // or an upload, since the request that waited for it has not been sent.
 func harmless(err error) error {
-	if doubt, ok := err.(interface{ Unwrap() []error }); ok && errors.Is(err, ErrOutcomeUnknown) { //nolint:errorlint // takes apart what unknown made
-		return unreachable(doubt.Unwrap()[1])
+	if d, ok := errors.AsType[doubt](err); ok {
+		return unreachable(d.cause)
 	}
 	return err
 }

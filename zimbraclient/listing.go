@@ -27,8 +27,8 @@ type Query struct {
 type Stored struct {
 	ID, Folder ID
 	Rev        int64 // the change number of its content
-	// Modified is the number of its last change of any kind. For a message it is
-	// known only where the query gives IDs.
+	// Modified is the number of its last change of any kind. Zimbra does not
+	// list it for messages: use a Guard to protect those.
 	Modified int64
 	Flags    string
 	Tags     []string
@@ -123,9 +123,7 @@ func (a *Account) searchPage(ctx context.Context, types string, query Query, ids
 	var w xmlWriter
 	wantHeader := query.Header != ""
 	w.open("SearchRequest", mailNamespace, attr{"types", types}, attr{"sortBy", "idAsc"}, number("limit", pageSize),
-		attr{"includeTagDeleted", "1"}, when(wantHeader, attr{"fetch", "all"}), when(wantHeader, attr{"max", "1"}),
-		// This adds ms to a message, at the cost of a database read for each.
-		when(ids != nil && types == "message", attr{"resultMode", "MODSEQ"}))
+		attr{"includeTagDeleted", "1"}, when(wantHeader, attr{"fetch", "all"}), when(wantHeader, attr{"max", "1"}))
 	if wantHeader {
 		w.leaf("header", attr{"n", query.Header})
 	}

@@ -51,7 +51,7 @@ func (c *Client) exchange(ctx context.Context, x *exchange) error {
 		if deadline.IsZero() {
 			deadline = time.Now().Add(longestWait)
 			if c.options.OnWait != nil {
-				defer c.options.OnWait(busy.reason())() //nolint:gocritic // runs once
+				defer c.options.OnWait(busy.reason())()
 			}
 		} else if time.Now().After(deadline) {
 			return unreachable(busy.StatusError)

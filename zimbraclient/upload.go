@@ -35,7 +35,7 @@ func (a *Account) upload(ctx context.Context, content Content, filename, mediaTy
 	var stored storedUpload
 	x := &exchange{path: uploadPath, query: uploadQuery, length: -1, header: uploadHeader(filename, mediaType), read: stored.read}
 	x.body = func() io.Reader {
-		source.wait()
+		_, _ = source.wait() // of an attempt that was turned away
 		source = newStream(content)
 		return source
 	}
@@ -134,7 +134,7 @@ func newStream(content Content) *stream {
 		defer close(s.finished)
 		buffered := streamBuffers.Get().(*bufio.Writer)
 		buffered.Reset(s)
-		err := content.Write(buffered)
+		err := contained(content, buffered)
 		if err == nil {
 			err = buffered.Flush()
 		}
@@ -146,6 +146,16 @@ func newStream(content Content) *stream {
 		streamBuffers.Put(buffered)
 	}()
 	return s
+}
+
+// contained turns a panic into an error: on this goroutine no caller could.
+func contained(content Content, to io.Writer) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	return content.Write(to)
 }
 
 func (s *stream) Write(p []byte) (int, error) {

@@ -68,6 +68,12 @@ func (w *xmlWriter) finish() []byte {
 	return w.buf.Bytes()
 }
 
+// rewind goes back to a point where no element was open.
+func (w *xmlWriter) rewind(length int) {
+	w.buf.Truncate(length)
+	w.unclosed = w.unclosed[:0]
+}
+
 func (w *xmlWriter) tag(name string, attrs []attr, end string) {
 	w.buf.WriteByte('<')
 	w.buf.WriteString(name)

@@ -32,11 +32,11 @@ func foldRune(r rune) rune {
 	return r
 }
 
-// baseLetter strips the accents of a Latin, Greek or Cyrillic letter. In other
-// scripts, such as kana and Hangul, the collation keeps composed letters apart.
+// baseLetter strips the accents of a Latin, Greek or Cyrillic letter. The
+// collation keeps й apart, and the composed letters of kana and Hangul.
 func baseLetter(r rune) rune {
 	const lastWeighted = 0x21FF
-	if r > lastWeighted || !unicode.In(r, unicode.Latin, unicode.Greek, unicode.Cyrillic) {
+	if r > lastWeighted || r == 'й' || r == 'Й' || !unicode.In(r, unicode.Latin, unicode.Greek, unicode.Cyrillic) {
 		return r
 	}
 	if parts := norm.NFD.PropertiesString(string(r)).Decomposition(); parts != nil {

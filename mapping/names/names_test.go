@@ -21,7 +21,7 @@ func TestFoldEquatesWhatZimbraDoes(t *testing.T) {
 
 func TestFoldKeepsApartWhatZimbraDoes(t *testing.T) {
 	for _, pair := range [][2]string{
-		{"Straße", "Strasse"}, {"Müller", "Mueller"}, {" a", "a"}, {"ø", "o"}, {"か", "が"}, {"가", "각"}, {"ﬁ", "f"}, {"ĳ", "i"}, {"ǆ", "d"},
+		{"Straße", "Strasse"}, {"Müller", "Mueller"}, {" a", "a"}, {"ø", "o"}, {"Мой", "Мои"}, {"か", "が"}, {"가", "각"}, {"ﬁ", "f"}, {"ĳ", "i"}, {"ǆ", "d"},
 	} {
 		if Fold(pair[0]) == Fold(pair[1]) {
 			t.Errorf("%q and %q are equated", pair[0], pair[1])
