@@ -1,0 +1,162 @@
+package zimbrasim
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const version = "10.1.3_GA_0000 zimbrasim"
+
+func (c *call) hostname() string {
+	base, err := url.Parse(c.baseURL)
+	check(err)
+	return base.Hostname()
+}
+
+func (c *call) accountAttrs(a *account) []attribute {
+	status := "active"
+	if a.maintenance {
+		status = "maintenance"
+	}
+	attrs := []attribute{
+		{"zimbraId", a.id},
+		{"zimbraMailHost", c.hostname()},
+		{"displayName", a.DisplayName},
+		{"mail", a.Address},
+		{"zimbraAccountStatus", status},
+		{"zimbraMailQuota", strconv.FormatInt(a.Quota, 10)},
+		{"zimbraContactMaxNumEntries", strconv.Itoa(a.ContactLimit)},
+		{"zimbraMtaMaxMessageSize", strconv.FormatInt(c.options.MessageLimit, 10)},
+		{"zimbraFileUploadMaxSize", strconv.FormatInt(c.options.UploadLimit, 10)},
+		{"zimbraMailTrashLifetime", "30d"},
+		{"zimbraMailSpamLifetime", "30d"},
+		{"zimbraPrefTimeZoneId", accountZoneID},
+	}
+	for _, alias := range a.Aliases {
+		attrs = append(attrs, attribute{"zimbraMailAlias", alias})
+	}
+	return attrs
+}
+
+// addAttrs writes the attributes that have a value: all, or those of a comma-separated list.
+func addAttrs(parent *element, tag, key string, attrs []attribute, only string) {
+	for _, a := range attrs {
+		if a.value != "" && (only == "" || slices.Contains(strings.Split(only, ","), a.name)) {
+			parent.addNew(tag, key, a.name).setText(a.value)
+		}
+	}
+}
+
+func (c *call) addServiceURLs(response *element, a *account) {
+	response.addText("name", a.Address)
+	response.addText("soapURL", c.baseURL+"/service/soap/")
+	response.addText("publicURL", c.baseURL)
+}
+
+func (c *call) getInfo(request, response *element) {
+	if c.foreign() && !c.token.admin {
+		throw(denied("can not access account"))
+	}
+	owner := c.box.owner
+	response.set("attSizeLimit", c.options.MessageLimit).set("docSizeLimit", c.options.UploadLimit)
+	response.addText("version", version)
+	response.addText("id", owner.id)
+	response.addText("lifetime", strconv.FormatInt(c.token.expires.Sub(c.now()).Milliseconds(), 10))
+	response.addText("rest", c.baseURL+"/home/"+owner.Address)
+	c.addServiceURLs(response, owner)
+	sections := strings.Split(cmp.Or(request.get("sections"), "mbox,attrs"), ",")
+	if slices.Contains(sections, "mbox") {
+		response.addText("used", strconv.FormatInt(c.box.used, 10))
+	}
+	if slices.Contains(sections, "attrs") {
+		addAttrs(response.addNew("attrs"), "attr", "name", c.accountAttrs(owner), "")
+	}
+}
+
+func (c *call) getOwnAccountInfo(request, response *element) {
+	named := request.needChild("account")
+	if c.selectAccount(named) != c.token.account && !c.token.admin {
+		throw(denied("can not access account"))
+	}
+	a := c.needAccount(named)
+	c.addServiceURLs(response, a)
+	addAttrs(response, "attr", "name", c.accountAttrs(a), "zimbraId,zimbraMailHost,displayName")
+}
+
+func (c *call) getAccountInfo(request, response *element) {
+	a := c.needAccount(request.needChild("account"))
+	response.addText("name", a.Address)
+	addAttrs(response, "a", "n", c.accountAttrs(a), "zimbraId,zimbraMailHost")
+	response.addText("soapURL", c.baseURL+"/service/soap/")
+	response.addText("adminSoapURL", c.baseURL+adminPath+"/")
+	response.addText("publicMailURL", c.baseURL)
+}
+
+func (c *call) addAccountEntry(response *element, a *account, only string) {
+	addAttrs(response.addNew("account", "id", a.id, "name", a.Address), "a", "n", c.accountAttrs(a), only)
+}
+
+func (c *call) getAccount(request, response *element) {
+	c.addAccountEntry(response, c.needAccount(request.needChild("account")), request.get("attrs"))
+}
+
+func (c *call) createAccount(request, response *element) {
+	described := Account{Address: request.need("name"), Password: request.get("password")}
+	switch {
+	case !strings.Contains(described.Address, "@"):
+		throw(invalid("must be valid email address: %s", described.Address))
+	case c.account(described.Address) != nil || c.group(described.Address) != nil:
+		throw(fault("account.ACCOUNT_EXISTS", "email address already exists: %s", described.Address))
+	}
+	c.needDomain(domainOf(described.Address))
+	for _, a := range request.all("a") {
+		switch a.get("n") {
+		case "displayName":
+			described.DisplayName = a.text()
+		case "zimbraMailQuota":
+			described.Quota, _ = strconv.ParseInt(a.text(), 10, 64)
+		}
+	}
+	c.addAccountEntry(response, c.addAccount(described), "")
+}
+
+func (c *call) needDomain(key string) *domain {
+	found := c.domain(key)
+	if found == nil {
+		throw(fault("account.NO_SUCH_DOMAIN", "no such domain: %s", key))
+	}
+	return found
+}
+
+func (c *call) getDomain(request, response *element) {
+	d := c.needDomain(request.needChild("domain").text())
+	attrs := []attribute{{"zimbraId", d.id}, {"zimbraDomainName", d.name}, {"zimbraPreAuthKey", c.options.PreauthKey}}
+	addAttrs(response.addNew("domain", "id", d.id, "name", d.name), "a", "n", attrs, request.get("attrs"))
+}
+
+// getDomainInfo answers for an unknown domain too, with the global settings.
+func (c *call) getDomainInfo(request, response *element) {
+	d := cmp.Or(c.domain(request.needChild("domain").text()), &domain{"globalconfig-dummy-id", "globalconfig"})
+	response.addNew("domain", "id", d.id, "name", d.name)
+}
+
+func (c *call) needGroup(key string) *group {
+	found := c.group(key)
+	if found == nil {
+		throw(fault("account.NO_SUCH_DISTRIBUTION_LIST", "no such distribution list: %s", key))
+	}
+	return found
+}
+
+func (c *call) getDistributionList(request, response *element) {
+	g := c.needGroup(request.needChild("dl").text())
+	response.set("more", false).set("total", len(g.Members))
+	list := response.addNew("dl", "id", g.id, "name", g.Address, "dynamic", false)
+	addAttrs(list, "a", "n", []attribute{{"zimbraId", g.id}, {"mail", g.Address}}, request.get("attrs"))
+	for _, member := range g.Members {
+		list.addText("dlm", member)
+	}
+}

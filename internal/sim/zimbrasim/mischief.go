@@ -1,0 +1,133 @@
+package zimbrasim
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"time"
+)
+
+// Call describes an HTTP request that is about to run.
+type Call struct {
+	// Account is the address of the mailbox acted on; "" without a token.
+	Account string
+	// Requests has each member of a batch, or the one request: "AddMsgRequest"
+	// and so on, "Upload" or "Download".
+	Requests []string
+	// Writes tells whether any of them changes a mailbox. An upload does not.
+	Writes bool
+}
+
+// Mischief is what goes wrong with a call. With the zero value nothing does.
+type Mischief struct {
+	runs        bool // the work is done, though the client is not told
+	cuts        bool
+	status      int
+	failsMember bool
+	member      int
+	delay       time.Duration
+	release     <-chan struct{}
+}
+
+// LoseRequest cuts the connection before the call runs.
+func LoseRequest() Mischief { return Mischief{cuts: true} }
+
+// LoseAnswer runs the call and then cuts the connection.
+func LoseAnswer() Mischief { return Mischief{cuts: true, runs: true} }
+
+// Refuse answers with an error page, such as 429, 502, 503 or 504, and runs nothing.
+func Refuse(status int) Mischief { return Mischief{status: status} }
+
+// StatusAfterRunning runs the call and then answers as a proxy that gave up: 502 or 504.
+func StatusAfterRunning(status int) Mischief { return Mischief{status: status, runs: true} }
+
+// FailMember answers the member at index n of Call.Requests with
+// service.FAILURE, after running it if stored is set.
+func FailMember(n int, stored bool) Mischief {
+	return Mischief{failsMember: true, member: n, runs: stored}
+}
+
+// CommitAfter cuts the connection now and runs a SOAP call after the delay.
+func CommitAfter(delay time.Duration) Mischief { return Mischief{cuts: true, delay: max(delay, 1)} }
+
+// CommitWhen cuts the connection now and runs a SOAP call when release is closed.
+func CommitWhen(release <-chan struct{}) Mischief { return Mischief{cuts: true, release: release} }
+
+// Intercept has the hook decide the fate of each call; nil removes it. The hook
+// runs concurrently and under no lock, so it may block or use the server.
+func (s *Server) Intercept(hook func(Call) Mischief) {
+	s.locked(func() { s.intercept = hook })
+}
+
+// Poison makes each SOAP request that holds these bytes a PARSE_ERROR; nil ends that.
+func (s *Server) Poison(marker []byte) {
+	s.locked(func() { s.poison = bytes.Clone(marker) })
+}
+
+// AwaitLateCommits returns when every call held back by CommitAfter or CommitWhen has run.
+func (s *Server) AwaitLateCommits() { s.late.Wait() }
+
+func (s *Server) poisoned(body []byte) bool {
+	var marker []byte
+	s.locked(func() { marker = s.poison })
+	return len(marker) > 0 && bytes.Contains(body, marker)
+}
+
+func (s *Server) mischiefFor(c Call) Mischief {
+	var hook func(Call) Mischief
+	s.locked(func() { hook = s.intercept })
+	if hook == nil {
+		return Mischief{}
+	}
+	return hook(c)
+}
+
+func (s *Server) misbehave(w http.ResponseWriter, r *http.Request, m Mischief, run func(http.ResponseWriter)) {
+	nobody := &httptest.ResponseRecorder{}
+	switch {
+	case !m.cuts && m.status == 0:
+		run(w)
+		return
+	case m.runs:
+		run(nobody)
+	case m.delay > 0 || m.release != nil:
+		s.late.Go(func() {
+			if s.await(m) {
+				run(nobody)
+			}
+		})
+	}
+	if m.cuts {
+		cutConnection()
+	}
+	refuse(w, r, m.status)
+}
+
+func (s *Server) await(m Mischief) (released bool) {
+	var due <-chan time.Time
+	if m.delay > 0 {
+		due = time.After(m.delay)
+	}
+	select {
+	case <-due:
+	case <-m.release:
+	case <-s.closed:
+		return false
+	}
+	return true
+}
+
+func cutConnection() { panic(http.ErrAbortHandler) }
+
+// refuse answers as Jetty and nginx do: with a page, and no Retry-After.
+func refuse(w http.ResponseWriter, r *http.Request, status int) {
+	_, _ = io.Copy(io.Discard, r.Body)
+	if status == http.StatusTooManyRequests {
+		w.Header().Set("DoSFilter", "unavailable")
+	}
+	w.Header().Set("Content-Type", "text/html;charset=iso-8859-1")
+	w.WriteHeader(status)
+	fmt.Fprintf(w, "<html><body><h2>HTTP ERROR %d %s</h2></body></html>\n", status, http.StatusText(status))
+}

@@ -1,0 +1,253 @@
+package zimbrasim
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// readInvite reads the <m> of a <default>, <except> or <cancel>, in any of its forms.
+func (c *call) readInvite(m *element, task bool) (*invite, []*upload) {
+	var inv *invite
+	var calendar string
+	if e := m.child("inv"); e != nil {
+		inv = c.readInv(e, task)
+		calendar = formatICalendar(inv)
+	}
+	raw, used := c.mimeOf(m, calendar)
+	root := parseMIME(raw)
+	if inv == nil {
+		inv = c.inviteIn(root)
+	} else {
+		inv.description = cmp.Or(root.bodyText("text/plain", maxICalendarText), inv.description)
+		inv.html = cmp.Or(root.bodyText("text/html", maxICalendarText), inv.html)
+	}
+	// The message itself, and so its body, is kept only for attachments or a long description.
+	inv.hasAttachments = len(root.attachments()) > 0
+	if inv.hasAttachments || max(javaLength(inv.description), javaLength(inv.html)) > maxDescriptionInMetadata {
+		inv.content = c.blobs.keep(raw)
+	}
+	return inv, used
+}
+
+func (c *call) inviteIn(root *part) *invite {
+	p := root.invitation()
+	if p == nil {
+		throw(failure("SetCalendarItem could not build an iCalendar object"))
+	}
+	text, _ := p.text(maxICalendarText)
+	return c.readICalendar(text)
+}
+
+func (c *call) readInvites(request *element, task bool) (invites []*invite, used []*upload) {
+	for _, e := range slices.Concat(request.all("default"), request.all("except"), request.all("cancel")) {
+		inv, uploads := c.readInvite(e.needChild("m"), task)
+		if e.name == "cancel" && e.child("m").child("inv").child("comp") != nil {
+			inv.method, inv.status, inv.name, inv.stamp = "CANCEL", "CANC", "Cancelled: "+inv.name, 0
+		}
+		if e.name == "except" && !inv.recurrenceID.exists() {
+			throw(failure("java.lang.NullPointerException: an exception has no recurrence id"))
+		}
+		inv.uid, inv.partStat = cmp.Or(inv.uid, newUUID()), cmp.Or(partStats.read(e, "ptst"), "NE")
+		inv.sanitize(c.box.owner)
+		invites, used = append(invites, inv), append(used, uploads...)
+	}
+	if invites == nil {
+		throw(invalid("No default/except/cancel specified"))
+	}
+	return invites, used
+}
+
+// setCalendarItem ignores the request's guard and the invites' sequence numbers.
+func setCalendarItem(k kind) func(c *call, request, response *element) {
+	return func(c *call, request, response *element) {
+		defaultFolder := map[kind]int{appointmentKind: calendarID, taskKind: tasksID}[k]
+		to := c.destination(cmp.Or(request.get("l"), strconv.Itoa(defaultFolder)))
+		invites, used := c.readInvites(request, k == taskKind)
+		replies, silent, nextAlarm := readReplies(request.child("replies")), request.is("noNextAlarm"), request.number("nextAlarm", 0)
+		id := 0
+		if it := c.putCalendarItem(invites, to, parseFlags(request.get("f")), c.tagsOf(request)); it != nil {
+			id = it.id
+			if request.child("replies") != nil {
+				it.calendar.replies = replies
+			}
+			if silent {
+				it.calendar.alarm = nil
+			} else {
+				c.keepAlarm(it.calendar, nextAlarm)
+			}
+		}
+		c.consume(used...)
+		response.set("calItemId", c.formatID(id))
+		if !invites[0].task {
+			response.set("apptId", c.formatID(id))
+		}
+		for _, inv := range invites {
+			if inv.recurrenceID.exists() {
+				response.addNew("except", "id", c.formatID(inv.id), "recurId", formatRecurrenceID(inv.recurrenceID))
+			} else {
+				response.addNew("default", "id", c.formatID(inv.id))
+			}
+		}
+	}
+}
+
+func readReplies(list *element) (replies []Reply) {
+	for _, e := range list.all("reply") {
+		e.need("d")
+		replies = append(replies, Reply{e.need("at"), partStats.read(e, "ptst"), e.count("seq", 0), time.UnixMilli(e.number("d", 0))})
+	}
+	return replies
+}
+
+// keepAlarm goes on from the alarm that was pending, else from the one asked for, else from now.
+func (c *call) keepAlarm(ci *calendarItem, asked int64) {
+	if ci.alarm != nil {
+		asked = ci.alarm.at
+	}
+	ci.scheduleAlarm(cmp.Or(max(asked, 0), c.now().UnixMilli()), c.now())
+}
+
+// putCalendarItem replaces and moves whatever item has the UID. It gives nil if nothing is stored.
+func (c *call) putCalendarItem(invites []*invite, to *folder, f flags, tags []*tag) *item {
+	first := invites[0]
+	it := c.box.byUID[collationKey(first.uid)]
+	for _, inv := range invites {
+		inv.checkOrganizer(first)
+		if it != nil && it.calendar.inviteFor(inv.recurrenceID) != nil {
+			inv.id = it.calendar.inviteFor(inv.recurrenceID).id
+		} else if inv.id == 0 {
+			inv.id = c.box.nextID()
+		}
+		if slices.ContainsFunc(inv.alarms, func(a alarm) bool { return a.action == "EMAIL" }) {
+			c.box.sent++
+		}
+	}
+	f &^= computedFlags | folderFlags | flagBit('u')
+	if it == nil {
+		return c.createCalendarItem(&item{parent: to, flags: f, tags: tags}, invites)
+	}
+	c.needRights(it.parent, "w")
+	first.checkOrganizer(it.calendar.main())
+	if first.isCancel() && !first.recurrenceID.exists() {
+		c.box.move(it, c.box.folder(trashID))
+		return it
+	}
+	c.replaceInvites(it, invites)
+	c.box.alter(it, func() { it.parent, it.flags, it.tags = to, f|it.flags&computedFlags, tags })
+	return it
+}
+
+func sizeAndFlags(invites []*invite) (size int64, f flags) {
+	for _, inv := range invites {
+		size, f = size+inv.content.size, f|inv.flags()
+	}
+	return size, f
+}
+
+func (c *call) createCalendarItem(it *item, invites []*invite) *item {
+	first := invites[0]
+	switch {
+	case first.method != "PUBLISH" && first.method != "REQUEST":
+		return nil
+	case len(first.own(allTime)) == 0:
+		throw(fault("service.FORBIDDEN", "forbidden: Recurring series has effectively zero instances"))
+	case !fitsColumn(first.uid, maxNameLength):
+		throw(failure("writing invite to calendar item table: UID=%s", first.uid))
+	}
+	if it.kind = appointmentKind; first.task {
+		it.kind = taskKind
+	}
+	size, computed := sizeAndFlags(invites)
+	it.size, it.flags, it.date = size, it.flags|computed, c.now().Unix()
+	it.calendar = &calendarItem{uid: first.uid}
+	it.calendar.setInvites(invites)
+	c.box.insert(it)
+	c.box.byUID[collationKey(first.uid)] = it
+	return it
+}
+
+func (c *call) replaceInvites(it *item, invites []*invite) {
+	size, computed := sizeAndFlags(invites)
+	c.box.checkRoom(size - it.size)
+	c.box.alter(it, func() { it.size, it.flags, it.date = size, it.flags&^computedFlags|computed, c.now().Unix() })
+	it.calendar.setInvites(invites)
+	c.box.touchContent(it)
+}
+
+// acceptInvitation is what AddMsg does without noICal: the mail, however old, changes the calendar.
+func (c *call) acceptInvitation(mail *item, root *part) {
+	// A broken invitation does not fail the mail.
+	_ = catch(func() {
+		inv := c.inviteIn(root)
+		inv.id, inv.partStat = mail.id, "NE"
+		inv.alarms = []alarm{{action: "DISPLAY", offset: -5 * time.Minute, related: "START"}}
+		inv.sanitize(c.box.owner)
+		if inv.method != "REQUEST" && !inv.isCancel() || inv.recurrenceID.exists() {
+			return
+		}
+		if it := c.putCalendarItem([]*invite{inv}, c.box.folder(calendarID), 0, nil); it != nil {
+			c.keepAlarm(it.calendar, 0)
+		}
+	})
+}
+
+// inviteNamed reads "item-invite". It gives nil for any other id.
+func (c *call) inviteNamed(id, rights string) (*item, *invite) {
+	itemID, inviteID, found := strings.Cut(strings.TrimPrefix(id, c.box.owner.id+":"), "-")
+	if !found || itemID == "" {
+		return nil, nil
+	}
+	it := c.needItem(itemID, calendarKinds, rights)
+	at := slices.IndexFunc(it.calendar.invites, func(inv *invite) bool { return inv.id == c.parseID(inviteID) })
+	if at < 0 {
+		throw(fault("mail.INVITE_OUT_OF_DATE", "The specified Invite is out of date (has been updated): %s", id))
+	}
+	return it, it.calendar.invites[at]
+}
+
+// modifyCalendarItem keeps nothing of the old invite but its UID, and mails those that <m> names.
+func (c *call) modifyCalendarItem(request, response *element) {
+	it, old := c.inviteNamed(request.need("id"), "w")
+	if old == nil {
+		it = c.needItem(request.get("id"), calendarKinds, "w")
+		old = it.calendar.main()
+	}
+	m := request.needChild("m")
+	m.needChild("inv")
+	inv, used := c.readInvite(m, old.task)
+	inv.id, inv.uid, inv.sequence, inv.recurrenceID, inv.partStat = old.id, old.uid, old.sequence+1, old.recurrenceID, old.partStat
+	inv.sanitize(c.box.owner)
+	invites := slices.Clone(it.calendar.invites)
+	invites[slices.Index(invites, old)] = inv
+	if !old.recurrenceID.exists() && inv.rule == nil {
+		invites = []*invite{inv}
+	}
+	c.replaceInvites(it, invites)
+	c.keepAlarm(it.calendar, 0)
+	c.consume(used...)
+	if m.child("e") != nil {
+		c.box.sent++
+	}
+	response.set("calItemId", c.formatID(it.id)).set("invId", c.inviteID(it, inv)).set("rev", it.rev).set("ms", it.modified)
+	if !inv.task {
+		response.set("apptId", c.formatID(it.id))
+	}
+}
+
+func (c *call) dismissAlarms(request, response *element) {
+	for _, e := range request.children {
+		id := c.parseID(e.need("id"))
+		e.need("dismissedAt")
+		result := response.addNew(e.name, "calItemId", c.formatID(id))
+		if it := c.box.find(id, calendarKinds); it != nil {
+			c.needRights(it.parent, "w")
+			it.calendar.scheduleAlarm(e.number("dismissedAt", 0)+1, c.now())
+			c.box.touch(it)
+			c.box.commit()
+			addAlarmData(result, it.calendar)
+		}
+	}
+}
