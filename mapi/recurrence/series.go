@@ -70,9 +70,11 @@ func ParseSeries(raw []byte, text encoding.Encoding) (*Series, error) {
 	err = series.readTail(r, text)
 
 	changed := make(map[Date]bool, len(series.Exceptions))
-	for _, exception := range series.Exceptions {
+	series.Exceptions = slices.DeleteFunc(series.Exceptions, func(exception Exception) bool {
+		again := changed[exception.Original]
 		changed[exception.Original] = true
-	}
+		return again
+	})
 	slices.Sort(s.deleted)
 	series.Deleted = slices.DeleteFunc(slices.Compact(s.deleted), func(day Date) bool { return changed[day] })
 	return series, err

@@ -43,7 +43,7 @@ const (
 func Appointment(item *mapi.Item, ctx *model.Context, found *finding.List) (*Entry, error) {
 	m := newMapper(item, ctx, found)
 	zones, series := m.readZones(), m.readSeries()
-	m.entry.SharedUID = sharedUID(item.Props, m.hasStructure(pid.AppointmentRecur))
+	m.entry.SharedUID = sharedUID(item.Props, m.isSeries())
 	start, end := m.readTimes(zones, series)
 	m.entry.Date = start
 
@@ -59,10 +59,17 @@ func Appointment(item *mapi.Item, ctx *model.Context, found *finding.List) (*Ent
 	return m.finish(), nil
 }
 
+// isSeries ignores a pattern that is left over on an item that says that it does not recur.
+func (m *mapper) isSeries() bool {
+	props := m.item.Props
+	single := props.Has(pid.Recurring) && !props.Bool(pid.Recurring) && props.Int(pid.RecurrenceType) == 0
+	return m.hasStructure(pid.AppointmentRecur) && !single
+}
+
 // readSeries gives nil for an item that does not recur, or not in a way that can be read.
 func (m *mapper) readSeries() *recurrence.Series {
 	props := m.item.Props
-	if !m.hasStructure(pid.AppointmentRecur) {
+	if !m.isSeries() {
 		if props.Bool(pid.Recurring) && occurrenceDay(props.Bytes(pid.GlobalObjectID), props) == "" {
 			m.found.Add(damagedRecurrence, "%s is missing", pid.AppointmentRecur)
 			m.noteLostPattern()

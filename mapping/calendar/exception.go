@@ -25,13 +25,15 @@ func isException(a mapi.Attachment) bool {
 
 // matchMessages finds the embedded message of each changed occurrence. It goes
 // by the original start, since two occurrences can be moved to the same time.
-func (s *seriesMapper) matchMessages() (isMatched map[*mapi.Item]bool) {
-	s.messages, isMatched = map[recurrence.Date]*mapi.Item{}, map[*mapi.Item]bool{}
+// The result tells which attachments are the series' own files.
+func (s *seriesMapper) matchMessages() (isFile func(mapi.Attachment) bool) {
+	s.messages = map[recurrence.Date]*mapi.Item{}
+	hidden := map[*mapi.Item]bool{}
 	waiting, byStart := map[recurrence.Date]bool{}, map[int64]recurrence.Date{}
 	for _, exception := range s.series.Exceptions {
 		waiting[exception.Original], byStart[exception.Start.Unix()] = true, exception.Original
 	}
-	for _, attachment := range s.item.Attachments {
+	for i, attachment := range s.item.Attachments {
 		if !isException(attachment) {
 			continue
 		}
@@ -39,11 +41,17 @@ func (s *seriesMapper) matchMessages() (isMatched map[*mapi.Item]bool) {
 		if !known {
 			original, known = byStart[attachment.Props.Time(pid.ExceptionStartTime).Unix()]
 		}
-		if known && waiting[original] {
-			s.messages[original], isMatched[attachment.Embedded], waiting[original] = attachment.Embedded, true, false
+		switch {
+		case known && waiting[original]:
+			s.messages[original], waiting[original] = attachment.Embedded, false
+		case s.found.Has(damagedRecurrence):
+			continue // the message may be all that is left of its occurrence
+		default:
+			s.found.Add(staleException, "attachment %d", i+1)
 		}
+		hidden[attachment.Embedded] = true
 	}
-	return isMatched
+	return func(attachment mapi.Attachment) bool { return !hidden[attachment.Embedded] }
 }
 
 // originalDay rounds, because the writer's idea of summer time may have differed.

@@ -53,6 +53,11 @@ var (
 		Summary: "Every occurrence of a series was deleted, which Zimbra does not allow. It arrives as one free appointment on its first date.",
 		Remedy:  "The owner can delete it.",
 	}
+	staleException = finding.Rule{
+		Code: "stale-exception", Severity: finding.Changed,
+		Summary: "A series holds the remains of a changed occurrence that it no longer has. Outlook does not show them, and they stay behind.",
+		Remedy:  "Nothing is needed. The export command keeps them in the item's .json file.",
+	}
 	filesOnSeriesOnly = finding.Rule{
 		Code: "files-on-series-only", Severity: finding.Changed,
 		Summary: "A series has large files and many changed occurrences. The files are on the series, but not repeated on those occurrences.",

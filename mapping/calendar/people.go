@@ -85,12 +85,12 @@ func (m *mapper) readOrganizer() people {
 		return people{}
 	}
 	var unresolved finding.List
-	organizer := m.storedOrganizer(&unresolved)
+	organizer, known := m.account(m.storedOrganizer(&unresolved))
 
 	// Only its organizer can change a meeting, so the owner's own meetings
 	// go to the new address even where the old one is in no list.
 	organized := !received && (state&stateMeeting != 0 || props.Int(pid.ResponseStatus) == responseOrganized || organizer.Address == "")
-	if _, known := m.ctx.Directory.Account(organizer.Address); organized && !known && m.ctx.Owner != "" {
+	if organized && !known && m.ctx.Owner != "" {
 		return people{organizer: address.Mailbox{Name: organizer.Name, Address: m.ctx.Owner}, ownMeeting: true}
 	}
 	for _, found := range unresolved {
@@ -104,6 +104,16 @@ func (m *mapper) readOrganizer() people {
 	return people{organizer: organizer, ownMeeting: strings.EqualFold(organizer.Address, m.ctx.Owner)}
 }
 
+// account gives a migrated person the new address, by which Zimbra knows
+// whose meeting or answer it is.
+func (m *mapper) account(person address.Mailbox) (address.Mailbox, bool) {
+	target, known := m.ctx.Directory.Account(person.Address)
+	if known {
+		person.Address = target
+	}
+	return person, known
+}
+
 func (m *mapper) storedOrganizer(unresolved *finding.List) address.Mailbox {
 	resolver := m.ctx.Directory.On(m.item, unresolved)
 	var inRow address.Mailbox
@@ -113,13 +123,12 @@ func (m *mapper) storedOrganizer(unresolved *finding.List) address.Mailbox {
 	if inRow.Address != "" {
 		return inRow
 	}
-	if author := resolver.From(); author.Address != "" {
+	author := resolver.From()
+	if author.Address != "" {
 		*unresolved = nil
 		return author
-	} else if inRow.Name == "" {
-		return author
 	}
-	return inRow
+	return cmp.Or(inRow, author)
 }
 
 // readPeople adds to the organizer the attendees of an item, and the answers.
@@ -138,8 +147,9 @@ func (m *mapper) readPeople(meeting people, item *mapi.Item) people {
 		if row.Int(pid.RecipientFlags)&recipientRemoved != 0 {
 			continue
 		}
+		person, _ := m.account(resolver.Recipient(row))
 		guest := attendee{
-			Mailbox:  resolver.Recipient(row),
+			Mailbox:  person,
 			kind:     address.RecipientType(row),
 			answer:   cmp.Or(answers[row.Int(pid.RecipientTrackStatus)], unanswered),
 			answered: row.Time(pid.RecipientTrackStatusTime),

@@ -46,8 +46,7 @@ func (m *mapper) mapSeries(series *recurrence.Series, z zones, start, end time.T
 	s.report(plan)
 
 	s.meeting = m.readOrganizer()
-	isMatched := s.matchMessages()
-	content, err := m.readContent(m.item, func(a mapi.Attachment) bool { return !isMatched[a.Embedded] })
+	content, err := m.readContent(m.item, s.matchMessages())
 	if err != nil {
 		return err
 	}

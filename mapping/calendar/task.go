@@ -114,7 +114,8 @@ func (m *mapper) readTaskDates(task *component) {
 // keeps each finished instance as a task of its own, still with the pattern.
 func (m *mapper) readTaskPattern(task *component) {
 	props := m.item.Props
-	if !m.hasStructure(pid.TaskRecurrence) || props.Bool(pid.TaskDeadOccurrence) || task.progress.status == completed {
+	stopped := props.Bool(pid.TaskDeadOccurrence) || props.Has(pid.TaskFRecurring) && !props.Bool(pid.TaskFRecurring)
+	if !m.hasStructure(pid.TaskRecurrence) || stopped || task.progress.status == completed {
 		return
 	}
 	pattern, err := recurrence.ParseTask(props.Bytes(pid.TaskRecurrence))
