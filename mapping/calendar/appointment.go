@@ -56,7 +56,7 @@ func Appointment(item *mapi.Item, ctx *model.Context, found *finding.List) (*Ent
 	if err != nil {
 		return nil, err
 	}
-	return m.finish(), nil
+	return m.finish()
 }
 
 // isSeries ignores a pattern that is left over on an item that says that it does not recur.

@@ -134,6 +134,12 @@ func TestSourceTextCannotAddALine(t *testing.T) {
 	r.wantStarts(t, "2024-06-03 08:00")
 }
 
+func TestPathsThatZimbraBreaksAreReported(t *testing.T) {
+	inBerlin(t, itemOf(review, mapi.Props{pid.Body: `see \\files\News`})).wantFindings(t, backslashBreak)
+	inBerlin(t, itemOf(review, mapi.Props{pid.Location: `C:\new`})).wantFindings(t, backslashBreak)
+	inBerlin(t, itemOf(review, mapi.Props{pid.Body: "see C:\\old\\\nnext"})).wantFindings(t)
+}
+
 func TestBadTimesDoNotCostTheItem(t *testing.T) {
 	r := inBerlin(t, itemOf(mapi.Props{pid.CreationTime: utc("2019-02-03 04:05")}))
 	r.wantStarts(t, "2019-02-03 04:05")

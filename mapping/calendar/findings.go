@@ -73,6 +73,11 @@ var (
 		Summary: "A meeting does not say who organized it. It gets a placeholder, because Zimbra would otherwise drop the attendees.",
 		Remedy:  "Nothing is needed. An answer to this meeting reaches nobody.",
 	}
+	backslashBreak = finding.Rule{
+		Code: "backslash-before-n", Severity: finding.Changed,
+		Summary: `The text of an appointment or task has a backslash before an n, as in C:\new. Zimbra may show a line break in place of the two.`,
+		Remedy:  "Tell the owner to check file paths in the item. The export command keeps the exact text.",
+	}
 	taskWithoutDue = finding.Rule{
 		Code: "task-without-due-date", Severity: finding.Changed,
 		Summary: "A task has a start but no due date, which Zimbra does not allow. It is due on its start date.",

@@ -48,10 +48,21 @@ func newMapper(item *mapi.Item, ctx *model.Context, found *finding.List) *mapper
 	}}
 }
 
-func (m *mapper) finish() *Entry {
+func (m *mapper) finish() (*Entry, error) {
 	master := m.entry.parts[0].master
 	master.files = append(master.files, m.entry.addFiles(m.rawFiles...)...)
-	return m.entry
+	written := []*details{master.details}
+	for _, part := range m.entry.parts {
+		for _, exception := range part.exceptions {
+			written = append(written, exception.details)
+		}
+	}
+	for _, details := range written {
+		if err := m.reportBackslashes(details); err != nil {
+			return nil, err
+		}
+	}
+	return m.entry, nil
 }
 
 // hasStructure takes an empty value for an absent one.

@@ -154,6 +154,16 @@ func uidsOf(r result) (uids []string) {
 	return uids
 }
 
+func TestAFortnightAcrossSundayNeedsNoWeekStart(t *testing.T) {
+	weekends := rt.Blob{Type: rt.Week, Period: 2, Days: 0x41, WeekStart: time.Monday, Start: utc("2024-01-06"), Count: 4}
+	r := inBerlin(t, itemOf(repeating(weekends), allDay))
+	if len(r.parts) != 2 {
+		t.Fatalf("%d parts, want one for each day", len(r.parts))
+	}
+	wantValues(t, r.Components[0], "DTSTART", "20240107", "RRULE", "FREQ=WEEKLY;UNTIL=20240121;INTERVAL=2;BYDAY=SU;WKST=MO")
+	wantValues(t, r.Components[1], "DTSTART", "20240106", "RRULE", "FREQ=WEEKLY;UNTIL=20240120;INTERVAL=2;BYDAY=SA;WKST=MO")
+}
+
 func TestOldSeriesStayAlive(t *testing.T) {
 	blob := mondays("2006-01-02", 0)
 	organizers := inBerlin(t, itemOf(repeating(blob)))

@@ -56,7 +56,7 @@ func Task(item *mapi.Item, ctx *model.Context, found *finding.List) (*Entry, err
 	}
 	task.addNotes(append(m.noteLines(taskNotes, item.Props), m.notes...)...)
 	m.entry.parts = []part{{master: task, past: past}}
-	return m.finish(), nil
+	return m.finish()
 }
 
 func (m *mapper) readProgress() *progress {
