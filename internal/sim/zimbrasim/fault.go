@@ -87,6 +87,10 @@ func noSuchAccount(name string) *Fault {
 	return fault("account.NO_SUCH_ACCOUNT", "no such account: %s", name)
 }
 
+func immutable(id int) *Fault {
+	return fault("mail.IMMUTABLE_OBJECT", "cannot modify immutable object: %d", id).arg("itemId", "IID", id)
+}
+
 func cannotContain() *Fault { return fault("mail.CANNOT_CONTAIN", "cannot put object in that folder") }
 
 func conflict() *Fault { return fault("mail.MODIFY_CONFLICT", "modify conflict") }

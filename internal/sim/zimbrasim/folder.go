@@ -193,19 +193,29 @@ func (c *call) getFolder(request, response *element) {
 	}
 	base = base.descend(wanted.get("path"))
 	c.needRights(base, "r")
-	response.add(c.encodeTree(base, request.count("depth", -1), request.get("view")))
+	response.add(c.encodeTree(base, treeView{request.count("depth", -1), request.get("view"), request.is("tr")}))
+}
+
+type treeView struct {
+	depth    int // negative for all
+	view     string
+	traverse bool
 }
 
 // encodeTree leaves out what the caller may not read, and branches with nothing of the view.
-func (c *call) encodeTree(f *folder, depth int, view string) *element {
+func (c *call) encodeTree(f *folder, v treeView) *element {
 	e := c.encodeFolder(f)
-	if depth == 0 {
+	if f.link != nil && v.traverse {
+		return c.traverse(e, f.link)
+	}
+	if v.depth == 0 {
 		return e
 	}
+	v.depth--
 	for _, child := range f.subfolders() {
-		suits := view == "" || slices.ContainsFunc(child.tree(), func(f *folder) bool { return f.view == view })
+		suits := v.view == "" || slices.ContainsFunc(child.tree(), func(f *folder) bool { return f.view == v.view })
 		if suits && c.may(child, "r") {
-			e.add(c.encodeTree(child, depth-1, view))
+			e.add(c.encodeTree(child, v))
 		}
 	}
 	return e

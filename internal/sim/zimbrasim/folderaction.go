@@ -95,7 +95,7 @@ func (c *call) setFolderFlags(f *folder, wanted flags) {
 
 func checkMutable(f *folder) {
 	if f.id < firstUserID {
-		throw(fault("mail.IMMUTABLE_OBJECT", "cannot modify immutable object: %d", f.id).arg("itemId", "IID", f.id))
+		throw(immutable(f.id))
 	}
 }
 

@@ -66,7 +66,7 @@ func textOf(component *ical.Component, name string) string {
 }
 
 // notXProps are the X- properties that Zimbra knows, and so does not keep as they are.
-var notXProps = []string{"X-ALT-DESC", "X-MICROSOFT-CDO-ALLDAYEVENT", "X-MICROSOFT-CDO-INTENDEDSTATUS", "X-MICROSOFT-CDO-BUSYSTATUS"}
+var notXProps = []string{"X-ALT-DESC", "X-MICROSOFT-CDO-ALLDAYEVENT", "X-MICROSOFT-CDO-INTENDEDSTATUS", "X-MICROSOFT-DISALLOW-COUNTER"}
 
 func (inv *invite) readTexts(component *ical.Component) {
 	inv.uid, inv.location, inv.url = textOf(component, "UID"), textOf(component, "LOCATION"), textOf(component, "URL")

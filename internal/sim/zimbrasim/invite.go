@@ -74,6 +74,11 @@ const maxDescriptionInMetadata = 4096
 // outlookUID matches a global object id in hexadecimal.
 var outlookUID = regexp.MustCompile(`(?i)^040000008200E00074C5B7101A82E008([0-9A-F]{2}){25,}$`)
 
+// hasLongDescription tells whether Zimbra reads the description from the message, not from its database.
+func (inv *invite) hasLongDescription() bool {
+	return javaLength(inv.description) > maxDescriptionInMetadata || javaLength(inv.html) > 3*maxDescriptionInMetadata
+}
+
 func (inv *invite) isCancel() bool { return inv.method == "CANCEL" }
 
 // minimalLength is that of an event that ends when it starts, or before.

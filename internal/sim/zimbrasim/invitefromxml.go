@@ -61,7 +61,7 @@ func (s zoneSet) readMoment(e *element, tzid string) moment {
 	}
 	tzid = cmp.Or(e.get("tz"), tzid)
 	if tzid != "" && s.find(tzid) == nil {
-		throw(invalid("invalid time zone '%s'", tzid))
+		throw(invalid("invalid time zone %q", tzid))
 	}
 	return parseMoment(e.need("d"), s.find(tzid))
 }

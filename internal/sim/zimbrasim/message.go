@@ -143,7 +143,9 @@ func (b *mailbox) addMessage(it *item, stored staged) {
 	it.kind, it.message, it.size = messageKind, &content, stored.size
 	it.flags |= stored.flags
 	b.insert(it)
-	b.thread(it, stored.root.header)
+	if it.parent.id != junkID {
+		b.thread(it, stored.root.header)
+	}
 }
 
 var (
@@ -177,7 +179,7 @@ func (c *call) saveDraft(request, response *element) {
 	if id, editing := m.lookup("id"); editing {
 		it = c.needItem(id, messageKind, "w")
 		if !it.flags.has('d') {
-			throw(fault("mail.IMMUTABLE_OBJECT", "cannot modify immutable object: %d", it.id).arg("itemId", "IID", it.id))
+			throw(immutable(it.id))
 		}
 		c.guard.check(it)
 		c.box.checkRoom(stored.size - it.size)

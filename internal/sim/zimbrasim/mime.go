@@ -118,7 +118,7 @@ func (p *part) open() io.Reader {
 // size is an estimate for base64, as in Zimbra.
 func (p *part) size() int64 {
 	if p.encoding() == "base64" {
-		return (p.body.size - p.body.size/78*2) * 3 / 4
+		return max(p.body.size-(p.body.size+77)/78*2, 0) * 3 / 4
 	}
 	return p.body.size
 }

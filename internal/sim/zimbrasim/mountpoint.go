@@ -25,21 +25,34 @@ func (c call) visiting(box *mailbox) *call {
 
 func (c *call) encodeLink(e *element, l *link) *element {
 	e.name = "link"
-	e.set("zid", l.owner.id).set("rid", l.remoteID).set("ruuid", l.remoteUUID).set("owner", l.owner.Address).set("reminder", false)
-	if remote := l.target(); remote == nil || !c.visiting(l.owner.box).may(remote, "r") {
-		e.set("broken", true)
+	e.set("zid", l.owner.id).set("rid", l.remoteID).set("ruuid", l.remoteUUID).set("owner", l.owner.Address)
+	return e.set("reminder", false).set("activesyncdisabled", true)
+}
+
+// traverse describes what a mountpoint leads to. Only this shows that it is broken.
+func (c *call) traverse(e *element, l *link) *element {
+	there, remote := c.visiting(l.owner.box), l.target()
+	if remote == nil || !there.may(remote, "r") {
+		return e.set("broken", true)
 	}
-	return e
+	tree := there.encodeTree(remote, treeView{depth: -1})
+	home := &url.URL{Path: "/home/" + l.owner.Address + remote.path()}
+	e.set("oname", remote.name).set("rest", c.baseURL+home.EscapedPath())
+	for _, name := range []string{"n", "s", "u", "perm"} {
+		e.setSome(name, tree.get(name))
+	}
+	return e.add(tree.all("folder")...)
 }
 
 // createMountpoint with fie describes an existing mountpoint as if it led to the new target.
 func (c *call) createMountpoint(request, response *element) {
 	described := request.needChild("link")
 	name, parent := described.need("name"), c.box.folder(c.parseID(described.need("l")))
-	there, remote := c.remoteFolder(described)
+	owner, remote := c.remoteFolder(described)
+	target := &link{owner, remote.id, remote.uuid}
 	var mount *folder
 	if thrown := catch(func() { mount = c.addFolder(parent, name, described) }); thrown == nil {
-		mount.link = &link{there.box.owner, remote.id, remote.uuid}
+		mount.link = target
 		if mount.view == "" {
 			mount.view = remote.view
 		}
@@ -48,16 +61,10 @@ func (c *call) createMountpoint(request, response *element) {
 	} else {
 		mount = parent.descend(name)
 	}
-	tree := there.encodeTree(remote, -1, "")
-	home := &url.URL{Path: "/home/" + there.box.owner.Address + remote.path()}
-	e := c.encodeFolder(mount).set("oname", remote.name).set("rest", c.baseURL+home.EscapedPath())
-	for _, name := range []string{"n", "s", "u", "perm"} {
-		e.setSome(name, tree.get(name))
-	}
-	response.add(e.add(tree.all("folder")...))
+	response.add(c.traverse(c.encodeFolder(mount), target))
 }
 
-func (c *call) remoteFolder(described *element) (*call, *folder) {
+func (c *call) remoteFolder(described *element) (*account, *folder) {
 	key, byID := described.lookup("zid")
 	if !byID {
 		key = described.need("owner")
@@ -70,8 +77,7 @@ func (c *call) remoteFolder(described *element) (*call, *folder) {
 		throw(invalid("cannot mount your own folder"))
 	}
 	owner.checkAvailable()
-	there := c.visiting(owner.box)
 	remote := owner.box.folder(described.count("rid", rootID)).descend(described.get("path"))
-	there.needRights(remote, "r")
-	return there, remote
+	c.visiting(owner.box).needRights(remote, "r")
+	return owner, remote
 }

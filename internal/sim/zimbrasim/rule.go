@@ -155,6 +155,7 @@ func (r *rule) starts(first moment, w window) (starts []moment) {
 		for _, wall := range r.expand(base, first.wall) {
 			at := first.at(wall).millis()
 			if at <= first.millis() {
+				empty = 0
 				continue
 			}
 			if counted++; at > latest || r.count > 0 && counted > r.count {

@@ -58,8 +58,7 @@ func (c *call) search(request, response *element) {
 		limit = 30
 	}
 	limit = min(limit, maxSearchLimit)
-	hits := s.find(offset + limit + 1)
-	hits = hits[min(offset, len(hits)):]
+	hits := s.page(offset, limit)
 	response.set("sortBy", sortBy).set("offset", offset).set("more", len(hits) > limit)
 	for i, h := range hits[:min(limit, len(hits))] {
 		if e := s.encodeHit(h.item, i); e != nil {
@@ -68,22 +67,30 @@ func (c *call) search(request, response *element) {
 	}
 }
 
+var searchTypes = map[string]kind{
+	"conversation": messageKind, "message": messageKind, "contact": contactKind,
+	"appointment": appointmentKind, "task": taskKind, "document": 0,
+}
+
 func (s *search) readTypes(list string) {
-	for name := range strings.SplitSeq(list, ",") {
-		name = strings.TrimSpace(name)
-		before := s.kinds
-		for k, kindName := range kindNames {
-			if name == kindName {
-				s.kinds |= k
-			}
-		}
-		switch {
-		case name == "conversation":
-			s.kinds, s.conversations = s.kinds|messageKind, true
-		case s.kinds == before && name != "document":
+	for name := range strings.SplitSeq(strings.ReplaceAll(list, " ", ""), ",") {
+		k, known := searchTypes[name]
+		if !known {
 			throw(fault("mail.INVALID_TYPE", "invalid item type: %s", name))
 		}
+		s.kinds, s.conversations = s.kinds|k, s.conversations || name == "conversation"
 	}
+}
+
+// page gives the hits from the offset on, or those after the cursor.
+func (s *search) page(offset, limit int) []hit {
+	cursor := s.request.child("cursor")
+	if cursor == nil {
+		hits := s.find(offset + limit + 1)
+		return hits[min(offset, len(hits)):]
+	}
+	hits, last := s.find(allIDs.high), s.parseID(cursor.need("id"))
+	return hits[slices.IndexFunc(hits, func(h hit) bool { return h.id == last })+1:]
 }
 
 // find gives the hits in order. Where that is the order of the ids, it stops at enough.

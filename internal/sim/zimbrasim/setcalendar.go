@@ -18,15 +18,17 @@ func (c *call) readInvite(m *element, task bool) (*invite, []*upload) {
 	}
 	raw, used := c.mimeOf(m, calendar)
 	root := parseMIME(raw)
-	if inv == nil {
+	described := inv != nil
+	if !described {
 		inv = c.inviteIn(root)
-	} else {
+	}
+	if described || inv.hasLongDescription() {
 		inv.description = cmp.Or(root.bodyText("text/plain", maxICalendarText), inv.description)
 		inv.html = cmp.Or(root.bodyText("text/html", maxICalendarText), inv.html)
 	}
 	// The message itself, and so its body, is kept only for attachments or a long description.
 	inv.hasAttachments = len(root.attachments()) > 0
-	if inv.hasAttachments || max(javaLength(inv.description), javaLength(inv.html)) > maxDescriptionInMetadata {
+	if inv.hasAttachments || inv.hasLongDescription() {
 		inv.content = c.blobs.keep(raw)
 	}
 	return inv, used
@@ -225,6 +227,7 @@ func (c *call) modifyCalendarItem(request, response *element) {
 	if !old.recurrenceID.exists() && inv.rule == nil {
 		invites = []*invite{inv}
 	}
+	c.box.nextID() // Zimbra draws one for the new invite, and then keeps the old
 	c.replaceInvites(it, invites)
 	c.keepAlarm(it.calendar, 0)
 	c.consume(used...)

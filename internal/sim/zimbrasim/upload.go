@@ -28,6 +28,8 @@ type upload struct {
 
 func (u *upload) blob() blob { return blob{u.file, 0, u.Size} }
 
+func (u *upload) expired(now time.Time) bool { return now.Sub(u.lastUsed) > uploadLifetime }
+
 // ForgetUploads drops every upload, as a restart of the server does.
 func (s *Server) ForgetUploads() {
 	s.locked(func() {
@@ -46,7 +48,7 @@ func (s *Server) consume(uploads ...*upload) {
 
 func (c *call) upload(id string) *upload {
 	u := c.uploads[id]
-	if u == nil || u.owner != c.token.account || c.now().Sub(u.lastUsed) > uploadLifetime {
+	if u == nil || u.owner != c.token.account || u.expired(c.now()) {
 		throw(fault("mail.NO_SUCH_UPLOAD", "upload not found: %s", id).arg("uploadId", "STR", id))
 	}
 	u.lastUsed = c.now()
@@ -135,7 +137,14 @@ func (s *Server) spool(u *upload, body io.Reader, limit int64) (status int) {
 		return http.StatusRequestEntityTooLarge
 	}
 	u.lastUsed = s.now()
-	s.locked(func() { s.uploads[u.ID] = u })
+	s.locked(func() {
+		for _, old := range s.uploads {
+			if old.expired(u.lastUsed) {
+				s.consume(old)
+			}
+		}
+		s.uploads[u.ID] = u
+	})
 	return http.StatusOK
 }
 

@@ -30,15 +30,15 @@ type onset struct {
 var utcZone = &zone{id: "UTC"}
 
 func (o observance) startIn(year int) time.Time {
-	day := o.day
+	first, day := date(year, o.month, 1), o.day
 	if o.week != 0 {
-		days := weekdaysOfMonth(date(year, o.month, 1), time.Weekday(o.weekday))
-		day = days[len(days)-1].Day()
-		if o.week > 0 && o.week <= len(days) {
-			day = days[o.week-1].Day()
+		day = 1 + (o.weekday-int(first.Weekday())+7)%7
+		last := day + (daysInMonth(first)-day)/7*7
+		if day = min(day+7*(o.week-1), last); o.week < 0 {
+			day = last
 		}
 	}
-	return date(year, o.month, day).Add(o.clock)
+	return first.Add(time.Duration(day-1)*oneDay + o.clock)
 }
 
 func (z *zone) hasDaylight() bool { return z.standard.offset != z.daylight.offset }
