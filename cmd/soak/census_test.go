@@ -1,0 +1,61 @@
+//go:build unix
+
+package main
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/trial"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestCensusPassesAfterKillsAndSeesEachSortOfDamage(t *testing.T) {
+	o, dir := options{kills: 4, items: 200, mailboxes: 2, seed: 1}, t.TempDir()
+	program, err := trial.Build(t.Context(), dir)
+	must(t, err)
+	site, err := openSite(dir, o)
+	must(t, err)
+	defer site.Close()
+	if c := takeCensus(site); len(c.lost) != o.items || c.check() == nil {
+		t.Fatalf("an empty Zimbra has lost %d items, want %d", len(c.lost), o.items)
+	}
+
+	var log strings.Builder
+	s := newSoak(o, program, site, &log)
+	must(t, s.killRepeatedly(t.Context()))
+	must(t, s.finish(t.Context()))
+	if c := takeCensus(site); c.once != o.items || c.check() != nil || s.tally.check(o.kills) != nil {
+		t.Fatalf("census %+v, tally %+v\n%s", c, s.tally, &log)
+	}
+
+	mailbox := site.Mailbox(site.Stores[0])
+	held := mailbox.Snapshot()
+	series := held.CalendarItems[slices.IndexFunc(held.CalendarItems, func(c zimbrasim.CalendarItem) bool { return c.Rule != "" })]
+	for _, id := range []int{held.Messages[0].ID, held.Contacts[0].ID, series.ID} {
+		must(t, mailbox.Delete(id))
+	}
+	must(t, mailbox.Copy(held.Messages[1].ID, "/Inbox"))
+	must(t, mailbox.Copy(held.Contacts[1].ID, "/Contacts"))
+	_, err = mailbox.Receive("Subject: Item g0-0 of user001\r\n\r\n")
+	must(t, err)
+	if c := takeCensus(site); len(c.lost) != 3 || len(c.doubled) != 2 || len(c.strangers) != 1 || c.check() == nil {
+		t.Errorf("want 3 lost, 2 doubled and 1 stranger, got %+v", c)
+	}
+}
+
+func TestOneLostPartAndOneDoubledPartDoNotCancelOut(t *testing.T) {
+	var c census
+	c.count("series", 2, []sighting{{"id 1", 100}, {"id 2", 100}})
+	if c.check() == nil {
+		t.Errorf("census %+v passes", c)
+	}
+}

@@ -1,0 +1,87 @@
+//go:build unix
+
+// Command soak kills the real program with SIGKILL again and again while it
+// migrates between the simulators, lets it finish, and then counts in the
+// simulated Zimbra what is lost and what is doubled.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/trial"
+)
+
+type options struct {
+	kills, items, mailboxes int
+	seed                    uint64
+}
+
+// settleTime is short, so that many batches are given up on and some of those still commit.
+const settleTime = 300 * time.Millisecond
+
+func main() {
+	var o options
+	flag.IntVar(&o.kills, "kills", 1000, "kill the program this many times")
+	flag.IntVar(&o.items, "items", 100_000, "migrate this many items")
+	flag.IntVar(&o.mailboxes, "mailboxes", 50, "spread the items over this many mailboxes")
+	flag.Uint64Var(&o.seed, "seed", 1, "seed of the data and of the kills")
+	flag.Parse()
+	if flag.NArg() > 0 || o.kills < 0 || o.mailboxes < 1 || o.items < o.mailboxes {
+		fmt.Fprintln(os.Stderr, "soak takes only flags, and needs a mailbox, and an item for each mailbox")
+		os.Exit(2)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx, o, os.Stdout, os.Stderr)
+	if stop(); err != nil {
+		fmt.Fprintln(os.Stderr, "soak:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, o options, out, log io.Writer) error {
+	dir, err := os.MkdirTemp("", "e4l2zimbra-soak-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	program, err := trial.Build(ctx, dir)
+	if err != nil {
+		return err
+	}
+	site, err := openSite(dir, o)
+	if err != nil {
+		return err
+	}
+	defer site.Close()
+
+	start, s := time.Now(), newSoak(o, program, site, log)
+	if err := s.killRepeatedly(ctx); err != nil {
+		return err
+	}
+	if err := s.finish(ctx); err != nil {
+		return err
+	}
+	counted := takeCensus(site)
+	fmt.Fprintf(out, "Seed %d, %d items in %d mailboxes, %s.\n", o.seed, o.items, o.mailboxes, time.Since(start).Round(time.Second))
+	s.tally.write(out)
+	counted.write(out)
+	return errors.Join(s.tally.check(o.kills), counted.check())
+}
+
+func openSite(dir string, o options) (*trial.Site, error) {
+	return trial.Open(dir, trial.Plan{
+		Source:     swapsim.Options{Stores: labelledStores(o)},
+		Zimbra:     zimbrasim.Options{DigestOnly: true},
+		SettleTime: settleTime,
+	})
+}

@@ -1,0 +1,151 @@
+//go:build unix
+
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"slices"
+	"syscall"
+	"time"
+
+	"e4l2zimbra/checkpoint"
+	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/internal/trial"
+)
+
+const (
+	// Each run lists all of its mailboxes anew. So that a thousand runs take
+	// minutes, they take the mailboxes in groups, and only the last takes all.
+	groupSize = 2
+	// A run that takes longer than this, and a little for each item, hangs.
+	hangTime, hangTimeAnItem = time.Minute, 5 * time.Millisecond
+	mostMishaps              = 25
+)
+
+type soak struct {
+	options
+	program trial.Program
+	site    *trial.Site
+	log     io.Writer
+
+	tally    tally
+	attempts map[string]bool // those that earlier kills left
+}
+
+func newSoak(o options, program trial.Program, site *trial.Site, log io.Writer) *soak {
+	return &soak{options: o, program: program, site: site, log: log, attempts: map[string]bool{}}
+}
+
+// killRepeatedly starts the program on each group until a run ends by itself.
+func (s *soak) killRepeatedly(ctx context.Context) error {
+	earlier := 0
+	for group := range slices.Chunk(s.site.Stores, groupSize) {
+		for done := false; !done && s.tally.kills() < s.kills; {
+			var err error
+			if done, err = s.runAmbushed(ctx, group, earlier+s.site.Stored(group...)); err != nil {
+				return err
+			}
+		}
+		earlier += s.site.Stored(group...)
+		fmt.Fprintf(s.log, "%d kills, %d items stored\n", s.tally.kills(), earlier)
+	}
+	return nil
+}
+
+func (s *soak) runAmbushed(ctx context.Context, group []*swapsim.Store, stored int) (done bool, err error) {
+	killed, kill := context.WithCancel(ctx)
+	defer kill()
+	a := &ambush{plan: planKill(s.options, s.tally.kills()), total: s.items, stored: stored, kill: kill}
+	s.site.Source.Intercept(a.onSourceCall)
+	s.site.Zimbra.Intercept(a.onZimbraCall)
+	defer s.site.Source.Intercept(nil)
+	defer s.site.Zimbra.Intercept(nil)
+
+	end, err := s.migrate(ctx, group, killed, a.afterDelay)
+	if end == wasKilled {
+		s.tally.addKill(a.reached(), s.leftDoubt(group), float64(stored)/float64(s.items))
+	}
+	return end == finished, err
+}
+
+// finish runs the program on all mailboxes, once Zimbra has run every late batch.
+func (s *soak) finish(ctx context.Context) error {
+	s.site.Zimbra.AwaitLateCommits()
+	_, err := s.migrate(ctx, s.site.Stores, ctx, 0)
+	return err
+}
+
+type ending int
+
+const (
+	wentWrong ending = iota
+	finished
+	wasKilled
+)
+
+// migrate runs the program once. It is killed when killed ends, or after a delay that is not 0.
+func (s *soak) migrate(ctx context.Context, stores []*swapsim.Store, killed context.Context, delay time.Duration) (ending, error) {
+	args, patience := []string{"migrate"}, hangTime
+	for _, store := range stores {
+		args, patience = append(args, "--mailbox", store.Name), patience+time.Duration(store.Len())*hangTimeAnItem
+	}
+	var output bytes.Buffer
+	command := s.program.Command(ctx, s.site, args...)
+	command.Stdout, command.Stderr = &output, &output
+	if err := command.Start(); err != nil {
+		return wentWrong, err
+	}
+	kill := func() { _ = command.Process.Kill() }
+	defer context.AfterFunc(killed, kill)()
+	if delay > 0 {
+		defer time.AfterFunc(delay, kill).Stop()
+	}
+	// SIGQUIT has a Go program print where each goroutine waits.
+	defer time.AfterFunc(patience, func() { _ = command.Process.Signal(syscall.SIGQUIT) }).Stop()
+
+	switch err := command.Wait(); {
+	case ctx.Err() != nil:
+		return wentWrong, ctx.Err()
+	case err == nil:
+		return finished, nil
+	case diedOfKill(command) && !bytes.Contains(output.Bytes(), []byte("panic: ")):
+		return wasKilled, nil
+	default:
+		return wentWrong, s.noteMishap(err, output.String())
+	}
+}
+
+func diedOfKill(command *exec.Cmd) bool {
+	return command.ProcessState.Sys().(syscall.WaitStatus).Signal() == syscall.SIGKILL
+}
+
+func (s *soak) noteMishap(err error, output string) error {
+	fmt.Fprintf(s.log, "The run after kill %d ended with %v:\n%s\n", s.tally.kills(), err, output)
+	if s.tally.mishaps++; s.tally.mishaps >= mostMishaps {
+		return errors.New("too many runs have failed, crashed or hung")
+	}
+	return nil
+}
+
+// leftDoubt reports whether the checkpoint has a new batch with no outcome.
+// That describes the kills, and has no part in the census.
+func (s *soak) leftDoubt(group []*swapsim.Store) (left bool) {
+	file, err := checkpoint.OpenReadOnly(s.site.State())
+	if err != nil {
+		return false // an early kill leaves none
+	}
+	defer file.Close()
+	for _, store := range group {
+		attempts, _ := file.Mailbox(store.Name).Attempts.Load()
+		for id, attempt := range attempts {
+			left = left || !s.attempts[id] && len(attempt.Intents) > 0
+			s.attempts[id] = true
+		}
+	}
+	return left
+}
