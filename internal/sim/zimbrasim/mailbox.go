@@ -165,7 +165,7 @@ type totals struct {
 	bytes                  int64
 }
 
-func (t *totals) add(it *item, sign int) {
+func (t *totals) include(it *item, sign int) {
 	t.count += sign
 	t.bytes += int64(sign) * it.size
 	if it.flags.has('x') {
@@ -180,9 +180,9 @@ func (b *mailbox) tally(it *item, sign int) {
 		return
 	}
 	b.used += int64(sign) * it.size
-	it.parent.totals.add(it, sign)
+	it.parent.include(it, sign)
 	for _, t := range it.tags {
-		t.totals.add(it, sign)
+		t.include(it, sign)
 	}
 	if it.kind == contactKind {
 		b.contacts += sign

@@ -80,10 +80,10 @@ func digestOf(pieces ...blob) *[sha256.Size]byte {
 
 func priorityOf(h header) flags {
 	level, importance := h.get("X-Priority")+" ", strings.ToLower(h.get("Importance"))
-	switch {
-	case level[0] == '1' || level[0] == '2':
+	switch level[0] {
+	case '1', '2':
 		return flagBit('!')
-	case level[0] == '4' || level[0] == '5':
+	case '4', '5':
 		return flagBit('?')
 	}
 	return flags(0).with('!', importance == "high").with('?', importance == "low")

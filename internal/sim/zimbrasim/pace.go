@@ -39,7 +39,8 @@ func (f *dosFilter) admit(caller string, limit int, now time.Time) bool {
 	if f.recent == nil {
 		f.recent = map[string][]time.Time{}
 	}
-	times, admitted := append(f.recent[caller], now), true
+	times, admitted := f.recent[caller], true
+	times = append(times, now)
 	if len(times) > limit {
 		admitted = now.Sub(times[0]) >= time.Second
 		times = times[1:]
