@@ -51,7 +51,7 @@ type field struct {
 }
 
 func (b *Builder) build(kind objectKind, entries []Entry) (Props, error) {
-	fields, copies := make([]field, 0, 96), make([]field, 0, 24)
+	fields, copies := make([]field, 0, len(entries)), make([]field, 0, min(len(entries), 24))
 	for i := range entries {
 		entry := &entries[i]
 		own := columnOf(entry.Key)

@@ -54,8 +54,7 @@ func (b *Builder) largeText(f field, head string) (any, error) {
 func (b *Builder) longText(key pid.Key, stored Blob, head string) (LongText, error) {
 	_, invalid := io.Copy(io.Discard, transform.NewReader(stored.Open(), encoding.UTF8Validator))
 	codePage, source := b.text.eightBit(key, invalid == nil), stored.Open()
-	// The head may end inside a character, so it cannot tell that valid UTF-8 is valid.
-	if stored.Size()%2 == 0 && (invalid != nil || widthOf(head) == wide) && b.text.isUTF16(key, head, true) {
+	if stored.Size()%2 == 0 && b.text.isUTF16(key, head, true, invalid == nil) {
 		codePage = codepage.UTF16LE
 		if strings.HasPrefix(head, utf16Mark) {
 			source = io.NewSectionReader(source, int64(len(utf16Mark)), stored.Size())

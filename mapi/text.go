@@ -74,13 +74,14 @@ func (t *textReader) read(key pid.Key, raw Raw) string {
 
 // readStored gives text that came as its stored bytes (A4, A7).
 func (t *textReader) readStored(key pid.Key, data string, large bool) string {
-	if t.isUTF16(key, data, large) {
+	validUTF8 := utf8.ValidString(data)
+	if t.isUTF16(key, data, large, validUTF8) {
 		return fromUTF16(data)
 	}
-	return decode(data, t.eightBit(key, utf8.ValidString(data)))
+	return decode(data, t.eightBit(key, validUTF8))
 }
 
-func (t *textReader) isUTF16(key pid.Key, data string, large bool) bool {
+func (t *textReader) isUTF16(key pid.Key, data string, large, validUTF8 bool) bool {
 	const longEnough = 32 // 8-bit text this long does not pass for East Asian UTF-16
 	width, unicodeKey := widthOf(data), key.Stated && key.Type == pid.String
 	switch {
@@ -88,14 +89,14 @@ func (t *textReader) isUTF16(key pid.Key, data string, large bool) bool {
 		return true
 	case len(data)%2 != 0 || key.Type == pid.String8:
 		return false
-	case unicodeKey && (t.seen[wide] || large && (width == either || !utf8.ValidString(data))):
+	case unicodeKey && (t.seen[wide] || large && (width == either || !validUTF8)):
 		return true
 	case width == narrow:
 		return false
 	case !large && t.seen[wide] != t.seen[narrow]:
 		return t.seen[wide]
 	}
-	return !utf8.ValidString(data) && (unicodeKey || len(data) >= longEnough)
+	return !validUTF8 && (unicodeKey || len(data) >= longEnough)
 }
 
 // eightBit gives the code page of stored bytes that are not UTF-16.

@@ -21,6 +21,9 @@ func (r *itemReader) fetchLarge(ctx context.Context, o *object, except pid.ID) e
 	var fetched []string
 	for i := range o.entries {
 		entry := &o.entries[i]
+		if except != (pid.ID{}) && entry.Value.Kind == mapi.RawInt && pid.ParseKey(entry.Key).ID == except {
+			entry.Value = mapi.Raw{}
+		}
 		if soap.IsZero(entry.Status) || mapi.IsColumn(entry.Key) {
 			continue
 		}

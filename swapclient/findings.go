@@ -6,10 +6,7 @@ import (
 	"e4l2zimbra/finding"
 )
 
-const (
-	inspectRemedy = "Run again. If it stays, look at the object with `e4l2zimbra inspect`, and move it by hand with Outlook."
-	roleRemedy    = "Check in the report that each special folder goes where it should; a folder override corrects one."
-)
+const inspectRemedy = "Run again. If it stays, look at the object with `e4l2zimbra inspect`, and move it by hand with Outlook."
 
 // The guards of the assumptions. Those of A7 are in package mapi.
 var (
@@ -66,7 +63,7 @@ var (
 	RoleByName = finding.Rule{ // A10
 		Code: "special-folder-by-name", Severity: finding.Info,
 		Summary: "The folder was recognised as a special folder by its name alone.",
-		Remedy:  roleRemedy,
+		Remedy:  "Check in the report that each special folder goes where it should; a folder override corrects one.",
 	}
 	OverLimit = finding.Rule{
 		Code: "source-limit", Severity: finding.Failed,

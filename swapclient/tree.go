@@ -15,8 +15,9 @@ func arrange(listed []mapi.Folder) []mapi.Folder {
 		t.byID[folder.ID] = folder
 		t.children[folder.ParentID] = append(t.children[folder.ParentID], folder)
 	}
-	top := t.byID[t.findTop(listed)]
-	top.ID, top.ParentID, top.Role = t.findTop(listed), "", mapi.RoleTop
+	id := t.findTop(listed)
+	top := t.byID[id]
+	top.ID, top.ParentID, top.Role = id, "", mapi.RoleTop
 	t.ordered = []mapi.Folder{top}
 	isAbove := func(id string) bool { return id == rootID || id == storeID }
 	isTop := func(id string) bool { return id == top.ID || id == "" || isTopID(id) }

@@ -1,0 +1,153 @@
+package mapi
+
+import (
+	"bytes"
+	"io"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/mapi/pid"
+)
+
+func plain(text string) Raw  { return Raw{Kind: RawUntyped, Text: text} }
+func stored(data string) Raw { return Raw{Kind: RawBinary, Text: data} }
+
+func listOf(texts ...string) Raw {
+	list := Raw{Kind: RawList}
+	for _, text := range texts {
+		list.Members = append(list.Members, plain(text))
+	}
+	return list
+}
+
+func utf16Of(text string) string {
+	data, _ := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(text)
+	return data
+}
+
+type memorySpool struct{}
+
+func (memorySpool) Keep(write func(io.Writer) error) (Blob, error) {
+	var kept bytes.Buffer
+	err := write(&kept)
+	return BlobOf(kept.Bytes()), err
+}
+
+func build(t *testing.T, entries ...Entry) *Item {
+	t.Helper()
+	item, err := (&Builder{Spool: memorySpool{}, Zone: time.FixedZone("", 3600)}).Item("m", entries)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return item
+}
+
+func entry(key string, value Raw) Entry { return Entry{Key: key, Value: value} }
+
+func TestAValueTakesItsKeysType(t *testing.T) {
+	moment := time.Date(2006, 11, 30, 13, 14, 56, 0, time.UTC)
+	for _, c := range []struct {
+		key  string
+		want any // nil where the value is unreadable
+		raws []Raw
+	}{
+		{"PR_0x60000003", int64(-2147221233), []Raw{plain("2147746063"), plain(" -2147221233\n"), plain("0x8004010F"), stored("\x0f\x01\x04\x80")}},
+		{"PR_0x60000003", nil, []Raw{plain("1099511627776"), plain("many"), plain("1.5"), listOf("1", "2")}},
+		{"PR_HASATTACH", true, []Raw{plain("1"), plain("True"), plain("-1")}},
+		{"PR_HASATTACH", false, []Raw{plain("0"), plain("false")}},
+		{"PR_0x60000005", 0.5, []Raw{plain("0.500000")}},
+		{"PR_CREATION_TIME", moment, []Raw{plain("1164892496"), plain("1164892496.5"), plain("128093660960000000"), stored("\x00\xa8\x0f\x88\x81\x14\xc7\x01"),
+			plain("2006-11-30T13:14:56.003Z"), plain("2006-11-30T14:14:56+01:00"), plain("2006-11-30 13:14:56"), listOf("2006", "11", "30", "13", "14", "56", "3", "334", "0")}},
+		{"PR_CREATION_TIME", time.Date(1960, 1, 1, 0, 0, 0, 0, time.UTC), []Raw{plain("-315619200")}},
+		{"PR_CREATION_TIME", noDate, []Raw{plain("0"), stored(string(make([]byte, 8)))}},
+		{"PR_CREATION_TIME", nil, []Raw{plain("1164892496123"), plain("yesterday"), listOf("2006", "13", "1", "0", "0", "0")}},
+		{"PR_SUBJECT", "Grüße", []Raw{plain("Grüße\x00"), plain("Gr\xfc\xdfe"), plain("Grü\xdfe"), stored("Gr\xfc\xdfe\x00"), stored("Grüße"), stored(utf16Of("Grüße\x00"))}},
+		{"PR_SUBJECT", "„Gruß“", []Raw{plain("\x84Gru\xdf\x93")}},
+		{"PR_SUBJECT", "Anna", []Raw{stored("Anna"), stored("Anna\x00\x00"), stored(utf16Of("Anna"))}},
+		{"PR_SUBJECT", "Привет", []Raw{stored(utf16Of("Привет"))}},
+		{"PR_SUBJECT_W", "中文", []Raw{stored(utf16Of("中文"))}},
+		{"PR_SUBJECT", "42", []Raw{{Kind: RawInt, Text: "42"}}},
+		{"PR_0x6000101E", []any{"a"}, []Raw{plain("a"), listOf("a")}},
+		{"PR_0x60001102", []any{blobOfText("A"), blobOfText("")}, []Raw{listOf("QQ==", "")}},
+		{"PR_HTML", blobOfText("<p>\xfc"), []Raw{stored("<p>\xfc"), plain("PHA+/A==")}},
+		{"PR_HTML", "<p>ü", []Raw{plain("<p>ü"), stored(utf16Of("<p>ü"))}},
+		{"Unheard of", int64(7), []Raw{{Kind: RawInt, Text: "7"}}},
+	} {
+		for _, raw := range c.raws {
+			item := build(t, entry(c.key, raw))
+			got := item.Props[pid.ParseKey(c.key).ID]
+			if !sameValue(got, c.want) || item.Findings.Has(UnreadableValue) != (c.want == nil) || len(item.Props) != 1 {
+				t.Errorf("%s %#v: got %#v, %v", c.key, raw, got, item.Findings)
+			}
+		}
+	}
+}
+
+func TestCopiesFillInOnlyWhereThePropertyIsAbsent(t *testing.T) {
+	item := build(t, entry("Title", plain("cut")), entry("PR_SUBJECT", plain("whole")), entry("Class", plain("")), entry("itemclass", plain("IPM.StickyNote")),
+		entry("Delivered", plain("0")), entry("SERIAL", plain("9")), entry("Class", plain("")), entry("comment", plain(strings.Repeat("c", 64))))
+	want := Props{pid.Subject: "whole", pid.MessageClass: "IPM.StickyNote", pid.Comment: strings.Repeat("c", 64)}
+	if !reflect.DeepEqual(item.Props, want) || !item.Findings.Has(CutCopy) {
+		t.Errorf("got %v, %v", item.Props, item.Findings)
+	}
+	if len(item.Folded) != 6 || item.Folded[0].Fate != finding.Duplicate || item.Folded[4] != (finding.PropertyFate{Property: "SERIAL", Fate: finding.Bookkeeping}) {
+		t.Errorf("folded %v", item.Folded)
+	}
+}
+
+func TestOnePropertyUnderTwoKeys(t *testing.T) {
+	item := build(t, entry("PR_SUBJECT_A", plain("?")), entry("PR_0x0037001F", plain("Ж")), entry("PR_0x1000000A", plain("-2147221233")),
+		entry("PR_IMPORTANCE", plain("2")), entry("PR_0x00170003", plain("1")))
+	want := Props{pid.Subject: "Ж", pid.Importance: int64(2), {Name: "PR_0x00170003"}: int64(1)}
+	if !reflect.DeepEqual(item.Props, want) || len(item.Findings) != 1 || !item.Findings.Has(ConflictingValues) {
+		t.Errorf("got %v, %v", item.Props, item.Findings)
+	}
+}
+
+func TestTheCodePageMayComeLast(t *testing.T) {
+	for key, value := range map[string]string{"PR_MESSAGE_CODEPAGE": "1251", "PR_INTERNET_CPID": "20866", "PR_MESSAGE_LOCALE_ID": "1049"} {
+		var builder Builder
+		item, _ := builder.Item("m", []Entry{entry("PR_SUBJECT", plain("\xc4\xe0")), entry(key, plain(value))})
+		recipient, _ := builder.Part([]Entry{entry("PR_0x3001001E", stored("\xc4\xb8"))})
+		if item.Props.Text(pid.Subject) != "Да" || recipient.Text(pid.DisplayName) != "Дё" || item.CodePage != 1251 {
+			t.Errorf("%s: %v, %v", key, item.Props, recipient)
+		}
+	}
+}
+
+func TestOtherValuesSettleDoubts(t *testing.T) {
+	item := build(t, entry("PR_SUBJECT", stored(utf16Of("你好"))), entry("PR_MESSAGE_CLASS", stored(utf16Of("IPM.Note"))),
+		entry("PR_CREATION_TIME", plain("2006-11-30T14:14:56")), entry("created", plain("1164892496")))
+	if item.Props.Text(pid.Subject) != "你好" || item.Props.Time(pid.CreationTime).Unix() != 1164892496 {
+		t.Errorf("got %v", item.Props)
+	}
+}
+
+func TestLargeTextBecomesUTF8(t *testing.T) {
+	for _, c := range []struct{ key, data, want string }{
+		{"PR_BODY", "Gr\xfc\xdfe ", "Grüße "},
+		{"PR_BODY", "日本語", "日本語"},
+		{"PR_BODY", "plain", "plain"},
+		{"PR_BODY", utf16Of("Grüße "), "Grüße "},
+		{"PR_BODY", utf16Of("日本語です。"), "日本語です。"},
+		{"PR_BODY", utf16Of("สวัสดี"), "สวัสดี"},
+		{"PR_0x1000001F", utf16Of("你好"), "你好"},
+		{"PR_0x1000001F", utf16Of("→😀"), "→😀"},
+		{"PR_0x1013001E", "<p>\x80", "<p>€"},
+	} {
+		for _, repeats := range []int{1000, 100_000} {
+			data := blobOfText(strings.Repeat(c.data, repeats) + "\x00\x00")
+			props, id := build(t, Entry{Key: c.key, Large: &data}).Props, pid.ParseKey(c.key).ID
+			blob, _ := props.TextBlob(id)
+			_, isLong := props[id].(LongText)
+			if got, _ := readText(blob, blob.Size()); got != strings.Repeat(c.want, repeats) || isLong != (data.Size() > longTextSize) {
+				t.Errorf("%s, %d times %q: got %.12q, long: %v", c.key, repeats, c.want, got, isLong)
+			}
+		}
+	}
+}

@@ -1,0 +1,283 @@
+package swapclient
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/sim/bag"
+	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/pid"
+)
+
+func TestListingShapes(t *testing.T) {
+	own, one, two := entries("ObjectId", "f", "Type", 3, "PR_CONTENT_COUNT", 2), entries("ObjectId", "m1", "Flags", 1), entries("ObjectId", "m2", "Flags", 0)
+	alone := strings.NewReplacer("<entry>", "<item><entry>", "</entry>", "</entry></item>")
+	for name, answer := range map[string]string{
+		"flat":                 own + one + two,
+		"flat, repeated":       own + one + one + two + one + two,
+		"flat, no own id":      entries("PR_CONTENT_COUNT", 2) + one + two,
+		"flat, own id late":    entries("PR_CONTENT_COUNT", 2, "objectid", "f") + one + two,
+		"nested":               own + "<rows><r>" + one + "</r><r>" + two + "</r></rows>",
+		"nested, id last":      own + row("Flags", 1, "ObjectId", "m1") + row("Flags", 0, "ObjectId", "m2"),
+		"rows first":           "<r>" + one + "</r><r>" + two + "</r><o>" + own + "</o>",
+		"own in two parts":     row("ObjectId", "f", "Type", 3) + row("PR_CONTENT_COUNT", 2, "Title", "x") + "<r>" + one + two + "</r>",
+		"wrapped alone":        alone.Replace(own + one + two),
+		"inside a value":       own + entries("Rows", "<r>"+one+"</r><r>"+two+"</r>"),
+		"inside the result":    "<result><message>OK</message><key/><value>" + own + one + two + "</value></result>",
+		"subfolders":           own + entries("ObjectId", "s1", "Type", 3) + one + entries("ObjectId", "s2", "Class", "IPF.Note") + two,
+		"by forward reference": own + `<r href="#a"/><r href="#b"/><r id="b">` + two + `</r><r id="a">` + one + `</r>`,
+	} {
+		listing, err := script{"f": answer}.store(t).List(t.Context(), "f", 2)
+		if err != nil {
+			t.Errorf("%s: %v", name, err)
+			continue
+		}
+		want := []mapi.Row{{ID: "m1", Flags: 1, HasFlags: true}, {ID: "m2", HasFlags: true}}
+		if diff := cmp.Diff(want, listing.Rows); diff != "" || listing.Props.Int(pid.ContentCount) != 2 || listing.Shortfall != nil {
+			t.Errorf("%s: %+v\n%s", name, listing, diff)
+		}
+	}
+}
+
+func TestAssociatedRowsDoNotHideAShortfall(t *testing.T) {
+	answer := entries("ObjectId", "f", "PR_CONTENT_COUNT", 2, "PR_ASSOC_CONTENT_COUNT", 3, "ObjectId", "m1", "ObjectId", "v", "PR_MESSAGE_FLAGS", 0x40)
+	store := script{"f": answer}.store(t)
+	listing, err := store.List(t.Context(), "f", -1)
+	if err != nil || len(listing.Rows) != 2 || listing.Missing != 1 || listing.UnlistedAssociated != 2 || !breaks(*listing.Shortfall, ShortListing) {
+		t.Errorf("got %+v, %v", listing, err)
+	}
+	if got := store.client.Assumptions()[a2]; got.Verdict != Contradicted {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestOnlyTheTopFolderMayBeUnreadable(t *testing.T) {
+	store := script{"odd": entries("ObjectId", "odd", "Type", 3) + "<rows><row><ObjectId>m1</ObjectId></row></rows>"}.store(t)
+	if listing, err := store.List(t.Context(), topID, -1); err != nil || len(listing.Rows) != 0 {
+		t.Errorf("top: %+v, %v", listing, err)
+	}
+	if _, err := store.List(t.Context(), "f", -1); !errors.Is(err, ErrNotFound) {
+		t.Errorf("got %v", err)
+	}
+	_, err := store.List(t.Context(), "odd", -1)
+	wantRule(t, err, UnreadableAnswer)
+	listing, err := script{otherTopID: entries("ObjectId", topID, "ObjectId", "m1")}.store(t).List(t.Context(), topID, -1)
+	if err != nil || len(listing.Rows) != 1 {
+		t.Errorf("other spelling: %+v, %v", listing, err)
+	}
+}
+
+func TestItemGuards(t *testing.T) {
+	message := entries("ObjectId", "m", "Type", 5)
+	withAttachment := message + entries("ObjectId", "a", "Type", 7)
+	attachment := entries("ObjectId", "a", "Type", 7)
+	deep, many := script{}, strings.Builder{}
+	for i := range maxEmbedding + 1 {
+		id := strings.Repeat("m", i+1)
+		deep[id], deep["a"+id] = entries("Type", 5, "ObjectId", "a"+id), entries("Type", 7, "ObjectId", id+"m")
+	}
+	for i := range maxChildren + 1 {
+		many.WriteString(entries("ObjectId", i))
+	}
+	for name, c := range map[string]struct {
+		script script
+		want   finding.Rule
+	}{
+		"no entries":         {script{"m": "<result><message>try later</message></result>"}, EmptyAnswer},
+		"another object":     {script{"m": entries("ObjectId", "other", "Type", 5)}, EmptyAnswer},
+		"no key and value":   {script{"m": "<PR_SUBJECT>x</PR_SUBJECT>"}, UnreadableAnswer},
+		"markup in text":     {script{"m": message + entries("PR_BODY", "a <b>c</b>")}, UnreadableAnswer},
+		"a folder":           {script{"m": entries("Type", 3)}, UnreadableAnswer},
+		"large value gone":   {script{"m": message + entries("PR_BODY!", "")}, MissingLargeValue},
+		"named value gone":   {script{"m": message + entries("PROPNames", "Type, PR_BODY")}, MissingLargeValue},
+		"no data element":    {script{"m": message + entries("PR_BODY!", ""), "m/PR_BODY": "<result><key>0</key></result>"}, UnreadableAnswer},
+		"no attachment":      {script{"m": message + entries("PR_HASATTACH", 1)}, MissingAttachment},
+		"child gone":         {script{"m": withAttachment}, UnreadableChild},
+		"unknown child":      {script{"m": message + entries("ObjectId", "a"), "a": entries("Type", 9)}, UnreadableChild},
+		"no data":            {script{"m": withAttachment, "a": attachment + entries("PR_ATTACH_METHOD", 1)}, MissingAttachmentData},
+		"nothing embedded":   {script{"m": withAttachment, "a": attachment + entries("PR_ATTACH_METHOD", 5, "PR_0x3701000D", "")}, MissingAttachmentData},
+		"embeds itself":      {script{"m": withAttachment, "a": attachment + message}, OverLimit},
+		"embedded too deep":  {deep, OverLimit},
+		"too many children":  {script{"m": message + many.String()}, OverLimit},
+		"too many entries":   {script{"m": message + strings.Repeat(entries("a", 1), maxEntries)}, OverLimit},
+		"elements too deep":  {script{"m": strings.Repeat("<a>", 100)}, OverLimit},
+		"reference to void":  {script{"m": `<e><key>a</key><value href="#x"/></e>`}, UnreadableAnswer},
+		"reference to self":  {script{"m": `<e><key>a</key><value id="x"><i href="#x"/></value></e>`}, OverLimit},
+		"references explode": {script{"m": doubling(60)}, OverLimit},
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, err := c.script.store(t).Item(t.Context(), "m", memorySpool{})
+			if wantRule(t, err, c.want); errors.Is(err, ErrNotFound) {
+				t.Error("it passes for a deleted item")
+			}
+		})
+	}
+}
+
+func doubling(levels int) string {
+	text := `<e><key>a</key><value id="r0">x</value></e>`
+	for i := range levels {
+		text += fmt.Sprintf(`<e><key>a</key><value id="r%d"><i href="#r%d"/><i href="#r%[2]d"/></value></e>`, i+1, i)
+	}
+	return text
+}
+
+func TestItemsThatOnlyLookIncomplete(t *testing.T) {
+	item, err := script{
+		"m":     entries("Type", 5, "PR_HASATTACH", "true", "PR_DISPLAY_TO", "Anna", "ObjectId", "link", "ObjectId", "empty"),
+		"link":  entries("PR_ATTACH_METHOD", 2),
+		"empty": entries("Type", 7, "PR_ATTACH_DATA_BIN", "", "PR_ATTACHMENT_HIDDEN", 1),
+	}.store(t).Item(t.Context(), "m", memorySpool{})
+	if err != nil || len(item.Attachments) != 2 || len(item.Findings) != 1 || !item.Findings.Has(MissingRecipients) {
+		t.Errorf("got %+v, %v", item, err)
+	}
+}
+
+func TestRawLargeValues(t *testing.T) {
+	page := "<html><body>" + strings.Repeat("Service down. ", 300)
+	for _, c := range []struct {
+		mediaType, body string
+		isContent       bool
+	}{
+		{"application/octet-stream", page, true},
+		{"application/octet-stream", "", true},
+		{"application/octet-stream", envelope("<data>QQ==</data>"), true},
+		{"text/plain", page[12:], true},
+		{"text/html", page, false},
+		{"text/plain", page, false},
+		{"text/plain", "database is down", false},
+		{"text/xml", "", false},
+		{"application/octet-stream", "<pre>\nMod_python error: x", false},
+	} {
+		var got strings.Builder
+		err := script{"m/k": func(w http.ResponseWriter) {
+			w.Header().Set("Content-Type", c.mediaType)
+			io.WriteString(w, c.body)
+		}}.store(t).LargeProperty(t.Context(), "m", "k", &got)
+		if c.isContent && (err != nil || got.String() != c.body) || !c.isContent && (!errors.Is(err, ErrUnavailable) || got.Len() > 0) {
+			t.Errorf("%s %.20q: %d bytes, %v", c.mediaType, c.body, got.Len(), err)
+		}
+	}
+}
+
+func TestACutInABodyWithoutLengthIsNoticed(t *testing.T) {
+	body := "abc"
+	err := script{"m/k": func(w http.ResponseWriter) {
+		conn, _, _ := http.NewResponseController(w).Hijack()
+		defer conn.Close()
+		answer := "HTTP/1.0 200 OK\r\nContent-Type: application/octet-stream\r\n\r\n" + body
+		body = "abcdef"
+		io.WriteString(conn, answer)
+	}}.store(t).LargeProperty(t.Context(), "m", "k", io.Discard)
+	if !errors.Is(err, ErrUnavailable) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestMischiefHasItsClass(t *testing.T) {
+	source := swapsim.NewMailbox("anna", swapsim.English)
+	id := source.Add(swapsim.Inbox, bag.New().Set(0x001A001F, "IPM.Note").Set(0x10090102, bag.Stream{Seed: 1, Size: 50_000}))
+	for _, form := range swapsim.Forms() {
+		server := simulator(form, source)
+		store := dial(t, server, Options{}).Store("anna", manager)
+		for _, operation := range []string{swapsim.GetObject, swapsim.GetLargeProperty} {
+			for _, trick := range []swapsim.Trick{swapsim.CutConnection, swapsim.Unavailable, swapsim.HTMLPage, swapsim.CutBody, swapsim.Fault, swapsim.FaultWithOK, swapsim.Gone} {
+				server.Intercept(func(call swapsim.Call) swapsim.Mischief {
+					return map[string]swapsim.Mischief{operation: {Do: trick, After: 700}}[call.Operation]
+				})
+				_, err := store.Item(t.Context(), id, memorySpool{})
+				_, ok := errors.AsType[*Fault](err)
+				switch trick {
+				case swapsim.Fault, swapsim.FaultWithOK:
+					ok = ok && !errors.Is(err, ErrNotFound)
+				case swapsim.Gone:
+					ok = errors.Is(err, ErrNotFound) == (operation == swapsim.GetObject) && err != nil
+				default:
+					ok = errors.Is(err, ErrUnavailable)
+				}
+				if !ok {
+					t.Errorf("%s, %s, trick %d: %v", form.Name, operation, trick, err)
+				}
+			}
+		}
+	}
+}
+
+func TestNoCallLastsForever(t *testing.T) {
+	source := swapsim.NewMailbox("anna", swapsim.English)
+	id := source.Add(swapsim.Inbox, bag.New().Set(0x001A001F, "IPM.Note"))
+	server := simulator(swapsim.Form{}, source)
+	do := func(mischief swapsim.Mischief) {
+		server.Intercept(func(swapsim.Call) swapsim.Mischief { return mischief })
+	}
+	client := dial(t, server, Options{})
+	client.options.StallTimeout = 20 * time.Millisecond
+	store := client.Store("anna", manager)
+	for _, mischief := range []swapsim.Mischief{{Silence: time.Hour}, {Do: swapsim.StallBody, After: 500}} {
+		do(mischief)
+		if _, err := store.Item(t.Context(), id, memorySpool{}); !errors.Is(err, ErrUnavailable) || !strings.Contains(err.Error(), "silent") {
+			t.Errorf("%+v: %v", mischief, err)
+		}
+	}
+	do(swapsim.Mischief{Silence: 60 * time.Millisecond})
+	if _, err := store.List(t.Context(), swapsim.Inbox, 1); err != nil {
+		t.Errorf("a listing has more time than an item, but: %v", err)
+	}
+	do(swapsim.Mischief{Do: swapsim.EndlessRows})
+	_, err := store.List(t.Context(), swapsim.Inbox, 1)
+	wantRule(t, err, OverLimit)
+
+	ctx, cancel := context.WithCancel(t.Context())
+	server.Intercept(func(swapsim.Call) swapsim.Mischief { cancel(); return swapsim.Mischief{Silence: time.Hour} })
+	if _, err := store.List(ctx, swapsim.Inbox, -1); !errors.Is(err, context.Canceled) || errors.Is(err, ErrUnavailable) {
+		t.Errorf("got %v", err)
+	}
+	for rows, want := range map[int]time.Duration{0: 15 * time.Minute, 16_000: 75 * time.Minute, -1: 6 * time.Hour, 1 << 30: 48 * time.Hour} {
+		if got := client.listingPatience(rows); got != want {
+			t.Errorf("%d rows get %v, want %v", rows, got, want)
+		}
+	}
+}
+
+type fullDisk struct{}
+
+func (fullDisk) Write([]byte) (int, error) { return 0, syscall.ENOSPC }
+
+func (fullDisk) Keep(write func(io.Writer) error) (mapi.Blob, error) {
+	return mapi.Blob{}, write(fullDisk{})
+}
+
+func TestAFullDiskIsNotTheServersFault(t *testing.T) {
+	_, err := script{"m": entries("PR_BODY!", ""), "m/PR_BODY": "<data>QQ==</data>"}.store(t).Item(t.Context(), "m", fullDisk{})
+	if !errors.Is(err, syscall.ENOSPC) || errors.Is(err, ErrUnavailable) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestFaultsAreClassedByTheirWords(t *testing.T) {
+	for detail, want := range map[string]error{
+		"server:NotFound no such object: m0009":     ErrNotFound,
+		"MAPI_E_NO_ACCESS":                          ErrRefused,
+		"Authentication failed":                     ErrLogin,
+		"CORBA.TRANSIENT":                           ErrUnavailable,
+		`relation "objects" does not exist`:         nil,
+		"KeyError <trace>raise NotFound</trace>":    nil,
+		"cannot parse \x1b[2J\n" + manager.Password: nil,
+	} {
+		_, err := script{"m": func(w http.ResponseWriter) { io.WriteString(w, faultEnvelope(detail)) }}.store(t).Item(t.Context(), "m", nil)
+		if !errors.Is(errors.Unwrap(err), want) || err == nil || strings.Contains(err.Error(), manager.Password) || strings.ContainsAny(err.Error(), "\x1b\n") {
+			t.Errorf("%q: got %q, want %v", detail, err, want)
+		}
+	}
+}
