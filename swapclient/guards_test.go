@@ -163,7 +163,7 @@ func TestRawLargeValues(t *testing.T) {
 		var got strings.Builder
 		err := script{"m/k": func(w http.ResponseWriter) {
 			w.Header().Set("Content-Type", c.mediaType)
-			io.WriteString(w, c.body)
+			fmt.Fprint(w, c.body)
 		}}.store(t).LargeProperty(t.Context(), "m", "k", &got)
 		if c.isContent && (err != nil || got.String() != c.body) || !c.isContent && (!errors.Is(err, ErrUnavailable) || got.Len() > 0) {
 			t.Errorf("%s %.20q: %d bytes, %v", c.mediaType, c.body, got.Len(), err)
@@ -178,7 +178,7 @@ func TestACutInABodyWithoutLengthIsNoticed(t *testing.T) {
 		defer conn.Close()
 		answer := "HTTP/1.0 200 OK\r\nContent-Type: application/octet-stream\r\n\r\n" + body
 		body = "abcdef"
-		io.WriteString(conn, answer)
+		fmt.Fprint(conn, answer)
 	}}.store(t).LargeProperty(t.Context(), "m", "k", io.Discard)
 	if !errors.Is(err, ErrUnavailable) {
 		t.Errorf("got %v", err)
@@ -275,7 +275,7 @@ func TestFaultsAreClassedByTheirWords(t *testing.T) {
 		"KeyError <trace>raise NotFound</trace>":    nil,
 		"cannot parse \x1b[2J\n" + manager.Password: nil,
 	} {
-		_, err := script{"m": func(w http.ResponseWriter) { io.WriteString(w, faultEnvelope(detail)) }}.store(t).Item(t.Context(), "m", nil)
+		_, err := script{"m": func(w http.ResponseWriter) { fmt.Fprint(w, faultEnvelope(detail)) }}.store(t).Item(t.Context(), "m", nil)
 		if !errors.Is(errors.Unwrap(err), want) || err == nil || strings.Contains(err.Error(), manager.Password) || strings.ContainsAny(err.Error(), "\x1b\n") {
 			t.Errorf("%q: got %q, want %v", detail, err, want)
 		}

@@ -53,7 +53,7 @@ var argument = regexp.MustCompile(`(?s)<objectId>(.*?)</objectId>(?:<name>(.*?)<
 
 func (s script) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.Method == http.MethodGet {
-		io.WriteString(w, rpcWSDL("http://localhost/swap"))
+		fmt.Fprint(w, rpcWSDL("http://localhost/swap"))
 		return
 	}
 	request, _ := io.ReadAll(r.Body)
@@ -61,11 +61,11 @@ func (s script) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch answer := s[strings.TrimSuffix(match[1]+"/"+match[2], "/")].(type) {
 	case string:
 		w.Header().Set("Content-Type", "text/xml")
-		io.WriteString(w, envelope(answer))
+		fmt.Fprint(w, envelope(answer))
 	case func(http.ResponseWriter):
 		answer(w)
 	default:
-		io.WriteString(w, faultEnvelope("no such object"))
+		fmt.Fprint(w, faultEnvelope("no such object"))
 	}
 }
 

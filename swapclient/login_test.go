@@ -2,7 +2,7 @@ package swapclient
 
 import (
 	"errors"
-	"io"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -101,13 +101,13 @@ func TestDial(t *testing.T) {
 		case r.URL.Path == "/moved":
 			http.Redirect(w, r, "/open", http.StatusFound)
 		case r.URL.Path == "/page":
-			io.WriteString(w, "<html></html>")
+			fmt.Fprint(w, "<html></html>")
 		case r.URL.Path == "/importer":
-			io.WriteString(w, `<definitions><import location="open"/></definitions>`)
+			fmt.Fprint(w, `<definitions><import location="open"/></definitions>`)
 		case r.URL.Path == "/closed" && password != manager.Password:
 			w.WriteHeader(http.StatusUnauthorized)
 		default:
-			io.WriteString(w, rpcWSDL("http://localhost/swap"))
+			fmt.Fprint(w, rpcWSDL("http://localhost/swap"))
 		}
 	}))
 	defer server.Close()

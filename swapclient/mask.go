@@ -93,12 +93,12 @@ func (m *masker) copyElement(inContent bool) bool {
 			continue
 		}
 		if kept, ok := m.kept(local, string(text), inContent); ok && !long && token == xmlscan.End {
-			m.out.WriteString(kept)
+			m.write(kept)
 		} else {
 			m.overwrite(text, xsiType)
 		}
 		if text = text[:0]; token == xmlscan.End {
-			m.out.WriteString("</" + name + ">")
+			m.write("</" + name + ">")
 			return true
 		}
 		if err != nil || !m.copyElement(inContent || local == "value" || local == "detail" || local == "header") {
@@ -119,7 +119,7 @@ var (
 )
 
 func (m *masker) copyStartTag(name string) (xsiType string) {
-	m.out.WriteString("<" + name)
+	m.write("<" + name)
 	for attrs := m.scanner.Attrs; ; {
 		attr, value, ok := attrs.Next()
 		if !ok {
@@ -132,7 +132,7 @@ func (m *masker) copyStartTag(name string) (xsiType string) {
 			xsiType = string(xmlscan.Local(value))
 		}
 	}
-	m.out.WriteString(">")
+	m.write(">")
 	return xsiType
 }
 
@@ -180,7 +180,7 @@ func (m *masker) key(text string) string {
 // overwrite keeps a text's length, and as much of its form as its type needs.
 func (m *masker) overwrite(text []byte, xsiType string) {
 	isBlank := strings.TrimSpace(string(text)) == ""
-	for _, c := range text {
+	for i, c := range text {
 		switch {
 		case isBlank, c == '\n':
 		case strings.HasPrefix(xsiType, "base64") || xsiType == "hexBinary":
@@ -192,6 +192,10 @@ func (m *masker) overwrite(text []byte, xsiType string) {
 		case !slices.Contains([]string{"dateTime", "int", "long", "float", "double"}, xsiType) || !strings.ContainsRune("-+:.TZ", rune(c)):
 			c = 'x'
 		}
-		m.out.WriteByte(c)
+		text[i] = c
 	}
+	m.write(string(text))
 }
+
+// write leaves any error to the final Flush.
+func (m *masker) write(text string) { _, _ = m.out.WriteString(text) }

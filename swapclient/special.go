@@ -26,6 +26,7 @@ func (s specialFolder) suits(folder mapi.Folder) bool {
 	return strings.HasPrefix(folder.Class, s.class)
 }
 
+//nolint:misspell // the names are in many languages
 var specialFolders = []specialFolder{
 	{mapi.RoleInbox, pid.ID{}, 0, "", "Inbox|Posteingang|Boîte de réception|Postvak IN|Bandeja de entrada|Posta in arrivo|Caixa de Entrada|A Receber|" +
 		"Inkorgen|Indbakke|Innboks|Saapuneet|Skrzynka odbiorcza|Doručená pošta|Beérkezett üzenetek|Входящие|Gelen Kutusu|Εισερχόμενα|受信トレイ|收件箱|收件匣|받은 편지함"},

@@ -170,7 +170,7 @@ func (d *largeDecoder) chunk(name string, kind mapi.RawKind, isTarget bool) erro
 	}
 }
 
-func (d *largeDecoder) write(kind mapi.RawKind, text []byte) error {
+func (d *largeDecoder) write(kind mapi.RawKind, text []byte) (err error) {
 	var data []byte
 	var damage error
 	if kind == rawHex {
@@ -183,11 +183,10 @@ func (d *largeDecoder) write(kind mapi.RawKind, text []byte) error {
 	} else if data, damage = d.base64.decode(text); damage != nil {
 		_ = d.base64.end()
 	}
-	if d.note(damage); d.problem != nil || len(data) == 0 {
-		return nil
+	if d.note(damage); d.problem == nil && len(data) > 0 {
+		d.written += int64(len(data))
+		_, err = d.out.Write(data)
 	}
-	d.written += int64(len(data))
-	_, err := d.out.Write(data)
 	return err
 }
 

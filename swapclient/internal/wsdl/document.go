@@ -27,7 +27,7 @@ type node struct {
 }
 
 func parseDocument(data []byte) (*node, error) {
-	var undeclared encoding.Encoding = encoding.Nop
+	undeclared := encoding.Nop
 	if !utf8.Valid(data) && !bytes.Contains(data[:min(len(data), 100)], []byte("encoding")) {
 		undeclared = charmap.Windows1252
 	}
