@@ -67,7 +67,13 @@ func (s *Server) Poison(marker []byte) {
 }
 
 // AwaitLateCommits returns when every call held back by CommitAfter or CommitWhen has run.
-func (s *Server) AwaitLateCommits() { s.late.Wait() }
+func (s *Server) AwaitLateCommits() {
+	var late []chan struct{}
+	s.locked(func() { late = s.late })
+	for _, over := range late {
+		<-over
+	}
+}
 
 func (s *Server) poisoned(body []byte) bool {
 	var marker []byte
@@ -93,11 +99,14 @@ func (s *Server) misbehave(w http.ResponseWriter, r *http.Request, m Mischief, r
 	case m.runs:
 		run(nobody)
 	case m.delay > 0 || m.release != nil:
-		s.late.Go(func() {
+		over := make(chan struct{})
+		s.locked(func() { s.late = append(s.late, over) })
+		go func() {
+			defer close(over)
 			if s.await(m) {
 				run(nobody)
 			}
-		})
+		}()
 	}
 	if m.cuts {
 		cutConnection()

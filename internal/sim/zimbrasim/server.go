@@ -55,7 +55,6 @@ type Server struct {
 	latency pacer
 	parsing pacer
 	closed  chan struct{}
-	late    sync.WaitGroup
 
 	mu sync.Mutex // guards what follows and the content of every mailbox
 	directory
@@ -65,6 +64,7 @@ type Server struct {
 	requests     map[string]int
 	intercept    func(Call) Mischief
 	poison       []byte
+	late         []chan struct{} // one for each call held back, closed when it is over
 }
 
 // New starts a server whose mailboxes are empty.
@@ -107,7 +107,7 @@ func (s *Server) Close() {
 			close(s.closed)
 		}
 	})
-	s.late.Wait()
+	s.AwaitLateCommits()
 	s.ForgetUploads()
 	s.blobs.close()
 }
