@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -54,12 +55,26 @@ func (d *definitions) operation(binding *node, name string, soap12 bool) (*Opera
 		space := cmp.Or(input.child("body").attr("namespace"), binding.inherited("targetNamespace"))
 		body = []*field{{name: xml.Name{Space: space, Local: bound.attr("name")}, children: body}}
 	}
-	if err := p.settle(); err != nil {
+	if err := cmp.Or(p.settle(), checkNames(body)); err != nil {
 		return nil, err
 	}
 	operation := &Operation{Name: name, Action: bound.child("operation").attr("soapAction"), soap12: soap12, body: body}
 	operation.compile()
 	return operation, nil
+}
+
+var elementName = regexp.MustCompile(`^[A-Za-z_][\w.-]*$`)
+
+func checkNames(fields []*field) error {
+	for _, f := range fields {
+		if f.role != omitted && !elementName.MatchString(f.name.Local) {
+			return fmt.Errorf("has the part %q, which cannot name an element", f.name.Local)
+		}
+		if err := checkNames(f.children); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // bodyParts gives the parts that go into the body, in the order of the call.

@@ -150,6 +150,7 @@ func TestWhatCannotBePlacedIsNamed(t *testing.T) {
 		"GetLargeProperty is not offered":      strings.ReplaceAll(usual.document(), GetLargeProperty, "Other"),
 		"contain themselves":                   site{parts: usualParts, types: strings.Replace(entryType, "x:anyType", "t:Entry", 1)}.document(),
 		"its import /part.wsdl: gone":          `<definitions><import location="part.wsdl"/></definitions>`,
+		"cannot name an element":               strings.Replace(usual.document(), `name="status"`, `name="a b"`, 1),
 		"starts with <html>":                   "<html>",
 	} {
 		if _, err := parse(document, nil); err == nil || !strings.Contains(err.Error(), want) {
