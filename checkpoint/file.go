@@ -118,38 +118,6 @@ func openError(err error) error {
 	return fmt.Errorf("%w: %w", errDamaged, err)
 }
 
-// inspect reads every page and checks every value.
-func inspect(tx *bolt.Tx) error {
-	if first, _ := tx.Cursor().First(); first == nil {
-		return nil
-	}
-	var format int
-	if found, err := get(tx.Bucket(metaBucket), formatKey, &format); !found || err != nil {
-		return errDamaged
-	}
-	if format > FormatVersion {
-		return fmt.Errorf("%w (format %d; this one reads %d)", ErrNewerFormat, format, FormatVersion)
-	}
-	if err := tx.ForEach(func(_ []byte, bucket *bolt.Bucket) error { return checkValues(bucket) }); err != nil {
-		return err
-	}
-	var damage error
-	for err := range tx.Check() {
-		damage = fmt.Errorf("%w: %w", errDamaged, err)
-	}
-	return damage
-}
-
-func checkValues(bucket *bolt.Bucket) error {
-	return bucket.ForEach(func(key, value []byte) error {
-		if value == nil {
-			return checkValues(bucket.Bucket(key))
-		}
-		_, err := unseal(key, value)
-		return err
-	})
-}
-
 func (f *File) initialize(tx *bolt.Tx) error {
 	for _, name := range [][]byte{metaBucket, mailboxesBucket, rulesBucket} {
 		if _, err := tx.CreateBucketIfNotExists(name); err != nil {

@@ -103,14 +103,16 @@ func (m *Mailbox) Commit(changes ...Change) error {
 
 func (c Change) apply(store *bolt.Bucket) error {
 	table, err := store.CreateBucketIfNotExists(c.table)
-	switch {
-	case err != nil || c.err != nil:
+	if err != nil || c.err != nil {
 		return errors.Join(err, c.err)
-	case c.value == nil:
-		return table.Delete(c.key)
-	default:
-		return table.Put(c.key, c.value)
 	}
+	if err := store.SetSequence(store.Sequence() - share(c.table, table.Get(c.key)) + share(c.table, c.value)); err != nil {
+		return err
+	}
+	if c.value == nil {
+		return table.Delete(c.key)
+	}
+	return table.Put(c.key, c.value)
 }
 
 // ErrAccess marks every failure to read or write an open checkpoint.

@@ -16,6 +16,9 @@ type Account struct {
 	ID      string `json:"id"`
 	// Rebuilt is set where items were found in Zimbra that had no record.
 	Rebuilt bool `json:"rebuilt,omitempty"`
+	// Undoing is set from the start of an undo to its end. Records may outlive
+	// their items meanwhile, and would pass for items that the user has deleted.
+	Undoing bool `json:"undoing,omitempty"`
 }
 
 // Item is a source item that is in Zimbra, or was until its user deleted it.
@@ -35,6 +38,10 @@ type Item struct {
 	// Spent lists other attempts whose copy has been dealt with. Whatever else
 	// carries their stamp is a copy that the user made.
 	Spent []string `json:"spent,omitempty"`
+	// Extra copies of those attempts, and Obsolete ones of the version before,
+	// are about to be removed.
+	Extra    []Copy `json:"extra,omitempty"`
+	Obsolete []Copy `json:"obsolete,omitempty"`
 	// Copies has one entry, or one for each part of a split series.
 	Copies []Copy `json:"copies"`
 	Placement
@@ -61,7 +68,7 @@ type Copy struct {
 
 // Placement is where an item lies and how it is marked.
 type Placement struct {
-	Home   string   `json:"home,omitempty"` // the key of its Folder record
+	Home   string   `json:"home,omitempty"` // the place that the mapping gave
 	Folder ID       `json:"folder,omitempty"`
 	Flags  string   `json:"flags,omitempty"`
 	Tags   []string `json:"tags,omitempty"`
@@ -90,8 +97,6 @@ type Intent struct {
 	Item
 	// Supersedes is the attempt that delivered the version which this one replaces.
 	Supersedes string `json:"supersedes,omitempty"`
-	// Obsolete copies of that version are deleted once this one is stored.
-	Obsolete []Copy `json:"obsolete,omitempty"`
 	// Fields is a digest of a contact's attributes. It tells whether a contact
 	// that was found after a lost answer has been edited meanwhile.
 	Fields string `json:"fields,omitempty"`
