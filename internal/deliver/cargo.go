@@ -12,6 +12,7 @@ import (
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/internal/sink"
 	"e4l2zimbra/internal/stamp"
+	"e4l2zimbra/internal/target"
 	"e4l2zimbra/zimbraclient"
 )
 
@@ -79,11 +80,10 @@ func (c *cargo) replaced() []checkpoint.Copy {
 	})
 }
 
-// guards stop an update's batch if the user has just edited the item. Setting
-// metadata obeys the batch's guard, which SetAppointment and AddMsg ignore.
+// guards stop an update's batch if the user has just edited the item.
 func (c *cargo) guards() (members []member) {
 	for _, held := range c.replaced() {
-		members = append(members, member{request: zimbraclient.SetMetadata{Item: held.ID, Section: stamp.Section + "-guard"}})
+		members = append(members, member{request: target.Tripwire(held.ID)})
 	}
 	return members
 }

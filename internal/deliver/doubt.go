@@ -2,6 +2,8 @@ package deliver
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"e4l2zimbra/checkpoint"
@@ -12,10 +14,13 @@ import (
 // ended says that the batch is known to have run to its end.
 func (m *Mailbox) doubt(ctx context.Context, attempt *checkpoint.Attempt, ended bool) {
 	m.later.doubts.Add(1)
+	held := slices.Collect(maps.Keys(attempt.Intents))
+	m.later.hold(held, 1)
 	m.busy.Go(func() {
 		if err := m.resolve(ctx, attempt, ended); err != nil {
 			m.job.Stop(err)
 		}
+		m.later.hold(held, -1)
 		m.later.doubts.Add(-1)
 		wake(m.lanes.moved)
 	})

@@ -86,6 +86,17 @@ func (s *folderSet) inTrash(id zimbraclient.ID) bool {
 	return s.tree.InTrash(id)
 }
 
+// isTrashedNow is inTrash for a folder that may be newer than the tree.
+func (s *folderSet) isTrashedNow(ctx context.Context, id zimbraclient.ID) (bool, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if _, known := s.tree[id]; !known {
+		s.stale = true
+	}
+	err := s.readTree(ctx)
+	return s.tree.InTrash(id), err
+}
+
 // known gives a folder's id if it exists in Zimbra.
 func (s *folderSet) known(folder *folders.Target) (zimbraclient.ID, bool) {
 	s.mu.Lock()

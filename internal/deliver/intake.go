@@ -22,8 +22,7 @@ import (
 // its row tells whether it was read or moved. Other kinds can change in ways
 // that no row shows.
 func (m *Mailbox) Wants(ctx context.Context, ref sink.Ref) bool {
-	if m.ledger.isUnderWay(ref.Key) {
-		m.later.add(ref)
+	if m.later.holdInDoubt(ref) {
 		return false
 	}
 	had, err := m.records.Items.Get(ref.Key)
@@ -52,14 +51,14 @@ func (m *Mailbox) needsFetch(ref sink.Ref, had *checkpoint.Item) bool {
 		return true
 	}
 	// It may have been marked private, which matters once it enters a shared folder.
-	entersShare := ref.Folder.Shared && had.Home != "" && had.Home != m.homeOf(ref, had).ID()
+	entersShare := ref.Folder.Shared && had.Home != "" && had.Home != m.homeOf(ref, had).Place()
 	return had.Digest != "" || entersShare || m.removed[ref.Key]
 }
 
 // followRow brings over what a row shows of a mail that has arrived.
 func (m *Mailbox) followRow(ctx context.Context, ref sink.Ref, had *checkpoint.Item) {
 	want, home := *had, m.homeOf(ref, had)
-	want.Object, want.Home = ref.Row.ID, home.ID()
+	want.Object, want.Home = ref.Row.ID, home.Place()
 	if ref.Row.HasFlags && had.Kind == finding.Mail {
 		if want.Flags = strings.TrimPrefix(had.Flags, "u"); ref.Row.Flags&mapi.FlagRead == 0 {
 			want.Flags = "u" + want.Flags
@@ -125,6 +124,11 @@ func (m *Mailbox) decide(ctx context.Context, load *cargo) (send bool, err error
 			return false, err
 		}
 	}
+	if zimbraclient.IsFault(m.later.troubleOf(load.Key).cause, zimbraclient.CodeInvalidImage) {
+		if err := m.demotePhoto(load); err != nil {
+			return false, err
+		}
+	}
 	switch {
 	case had == nil:
 		return true, nil
@@ -141,7 +145,7 @@ func (m *Mailbox) describe(load *cargo) (err error) {
 	item := &load.intent.Item
 	*item = checkpoint.Item{
 		Object: load.Row.ID, Kind: load.Kind, Identity: stamp.Identity(load.Source, load.Item), Copies: make([]checkpoint.Copy, 1),
-		Placement: checkpoint.Placement{Home: load.Home.ID()}, Private: load.Private, Bytes: load.Source.Size(),
+		Placement: checkpoint.Placement{Home: load.Home.Place()}, Private: load.Private, Bytes: load.Source.Size(),
 	}
 	if !load.Date.IsZero() {
 		item.Date = load.Date.Unix()
@@ -167,6 +171,18 @@ func (m *Mailbox) describe(load *cargo) (err error) {
 	return err
 }
 
+// demotePhoto sends a photo that Zimbra cannot decode as a plain file.
+func (m *Mailbox) demotePhoto(load *cargo) (err error) {
+	for i, file := range load.contact.Files {
+		if file.Attr == "image" {
+			load.contact.Files[i].Attr = "attachment0"
+		}
+	}
+	load.Findings.Add(photoAsFile, "")
+	load.intent.Remarks, err = m.target.file.Remarks(load.Findings)
+	return err
+}
+
 func (m *Mailbox) linkedKeys(load *cargo) (keys []finding.Key) {
 	for _, object := range load.Card.Links() {
 		keys = append(keys, finding.NewKey(m.job.Source, object))
@@ -179,10 +195,11 @@ func (m *Mailbox) mishap(ctx context.Context, parcel *sink.Parcel, err error) {
 	verdict := triage.Sort(err)
 	switch {
 	case ctx.Err() != nil:
+	case target.IsGone(err) || zimbraclient.IsFault(err, zimbraclient.CodeNoSuchFolder):
+		// The user has deleted the folder, or the item that was to be updated.
+		m.folders.distrust()
+		fallthrough
 	case verdict.Class <= triage.Unknown:
-		if zimbraclient.IsFault(err, zimbraclient.CodeNoSuchFolder) {
-			m.folders.distrust()
-		}
 		m.later.strike(parcel.Ref, err, report.Migrated)
 	default:
 		m.ledger.step(parcel.Key, Refuse)

@@ -7,6 +7,7 @@ import (
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/stamp"
 	"e4l2zimbra/internal/target"
 	"e4l2zimbra/zimbraclient"
 )
@@ -24,8 +25,9 @@ type inspection struct {
 	// arrived holds the records to write; found names the new ones among them.
 	arrived map[finding.Key]*checkpoint.Intent
 	found   []finding.Key
-	// strays is set once a copy turns up that no recorded attempt explains.
-	strays bool
+	// changes go into the next commit.
+	changes []checkpoint.Change
+	floor   zimbraclient.ID
 }
 
 // look lists Zimbra above the floor of the attempts, and raises their floors.
@@ -33,16 +35,17 @@ func (m *Mailbox) look(ctx context.Context, attempts map[string]*checkpoint.Atte
 	in := &inspection{Mailbox: m, attempts: attempts, everything: everything, arrived: map[finding.Key]*checkpoint.Intent{}}
 	// Only ids seen before the listing, or in its first part, bound what it covers.
 	top := m.floor()
-	floor, contactFloor := top, top
+	contactFloor := top
+	in.floor = top
 	for _, attempt := range attempts {
-		floor, contactFloor = min(floor, attempt.Floor), min(contactFloor, attempt.Floor)
+		in.floor, contactFloor = min(in.floor, attempt.Floor), min(contactFloor, attempt.Floor)
 		for _, intent := range attempt.Intents {
 			if intent.Fields != "" && intent.Copies[0].ID != 0 {
 				contactFloor = min(contactFloor, intent.Copies[0].ID-1)
 			}
 		}
 	}
-	err := m.zimbra.Survey(ctx, zimbraclient.MessageView, zimbraclient.Query{Above: floor}, func(page []target.Found) error {
+	err := m.zimbra.Survey(ctx, zimbraclient.MessageView, zimbraclient.Query{Above: in.floor}, func(page []target.Found) error {
 		if len(page) > 0 {
 			top = max(top, page[len(page)-1].ID)
 		}
@@ -61,6 +64,9 @@ func (m *Mailbox) look(ctx context.Context, attempts map[string]*checkpoint.Atte
 	m.saw(top)
 	for _, attempt := range attempts {
 		attempt.Floor = top
+	}
+	if everything {
+		in.changes = append(in.changes, m.records.SetFloor(top))
 	}
 	return in.commit(ctx, true)
 }
@@ -93,16 +99,34 @@ func (in *inspection) meet(ctx context.Context, found target.Found) error {
 		if intent.Copies[0] = (checkpoint.Copy{ID: found.ID, Rev: found.Rev}); edited {
 			intent.Copies[0].Rev = editedRev
 		}
+		if had != nil {
+			intent.Extra, intent.Spent = had.Extra, append(slices.Clip(had.Spent), had.Attempt)
+		}
 		in.arrive(key, intent)
 		return err
 	case had == nil:
-		in.strays = true
-		in.arrive(key, &checkpoint.Intent{Item: rebuiltRecord(found)})
+		in.rebuild(key, found)
 		return nil
 	default:
-		in.arrived[key] = &checkpoint.Intent{Item: *had}
-		return in.sweep(ctx, key, found, intent, &in.arrived[key].Item)
+		if in.arrived[key] == nil {
+			in.arrived[key] = &checkpoint.Intent{Item: *had}
+		}
+		return in.markExtra(ctx, found, intent, &in.arrived[key].Item)
 	}
+}
+
+// rebuild records a copy that no recorded attempt explains.
+func (in *inspection) rebuild(key finding.Key, found target.Found) {
+	// Users copy mail out of one another's shared folders.
+	if !in.account.Rebuilt && found.Stamp.Account != stamp.OfAccount(in.account.Address) {
+		return
+	}
+	if in.attempts[straysAttempt] == nil {
+		in.attempts[straysAttempt], _ = in.expectStrays(in.floor)
+		in.account.Rebuilt = true
+		in.changes = append(in.changes, in.records.SetAccount(in.account))
+	}
+	in.arrive(key, &checkpoint.Intent{Item: rebuiltRecord(found)})
 }
 
 func (in *inspection) recordOf(key finding.Key) (*checkpoint.Item, error) {
@@ -163,67 +187,16 @@ func rebuiltRecord(found target.Found) checkpoint.Item {
 	}
 }
 
-// findCalendarItems asks for the attempts' appointments and tasks by UID.
-func (in *inspection) findCalendarItems(ctx context.Context) error {
-	for _, attempt := range in.attempts {
-		for key, intent := range attempt.Intents {
-			if intent.Copies[0].UID == "" {
-				continue
-			}
-			had, err := in.recordOf(key)
-			if err != nil {
-				return err
-			}
-			if had != nil && had.Attempt != intent.Supersedes {
-				continue
-			}
-			copies, err := in.storedParts(ctx, intent)
-			if err != nil {
-				return err
-			}
-			if copies != nil {
-				intent.Copies = copies
-				in.arrive(key, in.takeIntent(attempt.ID, key))
-			}
-		}
-	}
-	return nil
-}
-
-// storedParts gives the intent's copies with their ids, or nil if the attempt
-// has not written them all.
-func (in *inspection) storedParts(ctx context.Context, intent *checkpoint.Intent) ([]checkpoint.Copy, error) {
-	copies := slices.Clone(intent.Copies)
-	parts, err := in.zimbra.ByUID(ctx, uidsOf(copies)...)
-	for i, part := range parts {
-		switch held := &copies[i]; {
-		case held.Rev != 0:
-		case part != nil && part.Stamp.Attempt == intent.Attempt && !part.Edited:
-			held.ID, held.Rev = part.ID, part.Rev
-		case part != nil && held.ID == 0 && (!part.Stamped || part.Stamp.Attempt == intent.Attempt):
-			// The UID was free when the batch left, and an edit erases the stamp.
-			held.ID, held.Rev = part.ID, editedRev
-		default:
-			return nil, err
-		}
-	}
-	return copies, err
-}
-
-// commit records what has turned up so far, together with the attempts.
+// commit records what has turned up so far together with the attempts, and then
+// removes the extra copies among it.
 func (in *inspection) commit(ctx context.Context, last bool) error {
 	if len(in.arrived) == 0 && !last {
 		return nil
 	}
-	var changes []checkpoint.Change
 	for _, attempt := range in.attempts {
-		changes = append(changes, in.updateOf(attempt))
+		in.changes = append(in.changes, in.updateOf(attempt))
 	}
-	if in.strays {
-		in.strays, in.account.Rebuilt = false, true
-		changes = append(changes, in.records.SetAccount(in.account), in.expectStrays())
-	}
-	if err := in.record(ctx, in.arrived, changes...); err != nil {
+	if err := in.record(ctx, in.arrived, in.changes...); err != nil {
 		return err
 	}
 	for _, key := range in.found {
@@ -233,7 +206,7 @@ func (in *inspection) commit(ctx context.Context, last bool) error {
 			in.moves.add(key, &in.arrived[key].Item)
 		}
 	}
-	clear(in.arrived)
-	in.found = nil
-	return nil
+	defer clear(in.arrived)
+	in.found, in.changes = nil, nil
+	return in.sweep(ctx, in.arrived)
 }

@@ -55,7 +55,7 @@ func (t *Target) Open(ctx context.Context, job *sink.Job) (sink.Mailbox, error) 
 	m.later = newPostponed(t.server.Patience)
 	m.uids = uidSet{claims: map[string]finding.Key{}, inZimbra: map[string]bool{}}
 	m.moves = moveIndex{byIdentity: map[string][]finding.Key{}, renamed: map[finding.Key]finding.Key{}}
-	for _, step := range []func(context.Context) error{m.begin, m.recall, m.catchUp, m.findRemoved} {
+	for _, step := range []func(context.Context) error{m.begin, m.recall, m.resumeAttempts, m.catchUp, m.findRemoved} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -88,7 +88,8 @@ func (m *Mailbox) begin(ctx context.Context) error {
 	m.account = checkpoint.Account{Address: m.zimbra.Address(), ID: m.zimbra.ID(), Rebuilt: !m.cut.IsZero()}
 	changes := []checkpoint.Change{m.records.SetAccount(m.account)}
 	if m.account.Rebuilt {
-		changes = append(changes, m.expectStrays())
+		_, change := m.expectStrays(zimbraclient.LastSystemID)
+		changes = append(changes, change)
 	} else {
 		m.cut = m.target.cut
 		_, err = m.zimbra.RunOne(ctx, zimbraclient.SetMetadata{Item: zimbraclient.RootFolder, Section: stamp.Section,
@@ -101,12 +102,13 @@ func (m *Mailbox) begin(ctx context.Context) error {
 }
 
 // recall loads what earlier runs recorded.
-func (m *Mailbox) recall(context.Context) error {
+func (m *Mailbox) recall(ctx context.Context) error {
 	floor, err := m.records.Floor()
 	if err != nil {
 		return err
 	}
 	m.saw(max(floor, zimbraclient.LastSystemID))
+	unswept := map[finding.Key]*checkpoint.Intent{}
 	for entry, err := range m.records.Items.All() {
 		if err != nil {
 			return err
@@ -114,9 +116,20 @@ func (m *Mailbox) recall(context.Context) error {
 		if !entry.Record.Retired {
 			m.recorded = append(m.recorded, entry.Key)
 		}
+		if len(entry.Record.Extra)+len(entry.Record.Obsolete) > 0 {
+			unswept[entry.Key] = &checkpoint.Intent{Item: *entry.Record}
+		}
 		m.moves.add(entry.Key, entry.Record)
 		m.uids.remember(entry.Key, entry.Record)
 	}
+	if m.folders, err = loadFolders(m); err != nil {
+		return err
+	}
+	return m.sweep(ctx, unswept)
+}
+
+// resumeAttempts takes up the batches whose outcome an earlier run did not record.
+func (m *Mailbox) resumeAttempts(context.Context) error {
 	attempts, err := m.records.Attempts.Load()
 	if err != nil {
 		return err
@@ -125,7 +138,15 @@ func (m *Mailbox) recall(context.Context) error {
 		m.attempts.keep(attempt)
 		for key, intent := range attempt.Intents {
 			m.uids.remember(key, &intent.Item)
-			if !attempt.Abandoned && !m.ledger.isUnderWay(key) {
+			if attempt.Abandoned {
+				continue
+			}
+			had, err := m.records.Items.Get(key)
+			if err != nil {
+				return err
+			}
+			// An older attempt's copy may have settled the item already.
+			if had == nil || had.Attempt == intent.Supersedes {
 				m.ledger.resume(key, !attempt.Active.IsZero())
 			}
 		}
@@ -133,8 +154,7 @@ func (m *Mailbox) recall(context.Context) error {
 			attempt.Active = time.Now()
 		}
 	}
-	m.folders, err = loadFolders(m)
-	return err
+	return nil
 }
 
 // saw raises the highest id seen.
@@ -153,6 +173,9 @@ func (m *Mailbox) Past() sink.Past {
 
 // Prepare implements sink.Mailbox.
 func (m *Mailbox) Prepare(ctx context.Context, plan *folders.Plan) error {
+	if m.account.Undoing {
+		return undoUnfinished.With("")
+	}
 	m.plan = plan
 	return m.folders.mirror(ctx, plan)
 }

@@ -29,6 +29,8 @@ type postponed struct {
 	next     []sink.Ref
 	troubles map[finding.Key]trouble
 	struck   bool
+	// inDoubt counts the open doubts that concern an item.
+	inDoubt map[finding.Key]int
 	// Some items wait until the whole mailbox is listed, and lists for their members.
 	listed      sink.Coverage
 	afterListed []sink.Ref
@@ -51,7 +53,7 @@ type heldList struct {
 
 func newPostponed(patience triage.Patience) *postponed {
 	return &postponed{
-		pauses: patience.Pauses(), troubles: map[finding.Key]trouble{},
+		pauses: patience.Pauses(), troubles: map[finding.Key]trouble{}, inDoubt: map[finding.Key]int{},
 		lists: map[finding.Key]heldList{}, released: map[finding.Key]bool{},
 	}
 }
@@ -60,6 +62,26 @@ func (p *postponed) add(ref sink.Ref) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.next = append(p.next, ref)
+}
+
+func (p *postponed) hold(keys []finding.Key, doubts int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, key := range keys {
+		if p.inDoubt[key] += doubts; p.inDoubt[key] == 0 {
+			delete(p.inDoubt, key)
+		}
+	}
+}
+
+// holdInDoubt reports whether the item has to wait for a doubt to be resolved.
+func (p *postponed) holdInDoubt(ref sink.Ref) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.inDoubt[ref.Key] > 0 {
+		p.next = append(p.next, ref)
+	}
+	return p.inDoubt[ref.Key] > 0
 }
 
 // strike postpones an item, and counts the cause against it.

@@ -10,8 +10,8 @@ import (
 	"e4l2zimbra/zimbraclient"
 )
 
-// record finishes items that are stored, and then writes their records with the
-// other changes. Finishing can be repeated, so a crash in between does no harm.
+// record gives stored items their second stamp, which can be repeated after a
+// crash, and then writes their records with the other changes.
 func (m *Mailbox) record(ctx context.Context, arrived map[finding.Key]*checkpoint.Intent, changes ...checkpoint.Change) error {
 	var stamps []zimbraclient.Request
 	for key, intent := range arrived {
@@ -21,11 +21,6 @@ func (m *Mailbox) record(ctx context.Context, arrived map[finding.Key]*checkpoin
 		if id := intent.Copies[0].ID; id != 0 && isEditable(&intent.Item) && !intent.Unproven {
 			stamps = append(stamps, zimbraclient.SetMetadata{Item: id, Section: stamp.Section,
 				Values: []zimbraclient.Attr{{Name: stamp.MetadataKey, Value: m.stampOf(key, &intent.Item)}}})
-		}
-		for _, old := range intent.Obsolete {
-			if _, err := m.zimbra.DeleteUnedited(ctx, old.ID, old.Rev); err != nil {
-				return err
-			}
 		}
 		changes = append(changes, m.records.Items.Put(key, &intent.Item))
 	}

@@ -150,6 +150,6 @@ func (m *Mailbox) moveToHolding(ctx context.Context, entry Entry, states map[zim
 			return result.Err
 		}
 	}
-	item.Retired, item.Home, item.Folder = true, holding.ID(), id
+	item.Retired, item.Home, item.Folder = true, holding.Place(), id
 	return m.records.Commit(m.records.Items.Put(entry.Key, item))
 }

@@ -48,7 +48,7 @@ func (m *Mailbox) revise(ctx context.Context, load *cargo, had *checkpoint.Item)
 // withRemarks adds to the mapping's findings what delivery once had to say.
 func (m *Mailbox) withRemarks(found finding.List, had *checkpoint.Item) finding.List {
 	for _, remark := range m.target.file.Findings(had.Remarks) {
-		if remark.Code == alreadyInZimbra.Code {
+		if remark.Code == alreadyInZimbra.Code || remark.Code == photoAsFile.Code {
 			found = append(slices.Clip(found), remark)
 		}
 	}

@@ -53,6 +53,7 @@ func (m *Mailbox) send(ctx, graced context.Context, loads []*cargo) {
 		for _, load := range loads {
 			load.fault = err
 		}
+		attempt.Forwarded = zimbraclient.IsFault(err, zimbraclient.CodeProxyError)
 		m.lose(ctx, attempt, loads)
 	default:
 		m.withdraw(ctx, graced, attempt, loads, err)
@@ -118,6 +119,7 @@ func (m *Mailbox) settle(ctx, graced context.Context, attempt *checkpoint.Attemp
 			delete(attempt.Intents, load.Key)
 		case mayHaveRun(load.fault):
 			unsure = append(unsure, load)
+			attempt.Forwarded = attempt.Forwarded || zimbraclient.IsFault(load.fault, zimbraclient.CodeProxyError)
 		default:
 			delete(attempt.Intents, load.Key)
 		}
@@ -131,6 +133,9 @@ func (m *Mailbox) settle(ctx, graced context.Context, attempt *checkpoint.Attemp
 		if attempt.Intents[load.Key] == nil {
 			m.conclude(ctx, load, arrived[load.Key] != nil)
 		}
+	}
+	if err := m.sweep(graced, arrived); err != nil {
+		m.job.Stop(err)
 	}
 	if len(unsure) == 0 {
 		m.attempts.end(attempt)
@@ -161,7 +166,6 @@ func (m *Mailbox) lose(ctx context.Context, attempt *checkpoint.Attempt, loads [
 	for _, load := range loads {
 		m.ledger.step(load.Key, Lose)
 		m.later.strike(load.Ref, load.fault, load.outcome)
-		attempt.Forwarded = attempt.Forwarded || zimbraclient.IsFault(load.fault, zimbraclient.CodeProxyError)
 	}
 	// A fault is the server's last word, unless it had passed the request on.
 	_, answered := errors.AsType[*zimbraclient.Fault](loads[0].fault)
@@ -192,7 +196,7 @@ func (m *Mailbox) withdraw(ctx, graced context.Context, attempt *checkpoint.Atte
 
 // updateOf is the change that keeps an attempt while it has items left.
 func (m *Mailbox) updateOf(attempt *checkpoint.Attempt) checkpoint.Change {
-	if len(attempt.Intents) == 0 && attempt.ID != straysAttempt {
+	if isSpent(attempt) {
 		return m.records.Attempts.Delete(attempt.ID)
 	}
 	return m.records.Attempts.Put(attempt.ID, attempt)

@@ -17,11 +17,16 @@ const straysAttempt = "lost"
 // An abandoned attempt is watched for this long; no request lives in Zimbra for a week.
 const watchTime = 7 * 24 * time.Hour
 
-// expectStrays makes the mailbox end with a sweep over all that it is yet to get.
-func (m *Mailbox) expectStrays() checkpoint.Change {
-	attempt := &checkpoint.Attempt{ID: straysAttempt, Floor: max(m.floor(), zimbraclient.LastSystemID), Abandoned: true}
+// expectStrays has sweeps cover all that the mailbox gets above the floor.
+func (m *Mailbox) expectStrays(floor zimbraclient.ID) (*checkpoint.Attempt, checkpoint.Change) {
+	attempt := &checkpoint.Attempt{ID: straysAttempt, Floor: floor, Active: time.Now(), Abandoned: true}
 	m.attempts.keep(attempt)
-	return m.records.Attempts.Put(attempt.ID, attempt)
+	return attempt, m.records.Attempts.Put(attempt.ID, attempt)
+}
+
+// isSpent reports whether all that an attempt can add has been found.
+func isSpent(attempt *checkpoint.Attempt) bool {
+	return len(attempt.Intents) == 0 && attempt.ID != straysAttempt
 }
 
 // catchUp looks at everything that Zimbra has gained since the last record.
@@ -30,10 +35,7 @@ func (m *Mailbox) catchUp(ctx context.Context) error {
 	for _, attempt := range m.attempts.unsettled() {
 		attempts[attempt.ID] = attempt
 	}
-	if err := m.look(ctx, attempts, true); err != nil {
-		return err
-	}
-	return m.records.Commit(m.records.SetFloor(m.floor()))
+	return m.look(ctx, attempts, true)
 }
 
 // closingSweep removes what abandoned attempts have added after all, and
@@ -43,20 +45,20 @@ func (m *Mailbox) closingSweep(ctx context.Context) error {
 	if len(abandoned) == 0 {
 		return nil
 	}
-	over := map[string]bool{straysAttempt: true}
+	over := map[string]bool{}
 	for _, attempt := range abandoned {
 		ended, err := m.hasEnded(ctx, attempt)
 		if err != nil {
 			return err
 		}
-		over[attempt.ID] = over[attempt.ID] || ended || time.Since(attempt.Active) > watchTime
+		over[attempt.ID] = ended || time.Since(attempt.Active) > watchTime
 	}
 	if err := m.catchUp(ctx); err != nil {
 		return err
 	}
 	var changes []checkpoint.Change
 	for _, attempt := range m.attempts.unsettled() {
-		if over[attempt.ID] || len(attempt.Intents) == 0 {
+		if over[attempt.ID] || isSpent(attempt) {
 			m.attempts.end(attempt)
 			changes = append(changes, m.records.Attempts.Delete(attempt.ID))
 		} else if m.target.isOfThisRun(attempt.ID) {
@@ -66,53 +68,97 @@ func (m *Mailbox) closingSweep(ctx context.Context) error {
 	return m.records.Commit(changes...)
 }
 
-// sweep deals with the first copy of a second attempt. It is removed only if it
-// is provably as we sent it; intent is nil where that attempt has no record.
-func (in *inspection) sweep(ctx context.Context, key finding.Key, extra target.Found, intent *checkpoint.Intent, had *checkpoint.Item) error {
+// markExtra deals with the first copy of a second attempt. It is marked for
+// removal only if it is provably as we sent it, and the recorded copy is still
+// there. The intent is nil where that attempt has no record.
+func (in *inspection) markExtra(ctx context.Context, extra target.Found, intent *checkpoint.Intent, had *checkpoint.Item) error {
 	had.Spent = append(had.Spent, extra.Stamp.Attempt)
 	if extra.ID == had.Copies[0].ID {
 		return nil
 	}
-	var err error
-	if intent == nil {
-		if intent, err = in.likeKeptCopy(ctx, extra, had); err != nil {
+	kept, err := in.keptCopy(ctx, extra.View, had.Copies[0].ID)
+	if err != nil {
+		return err
+	}
+	if kept == nil {
+		// The user has seen two and deleted one, so this is the item now.
+		had.Copies = []checkpoint.Copy{{ID: extra.ID, Rev: editedRev}}
+		return nil
+	}
+	if intent == nil && extra.Stamp.Digest == had.Digest {
+		if intent, err = in.describeAsIs(ctx, extra.View, kept); err != nil {
 			return err
 		}
 	}
-	removable := intent != nil && extra.Stamp.Account == stamp.OfAccount(in.account.Address) && isPlacedAs(extra.Stored, intent.Placement)
-	if removable {
-		var edited bool
-		edited, err = in.isEdited(ctx, extra, intent)
-		removable = !edited && err == nil
+	if intent != nil && extra.Stamp.Account == stamp.OfAccount(in.account.Address) && isPlacedAs(extra.Stored, intent.Placement) {
+		if edited, err := in.isEdited(ctx, extra, intent); err != nil || !edited {
+			had.Extra = append(had.Extra, checkpoint.Copy{ID: extra.ID, Rev: extra.Rev})
+			return err
+		}
 	}
-	if removable {
-		removable, err = in.zimbra.DeleteUnedited(ctx, extra.ID, extra.Rev)
-	}
-	switch {
-	case err != nil:
-		return err
-	case removable:
-		in.ledger.step(key, Sweep)
-		in.job.Report.Note("", extraRemoved.With("Zimbra id %d", extra.ID))
-	default:
-		in.job.Report.Note("", extraKept.With("Zimbra ids %d and %d", had.Copies[0].ID, extra.ID))
-	}
+	in.job.Report.Note("", extraKept.With("Zimbra ids %d and %d", kept.ID, extra.ID))
 	return nil
 }
 
-// likeKeptCopy describes the recorded copy as it is now, so that an extra one
-// of unknown origin goes only if nothing at all goes with it.
-func (in *inspection) likeKeptCopy(ctx context.Context, extra target.Found, had *checkpoint.Item) (*checkpoint.Intent, error) {
-	id := had.Copies[0].ID
-	states, err := in.zimbra.States(ctx, extra.View, []zimbraclient.ID{id})
+// keptCopy gives nil if the copy is gone or in the Trash.
+func (m *Mailbox) keptCopy(ctx context.Context, view zimbraclient.View, id zimbraclient.ID) (*zimbraclient.Stored, error) {
+	states, err := m.zimbra.States(ctx, view, []zimbraclient.ID{id})
 	kept, exists := states[id]
-	if err != nil || !exists || extra.Stamp.Digest != had.Digest {
+	if err != nil || !exists {
 		return nil, err
 	}
-	like := &checkpoint.Intent{}
+	if trashed, err := m.folders.isTrashedNow(ctx, kept.Folder); err != nil || trashed {
+		return nil, err
+	}
+	return &kept, nil
+}
+
+// describeAsIs stands in for the intent of an unknown attempt, whose copy then
+// goes only if it equals the kept one in all respects.
+func (m *Mailbox) describeAsIs(ctx context.Context, view zimbraclient.View, kept *zimbraclient.Stored) (like *checkpoint.Intent, err error) {
+	like = &checkpoint.Intent{}
 	like.Placement = checkpoint.Placement{Folder: kept.Folder, Flags: kept.Flags, Tags: kept.Tags}
-	if extra.View == zimbraclient.ContactView {
-		like.Fields, err = in.fieldsOf(ctx, id)
+	if view == zimbraclient.ContactView {
+		like.Fields, err = m.fieldsOf(ctx, kept.ID)
 	}
 	return like, err
+}
+
+// sweep removes the extra and obsolete copies that the records name. They are
+// recorded first, or after a crash a user's copy of one would pass for the first
+// of its attempt.
+func (m *Mailbox) sweep(ctx context.Context, records map[finding.Key]*checkpoint.Intent) error {
+	var changes []checkpoint.Change
+	for key, record := range records {
+		if len(record.Extra)+len(record.Obsolete) == 0 {
+			continue
+		}
+		for _, old := range record.Obsolete {
+			if _, err := m.zimbra.DeleteUnedited(ctx, old.ID, old.Rev); err != nil {
+				return err
+			}
+		}
+		for _, extra := range record.Extra {
+			if err := m.removeExtra(ctx, key, &record.Item, extra); err != nil {
+				return err
+			}
+		}
+		record.Extra, record.Obsolete = nil, nil
+		changes = append(changes, m.records.Items.Put(key, &record.Item))
+	}
+	return m.records.Commit(changes...)
+}
+
+func (m *Mailbox) removeExtra(ctx context.Context, key finding.Key, had *checkpoint.Item, extra checkpoint.Copy) error {
+	// After a crash, days may have passed since it was marked.
+	kept, err := m.keptCopy(ctx, target.ViewOf(had.Kind), had.Copies[0].ID)
+	if kept == nil {
+		return err
+	}
+	deleted, err := m.zimbra.DeleteUnedited(ctx, extra.ID, extra.Rev)
+	if deleted {
+		m.ledger.step(key, Sweep)
+		m.job.Report.Note("", extraRemoved.With("Zimbra id %d", extra.ID))
+	}
+	return err
 }

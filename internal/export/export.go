@@ -11,9 +11,13 @@ import (
 	"io"
 	"os"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 
+	"golang.org/x/text/unicode/norm"
+
+	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/internal/sink"
 	"e4l2zimbra/internal/triage"
@@ -46,28 +50,49 @@ type mailbox struct {
 	sink.Immediate
 	root *os.Root
 	job  *sink.Job
-	// stems has the items' names in lower case, as macOS and Windows compare them.
-	stems sync.Map
+	// dirs has each source folder's directory, by the folder's id.
+	dirs map[string]string
+	// taken holds the paths in use, as macOS and Windows compare them.
+	taken map[string]bool
+	// twins are the items whose id alone would be the name of another's files.
+	twins sync.Map
 }
 
 // Prepare makes the folders, the empty ones too.
 func (m *mailbox) Prepare(_ context.Context, plan *folders.Plan) error {
-	for _, folder := range plan.Targets() {
-		if folder.ID() == folder.Source.ID && m.job.Includes(folder) {
-			if err := m.root.MkdirAll(m.pathOf(folder), 0o700); err != nil {
+	m.dirs, m.taken = map[string]string{"": fileName(m.job.Source)}, map[string]bool{}
+	sources := slices.DeleteFunc(slices.Clone(plan.Targets()), func(folder *folders.Target) bool { return folder.ID() != folder.Source.ID })
+	slices.SortFunc(sources, func(a, b *folders.Target) int {
+		return cmp.Or(cmp.Compare(len(a.SourcePath), len(b.SourcePath)), cmp.Compare(a.ID(), b.ID()))
+	})
+	for _, folder := range sources {
+		dir := path.Join(m.dirOf(folder.Source.ParentID), folderName(folder.Source.Name))
+		if !m.claim(dir) {
+			dir += "~" + finding.NewKey(m.job.Source, folder.ID()).String()
+		}
+		if m.dirs[folder.ID()] = dir; m.job.Includes(folder) {
+			if err := m.root.MkdirAll(dir, 0o700); err != nil {
 				return err
 			}
 		}
 	}
-	return m.root.MkdirAll(fileName(m.job.Source), 0o700)
+	return m.root.MkdirAll(m.dirs[""], 0o700)
 }
 
-func (m *mailbox) pathOf(folder *folders.Target) string {
-	dir := fileName(m.job.Source)
-	for _, name := range folder.SourcePath {
-		dir = path.Join(dir, fileName(name))
+func (m *mailbox) dirOf(folderID string) string { return cmp.Or(m.dirs[folderID], m.dirs[""]) }
+
+func (m *mailbox) claim(name string) (free bool) {
+	folded := norm.NFC.String(strings.ToLower(name))
+	free, m.taken[folded] = !m.taken[folded], true
+	return free
+}
+
+// Wants settles names in the listing's order, which is the same on every run.
+func (m *mailbox) Wants(_ context.Context, ref sink.Ref) bool {
+	if !m.claim(path.Join(m.dirOf(ref.Folder.Source.ID), fileName(ref.Row.ID)+".json")) {
+		m.twins.Store(ref.Key, nil)
 	}
-	return dir
+	return true
 }
 
 // Put implements sink.Mailbox.
@@ -87,10 +112,10 @@ func (m *mailbox) Put(_ context.Context, parcel *sink.Parcel) {
 func (m *mailbox) write(parcel *sink.Parcel) (err error) {
 	defer triage.Contain(&err)
 	stem := fileName(parcel.Row.ID)
-	if _, taken := m.stems.LoadOrStore(strings.ToLower(stem), nil); taken {
+	if _, isTwin := m.twins.Load(parcel.Key); isTwin {
 		stem += "~" + parcel.Key.String()
 	}
-	dir, err := m.root.OpenRoot(m.pathOf(parcel.Folder))
+	dir, err := m.root.OpenRoot(m.dirOf(parcel.Folder.Source.ID))
 	if err != nil {
 		return err
 	}

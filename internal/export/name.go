@@ -34,6 +34,11 @@ func fileName(text string) string {
 	return shortened(name.String())
 }
 
+var itemEnding = regexp.MustCompile(`(?i)\.(eml|vcf|ics|json|files|part)$`)
+
+// folderName is a fileName that no item's file can have.
+func folderName(text string) string { return itemEnding.ReplaceAllString(fileName(text), "%2E$1") }
+
 func shortened(name string) string {
 	if len(name) <= longestName {
 		return name

@@ -85,8 +85,17 @@ func (s *Source) Users(ctx context.Context) ([]string, error) {
 	workgroup, err := triage.Persist(ctx, s.patience.Brief(), func() (swapclient.Workgroup, error) {
 		return s.client.Workgroup(ctx, s.login)
 	})
+	if err == nil {
+		s.worked(func(ctx context.Context) error {
+			_, err := s.client.Workgroup(ctx, s.login)
+			return err
+		})
+	}
 	return workgroup.Users, err
 }
+
+// worked keeps a cheap call that has just succeeded as the pulse.
+func (s *Source) worked(call func(context.Context) error) { s.pulse.Store(&call) }
 
 func (s *Source) loginFor(mailbox config.Mailbox) swapclient.Login {
 	username, password := s.config.SourceLogin(mailbox)

@@ -40,6 +40,9 @@ func (s *Store) List(ctx context.Context, folder string, expectedRows int) (*map
 		}
 		defer release()
 		listing, err := s.store.List(ctx, folder, expectedRows)
+		if err == nil && len(listing.Rows) == 0 && len(listing.Props) > 0 {
+			s.source.worked(func(ctx context.Context) error { return s.touch(ctx, folder) })
+		}
 		// If that timed out, the folder may have grown.
 		expectedRows = -1
 		return listing, err
@@ -50,7 +53,7 @@ func (s *Store) List(ctx context.Context, folder string, expectedRows int) (*map
 func (s *Store) Exists(ctx context.Context, object string) (bool, error) {
 	_, err := persist(ctx, s.source, func() (any, error) { return nil, s.touch(ctx, object) })
 	// Nobody knows how every site words "no such object".
-	if _, isFault := errors.AsType[*swapclient.Fault](err); isFault || errors.Is(err, swapclient.ErrNotFound) {
+	if errors.Is(err, swapclient.ErrNotFound) || err != nil && triage.Sort(err).Rule == triage.SourceFault {
 		return false, nil
 	}
 	return err == nil, err
@@ -104,8 +107,7 @@ func (s *Store) fetch(ctx context.Context, object string) (Item, error) {
 		values.close()
 		return Item{}, err
 	}
-	pulse := func(ctx context.Context) error { return s.touch(ctx, object) }
-	source.pulse.Store(&pulse)
+	source.worked(func(ctx context.Context) error { return s.touch(ctx, object) })
 
 	// The size is known only now. One reservation an item cannot deadlock.
 	inMemory := max(0, item.Size()-values.onDisk)

@@ -24,8 +24,9 @@ type mountpoint struct {
 
 // planMounts gives a user a mountpoint. Of a grant to the domain only public
 // folders are mounted, since everyone would otherwise get everyone's calendar.
-func (p *pass) planMounts(folder *folders.Target, id zimbraclient.ID, grantee zimbraclient.Grantee) {
+func (p *pass) planMounts(folder *folders.Target, id zimbraclient.ID, grantee zimbraclient.Grant) {
 	switch {
+	case !strings.Contains(grantee.Rights, "r"):
 	case grantee.Type == zimbraclient.UserGrantee:
 		p.wanted = append(p.wanted, mountpoint{folder, id, strings.ToLower(grantee.Name)})
 	case grantee.Type == zimbraclient.DomainGrantee && p.job.Source == config.PublicStore:

@@ -87,7 +87,7 @@ func (p *pass) shareFolder(ctx context.Context, folder *folders.Target, id zimbr
 		lines[i] = report.Share{Folder: folder.Source.ID, Grantee: grant.Grantee, Rights: grant.Rights, Withheld: withheld}
 		if withheld == "" {
 			wanted = append(wanted, zimbraclient.Grant{Grantee: *grantee, Rights: grant.Rights})
-			p.planMounts(folder, id, *grantee)
+			p.planMounts(folder, id, wanted[len(wanted)-1])
 		} else {
 			p.job.Report.Note(folder.Source.ID, grantWithheld.With("%s: %s", grant.Grantee, withheld))
 		}
@@ -153,7 +153,7 @@ func (p *pass) obstacle(ctx context.Context, folder *folders.Target, id zimbracl
 					return err
 				case item != nil && item.Private:
 					private++
-				case view == zimbraclient.MessageView && (item == nil || item.Home != folder.ID()):
+				case view == zimbraclient.MessageView && (item == nil || item.Home != folder.Place()):
 					foreign++
 				}
 			}

@@ -1,9 +1,11 @@
 package target
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
+	"e4l2zimbra/internal/stamp"
 	"e4l2zimbra/internal/triage"
 	"e4l2zimbra/zimbraclient"
 )
@@ -22,7 +24,7 @@ type Mailbox struct {
 func (m *Mailbox) Run(ctx context.Context, requests ...zimbraclient.Request) ([]zimbraclient.Result, error) {
 	results := make([]zimbraclient.Result, 0, len(requests))
 	for chunk := range slices.Chunk(requests, BatchMembers) {
-		answered, err := m.runBatch(ctx, m.NewBatch, chunk)
+		answered, err := m.runBatch(ctx, nil, chunk)
 		if err != nil {
 			return nil, err
 		}
@@ -40,10 +42,13 @@ func (m *Mailbox) RunOne(ctx context.Context, request zimbraclient.Request) (zim
 	return results[0], results[0].Err
 }
 
-func (m *Mailbox) runBatch(ctx context.Context, newBatch func() *zimbraclient.Batch, requests []zimbraclient.Request) ([]zimbraclient.Result, error) {
+func (m *Mailbox) runBatch(ctx context.Context, guard *zimbraclient.Guard, requests []zimbraclient.Request) ([]zimbraclient.Result, error) {
 	failures := 0
 	return triage.Persist(ctx, m.Patience, func() ([]zimbraclient.Result, error) {
-		batch := newBatch()
+		batch := m.NewBatch()
+		if guard != nil {
+			batch = m.NewGuardedBatch(*guard)
+		}
 		defer batch.Truncate(0)
 		for _, request := range requests {
 			if err := batch.Add(ctx, request); err != nil {
@@ -52,31 +57,46 @@ func (m *Mailbox) runBatch(ctx context.Context, newBatch func() *zimbraclient.Ba
 		}
 		answer, err := batch.Send(ctx)
 		for _, result := range answer.Results {
-			if result.Err == nil || zimbraclient.IsFault(result.Err, zimbraclient.CodeNoSuchFolder, zimbraclient.CodePermDenied) {
-				continue
-			}
-			class := triage.Sort(result.Err).Class
-			if class == triage.Unknown {
-				failures++
-			}
-			if class != triage.ItemFails && (class != triage.Unknown || failures < triage.Tries) {
+			if result.Err != nil && concernsBatch(result.Err, &failures) {
 				return nil, result.Err
+			}
+			if result.Err != nil && guard != nil {
+				break
 			}
 		}
 		return answer.Results, err
 	})
 }
 
-// DeleteUnedited deletes an item unless its content is newer than rev.
-func (m *Mailbox) DeleteUnedited(ctx context.Context, id zimbraclient.ID, rev int64) (deleted bool, err error) {
-	guarded := func() *zimbraclient.Batch {
-		return m.NewGuardedBatch(zimbraclient.Guard{Token: rev, ContentOnly: true})
+// concernsBatch reports whether a member's fault calls for another try, or ends
+// more than that member.
+func concernsBatch(fault error, failures *int) bool {
+	class := triage.Sort(fault).Class
+	if class == triage.Unknown {
+		*failures++
+		return *failures < triage.Tries
 	}
-	results, err := m.runBatch(ctx, guarded, []zimbraclient.Request{zimbraclient.Delete{ID: id}})
-	if err != nil || zimbraclient.IsFault(results[0].Err, zimbraclient.CodeModifyConflict) {
+	return class != triage.ItemFails && !zimbraclient.IsFault(fault, zimbraclient.CodeNoSuchFolder, zimbraclient.CodePermDenied)
+}
+
+// Tripwire is a request that changes nothing, but faults under a guard if the
+// item has been edited. Deleting, AddMsg and SetAppointment ignore the guard.
+func Tripwire(id zimbraclient.ID) zimbraclient.Request {
+	return zimbraclient.SetMetadata{Item: id, Section: stamp.Section + "-guard"}
+}
+
+// DeleteUnedited deletes an item unless it is gone or its content is newer than rev.
+func (m *Mailbox) DeleteUnedited(ctx context.Context, id zimbraclient.ID, rev int64) (deleted bool, err error) {
+	results, err := m.RunGuarded(ctx, zimbraclient.Guard{Token: rev, ContentOnly: true}, Tripwire(id), zimbraclient.Delete{ID: id})
+	if err != nil || IsGone(results[0].Err) || zimbraclient.IsFault(results[0].Err, zimbraclient.CodeModifyConflict) {
 		return false, err
 	}
-	return results[0].Err == nil, results[0].Err
+	return results[1].Err == nil, cmp.Or(results[0].Err, results[1].Err)
+}
+
+// RunGuarded is Run for one batch under a guard, which stops at its first fault.
+func (m *Mailbox) RunGuarded(ctx context.Context, guard zimbraclient.Guard, requests ...zimbraclient.Request) ([]zimbraclient.Result, error) {
+	return m.runBatch(ctx, &guard, requests)
 }
 
 // Metadata reads a custom metadata section of the root folder.

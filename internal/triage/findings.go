@@ -27,7 +27,10 @@ var (
 		"Check the name in the mailbox list, or the item in Outlook. If it was just deleted, the next run is clean.")
 	sourceUnavailable = failure("source-unavailable", "Exchange4Linux does not answer properly.",
 		"Check the server and its Apache error log, "+runAgain)
-	sourceFault = failure("source-fault", "Exchange4Linux reported an error.",
+	sourceSetting = failure("source-setting", "Exchange4Linux cannot be used as it is configured.",
+		"Correct the setting that is named, "+runAgain)
+	// SourceFault is the rule of a fault whose wording says nothing known.
+	SourceFault = failure("source-fault", "Exchange4Linux reported an error.",
 		"Look at it with `e4l2zimbra inspect STORE OBJECT` or in Outlook, mend it or copy it by hand, "+runAgain)
 
 	targetUnreachable = failure("target-unreachable", "Zimbra cannot be reached.",
@@ -48,7 +51,7 @@ var (
 		"Correct target.username and target.password, target.preauth_key, or this row's target_password.")
 	targetDenied = failure("target-denied", "Zimbra denies this login the access that it needs.",
 		"Use a global administrator as target.username, or one with the adminLoginAs right on this account.")
-	wrongTargetURL = failure("wrong-target-url", "This Zimbra port does not serve the request.",
+	wrongTargetURL = failure("wrong-target-url", "Zimbra does not serve the request at this address.",
 		"With an administrator's login, target.url must be the admin port, usually https://HOST:7071.")
 	noSuchAccount = failure("no-such-account", "The account does not exist in Zimbra.",
 		"Create it (`e4l2zimbra check` writes the command) or correct the mailbox list, "+runAgain)
@@ -58,6 +61,8 @@ var (
 		"Raise the account's zimbraMailQuota, or the domain's zimbraDomainAggregateQuota, "+runAgain)
 	tooManyContacts = failure("too-many-contacts", "The Zimbra mailbox holds as many contacts as it may.",
 		"Raise the account's zimbraContactMaxNumEntries, "+runAgain)
+	proxyLimit = failure("proxy-limit", "A proxy in front of Zimbra refuses a request of this size.",
+		"Point target.url at the mailbox server itself, or raise the proxy's limit, "+runAgain)
 	oversize = failure("oversize", "The item is larger than Zimbra accepts.",
 		"Raise the limit with `zmprov mcf zimbraFileUploadMaxSize BYTES`, "+runAgain)
 )

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io/fs"
 	"log/slog"
+	"net/http"
 	"runtime/debug"
 	"syscall"
 
@@ -68,6 +69,7 @@ var byFaultCode = map[string]sorted{
 	zimbraclient.CodeNoSuchFolder:           {Retry, targetFolderGone},
 	zimbraclient.CodeMaintenance:            {Retry, targetMaintenance},
 	zimbraclient.CodeMaintenanceMode:        {Retry, targetMaintenance},
+	zimbraclient.CodeInvalidImage:           {Retry, targetRefused}, // the photo goes as a file then
 	zimbraclient.CodeFailure:                {Unknown, targetFailure},
 	zimbraclient.CodeProxyError:             {Unknown, targetFailure},
 	zimbraclient.CodeMessageTooBig:          {ItemFails, oversize},
@@ -83,10 +85,26 @@ var byFaultCode = map[string]sorted{
 	zimbraclient.CodeUnknownDocument:        {RunStops, wrongTargetURL},
 }
 
+var byHTTPStatus = map[int]sorted{
+	http.StatusMovedPermanently:      {RunStops, wrongTargetURL},
+	http.StatusFound:                 {RunStops, wrongTargetURL},
+	http.StatusTemporaryRedirect:     {RunStops, wrongTargetURL},
+	http.StatusPermanentRedirect:     {RunStops, wrongTargetURL},
+	http.StatusBadRequest:            {ItemFails, targetRefused},
+	http.StatusForbidden:             {ItemFails, targetRefused},
+	http.StatusRequestEntityTooLarge: {ItemFails, proxyLimit},
+}
+
 // Sort classifies an error.
 func Sort(err error) Verdict {
 	if verdict, ok := errors.AsType[Verdict](err); ok {
 		return verdict
+	}
+	// Waiting cures neither a wrong address nor a proxy's refusal.
+	if refusal, ok := errors.AsType[*zimbraclient.StatusError](err); ok {
+		if known, ok := byHTTPStatus[refusal.Status]; ok {
+			return Verdict{known.class, known.rule.With("%v", err)}
+		}
 	}
 	for _, known := range byCause {
 		if errors.Is(err, known.cause) {
@@ -111,7 +129,9 @@ func sortByType(err error) sorted {
 	case Is[*zimbraclient.TooLargeError](err):
 		return sorted{ItemFails, oversize}
 	case Is[*swapclient.Fault](err):
-		return sorted{ItemFails, sourceFault}
+		return sorted{ItemFails, SourceFault}
+	case Is[*swapclient.ConfigError](err):
+		return sorted{RunStops, sourceSetting}
 	case Is[*fs.PathError](err):
 		return sorted{RunStops, localFile}
 	default:

@@ -4,6 +4,7 @@
 package folders
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -45,6 +46,15 @@ func (t *Target) ID() string {
 		return ""
 	}
 	return t.id
+}
+
+// Place is ID, but differs where the same source folder goes to another system
+// folder, or no longer to one, so that its items have to move.
+func (t *Target) Place() string {
+	if t.System == 0 {
+		return t.ID()
+	}
+	return fmt.Sprint(t.ID(), " in ", t.System)
 }
 
 // Path gives the folder's path in Zimbra.
