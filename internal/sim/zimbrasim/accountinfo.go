@@ -76,12 +76,13 @@ func (c *call) getInfo(request, response *element) {
 	}
 }
 
-func (c *call) getOwnAccountInfo(request, response *element) {
-	named := request.needChild("account")
-	if c.selectAccount(named) != c.token.account && !c.token.admin {
+// getPublicAccountInfo answers any user, and hides that an account is missing.
+func (c *call) getPublicAccountInfo(request, response *element) {
+	a := c.selectAccount(request.needChild("account"))
+	if a == nil {
 		throw(denied("can not access account"))
 	}
-	a := c.needAccount(named)
+	response.addText("name", a.Address)
 	c.addServiceURLs(response, a)
 	addAttrs(response, "attr", "name", c.accountAttrs(a), "zimbraId,zimbraMailHost,displayName")
 }
@@ -149,6 +150,12 @@ func (c *call) needGroup(key string) *group {
 		throw(fault("account.NO_SUCH_DISTRIBUTION_LIST", "no such distribution list: %s", key))
 	}
 	return found
+}
+
+// getPublicDistributionList answers any user, without the members.
+func (c *call) getPublicDistributionList(request, response *element) {
+	g := c.needGroup(request.needChild("dl").text())
+	response.addNew("dl", "id", g.id, "name", g.Address, "dynamic", false)
 }
 
 func (c *call) getDistributionList(request, response *element) {

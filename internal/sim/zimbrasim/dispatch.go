@@ -23,9 +23,10 @@ type handler struct {
 
 var handlers = map[string]map[string]handler{
 	accountNS: {
-		"AuthRequest":           {logsIn, (*call).userAuth},
-		"GetInfoRequest":        {reads, (*call).getInfo},
-		"GetAccountInfoRequest": {reads, (*call).getOwnAccountInfo},
+		"AuthRequest":                {logsIn, (*call).userAuth},
+		"GetInfoRequest":             {reads, (*call).getInfo},
+		"GetAccountInfoRequest":      {reads, (*call).getPublicAccountInfo},
+		"GetDistributionListRequest": {reads, (*call).getPublicDistributionList},
 	},
 	adminNS: {
 		"AuthRequest":                {logsIn, (*call).adminAuth},
