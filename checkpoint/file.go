@@ -69,7 +69,7 @@ func Open(dir, command string) (*File, error) {
 	return file, nil
 }
 
-// OpenReadOnly changes nothing. It fails where the checkpoint is absent, damaged or held.
+// OpenReadOnly is for verify. It fails where the checkpoint is absent, damaged or held.
 func OpenReadOnly(dir string) (*File, error) {
 	file := &File{}
 	err := file.open(filepath.Join(dir, FileName), true)
@@ -79,6 +79,8 @@ func OpenReadOnly(dir string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A reader keeps a migration out too. The state folder may be read-only.
+	_ = writeHolder(dir, "verify")
 	return file, nil
 }
 

@@ -16,9 +16,8 @@ type Account struct {
 	ID      string `json:"id"`
 	// Rebuilt is set where items were found in Zimbra that had no record.
 	Rebuilt bool `json:"rebuilt,omitempty"`
-	// Undoing is set from the start of an undo to its end. Records may outlive
-	// their items meanwhile, and would pass for items that the user has deleted.
-	Undoing bool `json:"undoing,omitempty"`
+	// Undone is set once undo has only the root folder's metadata left to remove.
+	Undone bool `json:"undone,omitempty"`
 }
 
 // Item is a source item that is in Zimbra, or was until its user deleted it.
@@ -52,6 +51,8 @@ type Item struct {
 	Unproven bool `json:"unproven,omitempty"`
 	// Retired items were deleted at the source and are in the holding folder.
 	Retired bool `json:"retired,omitempty"`
+	// Undoing is set before undo deletes the copies.
+	Undoing bool `json:"undoing,omitempty"`
 
 	Date    int64    `json:"date,omitempty"` // Unix seconds
 	Bytes   int64    `json:"bytes,omitempty"`

@@ -53,8 +53,6 @@ func (t *Target) Open(ctx context.Context, job *sink.Job) (sink.Mailbox, error) 
 	m := &Mailbox{target: t, job: job, records: t.file.Mailbox(job.Source)}
 	m.ledger = ledger{trace: t.options.Trace, underWay: map[finding.Key]State{}}
 	m.later = newPostponed(t.server.Patience)
-	m.uids = uidSet{claims: map[string]finding.Key{}, inZimbra: map[string]bool{}}
-	m.moves = moveIndex{byIdentity: map[string][]finding.Key{}, renamed: map[finding.Key]finding.Key{}}
 	for _, step := range []func(context.Context) error{m.begin, m.recall, m.resumeAttempts, m.catchUp, m.findRemoved} {
 		if err := step(ctx); err != nil {
 			return nil, err
@@ -78,12 +76,18 @@ func (m *Mailbox) begin(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if m.zimbra, m.cut, err = visit(ctx, m.target.server, m.job.Mailbox); err != nil {
+	if m.zimbra, m.cut, err = Visit(ctx, m.target.server, m.job.Mailbox); err != nil {
 		return err
+	}
+	if recorded != nil && recorded.Undone {
+		if err := m.records.Forget(); err != nil {
+			return err
+		}
+		recorded, m.cut = nil, time.Time{}
 	}
 	if recorded != nil {
 		m.account = *recorded
-		return checkSameAccount(recorded, m.zimbra, m.cut)
+		return CheckSameAccount(recorded, m.zimbra, m.cut)
 	}
 	m.account = checkpoint.Account{Address: m.zimbra.Address(), ID: m.zimbra.ID(), Rebuilt: !m.cut.IsZero()}
 	changes := []checkpoint.Change{m.records.SetAccount(m.account)}
@@ -108,10 +112,19 @@ func (m *Mailbox) recall(ctx context.Context) error {
 		return err
 	}
 	m.saw(max(floor, zimbraclient.LastSystemID))
+	m.uids = uidSet{claims: map[string]finding.Key{}, inZimbra: map[string]bool{}}
+	m.moves = moveIndex{byIdentity: map[string][]finding.Key{}, renamed: map[finding.Key]finding.Key{}}
+	m.recorded = nil
 	unswept := map[finding.Key]*checkpoint.Intent{}
 	for entry, err := range m.records.Items.All() {
 		if err != nil {
 			return err
+		}
+		if entry.Record.Undoing {
+			if err := SettleUndo(ctx, m.records, m.zimbra); err != nil {
+				return err
+			}
+			return m.recall(ctx)
 		}
 		if !entry.Record.Retired {
 			m.recorded = append(m.recorded, entry.Key)
@@ -173,9 +186,6 @@ func (m *Mailbox) Past() sink.Past {
 
 // Prepare implements sink.Mailbox.
 func (m *Mailbox) Prepare(ctx context.Context, plan *folders.Plan) error {
-	if m.account.Undoing {
-		return undoUnfinished.With("")
-	}
 	m.plan = plan
 	return m.folders.mirror(ctx, plan)
 }

@@ -76,14 +76,14 @@ func (t *Target) refuseOtherZimbra(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if account == nil {
+		if account == nil || account.Undone {
 			continue
 		}
-		zimbra, cut, err := visit(ctx, t.server.Impatient(), row)
+		zimbra, cut, err := Visit(ctx, t.server.Impatient(), row)
 		if err != nil {
 			continue
 		}
-		if refusal = checkSameAccount(account, zimbra, cut); refusal == nil {
+		if refusal = CheckSameAccount(account, zimbra, cut); refusal == nil {
 			break
 		}
 	}
@@ -98,7 +98,8 @@ var OtherTarget = finding.Rule{
 		"If the account was deleted and made anew, `e4l2zimbra undo --mailbox STORE` forgets the old one.",
 }
 
-func checkSameAccount(recorded *checkpoint.Account, zimbra *target.Mailbox, cut time.Time) error {
+// CheckSameAccount refuses a mailbox that is not the one which was begun.
+func CheckSameAccount(recorded *checkpoint.Account, zimbra *target.Mailbox, cut time.Time) error {
 	if recorded.ID == zimbra.ID() && !cut.IsZero() {
 		return nil
 	}
@@ -118,7 +119,7 @@ func (t *Target) findCut(ctx context.Context) (time.Time, error) {
 				return nil
 			}
 			// A mailbox that cannot be opened says so when its turn comes.
-			_, cut, err := visit(ctx, t.server.Impatient(), row)
+			_, cut, err := Visit(ctx, t.server.Impatient(), row)
 			if err != nil && triage.Sort(err).Class == triage.RunStops {
 				found.Store(&cut)
 				return err
@@ -135,8 +136,8 @@ func (t *Target) findCut(ctx context.Context) (time.Time, error) {
 	return sink.Today(t.config.Source.Zone), nil
 }
 
-// visit opens a mailbox and reads its cut date, which is zero if it has none.
-func visit(ctx context.Context, server *target.Server, row config.Mailbox) (*target.Mailbox, time.Time, error) {
+// Visit opens a mailbox and reads its cut date, which is zero if it has none.
+func Visit(ctx context.Context, server *target.Server, row config.Mailbox) (*target.Mailbox, time.Time, error) {
 	zimbra, err := server.Mailbox(ctx, row)
 	if err != nil {
 		return nil, time.Time{}, err

@@ -24,13 +24,14 @@ type uidSet struct {
 	listed   zimbraclient.ID
 }
 
-func foldUID(uid string) string { return strings.ToLower(strings.TrimRight(uid, " ")) }
+// FoldUID gives the form in which Zimbra compares UIDs.
+func FoldUID(uid string) string { return strings.ToLower(strings.TrimRight(uid, " ")) }
 
 func (s *uidSet) remember(key finding.Key, item *checkpoint.Item) {
 	if uid := item.Copies[0].UID; uid != "" {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.claims[foldUID(uid)] = key
+		s.claims[FoldUID(uid)] = key
 	}
 }
 
@@ -38,17 +39,17 @@ func (s *uidSet) remember(key finding.Key, item *checkpoint.Item) {
 func (s *uidSet) claim(uid string, key finding.Key) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if _, claimed := s.claims[foldUID(uid)]; !claimed {
-		s.claims[foldUID(uid)] = key
+	if _, claimed := s.claims[FoldUID(uid)]; !claimed {
+		s.claims[FoldUID(uid)] = key
 	}
-	return s.claims[foldUID(uid)] == key
+	return s.claims[FoldUID(uid)] == key
 }
 
 func (s *uidSet) state(uid string) (holder finding.Key, claimed, inZimbra bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	holder, claimed = s.claims[foldUID(uid)]
-	return holder, claimed, s.inZimbra[foldUID(uid)]
+	holder, claimed = s.claims[FoldUID(uid)]
+	return holder, claimed, s.inZimbra[FoldUID(uid)]
 }
 
 // refresh comes right before each batch, since users accept invitations meanwhile.
@@ -60,7 +61,7 @@ func (s *uidSet) refresh(ctx context.Context, zimbra *target.Mailbox) error {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		for _, stored := range page {
-			s.inZimbra[foldUID(stored.UID)], s.listed = true, max(s.listed, stored.ID)
+			s.inZimbra[FoldUID(stored.UID)], s.listed = true, max(s.listed, stored.ID)
 		}
 		return nil
 	})

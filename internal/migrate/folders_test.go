@@ -2,9 +2,11 @@ package migrate_test
 
 import (
 	"os"
+	"slices"
 	"strconv"
 	"testing"
 
+	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/internal/sim/bag"
 	"e4l2zimbra/internal/sim/company"
@@ -193,4 +195,18 @@ func TestPublicFoldersAreMountedForEveryone(t *testing.T) {
 	s := newSceneWith(t, swapsim.Form{}, zimbrasim.Options{}, public)
 	s.Migrate()
 	equal(t, "mountpoints", s.mountpoints("anna"), []string{"/News"})
+}
+
+func TestSharingNeedsNoAdministrator(t *testing.T) {
+	const key = "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
+	s := newSceneWith(t, swapsim.Form{}, zimbrasim.Options{PreauthKey: key, Groups: []zimbrasim.Group{{Address: "team@example.org"}}},
+		swapsim.NewMailbox("bernd", swapsim.English))
+	s.Config = func(cfg *config.Config) {
+		cfg.Target.Username, cfg.Target.Password, cfg.Target.PreauthKey = "", "", key
+		cfg.Overrides.Addresses = []config.Override{{From: "team", To: "team@example.org"}, {From: "left", To: "left@example.org"}}
+	}
+	s.store.SetACL(swapsim.Calendar, map[string]uint32{"bernd": company.Editor, "team": company.Reviewer, "left": company.Reviewer})
+	equal(t, "withheld", testrig.Findings(s.Migrate(), "grant-withheld"), 1)
+	equal(t, "rights", slices.Sorted(slices.Values(s.rightsOn("/Calendar"))), []string{"bernd@example.org rwid", "team@example.org r"})
+	equal(t, "mountpoints", s.mountpoints("bernd"), []string{"/Calendar"})
 }

@@ -118,6 +118,11 @@ func (o Owner) unmount(ctx context.Context, visited guests, key string, record *
 	if err == nil {
 		id := cmp.Or(record.ID, host.linkTo(o.Zimbra.ID(), record.Folder))
 		if removed = host.tree[id].Link && host.tree[id].Owner == o.Zimbra.ID(); removed {
+			// After a crash, a record with its id would mean that the user deleted it.
+			record.ID = 0
+			if err := o.Records.Commit(o.Records.Mounts.Put(key, record)); err != nil {
+				return false, err
+			}
 			if _, err := host.RunOne(ctx, zimbraclient.DeleteFolder{ID: id}); err != nil && !zimbraclient.IsFault(err, zimbraclient.CodeNoSuchFolder) {
 				return false, err
 			}

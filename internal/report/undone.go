@@ -1,0 +1,47 @@
+package report
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"e4l2zimbra/internal/atomicfile"
+)
+
+// Undone is the state of a mailbox from which undo has removed items.
+const Undone State = "undone"
+
+// MarkUndone keeps the status and the user's sheet from claiming that a mailbox
+// is migrated. The caller holds the checkpoint's lock.
+func MarkUndone(dir, source string) error {
+	if err := forgetSheet(dir, source); err != nil {
+		return err
+	}
+	status, err := ReadStatus(dir)
+	if err != nil {
+		return nil //nolint:nilerr // a missing or damaged file claims nothing
+	}
+	for i, m := range status.Mailboxes {
+		if storeKey(m.Source) == storeKey(source) {
+			status.Mailboxes[i] = MailboxStatus{MailboxSummary: MailboxSummary{Source: m.Source, Target: m.Target, State: Undone}, Since: time.Now()}
+		}
+	}
+	return atomicfile.WriteJSON(filepath.Join(dir, statusFile), status)
+}
+
+func forgetSheet(dir, store string) error {
+	dir = filepath.Join(dir, mondayFolder)
+	var sheets map[string]sheet
+	_ = readJSON(filepath.Join(dir, sheetsFile), &sheets) // missing or damaged: there is nothing to forget
+	forgotten, known := sheets[storeKey(store)]
+	if !known {
+		return nil
+	}
+	if err := os.Remove(filepath.Join(dir, sheetName(forgotten.Account))); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	delete(sheets, storeKey(store))
+	return atomicfile.WriteJSON(filepath.Join(dir, sheetsFile), sheets)
+}
