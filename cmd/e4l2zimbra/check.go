@@ -1,0 +1,45 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"e4l2zimbra/internal/check"
+	"e4l2zimbra/internal/console"
+)
+
+func newCheckCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "check",
+		Short: "Probe both servers and the mailbox list; changes nothing",
+		Long: `Probe each operation of both servers, and name what needs mending.
+
+It finds users that are neither listed nor excluded, and missing accounts. After
+a dry run it also finds quotas and limits that are too small. The commands that
+mend Zimbra go to a file for zmprov -f in the state folder.
+
+Exit status: 0 ready, 3 something needs mending, 2 wrong configuration.`,
+		Example: `  e4l2zimbra check
+  e4l2zimbra check --mailbox anna`,
+		Args: cobra.NoArgs,
+		RunE: a.action(func(command *cobra.Command, _ []string) error {
+			setup, err := a.setup(command)
+			if err != nil {
+				return err
+			}
+			result, err := check.Run(command.Context(), check.Options{Config: setup.Config, Only: a.only, Say: a.sayWaiting})
+			if result == nil {
+				return err
+			}
+			if err = cmp.Or(err, a.print(result, result.WriteText)); err == nil && !result.Ready {
+				return errNotClean
+			}
+			return err
+		}),
+	}
+}
+
+// sayWaiting tells the user what takes long.
+func (a *app) sayWaiting(line string) { fmt.Fprintln(a.stderr, console.Safe(line)) }

@@ -1,0 +1,176 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/triage"
+	"e4l2zimbra/zimbraclient"
+)
+
+// mostFailedLogins stays well below the ten after which Zimbra bans a machine.
+const mostFailedLogins = 4
+
+// targetCheck probes Zimbra.
+type targetCheck struct {
+	*checker
+	client *zimbraclient.Client
+
+	// Logins that can count as failed go one at a time.
+	loginTurn    sync.Mutex
+	failedLogins int
+}
+
+// visit is a look at one account.
+type visit struct {
+	row      config.Mailbox
+	account  *zimbraclient.Account
+	loginErr error
+	state    accountState
+	stateErr error
+}
+
+type accountState struct {
+	zimbraclient.Info
+	contacts int64
+}
+
+// run gives the commands that mend what it finds.
+func (t *targetCheck) run(ctx context.Context) []command {
+	t.result.Target.Address = t.Config.Target.URL
+	if t.Config.Target.Username != "" {
+		_, err := await(ctx, t.checker, "Zimbra's admin login", func(ctx context.Context) (any, error) { return nil, t.client.Login(ctx) })
+		if t.log.try(adminProbe, "", "", err); err != nil {
+			return nil
+		}
+	}
+	if len(t.mailboxes) == 0 {
+		t.log.block(accessProbe(t.Config))
+		return nil
+	}
+	visits := inParallel(t.mailboxes, t.Config.Limits.ParallelMailboxes, func(row config.Mailbox) visit { return t.visit(ctx, row) })
+	var missing, open []visit
+	for _, v := range visits {
+		if t.logVisit(v) {
+			open = append(open, v)
+		} else if zimbraclient.IsFault(v.loginErr, zimbraclient.CodeNoSuchAccount) {
+			missing = append(missing, v)
+		}
+	}
+	t.findSameAccounts(open)
+	return append(t.createAccounts(ctx, missing, open), t.compareLimits(open)...)
+}
+
+var errSpared = errors.New("the login was not tried")
+
+func (t *targetCheck) visit(ctx context.Context, row config.Mailbox) visit {
+	v := visit{row: row}
+	if v.account, v.loginErr = t.login(ctx, row); v.loginErr != nil {
+		return v
+	}
+	v.state, v.stateErr = await(ctx, t.checker, "the folders of "+row.Target, func(ctx context.Context) (state accountState, err error) {
+		folders, err := v.account.Folders(ctx)
+		if err != nil {
+			return state, err
+		}
+		for _, folder := range folders {
+			if folder.View == zimbraclient.ContactView && !folder.Link && !folder.Search {
+				state.contacts += int64(folder.Count)
+			}
+		}
+		state.Info, err = v.account.Info(ctx)
+		return state, err
+	})
+	return v
+}
+
+func (t *targetCheck) login(ctx context.Context, row config.Mailbox) (account *zimbraclient.Account, err error) {
+	if row.TargetPassword != "" || accessProbe(t.Config) == hostedProbe {
+		t.loginTurn.Lock()
+		defer t.loginTurn.Unlock()
+		if t.failedLogins >= mostFailedLogins {
+			return nil, errSpared
+		}
+		defer func() {
+			if err != nil {
+				t.failedLogins++
+			}
+		}()
+	}
+	return await(ctx, t.checker, "the login to "+row.Target, func(ctx context.Context) (*zimbraclient.Account, error) {
+		return t.client.Account(ctx, row.Target, row.TargetPassword)
+	})
+}
+
+// logVisit reports whether the account could be read.
+func (t *targetCheck) logVisit(v visit) bool {
+	if errors.Is(v.loginErr, errSpared) {
+		t.log.note(v.row.Target, loginsSpared.With(""))
+		return false
+	}
+	if t.log.try(accessProbe(t.Config), v.row.Target, "", withoutAddress(v.loginErr, v.row.Target)); v.loginErr != nil {
+		return false
+	}
+	t.log.try(foldersProbe, v.row.Target, "", v.stateErr)
+	t.result.Target.Version = cmp.Or(t.result.Target.Version, v.state.Version)
+	return v.stateErr == nil
+}
+
+// withoutAddress drops a detail that only repeats the address, so that many accounts make one line.
+func withoutAddress(err error, address string) error {
+	if fault, ok := errors.AsType[*zimbraclient.Fault](err); ok && strings.Contains(fault.Reason, strings.ToLower(address)) {
+		return triage.Sort(err).With("%s", fault.Code)
+	}
+	return err
+}
+
+// findSameAccounts finds what the mailbox list cannot show: a target that is an alias of another.
+func (t *targetCheck) findSameAccounts(open []visit) {
+	first := map[string]config.Mailbox{}
+	for _, v := range open {
+		if other, taken := first[v.state.ID]; taken {
+			t.log.note(v.row.Source, sameAccount.With("%s and %s", other.Target, v.row.Target))
+		} else {
+			first[v.state.ID] = v.row
+		}
+	}
+}
+
+func (t *targetCheck) createAccounts(ctx context.Context, missing, open []visit) (commands []command) {
+	var asked []string
+	for _, v := range missing {
+		if domain := domainOf(v.row.Target); !slices.Contains(asked, domain) {
+			if asked = append(asked, domain); t.lacksDomain(ctx, domain, open) {
+				commands = append(commands, command{"createDomain", domain})
+			}
+		}
+		commands = append(commands, createAccount(v.row))
+	}
+	return commands
+}
+
+func domainOf(address string) string {
+	return strings.ToLower(address[strings.LastIndex(address, "@")+1:])
+}
+
+// lacksDomain asks through any account, and else through the administrator's own.
+func (t *targetCheck) lacksDomain(ctx context.Context, domain string, open []visit) bool {
+	if slices.ContainsFunc(open, func(v visit) bool { return domainOf(v.row.Target) == domain }) {
+		return false
+	}
+	_, err := await(ctx, t.checker, "the domain "+domain, func(ctx context.Context) (_ zimbraclient.Grantee, err error) {
+		var account *zimbraclient.Account
+		if len(open) > 0 {
+			account = open[0].account
+		} else if account, err = t.client.Account(ctx, t.Config.Target.Username, ""); err != nil {
+			return zimbraclient.Grantee{}, err
+		}
+		return account.Grantee(ctx, domain, true)
+	})
+	return errors.Is(err, zimbraclient.ErrUnknownGrantee)
+}
