@@ -47,9 +47,13 @@ Exit status: 0 all done, 1 could not run, 2 wrong usage or configuration,
 	cobra.CheckErr(root.RegisterFlagCompletionFunc("mailbox", a.completeMailboxes))
 	root.AddCommand(
 		newDemoCommand(a),
+		newCheckCommand(a),
+		newInspectCommand(a),
 		newMigrateCommand(a),
 		newExportCommand(a),
 		newStatusCommand(a),
+		newVerifyCommand(a),
+		newUndoCommand(a),
 		newSimulateCommand(a),
 	)
 	return root

@@ -1,0 +1,220 @@
+package undo
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"e4l2zimbra/checkpoint"
+	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/deliver"
+	"e4l2zimbra/internal/report"
+	"e4l2zimbra/internal/share"
+	"e4l2zimbra/internal/sink"
+	"e4l2zimbra/internal/stamp"
+	"e4l2zimbra/internal/target"
+	"e4l2zimbra/zimbraclient"
+)
+
+// mailbox undoes the migration of one store.
+type mailbox struct {
+	*session
+	row      config.Mailbox
+	records  *checkpoint.Mailbox
+	account  *checkpoint.Account // nil if it was never begun
+	zimbra   *target.Mailbox     // nil if the account is no longer the recorded one
+	progress *report.Mailbox
+	result   MailboxResult
+}
+
+// plan counts what undo would do. It changes nothing on either side.
+func (m *mailbox) plan(ctx context.Context) error {
+	if err := m.open(ctx); err != nil || !m.announce() {
+		return err
+	}
+	pinned, err := m.groupMembers(ctx)
+	if err != nil {
+		return err
+	}
+	if m.result.Items, err = m.sortItems(ctx, pinned); err != nil {
+		return err
+	}
+	m.progress.Listed("", m.result.Items)
+	attempts, attemptsErr := m.records.Attempts.Load()
+	for _, attempt := range attempts {
+		if !attempt.Abandoned {
+			m.result.InDoubt += len(attempt.Intents)
+		}
+	}
+	folders, foldersErr := m.records.Folders.Load()
+	for _, folder := range folders {
+		if folder.Created {
+			m.result.Folders++
+		}
+	}
+	tags, tagsErr := m.records.Tags.Load()
+	grants, grantsErr := m.records.Shares.Load()
+	mounts, mountsErr := m.records.Mounts.Load()
+	m.result.Tags, m.result.Grants, m.result.Mountpoints = len(tags), len(grants), len(mounts)
+	return cmp.Or(attemptsErr, foldersErr, tagsErr, grantsErr, mountsErr)
+}
+
+// open goes to the recorded account even if the list names another by now,
+// since a mailbox that went to the wrong account is a reason to undo.
+func (m *mailbox) open(ctx context.Context) (err error) {
+	if m.account, err = m.records.Account(); m.account == nil {
+		return err
+	}
+	if !strings.EqualFold(m.account.Address, m.row.Target) {
+		m.row.Target, m.row.TargetPassword = m.account.Address, ""
+	}
+	zimbra, cut, err := deliver.Visit(ctx, m.server, m.row)
+	switch {
+	case zimbraclient.IsFault(err, zimbraclient.CodeNoSuchAccount):
+	case err != nil:
+		return err
+	case deliver.CheckSameAccount(m.account, zimbra, cut) == nil, m.account.Undone && m.account.ID == zimbra.ID():
+		m.zimbra = zimbra
+	}
+	return nil
+}
+
+// announce reports whether there is anything to look at in Zimbra, and if not, why.
+func (m *mailbox) announce() bool {
+	m.result.Target, m.result.Begun = m.row.Target, m.account != nil
+	switch {
+	case m.account == nil:
+		m.result.Note = new(neverBegun.With(""))
+	case m.zimbra == nil:
+		m.result.Note = new(accountGone.With(""))
+	}
+	return m.zimbra != nil
+}
+
+func (m *mailbox) undo(ctx context.Context) error {
+	defer m.progress.Done()
+	if m.announce(); m.account == nil {
+		return nil
+	}
+	if err := m.markStatus(m.row.Source); err != nil {
+		return err
+	}
+	if m.zimbra == nil {
+		return m.records.Forget()
+	}
+	steps := []func(context.Context) error{m.settle, m.withdrawShares, m.removeItems, m.removeFolders, m.removeTags, m.removeMarks}
+	if m.account.Undone {
+		steps = steps[len(steps)-1:]
+	}
+	for _, step := range steps {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// settle has the delivery find out what became of batches in doubt, and of an interrupted undo.
+func (m *mailbox) settle(ctx context.Context) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	alone := *m.config
+	alone.Mailboxes = []config.Mailbox{m.row}
+	delivery, err := deliver.New(ctx, &alone, m.server, m.file, deliver.Options{})
+	if err != nil {
+		return err
+	}
+	opened, err := delivery.Open(ctx, &sink.Job{
+		Mailbox: m.row, Report: m.progress, Record: func(report.Item) {}, Listed: func(finding.Key) bool { return false }, Stop: stop,
+	})
+	if err != nil {
+		return err
+	}
+	defer opened.Close()
+	_, err = opened.Drain(ctx, sink.SoFar)
+	return cmp.Or(err, context.Cause(ctx))
+}
+
+// withdrawShares first turns each grant's record into that of one about to be
+// made, for which both having it and lacking it are as we left it.
+func (m *mailbox) withdrawShares(ctx context.Context) error {
+	grants, err := m.records.Shares.Load()
+	if err != nil {
+		return err
+	}
+	var intents, ends []checkpoint.Change
+	for key, grant := range grants {
+		if grant.Intended == "" {
+			grant.Rights, grant.Intended = "", grant.Rights
+		}
+		intents, ends = append(intents, m.records.Shares.Put(key, grant)), append(ends, m.records.Shares.Delete(key))
+	}
+	if err := m.records.Commit(intents...); err != nil {
+		return err
+	}
+	owner := share.Owner{Server: m.server, Zimbra: m.zimbra, Records: m.records, Rows: m.config.Mailboxes}
+	if m.result.Grants, m.result.Mountpoints, err = owner.Withdraw(ctx); err != nil {
+		return err
+	}
+	// A grant that is left has been changed by its owner, and is theirs.
+	return m.records.Commit(ends...)
+}
+
+// removeMarks forgets the mailbox if nothing of ours is left in it. Otherwise the
+// records and the floor must stay, and with them the mark that ties them to it.
+func (m *mailbox) removeMarks(ctx context.Context) error {
+	attempts, err := m.records.Attempts.Load()
+	if err != nil {
+		return err
+	}
+	var mayStillCommit bool
+	for _, attempt := range attempts {
+		mayStillCommit = mayStillCommit || len(attempt.Intents) > 0
+	}
+	left := mayStillCommit || len(m.result.Kept) > 0
+	if !left {
+		if left, err = m.holdsStamps(ctx); err != nil {
+			return err
+		}
+	}
+	var requests []zimbraclient.Request
+	if !mayStillCommit {
+		requests = deliver.ClearAllMarkers()
+	}
+	if left && !m.account.Undone {
+		m.result.Note = new(markStays.With(""))
+		return m.runAll(ctx, requests)
+	}
+	m.account.Undone = true
+	if err := m.records.Commit(m.records.SetAccount(*m.account)); err != nil {
+		return err
+	}
+	if err := m.runAll(ctx, append(requests, zimbraclient.SetMetadata{Item: zimbraclient.RootFolder, Section: stamp.Section})); err != nil {
+		return err
+	}
+	return m.records.Forget()
+}
+
+func (m *mailbox) runAll(ctx context.Context, requests []zimbraclient.Request) error {
+	results, err := m.zimbra.Run(ctx, requests...)
+	for _, result := range results {
+		err = cmp.Or(err, result.Err)
+	}
+	return err
+}
+
+// holdsStamps finds the copies that a user has made of our messages and contacts.
+func (m *mailbox) holdsStamps(ctx context.Context) (holds bool, _ error) {
+	for _, view := range []zimbraclient.View{zimbraclient.MessageView, zimbraclient.ContactView} {
+		err := m.zimbra.Survey(ctx, view, zimbraclient.Query{}, func(page []target.Found) error {
+			holds = holds || slices.ContainsFunc(page, func(found target.Found) bool { return found.Stamped })
+			return nil
+		})
+		if err != nil || holds {
+			return holds, err
+		}
+	}
+	return false, nil
+}

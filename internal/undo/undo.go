@@ -1,0 +1,157 @@
+// Package undo removes from Zimbra what the migration created, and nothing else.
+// Whatever cannot be proved untouched stays, and keeps its record. Each removal
+// is announced in the checkpoint first, so that after a kill both undo and
+// migrate can carry on.
+package undo
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"e4l2zimbra/checkpoint"
+	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/deliver"
+	"e4l2zimbra/internal/migrate"
+	"e4l2zimbra/internal/report"
+	"e4l2zimbra/internal/target"
+	"e4l2zimbra/internal/triage"
+)
+
+// ErrDeclined means that the plan was not confirmed, and nothing was changed.
+var ErrDeclined = errors.New("not confirmed, so nothing was removed")
+
+// session is what all mailboxes of an undo share.
+type session struct {
+	config *config.Config
+	server *target.Server
+	file   *checkpoint.File
+	// recorder only feeds the progress display, and takes the delivery's notes.
+	recorder *report.Recorder
+	statusMu sync.Mutex
+}
+
+// Run counts what would go, has confirm agree to that, and removes it. The
+// result is nil if nothing was changed because of an error.
+func Run(ctx context.Context, setup migrate.Setup, confirm func(plan *Result) bool) (_ *Result, err error) {
+	s := &session{config: setup.Config}
+	rows, err := chooseMailboxes(ctx, setup)
+	if err != nil {
+		return nil, err
+	}
+	// With a mistaken state folder, an empty checkpoint would only say that all is done.
+	if _, err := os.Stat(filepath.Join(s.config.State, checkpoint.FileName)); err != nil {
+		return nil, noCheckpoint.With("%v", err)
+	}
+	if s.file, err = checkpoint.Open(s.config.State, "undo"); err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, s.file.Close()) }()
+	scratch, err := os.MkdirTemp(s.config.State, "undo-scratch-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	if s.recorder, err = report.NewRecorder(report.Options{Mode: report.Export, Dir: scratch}); err != nil {
+		return nil, err
+	}
+	defer func() { _, _ = s.recorder.Finish(report.Ending{}) }() // closes its files, which nobody reads
+	if err := s.connect(ctx, setup); err != nil {
+		return nil, err
+	}
+	mailboxes := make([]*mailbox, len(rows))
+	for i, row := range rows {
+		mailboxes[i] = &mailbox{session: s, row: row, records: s.file.Mailbox(row.Source), progress: s.recorder.Mailbox(row.Source, row.Target)}
+	}
+	plan, err := s.each(ctx, mailboxes, (*mailbox).plan)
+	if err != nil {
+		return nil, err
+	}
+	if !plan.hasWork() {
+		return plan, nil
+	}
+	if !confirm(plan) {
+		return nil, ErrDeclined
+	}
+	if setup.Watch != nil {
+		defer setup.Watch(s.recorder.Progress)()
+	}
+	return s.each(ctx, mailboxes, (*mailbox).undo)
+}
+
+func (s *session) markStatus(store string) error {
+	s.statusMu.Lock()
+	defer s.statusMu.Unlock()
+	return report.MarkUndone(s.config.State, store)
+}
+
+// chooseMailboxes needs the source only where there is no list.
+func chooseMailboxes(ctx context.Context, setup migrate.Setup) ([]config.Mailbox, error) {
+	if err := setup.Config.RequireTarget(); err != nil {
+		return nil, err
+	}
+	if setup.Config.List != "" {
+		return setup.Config.Select(setup.Only)
+	}
+	pipeline, err := migrate.Connect(ctx, setup)
+	if err != nil {
+		return nil, err
+	}
+	return pipeline.Mailboxes, nil
+}
+
+func (s *session) connect(ctx context.Context, setup migrate.Setup) (err error) {
+	patience := setup.Patience
+	if patience.Outage == 0 {
+		patience = triage.DefaultPatience()
+	}
+	patience.Waiting = func(reason string) func() {
+		slog.Info("waiting", "reason", reason)
+		return s.recorder.Waiting(reason)
+	}
+	if s.server, err = target.Connect(ctx, s.config, patience); err != nil {
+		return err
+	}
+	// Where no account is the recorded one, target.url is more likely wrong than all were made anew.
+	if len(setup.Only) == 0 && !s.file.IsEmpty() {
+		_, err = deliver.New(ctx, s.config, s.server, s.file, deliver.Options{})
+	}
+	return err
+}
+
+// each takes a step in several mailboxes at once. One that has stopped takes no further step.
+func (s *session) each(ctx context.Context, mailboxes []*mailbox, step func(*mailbox, context.Context) error) (*Result, error) {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(s.config.Limits.ParallelMailboxes)
+	result := &Result{Mailboxes: make([]MailboxResult, len(mailboxes))}
+	for i, m := range mailboxes {
+		group.Go(func() error {
+			defer func() { result.Mailboxes[i] = m.result }()
+			if m.result.Stop != nil {
+				return nil
+			}
+			m.result = MailboxResult{Source: m.row.Source, Target: m.row.Target}
+			err := context.Cause(ctx)
+			if err == nil {
+				err = step(m, ctx)
+			}
+			if err == nil {
+				return nil
+			}
+			verdict := triage.Sort(err)
+			slog.Error("mailbox stops", "mailbox", m.row.Source, "cause", verdict.Error())
+			if m.result.Stop = &verdict.Finding; verdict.Class == triage.RunStops || ctx.Err() != nil {
+				return err
+			}
+			return nil
+		})
+	}
+	err := group.Wait()
+	result.sum()
+	return result, err
+}

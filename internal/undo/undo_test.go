@@ -1,0 +1,305 @@
+package undo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/deliver"
+	"e4l2zimbra/internal/migrate"
+	"e4l2zimbra/internal/report"
+	"e4l2zimbra/internal/sim/company"
+	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/testrig"
+	"e4l2zimbra/internal/triage"
+)
+
+// scene is Anna's mailbox, with one item of each sort and a folder that Bernd may read.
+type scene struct {
+	*testrig.Rig
+	t   *testing.T
+	box *zimbrasim.Mailbox
+	// The pictures of both mailboxes.
+	fresh, migrated []string
+}
+
+func unmigrated(t *testing.T) *scene {
+	build, store := company.NewBuilder(1, company.Anna), swapsim.NewMailbox("anna", 0)
+	project := store.AddFolder("", "Project", "IPF.Note")
+	store.AddFolder(store.AddFolder("", "Outer", "IPF.Note"), "Inner", "IPF.Note")
+	store.SetACL(project, map[string]uint32{"bernd": company.Reviewer})
+	store.Add(project, company.Categorize(build.Mail(), "Red"))
+	store.Add(store.FolderID("Inbox"), build.Mail())
+	contact := build.Contact()
+	store.Add(store.FolderID("Contacts"), build.DistList(company.ContactMember(store.Add(store.FolderID("Contacts"), contact), contact)))
+	store.Add(store.FolderID("Calendar"), build.WeeklySince2006())
+	store.Add(store.FolderID("Tasks"), build.Task())
+	s := &scene{Rig: testrig.Of(t, store, swapsim.NewMailbox("bernd", 0)), t: t}
+	s.Only, s.box = []string{"anna"}, s.Mailbox("anna")
+	s.fresh = s.picture()
+	return s
+}
+
+func newScene(t *testing.T) *scene {
+	s := unmigrated(t)
+	s.Migrate()
+	s.migrated = s.picture()
+	return s
+}
+
+func (s *scene) picture() []string { return slices.Concat(s.Picture("anna"), s.Picture("bernd")) }
+
+func (s *scene) expect(when string, want []string) {
+	s.t.Helper()
+	if diff := cmp.Diff(want, s.picture()); diff != "" {
+		s.t.Fatalf("%s (-want +got):\n%s", when, diff)
+	}
+}
+
+func (s *scene) expectFresh() {
+	s.t.Helper()
+	s.expect("after undo", s.fresh)
+	if root := s.box.Snapshot().Folders[0]; len(root.Metadata) > 0 {
+		s.t.Errorf("%s keeps %v", root.Path, root.Metadata)
+	}
+}
+
+func (s *scene) must(err error) {
+	s.t.Helper()
+	if err != nil {
+		s.t.Fatal(err)
+	}
+}
+
+func (s *scene) message(folder string) int {
+	messages := s.box.Snapshot().Messages
+	return messages[slices.IndexFunc(messages, func(m zimbrasim.Message) bool { return m.Folder == folder })].ID
+}
+
+func agree(*Result) bool { return true }
+
+func (s *scene) undo() *Result {
+	s.t.Helper()
+	result, err := Run(s.t.Context(), s.Setup(), agree)
+	if err != nil || !result.Clean {
+		s.t.Fatalf("undo: %v, %+v", err, result.Mailboxes[0].Stop)
+	}
+	return result
+}
+
+func kept(result *Result) (codes []string) {
+	for _, group := range result.Mailboxes[0].Kept {
+		codes = append(codes, fmt.Sprint(group.Code, " ", group.Count))
+	}
+	slices.Sort(codes)
+	return codes
+}
+
+func (s *scene) countWrites() *atomic.Int32 {
+	writes := new(atomic.Int32)
+	s.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Mischief {
+		if call.Writes {
+			writes.Add(1)
+		}
+		return zimbrasim.Mischief{}
+	})
+	return writes
+}
+
+func TestUndoRemovesAllAndAMigrationStartsClean(t *testing.T) {
+	s := newScene(t)
+	s.must(s.box.MarkRead(s.message("/Inbox"), false))
+	s.must(s.box.Delete(s.message("/Project")))
+	s.must(s.box.DeleteFolder("/Outer/Inner"))
+	s.Config = func(c *config.Config) { c.Source.WSDL = s.Dir + "/absent.wsdl" }
+	if got := s.undo().Counts; got.Items != 5 || got.Tags != 1 || got.Grants != 1 || got.Mountpoints != 1 || got.KeptItems != 0 {
+		t.Errorf("%+v", got)
+	}
+	s.expectFresh()
+	if status, err := report.ReadStatus(s.State()); err != nil || status.Mailboxes[0].State != report.Undone || status.Mailboxes[0].Migrated != 0 {
+		t.Errorf("status: %+v, %v", status, err)
+	}
+	s.Config = nil
+	if again := s.Migrate(); again.Migrated != 6 || testrig.Findings(again, "checkpoint-rebuilt") > 0 {
+		t.Errorf("%+v", again.Counts)
+	}
+	s.expect("after the next migration", s.migrated)
+}
+
+func TestWhatAUserHasTouchedStaysAndIsNotDoubled(t *testing.T) {
+	group := func(s *scene) int { return s.box.Snapshot().Contacts[1].ID }
+	for name, c := range map[string]struct {
+		change func(*scene) error
+		want   []string
+	}{
+		"moved":        {func(s *scene) error { return s.box.Move(s.message("/Inbox"), "/Outer/Inner") }, []string{"kept-folder 2", "kept-moved 1"}},
+		"flagged":      {func(s *scene) error { return s.box.Flag(s.message("/Project")) }, []string{"kept-folder 1", "kept-marked 1", "kept-tag 1"}},
+		"edited group": {func(s *scene) error { return s.box.EditContact(group(s), map[string]string{"notes": "mine"}) }, []string{"kept-edited 1", "kept-in-group 1"}},
+		"copied group": {func(s *scene) error { return s.box.Copy(group(s), "/Emailed Contacts") }, []string{"kept-in-group 1"}},
+		"edited part": {func(s *scene) error {
+			items := s.box.Snapshot().CalendarItems
+			return s.box.EditAppointment(items[slices.IndexFunc(items, func(item zimbrasim.CalendarItem) bool { return strings.Contains(item.UID, "-from-") })].ID, "Mine")
+		}, []string{"kept-edited 1"}},
+		"copied mail":    {func(s *scene) error { return s.box.Copy(s.message("/Inbox"), "/Inbox") }, nil},
+		"own subfolder":  {func(s *scene) error { _, err := s.box.CreateFolder("/Outer/Mine", ""); return err }, []string{"kept-folder 1"}},
+		"renamed folder": {func(s *scene) error { return s.box.RenameFolder("/Outer/Inner", "Mine") }, []string{"kept-folder 2"}},
+		"shared folder":  {func(s *scene) error { return s.box.ShareFolder("/Outer/Inner", "bernd@example.org", "r") }, []string{"kept-folder 2"}},
+		"own mail with our tag": {func(s *scene) error {
+			id, err := s.box.Receive("Subject: mine\r\n\r\nHello\r\n")
+			return errors.Join(err, s.box.Tag(id, "Red"), s.box.Move(id, "/Outer"))
+		}, []string{"kept-folder 1", "kept-tag 1"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newScene(t)
+			s.must(c.change(s))
+			before := s.picture()
+			if got := kept(s.undo()); !slices.Equal(got, c.want) {
+				t.Errorf("kept %v, want %v", got, c.want)
+			}
+			s.Migrate()
+			s.expect("after the next migration", before)
+		})
+	}
+}
+
+func TestAChangeAtTheLastMomentIsNotLost(t *testing.T) {
+	s := newScene(t)
+	id := s.message("/Inbox")
+	var flagged, filed atomic.Bool
+	s.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Mischief {
+		if len(call.Requests) > 2 && call.Requests[0] == "ItemActionRequest" && !flagged.Swap(true) {
+			_ = s.box.Flag(id)
+		}
+		if flagged.Load() && slices.Contains(call.Requests, "FolderActionRequest") && !filed.Swap(true) {
+			mine, _ := s.box.Receive("Subject: mine\r\n\r\nHello\r\n")
+			_ = s.box.Move(mine, "/Outer/Inner")
+		}
+		return zimbrasim.Mischief{}
+	})
+	if got, want := kept(s.undo()), []string{"kept-folder 2", "kept-marked 1"}; !slices.Equal(got, want) || len(s.box.Snapshot().Messages) != 2 {
+		t.Errorf("kept %v, want %v; %d messages", got, want, len(s.box.Snapshot().Messages))
+	}
+}
+
+// cutOff ends ctx at the nth write, which Zimbra runs or not. It reports whether there was one.
+func (s *scene) cutOff(n int32, runs bool, work func(context.Context)) bool {
+	ctx, cancel := context.WithCancel(s.t.Context())
+	defer cancel()
+	var writes atomic.Int32
+	release := make(chan struct{})
+	s.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Mischief {
+		if !call.Writes || writes.Add(1) != n {
+			return zimbrasim.Mischief{}
+		}
+		if cancel(); runs {
+			return zimbrasim.CommitWhen(release)
+		}
+		return zimbrasim.LoseRequest()
+	})
+	work(ctx)
+	s.Zimbra.Intercept(nil)
+	close(release)
+	s.Zimbra.AwaitLateCommits()
+	return writes.Load() >= n
+}
+
+func TestAfterAKillAtAnyWriteBothCommandsCarryOn(t *testing.T) {
+	for _, runs := range []bool{false, true} {
+		for _, next := range []string{"undo", "migrate"} {
+			t.Run(fmt.Sprint(next, " ", runs), func(t *testing.T) {
+				t.Parallel()
+				s := newScene(t)
+				n := int32(1)
+				for ; s.cutOff(n, runs, func(ctx context.Context) { _, _ = Run(ctx, s.Setup(), agree) }); n++ {
+					if next == "undo" {
+						s.undo()
+						s.expectFresh()
+					}
+					s.Migrate()
+					s.expect(fmt.Sprint("migrated after a kill at write ", n), s.migrated)
+				}
+				if n < 8 {
+					t.Errorf("only %d writes", n)
+				}
+			})
+		}
+	}
+}
+
+func TestWhatAnInterruptedMigrationLeftInDoubtGoesToo(t *testing.T) {
+	s := unmigrated(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	s.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Mischief {
+		if !slices.Contains(call.Requests, "AddMsgRequest") {
+			return zimbrasim.Mischief{}
+		}
+		cancel()
+		return zimbrasim.LoseAnswer()
+	})
+	if _, err := s.Try(ctx, migrate.Options{}); err == nil || len(s.box.Snapshot().Messages) == 0 {
+		t.Fatalf("nothing is in doubt: %v", err)
+	}
+	s.Zimbra.Intercept(nil)
+	s.undo()
+	s.expectFresh()
+}
+
+func TestNothingIsWrittenUnlessConfirmedAndBegun(t *testing.T) {
+	s := newScene(t)
+	writes := s.countWrites()
+	var plan *Result
+	if _, err := Run(t.Context(), s.Setup(), func(shown *Result) bool { plan = shown; return false }); !errors.Is(err, ErrDeclined) || plan.Items != 6 {
+		t.Errorf("%v, %+v", err, plan)
+	}
+	s.Only = []string{"bernd"}
+	if note := s.undo().Mailboxes[0].Note; note.Rule != neverBegun || writes.Load() > 0 {
+		t.Errorf("%v, %d writes", note, writes.Load())
+	}
+}
+
+func TestAnAccountMadeAnewIsOnlyForgotten(t *testing.T) {
+	s := newScene(t)
+	other := unmigrated(t)
+	other.Config = func(c *config.Config) { c.State, c.Source.WSDL = s.State(), s.SourceURL+swapsim.WSDLPath }
+	writes := other.countWrites()
+	other.Only = nil
+	if _, err := Run(t.Context(), other.Setup(), agree); triage.Sort(err).Rule != deliver.OtherTarget {
+		t.Errorf("--all on another Zimbra: %v", err)
+	}
+	other.Only = []string{"anna"}
+	if note := other.undo().Mailboxes[0].Note; note.Rule != accountGone || writes.Load() > 0 {
+		t.Errorf("%v, %d writes", note, writes.Load())
+	}
+	other.Migrate()
+	other.expect("in the new account", s.migrated)
+}
+
+func TestTheRecordedAccountIsUndoneWhateverTheListSaysNow(t *testing.T) {
+	s := newScene(t)
+	s.WriteFile("users.csv", "source,target\nanna,other@example.org\nbernd,bernd@example.org")
+	s.undo()
+	s.expectFresh()
+}
+
+func BenchmarkUsualMail(b *testing.B) {
+	const mails = 20_000
+	rig := testrig.Of(b, company.UsualStore(company.Anna, 1, mails))
+	for b.Loop() {
+		b.StopTimer()
+		b.Logf("migrate took %.1f s", rig.Migrate().Seconds)
+		b.StartTimer()
+		if result, err := Run(b.Context(), rig.Setup(), agree); err != nil || result.Items != mails {
+			b.Fatal(result, err)
+		}
+	}
+}

@@ -1,0 +1,254 @@
+package verify
+
+import (
+	"context"
+	"time"
+
+	"e4l2zimbra/checkpoint"
+	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/deliver"
+	"e4l2zimbra/internal/imaphint"
+	"e4l2zimbra/internal/report"
+	"e4l2zimbra/internal/sink"
+	"e4l2zimbra/internal/stamp"
+	"e4l2zimbra/internal/target"
+	"e4l2zimbra/internal/triage"
+	"e4l2zimbra/mapping"
+	"e4l2zimbra/mapping/folders"
+	"e4l2zimbra/zimbraclient"
+)
+
+// mailbox compares one store with its account.
+type mailbox struct {
+	*verifier
+	*inventory
+	job     *sink.Job
+	zimbra  *target.Mailbox
+	records *checkpoint.Mailbox // nil unless they are of this very account
+	cut     time.Time
+	atlas   *atlas
+	plan    *folders.Plan
+	tally   *tally
+
+	// unfound holds the rows whose key Zimbra lacks until all are listed, since
+	// only then does it show which ids have vanished in a move.
+	unfound   []sink.Ref
+	listed    sink.Coverage
+	anyMoved  bool
+	dateBlind int
+}
+
+// Open implements sink.Sink.
+func (v *verifier) Open(ctx context.Context, job *sink.Job) (_ sink.Mailbox, err error) {
+	m := &mailbox{verifier: v, job: job, tally: v.tallyOf(job.Source)}
+	if m.zimbra, m.cut, err = deliver.Visit(ctx, v.server, job.Mailbox); err != nil {
+		return nil, err
+	}
+	folderRecords, err := m.consultCheckpoint()
+	if err != nil {
+		return nil, err
+	}
+	if m.inventory, err = takeInventory(ctx, m.zimbra); err != nil {
+		return nil, err
+	}
+	tree, err := m.zimbra.Tree(ctx)
+	m.atlas = newAtlas(tree, folderRecords)
+	return m, err
+}
+
+func (m *mailbox) consultCheckpoint() (map[string]*checkpoint.Folder, error) {
+	if m.file == nil {
+		return nil, nil
+	}
+	records := m.file.Mailbox(m.job.Source)
+	account, err := records.Account()
+	if account == nil {
+		return nil, err
+	}
+	if sameAccount := deliver.CheckSameAccount(account, m.zimbra, m.cut) == nil; !sameAccount {
+		m.note("", noCheckpoint.With("its records are of another Zimbra mailbox"))
+		return nil, nil
+	}
+	m.records = records
+	return records.Folders.Load()
+}
+
+// recordOf gives nil unless the checkpoint says that the item was delivered.
+func (m *mailbox) recordOf(key finding.Key) *checkpoint.Item {
+	if m.records == nil {
+		return nil
+	}
+	record, err := m.records.Items.Get(key)
+	if err != nil {
+		m.job.Stop(err)
+	}
+	if record == nil || record.Undoing {
+		return nil
+	}
+	return record
+}
+
+// Past implements sink.Mailbox.
+func (m *mailbox) Past() sink.Past { return sink.Past{Cut: m.cut, FolderNames: m.atlas.plannedNames()} }
+
+// Prepare implements sink.Mailbox. It looks for every folder, the empty ones too.
+func (m *mailbox) Prepare(_ context.Context, plan *folders.Plan) error {
+	m.plan = plan
+	for _, folder := range plan.Targets() {
+		if !m.job.Includes(folder) || folder.ID() != folder.Source.ID {
+			continue
+		}
+		site := m.atlas.find(folder)
+		m.tally.see(folder, m.atlas.tree[site.id])
+		if site.remark == nil {
+			continue
+		}
+		if m.note(folder.SourcePath.String(), *site.remark); site.remark.Severity == finding.Failed {
+			m.tally.countFolder(folder)
+		}
+	}
+	return nil
+}
+
+// Wants implements sink.Mailbox. An item is fetched only where its row cannot settle it.
+func (m *mailbox) Wants(_ context.Context, ref sink.Ref) bool {
+	copies, kind := m.byKey[ref.Key], mapping.KindOf(ref.Row.Class)
+	switch {
+	case copies != nil:
+		return m.Deep || !m.passByRow(ref, copies)
+	case m.listed == sink.SoFar:
+		m.unfound = append(m.unfound, ref)
+		return false
+	case m.anyMoved || target.ViewOf(kind) == zimbraclient.AppointmentView:
+		return true
+	case ref.Row.Class == "" || !ref.Row.HasFlags || ref.Row.Delivered.IsZero():
+		return true // the item itself may show that a rule leaves it behind
+	}
+	m.conclude(ref.Line(report.AlreadyMigrated), ref.Folder, nil, finding.List{m.absence(m.recordOf(ref.Key), 0, missing)})
+	return false
+}
+
+// passByRow settles a message or a contact that is there once, as its row describes it.
+func (m *mailbox) passByRow(ref sink.Ref, copies []*held) bool {
+	one, kind := copies[0], mapping.KindOf(ref.Row.Class)
+	if ref.Row.Class == "" && one.view == zimbraclient.MessageView {
+		kind = finding.Mail
+	}
+	if len(copies) > 1 || one.event != nil || one.view != target.ViewOf(kind) {
+		return false
+	}
+	// No row tells whether an item is private, which gives it another home in a shared folder.
+	var private bool
+	if ref.Folder.Shared {
+		record := m.recordOf(ref.Key)
+		private = record != nil && record.Private
+	}
+	home := m.plan.Home(ref.Folder.Source.ID, kind, private)
+	if one.folder != m.atlas.find(home).id {
+		return false
+	}
+	switch {
+	case one.view == zimbraclient.ContactView || one.date == ref.Row.Delivered.Unix():
+	case kind != finding.Mail || !ref.Row.Delivered.IsZero() || ref.Folder.System == zimbraclient.DraftsFolder:
+		return false
+	default:
+		m.dateBlind++
+	}
+	line := ref.Line(report.AlreadyMigrated)
+	line.Kind = kind
+	m.conclude(line, ref.Folder, home, nil)
+	return true
+}
+
+// Put implements sink.Mailbox.
+func (m *mailbox) Put(ctx context.Context, parcel *sink.Parcel) {
+	defer parcel.Release()
+	line := parcel.Ref.Line(report.AlreadyMigrated)
+	line.Kind, line.Date, line.Bytes = parcel.Kind, parcel.Date, parcel.Source.Size()
+	copies := m.byKey[parcel.Key]
+	if copies == nil {
+		// With folders left out, an unlisted id may well be a twin that is still there.
+		copies = m.adopt(stamp.Identity(parcel.Source, parcel.Item), m.atlas.find(parcel.Home).id, m.listed == sink.Complete)
+	}
+	found, err := m.compare(ctx, parcel, copies)
+	if err == nil {
+		m.conclude(line, parcel.Folder, parcel.Home, found)
+		return
+	}
+	if verdict := triage.Sort(err); verdict.Class > triage.ItemFails || ctx.Err() != nil {
+		m.job.Stop(err)
+	} else {
+		m.job.Record(parcel.Ref.Line(report.Failed, verdict.Finding))
+	}
+}
+
+// conclude counts an item, and files what there is to say of it.
+func (m *mailbox) conclude(line report.Item, folder, home *folders.Target, found finding.List) {
+	if home != nil {
+		m.tally.see(folder, m.atlas.tree[m.atlas.find(home).id])
+	}
+	m.tally.count(folder, line.Kind, found)
+	for _, each := range found {
+		place := report.Place{Mailbox: m.job.Source, Folder: folder.SourcePath.String(), Object: line.Object, Kind: line.Kind, Date: line.Date}
+		m.cases.add(place, each)
+	}
+	m.job.Record(line)
+}
+
+func (m *mailbox) note(folder string, found finding.Finding) {
+	m.cases.add(report.Place{Mailbox: m.job.Source, Folder: folder}, found)
+}
+
+// Drain implements sink.Mailbox.
+func (m *mailbox) Drain(_ context.Context, listed sink.Coverage) (again []sink.Ref, _ error) {
+	if listed == sink.SoFar || m.listed != sink.SoFar {
+		return nil, nil
+	}
+	m.keepVanished(m.job.Listed)
+	m.listed, m.anyMoved = listed, len(m.byIdentity) > 0
+	again, m.unfound = m.unfound, nil
+	return again, nil
+}
+
+// Finish implements sink.Mailbox.
+func (m *mailbox) Finish(_ context.Context, listed sink.Coverage) error {
+	if m.dateBlind > 0 {
+		m.note("", dateUnseen.With("mails: %d", m.dateBlind))
+	}
+	if listed != sink.Complete {
+		m.note("", partlyCompared.With(""))
+		return nil
+	}
+	m.suspectIMAP()
+	m.listLeftovers()
+	return nil
+}
+
+// suspectIMAP judges only where no filter hides the mail.
+func (m *mailbox) suspectIMAP() {
+	seesAllMail := m.filter.Kind(finding.Mail, m.job.Mailbox) && m.filter.Since.IsZero() && m.filter.Until.IsZero()
+	if hint, suspect := imaphint.Suspect(m.tally.mail, m.tally.other); suspect && seesAllMail && m.job.Source != config.PublicStore {
+		m.note("", hint)
+	}
+}
+
+// listLeftovers names the delivered items that the source no longer has.
+func (m *mailbox) listLeftovers() {
+	holding := map[zimbraclient.ID]bool{}
+	for _, view := range []zimbraclient.View{zimbraclient.MessageView, zimbraclient.ContactView, zimbraclient.AppointmentView, zimbraclient.TaskView} {
+		holding[m.atlas.find(m.plan.Holding(view)).id] = true
+	}
+	for key, copies := range m.byKey {
+		if one := copies[0]; !one.foreign && !holding[one.folder] && !m.adopted[key] && !m.job.Listed(key) {
+			place := report.Place{Mailbox: m.job.Source, Folder: m.atlas.path(one.folder)}
+			if one.view == zimbraclient.MessageView {
+				place.Date = time.Unix(one.date, 0).UTC()
+			}
+			m.cases.add(place, onlyInZimbra.With("Zimbra id %d", one.id))
+		}
+	}
+}
+
+// Close implements sink.Mailbox.
+func (m *mailbox) Close() {}

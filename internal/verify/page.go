@@ -1,0 +1,158 @@
+package verify
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"html/template"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"e4l2zimbra/internal/atomicfile"
+	"e4l2zimbra/internal/console/human"
+	"e4l2zimbra/internal/imaphint"
+	"e4l2zimbra/internal/report"
+	"e4l2zimbra/internal/report/page"
+)
+
+// These bounds keep the page small enough to mail, whatever the number of items.
+const (
+	casesOnPage     = 100 // of each rule
+	foldersOnPage   = 5000
+	foldersAMailbox = 10 // at least
+	casesPrinted    = 3
+)
+
+//go:embed verify.html
+var pageBody string
+
+var signOff = page.MustParse(pageBody, template.FuncMap{
+	"shown":   func(group Group) []Case { return group.Cases[:min(len(group.Cases), casesOnPage)] },
+	"leftOff": func(group Group) int { return max(0, group.Count-casesOnPage) },
+	"placed":  func(group Group) bool { return len(group.Cases) > 0 && group.Cases[0].Mailbox != "" },
+	// In a remedy, every other piece between backquotes is a command.
+	"pieces": func(remedy string) []string { return strings.Split(remedy, "`") },
+	"odd":    func(i int) bool { return i%2 == 1 },
+})
+
+type verdict struct{ Tone, Headline, Advice string }
+
+func (r *Result) verdict() verdict {
+	scope := human.Plural(len(r.Mailboxes), "mailbox")
+	const again = "Deal with what is listed, then verify again."
+	switch {
+	case r.State == report.Interrupted:
+		return verdict{"warn", "Not verified: the comparison was interrupted", "Nothing was changed. Verify again."}
+	case r.State != report.Finished:
+		return verdict{"bad", "Not verified: the comparison stopped", r.Error}
+	case r.StoppedMailboxes > 0:
+		return verdict{"bad", fmt.Sprintf("Not verified: %s of %s could not be compared", human.Count(r.StoppedMailboxes), scope), again}
+	case r.Different+r.DifferentFolders > 0:
+		return verdict{"bad", "Not ready for sign-off: " + human.Plural(r.Different+r.DifferentFolders, "difference"), again}
+	case !r.Clean:
+		return verdict{"bad", "Not ready for sign-off: " + human.Plural(r.Unreadable, "item") + " could not be read", again}
+	}
+	passed := verdict{"good", fmt.Sprintf("Verified: no differences in %s of %s", human.Plural(r.Verified, "item"), scope),
+		"Each is in Zimbra once, in the right folder and with its date. Contents were not compared."}
+	if r.Deep {
+		passed.Advice = "Each is in Zimbra once, in the right folder, with its date and with the same content."
+	}
+	for _, remark := range r.Remarks {
+		if remark.Rule == imaphint.Rule {
+			passed.Tone = "warn"
+			passed.Advice += " But the mail of " + human.Plural(remark.Count, "mailbox") + " probably lives in IMAP, which this does not cover."
+		}
+	}
+	return passed
+}
+
+type figure struct {
+	Count        int
+	Label, Class string
+}
+
+func (r *Result) figures() []figure {
+	return []figure{
+		{r.Verified, "verified", "good"}, {r.Different, "different", "bad"}, {r.Unreadable, "unreadable", "bad"},
+		{r.Removed, "delivered, since removed in Zimbra", "aside"}, {r.Skipped, "left behind by rule", "quiet"},
+	}
+}
+
+type view struct {
+	page.Head
+	*Result
+	Verdict verdict
+	Figures []figure
+	Took    string
+	Rows    []mailboxRow
+}
+
+type mailboxRow struct {
+	MailboxResult
+	LeftOff int
+}
+
+func (r *Result) write(dir string) (err error) {
+	if r.Path, err = filepath.Abs(filepath.Join(dir, "verify.html")); err != nil {
+		return err
+	}
+	subject := human.Plural(len(r.Mailboxes), "mailbox")
+	if len(r.Mailboxes) == 1 {
+		subject = r.Mailboxes[0].Account
+	}
+	data := view{Head: page.Head{Title: "Migration sign-off", Subject: subject, Time: r.Started, Version: r.Version},
+		Result: r, Verdict: r.verdict(), Figures: r.figures(), Took: r.took()}
+	for _, mailbox := range r.Mailboxes {
+		data.Rows = append(data.Rows, rowOf(mailbox, max(foldersAMailbox, foldersOnPage/len(r.Mailboxes))))
+	}
+	return cmp.Or(signOff.Write(r.Path, data), atomicfile.WriteJSON(filepath.Join(dir, "verify.json"), r))
+}
+
+// rowOf keeps the folders that have faults, and then the largest, where not all fit.
+func rowOf(mailbox MailboxResult, room int) mailboxRow {
+	leftOff := max(0, len(mailbox.Folders)-room)
+	if leftOff > 0 {
+		mailbox.Folders = slices.SortedStableFunc(slices.Values(mailbox.Folders), func(a, b FolderResult) int {
+			return cmp.Or(b.Faults()-a.Faults(), b.Source-a.Source)
+		})[:room]
+	}
+	return mailboxRow{mailbox, leftOff}
+}
+
+func (r *Result) took() string {
+	return human.Duration(time.Duration(r.Seconds * float64(time.Second)))
+}
+
+// WriteSummary prints the verdict, and the first cases of each rule.
+func (r *Result) WriteSummary(w io.Writer) {
+	line := func(format, text string) { fmt.Fprintf(w, format+"\n", human.Safe(human.Clip(text, 600))) }
+	verdict := r.verdict()
+	line("%s\n", verdict.Headline)
+	for _, f := range r.figures() {
+		fmt.Fprintf(w, "%11s  %s\n", human.Count(f.Count), f.Label)
+	}
+	fmt.Fprintf(w, "%11s  in the source, compared in %s\n", human.Count(r.Source), r.took())
+	for _, mailbox := range r.Mailboxes {
+		if mailbox.Stop != nil {
+			line("\n%s", "Mailbox "+mailbox.Store+" stopped: "+mailbox.Stop.Error())
+			line("  Remedy: %s", mailbox.Stop.Remedy)
+		}
+	}
+	printGroups := func(label string, groups []Group) {
+		for _, group := range groups {
+			line("\n%s", fmt.Sprintf("%s (%s): %s", label, human.Count(group.Count), group.Summary))
+			for _, one := range group.Cases[:min(len(group.Cases), casesPrinted)] {
+				line("  %s", one.String())
+			}
+			line("  Remedy: %s", group.Remedy)
+		}
+	}
+	printGroups("Difference", r.Differences)
+	printGroups("Unreadable", r.Failures)
+	printGroups("Note", r.Remarks)
+	line("\n%s", verdict.Advice)
+	line("Report: %s", r.Path)
+}

@@ -1,0 +1,98 @@
+package verify
+
+import (
+	"time"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/report"
+)
+
+// Summary is the verdict with its counts.
+type Summary struct {
+	Clean bool         `json:"clean"`
+	Deep  bool         `json:"deep"`
+	State report.State `json:"state"`
+	Error string       `json:"error,omitempty"`
+	Counts
+	StoppedMailboxes int `json:"stopped_mailboxes"`
+	// OtherMailboxes are in the list, but were not asked for.
+	OtherMailboxes int     `json:"other_mailboxes"`
+	Seconds        float64 `json:"seconds"`
+	Path           string  `json:"report"`
+}
+
+// Result is a finished verification, as verify.json holds it.
+type Result struct {
+	Version string    `json:"version"`
+	Started time.Time `json:"started"`
+	Summary
+	Differences []Group `json:"differences"`
+	// Failures are what could not be read, on either side.
+	Failures []Group `json:"failures"`
+	// Remarks are no differences.
+	Remarks   []Group         `json:"remarks"`
+	Skips     []report.Group  `json:"skips"`
+	Mailboxes []MailboxResult `json:"mailboxes"`
+}
+
+// MailboxResult is one mailbox.
+type MailboxResult struct {
+	Store   string           `json:"source"`
+	Account string           `json:"target"`
+	State   report.State     `json:"state"`
+	Stop    *finding.Finding `json:"stopped_by,omitempty"`
+	Counts
+	Folders []FolderResult `json:"folders"`
+}
+
+// FolderResult is one source folder.
+type FolderResult struct {
+	SourcePath string `json:"source"`
+	TargetPath string `json:"target"`
+	Counts
+}
+
+// result joins the comparison with the pipeline's account of what it skipped or could not read.
+func (v *verifier) result(reading *report.Report, listed int) *Result {
+	r := &Result{Version: reading.Version, Started: reading.Started, Skips: []report.Group{}, Summary: Summary{
+		Deep: v.Deep, State: reading.State, Error: reading.Error, Seconds: reading.Seconds,
+		StoppedMailboxes: reading.StoppedMailboxes, OtherMailboxes: listed - len(reading.Mailboxes),
+	}}
+	for _, read := range reading.Mailboxes {
+		mailbox := v.mailboxResult(read)
+		r.add(mailbox.Counts)
+		r.Mailboxes = append(r.Mailboxes, mailbox)
+	}
+	var failures casebook
+	for _, failure := range reading.Failures.Entries {
+		failures.add(failure.Place, failure.Finding)
+	}
+	for _, group := range reading.Findings {
+		switch group.Severity {
+		case finding.Failed:
+			failures.groupOf(group.Rule).Count = group.Count
+		case finding.Skipped:
+			r.Skips = append(r.Skips, group)
+		}
+	}
+	isFault := func(severity finding.Severity) bool { return severity == finding.Failed }
+	r.Differences, r.Failures = v.cases.sorted(isFault), failures.sorted(isFault)
+	r.Remarks = v.cases.sorted(func(severity finding.Severity) bool { return !isFault(severity) })
+	r.Clean = reading.Clean() && len(r.Differences) == 0
+	return r
+}
+
+func (v *verifier) mailboxResult(read report.MailboxReport) MailboxResult {
+	result := MailboxResult{Store: read.Source, Account: read.Target, State: read.State, Stop: read.Stop, Folders: []FolderResult{}}
+	tally, byTarget := v.tallyOf(read.Source), map[string]Counts{}
+	for folder, counts := range tally.folders {
+		byTarget[folder.Path().String()] = *counts
+	}
+	for _, folder := range read.Folders {
+		counts := byTarget[folder.Target]
+		counts.Source, counts.Skipped, counts.Unreadable = folder.Items(), folder.Skipped, folder.Failed
+		result.add(counts)
+		result.Folders = append(result.Folders, FolderResult{folder.Source, folder.Target, counts})
+	}
+	return result
+}

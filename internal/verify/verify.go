@@ -1,0 +1,86 @@
+// Package verify lists the source afresh, reads Zimbra back, and tells where the
+// two differ. It writes to neither. The checkpoint only explains what is found:
+// it never stands in for an item.
+package verify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"sync"
+
+	"e4l2zimbra/checkpoint"
+	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/migrate"
+	"e4l2zimbra/internal/report"
+	"e4l2zimbra/internal/target"
+)
+
+// Options are the choices of a verification.
+type Options struct {
+	// Deep also compares the content of every item.
+	Deep bool
+}
+
+// verifier is the sink that compares.
+type verifier struct {
+	Options
+	filter *config.Filter
+	server *target.Server
+	file   *checkpoint.File // nil where it cannot be read
+	cases  casebook
+
+	mu      sync.Mutex
+	tallies map[string]*tally // by store
+}
+
+// Run compares the mailboxes, and writes verify.html and verify.json into the
+// state folder. The result is nil if the run could not begin.
+func Run(ctx context.Context, setup migrate.Setup, options Options) (*Result, error) {
+	cfg := setup.Config
+	if err := cfg.RequireTarget(); err != nil {
+		return nil, err
+	}
+	pipeline, err := migrate.Connect(ctx, setup)
+	if err != nil {
+		return nil, err
+	}
+	v := &verifier{Options: options, filter: &cfg.Filter, tallies: map[string]*tally{}}
+	if v.server, err = target.Connect(ctx, cfg, pipeline.Patience); err != nil {
+		return nil, err
+	}
+	if v.file, err = checkpoint.OpenReadOnly(cfg.State); err == nil {
+		defer v.file.Close()
+	} else {
+		v.cases.add(report.Place{}, withoutCheckpoint(err))
+	}
+	// The pipeline's own report must not replace the migration's.
+	scratch, err := makeScratch(cfg.State)
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	reading, err := pipeline.Run(ctx, report.Options{Mode: report.Export, Dir: scratch, Version: setup.Version}, v)
+	if reading == nil {
+		return nil, err
+	}
+	result := v.result(reading, len(cfg.Mailboxes))
+	return result, cmp.Or(err, result.write(cfg.State))
+}
+
+func makeScratch(state string) (string, error) {
+	if err := os.MkdirAll(state, 0o700); err != nil {
+		return "", err
+	}
+	return os.MkdirTemp(state, "verify-scratch-")
+}
+
+func withoutCheckpoint(cause error) finding.Finding {
+	if errors.Is(cause, fs.ErrNotExist) {
+		return noCheckpoint.With("the state folder has no checkpoint")
+	}
+	return noCheckpoint.With("%v", cause)
+}
