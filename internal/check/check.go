@@ -6,6 +6,7 @@ package check
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -75,10 +76,12 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 		return nil, context.Cause(ctx)
 	}
 	c.conclude(append(sourceSteps(), targetSteps(c.Config)...))
-	if c.result.Commands, err = writeCommands(c.Config.State, commands); err != nil {
-		return &c.result, err
+	// An earlier file is stale only once Zimbra has been seen not to need it.
+	isOpen := func(p Probe) bool { return p.Server == targetServer && (p.Status == Fail || p.Status == Blocked) }
+	if len(commands) > 0 || !slices.ContainsFunc(c.result.Probes, isOpen) {
+		c.result.Commands, err = writeCommands(c.Config.State, commands)
 	}
-	return &c.result, c.log.configError()
+	return &c.result, cmp.Or(err, c.log.configError())
 }
 
 // waitingFor mentions a wait, unless done is called soon.

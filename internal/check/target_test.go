@@ -47,6 +47,11 @@ func TestMissingAccountsAreCreatedWithRandomPasswords(t *testing.T) {
 		t.Error("a password was printed")
 	}
 
+	rig.Config = func(cfg *config.Config) { cfg.Target.Password = "wrong" }
+	if run(t, rig); commandsOf(t, result) != commands {
+		t.Error("a check that did not get into Zimbra changed the file")
+	}
+
 	rig.WriteFile("users.csv", "source,target\nanna,other@example.org")
 	rig.Config = func(cfg *config.Config) { cfg.Exclude = []string{"bernd", "clara"} }
 	wantToMend(t, run(t, rig))

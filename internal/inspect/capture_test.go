@@ -82,7 +82,7 @@ func TestACaptureHoldsNoContent(t *testing.T) {
 		t.Run(form.Name, func(t *testing.T) {
 			text := capture(t, secretRig(t, form), "", "")
 			wantIn(t, text, `=== 1. WSDL`, `<\S*operation name="GetObject"`, `\. GetWorkgroupStorage\n`, `\. GetFolderList\n`,
-				`\. GetObject\n`, `\. GetLargeProperty\n`, `large property +pass`)
+				`\. GetObject\n`, `\. GetLargeProperty\n`, `large property +pass`, `SOAPAction "http://host.invalid/x#GetObject"`)
 			for _, match := range betweenTags.FindAllStringSubmatch(text, -1) {
 				if !harmless.MatchString(match[1]) {
 					t.Errorf("the capture keeps %.100q", match[1])

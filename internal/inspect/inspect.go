@@ -67,6 +67,16 @@ func rowOf(cfg *config.Config, name string) (config.Mailbox, error) {
 	return config.Mailbox{Source: name, Target: "unlisted@" + cmp.Or(cfg.Target.Domain, "unknown.invalid")}, nil
 }
 
+// unreadable replaces a remedy that would send the user to inspect once more.
+func unreadable(err error) error {
+	verdict := triage.Sort(err)
+	if !strings.Contains(verdict.Remedy, "e4l2zimbra inspect") {
+		return err
+	}
+	verdict.Remedy = "Check the store's name and the object's id. If they are right, add `--capture FILE` and report it with that file."
+	return verdict
+}
+
 func (s *Store) waitingFor(what string) (done func()) {
 	timer := time.AfterFunc(3*time.Second, func() { s.say("waiting for " + what + "; a large folder takes many minutes") })
 	return func() { timer.Stop() }

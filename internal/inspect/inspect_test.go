@@ -12,6 +12,7 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/testrig"
+	"e4l2zimbra/internal/triage"
 	"e4l2zimbra/swapclient"
 )
 
@@ -77,6 +78,13 @@ func TestAStoreNeedNotBeListed(t *testing.T) {
 	rig.WriteFile("users.csv", "source,target\nbernd,bernd@example.org")
 	if tree, err := open(t, rig, "anna").Tree(t.Context()); err != nil || len(tree.Folders) != 13 {
 		t.Errorf("got %v, %v", tree, err)
+	}
+}
+
+func TestAnUnknownStoreIsNotAnsweredWithInspect(t *testing.T) {
+	_, err := open(t, annasRig(t, swapsim.Form{}), "nobody").Tree(t.Context())
+	if err == nil || !strings.HasPrefix(triage.Sort(err).Remedy, "Check the store's name") {
+		t.Error(err)
 	}
 }
 

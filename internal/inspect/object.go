@@ -75,7 +75,7 @@ func (s *Store) Object(ctx context.Context, id string) (*Object, error) {
 	done := s.waitingFor("the object")
 	raw, err := s.source.Raw().Raw(ctx, id)
 	if done(); err != nil {
-		return nil, err
+		return nil, unreadable(err)
 	}
 	r := &objectReader{Store: s, room: mostChildren}
 	object := &Object{ID: id, Type: typeOf(raw.Entries)}

@@ -9,6 +9,7 @@ import (
 	"mime"
 	"net/http"
 	"regexp"
+	"strings"
 	"syscall"
 )
 
@@ -61,7 +62,7 @@ func (r *recorder) RoundTrip(request *http.Request) (*http.Response, error) {
 		mask = r.masker.soap
 		text := r.masked(mask, body)
 		e.operation = operationName.FindString(text)
-		e.request += fmt.Sprintf(" %s, SOAPAction %s\n%s", mediaType(request.Header), r.masker.uri(request.Header.Get("SOAPAction")), text)
+		e.request += fmt.Sprintf(" %s, SOAPAction %s\n%s", mediaType(request.Header), r.masker.uri(soapAction(request.Header)), text)
 	}
 	response, err := r.next.RoundTrip(request)
 	if err != nil {
@@ -71,6 +72,16 @@ func (r *recorder) RoundTrip(request *http.Request) (*http.Response, error) {
 	e.response = fmt.Sprintf("HTTP %d, %s, length %d\n", response.StatusCode, mediaType(response.Header), response.ContentLength)
 	response.Body = r.listen(response.Body, mask, e)
 	return response, nil
+}
+
+// soapAction also finds the header in SOAP's own spelling, which is not Go's.
+func soapAction(header http.Header) string {
+	for name, values := range header {
+		if strings.EqualFold(name, "SOAPAction") {
+			return strings.Join(values, " ")
+		}
+	}
+	return "none"
 }
 
 func withoutAddress(err error) string {

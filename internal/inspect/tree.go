@@ -49,16 +49,16 @@ func (s *Store) Tree(ctx context.Context) (*Tree, error) {
 		return s.source.Raw().List(ctx, id, -1)
 	})
 	if err != nil {
-		return nil, err
+		return nil, unreadable(err)
 	}
 	directory := migrate.Directory(s.config)
 	plan := folders.NewPlan(listed, folders.Options{Overrides: overrides(s.config.Overrides.Folders), Owner: s.row.Target, Directory: directory})
 	tree := &Tree{Store: s.row.Source}
 	for _, source := range listed {
 		target := plan.Of(source.ID)
-		folder := Folder{ID: source.ID, Class: source.Class, Role: source.Role, Path: []string{}, Findings: slices.Concat(source.Findings, target.Findings)}
+		folder := Folder{ID: source.ID, Class: source.Class, Role: source.Role, Path: []string{}, Findings: source.Findings}
 		if source.Role != mapi.RoleTop {
-			folder.Path = target.SourcePath
+			folder.Path, folder.Findings = target.SourcePath, slices.Concat(source.Findings, target.Findings)
 		}
 		if s.config.Filter.Folder(target.SourcePath) {
 			folder.Target = target.Path().String()
@@ -109,7 +109,7 @@ func permissions(acl []mapi.Permission, grants []shares.Grant) (all []Permission
 
 // WriteText prints the tree for a person.
 func (t *Tree) WriteText(w io.Writer) {
-	writeRow(w, fmt.Sprintf("%s: %s", t.Store, human.Plural(len(t.Folders)-1, "folder")))
+	writeRow(w, fmt.Sprintf("%s has %s.", t.Store, human.Plural(len(t.Folders)-1, "folder")))
 	fmt.Fprintln(w)
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	writeRow(table, "FOLDER", "ID", "CLASS", "ROLE", "IN ZIMBRA")
