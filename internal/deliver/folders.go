@@ -177,7 +177,18 @@ func (s *folderSet) mirror(ctx context.Context, plan *folders.Plan) error {
 		}
 	}
 	s.report(plan)
+	for _, folder := range plan.Targets() {
+		if id, exists := s.live(folder); exists {
+			HeedGrants(folder, s.tree, id)
+		}
+	}
 	return nil
+}
+
+// HeedGrants keeps private items out of a folder that is shared in Zimbra, also
+// where the user has shared it and the source has not.
+func HeedGrants(folder *folders.Target, tree target.Tree, id zimbraclient.ID) {
+	folder.Shared = folder.Shared || len(tree.Grants(id)) > 0
 }
 
 func (s *folderSet) report(plan *folders.Plan) {

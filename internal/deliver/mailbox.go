@@ -187,7 +187,14 @@ func (m *Mailbox) Past() sink.Past {
 // Prepare implements sink.Mailbox.
 func (m *Mailbox) Prepare(ctx context.Context, plan *folders.Plan) error {
 	m.plan = plan
-	return m.folders.mirror(ctx, plan)
+	if err := m.folders.mirror(ctx, plan); err != nil {
+		return err
+	}
+	return m.owner().Narrow(ctx, m.job, plan, m.folders.known)
+}
+
+func (m *Mailbox) owner() share.Owner {
+	return share.Owner{Server: m.target.server, Zimbra: m.zimbra, Records: m.records, Rows: m.target.config.Mailboxes, Current: m.moves.current}
 }
 
 // Finish implements sink.Mailbox.
@@ -203,8 +210,7 @@ func (m *Mailbox) Finish(ctx context.Context, listed sink.Coverage) error {
 	if _, err := m.zimbra.Run(ctx, m.attempts.clearMarkers()...); err != nil {
 		return err
 	}
-	owner := share.Owner{Server: m.target.server, Zimbra: m.zimbra, Records: m.records, Rows: m.target.config.Mailboxes, Current: m.moves.current}
-	return owner.Apply(ctx, m.job, m.plan, m.folders.known)
+	return m.owner().Apply(ctx, m.job, m.plan, m.folders.known)
 }
 
 // Close implements sink.Mailbox. What is still in doubt waits for the next run.

@@ -210,3 +210,31 @@ func TestSharingNeedsNoAdministrator(t *testing.T) {
 	equal(t, "rights", slices.Sorted(slices.Values(s.rightsOn("/Calendar"))), []string{"bernd@example.org rwid", "team@example.org r"})
 	equal(t, "mountpoints", s.mountpoints("bernd"), []string{"/Calendar"})
 }
+
+func TestRightsAreTakenAwayBeforeNewItemsArrive(t *testing.T) {
+	s := sharing(t)
+	folder, doomed := s.store.AddFolder(swapsim.Top, "Team", ""), s.store.AddFolder(swapsim.Top, "Doomed", "")
+	for _, id := range []string{folder, doomed} {
+		s.store.SetACL(id, map[string]uint32{"bernd": company.Editor, "Default": company.Reviewer})
+	}
+	s.Migrate()
+	s.store.SetACL(folder, map[string]uint32{"bernd": company.Reviewer})
+	s.store.DeleteFolder(doomed)
+	s.addMail(folder, "secret")
+	var meanwhile []string
+	s.onWrite("AddMsgRequest", func() (none zimbrasim.Mischief) {
+		meanwhile = append(s.rightsOn("/Team"), s.rightsOn("/Doomed")...)
+		return none
+	})
+	s.Migrate()
+	equal(t, "rights meanwhile", meanwhile, []string{"bernd@example.org r"})
+	equal(t, "mountpoints", s.mountpoints("bernd"), []string{"/Team"})
+}
+
+func TestPrivateItemAvoidsAFolderThatTheUserHasShared(t *testing.T) {
+	s := sharing(t)
+	must(t, s.anna.ShareFolder("/Contacts", "bernd@example.org", "r"))
+	s.store.Add(swapsim.Contacts, company.Private(s.make.Contact()))
+	s.Migrate()
+	equal(t, "rights", s.rightsOn(s.contact().Folder), nil)
+}

@@ -81,7 +81,7 @@ func Connect(ctx context.Context, setup Setup) (*Pipeline, error) {
 		return nil, err
 	}
 	p.directory = Directory(cfg)
-	p.folderRules, p.contactFields = model.NewOverrides(rules(cfg.Overrides.Folders)), model.NewOverrides(rules(cfg.Overrides.ContactFields))
+	p.folderRules, p.contactFields = Overrides(cfg.Overrides.Folders), Overrides(cfg.Overrides.ContactFields)
 	// Sizes only put the work in order, so a damaged file is as good as none.
 	p.sizes, _ = report.ReadSizes(cfg.State)
 	return p, nil
@@ -94,6 +94,11 @@ func Directory(cfg *config.Config) *address.Directory {
 		people[i] = address.Person{Source: row.Source, Target: row.Target, Name: row.Name, Aliases: row.Aliases}
 	}
 	return address.NewDirectory(people, rules(cfg.Overrides.Addresses))
+}
+
+// Overrides gives the configuration's rules as the mapping takes them.
+func Overrides(overrides []config.Override) *model.Overrides {
+	return model.NewOverrides(rules(overrides))
 }
 
 func rules(overrides []config.Override) []address.Override {

@@ -51,7 +51,7 @@ func (p *pass) mountAll(ctx context.Context) error {
 	for _, link := range p.wanted {
 		key, parent := recordKey(link.id, link.account), p.tree[p.tree[link.id].Parent]
 		shownByParent := wanted[recordKey(parent.ID, link.account)] && parent.View == link.folder.View
-		if record := records[key]; !p.settled[link.id] || shownByParent || record != nil && record.ID != 0 {
+		if record := records[key]; p.skipped[link.id] || shownByParent || record != nil && record.ID != 0 {
 			continue
 		}
 		if err := p.excuse(ctx, link.folder.Source.ID, link.account, p.mount(ctx, visited, link, records[key] != nil)); err != nil {
@@ -59,7 +59,7 @@ func (p *pass) mountAll(ctx context.Context) error {
 		}
 	}
 	for key, record := range records {
-		if p.settled[record.Folder] && !wanted[key] {
+		if !p.skipped[record.Folder] && !wanted[key] {
 			_, err := p.unmount(ctx, visited, key, record)
 			if err := p.excuse(ctx, "", record.Account, err); err != nil {
 				return err

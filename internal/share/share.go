@@ -1,5 +1,6 @@
 // Package share turns a mailbox's folder ACLs into grants and mountpoints. It
-// runs after the items have arrived, and never gives more than the source did.
+// takes rights away before the items arrive and gives them afterwards, so that
+// nobody ever has more than at the source.
 package share
 
 import (
@@ -38,9 +39,9 @@ type pass struct {
 	*acls
 	job      *sink.Job
 	grantees map[shares.Grant]*zimbraclient.Grantee
-	// wanted gathers the mountpoints; settled, the folders that are up to date.
+	// wanted gathers the mountpoints; skipped, the folders that stay as they are.
 	wanted  []mountpoint
-	settled map[zimbraclient.ID]bool
+	skipped map[zimbraclient.ID]bool
 }
 
 // Apply makes Zimbra's grants follow the source's. Those that a user has made,
@@ -50,16 +51,17 @@ func (o Owner) Apply(ctx context.Context, job *sink.Job, plan *folders.Plan, idO
 	if err != nil {
 		return err
 	}
-	p := &pass{acls: lists, job: job, grantees: map[shares.Grant]*zimbraclient.Grantee{}, settled: map[zimbraclient.ID]bool{}}
+	p := &pass{acls: lists, job: job, grantees: map[shares.Grant]*zimbraclient.Grantee{}, skipped: map[zimbraclient.ID]bool{}}
 	// Children first, so that none ever inherits from a parent that is shared already.
 	for _, folder := range slices.Backward(plan.Targets()) {
 		id, exists := idOf(folder)
-		if !exists || !job.Includes(folder) || folder.ID() != folder.Source.ID {
+		if p.skipped[id] = !job.Includes(folder); !exists || p.skipped[id] {
 			continue
 		}
 		if err := p.shareFolder(ctx, folder, id); err != nil {
+			p.skipped[id] = true
 			verdict := triage.Sort(err)
-			if verdict.Class > triage.ItemFails && !zimbraclient.IsFault(err, zimbraclient.CodePermDenied) {
+			if verdict.Class > triage.ItemFails && !zimbraclient.IsFault(err, zimbraclient.CodePermDenied, zimbraclient.CodeUnknownDocument) {
 				return err
 			}
 			job.Report.Note(folder.Source.ID, grantFailed.With("%s", verdict.Detail))
@@ -95,7 +97,6 @@ func (p *pass) shareFolder(ctx context.Context, folder *folders.Target, id zimbr
 	if _, err := p.set(ctx, id, wanted); err != nil {
 		return err
 	}
-	p.settled[id] = true
 	for _, line := range lines {
 		p.job.Report.Share(line)
 	}
