@@ -35,9 +35,18 @@ type Source struct {
 	outage singleflight.Group
 }
 
+// ClientOptions gives the configuration as the client takes it.
+func ClientOptions(cfg *config.Config) (swapclient.Options, error) {
+	httpClient, err := cfg.Source.HTTPClient()
+	return swapclient.Options{
+		WSDL: cfg.Source.WSDL, URL: cfg.Source.URL, HTTP: httpClient, AllowPlainHTTP: cfg.Source.AllowPlainHTTP,
+		CodePage: cfg.Source.CodePage, Zone: cfg.Source.Zone,
+	}, err
+}
+
 // Connect reads the server's WSDL.
 func Connect(ctx context.Context, cfg *config.Config, patience triage.Patience) (*Source, error) {
-	httpClient, err := cfg.Source.HTTPClient()
+	options, err := ClientOptions(cfg)
 	if err != nil {
 		return nil, err
 	}
@@ -54,10 +63,7 @@ func Connect(ctx context.Context, cfg *config.Config, patience triage.Patience) 
 	if err := prepareSpoolDir(source.spoolDir); err != nil {
 		return nil, err
 	}
-	options := swapclient.Options{
-		WSDL: cfg.Source.WSDL, URL: cfg.Source.URL, HTTP: httpClient, AllowPlainHTTP: cfg.Source.AllowPlainHTTP,
-		CodePage: cfg.Source.CodePage, Zone: cfg.Source.Zone, Observe: source.limiter.observe,
-	}
+	options.Observe = source.limiter.observe
 	if len(cfg.Mailboxes) > 0 && source.login.Username == "" {
 		source.login = source.loginFor(cfg.Mailboxes[0])
 	}

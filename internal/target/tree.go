@@ -2,6 +2,7 @@ package target
 
 import (
 	"iter"
+	"slices"
 	"strings"
 
 	"e4l2zimbra/zimbraclient"
@@ -21,6 +22,19 @@ func (t Tree) Upward(id zimbraclient.ID) iter.Seq[zimbraclient.Folder] {
 			id = folder.Parent
 		}
 	}
+}
+
+// Path gives a folder's name after those of its ancestors.
+func (t Tree) Path(id zimbraclient.ID) string {
+	var path []string
+	for folder := range t.Upward(id) {
+		if folder.ID == zimbraclient.RootFolder {
+			break
+		}
+		path = append(path, folder.Name)
+	}
+	slices.Reverse(path)
+	return strings.Join(path, "/")
 }
 
 // InTrash reports whether a folder is the Trash or lies in it.

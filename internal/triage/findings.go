@@ -35,6 +35,9 @@ var (
 
 	targetUnreachable = failure("target-unreachable", "Zimbra cannot be reached.",
 		"Check target.url and that Zimbra is running, "+runAgain)
+	// TargetCertificate is the usual end of a first contact: Zimbra signs its own.
+	TargetCertificate = failure("target-certificate", "Zimbra's certificate cannot be verified.",
+		"Copy /opt/zimbra/conf/ca/ca.pem from the server, name it as target.ca_file, and use the certificate's host name in target.url.")
 	targetSilent = failure("target-silent", "Zimbra's answer did not arrive.",
 		"Point target.url at the mailbox server itself instead of a proxy, "+runAgain)
 	targetBusy = failure("target-busy", "Zimbra cannot take the request just now.",

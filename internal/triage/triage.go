@@ -4,6 +4,7 @@ package triage
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"io/fs"
 	"log/slog"
@@ -100,7 +101,10 @@ func Sort(err error) Verdict {
 	if verdict, ok := errors.AsType[Verdict](err); ok {
 		return verdict
 	}
-	// Waiting cures neither a wrong address nor a proxy's refusal.
+	// Waiting cures neither a wrong certificate or address nor a proxy's refusal.
+	if Is[*tls.CertificateVerificationError](err) && errors.Is(err, zimbraclient.ErrUnreachable) {
+		return Verdict{RunStops, TargetCertificate.With("%v", err)}
+	}
 	if refusal, ok := errors.AsType[*zimbraclient.StatusError](err); ok {
 		if known, ok := byHTTPStatus[refusal.Status]; ok {
 			return Verdict{known.class, known.rule.With("%v", err)}
