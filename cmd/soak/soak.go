@@ -66,7 +66,7 @@ func (s *soak) runAmbushed(ctx context.Context, group []*swapsim.Store, stored i
 	defer s.site.Source.Intercept(nil)
 	defer s.site.Zimbra.Intercept(nil)
 
-	end, err := s.migrate(ctx, group, killed, a.afterDelay)
+	end, err := s.migrate(ctx, killed, group, a.afterDelay)
 	if end == wasKilled {
 		s.tally.addKill(a.reached(), s.leftDoubt(group), float64(stored)/float64(s.items))
 	}
@@ -76,7 +76,7 @@ func (s *soak) runAmbushed(ctx context.Context, group []*swapsim.Store, stored i
 // finish runs the program on all mailboxes, once Zimbra has run every late batch.
 func (s *soak) finish(ctx context.Context) error {
 	s.site.Zimbra.AwaitLateCommits()
-	_, err := s.migrate(ctx, s.site.Stores, ctx, 0)
+	_, err := s.migrate(ctx, ctx, s.site.Stores, 0)
 	return err
 }
 
@@ -89,7 +89,7 @@ const (
 )
 
 // migrate runs the program once. It is killed when killed ends, or after a delay that is not 0.
-func (s *soak) migrate(ctx context.Context, stores []*swapsim.Store, killed context.Context, delay time.Duration) (ending, error) {
+func (s *soak) migrate(ctx, killed context.Context, stores []*swapsim.Store, delay time.Duration) (ending, error) {
 	args, patience := []string{"migrate"}, hangTime
 	for _, store := range stores {
 		args, patience = append(args, "--mailbox", store.Name), patience+time.Duration(store.Len())*hangTimeAnItem

@@ -1,0 +1,114 @@
+//go:build unix
+
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"e4l2zimbra/internal/sim/company"
+	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/internal/trial"
+)
+
+func (b *bench) cpu(ctx context.Context) ([]row, error) {
+	mail, err := b.migrate(ctx, migration("cpu-mail"), planFor(0, b.usualStores(1, b.size(20_000, 3000))...))
+	if err != nil {
+		return nil, err
+	}
+	const fileMiB = 25
+	files, err := b.migrate(ctx, migration("cpu-attachments"), planFor(0, company.AttachmentStore(user(0), b.seed, b.size(40, 8), fileMiB*mib)))
+	if err != nil {
+		return nil, err
+	}
+	mails, mibs := float64(mail.items)/mail.CPU.Seconds(), float64(files.items*fileMiB)/files.CPU.Seconds()
+	return []row{{
+		text(`\* Client CPU, no delay, %d usual mails`, mail.items), "1,500 a CPU second",
+		text("%.0f a CPU second", mails), holds(mails >= 1500),
+	}, {
+		text(`\* Client CPU, no delay, %d attachments of %d MiB`, files.items, fileMiB), "150 MiB a CPU second",
+		text("%.0f MiB a CPU second", mibs), holds(mibs >= 150),
+	}}, nil
+}
+
+func (b *bench) later(ctx context.Context) (rows []row, err error) {
+	site, err := trial.Open(b.dir, planFor(0, b.usualStores(1, b.size(40_000, 5000))...))
+	if err != nil {
+		return nil, err
+	}
+	defer site.Close()
+	mails := site.Stores[0].ItemIDs(swapsim.Inbox)
+	last := mails[len(mails)-1]
+	if err := b.killBefore(ctx, site, last); err != nil {
+		return nil, err
+	}
+	for _, pass := range []struct{ label, what, unfinished string }{
+		{"later-resume", "Resume after a kill, with one mail left", last},
+		{"later-unchanged", "A later pass with nothing changed", ""},
+	} {
+		var refetches atomic.Int64
+		site.Source.Intercept(func(call swapsim.Call) swapsim.Mischief {
+			if call.Item != "" && call.Item != pass.unfinished {
+				refetches.Add(1)
+			}
+			return swapsim.Mischief{}
+		})
+		before := zimbraRequests(site)
+		r, err := b.deliver(ctx, site, migration(pass.label))
+		if err != nil {
+			return rows, err
+		}
+		requests := zimbraRequests(site) - before
+		rows = append(rows, row{
+			text(`\* %s, of %d`, pass.what, r.items), "20,000 mails a second; no call per finished mail",
+			text("%.0f a second; %d calls to the source, %d of them for finished mail; %d requests to Zimbra", r.rate(), r.source.Total(), refetches.Load(), requests),
+			holds(r.rate() >= 20_000 && refetches.Load() == 0 && requests < r.items/100),
+		})
+	}
+	return rows, nil
+}
+
+// killBefore has the source withhold one mail, and kills the migration once Zimbra has all the others.
+func (b *bench) killBefore(ctx context.Context, site *trial.Site, withheld string) error {
+	site.Source.Intercept(func(call swapsim.Call) swapsim.Mischief {
+		if call.Item == withheld {
+			return swapsim.Mischief{Silence: runLimit}
+		}
+		return swapsim.Mischief{}
+	})
+	running, kill := context.WithCancel(ctx)
+	defer kill()
+	ended := make(chan error, 1)
+	go func() {
+		_, err := b.program.Measure(running, b.program.Command(running, site, "migrate"))
+		ended <- err
+	}()
+	const poll = 500 * time.Millisecond // also time enough to record the last answer
+	deadline := time.After(runLimit)
+	for others, arrived := itemsOf(site)-1, false; !arrived; {
+		arrived = site.Zimbra.Requests()["AddMsgRequest"] >= others
+		select {
+		case err := <-ended:
+			return errors.Join(errors.New("the migration ended before it was killed"), err)
+		case <-deadline:
+			return fmt.Errorf("the other mails have not arrived after %s", runLimit)
+		case <-time.After(poll):
+		}
+	}
+	kill()
+	if err := <-ended; err == nil {
+		return errors.New("the migration finished without the withheld mail")
+	}
+	return nil
+}
+
+// zimbraRequests counts each member of a batch too.
+func zimbraRequests(site *trial.Site) (total int) {
+	for _, count := range site.Zimbra.Requests() {
+		total += count
+	}
+	return total
+}

@@ -1,0 +1,145 @@
+//go:build unix
+
+package main
+
+import (
+	"context"
+	"time"
+
+	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/internal/trial"
+)
+
+// The network's delay, and what one message costs a real Zimbra.
+const (
+	roundTrip   = 20 * time.Millisecond
+	messageCost = 12 * time.Millisecond
+	lockedCost  = 7 * time.Millisecond
+)
+
+func (b *bench) basePlan() trial.Plan {
+	return planFor(roundTrip, b.usualStores(1, b.size(20_000, 3000))...)
+}
+
+// baseline is the one run that several cases compare themselves with.
+func (b *bench) baseline(ctx context.Context) (result, error) {
+	if b.base == nil {
+		r, err := b.migrate(ctx, migration("delay"), b.basePlan())
+		if err != nil {
+			return r, err
+		}
+		b.base = &r
+	}
+	return *b.base, nil
+}
+
+// besideBaseline makes a run that is to be compared with the baseline.
+func (b *bench) besideBaseline(ctx context.Context, label string, plan trial.Plan) (base, other result, err error) {
+	if base, err = b.baseline(ctx); err == nil {
+		other, err = b.migrate(ctx, migration(label), plan)
+	}
+	return base, other, err
+}
+
+func (b *bench) delay(ctx context.Context) ([]row, error) {
+	r, err := b.baseline(ctx)
+	if err != nil {
+		return nil, err
+	}
+	bound := r.bound(r.connections)
+	return []row{{
+		text(`\* One mailbox of %d mails, 20 ms to each server, default settings`, r.items), "80% of the bound",
+		text("%.0f%%: %.0f mails a second of %.0f, which is %d connections / (%.1f ms x %.2f calls); %.1f ms to Zimbra",
+			100*r.rate()/bound, r.rate(), bound, r.connections, milliseconds(r.atRest.source), r.callsAnItem(), milliseconds(r.atRest.zimbra)),
+		holds(r.rate() >= 0.8*bound),
+	}}, nil
+}
+
+func (b *bench) serial(ctx context.Context) ([]row, error) {
+	plan := planFor(roundTrip, b.usualStores(1, b.size(200, 50))...)
+	plan.MaxConnections = 1
+	base, r, err := b.besideBaseline(ctx, "serial", plan)
+	if err != nil {
+		return nil, err
+	}
+	return []row{{
+		text(`\* The same, beside one call at a time on %d mails`, r.items), "20 times as fast",
+		text("%.0f times: %.0f mails a second against %.1f", base.rate()/r.rate(), base.rate(), r.rate()),
+		holds(base.rate() >= 20*r.rate()),
+	}}, nil
+}
+
+func (b *bench) throttle(ctx context.Context) ([]row, error) {
+	plan := b.basePlan()
+	plan.Zimbra.RequestsPerSecond = 30
+	base, r, err := b.besideBaseline(ctx, "throttle", plan)
+	if err != nil {
+		return nil, err
+	}
+	return []row{{
+		"Zimbra's throttle of 30 requests a second, 20 ms to each server", "90% of the unthrottled rate",
+		text("%.0f%%: %.0f mails a second against %.0f", 100*r.rate()/base.rate(), r.rate(), base.rate()),
+		holds(r.rate() >= 0.9*base.rate()),
+	}}, nil
+}
+
+// costlyRuns migrates one mailbox, then four, into a Zimbra that takes its real time.
+func (b *bench) costlyRuns(ctx context.Context, label string, mailsEach int, listingTime time.Duration) (one, four result, err error) {
+	run := func(mailboxes int) (result, error) {
+		plan := planFor(roundTrip, b.usualStores(mailboxes, mailsEach)...)
+		plan.Zimbra.MessageCost, plan.Zimbra.LockedCost, plan.Source.ListingTime = messageCost, lockedCost, listingTime
+		return b.migrate(ctx, migration(text("%s-%d", label, mailboxes)), plan)
+	}
+	if one, err = run(1); err == nil {
+		four, err = run(4)
+	}
+	return one, four, err
+}
+
+func (b *bench) lock(ctx context.Context) ([]row, error) {
+	one, four, err := b.costlyRuns(ctx, "lock", b.size(4000, 600), 0)
+	if err != nil {
+		return nil, err
+	}
+	bound := 1 / lockedCost.Seconds()
+	return []row{{
+		text("Zimbra as the limit: 12 ms a message, 7 under the lock; one mailbox of %d, 20 ms to each server", one.items), "90% of the lock's bound",
+		text("%.0f%%: %.0f mails a second of %.0f", 100*one.rate()/bound, one.rate(), bound),
+		holds(one.rate() >= 0.9*bound),
+	}, {
+		"The same on four mailboxes", "3.6 times the rate on one",
+		text("%.2f times: %.0f mails a second", four.rate()/one.rate(), four.rate()),
+		holds(four.rate() >= 3.6*one.rate()),
+	}}, nil
+}
+
+func (b *bench) expect(ctx context.Context) ([]row, error) {
+	one, four, err := b.costlyRuns(ctx, "expect", b.size(3000, 500), swapsim.ZSIListingTime)
+	if err != nil {
+		return nil, err
+	}
+	return []row{{
+		what:     text("The rate to expect: Zimbra's time a message, ZSI's listing, 20 ms to each server, Inboxes of %d", one.items),
+		measured: text("%.0f mails a second on one mailbox, %.0f on four", one.rate(), four.rate()),
+	}}, nil
+}
+
+func (b *bench) overload(ctx context.Context) ([]row, error) {
+	const capacity = 8
+	plan := planFor(roundTrip, b.usualStores(1, b.size(2500, 500))...)
+	plan.Source.Capacity = capacity
+	r, err := b.migrate(ctx, migration("overload"), plan)
+	if err != nil {
+		return nil, err
+	}
+	best, slowdown := r.bound(capacity), float64(r.source.MeanLatency)/float64(r.atRest.source)
+	return []row{{
+		"A source that slows down beyond 8 concurrent calls", "90% of its best rate",
+		text("%.0f%%: %.0f mails a second of %.0f", 100*r.rate()/best, r.rate(), best),
+		holds(r.rate() >= 0.9*best),
+	}, {
+		"Its mean latency meanwhile", "under twice that at rest",
+		text("%.2f times: %.1f ms against %.1f", slowdown, milliseconds(r.source.MeanLatency), milliseconds(r.atRest.source)),
+		holds(slowdown < 2),
+	}}, nil
+}
