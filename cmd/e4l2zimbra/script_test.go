@@ -1,0 +1,172 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"e4l2zimbra": main})
+}
+
+// TestScripts plays each scenario in testdata. The command runs as a process of
+// its own; the simulators run in this one, where a script can reach into them.
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata", RequireExplicitExec: true, RequireUniqueNames: true,
+		Setup: func(env *testscript.Env) error {
+			env.Values[worldKey{}] = &world{}
+			env.Setenv("GORACE", "atexit_sleep_ms=0")
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": command(exits), "json": command(matchJSON), "await-url": command(awaitURL),
+			"running": command(running), "exited": command(exited),
+			"nowhere": command(nowhere), "private": command(private),
+			"servers": command(startServers), "zmprov": command(zmprov),
+			"source": subcommands(sourceCommands), "zimbra": subcommands(zimbraCommands),
+		},
+	})
+}
+
+type action func(w *world, args []string)
+
+// command makes a script's command, which has no negated form.
+func command(run action) func(*testscript.TestScript, bool, []string) {
+	return func(ts *testscript.TestScript, negated bool, args []string) {
+		if negated {
+			ts.Fatalf("this command takes no !")
+		}
+		w := ts.Value(worldKey{}).(*world)
+		w.TestScript = ts
+		run(w, args)
+	}
+}
+
+func subcommands(actions map[string]action) func(*testscript.TestScript, bool, []string) {
+	return command(func(w *world, args []string) {
+		if actions[args[0]] == nil {
+			w.Fatalf("unknown subcommand %q", args[0])
+		}
+		actions[args[0]](w, args[1:])
+	})
+}
+
+const patience = time.Minute
+
+// exits STATUS ARGS... runs e4l2zimbra, which has to end with that status.
+func exits(w *world, args []string) {
+	status := 0
+	err := w.Exec("e4l2zimbra", args[1:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		status = exit.ExitCode()
+	} else {
+		w.Check(err)
+	}
+	w.expect("the exit status", status, args[0])
+}
+
+// running notes the background command for exited, and sets $PID.
+func running(w *world, _ []string) {
+	w.background = w.BackgroundCmds()[0]
+	w.Setenv("PID", strconv.Itoa(w.background.Process.Pid))
+}
+
+// exited STATUS checks how that command has ended.
+func exited(w *world, args []string) {
+	w.expect("the exit status", w.background.ProcessState.ExitCode(), args[0])
+}
+
+func (w *world) expect(what string, got any, want string) {
+	if fmt.Sprint(got) != want {
+		w.Fatalf("%s is %v, want %s", what, got, want)
+	}
+}
+
+// json [FILE] [PATH=VALUE...] checks that the file or the output is one object,
+// with values such as mailboxes.0.failed=1.
+func matchJSON(w *world, args []string) {
+	file := "stdout"
+	if len(args) > 0 && !strings.Contains(args[0], "=") {
+		file, args = args[0], args[1:]
+	}
+	var object map[string]any
+	if err := json.Unmarshal([]byte(w.ReadFile(file)), &object); err != nil || len(object) == 0 {
+		w.Fatalf("%s is not one JSON object (%v)", file, err)
+	}
+	for _, arg := range args {
+		path, want, _ := strings.Cut(arg, "=")
+		w.expect(path, valueAt(object, path), want)
+	}
+}
+
+func valueAt(value any, path string) any {
+	for step := range strings.SplitSeq(path, ".") {
+		object, _ := value.(map[string]any)
+		list, _ := value.([]any)
+		if i, err := strconv.Atoi(step); err == nil && i < len(list) {
+			value = list[i]
+		} else {
+			value = object[step]
+		}
+	}
+	return value
+}
+
+// await-url FILE NAME waits for a simulator's JSON, and puts its URL into a variable.
+func awaitURL(w *world, args []string) {
+	for begun := time.Now(); time.Since(begun) < patience; time.Sleep(10 * time.Millisecond) {
+		var served struct{ URL string }
+		if text, err := os.ReadFile(w.MkAbs(args[0])); err == nil && json.Unmarshal(text, &served) == nil {
+			w.Setenv(args[1], served.URL)
+			return
+		}
+	}
+	w.Fatalf("%s names no URL", args[0])
+}
+
+// nowhere PATTERN DIR [EXCEPTION...] checks the last output, and each file in DIR but the named ones.
+func nowhere(w *world, args []string) {
+	pattern := regexp.MustCompile(args[0])
+	files := append(w.walk(args[1], func(entry fs.DirEntry) bool {
+		return entry.Type().IsRegular() && !slices.Contains(args[2:], entry.Name())
+	}), "stdout", "stderr")
+	for _, file := range files {
+		if match := pattern.FindString(w.ReadFile(file)); match != "" {
+			w.Fatalf("%s holds %q", file, match)
+		}
+	}
+}
+
+// private DIR checks that only the owner has rights on DIR and all that is in it.
+func private(w *world, args []string) {
+	for _, path := range w.walk(args[0], func(fs.DirEntry) bool { return true }) {
+		info, err := os.Stat(path)
+		if w.Check(err); info.Mode().Perm()&0o077 != 0 {
+			w.Fatalf("%s has the mode %v", path, info.Mode())
+		}
+	}
+}
+
+func (w *world) walk(dir string, keep func(fs.DirEntry) bool) (paths []string) {
+	w.Check(filepath.WalkDir(w.MkAbs(dir), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && keep(entry) {
+			paths = append(paths, path)
+		}
+		return err
+	}))
+	return paths
+}
