@@ -16,3 +16,11 @@ type Field struct {
 
 // DuplicateField is the Target of a property that repeats another one.
 const DuplicateField = "="
+
+// To gives the rows that send each of the properties to one target.
+func To(target string, properties ...pid.ID) (rows Fields) {
+	for _, property := range properties {
+		rows = append(rows, Field{Property: property, Target: target})
+	}
+	return rows
+}

@@ -1,0 +1,69 @@
+package model
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+	"time"
+
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/pid"
+)
+
+// Private reports whether Outlook hides an item from those who share its folder.
+func Private(props mapi.Props) bool {
+	const private = 2
+	return props.Bool(pid.Private) || props.Int(pid.Sensitivity) == private
+}
+
+// IsUserField reports whether a property is a field that a user or a form
+// defined. Programs name theirs by URI, and keep binary values.
+func IsUserField(id pid.ID, value any) bool {
+	if id.Set != pid.SetPublicStrings || id.Name == "" || id == pid.Keywords {
+		return false
+	}
+	isURI := strings.HasPrefix(id.Name, "urn:") || strings.HasPrefix(id.Name, "DAV:") || strings.Contains(id.Name, "://")
+	return !isURI && HasTextForm(value)
+}
+
+// HasTextForm reports whether a value is text, or one that Format can show.
+func HasTextForm(value any) bool {
+	_, isText := value.(string)
+	return isText || Format(value, time.UTC) != ""
+}
+
+// Format gives a value as a person in the zone would write it. It gives nothing
+// for a binary value or for Outlook's "no date". A nil zone is UTC.
+func Format(value any, zone *time.Location) string {
+	switch value := value.(type) {
+	case string:
+		return strings.TrimSpace(value)
+	case int64:
+		return strconv.FormatInt(value, 10)
+	case float64:
+		return strconv.FormatFloat(value, 'f', -1, 64)
+	case bool:
+		if value {
+			return "yes"
+		}
+		return "no"
+	case time.Time:
+		return formatTime(value, cmp.Or(zone, time.UTC))
+	case []any:
+		var texts []string
+		for _, member := range value {
+			if text := Format(member, zone); text != "" {
+				texts = append(texts, text)
+			}
+		}
+		return strings.Join(texts, "; ")
+	}
+	return ""
+}
+
+func formatTime(moment time.Time, zone *time.Location) string {
+	if (mapi.Props{{}: moment}).Time(pid.ID{}).IsZero() {
+		return ""
+	}
+	return strings.TrimSuffix(moment.In(zone).Format("2006-01-02 15:04"), " 00:00")
+}
