@@ -58,7 +58,7 @@ filter:
   # exclude_folders: [Inbox/Newsletters]
   # Any of mail, contact, distlist, appointment, task, note, journal, other.
   # kinds: [contact, distlist, appointment, task]
-  # The first and the last day to take.
+  # The first and the last day of mail to take.
   # since: 2015-01-01
   # until: 2024-12-31
 

@@ -4,10 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"regexp"
-	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -15,6 +12,7 @@ import (
 
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/console/human"
+	"e4l2zimbra/internal/fetch"
 	"e4l2zimbra/internal/triage"
 	"e4l2zimbra/swapclient"
 )
@@ -83,11 +81,13 @@ func (s *sourceCheck) loginFor(row config.Mailbox) swapclient.Login {
 }
 
 func (s *sourceCheck) dial(ctx context.Context) bool {
-	source := s.Config.Source
-	web, err := source.HTTPClient()
+	options, err := fetch.ClientOptions(s.Config)
 	if err == nil {
+		if s.tap != nil {
+			options.HTTP.Transport = s.tap.Wrap(options.HTTP.Transport)
+		}
 		s.client, err = await(ctx, s.checker, "the WSDL", func(ctx context.Context) (*swapclient.Client, error) {
-			return swapclient.Dial(ctx, s.clientOptions(web), s.login)
+			return swapclient.Dial(ctx, options, s.login)
 		})
 	}
 	if s.log.try(wsdlProbe, "", "", s.tap.notice(err)); err != nil {
@@ -95,16 +95,6 @@ func (s *sourceCheck) dial(ctx context.Context) bool {
 	}
 	s.result.Source.Address, s.result.Operations = s.client.Endpoint().String(), s.client.Operations()
 	return true
-}
-
-func (s *sourceCheck) clientOptions(web *http.Client) swapclient.Options {
-	if s.tap != nil {
-		web.Transport = s.tap.Wrap(web.Transport)
-	}
-	source := s.Config.Source
-	return swapclient.Options{
-		WSDL: source.WSDL, URL: source.URL, HTTP: web, AllowPlainHTTP: source.AllowPlainHTTP, CodePage: source.CodePage, Zone: source.Zone,
-	}
 }
 
 func (s *sourceCheck) readUsers(ctx context.Context) error {
@@ -210,14 +200,9 @@ func (s *sourceCheck) logUsers(err error) {
 	}
 }
 
-func (s *sourceCheck) isAccountedFor(store string) bool {
-	return s.Config.Excluded(store) ||
-		slices.ContainsFunc(s.Config.Mailboxes, func(row config.Mailbox) bool { return strings.EqualFold(row.Source, store) })
-}
-
 func (s *sourceCheck) findUnlistedUsers() {
 	for _, user := range s.users {
-		if !s.isAccountedFor(user) {
+		if !s.Config.AccountsFor(user) {
 			s.log.note(user, unlistedUser.With(""))
 		}
 	}
@@ -226,7 +211,7 @@ func (s *sourceCheck) findUnlistedUsers() {
 var noSuchStore = regexp.MustCompile(`(?i)(no.?such|unknown).?stor|stor(e|age).?not.?found`)
 
 func (s *sourceCheck) findPublicFolders(ctx context.Context) {
-	if s.isAccountedFor(config.PublicStore) {
+	if s.Config.AccountsFor(config.PublicStore) {
 		return
 	}
 	store := s.client.Store(config.PublicStore, s.login)

@@ -27,6 +27,11 @@ type Mailbox struct {
 	Row                            int            // its line in the mailbox list; 0 with no list
 }
 
+// AccountsFor reports whether a store is migrated, or left behind on purpose.
+func (c *Config) AccountsFor(store string) bool {
+	return c.Excluded(store) || slices.ContainsFunc(c.Mailboxes, func(m Mailbox) bool { return strings.EqualFold(m.Source, store) })
+}
+
 // Excluded reports whether a store is left behind on purpose.
 func (c *Config) Excluded(store string) bool {
 	return slices.ContainsFunc(c.Exclude, func(name string) bool { return strings.EqualFold(name, store) })

@@ -100,6 +100,12 @@ func (s *Source) Users(ctx context.Context) ([]string, error) {
 	return workgroup.Users, err
 }
 
+// HasPublicFolders asks once. Many sites have none, and answer with any error.
+func (s *Source) HasPublicFolders(ctx context.Context) bool {
+	tree, _ := s.client.Store(config.PublicStore, s.login).Folders(ctx, nil)
+	return len(tree) > 1
+}
+
 // worked keeps a cheap call that has just succeeded as the pulse.
 func (s *Source) worked(call func(context.Context) error) { s.pulse.Store(&call) }
 

@@ -18,7 +18,6 @@ import (
 	"e4l2zimbra/internal/migrate"
 	"e4l2zimbra/internal/sink"
 	"e4l2zimbra/internal/triage"
-	"e4l2zimbra/mapping/address"
 	"e4l2zimbra/mapping/model"
 	"e4l2zimbra/swapclient"
 )
@@ -86,16 +85,8 @@ func (s *Store) context(object string) *model.Context {
 	zone := s.config.Source.Zone
 	return &model.Context{
 		Key: finding.NewKey(s.row.Source, object), Owner: s.row.Target, Zone: zone, Cut: sink.Today(zone),
-		Directory: migrate.Directory(s.config), ContactFields: overrides(s.config.Overrides.ContactFields),
+		Directory: migrate.Directory(s.config), ContactFields: migrate.Overrides(s.config.Overrides.ContactFields),
 	}
-}
-
-func overrides(configured []config.Override) *model.Overrides {
-	var rules []address.Override
-	for _, rule := range configured {
-		rules = append(rules, address.Override(rule))
-	}
-	return model.NewOverrides(rules)
 }
 
 // writeRow prints a line, or the cells of a table's row, in which no text can

@@ -52,7 +52,7 @@ func (s *Store) Tree(ctx context.Context) (*Tree, error) {
 		return nil, unreadable(err)
 	}
 	directory := migrate.Directory(s.config)
-	plan := folders.NewPlan(listed, folders.Options{Overrides: overrides(s.config.Overrides.Folders), Owner: s.row.Target, Directory: directory})
+	plan := folders.NewPlan(listed, folders.Options{Overrides: migrate.Overrides(s.config.Overrides.Folders), Owner: s.row.Target, Directory: directory})
 	tree := &Tree{Store: s.row.Source}
 	for _, source := range listed {
 		target := plan.Of(source.ID)

@@ -21,6 +21,9 @@ var (
 	sentAsDelegate = finding.Rule{Code: "sent-as-delegate", Severity: finding.Info,
 		Summary: "The user has sent mail on behalf of someone else. That right does not migrate.",
 		Remedy:  "The other person's sheet in the monday folder has the zmprov line that grants it."}
+	storeLeftOut = finding.Rule{Code: "store-left-out", Severity: finding.Skipped,
+		Summary: "A user, or the public folders, are neither in the mailbox list nor excluded, and stay behind.",
+		Remedy:  "Add a row to the mailbox list (PUB:: for the public folders), or name the store under exclude."}
 	unusedRule = finding.Rule{Code: "unused-rule", Severity: finding.Changed,
 		Summary: "A rule in the configuration matched nothing in this run.",
 		Remedy:  "Compare its spelling with the names in this report, or remove it."}

@@ -45,6 +45,7 @@ type Pipeline struct {
 	Source    *fetch.Source
 	Mailboxes []config.Mailbox
 
+	leftOut       finding.List
 	directory     *address.Directory
 	folderRules   *model.Overrides
 	contactFields *model.Overrides
@@ -80,11 +81,27 @@ func Connect(ctx context.Context, setup Setup) (*Pipeline, error) {
 	if p.Mailboxes, err = cfg.Select(setup.Only); err != nil {
 		return nil, err
 	}
+	if len(setup.Only) == 0 {
+		p.leftOut = p.findLeftOut(ctx, users)
+	}
 	p.directory = Directory(cfg)
 	p.folderRules, p.contactFields = Overrides(cfg.Overrides.Folders), Overrides(cfg.Overrides.ContactFields)
 	// Sizes only put the work in order, so a damaged file is as good as none.
 	p.sizes, _ = report.ReadSizes(cfg.State)
 	return p, nil
+}
+
+// findLeftOut names the stores that nobody has decided about.
+func (p *Pipeline) findLeftOut(ctx context.Context, users []string) (found finding.List) {
+	for _, user := range users {
+		if !p.Config.AccountsFor(user) {
+			found = append(found, storeLeftOut.With("%s", user))
+		}
+	}
+	if !p.Config.AccountsFor(config.PublicStore) && p.Source.HasPublicFolders(ctx) {
+		found = append(found, storeLeftOut.With("%s", config.PublicStore))
+	}
+	return found
 }
 
 // Directory knows everyone in the mailbox list, whoever takes part in the run.
@@ -126,7 +143,7 @@ func (p *Pipeline) Run(ctx context.Context, where report.Options, to sink.Sink, 
 		return nil, err
 	}
 	p.recorder.Store(recorder)
-	for _, note := range notes {
+	for _, note := range append(notes, p.leftOut...) {
 		recorder.Note(note)
 	}
 	stopWatching := func() {}

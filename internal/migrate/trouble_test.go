@@ -316,3 +316,13 @@ func TestDelegateIsNotedAlsoOnALaterPass(t *testing.T) {
 		equal(t, "delegates", bernd.Delegates, []string{"anna@example.org"})
 	}
 }
+
+func TestStoresThatNobodyListedAreReported(t *testing.T) {
+	public := swapsim.NewStore(swapsim.PublicStore)
+	public.AddFolder(swapsim.Top, "News", "")
+	s := newSceneWith(t, swapsim.Form{}, zimbrasim.Options{}, public, swapsim.NewMailbox("bernd", swapsim.English))
+	s.WriteFile("users.csv", "source,target\nanna,anna@example.org\n")
+	equal(t, "left out", testrig.Findings(s.Migrate(), "store-left-out"), 2)
+	s.Config = func(cfg *config.Config) { cfg.Exclude = []string{"Bernd", swapsim.PublicStore} }
+	equal(t, "left out after excluding", testrig.Findings(s.Migrate(), "store-left-out"), 0)
+}
