@@ -3,7 +3,6 @@ package undo
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/internal/target"
@@ -63,7 +62,7 @@ func (m *mailbox) removeFolders(ctx context.Context) error {
 		if len(empty) == 0 {
 			slices.Sort(staying)
 			for _, id := range staying {
-				m.result.keep(folderInUse, Kept{Folder: pathOf(use.tree, id), ID: id})
+				m.result.keep(folderInUse, Kept{Folder: use.tree.Path(id), ID: id})
 			}
 			return false, true, nil
 		}
@@ -171,16 +170,4 @@ func (m *mailbox) removeTags(ctx context.Context) error {
 		ends = append(ends, m.records.Tags.Delete(folded))
 	}
 	return m.records.Commit(ends...)
-}
-
-func pathOf(tree target.Tree, id zimbraclient.ID) string {
-	var path []string
-	for folder := range tree.Upward(id) {
-		if folder.ID == zimbraclient.RootFolder {
-			break
-		}
-		path = append(path, folder.Name)
-	}
-	slices.Reverse(path)
-	return strings.Join(path, "/")
 }

@@ -63,7 +63,7 @@ func (m *mailbox) sortItems(ctx context.Context, pinned idSet) (removable int, _
 			copies := present(entry.Record, now)
 			if reason := reasonToKeep(entry.Record, now, pinned); reason != nil {
 				m.result.KeptItems++
-				m.result.keep(*reason, Kept{Kind: entry.Record.Kind, Folder: pathOf(tree, copies[0].Folder), ID: copies[0].ID})
+				m.result.keep(*reason, Kept{Kind: entry.Record.Kind, Folder: tree.Path(copies[0].Folder), ID: copies[0].ID})
 			} else if len(copies) > 0 {
 				removable++
 			}

@@ -3,7 +3,6 @@ package undo
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 
 	"e4l2zimbra/checkpoint"
@@ -13,7 +12,6 @@ import (
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/internal/share"
 	"e4l2zimbra/internal/sink"
-	"e4l2zimbra/internal/stamp"
 	"e4l2zimbra/internal/target"
 	"e4l2zimbra/zimbraclient"
 )
@@ -34,6 +32,14 @@ func (m *mailbox) plan(ctx context.Context) error {
 	if err := m.open(ctx); err != nil || !m.announce() {
 		return err
 	}
+	err := m.count(ctx)
+	if err != nil {
+		m.result.Counts, m.result.Kept = Counts{}, nil // they would pass for removed
+	}
+	return err
+}
+
+func (m *mailbox) count(ctx context.Context) error {
 	pinned, err := m.groupMembers(ctx)
 	if err != nil {
 		return err
@@ -104,7 +110,9 @@ func (m *mailbox) undo(ctx context.Context) error {
 	if m.zimbra == nil {
 		return m.records.Forget()
 	}
-	steps := []func(context.Context) error{m.settle, m.withdrawShares, m.removeItems, m.removeFolders, m.removeTags, m.removeMarks}
+	steps := []func(context.Context) error{
+		m.settle, m.raiseFloor, m.withdrawShares, m.removeItems, m.raiseFloor, m.removeFolders, m.removeTags, m.removeMarks,
+	}
 	if m.account.Undone {
 		steps = steps[len(steps)-1:]
 	}
@@ -160,61 +168,4 @@ func (m *mailbox) withdrawShares(ctx context.Context) error {
 	}
 	// A grant that is left has been changed by its owner, and is theirs.
 	return m.records.Commit(ends...)
-}
-
-// removeMarks forgets the mailbox if nothing of ours is left in it. Otherwise the
-// records and the floor must stay, and with them the mark that ties them to it.
-func (m *mailbox) removeMarks(ctx context.Context) error {
-	attempts, err := m.records.Attempts.Load()
-	if err != nil {
-		return err
-	}
-	var mayStillCommit bool
-	for _, attempt := range attempts {
-		mayStillCommit = mayStillCommit || len(attempt.Intents) > 0
-	}
-	left := mayStillCommit || len(m.result.Kept) > 0
-	if !left {
-		if left, err = m.holdsStamps(ctx); err != nil {
-			return err
-		}
-	}
-	var requests []zimbraclient.Request
-	if !mayStillCommit {
-		requests = deliver.ClearAllMarkers()
-	}
-	if left && !m.account.Undone {
-		m.result.Note = new(markStays.With(""))
-		return m.runAll(ctx, requests)
-	}
-	m.account.Undone = true
-	if err := m.records.Commit(m.records.SetAccount(*m.account)); err != nil {
-		return err
-	}
-	if err := m.runAll(ctx, append(requests, zimbraclient.SetMetadata{Item: zimbraclient.RootFolder, Section: stamp.Section})); err != nil {
-		return err
-	}
-	return m.records.Forget()
-}
-
-func (m *mailbox) runAll(ctx context.Context, requests []zimbraclient.Request) error {
-	results, err := m.zimbra.Run(ctx, requests...)
-	for _, result := range results {
-		err = cmp.Or(err, result.Err)
-	}
-	return err
-}
-
-// holdsStamps finds the copies that a user has made of our messages and contacts.
-func (m *mailbox) holdsStamps(ctx context.Context) (holds bool, _ error) {
-	for _, view := range []zimbraclient.View{zimbraclient.MessageView, zimbraclient.ContactView} {
-		err := m.zimbra.Survey(ctx, view, zimbraclient.Query{}, func(page []target.Found) error {
-			holds = holds || slices.ContainsFunc(page, func(found target.Found) bool { return found.Stamped })
-			return nil
-		})
-		if err != nil || holds {
-			return holds, err
-		}
-	}
-	return false, nil
 }

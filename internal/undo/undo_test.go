@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -11,108 +13,18 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/deliver"
 	"e4l2zimbra/internal/migrate"
 	"e4l2zimbra/internal/report"
+	"e4l2zimbra/internal/shareddata"
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/testrig"
 	"e4l2zimbra/internal/triage"
 )
-
-// scene is Anna's mailbox, with one item of each sort and a folder that Bernd may read.
-type scene struct {
-	*testrig.Rig
-	t   *testing.T
-	box *zimbrasim.Mailbox
-	// The pictures of both mailboxes.
-	fresh, migrated []string
-}
-
-func unmigrated(t *testing.T) *scene {
-	build, store := company.NewBuilder(1, company.Anna), swapsim.NewMailbox("anna", 0)
-	project := store.AddFolder("", "Project", "IPF.Note")
-	store.AddFolder(store.AddFolder("", "Outer", "IPF.Note"), "Inner", "IPF.Note")
-	store.SetACL(project, map[string]uint32{"bernd": company.Reviewer})
-	store.Add(project, company.Categorize(build.Mail(), "Red"))
-	store.Add(store.FolderID("Inbox"), build.Mail())
-	contact := build.Contact()
-	store.Add(store.FolderID("Contacts"), build.DistList(company.ContactMember(store.Add(store.FolderID("Contacts"), contact), contact)))
-	store.Add(store.FolderID("Calendar"), build.WeeklySince2006())
-	store.Add(store.FolderID("Tasks"), build.Task())
-	s := &scene{Rig: testrig.Of(t, store, swapsim.NewMailbox("bernd", 0)), t: t}
-	s.Only, s.box = []string{"anna"}, s.Mailbox("anna")
-	s.fresh = s.picture()
-	return s
-}
-
-func newScene(t *testing.T) *scene {
-	s := unmigrated(t)
-	s.Migrate()
-	s.migrated = s.picture()
-	return s
-}
-
-func (s *scene) picture() []string { return slices.Concat(s.Picture("anna"), s.Picture("bernd")) }
-
-func (s *scene) expect(when string, want []string) {
-	s.t.Helper()
-	if diff := cmp.Diff(want, s.picture()); diff != "" {
-		s.t.Fatalf("%s (-want +got):\n%s", when, diff)
-	}
-}
-
-func (s *scene) expectFresh() {
-	s.t.Helper()
-	s.expect("after undo", s.fresh)
-	if root := s.box.Snapshot().Folders[0]; len(root.Metadata) > 0 {
-		s.t.Errorf("%s keeps %v", root.Path, root.Metadata)
-	}
-}
-
-func (s *scene) must(err error) {
-	s.t.Helper()
-	if err != nil {
-		s.t.Fatal(err)
-	}
-}
-
-func (s *scene) message(folder string) int {
-	messages := s.box.Snapshot().Messages
-	return messages[slices.IndexFunc(messages, func(m zimbrasim.Message) bool { return m.Folder == folder })].ID
-}
-
-func agree(*Result) bool { return true }
-
-func (s *scene) undo() *Result {
-	s.t.Helper()
-	result, err := Run(s.t.Context(), s.Setup(), agree)
-	if err != nil || !result.Clean {
-		s.t.Fatalf("undo: %v, %+v", err, result.Mailboxes[0].Stop)
-	}
-	return result
-}
-
-func kept(result *Result) (codes []string) {
-	for _, group := range result.Mailboxes[0].Kept {
-		codes = append(codes, fmt.Sprint(group.Code, " ", group.Count))
-	}
-	slices.Sort(codes)
-	return codes
-}
-
-func (s *scene) countWrites() *atomic.Int32 {
-	writes := new(atomic.Int32)
-	s.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Mischief {
-		if call.Writes {
-			writes.Add(1)
-		}
-		return zimbrasim.Mischief{}
-	})
-	return writes
-}
 
 func TestUndoRemovesAllAndAMigrationStartsClean(t *testing.T) {
 	s := newScene(t)
@@ -148,10 +60,11 @@ func TestWhatAUserHasTouchedStaysAndIsNotDoubled(t *testing.T) {
 			items := s.box.Snapshot().CalendarItems
 			return s.box.EditAppointment(items[slices.IndexFunc(items, func(item zimbrasim.CalendarItem) bool { return strings.Contains(item.UID, "-from-") })].ID, "Mine")
 		}, []string{"kept-edited 1"}},
-		"copied mail":    {func(s *scene) error { return s.box.Copy(s.message("/Inbox"), "/Inbox") }, nil},
-		"own subfolder":  {func(s *scene) error { _, err := s.box.CreateFolder("/Outer/Mine", ""); return err }, []string{"kept-folder 1"}},
-		"renamed folder": {func(s *scene) error { return s.box.RenameFolder("/Outer/Inner", "Mine") }, []string{"kept-folder 2"}},
-		"shared folder":  {func(s *scene) error { return s.box.ShareFolder("/Outer/Inner", "bernd@example.org", "r") }, []string{"kept-folder 2"}},
+		"copied mail":                    {func(s *scene) error { return s.box.Copy(s.message("/Inbox"), "/Inbox") }, nil},
+		"own subfolder":                  {func(s *scene) error { _, err := s.box.CreateFolder("/Outer/Mine", ""); return err }, []string{"kept-folder 1"}},
+		"renamed folder":                 {func(s *scene) error { return s.box.RenameFolder("/Outer/Inner", "Mine") }, []string{"kept-folder 2"}},
+		"shared folder":                  {func(s *scene) error { return s.box.ShareFolder("/Outer/Inner", "bernd@example.org", "r") }, []string{"kept-folder 2"}},
+		"mail marked as deleted in IMAP": {(*scene).addHiddenMail, []string{"kept-folder 2"}},
 		"own mail with our tag": {func(s *scene) error {
 			id, err := s.box.Receive("Subject: mine\r\n\r\nHello\r\n")
 			return errors.Join(err, s.box.Tag(id, "Red"), s.box.Move(id, "/Outer"))
@@ -289,6 +202,34 @@ func TestTheRecordedAccountIsUndoneWhateverTheListSaysNow(t *testing.T) {
 	s.WriteFile("users.csv", "source,target\nanna,other@example.org\nbernd,bernd@example.org")
 	s.undo()
 	s.expectFresh()
+}
+
+func TestRealOutlookItemsAllGo(t *testing.T) {
+	stores, err := swapsim.FromBags(shareddata.Dir(t, "outlook"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	rig := testrig.Of(t, stores...)
+	fresh, migrated := rig.Picture(stores[0].Name), rig.Migrate().Migrated
+	if result, err := Run(t.Context(), rig.Setup(), agree); err != nil || result.Items != migrated {
+		t.Errorf("%+v, %v; migrated %d", result, err, migrated)
+	}
+	if diff := cmp.Diff(fresh, rig.Picture(stores[0].Name)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestWhatARebuiltCheckpointCannotProveStays(t *testing.T) {
+	s := newScene(t)
+	s.must(os.Remove(filepath.Join(s.State(), checkpoint.FileName)))
+	if _, err := Run(t.Context(), s.Setup(), agree); triage.Sort(err).Rule != noCheckpoint {
+		t.Errorf("without a checkpoint: %v", err)
+	}
+	s.Migrate()
+	if got := kept(s.undo()); !slices.Equal(got, []string{"kept-unproven 6"}) {
+		t.Errorf("kept %v", got)
+	}
+	s.expect("after undo", s.migrated)
 }
 
 func BenchmarkUsualMail(b *testing.B) {

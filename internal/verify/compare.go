@@ -48,8 +48,7 @@ func (m *mailbox) absence(record *checkpoint.Item, part int, otherwise finding.R
 		return otherwise.With("")
 	}
 	id := record.Copies[part].ID
-	hasID := func(one *held) bool { return one.id == id }
-	if id == 0 || m.unstamped[id] || slices.ContainsFunc(m.byKey[record.StampedKey], hasID) {
+	if id == 0 || m.exists[id] {
 		return otherwise.With("")
 	}
 	return removed.With("Zimbra id %d", id)
@@ -95,7 +94,7 @@ func (c *comparison) countExtras(main *held, extras []*held) {
 			rule = usersCopy
 		}
 		attempts[extra.attempt.Value()] = true
-		c.found = append(c.found, rule.With("Zimbra id %d in %s, beside id %d", extra.id, c.atlas.path(extra.folder), main.id))
+		c.found = append(c.found, rule.With("Zimbra id %d in %s, beside id %d", extra.id, c.atlas.tree.Path(extra.folder), main.id))
 	}
 }
 
@@ -107,7 +106,7 @@ func (c *comparison) comparePlace(one *held) {
 	if _, ours := c.recorded(one); ours && c.record.Folder != one.folder {
 		rule = movedByUser
 	}
-	c.found.Add(rule, "Zimbra id %d is in %s", one.id, c.atlas.path(one.folder))
+	c.found.Add(rule, "Zimbra id %d is in %s", one.id, c.atlas.tree.Path(one.folder))
 }
 
 // differ files a difference in date or content, as the user's edit where that is proved.

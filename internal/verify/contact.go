@@ -23,7 +23,11 @@ func (m *mailbox) contactDifference(ctx context.Context, card *contact.Card, id 
 	if err != nil {
 		return "", err
 	}
-	sent, stored := card.Zimbra(m.link), result.Contact
+	stored, members := result.Contact, idSet{}
+	for _, member := range stored.Members {
+		members[member.Contact] = true
+	}
+	sent := card.Zimbra(func(object string) (zimbraclient.ID, bool) { return m.link(object, members) })
 	want, got := fieldsOf(sent.Attrs, sent.Members), fieldsOf(stored.Attrs, stored.Members)
 	for _, file := range sent.Files {
 		if want[file.Attr], err = digestOf(file.Content.Write); err != nil {
@@ -54,15 +58,19 @@ func fieldsOf(attrs []zimbraclient.Attr, members []zimbraclient.Member) map[stri
 	return fields
 }
 
-// link finds the contact that a group's member points at, even one that was moved or removed since.
-func (m *mailbox) link(object string) (zimbraclient.ID, bool) {
+// link finds the contact that a group's member points at, even one that was moved
+// or removed since. A contact that the source has deleted may be linked or not:
+// the group follows one pass later.
+func (m *mailbox) link(object string, members idSet) (zimbraclient.ID, bool) {
 	key := finding.NewKey(m.job.Source, object)
 	if copies := m.byKey[key]; copies != nil {
-		retired := copies[0].folder == m.atlas.find(m.plan.Holding(zimbraclient.ContactView)).id
-		return copies[0].id, copies[0].view == zimbraclient.ContactView && !retired
+		one := copies[0]
+		retired := one.folder == m.atlas.find(m.plan.Holding(zimbraclient.ContactView)).id
+		return one.id, one.view == zimbraclient.ContactView && (!retired || members[one.id])
 	}
-	if record := m.recordOf(key); record != nil && !record.Retired {
-		return record.Copies[0].ID, target.ViewOf(record.Kind) == zimbraclient.ContactView
+	if record := m.recordOf(key); record != nil {
+		id := record.Copies[0].ID
+		return id, target.ViewOf(record.Kind) == zimbraclient.ContactView && (!record.Retired || members[id])
 	}
 	return 0, false
 }

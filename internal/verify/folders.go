@@ -2,8 +2,6 @@ package verify
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 	"sync"
 
 	"e4l2zimbra/checkpoint"
@@ -77,7 +75,7 @@ func (a *atlas) search(folder *folders.Target, parent zimbraclient.ID) site {
 		return site{remark: new(removed.With("the whole folder"))}
 	}
 	remark := func(rule finding.Rule) site {
-		return site{now.ID, new(rule.With("it is %s in Zimbra", a.path(now.ID)))}
+		return site{now.ID, new(rule.With("it is %s in Zimbra", a.tree.Path(now.ID)))}
 	}
 	switch {
 	case now.Parent == parent && now.Name == folder.Name:
@@ -111,18 +109,6 @@ func (a *atlas) byName(folder *folders.Target, parent zimbraclient.ID) (shared z
 		name = names.WithSuffix(folder.Name, fmt.Sprintf(" (%d)", number))
 	}
 	return shared
-}
-
-func (a *atlas) path(id zimbraclient.ID) string {
-	var path []string
-	for folder := range a.tree.Upward(id) {
-		if folder.ID == zimbraclient.RootFolder {
-			break
-		}
-		path = append(path, folder.Name)
-	}
-	slices.Reverse(path)
-	return strings.Join(path, "/")
 }
 
 // plannedNames keeps the plan's numbering as the migration had it.

@@ -14,6 +14,8 @@ import (
 	"e4l2zimbra/zimbraclient"
 )
 
+type idSet = map[zimbraclient.ID]bool
+
 // held is an item in Zimbra, cut down to what a comparison needs.
 type held struct {
 	id, folder zimbraclient.ID
@@ -40,19 +42,19 @@ type inventory struct {
 	byKey      map[finding.Key][]*held
 	byIdentity map[string][]finding.Key
 	byUID      map[string]*held
-	unstamped  map[zimbraclient.ID]bool
+	exists     idSet
 
 	mu sync.Mutex
 	// adopted has the keys of vanished ids whose copies a new id has taken over.
 	adopted map[finding.Key]bool
-	invited map[zimbraclient.ID]bool
+	invited idSet
 }
 
 func takeInventory(ctx context.Context, zimbra *target.Mailbox) (*inventory, error) {
 	in := &inventory{
 		account: stamp.OfAccount(zimbra.Address()),
 		byKey:   map[finding.Key][]*held{}, byIdentity: map[string][]finding.Key{}, byUID: map[string]*held{},
-		unstamped: map[zimbraclient.ID]bool{}, adopted: map[finding.Key]bool{}, invited: map[zimbraclient.ID]bool{},
+		exists: idSet{}, adopted: map[finding.Key]bool{}, invited: idSet{},
 	}
 	for _, view := range []zimbraclient.View{zimbraclient.MessageView, zimbraclient.ContactView} {
 		err := zimbra.Survey(ctx, view, zimbraclient.Query{}, func(page []target.Found) error {
@@ -101,8 +103,7 @@ func (in *inventory) add(found target.Found) *held {
 		key: found.Stamp.Key, stamped: found.Stamped, foreign: found.Stamp.Account != in.account,
 		edited: found.Edited, attempt: unique.Make(found.Stamp.Attempt),
 	}
-	if !found.Stamped {
-		in.unstamped[found.ID] = true
+	if in.exists[found.ID] = true; !found.Stamped {
 		return one
 	}
 	if identity := found.Stamp.Identity; identity != "" && !one.foreign && in.byKey[one.key] == nil {
@@ -139,7 +140,7 @@ func (in *inventory) adopt(identity string, folder zimbraclient.ID, anywhere boo
 	return in.byKey[key]
 }
 
-// claimInvited lets an unstamped meeting stand for one source item at most.
+// claimInvited lets an exists meeting stand for one source item at most.
 func (in *inventory) claimInvited(id zimbraclient.ID) bool {
 	in.mu.Lock()
 	defer in.mu.Unlock()

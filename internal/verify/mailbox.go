@@ -235,13 +235,13 @@ func (m *mailbox) suspectIMAP() {
 
 // listLeftovers names the delivered items that the source no longer has.
 func (m *mailbox) listLeftovers() {
-	holding := map[zimbraclient.ID]bool{}
+	holding := idSet{}
 	for _, view := range []zimbraclient.View{zimbraclient.MessageView, zimbraclient.ContactView, zimbraclient.AppointmentView, zimbraclient.TaskView} {
 		holding[m.atlas.find(m.plan.Holding(view)).id] = true
 	}
 	for key, copies := range m.byKey {
 		if one := copies[0]; !one.foreign && !holding[one.folder] && !m.adopted[key] && !m.job.Listed(key) {
-			place := report.Place{Mailbox: m.job.Source, Folder: m.atlas.path(one.folder)}
+			place := report.Place{Mailbox: m.job.Source, Folder: m.atlas.tree.Path(one.folder)}
 			if one.view == zimbraclient.MessageView {
 				place.Date = time.Unix(one.date, 0).UTC()
 			}

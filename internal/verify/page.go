@@ -60,7 +60,13 @@ func (r *Result) verdict() verdict {
 	if r.Deep {
 		passed.Advice = "Each is in Zimbra once, in the right folder, with its date and with the same content."
 	}
+	if r.Removed > 0 {
+		passed.Advice += " Delivered and since removed in Zimbra: " + human.Plural(r.Removed, "more item") + "."
+	}
 	for _, remark := range r.Remarks {
+		if remark.Rule == partlyCompared {
+			passed.Advice += " A filter leaves out folders of " + human.Plural(remark.Count, "mailbox") + "."
+		}
 		if remark.Rule == imaphint.Rule {
 			passed.Tone = "warn"
 			passed.Advice += " But the mail of " + human.Plural(remark.Count, "mailbox") + " probably lives in IMAP, which this does not cover."

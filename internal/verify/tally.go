@@ -43,7 +43,7 @@ func (c Counts) Faults() int { return c.Different + c.Unreadable + c.DifferentFo
 type tally struct {
 	mu          sync.Mutex
 	folders     map[*folders.Target]*Counts
-	seen        map[zimbraclient.ID]bool
+	seen        idSet
 	mail, other int
 }
 
@@ -51,7 +51,7 @@ func (v *verifier) tallyOf(store string) *tally {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.tallies[store] == nil {
-		v.tallies[store] = &tally{folders: map[*folders.Target]*Counts{}, seen: map[zimbraclient.ID]bool{}}
+		v.tallies[store] = &tally{folders: map[*folders.Target]*Counts{}, seen: idSet{}}
 	}
 	return v.tallies[store]
 }

@@ -8,104 +8,18 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
+	"time"
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/migrate"
-	"e4l2zimbra/internal/sim/bag"
+	"e4l2zimbra/internal/shareddata"
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/testrig"
 )
-
-// scene is a small migrated mailbox with one item of each sort.
-type scene struct {
-	*testrig.Rig
-	t       *testing.T
-	build   *company.Builder
-	store   *swapsim.Store
-	box     *zimbrasim.Mailbox
-	project string
-	// The source's ids.
-	mail, contact, series string
-}
-
-const attached = "The figures for the third quarter, which nobody is to change."
-
-func newScene(t *testing.T, options swapsim.Options) *scene {
-	s := &scene{t: t, build: company.NewBuilder(1, company.Anna), store: swapsim.NewMailbox("anna", 0)}
-	s.project = s.store.AddFolder("", "Project", "IPF.Note")
-	s.store.AddFolder("", "Empty", "IPF.Note")
-	s.mail = s.store.Add(s.project, company.Attach(s.build.Mail(), company.File("figures.bin", attached)))
-	contact := s.build.ContactWithPhoto()
-	s.contact = s.store.Add(s.store.FolderID("Contacts"), contact)
-	s.store.Add(s.store.FolderID("Contacts"), s.build.DistList(company.ContactMember(s.contact, contact)))
-	s.series = s.store.Add(s.store.FolderID("Calendar"), company.Attach(s.build.WeeklySince2006(), company.File("agenda.bin", attached)))
-	s.store.Add(s.store.FolderID("Tasks"), s.build.Task())
-	options.Stores = []*swapsim.Store{s.store}
-	s.Rig = testrig.New(t, options, zimbrasim.Options{})
-	s.box = s.Mailbox("anna")
-	s.Migrate()
-	return s
-}
-
-func (s *scene) must(err error) {
-	s.t.Helper()
-	if err != nil {
-		s.t.Fatal(err)
-	}
-}
-
-func (s *scene) message() int { return s.box.Snapshot().Messages[0].ID }
-
-func (s *scene) person() int { return s.box.Snapshot().Contacts[0].ID }
-
-func (s *scene) seriesParts() []zimbrasim.CalendarItem {
-	return slices.DeleteFunc(s.box.Snapshot().CalendarItems, func(item zimbrasim.CalendarItem) bool { return item.Task })
-}
-
-func (s *scene) loseCheckpoint() { s.must(os.Remove(filepath.Join(s.State(), checkpoint.FileName))) }
-
-func (s *scene) changeAttachment(id string) {
-	s.store.Edit(id, func(item *bag.Bag) {
-		name := map[string]string{s.mail: "figures.bin", s.series: "agenda.bin"}[id]
-		item.Attachments = item.Attachments[:len(item.Attachments)-1]
-		company.Attach(item, company.File(name, strings.Replace(attached, "third", "thirt", 1)))
-	})
-}
-
-func run(t testing.TB, rig *testrig.Rig, deep bool) *Result {
-	t.Helper()
-	result, err := Run(t.Context(), rig.Setup(), Options{Deep: deep})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return result
-}
-
-func codes(groups ...[]Group) (codes []string) {
-	for _, group := range slices.Concat(groups...) {
-		codes = append(codes, fmt.Sprint(group.Code, " ", group.Count))
-	}
-	slices.Sort(codes)
-	return codes
-}
-
-func expect(t *testing.T, result *Result, clean bool, want ...string) {
-	t.Helper()
-	if diff := cmp.Diff(want, codes(result.Differences, result.Failures, result.Remarks)); diff != "" || result.Clean != clean {
-		var summary strings.Builder
-		result.WriteSummary(&summary)
-		t.Errorf("clean = %v, want %v; findings (-want +got):\n%s\n%s", result.Clean, clean, diff, &summary)
-	}
-	if c := result.Counts; c.Source != c.Verified+c.Different+c.Unreadable+c.Removed+c.Skipped {
-		t.Errorf("the counts do not add up: %+v", c)
-	}
-}
 
 func TestEachChangeIsCalledWhatItIs(t *testing.T) {
 	const lost = "no-checkpoint 1"
@@ -148,7 +62,23 @@ func TestEachChangeIsCalledWhatItIs(t *testing.T) {
 		}, false, false, []string{"wrong-date 1"}},
 		"deleted at the source":          {func(s *scene) { s.store.Delete(s.series) }, false, true, []string{"no-longer-at-source 1"}},
 		"deleted at the source, retired": {func(s *scene) { s.store.Delete(s.series); s.store.Delete(s.contact); s.Migrate() }, true, true, nil},
-		"part deleted":                   {func(s *scene) { s.must(s.box.Delete(s.seriesParts()[1].ID)) }, false, true, []string{"removed-in-zimbra 1"}},
+		"first occurrence deleted at the source": {func(s *scene) {
+			start := time.Date(2021, time.March, 1, 10, 0, 0, 0, time.UTC)
+			s.store.Add(s.store.FolderID("Calendar"), s.build.Series(company.Pattern{Start: start, Length: time.Hour, Count: 5, Deleted: []int{0}}))
+			s.Migrate()
+		}, true, true, nil},
+		"private in a shared folder, no checkpoint": {func(s *scene) {
+			shared := s.store.AddFolder("", "Shared", "IPF.Note")
+			s.store.SetACL(shared, map[string]uint32{"bernd": company.Reviewer})
+			s.store.Add(shared, company.Private(s.build.Mail()))
+			s.Migrate()
+			s.loseCheckpoint()
+		}, false, true, []string{lost}},
+		"folder filtered out": {func(s *scene) {
+			s.store.Add(s.project, s.build.Mail())
+			s.Config = func(c *config.Config) { c.Filter.ExcludeFolders = []string{"Project"} }
+		}, false, true, []string{"partly-compared 1"}},
+		"part deleted": {func(s *scene) { s.must(s.box.Delete(s.seriesParts()[1].ID)) }, false, true, []string{"removed-in-zimbra 1"}},
 		"main part deleted, no proof": {func(s *scene) { s.must(s.box.Delete(s.seriesParts()[0].ID)); s.loseCheckpoint() },
 			false, false, []string{lost, "part-missing 1"}},
 		"empty folder deleted": {func(s *scene) { s.must(s.box.DeleteFolder("/Empty")) }, false, true, []string{"removed-in-zimbra 1"}},
@@ -203,8 +133,20 @@ func TestAMoveThatChangesTheIDIsFollowed(t *testing.T) {
 	expect(t, run(t, s.Rig, true), false, "missing 1", "no-checkpoint 1")
 }
 
-func TestTheSampleCompanyPassesAndNothingIsWritten(t *testing.T) {
-	stores, _ := company.Demo(1)
+func TestGeneratedItemsPassAndNothingIsWritten(t *testing.T) {
+	passesUntouched(t, company.Mixed(1, 120), company.SeriesStore(company.Bernd, 1, 3))
+}
+
+func TestRealOutlookItemsPassAndNothingIsWritten(t *testing.T) {
+	stores, err := swapsim.FromBags(shareddata.Dir(t, "outlook"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	passesUntouched(t, stores...)
+}
+
+func passesUntouched(t *testing.T, stores ...*swapsim.Store) {
+	t.Parallel()
 	rig := testrig.Of(t, stores...)
 	migrated := rig.Run(migrate.Options{})
 	before := map[string][]byte{}
