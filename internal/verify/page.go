@@ -31,7 +31,7 @@ var pageBody string
 
 var signOff = page.MustParse(pageBody, template.FuncMap{
 	"shown":   func(group Group) []Case { return group.Cases[:min(len(group.Cases), casesOnPage)] },
-	"leftOff": func(group Group) int { return max(0, group.Count-casesOnPage) },
+	"leftOff": func(group Group) int { return group.Count - min(len(group.Cases), casesOnPage) },
 	"placed":  func(group Group) bool { return len(group.Cases) > 0 && group.Cases[0].Mailbox != "" },
 	// In a remedy, every other piece between backquotes is a command.
 	"pieces": func(remedy string) []string { return strings.Split(remedy, "`") },
@@ -62,6 +62,10 @@ func (r *Result) verdict() verdict {
 	}
 	if r.Removed > 0 {
 		passed.Advice += " Delivered and since removed in Zimbra: " + human.Plural(r.Removed, "more item") + "."
+	}
+	if r.UnlistedStores > 0 {
+		passed.Tone = "warn"
+		passed.Advice += " Not in the mailbox list, and so not migrated: " + human.Plural(r.UnlistedStores, "more store") + " of Exchange4Linux."
 	}
 	for _, remark := range r.Remarks {
 		if remark.Rule == partlyCompared {

@@ -16,7 +16,9 @@ type Summary struct {
 	Counts
 	StoppedMailboxes int `json:"stopped_mailboxes"`
 	// OtherMailboxes are in the list, but were not asked for.
-	OtherMailboxes int     `json:"other_mailboxes"`
+	OtherMailboxes int `json:"other_mailboxes"`
+	// UnlistedStores are on the source, but neither in the list nor excluded.
+	UnlistedStores int     `json:"unlisted_stores"`
 	Seconds        float64 `json:"seconds"`
 	Path           string  `json:"report"`
 }
@@ -68,10 +70,15 @@ func (v *verifier) result(reading *report.Report, listed int) *Result {
 		failures.add(failure.Place, failure.Finding)
 	}
 	for _, group := range reading.Findings {
-		switch group.Severity {
-		case finding.Failed:
+		switch {
+		case group.Severity == finding.Failed:
 			failures.groupOf(group.Rule).Count = group.Count
-		case finding.Skipped:
+		case group.Severity != finding.Skipped:
+		case group.Samples[0].Mailbox == "":
+			// Whole stores stay behind, which a sign-off has to name.
+			r.UnlistedStores += group.Count
+			*v.cases.groupOf(group.Rule) = Group{Rule: group.Rule, Count: group.Count, Cases: group.Samples}
+		default:
 			r.Skips = append(r.Skips, group)
 		}
 	}

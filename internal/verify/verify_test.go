@@ -18,7 +18,10 @@ import (
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/stamp"
+	"e4l2zimbra/internal/target"
 	"e4l2zimbra/internal/testrig"
+	"e4l2zimbra/zimbraclient"
 )
 
 func TestEachChangeIsCalledWhatItIs(t *testing.T) {
@@ -186,6 +189,38 @@ func TestMailThatIsFoundCostsNoSourceCall(t *testing.T) {
 	}
 	if few, many := calls(1), calls(40); many != few {
 		t.Errorf("%d calls for 1 mail, %d for 40", few, many)
+	}
+}
+
+func TestAMeetingThatCameByInvitationStandsForOneItem(t *testing.T) {
+	s := newScene(t, swapsim.Options{})
+	meeting := s.build.Meeting(company.Bernd)
+	s.store.Add(s.store.FolderID("Calendar"), meeting)
+	s.Migrate()
+	// Without both of its stamps, the copy is as an invitation would have left it.
+	stored := s.seriesParts()[len(s.seriesParts())-1]
+	s.must(s.box.EditAppointment(stored.ID, stored.Name))
+	setup := s.Setup()
+	setup.Patience.Waiting = func(string) func() { return func() {} }
+	server, err := target.Connect(t.Context(), setup.Config, setup.Patience)
+	s.must(err)
+	zimbra, err := server.Mailbox(t.Context(), setup.Config.Mailboxes[0])
+	s.must(err)
+	_, err = zimbra.RunOne(t.Context(), zimbraclient.SetMetadata{Item: zimbraclient.ID(stored.ID), Section: stamp.Section})
+	s.must(err)
+	s.loseCheckpoint()
+	expect(t, run(t, s.Rig, true), true, "arrived-by-invitation 1", "no-checkpoint 1")
+	s.store.Add(s.store.FolderID("Calendar"), meeting)
+	expect(t, run(t, s.Rig, true), false, "arrived-by-invitation 1", "missing 1", "no-checkpoint 1")
+}
+
+func TestAStoreThatIsNotInTheListIsNamed(t *testing.T) {
+	s := newScene(t, swapsim.Options{})
+	s.Only = nil
+	s.WriteFile("users.csv", "source,target\nanna,anna@example.org")
+	result := run(t, s.Rig, false)
+	if result.UnlistedStores != 1 || result.verdict().Tone != "warn" || !strings.Contains(result.Remarks[0].Cases[0].Detail, "bernd") {
+		t.Errorf("%+v", result)
 	}
 }
 
