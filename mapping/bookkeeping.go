@@ -10,11 +10,11 @@ import (
 // sharedFields hold for every kind, recipient and attachment, wherever its own
 // table does not name the property.
 var sharedFields = slices.Concat(
-	fieldsOf("kind of item", pid.MessageClass),
-	fieldsOf("", pid.Bookkeeping...),
-	fieldsOf("",
+	model.To("kind of item", pid.MessageClass),
+	model.To("", pid.Bookkeeping...),
+	model.To("",
 		pid.RecordKey, pid.ObjectType, pid.EntryID, pid.SearchKey, pid.CreationTime, pid.LastModificationTime,
-		pid.MessageFlags, pid.MessageSize, pid.MessageStatus, pid.HasAttachments, pid.IconIndex, pid.FollowUpIcon,
+		pid.MessageFlags, pid.MessageSize, pid.MessageStatus, pid.HasAttachments, pid.IconIndex, pid.FollowUpIcon, pid.ToDoTitle,
 		pid.ReadReceiptRequested, pid.OriginatorDeliveryReportRequested, pid.ResponseRequested, pid.OwnerAppointmentID,
 		pid.SendRichInfo, pid.SendInternetEncoding, pid.TransmittableDisplayName,
 		pid.RecipientFlags, pid.RecipientTrackStatus, pid.RecipientTrackStatusTime,
@@ -55,13 +55,6 @@ func isServerState(id pid.ID) bool {
 
 // internetHeaders is the set in which Exchange repeats single transport headers.
 var internetHeaders = pid.SetOf(0x1932)
-
-func fieldsOf(target string, ids ...pid.ID) (fields model.Fields) {
-	for _, id := range ids {
-		fields = append(fields, model.Field{Property: id, Target: target})
-	}
-	return fields
-}
 
 func numbered(set pid.Set, numbers ...uint32) (fields model.Fields) {
 	for _, number := range numbers {

@@ -47,11 +47,11 @@ func newFateTable(prefix string, tables ...model.Fields) fateTable {
 // attendeeFields are a recipient's, read as a meeting's.
 var attendeeFields = slices.Concat(
 	calendar.AttendeeFields,
-	fieldsOf("ATTENDEE", pid.RecipientType, pid.DisplayName, pid.EmailAddress, pid.SMTPAddress),
+	model.To("ATTENDEE", pid.RecipientType, pid.DisplayName, pid.EmailAddress, pid.SMTPAddress),
 )
 
 // assigneeFields repeat the list of names that goes into a task's notes.
-var assigneeFields = fieldsOf(model.DuplicateField, pid.RecipientType, pid.DisplayName)
+var assigneeFields = model.To(model.DuplicateField, pid.RecipientType, pid.DisplayName)
 
 // withoutMapped keeps the rows that claim nothing for a property.
 func withoutMapped(fields model.Fields) model.Fields {
@@ -169,7 +169,7 @@ func customTarget(id pid.ID, value any, kind finding.Kind, ctx *model.Context) (
 	case finding.Contact, finding.DistList:
 		return contact.CustomTarget(id, value, ctx)
 	case finding.Appointment, finding.Task:
-		return "notes", mail.IsUserField(id, value)
+		return "notes", model.IsUserField(id, value)
 	}
-	return mail.UserFieldHeader, mail.IsUserField(id, value)
+	return mail.UserFieldHeader, model.IsUserField(id, value)
 }

@@ -37,12 +37,6 @@ type Item struct {
 // case. An absent class is mail.
 func KindOf(messageClass string) finding.Kind { return class.Kind(messageClass) }
 
-// Private reports whether Outlook hides an item from those who share its folder.
-func Private(item *mapi.Item) bool {
-	const private = 2
-	return item.Props.Bool(pid.Private) || item.Props.Int(pid.Sensitivity) == private
-}
-
 // Map maps an item of any kind. An error is a Failed finding.Finding.
 func Map(item *mapi.Item, ctx *model.Context) (mapped *Item, err error) {
 	// One item that nobody foresaw must not end the run for all the others.
@@ -54,7 +48,7 @@ func Map(item *mapi.Item, ctx *model.Context) (mapped *Item, err error) {
 	mapped = &Item{
 		Kind:     KindOf(item.Props.Text(pid.MessageClass)),
 		Subject:  item.Props.Text(pid.Subject),
-		Private:  Private(item),
+		Private:  model.Private(item.Props),
 		Findings: slices.Clone(item.Findings),
 	}
 	if err := mapped.fill(withEmbeddedCards(item, ctx), ctx); err != nil {

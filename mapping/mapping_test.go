@@ -82,6 +82,15 @@ func TestEmbeddedItemsCanBeImported(t *testing.T) {
 	}
 }
 
+func TestHugeEmbeddedItemIsNotBuiltInMemory(t *testing.T) {
+	embedded := &mapi.Item{Props: mapi.Props{
+		pid.MessageClass: "IPM.Appointment", pid.AppointmentStartWhole: noon, pid.Body: strings.Repeat("long ", maxImportable/4),
+	}}
+	if file, ok := importableFile(embedded, testContext); ok {
+		t.Errorf("%s was built", file.Props.Text(pid.AttachLongFilename))
+	}
+}
+
 func firstFile(t *testing.T, raw []byte) mapitest.MailFile {
 	t.Helper()
 	message, err := mapitest.ParseMail(raw)

@@ -53,7 +53,6 @@ var Bookkeeping = []ID{
 	tag(0x301D, Int32, "PR_RETENTION_FLAGS"),
 	tag(0x340D, Int32, "PR_STORE_SUPPORT_MASK"),
 	tag(0x3414, Binary, "PR_MDB_PROVIDER"),
-	tag(0x3702, Binary, "PR_ATTACH_ENCODING"),
 	tag(0x3709, Binary, "PR_ATTACH_RENDERING"),
 	tag(0x370A, Binary, "PR_ATTACH_TAG"),
 	tag(0x3710, Int32, "PR_ATTACH_MIME_SEQUENCE"),
@@ -103,7 +102,6 @@ var Bookkeeping = []ID{
 	lid(SetCommon, 0x8585, Binary, "PidLidContactLinkEntry"),
 	lid(SetCommon, 0x85A0, Time, "PidLidToDoOrdinalDate"),
 	lid(SetCommon, 0x85A1, String, "PidLidToDoSubOrdinal"),
-	lid(SetCommon, 0x85A4, String, "PidLidToDoTitle"),
 	lid(SetCommon, 0x85BF, Time, "PidLidValidFlagStringProof"),
 	lid(SetCommon, 0x85C0, Int32, "PidLidFlagString"),
 }

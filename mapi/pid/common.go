@@ -15,6 +15,7 @@ var (
 	Companies          = lid(SetCommon, 0x8539, Multi|String, "PidLidCompanies")
 	Contacts           = lid(SetCommon, 0x853A, Multi|String, "PidLidContacts")
 	ReminderSignalTime = lid(SetCommon, 0x8560, Time, "PidLidReminderSignalTime")
+	ToDoTitle          = lid(SetCommon, 0x85A4, String, "PidLidToDoTitle")
 	VerbStream         = lid(SetCommon, 0x8520, Binary, "PidLidVerbStream")
 	VerbResponse       = lid(SetCommon, 0x8524, String, "PidLidVerbResponse")
 	ContactLinkName    = lid(SetCommon, 0x8586, String, "PidLidContactLinkName")

@@ -89,6 +89,7 @@ var (
 	AttachSize             = tag(0x0E20, Int32, "PR_ATTACH_SIZE")
 	AttachNum              = tag(0x0E21, Int32, "PR_ATTACH_NUM")
 	AttachData             = tag(0x3701, Binary, "PR_ATTACH_DATA_BIN", "PR_ATTACH_DATA_OBJ")
+	AttachEncoding         = tag(0x3702, Binary, "PR_ATTACH_ENCODING")
 	AttachExtension        = tag(0x3703, String, "PR_ATTACH_EXTENSION")
 	AttachFilename         = tag(0x3704, String, "PR_ATTACH_FILENAME")
 	AttachMethod           = tag(0x3705, Int32, "PR_ATTACH_METHOD")

@@ -85,7 +85,8 @@ func TestRecipient(t *testing.T) {
 		"display name":       {row: row("Ann Sample", "", ""), want: Mailbox{"Ann Sample", "ann@example.org"}},
 		"ambiguous name":     {row: row("Twin", "", ""), want: Mailbox{Name: "Twin"}, unresolved: "Twin"},
 		"only X.500":         {row: row(x500, "EX", x500), want: Mailbox{Name: "DEE"}, unresolved: x500},
-		"fax":                {row: row("F", "FAX", "F@123"), want: Mailbox{Name: "F"}, unresolved: "F@123"},
+		"fax":                {row: row("F", "FAX", "F@123"), want: Mailbox{Name: "F (F@123)"}, unresolved: "F@123"},
+		"not ASCII":          {row: row("J", "SMTP", "jö@example.org"), want: Mailbox{Name: "J (jö@example.org)"}, unresolved: "jö@example.org"},
 		"nobody":             {row: row("' ", "SMTP", "'")},
 	} {
 		var found, wantFound finding.List
@@ -103,6 +104,7 @@ func TestSMTP(t *testing.T) {
 	for text, want := range map[string]string{
 		"'a@example.org'": "a@example.org", "smtp:a@example.org": "a@example.org", "A <a@example.org>": "a@example.org",
 		"a..b.@example.org": `"a..b."@example.org`, "a@bücher.example": "a@xn--bcher-kva.example",
+		"A@BÜCHER.example": "A@xn--bcher-kva.example", "a@[192.0.2.1]": "a@[192.0.2.1]", "a@my_host.": "a@my_host",
 		"a@example.org\r\nBcc: b": "", "ä@example.org": "", "/o=Org/cn=a@example.org": "", "a b@example.org": "", "a@": "",
 	} {
 		if got, _ := SMTP(text); got != want {
@@ -119,5 +121,15 @@ func TestPlaceholdersParseAndDiffer(t *testing.T) {
 			t.Errorf("%q gives %q: %v", name, address, err)
 		}
 		seen[address] = true
+	}
+}
+
+func TestCommaInANameWithoutQuotes(t *testing.T) {
+	const header = `To: Sample, Dee <d@example.org>, e@example.org, F <f@example.org>, Team, "G" <g@example.org>, Team`
+	var found finding.List
+	got := directory().On(&mapi.Item{Props: mapi.Props{pid.TransportMessageHeaders: header}}, &found).Header("To")
+	want := []Mailbox{{"Sample, Dee", "d@example.org"}, {"", "e@example.org"}, {"F", "f@example.org"}, {"Team", ""}, {"G", "g@example.org"}, {"Team", ""}}
+	if !slices.Equal(got, want) || len(found) != 1 {
+		t.Errorf("got %v and %v", got, found)
 	}
 }

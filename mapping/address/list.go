@@ -1,6 +1,7 @@
 package address
 
 import (
+	"regexp"
 	"strings"
 
 	"e4l2zimbra/mapping/rawheader"
@@ -31,6 +32,9 @@ func parseList(value string) []party {
 
 var unescaper = strings.NewReplacer(`\"`, `"`, `\\`, `\`)
 
+// restOfName follows the comma of a name that lacks its quotes: Sample, Dee <...>.
+var restOfName = regexp.MustCompile(`^\s*[^\s,;"<@][^,;"<@]*<`)
+
 // splitList cuts a list into its members, and drops the names of groups.
 func splitList(value string) []string {
 	var members []string
@@ -52,6 +56,7 @@ func splitList(value string) []string {
 			closer = ')'
 		case c == ':':
 			start = i + 1
+		case c == ',' && restOfName.MatchString(value[i+1:]) && !strings.ContainsAny(value[start:i], "@<"):
 		case c == ',' || c == ';':
 			members = append(members, value[start:i])
 			start = i + 1

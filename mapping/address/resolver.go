@@ -22,31 +22,12 @@ type Resolver struct {
 	headerPeople map[string][]party // by header name
 	byHeaderName map[string]string
 	typeCounts   map[int64]int
+	reported     map[string]bool // the unresolved addresses in found
 }
 
 // On gives the resolver for an item's people. It is not for concurrent use.
 func (d *Directory) On(item *mapi.Item, found *finding.List) *Resolver {
 	return &Resolver{directory: d, item: item, found: found}
-}
-
-// Recipient resolves a recipient without its item. On(item) can find more.
-func (d *Directory) Recipient(props mapi.Props, found *finding.List) Mailbox {
-	return d.On(&mapi.Item{}, found).Recipient(props)
-}
-
-// EntryID resolves an entry id without its item, and so without its code page.
-func (d *Directory) EntryID(raw []byte, found *finding.List) (Mailbox, bool) {
-	return d.On(&mapi.Item{}, found).EntryID(raw)
-}
-
-// From is short for On(item, found).From().
-func (d *Directory) From(item *mapi.Item, found *finding.List) Mailbox {
-	return d.On(item, found).From()
-}
-
-// Sender is short for On(item, found).Sender().
-func (d *Directory) Sender(item *mapi.Item, found *finding.List) Mailbox {
-	return d.On(item, found).Sender()
 }
 
 // From gives the person in whose name the item was sent, or the zero Mailbox.
@@ -146,8 +127,27 @@ func (r *Resolver) resolve(p party, ownHeader string) Mailbox {
 	if address, ok := r.find(p, ownHeader); ok {
 		return Mailbox{p.name, address}
 	}
-	r.found.Add(Unresolved, "%s", cmp.Or(p.old, p.name))
+	r.report(cmp.Or(p.old, p.name))
+	// A fax number, or an address that no header can hold, stays readable in the name.
+	if p.name != "" && strings.Contains(p.old, "@") && !isX500(p.old) && !strings.Contains(p.name, p.old) {
+		p.name += " (" + p.old + ")"
+	}
 	return Mailbox{Name: cmp.Or(p.name, lastCommonName(p.old), p.old)}
+}
+
+// report spares each of thousands of recipients the search that List.Add makes.
+func (r *Resolver) report(unresolved string) {
+	if r.reported == nil {
+		r.reported = map[string]bool{}
+		for _, earlier := range *r.found {
+			if earlier.Rule == Unresolved {
+				r.reported[earlier.Detail] = true
+			}
+		}
+	}
+	if added := Unresolved.With("%s", unresolved); !r.reported[added.Detail] {
+		r.reported[added.Detail], *r.found = true, append(*r.found, added)
+	}
 }
 
 func (r *Resolver) find(p party, ownHeader string) (string, bool) {

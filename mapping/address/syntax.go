@@ -58,9 +58,9 @@ func SMTP(text string) (string, bool) {
 
 // unusualSMTP handles quoted local parts, stray dots and non-ASCII domains.
 func unusualSMTP(local, domain string) (string, bool) {
-	domain, err := idna.ToASCII(strings.TrimSuffix(domain, "."))
-	if err != nil {
-		return "", false
+	domain = strings.TrimSuffix(domain, ".")
+	if ascii, err := idna.Lookup.ToASCII(domain); err == nil && !isDotAtom(domain) {
+		domain = ascii
 	}
 	if !isDotAtom(local) && isDotAtom(strings.ReplaceAll(local, ".", "")) {
 		local = `"` + local + `"`

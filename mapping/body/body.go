@@ -64,7 +64,24 @@ func Read(item *mapi.Item, found *finding.List) Body {
 	if raw, _ := item.Props.Blob(pid.RTFCompressed); raw.Size() > 0 && (rtfLeads || b.HTML.Write == nil) {
 		b.fillFrom(richText{raw, rtf.Options{CodePage: item.CodePage, Attachments: placeholders(item)}}, found)
 	}
+	if b.Text.Write != nil && b.RTF.Write == nil && isBlankPage(b.HTML) {
+		b.HTML = zimbraclient.Content{} // a client would show it instead of the text
+	}
 	return b
+}
+
+// isBlankPage finds HTML with neither text nor a picture. A large page is not worth the search.
+func isBlankPage(html zimbraclient.Content) bool {
+	const maxSize = 1024
+	if html.Write == nil || html.Size > maxSize {
+		return false
+	}
+	page := Body{HTML: html}
+	if text, cut, err := page.PlainText(1); err != nil || cut || text != "" {
+		return false
+	}
+	pictures, err := page.References()
+	return err == nil && len(pictures.urls) == 0
 }
 
 // fillFrom takes from the RTF the forms that the item does not store.

@@ -54,6 +54,8 @@ func TestChoice(t *testing.T) {
 		damaged         bool
 	}{
 		"nothing":        {props: mapi.Props{pid.Body: "\r\n", pid.RTFCompressed: stored(`{\rtf1\b \par}`)}},
+		"blank page":     {props: mapi.Props{pid.Body: "t", pid.HTML: "<title>x</title><p>&nbsp;<br></p>"}, text: "t"},
+		"only a picture": {props: mapi.Props{pid.Body: "t", pid.HTML: "<img src=a>"}, text: "t", html: "<img src=a>"},
 		"text as bytes":  {props: mapi.Props{pid.Body: blob("\xe8\x00")}, text: "č"},
 		"HTML in RTF":    {props: mapi.Props{pid.Body: "t", pid.RTFCompressed: stored(wrapped)}, text: "t", html: "<p>wrapped"},
 		"text in RTF":    {props: mapi.Props{pid.Body: " ", pid.RTFCompressed: stored(`{\rtf1\fromtext\b t}`)}, text: "t"},

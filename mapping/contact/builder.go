@@ -3,7 +3,6 @@ package contact
 import (
 	"cmp"
 	"maps"
-	"strconv"
 	"strings"
 	"time"
 
@@ -39,6 +38,7 @@ func Map(item *mapi.Item, ctx *model.Context, found *finding.List) (*Card, error
 	b.mapMailAddresses()
 	b.mapPostalAddresses()
 	b.mapDates()
+	b.mapCertificates()
 	b.note("Gender", map[int64]string{1: "female", 2: "male"}[b.props.Int(pid.Gender)])
 	if b.attr("fullName") == "" {
 		b.set("fullName", "Subject", b.text(pid.Subject))
@@ -51,10 +51,9 @@ func Map(item *mapi.Item, ctx *model.Context, found *finding.List) (*Card, error
 }
 
 func newBuilder(item *mapi.Item, ctx *model.Context, found *finding.List) *builder {
-	const privateSensitivity = 2
 	card := &Card{
 		key:     ctx.Key,
-		private: item.Props.Bool(pid.Private) || item.Props.Int(pid.Sensitivity) == privateSensitivity,
+		private: model.Private(item.Props),
 		poBoxes: map[string]string{},
 		tags:    tags.Of(item, found),
 	}
@@ -67,8 +66,8 @@ func newBuilder(item *mapi.Item, ctx *model.Context, found *finding.List) *build
 func (b *builder) finish() (*Card, error) {
 	b.mapFields(commonFields)
 	// A flag's dates are midnight UTC in every zone.
-	b.note("Start date", format(b.props[pid.TaskStartDate], time.UTC))
-	b.note("Due date", format(b.props[pid.TaskDueDate], time.UTC))
+	b.note("Start date", model.Format(b.props[pid.TaskStartDate], time.UTC))
+	b.note("Due date", model.Format(b.props[pid.TaskDueDate], time.UTC))
 	if b.props.Bool(pid.ReminderSet) {
 		b.note("Reminder", b.text(pid.ReminderTime))
 	}
@@ -105,34 +104,7 @@ func (b *builder) note(label, value string) {
 	}
 }
 
-func (b *builder) zone() *time.Location { return cmp.Or(b.ctx.Zone, time.UTC) }
-
-func (b *builder) text(id pid.ID) string { return format(b.props[id], b.zone()) }
-
-// format gives a property's value as a person would write it, or "" if it is binary.
-func format(value any, zone *time.Location) string {
-	switch value := value.(type) {
-	case string:
-		return clean(value)
-	case int64:
-		return strconv.FormatInt(value, 10)
-	case float64:
-		return strconv.FormatFloat(value, 'f', -1, 64)
-	case bool:
-		return map[bool]string{true: "yes", false: "no"}[value]
-	case time.Time:
-		return formatTime(value, zone)
-	case []any:
-		var texts []string
-		for _, one := range value {
-			if text := format(one, zone); text != "" {
-				texts = append(texts, text)
-			}
-		}
-		return strings.Join(texts, ", ")
-	}
-	return ""
-}
+func (b *builder) text(id pid.ID) string { return clean(model.Format(b.props[id], b.ctx.Zone)) }
 
 // clean leaves what Zimbra stores and XML carries unchanged (StringUtil.stripControlCharacters).
 func clean(text string) string {

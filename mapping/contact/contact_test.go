@@ -90,7 +90,7 @@ func TestAttributes(t *testing.T) {
 	}{
 		"stored form": {
 			mapi.Props{pid.HomeStreet: " a\x01\r\nb\rc\uFFFF ", pid.JobTitle: "\x02", pid.Business2Phone: []any{"1", "2"}},
-			attrs{"homeStreet": "a\nb\nc", "workPhone2": "1, 2"},
+			attrs{"homeStreet": "a\nb\nc", "workPhone2": "1; 2"},
 		},
 		"one field, two values": {
 			mapi.Props{pid.BusinessHomePage: "a", pid.WebPage: "b", pid.DepartmentName: "d", pid.Department: "d"},
@@ -102,7 +102,7 @@ func TestAttributes(t *testing.T) {
 				userField("Shoe size"): 41.5, userField("Member"): true, userField("urn:x:y"): "hidden",
 				userField("Joined"): time.Date(2005, 4, 30, 23, 0, 0, 0, time.UTC), userField("Left"): time.Date(4501, 1, 1, 0, 0, 0, 0, time.UTC),
 			},
-			attrs{notes: "Met in May.\n\nChildren: Kim, Lou\nGender: female\nJoined: 2005-05-01\nMember: yes\nShoe size: 41.5"},
+			attrs{notes: "Met in May.\n\nChildren: Kim; Lou\nGender: female\nJoined: 2005-05-01\nMember: yes\nShoe size: 41.5"},
 		},
 		"mail that is not SMTP": {
 			mapi.Props{
@@ -262,6 +262,20 @@ func TestTablesNameEachPropertyOnce(t *testing.T) {
 			if slices.ContainsFunc(table[:i], func(other model.Field) bool { return other.Property == row.Property }) {
 				t.Errorf("%s is listed twice", row.Property)
 			}
+		}
+	}
+}
+
+func TestAddressLabelThatSomebodyTyped(t *testing.T) {
+	for shown, typed := range map[string]bool{
+		"Dee Sample (dee@example.org)": false, "Sample, Dee (E-Mail 2)": false, "dee@example.org": false, "": false,
+		"Dee Sample (private)": true, "Dee Sample at home (dee@example.org)": true,
+	} {
+		card, _ := mapped(t, &mapi.Item{Props: mapi.Props{
+			pid.DisplayName: "Dee Sample", pid.Email1.EmailAddress: "dee@example.org", pid.Email1.DisplayName: shown,
+		}}, testContext())
+		if notes := attrsOf(t, card.Zimbra(noLinks))["notes"]; typed != (notes == "E-mail shown as: "+shown) || !typed && notes != "" {
+			t.Errorf("%q gives the notes %q", shown, notes)
 		}
 	}
 }

@@ -5,8 +5,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
-	"time"
 
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/mapping/model"
@@ -21,10 +19,10 @@ var (
 // CustomTarget tells where a property goes by an override, or as a field that
 // a user has defined. Where it reports true, it outranks the mapping table.
 func CustomTarget(id pid.ID, value any, ctx *model.Context) (target string, ok bool) {
-	if attr, ok := overrideOf(id, ctx); ok && takesText(attr) && hasTextForm(value) {
+	if attr, ok := overrideOf(id, ctx); ok && takesText(attr) && model.HasTextForm(value) {
 		return attr, true
 	}
-	if isUserDefined(id) && hasTextForm(value) {
+	if model.IsUserField(id, value) {
 		return notes, true
 	}
 	return "", false
@@ -42,24 +40,13 @@ func takesText(attr string) bool {
 	return attrName.MatchString(attr) && !reservedAttr.MatchString(attr)
 }
 
-func hasTextForm(value any) bool {
-	_, isText := value.(string)
-	return isText || format(value, time.UTC) != ""
-}
-
-// isUserDefined tells a user's field from the URIs with which programs name theirs.
-func isUserDefined(id pid.ID) bool {
-	return id.Set == pid.SetPublicStrings && id.Name != "" && id != pid.Keywords &&
-		!strings.HasPrefix(id.Name, "urn:") && !strings.Contains(id.Name, "://")
-}
-
 func (b *builder) applyOverrides() {
 	if b.ctx.ContactFields.Len() == 0 {
 		return
 	}
 	for _, id := range b.sortedProperties() {
 		switch attr, ok := overrideOf(id, b.ctx); {
-		case !ok || !hasTextForm(b.props[id]):
+		case !ok || !model.HasTextForm(b.props[id]):
 		case takesText(attr):
 			b.set(attr, labelOf(id), b.text(id))
 			delete(b.props, id)
@@ -71,7 +58,7 @@ func (b *builder) applyOverrides() {
 
 func (b *builder) mapCustomFields() {
 	for _, id := range b.sortedProperties() {
-		if isUserDefined(id) {
+		if model.IsUserField(id, b.props[id]) {
 			b.note(labelOf(id), b.text(id))
 		}
 	}

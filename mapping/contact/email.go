@@ -2,8 +2,10 @@ package contact
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/mapi"
@@ -26,13 +28,13 @@ var mailSlots = []mailSlot{
 func mailRows() (table model.Fields) {
 	for _, s := range mailSlots {
 		table = slices.Concat(table,
-			sentTo(s.attr, s.EmailAddress, s.AddressType, s.OriginalDisplayName, s.OriginalEntryID),
-			sentTo("notes, if typed by hand", s.DisplayName),
-			sentTo("", s.RichText))
+			model.To(s.attr, s.EmailAddress, s.AddressType, s.OriginalDisplayName, s.OriginalEntryID),
+			model.To("notes, if typed by hand", s.DisplayName),
+			model.To("", s.RichText))
 	}
 	// These only list the fax numbers in Outlook's address book.
 	for _, f := range []pid.ElectronicAddress{pid.Fax1, pid.Fax2, pid.Fax3} {
-		table = append(table, sentTo("", f.DisplayName, f.AddressType, f.EmailAddress, f.OriginalDisplayName, f.OriginalEntryID, f.RichText)...)
+		table = append(table, model.To("", f.DisplayName, f.AddressType, f.EmailAddress, f.OriginalDisplayName, f.OriginalEntryID, f.RichText)...)
 	}
 	return table
 }
@@ -77,11 +79,19 @@ func (b *builder) resolver(found *finding.List) *address.Resolver {
 	return b.ctx.Directory.On(&mapi.Item{CodePage: b.item.CodePage}, found)
 }
 
+// automaticSuffix is what Outlook puts in brackets after a name: an address, or "E-mail 2".
+var automaticSuffix = regexp.MustCompile(`(?i)@|mail|fax`)
+
 // isAutomatic reports whether Outlook made an address's display name out of what the contact says anyway.
 func (b *builder) isAutomatic(shown, stored, resolved string) bool {
-	name, _, _ := strings.Cut(shown, " (")
-	known := []string{stored, resolved, b.text(pid.Subject), b.text(pid.DisplayName), b.text(pid.FileUnder), b.text(pid.CompanyName)}
-	return slices.ContainsFunc(known, func(text string) bool {
-		return text != "" && (strings.Contains(shown, text) || strings.Contains(text, name))
-	})
+	known := strings.Join([]string{
+		stored, resolved, b.text(pid.Subject), b.text(pid.DisplayName), b.text(pid.FileUnder),
+		b.text(pid.CompanyName), b.text(pid.GivenName), b.text(pid.MiddleName), b.text(pid.Surname),
+	}, " ")
+	if open := strings.LastIndex(shown, "("); open >= 0 && automaticSuffix.MatchString(shown[open:]) {
+		shown = shown[:open]
+	}
+	words := strings.FieldsFunc(shown, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsPunct(r) })
+	const maxWords = 50
+	return len(words) <= maxWords && !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(known, word) })
 }

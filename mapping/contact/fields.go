@@ -113,10 +113,11 @@ var commonFields = []field{
 // Fields is the mapping table of a contact. CustomTarget adds to it.
 var Fields = slices.Concat(
 	rows(personFields), mailRows(), postalRows(), dateRows(),
-	sentTo("fileAs", pid.FileUnder),
-	sentTo(notes, pid.Gender),
-	sentTo(model.DuplicateField, pid.Subject),
-	sentTo("", pid.FileUnderList, pid.ContactItemData, pid.ContactCharacterSet, pid.HasPicture, pid.AutoLog,
+	model.To("fileAs", pid.FileUnder),
+	model.To(notes, pid.Gender),
+	model.To(certificateAttr+"; further ones as files", certificateProperties...),
+	model.To(model.DuplicateField, pid.Subject),
+	model.To("", pid.FileUnderList, pid.ContactItemData, pid.ContactCharacterSet, pid.HasPicture, pid.AutoLog,
 		pid.EmailList, pid.AddressBookProviderEmailList, pid.AddressBookProviderArrayType, pid.IsContactLinked,
 		pid.BusinessCardDisplayDefinition, pid.BirthdayEventEntryID, pid.AnniversaryEventEntryID,
 		pid.SendRichInfo, pid.SendInternetEncoding),
@@ -125,23 +126,23 @@ var Fields = slices.Concat(
 
 // DistListFields is the mapping table of a distribution list. CustomTarget adds to it.
 var DistListFields = slices.Concat(
-	sentTo("nickname, fileAs", pid.DistributionListName),
-	sentTo("members", pid.DistributionListMembers, pid.DistributionListOneOffMembers, pid.DistributionListStream),
+	model.To("nickname, fileAs", pid.DistributionListName),
+	model.To("members", pid.DistributionListMembers, pid.DistributionListOneOffMembers, pid.DistributionListStream),
 	rows(listFields),
-	sentTo(model.DuplicateField, pid.DisplayName, pid.Subject, pid.FileUnder),
-	sentTo("", pid.DistributionListChecksum, pid.AutoLog, pid.AddressBookProviderArrayType, pid.IsContactLinked, pid.AddressCountryCode),
+	model.To(model.DuplicateField, pid.DisplayName, pid.Subject, pid.FileUnder),
+	model.To("", pid.DistributionListChecksum, pid.AutoLog, pid.AddressBookProviderArrayType, pid.IsContactLinked, pid.AddressCountryCode),
 	commonRows(),
 )
 
 func commonRows() model.Fields {
 	table := slices.Concat(
 		rows(commonFields),
-		sentTo("tags", pid.Keywords),
-		sentTo(notes, pid.Body, pid.HTML, pid.RTFCompressed, pid.ReminderSet, pid.ReminderTime, pid.TaskStartDate, pid.TaskDueDate),
-		sentTo("an unshared folder, if private", pid.Private, pid.Sensitivity),
-		sentTo(model.DuplicateField, pid.NormalizedSubject, pid.ConversationTopic, pid.ReminderSignalTime),
+		model.To("tags", pid.Keywords),
+		model.To(notes, pid.Body, pid.HTML, pid.RTFCompressed, pid.ReminderSet, pid.ReminderTime, pid.TaskStartDate, pid.TaskDueDate),
+		model.To("an unshared folder, if private", pid.Private, pid.Sensitivity),
+		model.To(model.DuplicateField, pid.NormalizedSubject, pid.ConversationTopic, pid.ReminderSignalTime),
 		// Outlook saves a contact as a message from its owner.
-		sentTo("", pid.FileUnderID, pid.ReminderDelta, pid.FlagStatus, pid.Importance, pid.Priority, pid.SubjectPrefix,
+		model.To("", pid.FileUnderID, pid.ReminderDelta, pid.FlagStatus, pid.Importance, pid.Priority, pid.SubjectPrefix,
 			pid.OriginatorDeliveryReportRequested, pid.ReadReceiptRequested, pid.ClientSubmitTime, pid.MessageDeliveryTime,
 			pid.MessageFlags, pid.ConversationIndex, pid.InternetMessageID, pid.DisplayTo, pid.DisplayCc, pid.DisplayBcc,
 			pid.SenderName, pid.SenderAddressType, pid.SenderEmailAddress, pid.SenderSMTPAddress, pid.SenderEntryID,
@@ -159,13 +160,6 @@ func commonRows() model.Fields {
 func rows(fields []field) (table model.Fields) {
 	for _, f := range fields {
 		table = append(table, model.Field{Property: f.property, Target: f.attr})
-	}
-	return table
-}
-
-func sentTo(target string, properties ...pid.ID) (table model.Fields) {
-	for _, property := range properties {
-		table = append(table, model.Field{Property: property, Target: target})
 	}
 	return table
 }

@@ -87,7 +87,7 @@ func (m member) place(link func(string) (zimbraclient.ID, bool)) (zimbraclient.M
 var quoted = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 
 func (m member) label() string {
-	if m.oldAddress != "" && m.oldAddress != m.Name {
+	if !strings.Contains(m.Name, m.oldAddress) {
 		return m.Name + " (" + m.oldAddress + ")"
 	}
 	return cmp.Or(m.Name, unnamed)

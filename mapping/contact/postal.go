@@ -34,15 +34,15 @@ var (
 func postalRows() (table model.Fields) {
 	for _, p := range places {
 		for i, part := range postalParts {
-			table = append(table, sentTo(p.name+part, p.parts[i])...)
+			table = append(table, model.To(p.name+part, p.parts[i])...)
 		}
-		table = slices.Concat(table, sentTo(notes, p.poBox), sentTo(model.DuplicateField, p.whole))
+		table = slices.Concat(table, model.To(notes, p.poBox), model.To(model.DuplicateField, p.whole))
 	}
 	return slices.Concat(table,
-		sentTo("home, work or other address", append(mailingPlace.parts[:], mailingPlace.poBox)...),
-		sentTo(model.DuplicateField, mailingPlace.whole,
+		model.To("home, work or other address", append(mailingPlace.parts[:], mailingPlace.poBox)...),
+		model.To(model.DuplicateField, mailingPlace.whole,
 			pid.HomeAddressCountryCode, pid.WorkAddressCountryCode, pid.OtherAddressCountryCode, pid.AddressCountryCode),
-		sentTo("", pid.PostalAddressID))
+		model.To("", pid.PostalAddressID))
 }
 
 type postalAddress struct {

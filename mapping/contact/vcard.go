@@ -105,6 +105,8 @@ func (w vCardWriter) otherAttrs() {
 		}
 		switch {
 		case w.taken[attr.Name]:
+		case attr.Name == certificateAttr:
+			w.Raw("KEY", attr.Value, contentline.Param{Name: "ENCODING", Value: "b"}, contentline.Param{Name: "TYPE", Value: "X509"})
 		case line.name == "URL" && !strings.ContainsAny(attr.Value, "\\\n"):
 			w.Raw(line.name, attr.Value, typeParams(line.types)...)
 		default:

@@ -37,7 +37,7 @@ func Attachments(item *mapi.Item, ctx *model.Context, found *finding.List, keep 
 			continue
 		}
 		if attachment.Embedded == nil {
-			files = append(files, plainFile(attachment.Props, i+1, found))
+			files = append(files, unwrapMacFile(plainFile(attachment.Props, i+1, found), attachment.Props, found)...)
 			continue
 		}
 		file, err := embeddedFile(attachment, i+1, ctx, found)
@@ -107,6 +107,10 @@ func plainFile(props mapi.Props, number int, found *finding.List) File {
 }
 
 func fileName(props mapi.Props, number int) string {
+	short, shown := props.Text(pid.AttachFilename), props.Text(pid.DisplayName)
+	if strings.Contains(short, "~") && strings.EqualFold(path.Ext(short), path.Ext(shown)) {
+		return cmp.Or(firstText(props, pid.AttachLongFilename, pid.DisplayName), short) // rather than "REPORT~1.XLS"
+	}
 	if name := firstText(props, pid.AttachLongFilename, pid.AttachFilename, pid.DisplayName); name != "" {
 		return name
 	}
@@ -127,7 +131,11 @@ func firstText(props mapi.Props, ids ...pid.ID) string {
 }
 
 func mediaType(stated, name string) string {
-	if stated = mimewrite.MediaType(stated); stated != mimewrite.OctetStream {
+	switch stated = mimewrite.MediaType(stated); {
+	case stated == mimewrite.OctetStream:
+	// These describe a MIME structure that a stored file no longer has.
+	case strings.HasPrefix(stated, "multipart/"), stated == "message/partial", stated == "message/external-body":
+	default:
 		return stated
 	}
 	return cmp.Or(mediaTypes[strings.ToLower(path.Ext(name))], mimewrite.OctetStream)

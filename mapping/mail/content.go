@@ -5,6 +5,7 @@ import (
 	"io"
 	"regexp"
 	"slices"
+	"strings"
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/mapping/mimewrite"
@@ -18,6 +19,7 @@ func (m *message) content(details details) (*mimewrite.Part, error) {
 	if err != nil {
 		return nil, err
 	}
+	dropRepeatedIDs(files)
 	shows, err := m.shownFiles(files)
 	if err != nil {
 		return nil, err
@@ -62,6 +64,23 @@ func (m *message) opening() string {
 	const length = 1000
 	text, _, _ := m.body.PlainText(length)
 	return text
+}
+
+// dropRepeatedIDs leaves each id and location to its first file. HTML can show
+// only that one, and the others would be neither shown nor listed.
+func dropRepeatedIDs(files []File) {
+	taken := map[string]bool{}
+	claim := func(scheme string, name *string) {
+		key := scheme + strings.ToLower(*name)
+		if taken[key] {
+			*name = ""
+		}
+		taken[key] = true
+	}
+	for i := range files {
+		claim("cid:", &files[i].ContentID)
+		claim("", &files[i].location)
+	}
 }
 
 // shownFiles tells which files the HTML body shows, as against those listed below it.

@@ -104,11 +104,19 @@ func TestDetailsAreShown(t *testing.T) {
 			pid.FlagRequest: "Call <her>", pid.VerbResponse: "Ja",
 			pid.VerbStream: blob("\x02\x01\x03\x00\x00\x00" + verb("\x00", "Reply") + verb("\x04", "Ja") + verb("\x04", "Sp\xE4ter")),
 		},
-		"Color: pink": {pid.MessageClass: "IPM.StickyNote", pid.NoteColor: int64(2)},
+		"Meeting: declined\r\nWhen: Mon 2006-05-01 14:00 +0200 to Mon 2006-05-01 15:00 +0200": {
+			pid.MessageClass: "IPM.Schedule.Meeting.Resp.Neg", pid.StartDate: noon, pid.EndDate: noon.Add(time.Hour),
+		},
+		"Meeting: canceled\r\nWhen: Mon 2006-05-01 14:00 +0200": {
+			pid.MessageClass: "IPM.Schedule.Meeting.Canceled", pid.AppointmentStartWhole: noon, pid.StartDate: midnight,
+		},
+		"Flag color: blue\r\nTo do: Ring Dee": {pid.FollowUpIcon: int64(5), pid.ToDoTitle: "Ring Dee"},
+		"Follow up: Read":                     {pid.FlagRequest: "Read", pid.FollowUpIcon: int64(6), pid.ToDoTitle: "Minutes", pid.StartDate: noon},
+		"Color: pink":                         {pid.MessageClass: "IPM.StickyNote", pid.NoteColor: int64(2)},
 		"Type: Phone call\r\nStart: Mon 2006-05-01 14:00 +0200\r\nDuration: 10 min": {
 			pid.MessageClass: "IPM.Activity", pid.LogType: "Phone call", pid.LogStart: noon, pid.LogDuration: int64(10),
 		},
-		"Amount: 12.5": {pid.MessageClass: "IPM.Note.Claim", {Set: pid.SetPublicStrings, Name: "Amount"}: 12.5},
+		"EUR/year: 12500000": {pid.MessageClass: "IPM.Note.Claim", {Set: pid.SetPublicStrings, Name: "EUR/year"}: 1.25e7},
 	} {
 		props[pid.HTML] = blob(`<html><BODY title="a>b">See below.</body></html>`)
 		got := convert(t, itemWith(props))
@@ -131,6 +139,28 @@ func TestReport(t *testing.T) {
 	}}
 	wantEqual(t, "text", convert(t, item).Text, "Report: Your message could not be delivered.\r\nOriginal subject: Offer\r\n"+
 		"Recipient: Dee <dee@example.org>\r\nDiagnosis: the address is unknown\r\nStatus: 5.1.1\r\nServer's answer: 550 no such user\r\n")
+}
+
+func TestReportOfSuccessShowsNoFailure(t *testing.T) {
+	item := itemWith(mapi.Props{pid.MessageClass: "Report.IPM.Note.DR", pid.Body: nil})
+	item.Recipients = []mapi.Props{{
+		pid.EmailAddress: "dee@example.org", pid.DeliverTime: noon,
+		pid.NonDeliveryReason: int64(0), pid.NonDeliveryDiagnostic: int64(0), pid.NonDeliveryStatus: int64(0),
+	}}
+	wantEqual(t, "text", convert(t, item).Text,
+		"Report: Your message was delivered.\r\nRecipient: dee@example.org\r\nDelivered: Mon 2006-05-01 14:00 +0200\r\n")
+}
+
+func TestTaskRequest(t *testing.T) {
+	task := itemWith(mapi.Props{
+		pid.MessageClass: "IPM.Task", pid.Body: "Count the stock.",
+		pid.TaskDueDate: noon.Truncate(24 * time.Hour), pid.TaskStatus: int64(1), pid.PercentComplete: 0.25,
+	})
+	for class, purpose := range map[string]string{"IPM.TaskRequest": "requested", "IPM.TaskRequest.Decline": "declined"} {
+		got := convert(t, itemWith(mapi.Props{pid.MessageClass: class}, mapi.Attachment{Embedded: task}))
+		wantEqual(t, "text", got.Text, "Task: "+purpose+"\r\nDue date: Mon 2006-05-01\r\nStatus: in progress\r\nComplete: 25%\r\n\r\nSee below.")
+		wantIn(t, string(got.Files[0].Data), "Count the stock.")
+	}
 }
 
 func TestUnknownClassKeepsItsProperties(t *testing.T) {

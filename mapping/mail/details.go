@@ -48,8 +48,11 @@ type detailRule struct {
 	property      pid.ID
 	label, header string
 	// format is nil for the usual form of the property's type.
-	format func(m *message, props mapi.Props, id pid.ID) string
+	format formatter
 }
+
+// A formatter gives nothing for a value that is not worth showing.
+type formatter func(m *message, props mapi.Props, id pid.ID) string
 
 type detailRules []detailRule
 
@@ -68,6 +71,8 @@ var (
 	// typedRules hold what a person can type into any item.
 	typedRules = detailRules{
 		{pid.FlagRequest, "Follow up", "X-Message-Flag", nil},
+		{pid.FollowUpIcon, "Flag color", "X-Outlook-Flag-Color", oneOf(flagColors)},
+		{pid.ToDoTitle, "To do", "X-Outlook-To-Do", formatToDo},
 		{pid.ReplyTime, "Reply by", "Reply-By", nil},
 		{pid.TaskStartDate, "Start date", "X-Outlook-Start-Date", formatDay},
 		{pid.TaskDueDate, "Due date", "X-Outlook-Due-Date", formatDay},
@@ -83,6 +88,7 @@ var (
 	}
 	meetingRules = detailRules{
 		{pid.AppointmentStartWhole, "When", "X-Outlook-When", formatWhen},
+		{pid.StartDate, "When", "X-Outlook-When", formatWhen},
 		{pid.RecurrencePattern, "Repeats", "X-Outlook-Repeats", nil},
 		{pid.Location, "Where", "X-Outlook-Where", nil},
 		{pid.Where, "Where", "X-Outlook-Where", nil},
@@ -91,7 +97,12 @@ var (
 		{pid.AppointmentProposedStartWhole, "Proposed start", "X-Outlook-Proposed-Start", nil},
 		{pid.AppointmentProposedEndWhole, "Proposed end", "X-Outlook-Proposed-End", nil},
 	}
-	noteRules    = detailRules{{pid.NoteColor, "Color", "X-Outlook-Note-Color", formatColor}}
+	// taskRules apply to the task that a task request carries.
+	taskRules = detailRules{
+		{pid.TaskStatus, "Status", "X-Outlook-Task-Status", oneOf(taskStatuses)},
+		{pid.PercentComplete, "Complete", "X-Outlook-Task-Complete", formatPercent},
+	}
+	noteRules    = detailRules{{pid.NoteColor, "Color", "X-Outlook-Note-Color", oneOf(noteColors)}}
 	journalRules = detailRules{
 		{pid.LogType, "Type", "X-Outlook-Journal-Type", nil},
 		{pid.LogTypeDescription, "Type", "X-Outlook-Journal-Type", nil},
@@ -102,7 +113,7 @@ var (
 )
 
 // defaults say nothing that is worth a line of the body.
-var defaults = map[pid.ID]string{pid.FlagRequest: "Follow up", pid.NoteColor: "yellow"}
+var defaults = map[pid.ID]string{pid.FlagRequest: "Follow up", pid.FollowUpIcon: "red", pid.NoteColor: "yellow"}
 
 func (m *message) details() details {
 	var list details
@@ -121,14 +132,35 @@ func (m *message) details() details {
 				list[i].label = ""
 			}
 		}
-		list = m.apply(list, proposalRules, m.props)
+		list = m.apply(append(m.purpose(), list...), proposalRules, m.props)
 	}
 	list = m.apply(list, typedRules, m.props)
 	// A task request carries its task as the first attachment ([MS-OXOTASK] 2.2.3).
 	if files := m.item.Attachments; class.Is(m.class, "IPM.TaskRequest") && len(files) > 0 && files[0].Embedded != nil {
-		list = m.apply(list, typedRules, files[0].Embedded.Props)
+		list = m.apply(list, slices.Concat(typedRules, taskRules), files[0].Embedded.Props)
 	}
 	return append(list, m.userFields()...)
+}
+
+// purposes are what Outlook tells by an icon and a banner. The subject need not say it.
+var purposes = []struct{ class, label, value string }{
+	{"IPM.Schedule.Meeting.Resp.Pos", "Meeting", "accepted"},
+	{"IPM.Schedule.Meeting.Resp.Tent", "Meeting", "tentatively accepted"},
+	{"IPM.Schedule.Meeting.Resp.Neg", "Meeting", "declined"},
+	{"IPM.Schedule.Meeting.Canceled", "Meeting", "canceled"},
+	{"IPM.TaskRequest.Accept", "Task", "accepted"},
+	{"IPM.TaskRequest.Decline", "Task", "declined"},
+	{"IPM.TaskRequest.Update", "Task", "updated"},
+	{"IPM.TaskRequest", "Task", "requested"},
+}
+
+func (m *message) purpose() details {
+	for _, purpose := range purposes {
+		if class.Is(m.class, purpose.class) {
+			return details{{label: purpose.label, value: purpose.value}}
+		}
+	}
+	return nil
 }
 
 func (m *message) apply(list details, rules detailRules, props mapi.Props) details {
@@ -139,7 +171,7 @@ func (m *message) apply(list details, rules detailRules, props mapi.Props) detai
 		added := detail{label: rule.label, header: rule.header}
 		if rule.format != nil {
 			added.value = rule.format(m, props, rule.property)
-		} else if added.value = m.format(props[rule.property]); rule.property.Type() == pid.Time {
+		} else if added.value = m.format(props, rule.property); rule.property.Type() == pid.Time {
 			added.headerValue = m.local(props.Time(rule.property)).Format(time.RFC1123Z)
 		}
 		if added.value == defaults[rule.property] {
@@ -156,26 +188,16 @@ func (m *message) apply(list details, rules detailRules, props mapi.Props) detai
 // UserFieldHeader holds the name and the value of a user's own field.
 const UserFieldHeader = "X-Outlook-Field"
 
-// IsUserField reports whether a property is a field that a user or a form
-// defined. Programs name theirs by URL, and keep binary values.
-func IsUserField(id pid.ID, value any) bool {
-	if id.Set != pid.SetPublicStrings || id.Name == "" || id == pid.Keywords || strings.ContainsAny(id.Name, ":/") {
-		return false
-	}
-	switch value.(type) {
-	case mapi.Blob, mapi.LongText:
-		return false
-	}
-	return true
-}
+// IsUserField is model.IsUserField.
+var IsUserField = model.IsUserField
 
 // userFields stay out of the body of plain mail, where add-ins put most of them.
 func (m *message) userFields() (list details) {
 	for id, raw := range m.props {
-		if !IsUserField(id, raw) {
+		if !model.IsUserField(id, raw) {
 			continue
 		}
-		if value := m.format(raw); value != "" {
+		if value := model.Format(raw, m.ctx.Zone); value != "" {
 			field := detail{label: id.Name, value: value, header: UserFieldHeader, headerValue: id.Name + ": " + value}
 			if strings.EqualFold(m.class, "IPM.Note") {
 				field.label = ""

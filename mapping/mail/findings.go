@@ -18,6 +18,18 @@ var (
 		Summary:  "An object that Outlook showed within the text arrives as an attached file.",
 		Remedy:   "Save the file and open it with the program that made it, or unpack it with 7-Zip.",
 	}
+	MacFile = finding.Rule{
+		Code:     "mac-attachment",
+		Severity: finding.Changed,
+		Summary:  "A file from a Macintosh was stored in a wrapper. It arrives unwrapped, so that it opens on any computer.",
+		Remedy:   "Nothing needs doing. Where the wrapper held more than the document, it follows as a .bin file.",
+	}
+	ManyRecipients = finding.Rule{
+		Code:     "many-recipients",
+		Severity: finding.Changed,
+		Summary:  "A message has more recipients than Zimbra lists. The stored message has them all.",
+		Remedy:   "Use Show Original in Zimbra to read the whole list.",
+	}
 	EmptyAttachment = finding.Rule{
 		Code:     "attachment-without-data",
 		Severity: finding.Changed,

@@ -1,6 +1,7 @@
 package mail
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"strings"
@@ -9,6 +10,8 @@ import (
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/mapping/address"
+	"e4l2zimbra/mapping/class"
+	"e4l2zimbra/mapping/model"
 )
 
 const (
@@ -16,27 +19,12 @@ const (
 	timeLayout = dayLayout + " 15:04 -0700"
 )
 
-// format gives a value as a person would read it; nothing for a binary one.
-func (m *message) format(value any) string {
-	switch value := value.(type) {
-	case string:
-		return strings.TrimSpace(value)
-	case int64, float64, bool:
-		return fmt.Sprint(value)
-	case time.Time:
-		if moment := (mapi.Props{{}: value}).Time(pid.ID{}); !moment.IsZero() {
-			return m.local(moment).Format(timeLayout)
-		}
-	case []any:
-		var members []string
-		for _, member := range value {
-			if text := m.format(member); text != "" {
-				members = append(members, text)
-			}
-		}
-		return strings.Join(members, "; ")
+// format gives a time with its zone, since mail is read anywhere.
+func (m *message) format(props mapi.Props, id pid.ID) string {
+	if moment := props.Time(id); !moment.IsZero() {
+		return m.local(moment).Format(timeLayout)
 	}
-	return ""
+	return model.Format(props[id], m.ctx.Zone)
 }
 
 // formatDay shows a date that Outlook stores as midnight UTC in every zone.
@@ -52,16 +40,23 @@ func formatReminder(m *message, props mapi.Props, id pid.ID) string {
 	if !props.Bool(pid.ReminderSet) || props.Has(pid.AppointmentStartWhole) {
 		return ""
 	}
-	return m.format(props[id])
+	return m.format(props, id)
 }
 
+// formatWhen also takes the tagged dates, which are all that some replies have.
 func formatWhen(m *message, props mapi.Props, id pid.ID) string {
-	start, end := props.Time(id), props.Time(pid.AppointmentEndWhole)
+	endID := pid.AppointmentEndWhole
+	if id == pid.StartDate {
+		if endID = pid.EndDate; props.Has(pid.AppointmentStartWhole) || !class.Is(m.class, "IPM.Schedule") {
+			return ""
+		}
+	}
+	start, end := props.Time(id), props.Time(endID)
 	switch {
 	case start.IsZero() || end.IsZero():
-		return m.format(props[id])
+		return m.format(props, id)
 	case !props.Bool(pid.AppointmentSubType):
-		return m.format(start) + " to " + m.format(end)
+		return m.format(props, id) + " to " + m.format(props, endID)
 	}
 	// The midnights are the organizer's, so noon finds the day from any zone near by.
 	const noon = 12 * time.Hour
@@ -76,9 +71,28 @@ func formatMinutes(_ *message, props mapi.Props, id pid.ID) string {
 	return fmt.Sprintf("%d min", props.Int(id))
 }
 
-var colors = map[int64]string{0: "blue", 1: "green", 2: "pink", 3: "yellow", 4: "white"}
+func formatPercent(_ *message, props mapi.Props, id pid.ID) string {
+	return fmt.Sprintf("%.0f%%", props.Float(id)*100)
+}
 
-func formatColor(_ *message, props mapi.Props, id pid.ID) string { return colors[props.Int(id)] }
+// formatToDo shows the title of a flagged item where its user has changed it.
+func formatToDo(m *message, props mapi.Props, id pid.ID) string {
+	subject := cmp.Or(props.Text(pid.Subject), props.Text(pid.NormalizedSubject))
+	if title := m.format(props, id); !strings.Contains(subject, title) {
+		return title
+	}
+	return ""
+}
+
+var (
+	noteColors   = map[int64]string{0: "blue", 1: "green", 2: "pink", 3: "yellow", 4: "white"}
+	flagColors   = map[int64]string{1: "purple", 2: "orange", 3: "green", 4: "yellow", 5: "blue", 6: "red"}
+	taskStatuses = map[int64]string{0: "not started", 1: "in progress", 2: "completed", 3: "waiting on someone else", 4: "deferred"}
+)
+
+func oneOf(names map[int64]string) formatter {
+	return func(_ *message, props mapi.Props, id pid.ID) string { return names[props.Int(id)] }
+}
 
 // formatVotingButtons reads the 8-bit names of [MS-OXOMSG] 2.2.1.74.1. The
 // stream also holds the standard verbs, such as Reply.

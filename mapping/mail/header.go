@@ -136,7 +136,11 @@ func (m *message) recipients(h *mimewrite.Header) {
 		if len(people) == 0 {
 			people = m.named(splitNames(m.props.Text(field.display)))
 		}
-		h.Addresses(field.name, people...)
+		const maxRead = 64 << 10 // of one field (ZMimeParser)
+		before := h.Len()
+		if h.Addresses(field.name, people...); h.Len()-before > maxRead {
+			m.found.Add(ManyRecipients, "%s", field.name)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package mail_test
 
 import (
+	"encoding/base64"
 	"slices"
 	"strings"
 	"testing"
@@ -123,4 +124,21 @@ func TestFlags(t *testing.T) {
 	} {
 		wantEqual(t, "flags", convert(t, itemWith(props)).Flags, want)
 	}
+}
+
+func TestMoreRecipientsThanZimbraLists(t *testing.T) {
+	for count, reported := range map[int]bool{1000: false, 4000: true} {
+		item := itemWith(nil)
+		item.Recipients = slices.Repeat([]mapi.Props{{pid.EmailAddress: "dee@example.org"}}, count)
+		var found finding.List
+		_, raw := render(t, item, &found)
+		wantEqual(t, "recipients", strings.Count(string(raw), "dee@"), count)
+		wantEqual(t, "reported", found.Has(mail.ManyRecipients), reported)
+	}
+}
+
+func TestLongNameIsSplitAfterABlank(t *testing.T) {
+	word := func(text string) string { return "=?utf-8?b?" + base64.StdEncoding.EncodeToString([]byte(text)) + "?=" }
+	got := convert(t, itemWith(mapi.Props{pid.SenderName: "Примеров Пример Примерович"}))
+	wantIn(t, string(got.raw), word("Примеров Пример "), word("Примерович"))
 }

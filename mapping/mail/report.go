@@ -37,8 +37,8 @@ var (
 		{pid.ReportTime, "Reported", "", nil},
 		{pid.DeliverTime, "Delivered", "", nil},
 		{pid.ReceiptTime, "Read", "", nil},
-		{pid.NonDeliveryReason, "Reason code", "", nil},
-		{pid.NonDeliveryDiagnostic, "Diagnosis", "", formatDiagnosis},
+		{pid.NonDeliveryReason, "Reason", "", formatFailure(reasons)},
+		{pid.NonDeliveryDiagnostic, "Diagnosis", "", formatFailure(diagnoses)},
 		{pid.NonDeliveryStatus, "Status", "", formatStatus},
 		{pid.RemoteMTA, "Server", "", nil},
 		{pid.SupplementaryInfo, "Server's answer", "", nil},
@@ -47,8 +47,7 @@ var (
 
 // report builds the text that Outlook shows for a report, which is not stored.
 func (m *message) report() details {
-	ending := m.class[strings.LastIndexByte(m.class, '.')+1:]
-	list := details{{label: "Report", value: cmp.Or(verdicts[strings.ToUpper(ending)], m.class)}}
+	list := details{{label: "Report", value: cmp.Or(verdicts[m.reportType()], m.class)}}
 	list = m.apply(m.apply(list, reportedMessageRules, m.props), outcomeRules, m.props)
 	for _, row := range m.item.Recipients {
 		if outcome := m.apply(nil, outcomeRules, row); len(outcome) > 0 {
@@ -63,6 +62,17 @@ func (m *message) report() details {
 	return list
 }
 
+func (m *message) reportType() string {
+	return strings.ToUpper(m.class[strings.LastIndexByte(m.class, '.')+1:])
+}
+
+// reasons are the common values of PidTagNonDeliveryReportReasonCode.
+var reasons = map[int64]string{
+	0: "the transfer failed",
+	1: "the message could not be transferred",
+	2: "the message could not be converted",
+}
+
 // diagnoses are the common values of PidTagNonDeliveryReportDiagCode.
 var diagnoses = map[int64]string{
 	0:  "the address is unknown",
@@ -75,18 +85,24 @@ var diagnoses = map[int64]string{
 	16: "there are too many recipients",
 }
 
-func formatDiagnosis(_ *message, props mapi.Props, id pid.ID) string {
-	if code := props.Int(id); code >= 0 {
-		return cmp.Or(diagnoses[code], fmt.Sprintf("code %d", code))
+// formatFailure names a code. In a report of success, a 0 is only an unset column.
+func formatFailure(names map[int64]string) formatter {
+	return func(m *message, props mapi.Props, id pid.ID) string {
+		if code := props.Int(id); code > 0 || code == 0 && m.reportType() == "NDR" {
+			return cmp.Or(names[code], fmt.Sprintf("code %d", code))
+		}
+		return ""
 	}
-	return ""
 }
 
 // formatStatus shows 511 as the status 5.1.1 of RFC 3463.
 func formatStatus(_ *message, props mapi.Props, id pid.ID) string {
-	code := props.Int(id)
-	if code < 200 || code > 599 {
+	switch code := props.Int(id); {
+	case code == 0:
+		return ""
+	case code < 200 || code > 599:
 		return fmt.Sprint(code)
+	default:
+		return fmt.Sprintf("%d.%d.%d", code/100, code/10%10, code%10)
 	}
-	return fmt.Sprintf("%d.%d.%d", code/100, code/10%10, code%10)
 }

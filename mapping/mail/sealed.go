@@ -10,6 +10,7 @@ import (
 	"e4l2zimbra/finding"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/mapping/body"
 	"e4l2zimbra/mapping/mimewrite"
 	"e4l2zimbra/mapping/rawheader"
 )
@@ -17,16 +18,15 @@ import (
 // sealed gives the content of a signed or encrypted message, which Outlook keeps
 // whole as its only attachment ([MS-OXOSMIME] 3.1.4). It is nil for other mail.
 func (m *message) sealed() (*mimewrite.Part, error) {
-	if m.kind != finding.Mail || len(m.item.Attachments) != 1 {
+	files := m.item.Attachments
+	isClearSigned := strings.HasSuffix(strings.ToLower(m.class), ".multipartsigned")
+	if m.kind != finding.Mail || len(files) != 1 || !isClearSigned && !m.maySeal(files[0].Props) {
+		if isClearSigned && len(files) > 1 {
+			m.found.Add(DamagedSignedMail, "")
+		}
 		return nil, nil
 	}
-	props, class := m.item.Attachments[0].Props, strings.ToLower(m.class)
-	data, _ := props.Blob(pid.AttachData)
-	stated := mimewrite.MediaType(props.Text(pid.AttachMIMETag))
-	isClearSigned := stated == "multipart/signed" || strings.HasSuffix(class, ".multipartsigned")
-	if !isClearSigned && !strings.Contains(class, ".smime") && !strings.Contains(class, ".secure") {
-		return nil, nil
-	}
+	data, _ := files[0].Props.Blob(pid.AttachData)
 	const maxHeader = 64 << 10
 	start, err := io.ReadAll(io.LimitReader(data.Open(), maxHeader))
 	if err != nil {
@@ -41,6 +41,20 @@ func (m *message) sealed() (*mimewrite.Part, error) {
 		m.found.Add(DamagedSignedMail, "")
 	}
 	return part, nil
+}
+
+// maySeal tells a message's own sealed content from a signed file that was sent
+// with a covering text, which must not take that text's place.
+func (m *message) maySeal(file mapi.Props) bool {
+	class := strings.ToLower(m.class) + "."
+	if strings.Contains(class, ".smime.") {
+		return true
+	}
+	if !strings.Contains(class, ".secure.") && mimewrite.MediaType(file.Text(pid.AttachMIMETag)) != "multipart/signed" {
+		return false
+	}
+	own := body.Read(m.item, new(finding.List))
+	return own.Text.Write == nil && own.HTML.Write == nil && own.Damaged.Size() == 0
 }
 
 // smimeType reads the content type that opens a CMS structure (RFC 5652, 3).

@@ -1,6 +1,7 @@
 package mimewrite
 
 import (
+	"cmp"
 	"encoding/base64"
 	"fmt"
 	"strings"
@@ -25,6 +26,9 @@ type Header struct {
 	lineStart int
 	hasValue  bool // the current field has a token
 }
+
+// Len gives the size of the fields so far.
+func (h *Header) Len() int { return len(h.data) }
 
 // Text adds a field of free text, such as a subject.
 func (h *Header) Text(name, value string) {
@@ -182,7 +186,12 @@ func (h *Header) words(text string) {
 func (h *Header) encodedWords(text string) {
 	const wordBytes = 39
 	for text != "" {
-		h.token("=?utf-8?b?" + base64.StdEncoding.EncodeToString([]byte(takeRunes(&text, wordBytes))) + "?=")
+		size := wordBytes
+		// Some readers show a blank between two encoded words, which does no harm after a blank.
+		if len(text) > wordBytes {
+			size = cmp.Or(strings.LastIndexByte(text[:wordBytes], ' ')+1, wordBytes)
+		}
+		h.token("=?utf-8?b?" + base64.StdEncoding.EncodeToString([]byte(takeRunes(&text, size))) + "?=")
 	}
 }
 

@@ -39,11 +39,6 @@ const MaxSize = 1 << 20
 
 // Of gives an item's transport headers.
 func Of(item *mapi.Item) Fields {
-	if long, ok := item.Props[pid.TransportMessageHeaders].(mapi.LongText); ok {
-		// What cannot be read is left out, like any other damage.
-		start, _ := io.ReadAll(io.LimitReader(long.Open(), MaxSize))
-		return Parse(string(start))
-	}
 	return Parse(item.Props.Text(pid.TransportMessageHeaders))
 }
 
