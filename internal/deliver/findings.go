@@ -46,3 +46,8 @@ var (
 		Remedy: "Nothing is doubled, but items that users had deleted in Zimbra may be back. " +
 			"Later passes and undo leave the rediscovered items alone."}
 )
+
+// IllegalStep is the rule of a step that Steps does not have.
+var IllegalStep = finding.Rule{Code: "illegal-step", Severity: finding.Failed,
+	Summary: "A safeguard against doubled items has tripped, which is a bug in e4l2zimbra.",
+	Remedy:  "Run the same command again, and report this message."}

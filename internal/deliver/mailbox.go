@@ -51,7 +51,7 @@ type Mailbox struct {
 // holds, which after a lost checkpoint rebuilds it.
 func (t *Target) Open(ctx context.Context, job *sink.Job) (sink.Mailbox, error) {
 	m := &Mailbox{target: t, job: job, records: t.file.Mailbox(job.Source)}
-	m.ledger = ledger{trace: t.options.Trace, underWay: map[finding.Key]State{}}
+	m.ledger = ledger{trace: t.options.Trace, stop: job.Stop, underWay: map[finding.Key]State{}}
 	m.later = newPostponed(t.server.Patience)
 	for _, step := range []func(context.Context) error{m.begin, m.recall, m.resumeAttempts, m.catchUp, m.findRemoved} {
 		if err := step(ctx); err != nil {

@@ -41,7 +41,9 @@ func (m *Mailbox) send(ctx, graced context.Context, loads []*cargo) {
 		if load.intent.Supersedes != "" {
 			m.ledger.step(load.Key, Revise)
 		}
-		m.ledger.step(load.Key, Intend)
+		if !m.ledger.step(load.Key, Intend) {
+			return
+		}
 	}
 
 	answer, err := batch.Send(graced)

@@ -1,10 +1,10 @@
 package deliver
 
 import (
-	"fmt"
 	"sync"
 
 	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/triage"
 )
 
 // State is how far one item has come.
@@ -62,14 +62,15 @@ var Steps = []Step{
 // they are Stored if the checkpoint has their record, and Unsent if not.
 type ledger struct {
 	trace func(finding.Key, Step)
+	stop  func(error)
 
 	mu       sync.Mutex
 	underWay map[finding.Key]State
 }
 
 // step moves an item on. A step that the table lacks is a bug that could double
-// an item, so it ends the process; the next run recovers as from any crash.
-func (l *ledger) step(key finding.Key, event Event) {
+// an item, so it stops the mailbox; the next run recovers as from any crash.
+func (l *ledger) step(key finding.Key, event Event) (legal bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	from, underWay := l.underWay[key]
@@ -88,9 +89,10 @@ func (l *ledger) step(key finding.Key, event Event) {
 		if l.trace != nil {
 			l.trace(key, step)
 		}
-		return
+		return true
 	}
-	panic(fmt.Sprintf("deliver: item %s is %s and cannot %s", key, from, event))
+	l.stop(triage.Fatal(triage.MailboxStops, IllegalStep.With("item %s is %s and cannot %s", key, from, event)))
+	return false
 }
 
 // resume takes up an item whose intent an earlier run left on disk.

@@ -157,7 +157,10 @@ func (m *Mailbox) removeExtra(ctx context.Context, key finding.Key, had *checkpo
 	}
 	deleted, err := m.zimbra.DeleteUnedited(ctx, extra.ID, extra.Rev)
 	if deleted {
-		m.ledger.step(key, Sweep)
+		// A doubt about a later version of the item goes on.
+		if !m.ledger.isUnderWay(key) {
+			m.ledger.step(key, Sweep)
+		}
 		m.job.Report.Note("", extraRemoved.With("Zimbra id %d", extra.ID))
 	}
 	return err

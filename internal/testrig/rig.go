@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/deliver"
 	"e4l2zimbra/internal/migrate"
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/internal/sim/company"
@@ -117,7 +118,15 @@ func (r *Rig) Setup() migrate.Setup {
 
 // Try runs a migration that may be stopped.
 func (r *Rig) Try(ctx context.Context, options migrate.Options) (*report.Report, error) {
-	return migrate.Deliver(ctx, r.Setup(), options)
+	result, err := migrate.Deliver(ctx, r.Setup(), options)
+	if result != nil {
+		for _, mailbox := range result.Mailboxes {
+			if mailbox.Stop != nil && mailbox.Stop.Rule == deliver.IllegalStep {
+				r.t.Error(mailbox.Stop)
+			}
+		}
+	}
+	return result, err
 }
 
 // Run runs a migration that has to reach its end, though items may fail.
