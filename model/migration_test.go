@@ -84,9 +84,13 @@ func (m *migration) run(fates ...fate) {
 	m.fates, m.cancel = fates, cancel
 	m.mu.Unlock()
 
-	_, err := m.Try(ctx, migrate.Options{Options: deliver.Options{Trace: m.trace}})
+	result, err := m.Try(ctx, migrate.Options{Options: deliver.Options{Trace: m.trace}})
 	if err != nil && ctx.Err() == nil {
 		m.t.Fatal(err)
+	}
+	// A step that the table lacks is not traced; it stops the mailbox.
+	if ctx.Err() == nil && result.StoppedMailboxes > 0 {
+		m.t.Errorf("the mailbox stopped: %+v", result.Failures.Entries)
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
