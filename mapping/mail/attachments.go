@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -92,6 +93,9 @@ func plainFile(props mapi.Props, number int, found *finding.List) File {
 		charset:   props.Text(pid.TextAttachmentCharset),
 	}
 	file.MediaType = mediaType(props.Text(pid.AttachMIMETag), file.Name)
+	if file.MediaType == "message/rfc822" && !startsWithHeader(data) {
+		file.MediaType = mimewrite.OctetStream // a client would show a broken message, and no file
+	}
 	switch link := firstText(props, pid.AttachLongPathname, pid.AttachPathname); {
 	case props.Int(pid.AttachMethod) == mapi.AttachOLE && hasData:
 		found.Add(OLEObject, "attachment %d", number)
@@ -104,6 +108,14 @@ func plainFile(props mapi.Props, number int, found *finding.List) File {
 		found.Add(EmptyAttachment, "attachment %d", number)
 	}
 	return file
+}
+
+var firstField = regexp.MustCompile(`^[!-9;-~]+:`)
+
+func startsWithHeader(data mapi.Blob) bool {
+	var start [128]byte
+	n, _ := data.Open().ReadAt(start[:], 0) // a failure shows when the file is written
+	return firstField.Match(start[:n])
 }
 
 func fileName(props mapi.Props, number int) string {

@@ -40,6 +40,13 @@ func TestStructuralTypeGivesWayToTheName(t *testing.T) {
 	}
 }
 
+func TestOnlyAMessageIsTypedAsOne(t *testing.T) {
+	for data, want := range map[string]bool{"Subject: a\r\n\r\nb": true, "just text\r\n": false, "": false} {
+		got := convert(t, itemWith(nil, file("a.eml", data, nil)))
+		wantEqual(t, data, strings.Contains(string(got.raw), "message/rfc822"), want)
+	}
+}
+
 func TestShortNameGivesWayToTheShownOne(t *testing.T) {
 	for shown, want := range map[string]string{"Quarterly.xls": "Quarterly.xls", "Figures": "QUARTE~1.XLS"} {
 		got := convert(t, itemWith(nil, file("", "a", mapi.Props{pid.AttachFilename: "QUARTE~1.XLS", pid.DisplayName: shown})))
