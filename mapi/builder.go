@@ -23,6 +23,9 @@ type Builder struct {
 	item       *Item
 	text       textReader
 	localTimes bool
+
+	fields, copies []field // reused
+	row            Item
 }
 
 // Item builds a message, without its recipients and attachments.
@@ -43,6 +46,22 @@ func (b *Builder) Folder(entries []Entry) (Props, error) {
 	return b.build(folderObject, entries)
 }
 
+// Row reads what a listing tells of an item. One Builder serves all rows.
+func (b *Builder) Row(id string, entries []Entry) Row {
+	b.row = Item{Props: b.row.Props, Folded: b.row.Folded[:0]}
+	if b.item = &b.row; b.row.Props == nil {
+		b.row.Props = Props{}
+	}
+	props := b.row.Props
+	clear(props)
+	_ = b.fill(props, messageObject, entries) // only a large value can fail, and a row has none
+	return Row{
+		ID: id, Class: props.Text(pid.MessageClass), Subject: props.Text(pid.Subject),
+		Flags: b.row.Flags(), HasFlags: props.Has(pid.MessageFlags), Size: int64(uint32(props.Int(pid.MessageSize))),
+		Delivered: props.Time(pid.MessageDeliveryTime), Modified: props.Time(pid.LastModificationTime),
+	}
+}
+
 // field is an entry whose key has been read.
 type field struct {
 	*Entry
@@ -51,7 +70,12 @@ type field struct {
 }
 
 func (b *Builder) build(kind objectKind, entries []Entry) (Props, error) {
-	fields, copies := make([]field, 0, len(entries)), make([]field, 0, min(len(entries), 24))
+	props := make(Props, len(entries))
+	return props, b.fill(props, kind, entries)
+}
+
+func (b *Builder) fill(props Props, kind objectKind, entries []Entry) error {
+	fields, copies := slices.Grow(b.fields[:0], len(entries)), slices.Grow(b.copies[:0], min(len(entries), 24))
 	for i := range entries {
 		entry := &entries[i]
 		own := columnOf(entry.Key)
@@ -64,22 +88,22 @@ func (b *Builder) build(kind objectKind, entries []Entry) (Props, error) {
 			copies = append(copies, field{entry, pid.Key{ID: id, Type: id.Type()}, own})
 		}
 	}
+	b.fields, b.copies = fields, copies
 	if kind != partObject {
 		b.text = newTextReader(fields, cmp.Or(b.CodePage, codepage.Western))
 		b.localTimes = b.Zone != nil && writesLocalTimes(fields, copies, b.Zone)
 	}
 	b.text.observe(fields)
 
-	props := make(Props, len(fields))
 	for i := range fields {
 		if err := b.add(props, fields[i], fields[:i]); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	for _, f := range copies {
 		b.fillIn(props, f)
 	}
-	return props, nil
+	return nil
 }
 
 func (b *Builder) fold(key string, fate finding.Fate) {

@@ -2,6 +2,7 @@ package mapi
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"reflect"
 	"strings"
@@ -70,6 +71,8 @@ func TestAValueTakesItsKeysType(t *testing.T) {
 		{"PR_SUBJECT", "„Gruß“", []Raw{plain("\x84Gru\xdf\x93")}},
 		{"PR_SUBJECT", "Anna", []Raw{stored("Anna"), stored("Anna\x00\x00"), stored(utf16Of("Anna"))}},
 		{"PR_SUBJECT", "Привет", []Raw{stored(utf16Of("Привет"))}},
+		{"PR_HASATTACH", true, []Raw{plain("t")}},
+		{"PR_0x6000101F", []any{"a", "bü"}, []Raw{stored(utf16Of("a\x00bü\x00")), stored("a\x00bü\x00")}},
 		{"PR_SUBJECT_W", "中文", []Raw{stored(utf16Of("中文"))}},
 		{"PR_SUBJECT", "42", []Raw{{Kind: RawInt, Text: "42"}}},
 		{"PR_0x6000101E", []any{"a"}, []Raw{plain("a"), listOf("a")}},
@@ -128,13 +131,80 @@ func TestOtherValuesSettleDoubts(t *testing.T) {
 	}
 }
 
+func TestShortUTF16FollowsTheItemsOtherStrings(t *testing.T) {
+	for _, text := range []string{"अइउ", "नमस्ते", "ਪੰਜਾਬ", "മലയാളം", "€", "→", "丰一"} {
+		props := build(t, entry("PR_SUBJECT", stored(utf16Of(text))), entry("PR_CHILDRENS_NAMES", stored(utf16Of(text))),
+			entry("PR_MESSAGE_CLASS", stored(utf16Of("IPM.Note")))).Props
+		if props.Text(pid.Subject) != text || !reflect.DeepEqual(props.Texts(pid.ChildrensNames), []string{text}) {
+			t.Errorf("%s: got %q", text, props)
+		}
+	}
+	capitals := strings.Repeat("\xc4\xc0 ", 12)
+	if item, _ := (&Builder{CodePage: 1251}).Item("m", []Entry{entry("PR_SUBJECT", stored(capitals))}); item.Props.Text(pid.Subject) != strings.Repeat("ДА ", 12) {
+		t.Errorf("got %q", item.Props)
+	}
+	if got := build(t, entry("PR_SUBJECT", stored("1\t2\t"))).Props.Text(pid.Subject); got != "1\t2\t" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestTheStoredBytesOfALargeList(t *testing.T) {
+	texts, blobs := []any{"Grün", "Да"}, []any{blobOfText("\x00A"), blobOfText("")}
+	for _, c := range []struct {
+		key, data string
+		want      any // nil where the layout is unknown
+	}{
+		{"PR_0x6000101F", utf16Of("Grün\x00Да\x00"), texts},
+		{"PR_0x6000101F", utf16Of("Grün\x00Да"), texts},
+		{"PR_0x6000101F", "\x02\x00\x00\x00" + utf16Of("Grün\x00Да\x00"), texts},
+		{"PR_0x6000101F", "Grün\x00Да\x00\x00", texts},
+		{"PR_0x6000101F", "ab\x00cde\x00\x00", []any{"ab", "cde"}},
+		{"PR_0x6000101F", utf16Of("日本\x00中文\x00"), []any{"日本", "中文"}},
+		{"PR_0x6000101E", "Gr\xfcn\x00b\x00", []any{"Grün", "b"}},
+		{"PR_0x60001102", "\x02\x00\x00\x00\x02\x00\x00\x00\x00A\x00\x00\x00\x00", blobs},
+		{"PR_0x60001102", "\x02\x00\x00\x00\x02\x00\x00A\x00\x00", blobs},
+		{"PR_0x60001102", "", []any{}},
+		{"PR_0x60001102", "\xff\xff\xff\xff\x02\x00\x00A", nil},
+		{"PR_0x6000101F", "['a', 'b']", nil},
+		{"PR_0x6000101F", "\x80\x02]q\x00(X\x02\x00\x00\x00abq\x01e.\x00", nil},
+		{"PR_0x6000101F", "\x02\x00\x00\x00\x02\x00\x00\x00a\x00\x02\x00\x00\x00b\x00", nil},
+	} {
+		data := blobOfText(c.data)
+		item := build(t, Entry{Key: c.key, Large: &data})
+		if got := item.Props[pid.ParseKey(c.key).ID]; !sameValue(got, c.want) || item.Findings.Has(UnreadableValue) != (c.want == nil) {
+			t.Errorf("%s %q: got %q, %v", c.key, c.data, got, item.Findings)
+		}
+	}
+}
+
+func TestTextAndListsAreBounded(t *testing.T) {
+	huge := NewBlob(strings.NewReader(strings.Repeat("a", sniffSize)), 0, MaxStructureSize+1)
+	for _, key := range []string{"PR_SUBJECT", "PR_CHILDRENS_NAMES"} {
+		_, err := new(Builder).Item("m", []Entry{{Key: key, Large: &huge}})
+		if found, _ := errors.AsType[finding.Finding](err); found.Code != TextTooLong.Code {
+			t.Errorf("%s: %v", key, err)
+		}
+	}
+}
+
+func TestARowKeepsNothingOfTheLast(t *testing.T) {
+	var builder Builder
+	first := builder.Row("a", []Entry{entry("Title", plain("\xc4\xe0")), entry("PR_MESSAGE_CODEPAGE", plain("1251")), entry("Flags", plain("1"))})
+	second := builder.Row("b", []Entry{entry("PR_SUBJECT", plain("\xc4"))})
+	if first != (Row{ID: "a", Subject: "Да", Flags: 1, HasFlags: true}) || second != (Row{ID: "b", Subject: "Ä"}) {
+		t.Errorf("got %+v, %+v", first, second)
+	}
+}
+
 func TestLargeTextBecomesUTF8(t *testing.T) {
+	line := strings.Repeat("①日本※", 5) + "\r\n"
 	for _, c := range []struct{ key, data, want string }{
 		{"PR_BODY", "Gr\xfc\xdfe ", "Grüße "},
 		{"PR_BODY", "日本語", "日本語"},
 		{"PR_BODY", "plain", "plain"},
 		{"PR_BODY", utf16Of("Grüße "), "Grüße "},
 		{"PR_BODY", utf16Of("日本語です。"), "日本語です。"},
+		{"PR_BODY", utf16Of(line), line},
 		{"PR_BODY", utf16Of("สวัสดี"), "สวัสดี"},
 		{"PR_0x1000001F", utf16Of("你好"), "你好"},
 		{"PR_0x1000001F", utf16Of("→😀"), "→😀"},

@@ -26,7 +26,7 @@ var (
 	}
 	TextTooLong = finding.Rule{
 		Code: "text-too-long", Severity: finding.Failed,
-		Summary: "A text property other than the body is longer than 16 MiB.",
+		Summary: "A list, or a text property other than the body, is longer than 16 MiB.",
 		Remedy:  "The item is probably damaged. Open it in Outlook, save a fresh copy, and run again.",
 	}
 )

@@ -18,6 +18,9 @@ const longTextSize = 256 << 10
 
 // addLarge adds a value that was fetched on its own, as its stored bytes (A4).
 func (b *Builder) addLarge(props Props, f field) error {
+	if f.key.Type&pid.Multi != 0 {
+		return b.addLargeList(props, f)
+	}
 	head, err := readText(*f.Large, sniffSize)
 	if err != nil {
 		return err
@@ -29,7 +32,7 @@ func (b *Builder) addLarge(props Props, f field) error {
 			return err
 		}
 	case kind == pid.Binary, kind == pid.Object, kind == pid.Unspecified:
-	default: // how a list or a number would be stored is unknown
+	default: // how a number would be stored is unknown
 		b.setAside(props, f, value, UnreadableValue)
 		return nil
 	}
@@ -37,6 +40,25 @@ func (b *Builder) addLarge(props Props, f field) error {
 		props[f.key.ID] = value
 	}
 	return nil
+}
+
+// addLargeList reads the stored bytes where their layout is known, and otherwise the list that came.
+func (b *Builder) addLargeList(props Props, f field) error {
+	if f.Large.Size() > MaxStructureSize {
+		return TextTooLong.With("%s", f.Key)
+	}
+	data, err := readText(*f.Large, MaxStructureSize)
+	list, ok := unpack(f.key, data)
+	if !ok {
+		list, ok = f.Value, f.Value.Kind == RawList || data == ""
+		list.Kind = RawList
+	}
+	if values, fits := b.list(f.key, list); ok && fits {
+		props[f.key.ID] = values
+	} else {
+		b.setAside(props, f, *f.Large, UnreadableValue)
+	}
+	return err
 }
 
 func (b *Builder) largeText(f field, head string) (any, error) {

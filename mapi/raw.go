@@ -54,5 +54,5 @@ type Entry struct {
 	Key    string
 	Value  Raw
 	Status string
-	Large  *Blob // stands in for Value where that was fetched on its own
+	Large  *Blob // the stored bytes of a value that was fetched on its own; Value then has at most a list
 }

@@ -52,6 +52,10 @@ func (b *Builder) list(key pid.Key, raw Raw) (any, bool) {
 	members := raw.Members
 	if raw.Kind != RawList {
 		members = []Raw{raw}
+		// One short string in UTF-16 can have a NUL byte anywhere but at its end.
+		if packed, ok := unpack(key, raw.Text); ok && (key.Type == pid.Multi|pid.Binary || strings.HasSuffix(raw.Text, "\x00")) {
+			members = packed.Members
+		}
 	}
 	key.Type &^= pid.Multi
 	values := make([]any, len(members))
@@ -99,9 +103,9 @@ func (r Raw) Int() (int64, bool) {
 	}
 	word, base := strings.ToLower(word), 10
 	switch {
-	case word == "true":
+	case word == "true", word == "t": // PostgreSQL writes t and f
 		return 1, true
-	case word == "false":
+	case word == "false", word == "f":
 		return 0, true
 	case strings.HasPrefix(word, "0x"):
 		word, base = word[2:], 16

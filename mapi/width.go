@@ -1,19 +1,23 @@
 package mapi
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // width says whether stored text has 8 or 16 bits a character. A symbolic key does not tell.
 type width int
 
 const (
-	either width = iota // could be East Asian UTF-16, which has no zero bytes
+	either width = iota // could be UTF-16 in a script whose bytes are all like 8-bit text
 	narrow
 	wide
 )
 
 const (
-	utf16Mark = "\xFF\xFE"
-	sniffSize = 4096
+	utf16Mark    = "\xFF\xFE"
+	utf16LineEnd = "\r\x00\n\x00"
+	sniffSize    = 4096
 )
 
 // widthOf looks at the high bytes. For alphabets they are below 0x20 in UTF-16,
@@ -26,28 +30,31 @@ func widthOf(data string) width {
 		return wide
 	}
 	data = data[:min(len(data), sniffSize)]
+	if strings.Contains(data, utf16LineEnd) {
+		return wide
+	}
 	for strings.HasSuffix(data, "\x00\x00") {
 		data = data[:len(data)-2]
 	}
-	var units, low, eastAsian, zeros int
+	var units, low, unclear, zeros int
 	for ; len(data) >= 2; data = data[2:] {
 		units++
 		switch unit := rune(data[0]) | rune(data[1])<<8; {
 		case unit < 0x100 && len(data) == 2 && units > 1 && low == 0:
-			eastAsian++ // or the NUL that ends 8-bit text
+			unclear++ // or the NUL that ends 8-bit text
 		case unit < 0x2000 && !strings.ContainsRune("\t\n\r\x1B", unit>>8):
 			low++
 			if unit < 0x100 {
 				zeros++
 			}
-		case isEastAsian(unit):
-			eastAsian++
+		case isEastAsian(unit), isIndic(unit), isSymbol(unit):
+			unclear++
 		}
 	}
 	switch {
-	case zeros*8 > units, low*2 > units, low > 0 && (low+eastAsian)*20 >= units*19 && (zeros > 0 || units > 16):
+	case zeros*8 > units, low*2 > units, low > 0 && (low+unclear)*20 >= units*19 && (zeros > 0 || units > 16):
 		return wide
-	case eastAsian*20 >= units*19:
+	case unclear*20 >= units*19:
 		return either
 	}
 	return narrow
@@ -59,4 +66,12 @@ func isEastAsian(r rune) bool {
 		0x4E00 <= r && r <= 0x9FFF || // ideographs
 		0xAC00 <= r && r <= 0xDFFF || // Hangul, and surrogates
 		0xFF00 <= r && r <= 0xFFEF // full-width forms
+}
+
+// isIndic covers the scripts whose high byte is a tab or a line end.
+func isIndic(r rune) bool { return r < 0x0E00 && unicode.In(r, unicode.L, unicode.M) }
+
+// isSymbol covers the euro, arrows and other signs, except those whose bytes are plain ASCII or hold a space.
+func isSymbol(r rune) bool {
+	return r == '€' || 0x2100 <= r && r < 0x2C00 && (byte(r) < ' ' || byte(r) > '~')
 }

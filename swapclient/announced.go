@@ -13,7 +13,25 @@ import (
 	"e4l2zimbra/swapclient/internal/soap"
 )
 
-// fetchLarge fetches the values that an object only announces (A5), except one.
+// announcement is what an object tells of a large value (A5).
+type announcement struct {
+	id, key string
+	sizes   []int64      // numbers on its entry that may be its size
+	beside  []mapi.Entry // the object's entries
+}
+
+func announcementOf(o *object, entry mapi.Entry) announcement {
+	a := announcement{id: o.id, key: entry.Key, beside: o.entries}
+	if size, ok := entry.Value.Int(); ok && entry.Value.Kind != mapi.RawBinary {
+		a.sizes = append(a.sizes, size)
+	}
+	if size, ok := (mapi.Raw{Text: entry.Status}).Int(); ok && size > 1 {
+		a.sizes = append(a.sizes, size)
+	}
+	return a
+}
+
+// fetchLarge fetches the values that an object only announces, except one.
 func (r *itemReader) fetchLarge(ctx context.Context, o *object, except pid.ID) error {
 	if err := r.addNamed(ctx, o); err != nil {
 		return err
@@ -27,6 +45,7 @@ func (r *itemReader) fetchLarge(ctx context.Context, o *object, except pid.ID) e
 		if soap.IsZero(entry.Status) || mapi.IsColumn(entry.Key) {
 			continue
 		}
+		wanted := announcementOf(o, *entry)
 		entry.Value = mapi.Raw{} // at most the value's start, or its size
 		if pid.ParseKey(entry.Key).ID == except || slices.Contains(fetched, entry.Key) {
 			continue
@@ -34,42 +53,50 @@ func (r *itemReader) fetchLarge(ctx context.Context, o *object, except pid.ID) e
 		if fetched = append(fetched, entry.Key); len(fetched) > maxLargeValues {
 			return OverLimit.With("more than %d large values in one object", maxLargeValues)
 		}
-		value, err := r.announced(ctx, o.id, entry.Key)
-		if err != nil {
+		var err error
+		if *entry, err = r.announced(ctx, wanted); err != nil {
 			return err
 		}
-		entry.Large = &value
 	}
 	return nil
 }
 
-func (r *itemReader) announced(ctx context.Context, id, key string) (mapi.Blob, error) {
-	if id == "" {
-		return mapi.Blob{}, MissingLargeValue.With("%s of a row that has no id", printable(key))
+func (r *itemReader) announced(ctx context.Context, wanted announcement) (mapi.Entry, error) {
+	if wanted.id == "" {
+		return mapi.Entry{}, MissingLargeValue.With("%s of a row that has no id", printable(wanted.key))
 	}
-	value, err := r.large(ctx, id, key, r.spool)
+	entry, err := r.large(ctx, wanted, r.spool)
+	for _, member := range entry.Value.Members {
+		r.size += soap.RawSize + int64(len(member.Text))
+	}
 	switch {
+	case r.size > maxInlineSize:
+		err = errInlineSize
 	case err == nil:
 		r.client.tally.confirm(a5, "announced large values could be fetched")
 	case errors.Is(err, ErrNotFound): // the item itself is there
-		err = MissingLargeValue.With("%s", printable(key))
+		err = MissingLargeValue.With("%s", printable(wanted.key))
 	}
-	return value, err
+	return entry, err
 }
 
 // addNamed gives each name in PROPNames that has no entry one that announces it.
+// An entry that states another type, such as the 8-bit twin or an error code, is another's.
 func (r *itemReader) addNamed(ctx context.Context, o *object) error {
 	names, err := r.propertyNames(ctx, o)
 	if err != nil || len(names) == 0 {
 		return err
 	}
-	present := make(map[pid.ID]bool, len(o.entries))
+	keys, ids := make(map[pid.Key]bool, len(o.entries)), make(map[pid.ID]bool, len(o.entries))
+	add := func(key pid.Key) { keys[key], ids[key.ID] = true, ids[key.ID] || key.Type != pid.ErrorCode }
 	for i := range o.entries {
-		present[pid.ParseKey(o.entries[i].Key).ID] = true
+		add(pid.ParseKey(o.entries[i].Key))
 	}
 	for _, name := range names {
-		if id := pid.ParseKey(name).ID; !present[id] && !mapi.IsColumn(name) {
-			present[id] = true
+		key := pid.ParseKey(name)
+		symbolic := pid.Key{ID: key.ID, Type: key.ID.Type()}
+		if hasEntry := keys[key] || keys[symbolic] || !key.Stated && ids[key.ID]; !hasEntry && !mapi.IsColumn(name) {
+			add(key)
 			o.entries = append(o.entries, mapi.Entry{Key: name, Status: "named"})
 		}
 	}
@@ -82,7 +109,7 @@ func (r *itemReader) propertyNames(ctx context.Context, o *object) (names []stri
 			continue
 		}
 		if !soap.IsZero(entry.Status) { // a long list is a large value itself
-			if entry.Value, err = r.longNames(ctx, o.id, entry.Key); err != nil {
+			if entry.Value, err = r.longNames(ctx, announcementOf(o, entry)); err != nil {
 				return nil, err
 			}
 		}
@@ -95,15 +122,15 @@ func (r *itemReader) propertyNames(ctx context.Context, o *object) (names []stri
 	return names, nil
 }
 
-func (r *itemReader) longNames(ctx context.Context, id, key string) (mapi.Raw, error) {
-	value, err := r.announced(ctx, id, key)
+func (r *itemReader) longNames(ctx context.Context, wanted announcement) (mapi.Raw, error) {
+	entry, err := r.announced(ctx, wanted)
 	if err != nil {
 		return mapi.Raw{}, err
 	}
-	if value.Size() > maxPropertyNames {
-		return mapi.Raw{}, OverLimit.With("%s is over 1 MiB", key)
+	if entry.Large.Size() > maxPropertyNames {
+		return mapi.Raw{}, OverLimit.With("%s is over 1 MiB", wanted.key)
 	}
-	data, err := io.ReadAll(value.Open())
+	data, err := io.ReadAll(entry.Large.Open())
 	return mapi.Raw{Kind: mapi.RawBinary, Text: string(data)}, err
 }
 

@@ -80,7 +80,8 @@ func BenchmarkLargeValue(b *testing.B) {
 	b.SetBytes(lines * lineSize)
 	b.ReportAllocs()
 	for b.Loop() {
-		if answer, err := store.readLarge(b.Context(), "m", "k", io.Discard); err != nil || answer.size != lines*lineSize {
+		counted := &largeWriter{out: io.Discard}
+		if _, err := store.readLarge(b.Context(), announcement{id: "m", key: "k"}, counted); err != nil || counted.size != lines*lineSize {
 			b.Fatal(err)
 		}
 	}
@@ -104,7 +105,9 @@ func FuzzResponse(f *testing.F) {
 		if tree := arrange(folders); tree[0].Role != mapi.RoleTop || len(tree) > len(folders)+1 {
 			t.Errorf("%v became %v", folders, tree)
 		}
-		if value, err := store.large(t.Context(), "m", "k", memorySpool{}); err == nil && value.Size() < 1<<20 {
+		_, _ = store.large(t.Context(), announcement{id: "m", key: "PR_CHILDRENS_NAMES"}, memorySpool{})
+		if entry, err := store.large(t.Context(), announcement{id: "m", key: "k"}, memorySpool{}); err == nil && entry.Large.Size() < 1<<20 {
+			value := entry.Large
 			if n, err := io.Copy(io.Discard, value.Open()); err != nil || n != value.Size() {
 				t.Errorf("read %d of %d bytes: %v", n, value.Size(), err)
 			}

@@ -52,6 +52,7 @@ type Client struct {
 	endpoint *url.URL
 	gates    sync.Map // Login to *gate
 	tally    tally
+	habits   habits
 }
 
 // Dial reads the WSDL and places the operations in it. It sends the login only

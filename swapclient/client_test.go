@@ -1,11 +1,17 @@
 package swapclient
 
 import (
+	"bytes"
+	"errors"
+	"io"
+	"net/http"
 	"testing"
 	"time"
 
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/swapclient/internal/soap"
+	"e4l2zimbra/swapclient/internal/wsdl"
 )
 
 func TestOnlyItemsAreObserved(t *testing.T) {
@@ -48,4 +54,21 @@ func TestRowsAndInlineSizeAreBounded(t *testing.T) {
 	_, err := counter.isNew("b")
 	wantRule(t, err, OverLimit)
 	wantRule(t, new(entryList).Entry(0, mapi.Entry{}, maxInlineSize+1), OverLimit)
+
+	nearlyFull := &itemReader{Store: script{"m": entries("Type", 5)}.store(t), size: maxInlineSize}
+	_, err = nearlyFull.object(t.Context(), "m")
+	wantRule(t, err, OverLimit)
+}
+
+func TestAnswersAndValuesAreBounded(t *testing.T) {
+	store := script{"m": entries("Type", 5)}.store(t)
+	_, err := store.client.decode(t.Context(), store.call(wsdl.GetObject, "m", time.Minute, 120), new(entryList))
+	wantRule(t, err, OverLimit)
+
+	_, err = (&largeWriter{out: io.Discard, size: soap.MaxLargeValue}).Write([]byte{0})
+	wantRule(t, explain(err, http.StatusOK, manager), OverLimit)
+
+	if _, err := readDocument(bytes.NewReader(make([]byte, maxWSDLSize+1))); !errors.As(err, new(*ConfigError)) {
+		t.Errorf("a huge WSDL: %v", err)
+	}
 }

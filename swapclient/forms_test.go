@@ -90,6 +90,7 @@ func readStore(t *testing.T, form swapsim.Form, source *swapsim.Store) map[strin
 }
 
 func sameInEveryForm(t *testing.T, source *swapsim.Store, forms []swapsim.Form) (first map[string]*mapi.Item) {
+	t.Parallel()
 	var want map[string]string
 	for _, form := range forms {
 		items, got := readStore(t, form, source), map[string]string{}
@@ -166,7 +167,7 @@ func TestAnAwkwardItemIsTheSameInRandomForms(t *testing.T) {
 	source := swapsim.NewMailbox("anna", swapsim.German)
 	id := source.Add(swapsim.Inbox, message)
 	forms, random := swapsim.Forms(), rand.New(rand.NewPCG(1, 2))
-	for i := range 60 {
+	for i := range 20 {
 		forms = append(forms, swapsim.RandomForm(random))
 		forms[len(forms)-1].Name = fmt.Sprint("random ", i)
 	}

@@ -78,7 +78,23 @@ func TestOnlyTheTopFolderMayBeUnreadable(t *testing.T) {
 	}
 }
 
+func TestAPassingFailureDoesNotEmptyTheTopFolder(t *testing.T) {
+	down := func(w http.ResponseWriter) { http.Error(w, "<h1>Error</h1>", http.StatusInternalServerError) }
+	folders, top := row("UID", "f", "PARENTUID", topID), raw("text/xml", envelope(entries("ObjectId", topID, "ObjectId", "m")))
+	listing, err := script{"": folders, topID: inTurn(down, top)}.store(t).List(t.Context(), topID, -1)
+	if err != nil || len(listing.Rows) != 1 {
+		t.Errorf("once: %+v, %v", listing, err)
+	}
+	if _, err := (script{"": down, topID: down, otherTopID: down}).store(t).List(t.Context(), topID, -1); !errors.Is(err, ErrUnavailable) {
+		t.Errorf("in an outage: %v", err)
+	}
+	if listing, err = (script{"": folders, topID: down}).store(t).List(t.Context(), topID, -1); err != nil || len(listing.Rows) != 0 {
+		t.Errorf("always: %+v, %v", listing, err)
+	}
+}
+
 func TestItemGuards(t *testing.T) {
+	t.Parallel()
 	message := entries("ObjectId", "m", "Type", 5)
 	withAttachment := message + entries("ObjectId", "a", "Type", 7)
 	attachment := entries("ObjectId", "a", "Type", 7)
@@ -86,6 +102,11 @@ func TestItemGuards(t *testing.T) {
 	for i := range maxEmbedding + 1 {
 		id := strings.Repeat("m", i+1)
 		deep[id], deep["a"+id] = entries("Type", 5, "ObjectId", "a"+id), entries("Type", 7, "ObjectId", id+"m")
+	}
+	manyLarge, announced := script{}, message
+	for i := range maxLargeValues + 1 {
+		announced += entries(fmt.Sprint(i, "!"), "")
+		manyLarge["m"], manyLarge[fmt.Sprint("m/", i)] = announced, "<data/>"
 	}
 	for i := range maxChildren + 1 {
 		many.WriteString(entries("ObjectId", i))
@@ -95,6 +116,8 @@ func TestItemGuards(t *testing.T) {
 		want   finding.Rule
 	}{
 		"no entries":         {script{"m": "<result><message>try later</message></result>"}, EmptyAnswer},
+		"too many large":     {manyLarge, OverLimit},
+		"too many names":     {script{"m": message + entries("PROPNames!", ""), "m/PROPNames": raw("application/octet-stream", strings.Repeat("a", maxPropertyNames+1))}, OverLimit},
 		"another object":     {script{"m": entries("ObjectId", "other", "Type", 5)}, EmptyAnswer},
 		"no key and value":   {script{"m": "<PR_SUBJECT>x</PR_SUBJECT>"}, UnreadableAnswer},
 		"markup in text":     {script{"m": message + entries("PR_BODY", "a <b>c</b>")}, UnreadableAnswer},
@@ -141,47 +164,6 @@ func TestItemsThatOnlyLookIncomplete(t *testing.T) {
 	}.store(t).Item(t.Context(), "m", memorySpool{})
 	if err != nil || len(item.Attachments) != 2 || len(item.Findings) != 1 || !item.Findings.Has(MissingRecipients) {
 		t.Errorf("got %+v, %v", item, err)
-	}
-}
-
-func TestRawLargeValues(t *testing.T) {
-	page := "<html><body>" + strings.Repeat("Service down. ", 300)
-	for _, c := range []struct {
-		mediaType, body string
-		isContent       bool
-	}{
-		{"application/octet-stream", page, true},
-		{"application/octet-stream", "", true},
-		{"application/octet-stream", envelope("<data>QQ==</data>"), true},
-		{"text/plain", page[12:], true},
-		{"text/html", page, false},
-		{"text/plain", page, false},
-		{"text/plain", "database is down", false},
-		{"text/xml", "", false},
-		{"application/octet-stream", "<pre>\nMod_python error: x", false},
-	} {
-		var got strings.Builder
-		err := script{"m/k": func(w http.ResponseWriter) {
-			w.Header().Set("Content-Type", c.mediaType)
-			fmt.Fprint(w, c.body)
-		}}.store(t).LargeProperty(t.Context(), "m", "k", &got)
-		if c.isContent && (err != nil || got.String() != c.body) || !c.isContent && (!errors.Is(err, ErrUnavailable) || got.Len() > 0) {
-			t.Errorf("%s %.20q: %d bytes, %v", c.mediaType, c.body, got.Len(), err)
-		}
-	}
-}
-
-func TestACutInABodyWithoutLengthIsNoticed(t *testing.T) {
-	body := "abc"
-	err := script{"m/k": func(w http.ResponseWriter) {
-		conn, _, _ := http.NewResponseController(w).Hijack()
-		defer conn.Close()
-		answer := "HTTP/1.0 200 OK\r\nContent-Type: application/octet-stream\r\n\r\n" + body
-		body = "abcdef"
-		fmt.Fprint(conn, answer)
-	}}.store(t).LargeProperty(t.Context(), "m", "k", io.Discard)
-	if !errors.Is(err, ErrUnavailable) {
-		t.Errorf("got %v", err)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"e4l2zimbra/finding"
@@ -70,6 +71,19 @@ func (s script) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s script) store(t testing.TB) *Store { return dial(t, s, Options{}).Store("anna", manager) }
+
+func raw(mediaType, body string) func(http.ResponseWriter) {
+	return func(w http.ResponseWriter) {
+		w.Header()["Content-Type"] = []string{mediaType}
+		fmt.Fprint(w, body)
+	}
+}
+
+// inTurn repeats its last answer.
+func inTurn(answers ...func(http.ResponseWriter)) func(http.ResponseWriter) {
+	var calls atomic.Int64
+	return func(w http.ResponseWriter) { answers[min(int(calls.Add(1)), len(answers))-1](w) }
+}
 
 func envelope(body string) string {
 	return `<e:Envelope xmlns:e="http://schemas.xmlsoap.org/soap/envelope/"><e:Body><n:AnyResponse>` + body + `</n:AnyResponse></e:Body></e:Envelope>`

@@ -5,128 +5,109 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"mime"
 	"net/http"
-	"os"
-	"regexp"
-	"strings"
 
 	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/swapclient/internal/soap"
 	"e4l2zimbra/swapclient/internal/wsdl"
 )
 
-// LargeProperty writes out the stored bytes of a large value. They pass through
-// a temporary file, so nothing is written unless all of them came.
-func (s *Store) LargeProperty(ctx context.Context, id, key string, out io.Writer) error {
-	file, err := os.CreateTemp("", "e4l2zimbra-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	defer file.Close()
-	value, err := s.large(ctx, id, key, fileSpool{file})
-	if err == nil {
-		_, err = io.Copy(out, value.Open())
-	}
-	return err
+// largeAnswer is what GetLargeProperty gave, beside the bytes.
+type largeAnswer struct {
+	layout  soap.Layout
+	members mapi.Raw // of a multi-valued property that came as a list
+	raw     *rawBody // nil for an envelope
 }
 
-// fileSpool keeps one value.
-type fileSpool struct{ file *os.File }
-
-func (f fileSpool) Keep(write func(io.Writer) error) (mapi.Blob, error) {
-	counted := &largeWriter{out: f.file}
-	err := write(counted)
-	return mapi.NewBlob(f.file, 0, counted.size), err
-}
-
-// large calls GetLargeProperty (A4).
-func (s *Store) large(ctx context.Context, id, key string, spool mapi.Spool) (mapi.Blob, error) {
+// large calls GetLargeProperty (A4). The entry that it gives has the value.
+func (s *Store) large(ctx context.Context, wanted announcement, spool mapi.Spool) (mapi.Entry, error) {
 	var answer largeAnswer
 	var callErr error
-	written, err := spool.Keep(func(out io.Writer) error {
-		answer, callErr = s.readLarge(ctx, id, key, out)
+	value, err := spool.Keep(func(out io.Writer) error {
+		answer, callErr = s.readLarge(ctx, wanted, out)
 		return callErr
 	})
 	switch {
 	case callErr != nil:
-		return mapi.Blob{}, callErr
+		err = callErr
 	case err != nil:
-		return mapi.Blob{}, spoolError{err}
-	case !answer.raw:
+		err = spoolError{err}
+	case answer.raw != nil:
+		err = s.believe(ctx, wanted, answer.raw)
+	default:
+		s.client.habits.envelopes.Store(true)
 		s.client.tally.confirm(a4, "large values came as base64")
-		return answer.layout.Of(written), nil
-	case answer.openEnded:
-		// Only the closed connection marks the end, as it would a cut. A second reading tells.
-		again, err := s.readLarge(ctx, id, key, io.Discard)
-		if err != nil {
-			return mapi.Blob{}, err
-		}
-		if again.size != answer.size {
-			return mapi.Blob{}, fmt.Errorf("%w: a large value came in two different lengths", ErrUnavailable)
+		if answer.layout != nil {
+			value = answer.layout.Of(value)
 		}
 	}
+	return mapi.Entry{Key: wanted.key, Value: answer.members, Large: &value}, err
+}
+
+// believe fails unless a raw body is the whole value.
+func (s *Store) believe(ctx context.Context, wanted announcement, body *rawBody) error {
+	verdict := s.client.habits.judge(wanted, body)
+	if verdict == errorPage {
+		return &pageError{http.StatusOK}
+	}
+	if verdict == doubtful { // an outage would show here, or else have ended before the second reading
+		if _, err := s.Raw(ctx, wanted.id); err != nil {
+			return err
+		}
+	}
+	if verdict == doubtful || body.openEnded {
+		again, err := s.readLarge(ctx, wanted, io.Discard)
+		if err != nil {
+			return err
+		}
+		if again.raw == nil || again.raw.size != body.size || again.raw.sum != body.sum {
+			return fmt.Errorf("%w: two readings of a large value differ", ErrUnavailable)
+		}
+	}
+	s.client.habits.labels.LoadOrStore(body.mediaType, true)
 	s.client.tally.confirm(a4, "large values came as raw bodies")
-	return written, nil
+	return nil
 }
 
-type largeAnswer struct {
-	layout    soap.Layout
-	raw       bool
-	openEnded bool
-	size      int64
-}
-
-func (s *Store) readLarge(ctx context.Context, id, key string, out io.Writer) (answer largeAnswer, err error) {
-	call := s.call(wsdl.GetLargeProperty, id, s.client.options.StallTimeout, maxLongAnswer)
-	call.args.Key = key
+func (s *Store) readLarge(ctx context.Context, wanted announcement, out io.Writer) (answer largeAnswer, err error) {
+	call := s.call(wsdl.GetLargeProperty, wanted.id, s.client.options.StallTimeout, maxLongAnswer)
+	call.args.Key = wanted.key
 	counted := &largeWriter{out: out}
 	err = s.client.call(ctx, call, func(response *http.Response) error {
-		body := bufio.NewReaderSize(response.Body, largeHeadSize)
-		head, err := body.Peek(largeHeadSize)
+		body := bufio.NewReaderSize(response.Body, headSize)
+		head, err := body.Peek(headSize)
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}
 		mediaType, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
-		if answer.raw = isContent(mediaType, head); !answer.raw {
+		switch {
+		case !s.client.habits.isEnvelope(mediaType, head):
+			answer.raw = &rawBody{mediaType: mediaType, head: string(head), openEnded: isOpenEnded(response)}
+			sum := crc32.NewIEEE()
+			answer.raw.size, err = body.WriteTo(io.MultiWriter(counted, sum))
+			answer.raw.sum = sum.Sum32()
+		case mediaType == "multipart/related", mediaType == "application/dime":
+			err = soap.FormError("the value is an attachment to the envelope, as " + mediaType)
+		case pid.ParseKey(wanted.key).Type&pid.Multi != 0:
+			answer.members, err = soap.DecodeList(body, counted)
+		default:
 			answer.layout, err = soap.DecodeLarge(body, counted)
-			return err
 		}
-		answer.openEnded = response.ContentLength < 0 && len(response.TransferEncoding) == 0 && response.ProtoMajor < 2 && !response.Uncompressed
-		_, err = body.WriteTo(counted)
 		return err
 	})
-	answer.size = counted.size
 	if breaks(err, UnreadableAnswer) {
 		s.client.tally.contradict(a4, "a large value came in an unknown form")
 	}
 	return answer, err
 }
 
-// The server stores a value as a large one from this size on.
-const largeHeadSize = 2040
-
-var (
-	envelopeStart = regexp.MustCompile(`^(\x{FEFF})?\s*(<[?!][^>]*>\s*)*<([\w.-]+:)?Envelope\b`)
-	markupStart   = regexp.MustCompile(`^(\x{FEFF})?\s*<`)
-	pythonError   = regexp.MustCompile(`(?i)^\s*(<pre>\s*)?(mod_python error|traceback \(most recent call last\))`)
-	ourEnvelope   = regexp.MustCompile(`(?i)GetLargeProperty|zolera\.com/schemas/ZSI`)
-)
-
-// isContent reports whether a body is the raw value. A value can itself be a web
-// page or even a SOAP message, so that is believed only under a binary media type.
-// All else goes to the SOAP decoder, which refuses what is no envelope.
-func isContent(mediaType string, head []byte) bool {
-	isText := mediaType == "" || strings.HasPrefix(mediaType, "text/") || strings.HasSuffix(mediaType, "xml") || strings.HasSuffix(mediaType, "json")
-	switch {
-	case !isText:
-		return !pythonError.Match(head) && (!envelopeStart.Match(head) || !ourEnvelope.Match(head))
-	case len(head) < largeHeadSize && mediaType != "", mediaType == "text/html", len(head) == 0:
-		return false
-	}
-	return !markupStart.Match(head) && !pythonError.Match(head)
+// isOpenEnded reports whether only the closed connection marks a body's end, as it would a cut.
+func isOpenEnded(response *http.Response) bool {
+	return response.ContentLength < 0 && len(response.TransferEncoding) == 0 && response.ProtoMajor < 2 && !response.Uncompressed
 }
 
 // spoolError is this machine's failure, whatever it may look like.

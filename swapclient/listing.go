@@ -2,6 +2,7 @@ package swapclient
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"e4l2zimbra/mapi"
@@ -13,18 +14,42 @@ import (
 // and is negative where unknown. A top folder that the server will not let
 // anyone read is an empty listing.
 func (s *Store) List(ctx context.Context, folderID string, expectedRows int) (*mapi.Listing, error) {
-	listing, err := s.list(ctx, folderID, expectedRows)
-	if err == nil || !isUnreadable(err) || !isTopID(folderID) && !s.knownFolders()[folderID] {
-		return listing, err
+	if !isTopID(folderID) && !s.knownFolders()[folderID] {
+		return s.list(ctx, folderID, expectedRows)
 	}
-	for _, spelling := range []string{topID, otherTopID} {
-		if spelling != folderID && isTopID(folderID) {
-			if listing, err = s.list(ctx, spelling, expectedRows); err == nil || !isUnreadable(err) {
-				return listing, err
-			}
+	spellings := []string{folderID}
+	for _, other := range []string{topID, otherTopID} {
+		if other != folderID && isTopID(folderID) {
+			spellings = append(spellings, other)
+		}
+	}
+	for _, id := range spellings {
+		var listing *mapi.Listing
+		shown, err := s.ifShown(ctx, func() (err error) {
+			listing, err = s.list(ctx, id, expectedRows)
+			return err
+		})
+		if shown || err != nil {
+			return listing, err
 		}
 	}
 	return &mapi.Listing{Props: mapi.Props{}}, nil
+}
+
+// ifShown reads an object that a server may keep to itself. A passing failure
+// must not count as that, so it has to come again once the server is seen to work.
+func (s *Store) ifShown(ctx context.Context, read func() error) (bool, error) {
+	err := read()
+	if isUnreadable(err) && !errors.Is(err, ErrNotFound) {
+		if _, err := s.folderList(ctx); err != nil {
+			return false, err
+		}
+		err = read()
+	}
+	if isUnreadable(err) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 func (s *Store) knownFolders() map[string]bool {
@@ -35,21 +60,18 @@ func (s *Store) knownFolders() map[string]bool {
 
 func (s *Store) list(ctx context.Context, folderID string, expectedRows int) (*mapi.Listing, error) {
 	c, folders := s.client, s.knownFolders()
-	listing, nameless := &mapi.Listing{}, 0
+	listing, builder, nameless := &mapi.Listing{}, c.builder(nil), 0
 	call := s.call(wsdl.GetObject, folderID, c.listingPatience(expectedRows), maxLongAnswer)
 	own, summary, err := s.getObject(ctx, call, maxRows, func(id string, entries []mapi.Entry) error {
 		if _, isFolder := folders[id]; isFolder || typeOf(entries) == folderType {
 			return nil
 		}
-		item, err := c.builder(nil).Item(id, entries)
-		switch {
-		case err != nil:
-		case id == "":
+		if id == "" {
 			nameless++
-		case !strings.HasPrefix(item.Props.Text(pid.MessageClass), "IPF."):
-			listing.Rows = append(listing.Rows, rowOf(item))
+		} else if row := builder.Row(id, entries); !strings.HasPrefix(row.Class, "IPF.") {
+			listing.Rows = append(listing.Rows, row)
 		}
-		return err
+		return nil
 	})
 	if err != nil {
 		return nil, err
@@ -63,15 +85,6 @@ func (s *Store) list(ctx context.Context, folderID string, expectedRows int) (*m
 	}
 	c.count(listing)
 	return listing, nil
-}
-
-func rowOf(item *mapi.Item) mapi.Row {
-	props := item.Props
-	return mapi.Row{
-		ID: item.ID, Class: props.Text(pid.MessageClass), Subject: props.Text(pid.Subject),
-		Flags: item.Flags(), HasFlags: props.Has(pid.MessageFlags), Size: int64(uint32(props.Int(pid.MessageSize))),
-		Delivered: props.Time(pid.MessageDeliveryTime), Modified: props.Time(pid.LastModificationTime),
-	}
 }
 
 // count is A2's guard. MAPI counts hidden, associated items apart from the others.

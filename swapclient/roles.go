@@ -60,8 +60,12 @@ func (s *Store) assignRoles(ctx context.Context, folders []mapi.Folder, list Lis
 // ownEntries gives none for an object that the server keeps to itself.
 func (s *Store) ownEntries(ctx context.Context, id string) ([]mapi.Entry, error) {
 	call := s.call(wsdl.GetObject, id, s.client.options.StallTimeout, maxObjectAnswer)
-	own, _, err := s.getObject(ctx, call, maxRows, func(string, []mapi.Entry) error { return nil })
-	if isUnreadable(err) || breaks(err, UnreadableAnswer) || breaks(err, OverLimit) {
+	var own entryList
+	shown, err := s.ifShown(ctx, func() (err error) {
+		own, _, err = s.getObject(ctx, call, maxRows, func(string, []mapi.Entry) error { return nil })
+		return err
+	})
+	if !shown && err == nil || breaks(err, UnreadableAnswer) || breaks(err, OverLimit) {
 		return nil, nil
 	}
 	return own.entries, err

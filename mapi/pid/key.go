@@ -1,6 +1,7 @@
 package pid
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"sync"
@@ -56,12 +57,31 @@ func parseKey(text string) Key {
 	return Key{ID: ID{Name: text}}
 }
 
+// aliases are the names that other MAPI headers and libraries use.
+var aliases = map[string]string{
+	"PR_ATTACH_DATA":       "PR_ATTACH_DATA_BIN",
+	"PR_ATTACH_CONTENTID":  "PR_ATTACH_CONTENT_ID",
+	"PR_ATTACH_MIME_TYPE":  "PR_ATTACH_MIME_TAG",
+	"PR_ATTACH_HIDDEN":     "PR_ATTACHMENT_HIDDEN",
+	"PR_HAS_ATTACH":        "PR_HASATTACH",
+	"PR_HTML_BODY":         "PR_HTML",
+	"PR_INTERNET_CODEPAGE": "PR_INTERNET_CPID",
+	"PR_FLAG_ICON":         "PR_FOLLOWUP_ICON",
+	"PR_MTS_ID":            "PR_MESSAGE_SUBMISSION_ID",
+	"PR_MTS_REPORT_ID":     "PR_MESSAGE_SUBMISSION_ID",
+}
+
+func named(name string) (ID, bool) {
+	id, ok := byName[cmp.Or(aliases[name], name)]
+	return id, ok
+}
+
 func symbolicKey(text string) (Key, bool) {
-	if id, ok := byName[text]; ok {
+	if id, ok := named(text); ok {
 		return Key{ID: id}, true
 	}
 	for suffix, width := range map[string]Type{"_A": String8, "_W": String} {
-		if id, ok := byName[strings.TrimSuffix(text, suffix)]; ok {
+		if id, ok := named(strings.TrimSuffix(text, suffix)); ok {
 			return Key{ID: id, Type: id.Type()&Multi | width}, true
 		}
 	}

@@ -34,6 +34,14 @@ func TestParseKey(t *testing.T) {
 	}
 }
 
+func TestEveryAliasIsAProperty(t *testing.T) {
+	for alias, name := range aliases {
+		if id, ok := byName[name]; !ok || ParseKey(alias).ID != id {
+			t.Errorf("%s is not %s", alias, name)
+		}
+	}
+}
+
 func TestKeyCacheIsBounded(t *testing.T) {
 	for i := range 2 * maxCachedKeys {
 		ParseKey(fmt.Sprint("key", i))

@@ -137,7 +137,7 @@ func (d *decoder) stream(holder int) error {
 		return d.close(&e)
 	}
 	waiting := e
-	if err := d.hold(6*rawSize + len(e.fields[valueField].Text)); err != nil {
+	if err := d.hold(6*RawSize + len(e.fields[valueField].Text)); err != nil {
 		return err
 	}
 	return d.whenResolved(func() error { return d.close(&waiting) })
@@ -149,7 +149,7 @@ var errRepeatedField = FormError("an element has more than one key, value or sta
 func (d *decoder) whenResolved(step func() error) error {
 	d.queue = append(d.queue, step)
 	if len(d.refs.awaited) > 0 {
-		return d.hold(2 * rawSize)
+		return d.hold(2 * RawSize)
 	}
 	return d.flush()
 }

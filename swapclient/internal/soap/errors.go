@@ -3,6 +3,7 @@ package soap
 import (
 	"bytes"
 	"errors"
+	"strings"
 
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/swapclient/internal/xmlscan"
@@ -76,7 +77,7 @@ func (f *faultText) fault() *Fault {
 
 // IsZero reports whether a result's key or an entry's status says that all is as usual (A3, A5).
 func IsZero(word string) bool {
-	if word == "" || word == "0" || word == "None" {
+	if word == "" || word == "0" || word == "None" || word == "S_OK" || strings.EqualFold(word, "OK") {
 		return true
 	}
 	number, ok := mapi.Raw{Kind: mapi.RawString, Text: word}.Int()

@@ -36,11 +36,17 @@ func DecodeLarge(source io.Reader, out io.Writer) (Layout, error) {
 		return nil, d.problem
 	}
 	if len(d.pieces) == 0 {
-		return nil, FormError("the answer holds no data element")
+		return nil, errNoData
 	}
 	var layout Layout
 	err := d.expand(&layout, d.pieces, 0)
 	return layout, err
+}
+
+var errNoData = FormError("the answer holds no data element")
+
+func errTwoCandidates(first, second string) error {
+	return FormError("both " + first + " and " + second + " could be the data")
 }
 
 // piece is a run of the bytes written, or a reference to some that come later.
@@ -90,7 +96,7 @@ func (d *largeDecoder) element() error {
 			d.refs.define(id, mapi.Raw{Kind: mapi.RawString}) // an empty key or status may refer to it
 		}
 		d.defined[id] = append([]piece{}, d.pieces[first:]...)
-		err = d.hold(2*rawSize + len(id.long) + rawSize*(len(d.pieces)-first))
+		err = d.hold(2*RawSize + len(id.long) + RawSize*(len(d.pieces)-first))
 		if delete(d.wanted, id); isTarget {
 			d.pieces = d.pieces[:first]
 		}
@@ -98,7 +104,7 @@ func (d *largeDecoder) element() error {
 	if err != nil {
 		return err
 	}
-	return d.hold(rawSize)
+	return d.hold(RawSize)
 }
 
 func (d *largeDecoder) isDescription(name string, attrs attributes) bool {
@@ -127,7 +133,7 @@ func (d *largeDecoder) description(name string) error {
 func (d *largeDecoder) reference(id elementID) error {
 	if pieces, ok := d.defined[id]; ok {
 		d.pieces = append(d.pieces, pieces...)
-		if err := d.hold(rawSize * len(pieces)); err != nil {
+		if err := d.hold(RawSize * len(pieces)); err != nil {
 			return err
 		}
 	} else {
@@ -198,7 +204,7 @@ func (d *largeDecoder) addChunk(name string, start int64, isTarget bool) {
 		return
 	}
 	if d.chunkName != "" && family(d.chunkName) != family(name) {
-		d.note(FormError("both " + d.chunkName + " and " + name + " could be the data"))
+		d.note(errTwoCandidates(d.chunkName, name))
 	}
 	d.chunkName = name
 }

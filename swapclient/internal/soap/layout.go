@@ -48,7 +48,7 @@ func (l *Layout) add(p piece) {
 }
 
 func (d *largeDecoder) expand(layout *Layout, pieces []piece, depth int) error {
-	const maxPieces = MaxHeld / rawSize
+	const maxPieces = MaxHeld / RawSize
 	if d.expanded += len(pieces); depth > xmlscan.MaxDepth || d.expanded > maxPieces {
 		return LimitError("references form a cycle or multiply the chunks")
 	}

@@ -107,7 +107,7 @@ func (r *reader) resolve(raw *mapi.Raw, depth int) (size int64, err error) {
 	if depth > xmlscan.MaxDepth {
 		return 0, LimitError("references form a cycle or are nested too deeply")
 	}
-	size = rawSize + int64(len(raw.Text))
+	size = RawSize + int64(len(raw.Text))
 	if r.spent += size; r.spent > allowance+maxExpansion*r.scanner.Offset() {
 		return 0, LimitError("references multiply the answer more than 64 times")
 	}

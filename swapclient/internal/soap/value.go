@@ -15,7 +15,8 @@ const (
 	rawReference // Text is an id that has not been defined yet
 )
 
-const rawSize = 64 // of a mapi.Raw in memory
+// RawSize is that of a mapi.Raw in memory.
+const RawSize = 64
 
 // attributes are those of a start tag that matter. They point into the scanner.
 type attributes struct {
@@ -85,7 +86,7 @@ func (r *reader) content(repeats bool) (mapi.Raw, error) {
 	var err error
 	if len(attrs.href) > 0 {
 		if raw = r.refs.follow(newID(attrs.href)); raw.Kind == rawReference {
-			err = r.hold(2*rawSize + len(raw.Text))
+			err = r.hold(2*RawSize + len(raw.Text))
 		}
 		if err == nil {
 			_, err = r.children(r.skip)
@@ -95,7 +96,7 @@ func (r *reader) content(repeats bool) (mapi.Raw, error) {
 	}
 	if err == nil && len(attrs.id) > 0 {
 		r.refs.define(id, raw)
-		err = r.hold(rawSize/2 + len(id.long) + len(raw.Text))
+		err = r.hold(RawSize/2 + len(id.long) + len(raw.Text))
 	}
 	return raw, err
 }
@@ -138,7 +139,7 @@ func (r *reader) addMember(list *mapi.Raw) error {
 	}
 	r.text = r.text[:0]
 	list.Kind, list.Members = mapi.RawList, append(list.Members, member)
-	return r.hold(rawSize + len(member.Name) + len(member.Text))
+	return r.hold(RawSize + len(member.Name) + len(member.Text))
 }
 
 // noLooseText refuses markup inside a value's text, which would otherwise lose the text.

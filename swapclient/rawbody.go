@@ -1,0 +1,117 @@
+package swapclient
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/pid"
+)
+
+const (
+	headSize = 2048
+	// leastLarge is the size of a value that takes 2,040 characters in base64.
+	leastLarge = 1530
+)
+
+// rawBody is an answer with status 200 that is no envelope: the value itself, or an error page (A4).
+type rawBody struct {
+	mediaType string
+	head      string
+	size      int64
+	sum       uint32
+	openEnded bool
+}
+
+// habits is how the server has sent large values so far.
+type habits struct {
+	envelopes atomic.Bool
+	labels    sync.Map // the media types of raw values
+}
+
+var (
+	envelopeStart = regexp.MustCompile(`^(\x{FEFF})?\s*(<[?!][^>]*>\s*)*<([\w.-]+:)?Envelope\b`)
+	ourEnvelope   = regexp.MustCompile(`(?s)<([\w.-]+:)?Envelope\b.*?(?i:GetLargeProperty|zolera\.com/schemas/ZSI|[<:]Fault\b)`)
+	markupStart   = regexp.MustCompile(`^(\x{FEFF})?\s*<`)
+	htmlTag       = words(`<(!doctype html|html|head|title|body|h1|pre)\b`)
+	pythonError   = words(`^\s*(<pre>\s*)?(mod_python error|traceback \(most recent call last\))`)
+	statusPage    = words(`<(title|h1)>\s*((http |error )*[45]\d\d\b|(error|internal server error|service (temporarily )?unavailable|bad gateway|proxy error)\s*<)|` +
+		`<pre>\s*mod_python error`)
+	markupFile = words(`\.(\w?html?|mht|xml|txt|asp|php|doc|xls)$|^text/|html`)
+)
+
+func isTextType(mediaType string) bool {
+	return mediaType == "" || strings.HasPrefix(mediaType, "text/") || strings.HasSuffix(mediaType, "xml") || strings.HasSuffix(mediaType, "json")
+}
+
+// isEnvelope tells SWAP's answer from a value, which can itself be a SOAP message.
+func (h *habits) isEnvelope(mediaType string, head []byte) bool {
+	if bytes.HasPrefix(head, []byte("\xFF\xFE")) || bytes.HasPrefix(head, []byte("\xFE\xFF")) {
+		head = bytes.ReplaceAll(head[2:], []byte{0}, nil)
+	}
+	if !bytes.Contains(head, []byte("Envelope")) {
+		return false
+	}
+	_, sendsRaw := h.labels.Load(mediaType)
+	return isTextType(mediaType) && (!sendsRaw || h.envelopes.Load()) && envelopeStart.Match(head) || ourEnvelope.Match(head)
+}
+
+type verdict int
+
+const (
+	theValue verdict = iota
+	errorPage
+	doubtful
+)
+
+// judge weighs a raw body. A value can be a web page, and servers label freely, so no one sign is enough.
+func (h *habits) judge(wanted announcement, body *rawBody) verdict {
+	isMarkup := markupStart.MatchString(body.head)
+	_, sendsRaw := h.labels.Load(body.mediaType)
+	switch {
+	case slices.Contains(wanted.sizes, body.size) && (body.size > 0 || !h.envelopes.Load()):
+		return theValue
+	case pythonError.MatchString(body.head):
+		return errorPage
+	case strings.ContainsFunc(body.head, isControl):
+		return theValue
+	case isMarkup && statusPage.MatchString(body.head):
+		if isTextType(body.mediaType) || !wanted.mayBeHTML() {
+			return errorPage
+		}
+		return doubtful
+	case !isTextType(body.mediaType):
+		return theValue
+	case body.size == 0 && sendsRaw:
+		return doubtful
+	case body.size < leastLarge && (body.mediaType != "" || isMarkup || !sendsRaw):
+		return errorPage
+	case !isMarkup && body.mediaType != "text/html":
+		return theValue
+	case h.envelopes.Load(), htmlTag.MatchString(body.head) && !wanted.mayBeHTML():
+		return errorPage
+	}
+	return doubtful
+}
+
+// isControl reports whether a character is one that no page has.
+func isControl(r rune) bool { return r < '\t' || '\r' < r && r < ' ' }
+
+// mayBeHTML reports whether the value is text, or a file whose name or type allows a web page.
+func (a announcement) mayBeHTML() bool {
+	key := pid.ParseKey(a.key)
+	if key.ID != pid.AttachData {
+		return key.ID == pid.HTML || key.Type == pid.String || key.Type == pid.String8
+	}
+	return slices.ContainsFunc(a.beside, func(entry mapi.Entry) bool {
+		switch pid.ParseKey(entry.Key).ID {
+		case pid.AttachLongFilename, pid.AttachFilename, pid.AttachExtension, pid.AttachMIMETag, pid.DisplayName:
+			return markupFile.MatchString(entry.Value.Word())
+		}
+		return false
+	})
+}
