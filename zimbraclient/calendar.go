@@ -18,9 +18,9 @@ func (r SetCalendarItem) encode(w *requestWriter) decoder {
 		name = "SetTask"
 	}
 	w.begin(name, number("l", r.Folder), optional("tn", joinTags(r.Tags)), when(r.Silent, attr{"noNextAlarm", "1"}))
-	w.invite("default", r.Default)
+	w.invite("default", r.UID, r.Default)
 	for _, exception := range r.Exceptions {
-		w.invite("except", exception)
+		w.invite("except", r.UID, exception)
 	}
 	if len(r.Replies) > 0 {
 		w.open("replies")
@@ -32,9 +32,16 @@ func (r SetCalendarItem) encode(w *requestWriter) decoder {
 	return calendarItemID
 }
 
-func (w *requestWriter) invite(element string, invite Invite) {
+func (w *requestWriter) invite(element, uid string, invite Invite) {
 	w.open(element, optional("ptst", invite.PartStat))
 	w.message(invite.MIME)
+	if invite.Calendar != "" {
+		w.open("inv")
+		// Zimbra demands both attributes, and goes by the text.
+		w.text("content", invite.Calendar, attr{"uid", uid}, attr{"summary", uid})
+		w.close()
+	}
+	w.close()
 	w.close()
 }
 
@@ -67,6 +74,7 @@ func (r Silence) encode(w *requestWriter) decoder {
 // GetCalendarItem reads an appointment or a task into Result.Calendar. A
 // missing one is CodeNoSuchCalendarItem.
 type GetCalendarItem struct {
+	ID  ID // where UID is empty
 	UID string
 	// WithFiles also lists each component's files, for which Zimbra parses its MIME.
 	WithFiles bool
@@ -74,7 +82,7 @@ type GetCalendarItem struct {
 
 func (r GetCalendarItem) encode(w *requestWriter) decoder {
 	// This handler and GetTask's are one, and find both kinds.
-	w.begin("GetAppointment", attr{"uid", r.UID}, attr{"sync", "1"}, when(r.WithFiles, attr{"includeContent", "1"}))
+	w.begin("GetAppointment", optional("uid", r.UID), when(r.UID == "", number("id", r.ID)), attr{"sync", "1"}, when(r.WithFiles, attr{"includeContent", "1"}))
 	return func(response *memberResponse) (Result, bool) {
 		item := cmp.Or(response.Appointment, response.Task)
 		if item == nil {

@@ -125,26 +125,10 @@ func (a *Account) Contacts(ctx context.Context, query Query) iter.Seq2[Stored, e
 // contactsByID asks for each contact on its own: a missing one fails a list.
 func (a *Account) contactsByID(ctx context.Context, query Query, emit func([]Stored) bool) error {
 	for ids := range query.idPages() {
-		batch := a.NewBatch()
-		for _, id := range ids {
-			if err := batch.Add(ctx, GetContact{id}); err != nil {
-				return err
-			}
-		}
-		answer, err := batch.Send(ctx)
-		if batch.Truncate(0); err != nil {
+		page, err := a.readEach(ctx, ids, func(id ID) Request { return GetContact{id} },
+			func(read Result) Stored { return read.Contact.stamped(query.Header) })
+		if err != nil || !emit(query.narrow(page)) {
 			return err
-		}
-		var page []Stored
-		for _, result := range answer.Results {
-			if result.Err == nil {
-				page = append(page, result.Contact.stamped(query.Header))
-			} else if !IsFault(result.Err, CodeNoSuchContact, CodeNoSuchItem) {
-				return result.Err
-			}
-		}
-		if !emit(query.narrow(page)) {
-			break
 		}
 	}
 	return nil

@@ -35,23 +35,22 @@ func (w *requestWriter) begin(name string, attrs ...attr) {
 	w.open(name+"Request", append([]attr{mailNamespace, number("requestId", w.index)}, attrs...)...)
 }
 
-// message writes an <m> element that holds a MIME message or names its upload.
+// message opens an <m> element that holds a MIME message or names its upload.
 func (w *requestWriter) message(mime Content, attrs ...attr) {
-	if w.err != nil {
-		return
-	}
 	room := min(largestInline, int64(inlineBudget-(w.buf.Len()-w.start)))
 	if limit := w.account.opened.MessageLimit; limit > 0 {
 		room = min(room, limit)
 	}
 	mark := w.buf.Len()
-	if mime.Size <= room {
-		w.tag("m", attrs, "><content><![CDATA[")
+	if w.err == nil && mime.Size <= room {
+		w.open("m", attrs...)
+		w.buf.WriteString("<content><![CDATA[")
 		rendered, fits := w.render(mime, room)
 		if fits && survivesInline(rendered) {
-			w.buf.WriteString("]]></content></m>")
+			w.buf.WriteString("]]></content>")
 			return
 		}
+		w.unclosed = w.unclosed[:len(w.unclosed)-1]
 		if fits {
 			mime = Content{int64(len(rendered)), func(to io.Writer) error {
 				_, err := to.Write(rendered)
@@ -61,7 +60,7 @@ func (w *requestWriter) message(mime Content, attrs ...attr) {
 	}
 	upload := w.upload(mime, "message.eml", "message/rfc822")
 	w.buf.Truncate(mark)
-	w.leaf("m", append(attrs, attr{"aid", upload})...)
+	w.open("m", append(attrs, attr{"aid", upload})...)
 }
 
 // render writes content straight into the buffer, unless it outgrows room.

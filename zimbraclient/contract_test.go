@@ -71,6 +71,7 @@ func runContract(t *testing.T, url string, admin Credentials, address string) {
 	for name, test := range map[string]func(sandbox){
 		"info": sandbox.info, "mail": sandbox.mail, "changes": sandbox.changes, "batches": sandbox.batches, "paging": sandbox.paging,
 		"folders": sandbox.folders, "sharing": sandbox.sharing, "contacts": sandbox.contacts, "series": sandbox.series, "task": sandbox.task,
+		"odd series": sandbox.oddSeries,
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := sandbox{T: t, Account: account, peer: peer, unique: "e4l2zimbra-test-" + rand.Text()}
@@ -326,7 +327,7 @@ agenda
 --b--
 `
 	filled := strings.NewReplacer("{kind}", kind, "{uid}", s.unique, "{lines}", lines).Replace(mime)
-	return Invite{"AC", text(strings.ReplaceAll(filled, "\n", "\r\n"))}
+	return Invite{PartStat: "AC", MIME: text(strings.ReplaceAll(filled, "\n", "\r\n"))}
 }
 
 // silence checks that a stored item rings until it is silenced, and is unchanged then.
@@ -353,6 +354,25 @@ func (s sandbox) series() {
 	same(s.T, []string{got.Default.Rule, got.Default.Excluded[0].Text[:15], got.Exceptions[0].Summary, s.part(got.Default.Files[0])},
 		[]string{"FREQ=WEEKLY;COUNT=5;INTERVAL=1;BYDAY=MO", "20990112T090000", "Moved", "agenda"})
 	s.silence(got)
+}
+
+// oddSeries covers what no recorded exchange shows.
+func (s sandbox) oddSeries() {
+	const event = "DTSTART:20990105T090000Z\nDTEND:20990105T100000Z\nRRULE:FREQ=WEEKLY;COUNT=5\nEXDATE:20990105T090000Z\n"
+	series := Invite{
+		MIME: text("Content-Type: multipart/alternative; boundary=b\r\n\r\n--b\r\nContent-Type: text/plain\r\n\r\nC:\\new\r\n--b--\r\n"),
+		Calendar: strings.ReplaceAll("BEGIN:VCALENDAR\nVERSION:2.0\nMETHOD:PUBLISH\nBEGIN:VEVENT\nUID:"+s.unique+
+			"\nDTSTAMP:20240101T000000Z\n"+event+"END:VEVENT\nEND:VCALENDAR\n", "\n", "\r\n"),
+	}
+	moved := s.invite("VEVENT", "RECURRENCE-ID:20990119T090000Z\nDTSTART:20990120T090000Z\nATTACH;ENCODING=BASE64;VALUE=BINARY:AA==")
+	id := s.do(SetCalendarItem{s.folder, CalendarItem{UID: s.unique, Default: series, Exceptions: []Invite{moved}}}).ID
+	if list := collect(s.T, s.CalendarItems(s.Context(), Query{Folder: s.folder})); len(list) != 1 || list[0].ID != id || list[0].UID != s.unique {
+		s.Errorf("a series without its first occurrence is listed as %+v", list)
+	}
+	got := s.do(GetCalendarItem{ID: id, WithFiles: true}).Calendar
+	if got.Default.Description != `C:\new` || len(got.Exceptions) != 1 || len(got.Exceptions[0].Files) != 1 {
+		s.Errorf("got %+v", got)
+	}
 }
 
 func (s sandbox) task() {

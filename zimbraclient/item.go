@@ -79,10 +79,12 @@ type Member struct {
 
 // CalendarItem is an appointment or a task, with its whole series.
 type CalendarItem struct {
-	Task       bool
-	UID        string
-	Tags       []string
-	Default    Invite
+	Task    bool
+	UID     string
+	Tags    []string
+	Default Invite
+	// Exceptions lose their files unless they have a binary ATTACH. Those with
+	// files or a long body must come first (processNewInviteExceptions).
 	Exceptions []Invite
 	Replies    []Reply
 	// Silent keeps even future reminders from ringing.
@@ -93,6 +95,9 @@ type CalendarItem struct {
 type Invite struct {
 	PartStat string // the mailbox owner's answer: NE, AC, TE or DE
 	MIME     Content
+	// Calendar, if set, is the component once more, as iCalendar. Zimbra then
+	// takes only the body and files from MIME, and the body exactly as it is.
+	Calendar string
 }
 
 // Reply is an attendee's answer, as the organizer's copy holds it.

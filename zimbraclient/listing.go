@@ -46,12 +46,6 @@ func (a *Account) Messages(ctx context.Context, query Query) iter.Seq2[Stored, e
 	return a.search(ctx, "message", query)
 }
 
-// CalendarItems lists appointments and tasks by ascending id, without Stamp.
-func (a *Account) CalendarItems(ctx context.Context, query Query) iter.Seq2[Stored, error] {
-	query.Header = ""
-	return a.search(ctx, "appointment,task", query)
-}
-
 // listing turns a producer of pages into a sequence that ends with its error.
 func listing(produce func(emit func([]Stored) bool) error) iter.Seq2[Stored, error] {
 	return func(yield func(Stored, error) bool) {
@@ -123,7 +117,8 @@ func (a *Account) searchPage(ctx context.Context, types string, query Query, ids
 	var w xmlWriter
 	wantHeader := query.Header != ""
 	w.open("SearchRequest", mailNamespace, attr{"types", types}, attr{"sortBy", "idAsc"}, number("limit", pageSize),
-		attr{"includeTagDeleted", "1"}, when(wantHeader, attr{"fetch", "all"}), when(wantHeader, attr{"max", "1"}))
+		attr{"includeTagDeleted", "1"}, when(types == calendarTypes, attr{"resultMode", "IDS"}),
+		when(wantHeader, attr{"fetch", "all"}), when(wantHeader, attr{"max", "1"}))
 	if wantHeader {
 		w.leaf("header", attr{"n", query.Header})
 	}
@@ -132,23 +127,22 @@ func (a *Account) searchPage(ctx context.Context, types string, query Query, ids
 	if err != nil {
 		return nil, false, err
 	}
-	for i, hit := range slices.Concat(response.Tasks, response.Appointments, response.Messages) {
+	for _, hit := range slices.Concat(response.IDs, response.Messages) {
 		item := hit.stored()
-		item.Task, item.Stamp = i < len(response.Tasks), strings.TrimSpace(hit.Headers.value(query.Header))
+		item.Stamp = strings.TrimSpace(hit.Headers.value(query.Header))
 		page = append(page, item)
 	}
-	if page = query.narrow(page); response.More && len(page) == 0 {
+	if page = (Query{Above: query.Above}).narrow(page); response.More && len(page) == 0 {
 		return nil, false, unknown(errors.New("a listing promises more items but does not advance"))
 	}
 	return page, response.More, nil
 }
 
 type searchResponse struct {
-	XMLName      struct{}  `xml:"SearchResponse"`
-	More         bool      `xml:"more,attr"`
-	Messages     []wireHit `xml:"m"`
-	Appointments []wireHit `xml:"appt"`
-	Tasks        []wireHit `xml:"task"`
+	XMLName  struct{}  `xml:"SearchResponse"`
+	More     bool      `xml:"more,attr"`
+	Messages []wireHit `xml:"m"`
+	IDs      []wireHit `xml:"hit"`
 }
 
 type wireHit struct {
@@ -174,4 +168,24 @@ func (i *wireItem) stored() Stored {
 		ID: ID(i.ID), Folder: ID(i.Folder), Rev: i.Rev, Modified: i.Modified, Flags: i.Flags,
 		Tags: splitTags(i.Tags), Date: time.UnixMilli(i.Date).UTC(), Size: i.Size, UID: i.UID,
 	}
+}
+
+// readEach asks for each item on its own, and leaves out those that are gone.
+func (a *Account) readEach(ctx context.Context, ids []ID, request func(ID) Request, stored func(Result) Stored) (page []Stored, _ error) {
+	batch := a.NewBatch()
+	defer batch.Truncate(0)
+	for _, id := range ids {
+		if err := batch.Add(ctx, request(id)); err != nil {
+			return nil, err
+		}
+	}
+	answer, err := batch.Send(ctx)
+	for _, result := range answer.Results {
+		if result.Err == nil {
+			page = append(page, stored(result))
+		} else if !IsFault(result.Err, CodeNoSuchCalendarItem, CodeNoSuchContact, CodeNoSuchItem) {
+			return nil, result.Err
+		}
+	}
+	return page, err
 }

@@ -138,10 +138,6 @@ func TestRecordedListings(t *testing.T) {
 		same(t, first.Tags, []string{"Important", "Implicit", "a,b"})
 		break
 	}
-	same(t, collect(t, replay(t, "118").CalendarItems(t.Context(), Query{}))[1:], []Stored{
-		{ID: 262, Folder: 10, Rev: 10, Modified: 10, Date: time.UnixMilli(1798909632000), UID: "meeting"},
-		{ID: 264, Folder: 15, Rev: 11, Modified: 11, Date: time.UnixMilli(1798909632000), UID: "t1", Task: true},
-	})
 	same(t, collect(t, replay(t, "65").Contacts(t.Context(), Query{Header: "e4lId"}))[0],
 		Stored{ID: 324, Folder: 7, Rev: 61, Modified: 61, Date: time.UnixMilli(1798908742000), Tags: []string{"Important"}, Stamp: "4711"})
 }

@@ -135,9 +135,9 @@ func TestSourceTextCannotAddALine(t *testing.T) {
 }
 
 func TestPathsThatZimbraBreaksAreReported(t *testing.T) {
-	inBerlin(t, itemOf(review, mapi.Props{pid.Body: `see \\files\News`})).wantFindings(t, backslashBreak)
+	inBerlin(t, itemOf(review, mapi.Props{pid.Subject: `see \\files\News`})).wantFindings(t, backslashBreak)
 	inBerlin(t, itemOf(review, mapi.Props{pid.Location: `C:\new`})).wantFindings(t, backslashBreak)
-	inBerlin(t, itemOf(review, mapi.Props{pid.Body: "see C:\\old\\\nnext"})).wantFindings(t)
+	inBerlin(t, itemOf(review, mapi.Props{pid.Body: `C:\new`, pid.Location: `C:\old`})).wantFindings(t)
 }
 
 func TestBadTimesDoNotCostTheItem(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"e4l2zimbra/mapping/contentline"
@@ -33,6 +34,10 @@ type details struct {
 	busy      busyStatus
 	cancelled bool
 	progress  *progress // of a task
+
+	// From the survey of the body.
+	hasBackslashN bool
+	bulk          int
 }
 
 // alarm rings at a time, or else some minutes before the start.
@@ -92,13 +97,22 @@ func (c component) write(out *contentline.Writer, form form) {
 	out.Raw("SEQUENCE", strconv.Itoa(c.sequence))
 	c.start.write(out, "DTSTART")
 	c.end.write(out, end)
-	if c.rule != "" {
-		out.Raw("RRULE", c.rule)
+	if rule := c.rule; rule != "" {
+		if form.forZimbra {
+			// Zimbra forgets it (ZRecur.toString), so a read-back would differ.
+			rule, _, _ = strings.Cut(rule, ";WKST=")
+		}
+		out.Raw("RRULE", rule)
 	}
 	for _, deleted := range c.deleted {
 		deleted.write(out, "EXDATE")
 	}
 	c.writeContent(out, form)
+	if form.forZimbra && !c.replaces.wall.IsZero() && len(c.files) > 0 {
+		// Zimbra looks for files only in the series' message. This one byte, which it
+		// shows nowhere, has it keep an exception's too (Invite.addIcalendarAttach).
+		out.Raw("ATTACH", "AA==", param("ENCODING", "BASE64"), param("VALUE", "BINARY"))
+	}
 	if c.progress != nil {
 		c.progress.write(out)
 	} else {

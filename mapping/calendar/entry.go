@@ -59,7 +59,7 @@ func (e *Entry) Parts(uid, stamp string) []zimbraclient.CalendarItem {
 			Replies: part.master.replies(),
 			Silent:  part.past,
 		}
-		for _, exception := range part.exceptions {
+		for _, exception := range bulkiestFirst(part.exceptions) {
 			items[i].Exceptions = append(items[i].Exceptions, e.invite(exception, form))
 		}
 	}

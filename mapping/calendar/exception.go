@@ -14,8 +14,12 @@ import (
 // attachmentIsException is a bit of pid.AttachmentFlags ([MS-OXOCAL] 2.2.10.1.2).
 const attachmentIsException = 0x2
 
-// maxRepeatedBytes bounds the copies of a series' files in its changed occurrences.
-const maxRepeatedBytes = 64 << 20
+// These bound the copies of a series' files in its changed occurrences. For each
+// occurrence Zimbra writes all earlier ones anew (CalendarItem.modifyBlob).
+const (
+	maxRepeatedBytes  = 64 << 20
+	maxRewrittenBytes = 512 << 20
+)
 
 func isException(a mapi.Attachment) bool {
 	return a.Embedded != nil && (a.Props.Int(pid.AttachmentFlags)&attachmentIsException != 0 ||
@@ -73,7 +77,7 @@ func (s *seriesMapper) share(series content) content {
 	for _, file := range series.files {
 		size += s.entry.files[file].Content.Size
 	}
-	if size*int64(len(s.series.Exceptions)) > maxRepeatedBytes {
+	if n := int64(len(s.series.Exceptions)); size*n > maxRepeatedBytes || size*n*n/2 > maxRewrittenBytes {
 		s.found.Add(filesOnSeriesOnly, "%d changed occurrences", len(s.series.Exceptions))
 		series.files, series.bodyFiles = nil, 0
 	}

@@ -75,8 +75,8 @@ var (
 	}
 	backslashBreak = finding.Rule{
 		Code: "backslash-before-n", Severity: finding.Changed,
-		Summary: `The text of an appointment or task has a backslash before an n, as in C:\new. Zimbra may show a line break in place of the two.`,
-		Remedy:  "Tell the owner to check file paths in the item. The export command keeps the exact text.",
+		Summary: `The subject or place of an appointment or task has a backslash before an n, as in C:\new. Zimbra shows a blank or a line break in place of the two.`,
+		Remedy:  "Tell the owner to check it. The export command keeps the exact text.",
 	}
 	taskWithoutDue = finding.Rule{
 		Code: "task-without-due-date", Severity: finding.Changed,

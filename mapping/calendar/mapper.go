@@ -16,11 +16,8 @@ import (
 	"e4l2zimbra/zimbraclient"
 )
 
-// Values of pid.Sensitivity. Outlook shows what is merely "personal" to others.
-const (
-	sensitivityPrivate      = 2
-	sensitivityConfidential = 3
-)
+// sensitivityConfidential is a value of pid.Sensitivity.
+const sensitivityConfidential = 3
 
 // maxDerivedText bounds the plain text that is made from an HTML body.
 const maxDerivedText = 1 << 20
@@ -58,7 +55,7 @@ func (m *mapper) finish() (*Entry, error) {
 		}
 	}
 	for _, details := range written {
-		if err := m.reportBackslashes(details); err != nil {
+		if err := m.survey(details); err != nil {
 			return nil, err
 		}
 	}
@@ -95,10 +92,10 @@ func (m *mapper) created() time.Time {
 }
 
 func classOf(props mapi.Props) string {
-	switch sensitivity := props.Int(pid.Sensitivity); {
-	case props.Bool(pid.Private) || sensitivity == sensitivityPrivate:
+	switch {
+	case model.Private(props):
 		return "PRIVATE"
-	case sensitivity == sensitivityConfidential:
+	case props.Int(pid.Sensitivity) == sensitivityConfidential:
 		return "CONFIDENTIAL"
 	default:
 		return "PUBLIC"

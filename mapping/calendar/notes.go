@@ -6,12 +6,10 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"time"
 
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
-	"e4l2zimbra/mapi/timezone"
-	"e4l2zimbra/mapping/mail"
+	"e4l2zimbra/mapping/model"
 	"e4l2zimbra/zimbraclient"
 )
 
@@ -56,27 +54,15 @@ func (m *mapper) noteLines(notes []note, props mapi.Props) []string {
 	}
 	var fields []string
 	for id, value := range props {
-		if !mail.IsUserField(id, value) {
+		if !model.IsUserField(id, value) {
 			continue
 		}
-		if text := m.userValue(props, id); text != "" {
+		if text := model.Format(value, m.ctx.Zone); text != "" {
 			fields = append(fields, id.Name+": "+text)
 		}
 	}
 	slices.Sort(fields)
 	return append(lines, fields...)
-}
-
-func (m *mapper) userValue(props mapi.Props, id pid.ID) string {
-	switch value := props[id].(type) {
-	case int64, float64, bool:
-		return fmt.Sprint(value)
-	case time.Time:
-		if !props.Time(id).IsZero() {
-			return timezone.Wall(m.fallbackZone(), value).Format("2006-01-02 15:04")
-		}
-	}
-	return texts(props, id)
 }
 
 func texts(props mapi.Props, id pid.ID) string {

@@ -2,7 +2,6 @@ package calendar
 
 import (
 	"math/rand/v2"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -119,7 +118,7 @@ func randomPattern(random *rand.Rand) rt.Blob {
 	return b
 }
 
-type span struct{ start, end int64 }
+type span struct{ Start, End int64 }
 
 // randomSeries adds times, deletions and moves, and gives what Outlook shows.
 func randomSeries(random *rand.Rand, place *time.Location, allDay bool) (b rt.Blob, want []span) {
@@ -153,7 +152,6 @@ func randomSeries(random *rand.Rand, place *time.Location, allDay bool) (b rt.Bl
 
 func TestRandomSeriesExpandAsInOutlook(t *testing.T) {
 	const rounds = 250
-	anyWeekStart := regexp.MustCompile(`WKST=..`)
 	for seed := range uint64(rounds) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		ctx, allDay := contextIn(t, places[random.IntN(len(places))]), random.IntN(4) == 0
@@ -164,11 +162,11 @@ func TestRandomSeriesExpandAsInOutlook(t *testing.T) {
 		blob, want := randomSeries(random, place, allDay)
 		r := run(t, Appointment, itemOf(repeating(blob), mapi.Props{pid.AppointmentSubType: allDay}), ctx)
 
-		// Zimbra's weeks start on Sunday, so half the rounds expand that way.
+		// Zimbra's weeks start on Sunday, and iCalendar's on Monday.
 		for _, c := range r.Components {
 			if rule := c.Props.Get("RRULE"); rule != nil {
 				if checkWithinLimit(t, c); seed%2 == 0 {
-					rule.Value = anyWeekStart.ReplaceAllString(rule.Value, "WKST=SU")
+					rule.Value += ";WKST=SU"
 				}
 			}
 		}
@@ -176,10 +174,10 @@ func TestRandomSeriesExpandAsInOutlook(t *testing.T) {
 		// An endless series is exact for as long as Zimbra shows it.
 		if blob.Count == 0 && blob.End.IsZero() {
 			limit := map[bool]int{true: 700, false: 3600}[blob.Type == rt.Day]
-			late := func(s span) bool { return s.start > ctx.Cut.AddDate(0, 0, limit).Unix() }
+			late := func(s span) bool { return s.Start > ctx.Cut.AddDate(0, 0, limit).Unix() }
 			got, want = slices.DeleteFunc(got, late), slices.DeleteFunc(want, late)
 		}
-		slices.SortFunc(want, func(a, b span) int { return int(a.start - b.start) })
+		slices.SortFunc(want, func(a, b span) int { return int(a.Start - b.Start) })
 		if !slices.Equal(got, want) {
 			t.Fatalf("seed %d in %s: %d occurrences, want %d; %s of %+v", seed, ctx.Zone, len(got), len(want), r.main().Value("RRULE"), blob)
 		}

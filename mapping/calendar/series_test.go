@@ -123,8 +123,10 @@ func TestOccurrencesMovedIntoEachOthersSlots(t *testing.T) {
 			"CLASS", "PRIVATE", "ORGANIZER", "mailto:bob@example.org", StampProperty, "STAMP")
 		wantFiles(t, got, want.file)
 	}
-	if got := r.parts[0].Exceptions; got[0].PartStat != "AC" || got[1].PartStat != "DE" {
-		t.Errorf("the owner's answers are %s and %s", got[0].PartStat, got[1].PartStat)
+	for _, invite := range r.parts[0].Exceptions {
+		if declined := bytes.Contains(bytesOf(t, invite.MIME), []byte("own.txt")); invite.PartStat != map[bool]string{true: "DE", false: "AC"}[declined] {
+			t.Errorf("the owner's answer is %s where declined is %v", invite.PartStat, declined)
+		}
 	}
 }
 
@@ -160,14 +162,25 @@ func TestAFortnightAcrossSundayNeedsNoWeekStart(t *testing.T) {
 	if len(r.parts) != 2 {
 		t.Fatalf("%d parts, want one for each day", len(r.parts))
 	}
-	wantValues(t, r.Components[0], "DTSTART", "20240107", "RRULE", "FREQ=WEEKLY;UNTIL=20240121;INTERVAL=2;BYDAY=SU;WKST=MO")
-	wantValues(t, r.Components[1], "DTSTART", "20240106", "RRULE", "FREQ=WEEKLY;UNTIL=20240120;INTERVAL=2;BYDAY=SA;WKST=MO")
+	wantValues(t, r.Components[0], "DTSTART", "20240107", "RRULE", "FREQ=WEEKLY;UNTIL=20240121;INTERVAL=2;BYDAY=SU")
+	wantValues(t, r.Components[1], "DTSTART", "20240106", "RRULE", "FREQ=WEEKLY;UNTIL=20240120;INTERVAL=2;BYDAY=SA")
+}
+
+func TestADeletionDoesNotMoveTheUIDToAnotherPart(t *testing.T) {
+	weekends := rt.Blob{Type: rt.Week, Period: 2, Days: 0x41, WeekStart: time.Monday, Start: utc("2006-01-14")}
+	organizers := inBerlin(t, itemOf(repeating(weekends), allDay))
+	wantValues(t, organizers.main(), "DTSTART", "20270102")
+	weekends.Deleted = []time.Time{utc("2027-01-02")}
+	attendees := inBerlin(t, itemOf(repeating(weekends), allDay))
+	if wantValues(t, attendees.main(), "DTSTART", "20270116"); !slices.Equal(uidsOf(attendees), uidsOf(organizers)) {
+		t.Errorf("an attendee has %q, and the organizer %q", uidsOf(attendees), uidsOf(organizers))
+	}
 }
 
 func TestOldSeriesStayAlive(t *testing.T) {
 	blob := mondays("2006-01-02", 0)
 	organizers := inBerlin(t, itemOf(repeating(blob)))
-	wantValues(t, organizers.main(), "UID", "UID", "DTSTART", "20270104T100000", "RRULE", "FREQ=WEEKLY;INTERVAL=1;BYDAY=MO;WKST=SU")
+	wantValues(t, organizers.main(), "UID", "UID", "DTSTART", "20270104T100000", "RRULE", "FREQ=WEEKLY;INTERVAL=1;BYDAY=MO")
 	organizers.wantFindings(t, splitSeries, endlessSeries)
 	want := []string{"UID", "UID-from-19980404", "UID-from-20071103", "UID-from-20170603"}
 	if !slices.Equal(uidsOf(organizers), want) {

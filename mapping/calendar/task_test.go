@@ -40,7 +40,7 @@ func TestTasks(t *testing.T) {
 		},
 		"recurring": {
 			itemOf(due, pattern(countedDown)),
-			[]string{"DTSTART", "20240108", "RRULE", "FREQ=WEEKLY;UNTIL=20240115;INTERVAL=1;BYDAY=MO;WKST=SU"}, []finding.Rule{recurringTask},
+			[]string{"DTSTART", "20240108", "RRULE", "FREQ=WEEKLY;UNTIL=20240115;INTERVAL=1;BYDAY=MO"}, []finding.Rule{recurringTask},
 		},
 		"a finished instance": {item: itemOf(due, pattern(countedDown), mapi.Props{pid.TaskDeadOccurrence: true}), want: []string{"RRULE", ""}},
 		"regenerating": {

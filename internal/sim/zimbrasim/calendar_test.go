@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-func icalendar(zones string, lines ...string) string {
-	return "BEGIN:VCALENDAR\r\nVERSION:2.0\r\nMETHOD:PUBLISH\r\n" + zones + "BEGIN:VEVENT\r\n" +
+func icalendar(lines ...string) string {
+	return "BEGIN:VCALENDAR\r\nVERSION:2.0\r\nMETHOD:PUBLISH\r\nBEGIN:VEVENT\r\n" +
 		strings.Join(lines, "\r\n") + "\r\nEND:VEVENT\r\nEND:VCALENDAR\r\n"
 }
 
@@ -19,7 +19,7 @@ func setAppointment(attrs, m string, more ...string) string {
 const calendarHeader = "Content-Type: text/calendar; method=PUBLISH; charset=utf-8\r\n\r\n"
 
 func mimeEvent(lines ...string) string {
-	return "<m><content>" + escape(calendarHeader+icalendar("", append(lines, "UID:u1")...)) + "</content></m>"
+	return "<m><content>" + escape(calendarHeader+icalendar(append(lines, "UID:u1")...)) + "</content></m>"
 }
 
 func (s *site) onlyCalendarItem() CalendarItem {
@@ -40,6 +40,7 @@ func TestSeriesExpandAsInZimbra(t *testing.T) {
 		{"weeks start on Sunday whatever WKST says", "20240102", "WEEKLY;INTERVAL=2;BYDAY=SU,TU;WKST=MO;COUNT=3", "20240102 20240114 20240116"},
 		{"a start off the pattern counts", "20240102", "WEEKLY;BYDAY=MO;COUNT=2", "20240102 20240108"},
 		{"a date as UNTIL is inclusive", "20240101", "DAILY;UNTIL=20240103", "20240101 20240102 20240103"},
+		{"UNTIL at midnight is stretched", "20240101", "DAILY;UNTIL=20240102T000000Z", "20240101 20240102"},
 		{"working days", "20240105", "DAILY;BYDAY=MO,TU,WE,TH,FR;COUNT=2", "20240105 20240108"},
 	} {
 		s := newSite(t, Options{})
@@ -75,7 +76,7 @@ func TestKnownZonesHaveTodaysRules(t *testing.T) {
 func TestMeetingWithExceptionAndAttachment(t *testing.T) {
 	s := newSite(t, Options{})
 	people := []string{"ORGANIZER:mailto:" + ann, `ATTENDEE;CN="Bob, B.";PARTSTAT=TENTATIVE:mailto:` + bob}
-	series := icalendar("", append(people, "UID:u1", `SUMMARY:Plan\, again`, "X-KEY:k", "DTSTART;TZID=Europe/Berlin:20240101T090000",
+	series := icalendar(append(people, "UID:u1", `SUMMARY:Plan\, again`, "X-KEY:k", "DTSTART;TZID=Europe/Berlin:20240101T090000",
 		"DURATION:PT1H", "RRULE:FREQ=WEEKLY;COUNT=4", "EXDATE;TZID=Europe/Berlin:20240108T090000")...)
 	file := "Content-Type: image/png; name=a.png\r\nContent-Transfer-Encoding: base64\r\n\r\nUE5H"
 	aid := s.upload("", "m.eml", "message/rfc822", multipartOf("multipart/mixed", calendarHeader+series, file))
@@ -107,6 +108,7 @@ func TestInvitesThatAreNotStored(t *testing.T) {
 	for m, want := range map[string]string{
 		strings.Replace(event, "method=PUBLISH;", "", 1):                                        "service.FAILURE",
 		strings.Replace(event, "METHOD:PUBLISH", "METHOD:REPLY", 1):                             "",
+		mimeEvent("DTSTART:20240101T090000Z", "STATUS:CANCELLED"):                               "service.FORBIDDEN",
 		mimeEvent("DTSTART:2024"):                                                               "service.PARSE_ERROR",
 		mimeEvent("DTSTART:20240101", "RRULE:FREQ=DAILY;COUNT=1", "EXDATE;VALUE=DATE:20240101"): "service.FORBIDDEN",
 	} {
@@ -133,4 +135,41 @@ func TestAlarmsAndTheUsersEdit(t *testing.T) {
 
 	s.soap("%s", setAppointment(`noNextAlarm="1"`, event))
 	expect(t, "silenced", s.onlyCalendarItem().NextAlarm.IsZero(), true)
+}
+
+func TestTextIsUnescapedTwice(t *testing.T) {
+	s := newSite(t, Options{})
+	s.soap("%s", setAppointment("", mimeEvent("DTSTART:20240101T090000Z", `DESCRIPTION: C:\\old\nC:\\new `)))
+	expect(t, "description", s.onlyCalendarItem().Description, "C:\\old\r\nC:\r\new")
+}
+
+func TestItemsThatAnUpdateTakesAway(t *testing.T) {
+	s := newSite(t, Options{})
+	s.soap("%s", setAppointment("", mimeEvent("DTSTART:20240101T090000Z")))
+	s.soap("%s", setAppointment("", mimeEvent("DTSTART:20240101T090000Z", "STATUS:CANCELLED")))
+	expect(t, "a cancelled one", s.onlyCalendarItem().Folder, "/Trash")
+
+	s = newSite(t, Options{})
+	for _, want := range []int{1, 0} {
+		s.soap("%s", setAppointment("", mimeEvent("DTSTART:19650101T090000Z")))
+		expect(t, "items from before 1970", len(s.Mailbox(ann).Snapshot().CalendarItems), want)
+	}
+}
+
+func TestExceptionsKeepFilesOnlyIfMarkedAndFirst(t *testing.T) {
+	exception := func(day string, more ...string) string {
+		event := icalendar(append(more, "UID:u1", "RECURRENCE-ID:"+day+"T090000Z", "DTSTART:"+day+"T100000Z")...)
+		message := multipartOf("multipart/mixed", calendarHeader+event, "Content-Type: image/png\r\n\r\nPNG")
+		return "<except><m><content>" + escape(message) + "</content></m></except>"
+	}
+	plain, marked := exception("20240102"), exception("20240103", "ATTACH;ENCODING=BASE64;VALUE=BINARY:AA==")
+	for exceptions, want := range map[string]int{plain: 0, marked: 1, plain + marked: 0, marked + plain: 2} {
+		s := newSite(t, Options{})
+		s.soap("%s", setAppointment("", mimeEvent("DTSTART:20240101T090000Z", "RRULE:FREQ=DAILY"), exceptions))
+		files := 0
+		for _, stored := range s.onlyCalendarItem().Exceptions {
+			files += len(stored.Attachments)
+		}
+		expect(t, exceptions, files, want)
+	}
 }

@@ -2,6 +2,8 @@ package zimbrasim
 
 import (
 	"cmp"
+	"io"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -79,6 +81,9 @@ func (c *call) editContact(base contact, cn *element, old *contact) *contact {
 			throw(invalid("groupMember cannot be specified as an attribute"))
 		case a.has("aid"):
 			u := c.upload(a.get("aid"))
+			if field.name == "image" && !isImage(u.blob()) {
+				throw(fault("mail.INVALID_IMAGE", "invalid image: Attached image is not a valid image file"))
+			}
 			k.files = append(k.files, contactFile{field.name, u.Filename, u.MediaType, c.blobs.keep(u.blob())})
 		case a.has("part") && old != nil:
 			k.files = append(k.files, old.file(a.get("part")))
@@ -91,6 +96,12 @@ func (c *call) editContact(base contact, cn *element, old *contact) *contact {
 	k.editMembers(cn.all("m"))
 	k.validate()
 	return k
+}
+
+// isImage goes by the bytes, whatever type the upload claims.
+func isImage(content blob) bool {
+	head, _ := io.ReadAll(io.LimitReader(content.open(), 512))
+	return strings.HasPrefix(http.DetectContentType(head), "image/")
 }
 
 func (k *contact) editMembers(edits []*element) {
@@ -111,7 +122,9 @@ func (k *contact) editMembers(edits []*element) {
 			throw(invalid("Unrecognized member type: %s", member.Type))
 		case m.get("op") == "-":
 			k.members, present[member] = slices.DeleteFunc(k.members, func(other Member) bool { return other == member }), false
-		case !present[member]:
+		case present[member]:
+			throw(invalid("member already exists: (%s) %s", member.Type, member.Value))
+		default:
 			k.members, present[member] = append(k.members, member), true
 		}
 	}

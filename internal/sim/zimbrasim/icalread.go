@@ -56,11 +56,19 @@ func (c *call) readICalendar(text string) *invite {
 	panic(failure("java.lang.IndexOutOfBoundsException: the calendar has no event or task"))
 }
 
-var unescaper = strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\N`, "\n", `\,`, ",", `\;`, ";")
+var (
+	plainEscapes = strings.NewReplacer(`\\`, `\`, `\,`, ",", `\;`, ";", `\"`, `"`)
+	lineEscapes  = strings.NewReplacer(`\n`, "\r\n", `\N`, "\r\n")
+)
+
+// unescape takes two passes, as ZCalendar.unescape does, so `\\n` is a line break too.
+func unescape(value string) string {
+	return lineEscapes.Replace(plainEscapes.Replace(strings.Trim(value, " \t")))
+}
 
 func textOf(component *ical.Component, name string) string {
 	if prop := component.Props.Get(name); prop != nil {
-		return unescaper.Replace(prop.Value)
+		return unescape(prop.Value)
 	}
 	return ""
 }
@@ -73,14 +81,17 @@ func (inv *invite) readTexts(component *ical.Component) {
 	inv.name = strings.Join(strings.FieldsFunc(textOf(component, "SUMMARY"), func(r rune) bool { return r == '\r' || r == '\n' }), " ")
 	inv.description = textOf(component, "DESCRIPTION")
 	if alternative := component.Props.Get("X-ALT-DESC"); alternative != nil && strings.EqualFold(alternative.Params.Get("FMTTYPE"), "text/html") {
-		inv.html = unescaper.Replace(alternative.Value)
+		inv.html = unescape(alternative.Value)
 	}
 	for _, prop := range component.Props.Values("CATEGORIES") {
 		inv.categories = append(inv.categories, splitEscaped(prop.Value)...)
 	}
+	inv.hasAttachments = slices.ContainsFunc(component.Props.Values("ATTACH"), func(prop ical.Prop) bool {
+		return prop.Value != "" && prop.Params.Get("VALUE") == "BINARY"
+	})
 	for _, name := range slices.Sorted(maps.Keys(component.Props)) {
 		for _, prop := range component.Props[name] {
-			switch value := unescaper.Replace(prop.Value); {
+			switch value := unescape(prop.Value); {
 			case value == "":
 			case name == "COMMENT":
 				inv.comments = append(inv.comments, value)
@@ -121,6 +132,7 @@ func (inv *invite) readTimes(component *ical.Component, zones zoneSet) {
 	inv.allDay = strings.EqualFold(textOf(component, "X-MICROSOFT-CDO-ALLDAYEVENT"), "TRUE")
 	if prop := component.Props.Get("RRULE"); prop != nil {
 		inv.rule = parseRule(prop.Value)
+		inv.rule.weekStart = "" // ZRecur.toString, by which a rule is stored, leaves it out
 		if !cmp.Or(inv.start, inv.end).exists() {
 			throw(invalid("recurrence used without DTSTART"))
 		} else if !inv.start.exists() {

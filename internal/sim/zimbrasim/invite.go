@@ -79,7 +79,9 @@ func (inv *invite) hasLongDescription() bool {
 	return javaLength(inv.description) > maxDescriptionInMetadata || javaLength(inv.html) > 3*maxDescriptionInMetadata
 }
 
-func (inv *invite) isCancel() bool { return inv.method == "CANCEL" }
+func (inv *invite) needsMessage() bool { return inv.hasAttachments || inv.hasLongDescription() }
+
+func (inv *invite) isCancel() bool { return inv.method == "CANCEL" || inv.status == "CANC" }
 
 // minimalLength is that of an event that ends when it starts, or before.
 func (inv *invite) minimalLength() time.Duration {

@@ -85,7 +85,7 @@ func setSummary(e *element, inv *invite) {
 func (c *call) encodeComponent(it *item, inv *invite) *element {
 	e := newElement("comp", "method", inv.method, "rsvp", inv.rsvp, "url", inv.url, "uid", inv.uid, "x_uid", inv.uid,
 		"seq", inv.sequence, "d", inv.stamp, "calItemId", c.formatID(it.id), "ciFolder", c.formatID(it.parent.id))
-	e.setSome("noBlob", inv.content.size == 0)
+	e.setSome("noBlob", !inv.needsMessage())
 	if !inv.task {
 		e.set("apptId", c.formatID(it.id))
 	}

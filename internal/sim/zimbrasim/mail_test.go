@@ -148,9 +148,9 @@ func TestTheUsersActionsOnMail(t *testing.T) {
 func TestContacts(t *testing.T) {
 	s := newSite(t, Options{Users: []Account{{Address: ann, ContactLimit: 1}}})
 	create := `<CreateContactRequest><cn><a n="firstName">Cy</a><a n="vcardUID">k</a><a n="image" aid="%s"/></cn></CreateContactRequest>`
-	expect(t, "shown", s.soap(create, s.upload("", "p.png", "image/png", "PNG")).value("a@n"), "firstName image")
-	expect(t, "photo", s.get("?id=257&part=1"), "PNG")
-	expect(t, "one too many", s.soap(create, s.upload("", "p.png", "image/png", "PNG")).value("Code"), " mail.TOO_MANY_CONTACTS")
+	expect(t, "shown", s.soap(create, s.upload("", "p.png", "image/png", pngSignature)).value("a@n"), "firstName image")
+	expect(t, "photo", s.get("?id=257&part=1"), pngSignature)
+	expect(t, "one too many", s.soap(create, s.upload("", "p.png", "image/png", pngSignature)).value("Code"), " mail.TOO_MANY_CONTACTS")
 	user := s.Mailbox(ann)
 	state := func() string { k := user.Snapshot().Contacts[0]; return fmt.Sprint(k.Attrs, len(k.Files)) }
 	must(t, user.EditContact(257, map[string]string{"firstName": "", "lastName": "Doe"}))
@@ -173,5 +173,17 @@ func BenchmarkInlineMail(b *testing.B) {
 			}
 			b.ReportMetric(float64(len(s.messages()))/b.Elapsed().Seconds(), "messages/s")
 		})
+	}
+}
+
+const pngSignature = "\x89PNG\r\n\x1a\n"
+
+func TestContactsThatAreRefused(t *testing.T) {
+	s := newSite(t, Options{})
+	for children, want := range map[string]string{
+		`<a n="image" aid="` + s.upload("", "p.png", "image/png", "no picture") + `"/>`:     " mail.INVALID_IMAGE",
+		`<a n="type">group</a>` + strings.Repeat(`<m type="I" value="cy@example.org"/>`, 2): " service.INVALID_REQUEST",
+	} {
+		expect(t, children, s.soap(`<CreateContactRequest><cn><a n="nickname">Cy</a>%s</cn></CreateContactRequest>`, children).value("Code"), want)
 	}
 }

@@ -172,6 +172,14 @@ func (p *part) bodyText(mediaType string, limit int) (text string) {
 	return text
 }
 
+// firstText gives the first part of this type, even an attachment, as Invite.getDescription does.
+func (p *part) firstText(mediaType string) (text string) {
+	if found := p.first(func(p *part) bool { return p.mediaType == mediaType }); found != nil {
+		text, _ = found.text(maxICalendarText)
+	}
+	return text
+}
+
 // attachments follows Mime.isFilterableAttachment.
 func (p *part) attachments() (found []*part) {
 	shown := append(p.bodies("text/plain"), p.bodies("text/html")...)

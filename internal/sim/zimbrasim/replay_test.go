@@ -55,7 +55,7 @@ func recordedMail(subject, id string) string {
 }
 
 func monthEnd(uid, day string) string {
-	return setAppointment("", `<m><inv><content>`+icalendar("", "UID:"+uid, "SUMMARY:"+uid, "DESCRIPTION:Agenda",
+	return setAppointment("", `<m><inv><content>`+icalendar("UID:"+uid, "SUMMARY:"+uid, "DESCRIPTION:Agenda",
 		"DTSTART;TZID=Europe/Berlin:20260131T090000", "DTEND;TZID=Europe/Berlin:20260131T093000",
 		"RRULE:FREQ=MONTHLY;COUNT=4;BYMONTHDAY="+day)+`</content></inv></m>`)
 }
@@ -72,7 +72,7 @@ func (r *replay) prepare(pair int) {
 	case 61:
 		r.soap("%s", batch(addMsg(`l="4"`, recordedMail("Hello", "junk")), addMsg(`l="3"`, recordedMail("Hello", "junk"))))
 	case 63:
-		r.aid = r.upload("", "p.png", "image/png", strings.Repeat("p", 70))
+		r.aid = r.upload("", "p.png", "image/png", pngSignature+strings.Repeat("p", 70-len(pngSignature)))
 	case 71:
 		r.soap(`<CreateFolderRequest><folder name="Second" l="1" view="appointment"/></CreateFolderRequest>`)
 	case 77:

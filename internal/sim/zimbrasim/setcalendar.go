@@ -23,15 +23,27 @@ func (c *call) readInvite(m *element, task bool) (*invite, []*upload) {
 		inv = c.inviteIn(root)
 	}
 	if described || inv.hasLongDescription() {
-		inv.description = cmp.Or(root.bodyText("text/plain", maxICalendarText), inv.description)
-		inv.html = cmp.Or(root.bodyText("text/html", maxICalendarText), inv.html)
+		inv.description = cmp.Or(root.firstText("text/plain"), inv.description)
+		inv.html = cmp.Or(root.firstText("text/html"), inv.html)
 	}
-	// The message itself, and so its body, is kept only for attachments or a long description.
-	inv.hasAttachments = len(root.attachments()) > 0
-	if inv.hasAttachments || inv.hasLongDescription() {
-		inv.content = c.blobs.keep(raw)
-	}
+	inv.content = raw
 	return inv, used
+}
+
+// keepMessages keeps the invites' messages from the first on that has attachments
+// or a long description. Only the first invite's message is searched for
+// attachments, and an exception that finds no message kept discards all later
+// ones (CalendarItem.processNewInviteExceptions).
+func (c *call) keepMessages(invites ...*invite) {
+	invites[0].hasAttachments = len(parseMIME(invites[0].content).attachments()) > 0
+	from := slices.IndexFunc(invites, (*invite).needsMessage)
+	for i, inv := range invites {
+		if from >= 0 && from <= min(i, 1) {
+			inv.content = c.blobs.keep(inv.content)
+		} else if inv.content = (blob{}); inv.hasLongDescription() {
+			inv.description, inv.html = "", ""
+		}
+	}
 }
 
 func (c *call) inviteIn(root *part) *invite {
@@ -59,6 +71,7 @@ func (c *call) readInvites(request *element, task bool) (invites []*invite, used
 	if invites == nil {
 		throw(invalid("No default/except/cancel specified"))
 	}
+	c.keepMessages(invites...)
 	return invites, used
 }
 
@@ -69,7 +82,7 @@ func setCalendarItem(k kind) func(c *call, request, response *element) {
 		to := c.destination(cmp.Or(request.get("l"), strconv.Itoa(defaultFolder)))
 		invites, used := c.readInvites(request, k == taskKind)
 		replies, silent, nextAlarm := readReplies(request.child("replies")), request.is("noNextAlarm"), request.number("nextAlarm", 0)
-		id := 0
+		id, revised := 0, len(invites) > 1 || c.box.byUID[collationKey(invites[0].uid)] != nil
 		if it := c.putCalendarItem(invites, to, parseFlags(request.get("f")), c.tagsOf(request)); it != nil {
 			id = it.id
 			if request.child("replies") != nil {
@@ -79,6 +92,10 @@ func setCalendarItem(k kind) func(c *call, request, response *element) {
 				it.calendar.alarm = nil
 			} else {
 				c.keepAlarm(it.calendar, nextAlarm)
+			}
+			// Zimbra looks for a remaining instance only from 1970 on.
+			if main := it.calendar.main(); revised && main.start.exists() && len(it.calendar.instances(window{0, allTime.end})) == 0 {
+				c.box.remove(it)
 			}
 		}
 		c.consume(used...)
@@ -220,6 +237,7 @@ func (c *call) modifyCalendarItem(request, response *element) {
 	m := request.needChild("m")
 	m.needChild("inv")
 	inv, used := c.readInvite(m, old.task)
+	c.keepMessages(inv)
 	inv.id, inv.uid, inv.sequence, inv.recurrenceID, inv.partStat = old.id, old.uid, old.sequence+1, old.recurrenceID, old.partStat
 	inv.sanitize(c.box.owner)
 	invites := slices.Clone(it.calendar.invites)

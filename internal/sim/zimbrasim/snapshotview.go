@@ -76,7 +76,7 @@ func viewInvite(inv *invite) Invite {
 	if inv.rule != nil {
 		viewed.Rule = inv.rule.String()
 	}
-	if inv.hasAttachments {
+	if inv.content.size > 0 {
 		for _, p := range parseMIME(inv.content).attachments() {
 			if _, name := p.disposition(); p.mediaType != "text/calendar" || name != "" {
 				viewed.Attachments = append(viewed.Attachments, File{name, p.mediaType, p.open})

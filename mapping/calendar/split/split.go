@@ -1,11 +1,12 @@
 // Package split divides a series into parts that Zimbra shows as Outlook does.
 // Zimbra ends a series a fixed time after its start, knows one zone rule for
-// each series, and starts every week on Sunday.
+// each series, and does not know on which day a series' weeks start.
 package split
 
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"e4l2zimbra/mapi/recurrence"
@@ -61,9 +62,7 @@ func Series(series *recurrence.Series, zone timezone.Zone, cut recurrence.Date) 
 		calendar := newWindows(strand, cut)
 		plan.Clipped = plan.Clipped || calendar.clips(strand)
 		for _, part := range divide(strand, calendar, zone, series.StartTime) {
-			if i > 0 {
-				part.Label += "b"
-			}
+			part.Label += [...]string{"", "b", "c"}[i]
 			if part.takeDeleted(series.Deleted, series.Start) {
 				plan.Parts = append(plan.Parts, part)
 			}
@@ -79,16 +78,23 @@ func Series(series *recurrence.Series, zone timezone.Zone, cut recurrence.Date) 
 	return plan
 }
 
-// strands parts the days of a week that holds a Sunday after its first day.
-// Zimbra ignores WKST, which matters as soon as weeks are skipped.
+// strands parts the days of a pattern that skips weeks, so that it does not
+// matter whether weeks start on Sunday or on Monday. Zimbra drops WKST. Its own
+// weeks follow the server's locale, and those of CalDAV clients start on Monday.
 func strands(pattern recurrence.Pattern) []recurrence.Pattern {
-	early, late := pattern, pattern
-	late.Weekdays &= 1<<pattern.WeekStart - 1
-	early.Weekdays &^= late.Weekdays
-	if pattern.Frequency != recurrence.Weekly || pattern.Interval == 1 || early.Weekdays == 0 || late.Weekdays == 0 {
+	if pattern.Frequency != recurrence.Weekly || pattern.Interval == 1 {
 		return []recurrence.Pattern{pattern}
 	}
-	return []recurrence.Pattern{early, late}
+	const sunday recurrence.Weekdays = 1 << time.Sunday
+	afterSunday := (recurrence.Weekdays(1)<<pattern.WeekStart - 1) &^ sunday
+	var strands []recurrence.Pattern
+	for _, days := range []recurrence.Weekdays{^(sunday | afterSunday), sunday, afterSunday} {
+		strand := pattern
+		if strand.Weekdays &= days; strand.Weekdays != 0 {
+			strands = append(strands, strand)
+		}
+	}
+	return strands
 }
 
 // divide starts a part with each window, and where the zone's rule stops being right.
@@ -150,8 +156,9 @@ func (p *Part) takeDeleted(deleted []recurrence.Date, seriesStart recurrence.Dat
 	return false
 }
 
+// leadWithCurrent goes by the labels, since a deletion moves a part's start.
 func (p *Plan) leadWithCurrent(cut recurrence.Date) {
-	slices.SortStableFunc(p.Parts, func(a, b Part) int { return int(a.Pattern.Start - b.Pattern.Start) })
+	slices.SortFunc(p.Parts, func(a, b Part) int { return strings.Compare(a.Label, b.Label) })
 	current := slices.IndexFunc(p.Parts, func(part Part) bool { return part.Pattern.Until >= cut })
 	if current < 0 {
 		current = len(p.Parts) - 1

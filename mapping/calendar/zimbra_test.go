@@ -1,0 +1,215 @@
+package calendar_test
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"e4l2zimbra/checkpoint"
+	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/sim/bag"
+	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/testrig"
+	rt "e4l2zimbra/mapi/recurrence/recurrencetest"
+	"e4l2zimbra/mapping/calendar"
+)
+
+const (
+	day        = 24 * time.Hour
+	tagSubject = 0x0037001F
+	tagBody    = 0x1000001F
+)
+
+var cut = time.Date(2027, time.January, 2, 0, 0, 0, 0, time.UTC)
+
+// migrated gives what Zimbra holds after a migration of these appointments.
+func migrated(t *testing.T, place *time.Location, items ...*bag.Bag) []zimbrasim.CalendarItem {
+	t.Helper()
+	store := swapsim.NewMailbox("ann", swapsim.English)
+	for _, item := range items {
+		store.Add(swapsim.Calendar, item)
+	}
+	rig := testrig.Of(t, store)
+	rig.Config = func(c *config.Config) { c.Source.Zone = place }
+	file, err := checkpoint.Open(rig.State(), "test")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := cmp.Or(file.SetMigration(checkpoint.Migration{Cut: cut}), file.Close()); err != nil {
+		t.Fatal(err)
+	}
+	rig.Migrate()
+	return rig.Mailbox("ann").Snapshot().CalendarItems
+}
+
+func seriesBag(subject string, blob rt.Blob, allDay bool) *bag.Bag {
+	const lidSubType, lidRecur = 0x8215, 0x8216
+	return bag.New().Set(0x001A001F, "IPM.Appointment").Set(tagSubject, subject).
+		SetNamed(bag.Appointment, lidRecur, bag.Binary, blob.Appointment()).SetNamed(bag.Appointment, lidSubType, bag.Bool, allDay)
+}
+
+// series is what Outlook shows of a pattern. Whole days count as days of UTC.
+type series struct {
+	blob   rt.Blob
+	allDay bool
+	spans  []calendar.Span
+}
+
+func oldSeries(random *rand.Rand, place *time.Location) (s series) {
+	if s.allDay = random.IntN(4) == 0; s.allDay {
+		place = time.UTC
+	}
+	for s.blob.Start.Year() < 1995 || s.blob.Start.After(cut) {
+		s.blob, s.spans = calendar.RandomSeries(random, place, s.allDay)
+	}
+	slices.SortFunc(s.spans, byStart)
+	return s
+}
+
+func byStart(a, b calendar.Span) int { return cmp.Compare(a.Start, b.Start) }
+
+// lastDay is as far as Zimbra has to show the series.
+func (s series) lastDay() time.Time {
+	switch {
+	case s.blob.Count > 0 || !s.blob.End.IsZero():
+		return time.Date(2039, time.December, 1, 0, 0, 0, 0, time.UTC)
+	case s.blob.Type == rt.Day:
+		return cut.Add(700 * day)
+	}
+	return cut.Add(3600 * day)
+}
+
+// check compares the days from one midnight to another.
+func (s series) check(t *testing.T, parts []zimbrasim.CalendarItem, from, to time.Time) {
+	t.Helper()
+	want := slices.DeleteFunc(slices.Clone(s.spans), func(s calendar.Span) bool { return s.End <= from.Unix() || s.Start >= to.Unix() })
+	if s.allDay {
+		// These hours are on the same days in the account's zone, Los Angeles.
+		from, to = from.Add(9*time.Hour), to.Add(6*time.Hour)
+	}
+	var got []calendar.Span
+	for _, part := range parts {
+		for _, in := range part.Instances(from, to) {
+			if in.AllDay {
+				in.Start, in.End = inUTC(in.Start), inUTC(in.End)
+			}
+			got = append(got, calendar.Span{Start: in.Start.Unix(), End: in.End.Unix()})
+		}
+	}
+	if slices.SortFunc(got, byStart); !slices.Equal(got, want) {
+		t.Fatalf("from %v to %v Zimbra shows %d occurrences and Outlook %d, or others, of %+v", from, to, len(got), len(want), s.blob)
+	}
+}
+
+func inUTC(t time.Time) time.Time {
+	return time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC)
+}
+
+func TestZimbraShowsWhatOutlookShowed(t *testing.T) {
+	for seed, name := range []string{"America/New_York", "Australia/Sydney", "Europe/Moscow", "Asia/Kathmandu"} {
+		place, err := time.LoadLocation(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		random := rand.New(rand.NewPCG(uint64(seed), 2))
+		all, bags := make([]series, 25), make([]*bag.Bag, 25)
+		for i := range all {
+			all[i] = oldSeries(random, place)
+			bags[i] = seriesBag(strconv.Itoa(i), all[i].blob, all[i].allDay)
+		}
+		stored := migrated(t, place, bags...)
+		for i, s := range all {
+			parts := slices.DeleteFunc(slices.Clone(stored), func(item zimbrasim.CalendarItem) bool { return item.Name != strconv.Itoa(i) })
+			s.check(t, parts, s.blob.Start.Add(-30*day), s.lastDay())
+
+			// Days around the seams between the parts, and some with an occurrence.
+			days := []time.Time{cut}
+			for _, part := range parts {
+				days = append(days, part.Start, time.Unix(s.spans[random.IntN(len(s.spans))].Start, 0))
+			}
+			for _, middle := range days {
+				for at := inUTC(middle).Add(-3 * day); at.Before(middle.Add(3*day)) && at.Before(s.lastDay()); at = at.Add(day) {
+					s.check(t, parts, at, at.Add(day))
+				}
+			}
+		}
+	}
+}
+
+func TestBirthdaysKeepTheirUIDAtTheCut(t *testing.T) {
+	for _, year := range []int{1604, 1921, 1950, 1969, 2001} {
+		born := time.Date(year, time.May, 5, 0, 0, 0, 0, time.UTC)
+		blob := rt.Blob{Frequency: rt.Yearly, Type: rt.Month, Period: 12, Days: 5, Start: born, EndMinute: 1440}
+		shown := 0
+		for _, part := range migrated(t, time.UTC, seriesBag("Birthday", blob, true)) {
+			shown += len(part.Instances(born, cut.AddDate(25, 0, 0)))
+			if coming := len(part.Instances(cut, cut.AddDate(1, 0, 0))) > 0; coming == strings.Contains(part.UID, "-from-") {
+				t.Errorf("born in %d: the part from %v has the UID %s", year, part.Start, part.UID)
+			}
+		}
+		if want := cut.Year() + 25 - year; shown != want {
+			t.Errorf("born in %d: %d birthdays, want %d", year, shown, want)
+		}
+	}
+}
+
+func fileBag(name, data string) *bag.Bag {
+	return bag.New().Set(0x37050003, 1).Set(0x3707001F, name).Set(0x37010102, data)
+}
+
+// daily has a changed occurrence for each message.
+func daily(changes ...*bag.Bag) *bag.Bag {
+	const lidReplaceTime = 0x8228
+	blob := rt.Blob{Frequency: rt.Daily, Period: 1440, Start: cut, Count: 9, EndMinute: 60}
+	var attachments []*bag.Bag
+	for i, message := range changes {
+		at := cut.AddDate(0, 0, i)
+		blob.Exceptions = append(blob.Exceptions, rt.Exception{Original: at, Start: at, End: at.Add(time.Hour)})
+		attachment := bag.New().Set(0x37050003, 5).Set(0x7FFD0003, 2)
+		attachment.Embedded = message.SetNamed(bag.Appointment, lidReplaceTime, bag.Time, at)
+		attachments = append(attachments, attachment)
+	}
+	item := seriesBag("Review", blob, false)
+	item.Attachments = attachments
+	return item
+}
+
+func with(item *bag.Bag, files ...*bag.Bag) *bag.Bag {
+	item.Attachments = files
+	return item
+}
+
+func TestZimbraKeepsEveryBodyAndFile(t *testing.T) {
+	text := func(body string) *bag.Bag { return bag.New().Set(tagBody, body) }
+	// The longer text has the fewer bytes.
+	long, short, path := strings.Repeat("a", 4097), strings.Repeat("ä", 4096), `see \\files\news and C:\New`
+	for name, test := range map[string]struct {
+		item *bag.Bag
+		want []string
+	}{
+		"a file on a later occurrence only": {daily(text("one"), with(text("two"), fileBag("a.txt", "A"))), []string{"", "one", "two a.txt=A"}},
+		"a long text on a later occurrence": {daily(text(short), text(long)), []string{"", short, long}},
+		"file paths":                        {daily(text(path+"!")).Set(tagBody, path), []string{path, path + "!"}},
+		"a web page beside a long text":     {with(daily().Set(tagBody, long), fileBag("a.html", "<p>A</p>")), []string{long + " a.html=<p>A</p>"}},
+	} {
+		item := migrated(t, time.UTC, test.item)[0]
+		slices.SortFunc(item.Exceptions, func(a, b zimbrasim.Invite) int { return a.Start.Compare(b.Start) })
+		var got []string
+		for _, invite := range append([]zimbrasim.Invite{item.Invite}, item.Exceptions...) {
+			content := invite.Description + invite.HTML
+			for _, file := range invite.Attachments {
+				content += fmt.Sprintf(" %s=%s", file.Name, file.Bytes())
+			}
+			got = append(got, content)
+		}
+		if !slices.Equal(got, test.want) {
+			t.Errorf("%s: Zimbra has %.40q, want %.40q", name, got, test.want)
+		}
+	}
+}
