@@ -188,9 +188,6 @@ func (m *message) apply(list details, rules detailRules, props mapi.Props) detai
 // UserFieldHeader holds the name and the value of a user's own field.
 const UserFieldHeader = "X-Outlook-Field"
 
-// IsUserField is model.IsUserField.
-var IsUserField = model.IsUserField
-
 // userFields stay out of the body of plain mail, where add-ins put most of them.
 func (m *message) userFields() (list details) {
 	for id, raw := range m.props {
