@@ -50,9 +50,12 @@ func (f Finding) Error() string {
 // List collects the findings of one item or folder.
 type List []Finding
 
-// Add records a case of the rule, once.
+// remembered bounds the search for a repeat, so that a huge list stays linear.
+const remembered = 256
+
+// Add records a case of the rule, unless it is among the latest ones.
 func (l *List) Add(rule Rule, format string, args ...any) {
-	if found := rule.With(format, args...); !slices.Contains(*l, found) {
+	if found := rule.With(format, args...); !slices.Contains((*l)[max(0, len(*l)-remembered):], found) {
 		*l = append(*l, found)
 	}
 }
