@@ -2,6 +2,7 @@ package verify
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"e4l2zimbra/checkpoint"
@@ -30,6 +31,8 @@ type mailbox struct {
 	atlas   *atlas
 	plan    *folders.Plan
 	tally   *tally
+	// rewritten is set once a message has had the same content in other bytes.
+	rewritten atomic.Bool
 
 	// unfound holds the rows whose key Zimbra lacks until all are listed, since
 	// only then does it show which ids have vanished in a move.

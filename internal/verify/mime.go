@@ -9,7 +9,6 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"hash"
 	"io"
 	"mime"
 	"mime/multipart"
@@ -17,7 +16,6 @@ import (
 	"net/textproto"
 	"strings"
 
-	"e4l2zimbra/internal/stamp"
 	"e4l2zimbra/internal/triage"
 	"e4l2zimbra/zimbraclient"
 )
@@ -44,40 +42,63 @@ func firstDifference(want, got []fact) string {
 // words leaves out of a text how it is folded, and how its lines end.
 func words(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-// messageDifference compares bytes, and where those differ what they decode to,
-// since Zimbra writes each message out anew.
+// messageDifference compares bytes, which is quick, and else what they decode to,
+// since Zimbra writes each message out anew. Once that has changed a message's
+// bytes, decoding comes first, which spares the second download.
 func (m *mailbox) messageDifference(ctx context.Context, content zimbraclient.Content, id zimbraclient.ID) (string, error) {
-	var (
-		stored    []fact
-		storedSum hash.Hash
-		garbled   error
-	)
+	rewritten := m.rewritten.Load()
+	if !rewritten {
+		if same, err := m.hasSameBytes(ctx, content, id); same || err != nil {
+			return "", err
+		}
+	}
+	var want, got []fact
+	var unparsed, garbled error
+	if err := stream(content.Write, func(r *bufio.Reader) { want, unparsed = messageFacts(r) }); err != nil {
+		return "", err
+	}
 	_, err := triage.Persist(ctx, m.zimbra.Patience, func() (any, error) {
-		storedSum = sha256.New()
-		return nil, stream(func(w io.Writer) error { return m.zimbra.Download(ctx, id, w) }, func(r *bufio.Reader) {
-			if start, _ := r.Peek(len(stamp.Header)); string(start) == stamp.Header {
-				_, _ = r.ReadSlice('\n') // a broken download shows in stream's error
-			}
-			summed := bufio.NewReader(io.TeeReader(r, storedSum))
-			stored, garbled = messageFacts(summed)
-			_, _ = io.Copy(io.Discard, summed)
-		})
+		return nil, stream(func(w io.Writer) error { return m.zimbra.Download(ctx, id, w) },
+			func(r *bufio.Reader) { got, garbled = messageFacts(r) })
 	})
 	if err != nil {
 		return "", err
 	}
-	if sum, err := digestOf(content.Write); err != nil || sum == string(storedSum.Sum(nil)) {
+	if parsed := unparsed == nil && garbled == nil; parsed {
+		difference := firstDifference(want, got)
+		m.rewritten.CompareAndSwap(false, difference == "")
+		return difference, nil
+	}
+	if same, err := m.hasSameBytes(ctx, content, id); same || err != nil {
 		return "", err
 	}
-	var want []fact
-	var unparsed error
-	if err := stream(content.Write, func(r *bufio.Reader) { want, unparsed = messageFacts(r) }); err != nil {
-		return "", err
+	return "the bytes differ, and cannot be read as MIME", nil
+}
+
+// hasSameBytes leaves out the stamp, which is the first line of a stored message.
+func (m *mailbox) hasSameBytes(ctx context.Context, content zimbraclient.Content, id zimbraclient.ID) (bool, error) {
+	want, err := digestOf(content.Write)
+	if err != nil {
+		return false, err
 	}
-	if garbled != nil || unparsed != nil {
-		return "the bytes differ, and cannot be read as MIME", nil //nolint:nilerr // that is the difference
+	got, err := triage.Persist(ctx, m.zimbra.Patience, func() (string, error) {
+		return digestOf(func(w io.Writer) error { return m.zimbra.Download(ctx, id, &afterFirstLine{Writer: w}) })
+	})
+	return got == want, err
+}
+
+type afterFirstLine struct {
+	io.Writer
+	begun bool
+}
+
+func (w *afterFirstLine) Write(data []byte) (int, error) {
+	rest := data
+	if !w.begun {
+		_, rest, w.begun = bytes.Cut(data, []byte{'\n'})
 	}
-	return firstDifference(want, stored), nil
+	_, err := w.Writer.Write(rest)
+	return len(data), err
 }
 
 var errEnough = errors.New("the reader has had enough")

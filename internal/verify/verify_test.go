@@ -252,7 +252,7 @@ func TestWhatCannotBeReadIsNoPass(t *testing.T) {
 func BenchmarkUsualMail(b *testing.B) {
 	const mails = 20_000
 	rig := testrig.Of(b, company.UsualStore(company.Anna, 1, mails))
-	b.Logf("migrate took %.1f s", rig.Migrate().Seconds)
+	migration := rig.Migrate().Seconds
 	for name, deep := range map[string]bool{"plain": false, "deep": true} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
@@ -260,6 +260,7 @@ func BenchmarkUsualMail(b *testing.B) {
 					b.Fatalf("%+v", result.Counts)
 				}
 			}
+			b.ReportMetric(migration, "s/migration")
 		})
 	}
 }
