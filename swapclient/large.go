@@ -28,7 +28,9 @@ func (s *Store) large(ctx context.Context, wanted announcement, spool mapi.Spool
 	var answer largeAnswer
 	var callErr error
 	value, err := spool.Keep(func(out io.Writer) error {
-		answer, callErr = s.readLarge(ctx, wanted, out)
+		if answer, callErr = s.readLarge(ctx, wanted, out); callErr == nil && answer.raw != nil {
+			callErr = s.believe(ctx, wanted, answer.raw)
+		}
 		return callErr
 	})
 	switch {
@@ -36,9 +38,7 @@ func (s *Store) large(ctx context.Context, wanted announcement, spool mapi.Spool
 		err = callErr
 	case err != nil:
 		err = spoolError{err}
-	case answer.raw != nil:
-		err = s.believe(ctx, wanted, answer.raw)
-	default:
+	case answer.raw == nil:
 		s.client.habits.envelopes.Store(true)
 		s.client.tally.confirm(a4, "large values came as base64")
 		if answer.layout != nil {
