@@ -29,7 +29,7 @@ const (
 	runsOn       fate = iota // Zimbra stores it for a dead sender
 	killedDuring             // the kill comes a moment later: in the batch, or as its answer is recorded
 	neverArrives
-	commitsLate // perhaps after the next run has given up on it
+	commitsLate // during a later run, perhaps after it has been given up on and sent again
 	fates
 )
 
@@ -41,6 +41,7 @@ type plan struct {
 	position int
 	fate     fate
 	lag      float64 // from 0 to 1: how much later, for the fates that have a delay
+	lateRuns int     // how many more runs a late batch sits out
 
 	afterDelay      time.Duration
 	afterZimbraCall int
@@ -54,6 +55,7 @@ func planKill(o options, index int) plan {
 		position: int((float64(index) + random.Float64()) / float64(o.kills) * float64(o.items)),
 		fate:     fate(random.IntN(int(fates))),
 		lag:      random.Float64(),
+		lateRuns: random.IntN(30),
 	}
 	switch random.IntN(10) {
 	case 0:
@@ -68,11 +70,17 @@ func planKill(o options, index int) plan {
 	return p
 }
 
+func (p plan) lagWithin(most time.Duration) time.Duration {
+	return time.Duration(p.lag * float64(most))
+}
+
 // ambush carries out a plan from within the simulators.
 type ambush struct {
 	plan
 	total int
 	kill  func()
+	// release lets a late batch commit.
+	release chan struct{}
 
 	mu                       sync.Mutex
 	stored                   int
@@ -132,9 +140,8 @@ func (a *ambush) onBatch(items int) zimbrasim.Mischief {
 
 func (a *ambush) spring(f fate) zimbrasim.Mischief {
 	a.sprung = true
-	lag := func(most time.Duration) time.Duration { return time.Duration(a.lag * float64(most)) }
 	if f == killedDuring {
-		time.AfterFunc(lag(15*time.Millisecond), a.kill)
+		time.AfterFunc(a.lagWithin(15*time.Millisecond), a.kill)
 		return zimbrasim.Mischief{}
 	}
 	a.kill()
@@ -142,7 +149,7 @@ func (a *ambush) spring(f fate) zimbrasim.Mischief {
 	case neverArrives:
 		return zimbrasim.LoseRequest()
 	case commitsLate:
-		return zimbrasim.CommitAfter(lag(5 * settleTime))
+		return zimbrasim.CommitWhen(a.release)
 	default:
 		return zimbrasim.Mischief{}
 	}

@@ -35,6 +35,7 @@ type soak struct {
 
 	tally    tally
 	attempts map[string]bool // those that earlier kills left
+	holding  []*ambush       // those whose late batch, if any, is not yet released
 }
 
 func newSoak(o options, program trial.Program, site *trial.Site, log io.Writer) *soak {
@@ -60,7 +61,9 @@ func (s *soak) killRepeatedly(ctx context.Context) error {
 func (s *soak) runAmbushed(ctx context.Context, group []*swapsim.Store, stored int) (done bool, err error) {
 	killed, kill := context.WithCancel(ctx)
 	defer kill()
-	a := &ambush{plan: planKill(s.options, s.tally.kills()), total: s.items, stored: stored, kill: kill}
+	a := &ambush{plan: planKill(s.options, s.tally.kills()), total: s.items, stored: stored, kill: kill, release: make(chan struct{})}
+	s.releaseLateBatches()
+	s.holding = append(s.holding, a)
 	s.site.Source.Intercept(a.onSourceCall)
 	s.site.Zimbra.Intercept(a.onZimbraCall)
 	defer s.site.Source.Intercept(nil)
@@ -73,8 +76,22 @@ func (s *soak) runAmbushed(ctx context.Context, group []*swapsim.Store, stored i
 	return end == finished, err
 }
 
+// releaseLateBatches goes by runs and not by time, so that batches come as late on a slow machine.
+func (s *soak) releaseLateBatches() {
+	s.holding = slices.DeleteFunc(s.holding, func(a *ambush) bool {
+		if a.lateRuns--; a.lateRuns >= 0 {
+			return false
+		}
+		time.AfterFunc(a.lagWithin(settleTime), func() { close(a.release) })
+		return true
+	})
+}
+
 // finish runs the program on all mailboxes, once Zimbra has run every late batch.
 func (s *soak) finish(ctx context.Context) error {
+	for len(s.holding) > 0 {
+		s.releaseLateBatches()
+	}
 	s.site.Zimbra.AwaitLateCommits()
 	_, err := s.migrate(ctx, ctx, s.site.Stores, 0)
 	return err
