@@ -54,6 +54,8 @@ type Listing struct {
 	Missing   int // how many rows are missing
 	// UnlistedAssociated counts hidden items that the folder has but did not list.
 	UnlistedAssociated int
+	// Unreadable marks the empty listing of a top folder that the server keeps to itself.
+	Unreadable bool
 }
 
 // Row is what a listing tells of an item. Only ID is always there.

@@ -33,7 +33,7 @@ func (s *Store) List(ctx context.Context, folderID string, expectedRows int) (*m
 			return listing, err
 		}
 	}
-	return &mapi.Listing{Props: mapi.Props{}}, nil
+	return &mapi.Listing{Props: mapi.Props{}, Unreadable: true}, nil
 }
 
 // ifShown reads an object that a server may keep to itself. A passing failure

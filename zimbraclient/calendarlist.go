@@ -22,7 +22,9 @@ func (a *Account) CalendarItems(ctx context.Context, query Query) iter.Seq2[Stor
 			if err != nil {
 				return err
 			}
-			ids = append(ids, hit.ID)
+			if query.Except == nil || !query.Except(hit.ID) {
+				ids = append(ids, hit.ID)
+			}
 		}
 		for some := range slices.Chunk(ids, calendarItemsAtOnce) {
 			page, err := a.readEach(ctx, some, func(id ID) Request { return GetCalendarItem{ID: id} },

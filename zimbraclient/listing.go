@@ -21,6 +21,8 @@ type Query struct {
 	IDs    []ID
 	Folder ID
 	Header string // read into Stamp
+	// Except, if set, names calendar items that need not be read.
+	Except func(ID) bool
 }
 
 // Stored is what a listing tells of an item.

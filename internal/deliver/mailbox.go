@@ -112,7 +112,7 @@ func (m *Mailbox) recall(ctx context.Context) error {
 		return err
 	}
 	m.saw(max(floor, zimbraclient.LastSystemID))
-	m.uids = uidSet{claims: map[string]finding.Key{}, inZimbra: map[string]bool{}}
+	m.uids = uidSet{claims: map[string]finding.Key{}, inZimbra: map[string]bool{}, ours: map[zimbraclient.ID]bool{}}
 	m.moves = moveIndex{byIdentity: map[string][]finding.Key{}, renamed: map[finding.Key]finding.Key{}}
 	m.recorded = nil
 	unswept := map[finding.Key]*checkpoint.Intent{}

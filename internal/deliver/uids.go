@@ -22,6 +22,8 @@ type uidSet struct {
 	// inZimbra holds the UIDs of the items up to the id listed.
 	inZimbra map[string]bool
 	listed   zimbraclient.ID
+	// ours spares reading the UIDs that the records have.
+	ours map[zimbraclient.ID]bool
 }
 
 // FoldUID gives the form in which Zimbra compares UIDs.
@@ -32,6 +34,11 @@ func (s *uidSet) remember(key finding.Key, item *checkpoint.Item) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.claims[FoldUID(uid)] = key
+		for _, held := range item.Copies {
+			if held.ID != 0 {
+				s.inZimbra[FoldUID(held.UID)], s.ours[held.ID] = true, true
+			}
+		}
 	}
 }
 
@@ -55,16 +62,28 @@ func (s *uidSet) state(uid string) (holder finding.Key, claimed, inZimbra bool) 
 // refresh comes right before each batch, since users accept invitations meanwhile.
 func (s *uidSet) refresh(ctx context.Context, zimbra *target.Mailbox) error {
 	s.mu.Lock()
-	query := zimbraclient.Query{Above: s.listed}
+	top := s.listed
 	s.mu.Unlock()
-	return zimbra.List(ctx, zimbraclient.AppointmentView, query, func(page []zimbraclient.Stored) error {
+	query := zimbraclient.Query{Above: top, Except: func(id zimbraclient.ID) bool {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		top = max(top, id)
+		return s.ours[id]
+	}}
+	err := zimbra.List(ctx, zimbraclient.AppointmentView, query, func(page []zimbraclient.Stored) error {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		for _, stored := range page {
-			s.inZimbra[FoldUID(stored.UID)], s.listed = true, max(s.listed, stored.ID)
+			s.inZimbra[FoldUID(stored.UID)] = true
 		}
 		return nil
 	})
+	if err == nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.listed = max(s.listed, top)
+	}
+	return err
 }
 
 // claimUIDs settles the UIDs of new appointments and tasks, and gives the cargo

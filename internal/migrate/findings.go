@@ -24,6 +24,9 @@ var (
 	storeLeftOut = finding.Rule{Code: "store-left-out", Severity: finding.Skipped,
 		Summary: "A user, or the public folders, are neither in the mailbox list nor excluded, and stay behind.",
 		Remedy:  "Add a row to the mailbox list (PUB:: for the public folders), or name the store under exclude."}
+	topUnreadable = finding.Rule{Code: "top-folder-unreadable", Severity: finding.Skipped,
+		Summary: "Exchange4Linux does not show the top of the mailbox itself. Items there, outside any folder, would stay behind.",
+		Remedy:  "Outlook hides such items behind Outlook Today, so there are rarely any. Move them into a folder."}
 	unusedRule = finding.Rule{Code: "unused-rule", Severity: finding.Changed,
 		Summary: "A rule in the configuration matched nothing in this run.",
 		Remedy:  "Compare its spelling with the names in this report, or remove it."}

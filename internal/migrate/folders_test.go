@@ -1,9 +1,12 @@
 package migrate_test
 
 import (
+	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"e4l2zimbra/internal/config"
@@ -12,7 +15,9 @@ import (
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/target"
 	"e4l2zimbra/internal/testrig"
+	"e4l2zimbra/zimbraclient"
 )
 
 func (s *scene) createFolder(path, view string) {
@@ -237,4 +242,47 @@ func TestPrivateItemAvoidsAFolderThatTheUserHasShared(t *testing.T) {
 	s.store.Add(swapsim.Contacts, company.Private(s.make.Contact()))
 	s.Migrate()
 	equal(t, "rights", s.rightsOn(s.contact().Folder), nil)
+}
+
+func TestMeetingThatZimbraHasIsNeverOverwritten(t *testing.T) {
+	for name, want := range map[string]int{"meeting": 1, "something else": 2} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t)
+			meeting := s.make.Meeting(company.Bernd)
+			s.store.Add(swapsim.Calendar, titled(meeting, "meeting"))
+			first := testrig.Of(t, s.store)
+			first.Migrate()
+			uid := only(t, first.Mailbox("anna").Snapshot().CalendarItems).UID
+			s.invite(uid, name)
+			before := only(t, s.anna.Snapshot().CalendarItems)
+
+			s.Migrate()
+			s.Migrate()
+			after := s.anna.Snapshot().CalendarItems
+			equal(t, "items, and the user's", []any{len(after), after[0].Name, after[0].Rev}, []any{want, name, before.Rev})
+		})
+	}
+}
+
+// invite stores an appointment that did not come from the source.
+func (s *scene) invite(uid, name string) {
+	setup := s.Setup()
+	server, err := target.Connect(s.t.Context(), setup.Config, setup.Patience)
+	must(s.t, err)
+	mailbox, err := server.Mailbox(s.t.Context(), setup.Config.Mailboxes[0])
+	must(s.t, err)
+	mime := zimbraclient.Content{Size: 300, Write: func(w io.Writer) error {
+		_, err := fmt.Fprintf(w, "Content-Type: text/calendar; method=PUBLISH\r\n\r\nBEGIN:VCALENDAR\r\nVERSION:2.0\r\nMETHOD:PUBLISH\r\n"+
+			"BEGIN:VEVENT\r\nUID:%s\r\nSUMMARY:%s\r\nDTSTART:20270301T090000Z\r\nEND:VEVENT\r\nEND:VCALENDAR\r\n", uid, name)
+		return err
+	}}
+	_, err = mailbox.RunOne(s.t.Context(), zimbraclient.SetCalendarItem{Folder: zimbraclient.CalendarFolder,
+		CalendarItem: zimbraclient.CalendarItem{UID: uid, Default: zimbraclient.Invite{PartStat: "AC", MIME: mime}}})
+	must(s.t, err)
+}
+
+func TestUnreadableTopFolderIsReported(t *testing.T) {
+	s := newScene(t)
+	s.spoil(func(call swapsim.Call) bool { return strings.HasSuffix(call.Object, "SubtreeFolder") }, swapsim.Mischief{Do: swapsim.Fault})
+	equal(t, "findings", testrig.Findings(s.Migrate(), "top-folder-unreadable"), 1)
 }

@@ -106,6 +106,9 @@ func (r *mailboxRun) list(ctx context.Context, folder *folders.Target) []mapi.Ro
 		r.listingFailed(id, err)
 		return nil
 	}
+	if listing.Unreadable {
+		r.job.Report.Note("", topUnreadable.With(""))
+	}
 	rows := r.markListed(listing)
 	if all := len(rows) + listing.Missing + listing.UnlistedAssociated; all > 0 {
 		r.job.Report.Listed(id, all)
