@@ -283,6 +283,6 @@ func (s *scene) invite(uid, name string) {
 
 func TestUnreadableTopFolderIsReported(t *testing.T) {
 	s := newScene(t)
-	s.spoil(func(call swapsim.Call) bool { return strings.HasSuffix(call.Object, "SubtreeFolder") }, swapsim.Mischief{Do: swapsim.Fault})
+	s.spoil(func(call swapsim.Call) bool { return strings.HasSuffix(call.Object, "SubtreeFolder") }, swapsim.Mischief{Do: swapsim.Gone})
 	equal(t, "findings", testrig.Findings(s.Migrate(), "top-folder-unreadable"), 1)
 }
