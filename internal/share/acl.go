@@ -116,19 +116,21 @@ func (a *acls) set(ctx context.Context, folder zimbraclient.ID, wanted []zimbrac
 }
 
 // write first ends the inheritance of subfolders, which would share them too.
+// They keep what they have inherited from the owner's own grants.
 func (a *acls) write(ctx context.Context, id zimbraclient.ID, before, after []zimbraclient.Grant) error {
-	for _, childID := range a.children[id] {
-		child := a.tree[childID]
-		if child.Link || len(child.Grants) > 0 || strings.Contains(child.Flags, "i") {
-			continue
+	owners := slices.DeleteFunc(slices.Clone(before), func(grant zimbraclient.Grant) bool {
+		_, ours := a.state(id, grant.ID)
+		return ours
+	})
+	for _, child := range a.children[id] {
+		if a.tree.Inherits(child) && !a.tree[child].Link {
+			if err := a.writeOne(ctx, child, owners); err != nil {
+				return err
+			}
 		}
-		// What it has inherited from us so far is revoked along with the parent's.
-		kept := slices.DeleteFunc(slices.Clone(before), func(grant zimbraclient.Grant) bool {
-			return !slices.ContainsFunc(after, func(stays zimbraclient.Grant) bool { return stays.ID == grant.ID })
-		})
-		if err := a.writeOne(ctx, childID, kept); err != nil {
-			return err
-		}
+	}
+	if err := a.signGrants(ctx, id, after, owners); err != nil {
+		return err
 	}
 	return a.writeOne(ctx, id, after)
 }

@@ -3,6 +3,7 @@ package share
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -71,7 +72,7 @@ func (p *pass) mountAll(ctx context.Context) error {
 
 // excuse keeps the trouble of a grantee's mailbox from stopping the owner's.
 func (p *pass) excuse(ctx context.Context, folderID, account string, err error) error {
-	if err == nil || ctx.Err() != nil || triage.Sort(err).Class == triage.RunStops {
+	if err == nil || ctx.Err() != nil || errors.Is(err, checkpoint.ErrAccess) {
 		return err
 	}
 	p.job.Report.Note(folderID, notMounted.With("%s: %v", account, triage.Sort(err).Finding))
@@ -135,13 +136,17 @@ func (o Owner) unmount(ctx context.Context, visited guests, key string, record *
 type guest struct {
 	*target.Mailbox
 	tree target.Tree
+	// err says why it cannot be opened.
+	err error
 }
 
 type guests map[string]*guest
 
+// visit does not wait long, since the owner's mailbox waits meanwhile.
 func (o Owner) visit(ctx context.Context, visited guests, account string) (*guest, error) {
-	if visited[account] != nil {
-		return visited[account], nil
+	host := visited[account]
+	if host != nil {
+		return host, host.err
 	}
 	row := config.Mailbox{Target: account}
 	for _, listed := range o.Rows {
@@ -149,16 +154,12 @@ func (o Owner) visit(ctx context.Context, visited guests, account string) (*gues
 			row = listed
 		}
 	}
-	mailbox, err := o.Server.Mailbox(ctx, row)
-	if err != nil {
-		return nil, err
+	host = &guest{}
+	if host.Mailbox, host.err = o.Server.Impatient().Mailbox(ctx, row); host.err == nil {
+		host.tree, host.err = host.Tree(ctx)
 	}
-	tree, err := mailbox.Tree(ctx)
-	if err != nil {
-		return nil, err
-	}
-	visited[account] = &guest{mailbox, tree}
-	return visited[account], nil
+	visited[account] = host
+	return host, host.err
 }
 
 func (g *guest) linkTo(owner string, remote zimbraclient.ID) zimbraclient.ID {

@@ -15,11 +15,16 @@ import (
 // that the source has deleted.
 func (o Owner) Narrow(ctx context.Context, job *sink.Job, plan *folders.Plan, idOf func(*folders.Target) (zimbraclient.ID, bool)) error {
 	lists, err := o.loadACLs()
-	if err != nil || len(lists.recorded) == 0 {
+	if err != nil || len(lists.recorded) == 0 && !o.Rebuilt {
 		return err
 	}
 	if err := lists.readTree(ctx); err != nil {
 		return err
+	}
+	if o.Rebuilt {
+		if err := lists.recognise(ctx); err != nil {
+			return err
+		}
 	}
 	sources := map[zimbraclient.ID]*folders.Target{}
 	for _, folder := range plan.Targets() {

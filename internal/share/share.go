@@ -30,6 +30,8 @@ type Owner struct {
 	Records *checkpoint.Mailbox
 	// Rows is the whole mailbox list, which has the grantees' logins.
 	Rows []config.Mailbox
+	// Rebuilt says that Records may lack grants of ours.
+	Rebuilt bool
 	// Current leads from the key in a stamp to the key of its record.
 	Current func(finding.Key) finding.Key
 }

@@ -47,10 +47,15 @@ func (t Tree) InTrash(id zimbraclient.ID) bool {
 	return false
 }
 
+// Inherits reports whether a folder takes its grants from its parent.
+func (t Tree) Inherits(id zimbraclient.ID) bool {
+	return len(t[id].Grants) == 0 && !strings.Contains(t[id].Flags, "i")
+}
+
 // Grants gives the grants in force on a folder: its own, or else the inherited.
 func (t Tree) Grants(id zimbraclient.ID) []zimbraclient.Grant {
 	for folder := range t.Upward(id) {
-		if len(folder.Grants) > 0 || strings.Contains(folder.Flags, "i") {
+		if !t.Inherits(folder.ID) {
 			return folder.Grants
 		}
 	}
