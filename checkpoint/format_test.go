@@ -10,12 +10,14 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"e4l2zimbra/finding"
+	"e4l2zimbra/mapi"
 )
 
 type contents struct {
 	Migration Migration
 	Account   *Account
 	Floor     ID
+	Milestone int
 	Items     map[finding.Key]*Item
 	Attempts  map[string]*Attempt
 	Folders   map[string]*Folder
@@ -33,19 +35,20 @@ func format1() contents {
 		Attempt: "run2", Spent: []string{"run1"}, Extra: []Copy{{ID: 301, Rev: 5}}, Obsolete: []Copy{{ID: 302, Rev: 6}},
 		Copies:    []Copy{{ID: 303, Rev: 7, UID: "uid"}},
 		Placement: Placement{Home: "f1", Folder: 257, Flags: "uf", Tags: []string{"Red"}},
-		Private:   true, Digest: "digest", Unproven: true, Retired: true, Undoing: true,
+		Private:   true, Vetted: true, Digest: "digest", Unproven: true, Retired: true, Undoing: true,
 		Date: 1136214245, Bytes: 1234, Remarks: []Remark{{Code: "some", Detail: "here"}},
 	}
 	return contents{
 		Migration: Migration{Source: "e4l.example.org", Cut: day},
-		Account:   &Account{Address: "anna@example.org", ID: "account-id", Rebuilt: true, Undone: true},
+		Account:   &Account{Address: "anna@example.org", ID: "account-id", Roles: map[string]mapi.Role{"f1": mapi.RoleCalendar}, Rebuilt: true, Undone: true},
 		Floor:     300,
+		Milestone: 3,
 		Items:     map[finding.Key]*Item{key: &item},
 		Attempts: map[string]*Attempt{"run3": {
 			ID: "run3", Slot: 2, Forwarded: true, Floor: 299, Active: day, Abandoned: true,
 			Intents: map[finding.Key]*Intent{key: {Item: item, Supersedes: "run2", Fields: "fields"}},
 		}},
-		Folders:  map[string]*Folder{"f1": {ID: 257, Planned: "Team", ParentKey: "f0", Name: "Team (2)", Parent: 256, Mirror: true, Created: true}},
+		Folders:  map[string]*Folder{"f1": {ID: 257, Planned: "Team", ParentKey: "f0", Name: "Team (2)", Parent: 256, Flags: "i#", Mirror: true, InTrash: true, Created: true}},
 		Tags:     map[string]*Tag{"red": {Name: "Red"}},
 		Shares:   map[string]*Share{"257 id": {Folder: 257, Grantee: "bernd@example.org", GranteeID: "id", Rights: "r", Intended: "rwid"}},
 		Mounts:   map[string]*Mount{"257 bernd@example.org": {Folder: 257, Account: "bernd@example.org", ID: 260}},
@@ -69,7 +72,7 @@ func TestFormat1OpensWhole(t *testing.T) {
 		Migration: read(t, file.Migration), Account: read(t, mailbox.Account), Floor: read(t, mailbox.Floor),
 		Items: read(t, mailbox.Items.Load), Attempts: read(t, mailbox.Attempts.Load), Folders: read(t, mailbox.Folders.Load),
 		Tags: read(t, mailbox.Tags.Load), Shares: read(t, mailbox.Shares.Load), Mounts: read(t, mailbox.Mounts.Load),
-		Findings: file.Findings([]Remark{{Code: "some", Detail: "here"}}),
+		Milestone: read(t, mailbox.Milestone), Findings: file.Findings([]Remark{{Code: "some", Detail: "here"}}),
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)

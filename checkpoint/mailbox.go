@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -20,8 +21,9 @@ type Mailbox struct {
 	Shares   Table[string, Share]   // by folder and grantee
 	Mounts   Table[string, Mount]   // by folder and account
 
-	account Table[string, Account]
-	floor   Table[string, ID]
+	account   Table[string, Account]
+	floor     Table[string, ID]
+	milestone Table[string, int]
 	place
 }
 
@@ -39,14 +41,15 @@ func (f *File) Mailbox(store string) *Mailbox {
 	return &Mailbox{
 		Items: Table[finding.Key, Item]{at, []byte("items"),
 			func(key finding.Key) []byte { return key[:] }, func(raw []byte) finding.Key { return finding.Key(raw) }},
-		Attempts: textTable[Attempt](at, "attempts"),
-		Folders:  textTable[Folder](at, "folders"),
-		Tags:     textTable[Tag](at, "tags"),
-		Shares:   textTable[Share](at, "shares"),
-		Mounts:   textTable[Mount](at, "mounts"),
-		account:  textTable[Account](at, "account"),
-		floor:    textTable[ID](at, "floor"),
-		place:    at,
+		Attempts:  textTable[Attempt](at, "attempts"),
+		Folders:   textTable[Folder](at, "folders"),
+		Tags:      textTable[Tag](at, "tags"),
+		Shares:    textTable[Share](at, "shares"),
+		Mounts:    textTable[Mount](at, "mounts"),
+		account:   textTable[Account](at, "account"),
+		floor:     textTable[ID](at, "floor"),
+		milestone: textTable[int](at, "milestone"),
+		place:     at,
 	}
 }
 
@@ -58,13 +61,15 @@ func (m *Mailbox) SetAccount(account Account) Change { return m.account.Put(only
 
 // Floor gives an id up to which every item of ours in Zimbra has a record, or
 // belongs to a recorded attempt.
-func (m *Mailbox) Floor() (ID, error) {
-	floor, err := m.floor.Get(onlyKey)
-	if floor == nil {
-		return 0, err
-	}
-	return *floor, err
-}
+func (m *Mailbox) Floor() (ID, error) { return orZero(m.floor.Get(onlyKey)) }
+
+// Milestone gives the number of the last milestone that Zimbra has confirmed.
+func (m *Mailbox) Milestone() (int, error) { return orZero(m.milestone.Get(onlyKey)) }
+
+// SetMilestone is the change that stores what Milestone gives.
+func (m *Mailbox) SetMilestone(number int) Change { return m.milestone.Put(onlyKey, &number) }
+
+func orZero[V any](value *V, err error) (V, error) { return *cmp.Or(value, new(V)), err }
 
 // SetFloor is the change that stores what Floor gives.
 func (m *Mailbox) SetFloor(floor ID) Change { return m.floor.Put(onlyKey, &floor) }

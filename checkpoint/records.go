@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"e4l2zimbra/finding"
+	"e4l2zimbra/mapi"
 	"e4l2zimbra/zimbraclient"
 )
 
@@ -14,6 +15,8 @@ type ID = zimbraclient.ID
 type Account struct {
 	Address string `json:"address"`
 	ID      string `json:"id"`
+	// Roles has the source's special folders, by their ids.
+	Roles map[string]mapi.Role `json:"roles,omitempty"`
 	// Rebuilt is set where items were found in Zimbra that had no record.
 	Rebuilt bool `json:"rebuilt,omitempty"`
 	// Undone is set once undo has only the root folder's metadata left to remove.
@@ -45,6 +48,8 @@ type Item struct {
 	Copies []Copy `json:"copies"`
 	Placement
 	Private bool `json:"private,omitempty"`
+	// Vetted is set if Private has been read since the item's folder became shared.
+	Vetted bool `json:"vetted,omitempty"`
 	// Digest covers the content. Received mail cannot change and has none.
 	Digest string `json:"digest,omitempty"`
 	// Unproven items were found, not delivered, so edits to them cannot be seen.
@@ -112,8 +117,12 @@ type Folder struct {
 	// Name differs from Planned where that was taken.
 	Name   string `json:"name"`
 	Parent ID     `json:"parent"`
+	// Flags are those that the mapping gave.
+	Flags string `json:"flags,omitempty"`
 	// Mirror is set for a folder of the source, as against a made-up one.
 	Mirror bool `json:"mirror,omitempty"`
+	// InTrash is set where an override has put it there, rather than the user.
+	InTrash bool `json:"inTrash,omitempty"`
 	// Created is set unless the folder was there before.
 	Created bool `json:"created,omitempty"`
 }

@@ -50,6 +50,9 @@ func (s *Store) folderList(ctx context.Context) (folders []mapi.Folder, err erro
 			if folder.ID == "" {
 				return UnreadableAnswer.With("a folder in the list has no UID")
 			}
+			if len(folder.ID) > maxFolderID {
+				return OverLimit.With("a folder's id has more than %d bytes", maxFolderID)
+			}
 			isNew, err := count.isNew(folder.ID)
 			if isNew {
 				folders = append(folders, folder)

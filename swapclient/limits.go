@@ -14,6 +14,7 @@ const (
 	maxEmbedding     = 32        // messages within messages
 	maxLargeValues   = 1000      // of one object
 	maxRows          = 2_000_000 // of one listing
+	maxFolderID      = 1024      // bytes; the server's own column holds 64
 	maxFolders       = 200_000
 	maxSpareRepeats  = 10_000  // repeated rows, beyond ten for each distinct one
 	maxPropertyNames = 1 << 20 // bytes of PROPNames

@@ -44,6 +44,16 @@ func (r RenameFolder) encode(w *requestWriter) decoder {
 	return w.action("FolderAction", "rename", r.ID, attr{"name", r.Name}, when(r.Parent != 0, number("l", r.Parent)))
 }
 
+// SetFolderFlags replaces all of a folder's flags. Without i, it inherits grants again.
+type SetFolderFlags struct {
+	ID    ID
+	Flags string
+}
+
+func (r SetFolderFlags) encode(w *requestWriter) decoder {
+	return w.action("FolderAction", "update", r.ID, attr{"f", r.Flags})
+}
+
 // DeleteFolder destroys a folder with all that is in it and below it. Of a
 // mountpoint it removes only the link.
 type DeleteFolder struct{ ID ID }

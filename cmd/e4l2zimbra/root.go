@@ -36,6 +36,8 @@ Exit status: 0 all done, 1 could not run, 2 wrong usage or configuration,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	// Otherwise the word after --help is taken for its value.
+	root.InitDefaultHelpFlag()
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)

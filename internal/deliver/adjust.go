@@ -32,18 +32,20 @@ type adjustmentQueue struct {
 const adjustmentsAtOnce = 200
 
 // adjust reports an unchanged item at once, and queues a changed one.
-func (m *Mailbox) adjust(ctx context.Context, change adjustment) {
+func (m *Mailbox) adjust(change adjustment) {
 	if !change.had.Retired && reflect.DeepEqual(change.had, change.want) {
 		m.job.Record(change.line)
 		return
 	}
 	m.adjustments.mu.Lock()
+	defer m.adjustments.mu.Unlock()
 	m.adjustments.waiting = append(m.adjustments.waiting, &change)
-	full := len(m.adjustments.waiting) >= adjustmentsAtOnce
-	m.adjustments.mu.Unlock()
-	if full {
-		m.flushAdjustments(ctx)
-	}
+}
+
+func (q *adjustmentQueue) isFull() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return len(q.waiting) >= adjustmentsAtOnce
 }
 
 func (m *Mailbox) flushAdjustments(ctx context.Context) {
@@ -67,6 +69,9 @@ func (m *Mailbox) place(ctx context.Context, changes []*adjustment) error {
 		if change.had.Home == "" {
 			// A rebuilt record has no baseline; what the source shows now becomes one.
 			change.had.Placement = change.want.Placement
+			if id, _ := m.folders.known(change.home); id != change.had.Folder {
+				change.line.Findings.Add(foundElsewhere, "Zimbra id %d", change.had.Copies[0].ID)
+			}
 		}
 		if change.want.Retired = false; !reflect.DeepEqual(change.had.Placement, change.want.Placement) {
 			moved = append(moved, change.had)
@@ -93,6 +98,7 @@ func (m *Mailbox) place(ctx context.Context, changes []*adjustment) error {
 		return err
 	}
 	for i, result := range results {
+		m.milestones.due.Store(true)
 		owners[i].fail(result.Err)
 	}
 	var records []checkpoint.Change
@@ -124,7 +130,7 @@ func (m *Mailbox) requestsFor(ctx context.Context, change *adjustment, states ma
 			}
 			requests = append(requests, move...)
 		}
-		flags := mergeFlags(had.Flags, want.Flags, stored.Flags)
+		flags := mergeFlags(followedFlags, had.Flags, want.Flags, stored.Flags)
 		tags, added := mergeTags(had.Tags, want.Tags, stored.Tags)
 		if added, err = m.tags.ensure(ctx, m, added); err != nil {
 			return nil, err
@@ -147,7 +153,7 @@ func (m *Mailbox) moveFor(ctx context.Context, change *adjustment, stored zimbra
 		want.Folder = id
 		return nil, nil
 	}
-	if m.folders.inTrash(stored.Folder) {
+	if m.folders.isTrashed(stored.Folder, had.Folder) {
 		return nil, nil
 	}
 	if had.Unproven || stored.Folder != had.Folder {

@@ -27,8 +27,12 @@ func markerSection(slot int) string { return stamp.Section + "-" + strconv.Itoa(
 // marker is a batch's last member. Members run in order, so once the marker can
 // be read, the batch has ended.
 func marker(attempt *checkpoint.Attempt) zimbraclient.Request {
-	return zimbraclient.SetMetadata{Item: zimbraclient.RootFolder, Section: markerSection(attempt.Slot),
-		Values: []zimbraclient.Attr{{Name: markerKey, Value: attempt.ID}}}
+	return onRoot(markerSection(attempt.Slot), zimbraclient.Attr{Name: markerKey, Value: attempt.ID})
+}
+
+// onRoot sets a metadata section of the root folder, or with no values removes it.
+func onRoot(section string, values ...zimbraclient.Attr) zimbraclient.Request {
+	return zimbraclient.SetMetadata{Item: zimbraclient.RootFolder, Section: section, Values: values}
 }
 
 // begin gives an attempt the lowest free slot.
@@ -77,7 +81,7 @@ func (s *attemptSet) clearMarkers() []zimbraclient.Request {
 	var requests []zimbraclient.Request
 	for slot := 1; slot <= s.lastSlot; slot++ {
 		if s.bySlot[slot] == nil {
-			requests = append(requests, zimbraclient.SetMetadata{Item: zimbraclient.RootFolder, Section: markerSection(slot)})
+			requests = append(requests, onRoot(markerSection(slot)))
 		}
 	}
 	return requests

@@ -24,6 +24,8 @@ type cargo struct {
 	outcome report.Outcome
 	contact zimbraclient.Contact
 
+	// revision is set for a new version of an item that Zimbra has.
+	revision *adjustment
 	// An update keeps the place and the marks that each copy has in Zimbra now,
 	// and runs only if no content there is newer than guard.
 	current    map[zimbraclient.ID]zimbraclient.Stored
@@ -90,7 +92,8 @@ func (c *cargo) guards() (members []member) {
 
 func addMessage(message zimbraclient.Message, home zimbraclient.Stored, mark string) zimbraclient.Request {
 	header, mime := stamp.Header+": "+mark+"\r\n", message.MIME
-	message.Flags, message.Tags = home.Flags, home.Tags
+	// Whether it is a draft, or sent, belongs to the content.
+	message.Flags, message.Tags = onlyFlags(home.Flags, followedFlags)+onlyFlags(message.Flags, "sd"), home.Tags
 	message.MIME = zimbraclient.Content{Size: int64(len(header)) + mime.Size, Write: func(w io.Writer) error {
 		if _, err := io.WriteString(w, header); err != nil {
 			return err
@@ -156,7 +159,7 @@ func (c *cargo) absorb(answer zimbraclient.Answer) (stored bool) {
 func digestOf(load *cargo) (string, error) {
 	digest := stamp.NewDigest()
 	digest.Attrs(load.contact.Attrs)
-	digest.Text(fmt.Sprint(load.contact.Members))
+	digest.Text(fmt.Sprint(load.contact.Members, isDraft(load.intent.Flags)))
 	for _, file := range load.contact.Files {
 		digest.Text(file.Attr, file.Filename)
 	}

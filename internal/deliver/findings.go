@@ -23,6 +23,9 @@ var (
 	retired = finding.Rule{Code: "deleted-at-source", Severity: finding.Info,
 		Summary: "The item was deleted at the source, and has moved to a holding folder in Zimbra.",
 		Remedy:  "The user deletes the folders named \"Deleted at source\" when nothing in them is missed."}
+	deletionsNotFollowed = finding.Rule{Code: "deletions-not-followed", Severity: finding.Info,
+		Summary: "Some migrated items were not seen at the source. A filter or a failure may have hidden them, so they stay where they are.",
+		Remedy:  "If they were deleted, a pass with no filter and no failure moves them to the holding folder."}
 	alreadyInZimbra = finding.Rule{Code: "already-in-zimbra", Severity: finding.Changed,
 		Summary: "Zimbra has this meeting already, by invitation or import; that version was kept.",
 		Remedy:  "Notes that the user made on it in Outlook are in the files that `e4l2zimbra export` writes."}
@@ -32,6 +35,16 @@ var (
 	nameTaken = finding.Rule{Code: "folder-name-in-use", Severity: finding.Changed,
 		Summary: "Zimbra has a shared or different folder of this name, so the folder got a number.",
 		Remedy:  "Rename it in Zimbra, or give it another name with overrides.folders."}
+
+	foundElsewhere = finding.Rule{Code: "found-elsewhere", Severity: finding.Changed,
+		Summary: "A rediscovered item is in another folder than at the source. It stays there, since the user may have moved it.",
+		Remedy:  "None, or the user moves it."}
+	restoredEarlier = finding.Rule{Code: "zimbra-restored", Severity: finding.Changed,
+		Summary: "The Zimbra mailbox has been restored from a backup, so its records were dropped and rebuilt.",
+		Remedy:  "None. What the backup lacked has been delivered again."}
+	restoredMeanwhile = finding.Rule{Code: "zimbra-restored-meanwhile", Severity: finding.Failed,
+		Summary: "The Zimbra mailbox was restored from a backup during the run.",
+		Remedy:  "Run the same command again; it delivers what the backup lacks."}
 
 	batchUnaccounted = finding.Rule{Code: "batch-unaccounted", Severity: finding.Info,
 		Summary: "A batch was never answered and never showed up in Zimbra.",

@@ -57,7 +57,10 @@ func (s *folderSet) choosePlaces(ctx context.Context, wanted []*folders.Target) 
 			}
 			continue
 		}
-		record := &checkpoint.Folder{Planned: folder.Name, ParentKey: folder.Parent.ID(), Parent: parent, Mirror: folder.ID() == folder.Source.ID}
+		record := &checkpoint.Folder{
+			Planned: folder.Name, ParentKey: placeOf(folder.Parent), Parent: parent, Flags: folder.Flags,
+			Mirror: folder.ID() == folder.Source.ID, InTrash: isMeantForTrash(folder),
+		}
 		record.Name, record.ID = s.freeName(folder, parent, func(id zimbraclient.ID) bool { return s.canAdopt(folder, id) })
 		earlier := s.records[folder.ID()]
 		record.Created = record.ID == 0 || earlier != nil && earlier.ID == 0 && earlier.Name == record.Name && earlier.Parent == parent

@@ -80,21 +80,23 @@ func (s *folderSet) distrust() {
 	s.stale = true
 }
 
-func (s *folderSet) inTrash(id zimbraclient.ID) bool {
+// isTrashed reports whether the user has put an item, or its folder, into the
+// Trash. An override may have had us place it there.
+func (s *folderSet) isTrashed(now, placed zimbraclient.ID) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.tree.InTrash(id)
+	record := s.records[s.owners[now]]
+	return s.tree.InTrash(now) && (now != placed || now != zimbraclient.TrashFolder && (record == nil || !record.InTrash))
 }
 
-// isTrashedNow is inTrash for a folder that may be newer than the tree.
-func (s *folderSet) isTrashedNow(ctx context.Context, id zimbraclient.ID) (bool, error) {
+// learn reads the tree again if it lacks a folder.
+func (s *folderSet) learn(ctx context.Context, id zimbraclient.ID) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if _, known := s.tree[id]; !known {
 		s.stale = true
 	}
-	err := s.readTree(ctx)
-	return s.tree.InTrash(id), err
+	return s.readTree(ctx)
 }
 
 // known gives a folder's id if it exists in Zimbra.
@@ -117,7 +119,7 @@ func (s *folderSet) live(folder *folders.Target) (zimbraclient.ID, bool) {
 		return 0, false
 	}
 	_, exists := s.tree[record.ID]
-	return record.ID, exists && (!s.tree.InTrash(record.ID) || isMeantForTrash(folder))
+	return record.ID, exists && (!s.tree.InTrash(record.ID) || record.InTrash)
 }
 
 func isMeantForTrash(folder *folders.Target) bool {
@@ -143,99 +145,6 @@ func (s *folderSet) idOf(ctx context.Context, folder *folders.Target) (zimbracli
 	}
 	id, _ := s.live(folder)
 	return id, s.failed[folder.ID()]
-}
-
-// mirror creates the new folders, a level at a time, and follows renames. A
-// folder that the user has deleted comes back only when a new item needs it.
-func (s *folderSet) mirror(ctx context.Context, plan *folders.Plan) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if err := s.readTree(ctx); err != nil {
-		return err
-	}
-	var levels [][]*folders.Target
-	for _, folder := range plan.Targets() {
-		if delete(s.orphans, folder.ID()); !s.mailbox.job.Includes(folder) {
-			continue
-		}
-		for depth := len(folder.Path()); len(levels) <= depth; {
-			levels = append(levels, nil)
-		}
-		levels[len(folder.Path())] = append(levels[len(folder.Path())], folder)
-	}
-	for _, level := range levels {
-		var fresh []*folders.Target
-		for _, folder := range level {
-			if record := s.records[folder.ID()]; record == nil || record.ID == 0 {
-				fresh = append(fresh, folder)
-			} else if err := s.follow(ctx, folder, record); err != nil {
-				return err
-			}
-		}
-		if err := s.create(ctx, fresh); err != nil {
-			return err
-		}
-	}
-	s.report(plan)
-	for _, folder := range plan.Targets() {
-		if id, exists := s.live(folder); exists {
-			HeedGrants(folder, s.tree, id)
-		}
-	}
-	return nil
-}
-
-// HeedGrants keeps private items out of a folder that is shared in Zimbra, also
-// where the user has shared it and the source has not.
-func HeedGrants(folder *folders.Target, tree target.Tree, id zimbraclient.ID) {
-	folder.Shared = folder.Shared || len(tree.Grants(id)) > 0
-}
-
-func (s *folderSet) report(plan *folders.Plan) {
-	for _, folder := range plan.Targets() {
-		record, note := s.records[folder.ID()], s.mailbox.job.Report.Note
-		if err := s.failed[folder.ID()]; err != nil {
-			note(folder.Source.ID, triage.Sort(err).Finding)
-		} else if record != nil && record.Name != record.Planned && folder.System == 0 {
-			note(folder.Source.ID, nameTaken.With("%s", record.Name))
-		}
-	}
-}
-
-// follow renames or moves a folder as the source has, unless the user has too.
-func (s *folderSet) follow(ctx context.Context, folder *folders.Target, record *checkpoint.Folder) error {
-	id, exists := s.live(folder)
-	parent, _ := s.live(folder.Parent)
-	if !exists || folder.System != 0 || record.Planned == folder.Name && record.ParentKey == folder.Parent.ID() {
-		return nil
-	}
-	now := s.tree[id]
-	if now.Name != folder.Name || now.Parent != parent {
-		if now.Name != record.Name || now.Parent != record.Parent {
-			s.mailbox.job.Report.Note(folder.Source.ID, folderChangedOnBothSides.With("it is %q in Zimbra", now.Name))
-			return nil
-		}
-		var err error
-		if now, err = s.rename(ctx, folder, now); err != nil {
-			return s.blame(folder, err)
-		}
-	}
-	record.Planned, record.ParentKey, record.Name, record.Parent = folder.Name, folder.Parent.ID(), now.Name, now.Parent
-	return s.mailbox.records.Commit(s.mailbox.records.Folders.Put(folder.ID(), record))
-}
-
-func (s *folderSet) rename(ctx context.Context, folder *folders.Target, now zimbraclient.Folder) (_ zimbraclient.Folder, err error) {
-	old := siblingOf(now.Parent, now.Name)
-	if now.Parent, err = s.idOf(ctx, folder.Parent); err != nil {
-		return now, err
-	}
-	now.Name, _ = s.freeName(folder, now.Parent, func(id zimbraclient.ID) bool { return id == now.ID })
-	if _, err := s.mailbox.zimbra.RunOne(ctx, zimbraclient.RenameFolder{ID: now.ID, Parent: now.Parent, Name: now.Name}); err != nil {
-		return now, err
-	}
-	delete(s.siblings, old)
-	s.tree[now.ID], s.siblings[siblingOf(now.Parent, now.Name)] = now, now.ID
-	return now, nil
 }
 
 // blame holds an error against one folder, unless it is graver than that.

@@ -22,6 +22,9 @@ import (
 // its row tells whether it was read or moved. Other kinds can change in ways
 // that no row shows.
 func (m *Mailbox) Wants(ctx context.Context, ref sink.Ref) bool {
+	if m.adjustments.isFull() {
+		m.flushAdjustments(ctx)
+	}
 	if m.later.holdInDoubt(ref) {
 		return false
 	}
@@ -40,7 +43,7 @@ func (m *Mailbox) Wants(ctx context.Context, ref sink.Ref) bool {
 	case had == nil || m.needsFetch(ref, had):
 		return m.awaitRoom(ctx)
 	default:
-		m.followRow(ctx, ref, had)
+		m.followRow(ref, had)
 	}
 	return false
 }
@@ -50,21 +53,21 @@ func (m *Mailbox) needsFetch(ref sink.Ref, had *checkpoint.Item) bool {
 	if date := dateOf(had); !since.IsZero() && (date.IsZero() || !date.Before(since)) {
 		return true
 	}
-	// It may have been marked private, which matters once it enters a shared folder.
-	entersShare := ref.Folder.Shared && had.Home != "" && had.Home != m.homeOf(ref, had).Place()
+	// It may have been marked private, which matters once others can see its folder.
+	entersShare := ref.Folder.Shared && (!had.Vetted || had.Home != m.homeOf(ref, had).Place())
 	return had.Digest != "" || entersShare || m.removed[ref.Key]
 }
 
 // followRow brings over what a row shows of a mail that has arrived.
-func (m *Mailbox) followRow(ctx context.Context, ref sink.Ref, had *checkpoint.Item) {
+func (m *Mailbox) followRow(ref sink.Ref, had *checkpoint.Item) {
 	want, home := *had, m.homeOf(ref, had)
-	want.Object, want.Home = ref.Row.ID, home.Place()
+	want.Object, want.Home, want.Vetted = ref.Row.ID, home.Place(), ref.Folder.Shared
 	if ref.Row.HasFlags && had.Kind == finding.Mail {
 		if want.Flags = strings.TrimPrefix(had.Flags, "u"); ref.Row.Flags&mapi.FlagRead == 0 {
 			want.Flags = "u" + want.Flags
 		}
 	}
-	m.adjust(ctx, adjustment{key: ref.Key, had: had, want: &want, home: home, line: m.lineOf(ref, had, report.AlreadyMigrated)})
+	m.adjust(adjustment{key: ref.Key, had: had, want: &want, home: home, line: m.lineOf(ref, had, report.AlreadyMigrated)})
 }
 
 func (m *Mailbox) homeOf(ref sink.Ref, had *checkpoint.Item) *folders.Target {
@@ -100,7 +103,8 @@ func (m *Mailbox) Put(ctx context.Context, parcel *sink.Parcel) {
 	m.lanes.queue <- load
 }
 
-// decide reports whether the item has to be sent, and deals with it if not.
+// decide reports whether the item needs a lane, and deals with it if not. It runs
+// on a worker that all mailboxes share, so it never waits for Zimbra.
 func (m *Mailbox) decide(ctx context.Context, load *cargo) (send bool, err error) {
 	defer triage.Contain(&err)
 	if load.Card != nil && m.later.holdList(load.Ref, m.linkedKeys(load)) {
@@ -136,7 +140,7 @@ func (m *Mailbox) decide(ctx context.Context, load *cargo) (send bool, err error
 		supersede(&load.intent, had)
 		return true, nil
 	default:
-		return m.revise(ctx, load, had)
+		return m.revise(load, had), nil
 	}
 }
 
@@ -145,7 +149,7 @@ func (m *Mailbox) describe(load *cargo) (err error) {
 	item := &load.intent.Item
 	*item = checkpoint.Item{
 		Object: load.Row.ID, Kind: load.Kind, Identity: stamp.Identity(load.Source, load.Item), Copies: make([]checkpoint.Copy, 1),
-		Placement: checkpoint.Placement{Home: load.Home.Place()}, Private: load.Private, Bytes: load.Source.Size(),
+		Placement: checkpoint.Placement{Home: load.Home.Place()}, Private: load.Private, Vetted: load.Folder.Shared, Bytes: load.Source.Size(),
 	}
 	if !load.Date.IsZero() {
 		item.Date = load.Date.Unix()

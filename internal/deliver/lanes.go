@@ -107,7 +107,16 @@ func (l *lanes) stop() {
 func (m *Mailbox) carry(ctx, graced context.Context, batch []*cargo) {
 	var together []*cargo
 	for _, load := range batch {
-		if load.guard > 0 || m.later.troubleOf(load.Key).strikes >= 2 {
+		if load.revision != nil {
+			send, err := m.review(ctx, load)
+			if err != nil {
+				m.mishap(ctx, load.Parcel, err)
+			}
+			if !send || err != nil {
+				continue
+			}
+		}
+		if load.revision != nil || m.later.troubleOf(load.Key).strikes >= 2 {
 			m.send(ctx, graced, []*cargo{load})
 		} else {
 			together = append(together, load)
@@ -118,5 +127,10 @@ func (m *Mailbox) carry(ctx, graced context.Context, batch []*cargo) {
 		load.Release()
 	}
 	m.outwaitTrouble(ctx)
+	if !m.later.paused.Load() {
+		if err := m.passMilestone(ctx, milestoneEvery); err != nil {
+			m.job.Stop(err)
+		}
+	}
 	m.busy.Add(-len(batch))
 }

@@ -2,6 +2,8 @@ package deliver
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -12,6 +14,7 @@ import (
 	"e4l2zimbra/internal/sink"
 	"e4l2zimbra/internal/stamp"
 	"e4l2zimbra/internal/target"
+	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapping/folders"
 	"e4l2zimbra/zimbraclient"
 )
@@ -26,8 +29,9 @@ type Mailbox struct {
 	cut     time.Time
 	plan    *folders.Plan
 
-	ledger   ledger
-	attempts attemptSet
+	ledger     ledger
+	milestones milestones
+	attempts   attemptSet
 	// highest is the highest id seen. Whatever is committed later lies above it.
 	highest atomic.Int32
 
@@ -79,15 +83,14 @@ func (m *Mailbox) begin(ctx context.Context) error {
 	if m.zimbra, m.cut, err = Visit(ctx, m.target.server, m.job.Mailbox); err != nil {
 		return err
 	}
-	if recorded != nil && recorded.Undone {
+	if recorded != nil {
+		if holds, err := m.stillHolds(ctx, recorded); holds || err != nil {
+			m.account = *recorded
+			return err
+		}
 		if err := m.records.Forget(); err != nil {
 			return err
 		}
-		recorded, m.cut = nil, time.Time{}
-	}
-	if recorded != nil {
-		m.account = *recorded
-		return CheckSameAccount(recorded, m.zimbra, m.cut)
 	}
 	m.account = checkpoint.Account{Address: m.zimbra.Address(), ID: m.zimbra.ID(), Rebuilt: !m.cut.IsZero()}
 	changes := []checkpoint.Change{m.records.SetAccount(m.account)}
@@ -96,13 +99,28 @@ func (m *Mailbox) begin(ctx context.Context) error {
 		changes = append(changes, change)
 	} else {
 		m.cut = m.target.cut
-		_, err = m.zimbra.RunOne(ctx, zimbraclient.SetMetadata{Item: zimbraclient.RootFolder, Section: stamp.Section,
-			Values: []zimbraclient.Attr{{Name: cutKey, Value: m.cut.Format(time.DateOnly)}}})
+		_, err = m.zimbra.RunOne(ctx, onRoot(stamp.Section, zimbraclient.Attr{Name: cutKey, Value: m.cut.Format(time.DateOnly)}))
 	}
 	if err != nil {
 		return err
 	}
 	return m.records.Commit(changes...)
+}
+
+// stillHolds reports whether the records describe the mailbox as it is.
+func (m *Mailbox) stillHolds(ctx context.Context, recorded *checkpoint.Account) (bool, error) {
+	if recorded.Undone {
+		m.cut = time.Time{}
+		return false, nil
+	}
+	if err := CheckSameAccount(recorded, m.zimbra, m.cut); err != nil {
+		return false, err
+	}
+	restored, err := WasRestored(ctx, m.zimbra, m.records)
+	if restored {
+		m.job.Report.Note("", restoredEarlier.With(""))
+	}
+	return !restored, err
 }
 
 // recall loads what earlier runs recorded.
@@ -181,20 +199,52 @@ func (m *Mailbox) floor() zimbraclient.ID { return zimbraclient.ID(m.highest.Loa
 
 // Past implements sink.Mailbox.
 func (m *Mailbox) Past() sink.Past {
-	return sink.Past{Cut: m.cut, FolderNames: m.folders.plannedNames()}
+	return sink.Past{Cut: m.cut, FolderNames: m.folders.plannedNames(), Roles: m.account.Roles}
+}
+
+// PrepareAhead implements sink.Eager. It leaves out folders that are shared in
+// Zimbra, since their grants may have to be narrowed first.
+func (m *Mailbox) PrepareAhead(ctx context.Context, plan *folders.Plan, wanted []*folders.Target) ([]*folders.Target, error) {
+	m.plan = plan
+	if err := m.folders.mirror(ctx, plan, wanted); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(wanted, func(folder *folders.Target) bool { return folder.Shared }), nil
 }
 
 // Prepare implements sink.Mailbox.
 func (m *Mailbox) Prepare(ctx context.Context, plan *folders.Plan) error {
 	m.plan = plan
-	if err := m.folders.mirror(ctx, plan); err != nil {
+	included := slices.DeleteFunc(slices.Clone(plan.Targets()), func(folder *folders.Target) bool { return !m.job.Includes(folder) })
+	if err := m.folders.mirror(ctx, plan, included); err != nil {
+		return err
+	}
+	m.folders.report(plan)
+	if err := m.keepRoles(plan); err != nil {
 		return err
 	}
 	return m.owner().Narrow(ctx, m.job, plan, m.folders.known)
 }
 
+func (m *Mailbox) keepRoles(plan *folders.Plan) error {
+	roles := map[string]mapi.Role{}
+	for _, folder := range plan.Targets() {
+		if folder.Source.Role != "" {
+			roles[folder.Source.ID] = folder.Source.Role
+		}
+	}
+	if maps.Equal(roles, m.account.Roles) {
+		return nil
+	}
+	m.account.Roles = roles
+	return m.records.Commit(m.records.SetAccount(m.account))
+}
+
 func (m *Mailbox) owner() share.Owner {
-	return share.Owner{Server: m.target.server, Zimbra: m.zimbra, Records: m.records, Rows: m.target.config.Mailboxes, Current: m.moves.current}
+	return share.Owner{
+		Server: m.target.server, Zimbra: m.zimbra, Records: m.records, Rows: m.target.config.Mailboxes,
+		Rebuilt: m.account.Rebuilt, Current: m.moves.current,
+	}
 }
 
 // Finish implements sink.Mailbox.
@@ -202,15 +252,16 @@ func (m *Mailbox) Finish(ctx context.Context, listed sink.Coverage) error {
 	if err := m.closingSweep(ctx); err != nil {
 		return err
 	}
-	if listed == sink.Complete {
-		if err := m.retireDeleted(ctx); err != nil {
-			return err
-		}
+	if err := m.retireDeleted(ctx, listed); err != nil {
+		return err
 	}
 	if _, err := m.zimbra.Run(ctx, m.attempts.clearMarkers()...); err != nil {
 		return err
 	}
-	return m.owner().Apply(ctx, m.job, m.plan, m.folders.known)
+	if err := m.owner().Apply(ctx, m.job, m.plan, m.folders.known); err != nil {
+		return err
+	}
+	return m.passMilestone(ctx, 0)
 }
 
 // Close implements sink.Mailbox. What is still in doubt waits for the next run.

@@ -12,9 +12,18 @@ import (
 // The flags that follow the source on a later pass.
 const followedFlags = "ufrw"
 
+func onlyFlags(flags, wanted string) string {
+	return strings.Map(func(flag rune) rune {
+		if strings.ContainsRune(wanted, flag) {
+			return flag
+		}
+		return -1
+	}, flags)
+}
+
 // mergeFlags applies to current what has changed from base to want.
-func mergeFlags(base, want, current string) string {
-	for flag := range strings.SplitSeq(followedFlags, "") {
+func mergeFlags(followed, base, want, current string) string {
+	for flag := range strings.SplitSeq(followed, "") {
 		if wanted := strings.Contains(want, flag); wanted != strings.Contains(base, flag) && wanted != strings.Contains(current, flag) {
 			if current = strings.ReplaceAll(current, flag, ""); wanted {
 				current += flag

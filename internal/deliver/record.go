@@ -18,6 +18,7 @@ func (m *Mailbox) record(ctx context.Context, arrived map[finding.Key]*checkpoin
 		for _, held := range intent.Copies {
 			m.saw(held.ID)
 		}
+		m.milestones.due.Store(true)
 		m.uids.remember(key, &intent.Item)
 		if id := intent.Copies[0].ID; id != 0 && isEditable(&intent.Item) && !intent.Unproven {
 			stamps = append(stamps, zimbraclient.SetMetadata{Item: id, Section: stamp.Section,

@@ -9,6 +9,7 @@ import (
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/report"
+	"e4l2zimbra/internal/sink"
 	"e4l2zimbra/internal/target"
 	"e4l2zimbra/internal/triage"
 	"e4l2zimbra/mapping/folders"
@@ -65,18 +66,33 @@ func (m *Mailbox) findRemoved(ctx context.Context) error {
 
 // retireDeleted moves what was deleted at the source to a holding folder, unless
 // the user has done anything with it.
-func (m *Mailbox) retireDeleted(ctx context.Context) error {
-	// A rebuilt record that no listing has ever shown may belong to another store.
-	unlisted := func(entry Entry) bool {
-		return !entry.Record.Retired && entry.Record.Object != "" && !m.job.Listed(entry.Key)
-	}
+func (m *Mailbox) retireDeleted(ctx context.Context, listed sink.Coverage) error {
 	if !slices.ContainsFunc(m.recorded, func(key finding.Key) bool { return !m.job.Listed(key) }) {
 		return nil
+	}
+	postponed := listed < sink.Chosen
+	defer func() {
+		if postponed {
+			m.job.Report.Note("", deletionsNotFollowed.With(""))
+		}
+	}()
+	if postponed {
+		return nil
+	}
+	unlisted := func(entry Entry) bool {
+		// A rebuilt record that no listing has ever shown may belong to another store.
+		item := entry.Record
+		if item.Retired || item.Object == "" || m.job.Listed(entry.Key) {
+			return false
+		}
+		mayHaveMoved := m.job.MayBeUnread(item.Kind, dateOf(item))
+		postponed = postponed || mayHaveMoved
+		return !mayHaveMoved
 	}
 	return EachPage(ctx, m.records, m.zimbra, unlisted, func(page []Entry, states map[zimbraclient.ID]zimbraclient.Stored) error {
 		page = slices.DeleteFunc(page, func(entry Entry) bool {
 			stored, exists := states[entry.Record.Copies[0].ID]
-			return !exists || m.folders.inTrash(stored.Folder)
+			return !exists || m.folders.isTrashed(stored.Folder, 0)
 		})
 		var group errgroup.Group
 		group.SetLimit(laneCount)

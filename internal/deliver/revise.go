@@ -13,19 +13,26 @@ import (
 )
 
 // revise deals with an item that an earlier pass has brought over. It reports
-// whether new content has to be sent.
-func (m *Mailbox) revise(ctx context.Context, load *cargo, had *checkpoint.Item) (send bool, err error) {
+// whether its content has changed.
+func (m *Mailbox) revise(load *cargo, had *checkpoint.Item) (changed bool) {
 	want := *had
 	now := &load.intent.Item
 	want.Object, want.Kind, want.Private, want.Date, want.Bytes = now.Object, now.Kind, now.Private, now.Date, now.Bytes
-	want.Home, want.Flags, want.Tags = now.Home, now.Flags, now.Tags
+	want.Home, want.Flags, want.Tags, want.Vetted = now.Home, now.Flags, now.Tags, now.Vetted
 	change := adjustment{key: load.Key, had: had, want: &want, home: load.Home, line: load.Line(report.AlreadyMigrated)}
 	if had.Digest == now.Digest || had.Digest == "" && had.Unproven {
 		want.Digest, change.line.Findings = now.Digest, m.withRemarks(load.Findings, had)
-		m.adjust(ctx, change)
-		return false, nil
+		m.adjust(change)
+		return false
 	}
-	if err := m.place(ctx, []*adjustment{&change}); err != nil {
+	load.revision = &change
+	return true
+}
+
+// review reports whether new content may replace what Zimbra has.
+func (m *Mailbox) review(ctx context.Context, load *cargo) (send bool, err error) {
+	had, want := load.revision.had, load.revision.want
+	if err := m.place(ctx, []*adjustment{load.revision}); err != nil {
 		return false, err
 	}
 	if load.current, err = m.zimbra.States(ctx, target.ViewOf(had.Kind), idsOf(had.Copies)); err != nil {
@@ -33,14 +40,14 @@ func (m *Mailbox) revise(ctx context.Context, load *cargo, had *checkpoint.Item)
 	}
 	main, exists := load.current[had.Copies[0].ID]
 	switch {
-	case had.Copies[0].ID != 0 && (!exists || m.folders.inTrash(main.Folder) && main.Folder != want.Folder):
+	case had.Copies[0].ID != 0 && (!exists || m.folders.isTrashed(main.Folder, want.Folder)):
 		m.job.Record(load.Line(report.Conflict, changedButRemoved.With("")))
 	case had.Unproven:
 		m.job.Record(load.Line(report.Conflict, changedButUnproven.With("Zimbra id %d", main.ID)))
 	case target.ViewOf(had.Kind) != target.ViewOf(load.Kind) || isEditedSince(had, load.current):
 		m.job.Record(load.Line(report.Conflict, editedOnBothSides.With("Zimbra id %d", main.ID)))
 	default:
-		return true, m.prepareUpdate(ctx, load, &want)
+		return true, m.prepareUpdate(ctx, load, want)
 	}
 	return false, nil
 }
@@ -86,7 +93,9 @@ func (m *Mailbox) prepareUpdate(ctx context.Context, load *cargo, had *checkpoin
 	}
 	switch {
 	case load.Message != nil:
-		intent.Obsolete = had.Copies
+		if intent.Obsolete = had.Copies; load.Kind == finding.Mail && !isDraft(load.Message.Flags) {
+			intent.Digest = "" // a draft that has been sent can change no more
+		}
 	case load.Card != nil:
 		intent.Copies[0].ID = had.Copies[0].ID
 		return m.findStaleAttrs(ctx, load)

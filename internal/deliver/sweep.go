@@ -76,7 +76,7 @@ func (in *inspection) markExtra(ctx context.Context, extra target.Found, intent 
 	if extra.ID == had.Copies[0].ID {
 		return nil
 	}
-	kept, err := in.keptCopy(ctx, extra.View, had.Copies[0].ID)
+	kept, err := in.keptCopy(ctx, had)
 	if err != nil {
 		return err
 	}
@@ -101,13 +101,14 @@ func (in *inspection) markExtra(ctx context.Context, extra target.Found, intent 
 }
 
 // keptCopy gives nil if the copy is gone or in the Trash.
-func (m *Mailbox) keptCopy(ctx context.Context, view zimbraclient.View, id zimbraclient.ID) (*zimbraclient.Stored, error) {
-	states, err := m.zimbra.States(ctx, view, []zimbraclient.ID{id})
+func (m *Mailbox) keptCopy(ctx context.Context, had *checkpoint.Item) (*zimbraclient.Stored, error) {
+	id := had.Copies[0].ID
+	states, err := m.zimbra.States(ctx, target.ViewOf(had.Kind), []zimbraclient.ID{id})
 	kept, exists := states[id]
 	if err != nil || !exists {
 		return nil, err
 	}
-	if trashed, err := m.folders.isTrashedNow(ctx, kept.Folder); err != nil || trashed {
+	if err := m.folders.learn(ctx, kept.Folder); err != nil || m.folders.isTrashed(kept.Folder, had.Folder) {
 		return nil, err
 	}
 	return &kept, nil
@@ -151,7 +152,7 @@ func (m *Mailbox) sweep(ctx context.Context, records map[finding.Key]*checkpoint
 
 func (m *Mailbox) removeExtra(ctx context.Context, key finding.Key, had *checkpoint.Item, extra checkpoint.Copy) error {
 	// After a crash, days may have passed since it was marked.
-	kept, err := m.keptCopy(ctx, target.ViewOf(had.Kind), had.Copies[0].ID)
+	kept, err := m.keptCopy(ctx, had)
 	if kept == nil {
 		return err
 	}

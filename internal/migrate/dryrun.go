@@ -38,6 +38,10 @@ func (tally) Open(_ context.Context, job *sink.Job) (sink.Mailbox, error) {
 	return tally{job: job}, nil
 }
 
+func (tally) PrepareAhead(_ context.Context, _ *folders.Plan, wanted []*folders.Target) ([]*folders.Target, error) {
+	return wanted, nil
+}
+
 func (t tally) Prepare(_ context.Context, plan *folders.Plan) error {
 	for _, folder := range plan.Targets() {
 		if !t.job.Includes(folder) || folder.ID() != folder.Source.ID {

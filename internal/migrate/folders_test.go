@@ -4,14 +4,14 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/migrate"
 	"e4l2zimbra/internal/report"
-	"e4l2zimbra/internal/sim/bag"
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
@@ -107,143 +107,6 @@ func TestListsPointAtContactsInAnyOrder(t *testing.T) {
 	equal(t, "member", contacts[1].Members[2], zimbrasim.Member{Type: "C", Value: strconv.Itoa(contacts[0].ID)})
 }
 
-func sharing(t *testing.T) *scene {
-	return newSceneWith(t, swapsim.Form{}, zimbrasim.Options{}, swapsim.NewMailbox("bernd", swapsim.English))
-}
-
-func (s *scene) rightsOn(path string) (rights []string) {
-	s.t.Helper()
-	folder, exists := s.anna.Snapshot().Folder(path)
-	if !exists {
-		s.t.Fatalf("no folder %s", path)
-	}
-	for _, grant := range folder.Effective {
-		rights = append(rights, grant.Grantee+" "+grant.Rights)
-	}
-	return rights
-}
-
-func (s *scene) mountpoints(store string) (targets []string) {
-	for _, folder := range s.Mailbox(store).Snapshot().Folders {
-		if folder.Link != nil {
-			targets = append(targets, folder.Link.Path)
-		}
-	}
-	return targets
-}
-
-func TestSharesAreNeverWiderThanAtTheSource(t *testing.T) {
-	s := sharing(t)
-	s.createFolder("/Contacts/Own", "contact")
-	s.store.AddFolder(swapsim.Contacts, "Unshared", "IPF.Contact")
-	s.store.Add(swapsim.Contacts, company.Private(s.make.Contact()))
-	s.store.SetACL(swapsim.Contacts, map[string]uint32{"bernd": company.Reviewer, "Anonymous": company.Editor, "stranger": company.Editor})
-	s.Zimbra.Intercept(func(zimbrasim.Call) zimbrasim.Mischief {
-		for _, folder := range s.anna.Snapshot().Folders {
-			if len(folder.Effective) > 0 && folder.Path != "/Contacts" {
-				t.Errorf("%s is shared during the run", folder.Path)
-			}
-		}
-		return zimbrasim.Mischief{}
-	})
-	s.Migrate()
-	s.Migrate()
-	equal(t, "rights", s.rightsOn("/Contacts"), []string{"bernd@example.org r"})
-	equal(t, "rights on the private contact", s.rightsOn(s.contact().Folder), nil)
-	equal(t, "mountpoints", s.mountpoints("bernd"), []string{"/Contacts"})
-
-	s.store.SetACL(swapsim.Contacts, nil)
-	s.Migrate()
-	equal(t, "after revoking", append(s.rightsOn("/Contacts"), s.mountpoints("bernd")...), nil)
-}
-
-func TestGrantIsWithheldOverForeignMail(t *testing.T) {
-	s := sharing(t)
-	s.addMail(swapsim.Inbox, "from the source")
-	s.store.SetACL(swapsim.Inbox, map[string]uint32{"bernd": company.Reviewer})
-	foreign, err := s.anna.Receive("Subject: new\r\n\r\ntext\r\n")
-	must(t, err)
-	equal(t, "withheld", testrig.Findings(s.Migrate(), "grant-withheld"), 1)
-	equal(t, "rights", append(s.rightsOn("/Inbox"), s.mountpoints("bernd")...), nil)
-
-	must(t, s.anna.Move(foreign, "/Sent"))
-	s.Migrate()
-	equal(t, "rights", s.rightsOn("/Inbox"), []string{"bernd@example.org r"})
-}
-
-func TestShareThatTheOwnerChangedStays(t *testing.T) {
-	s := sharing(t)
-	s.store.SetACL(swapsim.Calendar, map[string]uint32{"bernd": company.Editor})
-	s.Migrate()
-	must(t, s.anna.ShareFolder("/Calendar", "bernd@example.org", "r"))
-	s.Migrate()
-	equal(t, "rights", s.rightsOn("/Calendar"), []string{"bernd@example.org r"})
-}
-
-func TestContactMadePrivateLeavesTheSharedFolder(t *testing.T) {
-	s := sharing(t)
-	id := s.store.Add(swapsim.Contacts, s.make.Contact())
-	s.store.SetACL(swapsim.Contacts, map[string]uint32{"Default": company.Reviewer})
-	s.Migrate()
-	equal(t, "rights before", s.rightsOn(s.contact().Folder), []string{"example.org r"})
-	s.store.Edit(id, func(item *bag.Bag) { company.Private(item) })
-	s.Migrate()
-	equal(t, "rights after", s.rightsOn(s.contact().Folder), nil)
-}
-
-func TestPublicFoldersAreMountedForEveryone(t *testing.T) {
-	public := swapsim.NewStore(swapsim.PublicStore)
-	top := public.AddFolder(swapsim.Top, "News", "IPF.Note")
-	for _, id := range []string{top, public.AddFolder(top, "Older", "IPF.Note")} {
-		public.SetACL(id, map[string]uint32{"Default": company.Reviewer})
-	}
-	s := newSceneWith(t, swapsim.Form{}, zimbrasim.Options{}, public)
-	s.Migrate()
-	equal(t, "mountpoints", s.mountpoints("anna"), []string{"/News"})
-}
-
-func TestSharingNeedsNoAdministrator(t *testing.T) {
-	const key = "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
-	s := newSceneWith(t, swapsim.Form{}, zimbrasim.Options{PreauthKey: key, Groups: []zimbrasim.Group{{Address: "team@example.org"}}},
-		swapsim.NewMailbox("bernd", swapsim.English))
-	s.Config = func(cfg *config.Config) {
-		cfg.Target.Username, cfg.Target.Password, cfg.Target.PreauthKey = "", "", key
-		cfg.Overrides.Addresses = []config.Override{{From: "team", To: "team@example.org"}, {From: "left", To: "left@example.org"}}
-	}
-	s.store.SetACL(swapsim.Calendar, map[string]uint32{"bernd": company.Editor, "team": company.Reviewer, "left": company.Reviewer})
-	equal(t, "withheld", testrig.Findings(s.Migrate(), "grant-withheld"), 1)
-	equal(t, "rights", slices.Sorted(slices.Values(s.rightsOn("/Calendar"))), []string{"bernd@example.org rwid", "team@example.org r"})
-	equal(t, "mountpoints", s.mountpoints("bernd"), []string{"/Calendar"})
-}
-
-func TestRightsAreTakenAwayBeforeNewItemsArrive(t *testing.T) {
-	s := sharing(t)
-	folder, doomed := s.store.AddFolder(swapsim.Top, "Team", ""), s.store.AddFolder(swapsim.Top, "Doomed", "")
-	for _, id := range []string{folder, doomed} {
-		s.store.SetACL(id, map[string]uint32{"bernd": company.Editor, "Default": company.Reviewer})
-	}
-	s.Migrate()
-	s.store.SetACL(folder, map[string]uint32{"bernd": company.Reviewer})
-	s.store.DeleteFolder(doomed)
-	s.addMail(folder, "secret")
-	var meanwhile []string
-	s.onWrite("AddMsgRequest", func() (none zimbrasim.Mischief) {
-		meanwhile = append(s.rightsOn("/Team"), s.rightsOn("/Doomed")...)
-		return none
-	})
-	s.Migrate()
-	equal(t, "rights meanwhile", meanwhile, []string{"bernd@example.org r"})
-	equal(t, "mountpoints", s.mountpoints("bernd"), []string{"/Team"})
-}
-
-func TestPrivateItemAvoidsAFolderThatTheUserHasShared(t *testing.T) {
-	s := sharing(t)
-	must(t, s.anna.ShareFolder("/Contacts", "bernd@example.org", "r"))
-	s.store.Add(swapsim.Contacts, company.Private(s.make.Contact()))
-	s.Migrate()
-	equal(t, "rights", s.rightsOn(s.contact().Folder), nil)
-}
-
 func TestMeetingThatZimbraHasIsNeverOverwritten(t *testing.T) {
 	for name, want := range map[string]int{"meeting": 1, "something else": 2} {
 		t.Run(name, func(t *testing.T) {
@@ -285,4 +148,82 @@ func TestUnreadableTopFolderIsReported(t *testing.T) {
 	s := newScene(t)
 	s.spoil(func(call swapsim.Call) bool { return strings.HasSuffix(call.Object, "SubtreeFolder") }, swapsim.Mischief{Do: swapsim.Gone})
 	equal(t, "findings", testrig.Findings(s.Migrate(), "top-folder-unreadable"), 1)
+}
+
+func TestFoldersSwapNames(t *testing.T) {
+	s := newScene(t)
+	a, b := s.store.AddFolder(swapsim.Top, "Current", ""), s.store.AddFolder(swapsim.Top, "Next", "")
+	s.addMail(a, "a")
+	s.addMail(b, "b")
+	s.Migrate()
+	s.store.RenameFolder(a, "Next")
+	s.store.RenameFolder(b, "Current")
+	s.Migrate()
+	s.Migrate()
+	equal(t, "folders", []string{s.message("a").Folder, s.message("b").Folder}, []string{"/Next", "/Current"})
+}
+
+func TestNewFolderTakesTheNameOfOneThatMoved(t *testing.T) {
+	s := newScene(t)
+	a := s.store.AddFolder(swapsim.Top, "Current", "")
+	s.addMail(a, "a")
+	s.Migrate()
+	s.store.MoveFolder(a, s.store.AddFolder(swapsim.Top, "Archive", ""))
+	s.addMail(s.store.AddFolder(swapsim.Top, "Current", ""), "b")
+	s.Migrate()
+	s.Migrate()
+	equal(t, "folders", []string{s.message("a").Folder, s.message("b").Folder}, []string{"/Archive/Current", "/Current"})
+}
+
+func TestRolesSurviveAFailedInboxListing(t *testing.T) {
+	s := newScene(t)
+	s.store.RenameFolder(swapsim.Calendar, "Calendari")
+	s.store.Add(swapsim.Calendar, titled(s.make.Appointment(), "event"))
+	s.Migrate()
+	s.spoil(func(call swapsim.Call) bool { return call.Object == swapsim.Inbox }, swapsim.Mischief{Do: swapsim.Fault})
+	s.Run(migrate.Options{})
+	equal(t, "folder", only(t, s.calendarItems("event")).Folder, "/Calendar")
+}
+
+func TestItemLeavesTheTrashThatAnOverridePutItIn(t *testing.T) {
+	s := newScene(t)
+	s.Config = func(cfg *config.Config) {
+		cfg.Overrides.Folders = []config.Override{{From: "Deleted Items", To: "Trash"}}
+	}
+	id := s.addMail(swapsim.Deleted, "restored")
+	s.addMail(swapsim.Deleted, "other")
+	s.addMail(s.store.AddFolder(swapsim.Deleted, "Sub", ""), "below")
+	s.Migrate()
+	s.store.Move(id, swapsim.Inbox)
+	s.Migrate()
+	equal(t, "restored in Outlook", s.message("restored").Folder, "/Inbox")
+	s.Config = nil
+	s.Migrate()
+	equal(t, "override dropped", []string{s.message("other").Folder, s.message("below").Folder}, []string{"/Deleted Items", "/Deleted Items/Sub"})
+}
+
+func TestDiscardedCalendarLeavesFreeBusy(t *testing.T) {
+	s := newScene(t)
+	calendar := s.store.AddFolder(swapsim.Top, "Club", "IPF.Appointment")
+	s.Migrate()
+	s.store.MoveFolder(calendar, swapsim.Deleted)
+	s.Migrate()
+	equal(t, "Zimbra", s.Picture("anna"), cleanPicture(t, s.store))
+}
+
+func TestMailFoldersGoAheadOfASlowInbox(t *testing.T) {
+	s := newScene(t)
+	s.store.RenameFolder(swapsim.Calendar, "Unknown word")
+	items := s.addOfEachKind() + 2
+	s.addMail(s.store.AddFolder(swapsim.Top, "Archive", ""), "ahead")
+	s.addMail(swapsim.Sent, "ahead")
+	want := cleanPicture(t, s.store)
+	s.spoil(func(call swapsim.Call) bool {
+		for call.Object == swapsim.Inbox && len(s.messages("ahead")) < 2 && t.Context().Err() == nil {
+			time.Sleep(5 * time.Millisecond)
+		}
+		return false
+	}, swapsim.Mischief{})
+	counts(t, s.Migrate(), report.Counts{Migrated: items})
+	equal(t, "Zimbra", s.Picture("anna"), want)
 }

@@ -22,11 +22,7 @@ func (r *mailboxRun) offerRow(ctx context.Context, ref sink.Ref) {
 	if ctx.Err() != nil {
 		return
 	}
-	var kind finding.Kind
-	if ref.Row.Class != "" {
-		kind = mapping.KindOf(ref.Row.Class)
-	}
-	if rule := r.ruleAgainst(ref.Row.Flags, kind, ref.Row.Delivered); rule != nil {
+	if rule := r.ruleAgainst(ref.Row.Flags, kindOf(ref.Row), ref.Row.Delivered); rule != nil {
 		r.record(ref.Line(report.Skipped, rule.With("")))
 		return
 	}
@@ -105,6 +101,7 @@ func (r *mailboxRun) mapItem(parcel *sink.Parcel) (err error) {
 }
 
 func (r *mailboxRun) failed(ctx context.Context, ref sink.Ref, err error) {
+	r.unread.add(ref.Row)
 	switch verdict := triage.Sort(err); {
 	case ctx.Err() != nil:
 	case verdict.Class > triage.ItemFails:

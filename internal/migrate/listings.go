@@ -85,7 +85,7 @@ func (r *mailboxRun) offerFolders(ctx context.Context, wanted []*folders.Target)
 		_ = listers.Wait()
 	}()
 	for each := range ready {
-		r.rowCounts[each.folder] = len(each.rows)
+		r.rowCounts[each.folder.Source.ID] = len(each.rows)
 		for _, row := range each.rows {
 			r.offerRow(ctx, sink.Ref{Key: finding.NewKey(r.job.Source, row.ID), Folder: each.folder, Row: row})
 		}
@@ -159,7 +159,7 @@ const relistLimit = 5000
 func (r *mailboxRun) explainVanished(ctx context.Context) {
 	for folder, refs := range r.vanished {
 		var gone func(sink.Ref) bool
-		if rows := r.rowCounts[folder]; rows <= relistLimit {
+		if rows := r.rowCounts[folder.Source.ID]; rows <= relistLimit {
 			if listing, err := r.store.List(ctx, folder.Source.ID, rows); err == nil && listing.Shortfall == nil {
 				still := map[string]bool{}
 				for _, row := range listing.Rows {

@@ -32,10 +32,12 @@ type mailboxRun struct {
 	begun     bool
 	coverage  sink.Coverage
 	fetching  sync.WaitGroup
-	rowCounts map[*folders.Target]int
+	rowCounts map[string]int // of the folders listed so far
 
 	mu     sync.Mutex
 	listed map[finding.Key]struct{}
+	// unread holds the rows of the items that could not be read.
+	unread unreadRows
 	// vanished holds, by folder, the items that were listed but then not found.
 	vanished map[*folders.Target][]sink.Ref
 }
@@ -43,13 +45,13 @@ type mailboxRun struct {
 func (p *Pipeline) newMailboxRun(row config.Mailbox) *mailboxRun {
 	r := &mailboxRun{
 		Pipeline: p, store: p.Source.Store(row), coverage: sink.Complete,
-		rowCounts: map[*folders.Target]int{}, listed: map[finding.Key]struct{}{}, vanished: map[*folders.Target][]sink.Ref{},
+		rowCounts: map[string]int{}, listed: map[finding.Key]struct{}{}, vanished: map[*folders.Target][]sink.Ref{},
 		context: model.Context{Owner: row.Target, Zone: p.Config.Source.Zone, Directory: p.directory, ContactFields: p.contactFields},
 	}
 	r.job = sink.Job{
 		Mailbox: row, Directory: p.directory, Report: p.recorder.Load().Mailbox(row.Source, row.Target),
 		Includes: func(folder *folders.Target) bool { return p.Config.Filter.Folder(folder.SourcePath) },
-		Record:   r.record, Listed: r.isListed, Exists: r.store.Exists,
+		Record:   r.record, Listed: r.isListed, Exists: r.store.Exists, MayBeUnread: r.mayBeUnread,
 	}
 	r.listings = listings{store: r.store, expected: p.sizes.Of(row.Source).Folders, timing: &p.timing}
 	return r
@@ -90,10 +92,13 @@ func (r *mailboxRun) work(ctx context.Context, to sink.Sink) (err error) {
 	if r.to, err = to.Open(ctx, &r.job); err != nil {
 		return err
 	}
-	if err := r.planFolders(ctx); err != nil {
+	tree, err := r.awaitTree(ctx)
+	if err != nil {
 		return err
 	}
 	r.begun = true
+	r.plan = r.planFor(tree)
+	r.chooseFolders(tree)
 	if err := r.to.Prepare(ctx, r.plan); err != nil {
 		return err
 	}
@@ -113,23 +118,26 @@ func (r *mailboxRun) work(ctx context.Context, to sink.Sink) (err error) {
 	return r.to.Finish(ctx, r.coverage)
 }
 
-func (r *mailboxRun) planFolders(ctx context.Context) error {
-	tree, err := r.store.Folders(ctx, r.listings.peek)
-	if err != nil {
-		return err
-	}
+func (r *mailboxRun) planFor(tree []mapi.Folder) *folders.Plan {
 	past := r.to.Past()
-	if r.context.Cut = past.Cut; past.Cut.IsZero() {
-		r.context.Cut = sink.Today(r.context.Zone)
+	r.context.Cut = cmp.Or(past.Cut, r.context.Cut, sink.Today(r.context.Zone))
+	return folders.NewPlan(tree, folders.Options{Overrides: r.folderRules, Previous: past.FolderNames, Owner: r.job.Target, Directory: r.directory})
+}
+
+// chooseFolders reports the folders that pass the filter, and keeps those that are yet to be listed.
+func (r *mailboxRun) chooseFolders(tree []mapi.Folder) {
+	if len(r.Config.Filter.Folders) > 0 {
+		r.coverage = sink.Partial
 	}
-	r.plan = folders.NewPlan(tree, folders.Options{Overrides: r.folderRules, Previous: past.FolderNames, Owner: r.job.Target, Directory: r.directory})
 	for _, source := range tree {
 		folder := r.plan.Of(source.ID)
 		if !r.job.Includes(folder) {
-			r.coverage = sink.Partial
+			r.coverage = min(r.coverage, sink.Chosen)
 			continue
 		}
-		r.folders = append(r.folders, folder)
+		if _, listed := r.rowCounts[source.ID]; !listed {
+			r.folders = append(r.folders, folder)
+		}
 		if source.Role != mapi.RoleTop {
 			r.reportFolder(folder)
 		}
@@ -137,7 +145,6 @@ func (r *mailboxRun) planFolders(ctx context.Context) error {
 			r.job.Report.Note(source.ID, found)
 		}
 	}
-	return nil
 }
 
 func (r *mailboxRun) reportFolder(folder *folders.Target) {

@@ -289,3 +289,45 @@ func TestDraftEditedDuringItsReplacementStays(t *testing.T) {
 	s.message("mine")
 	s.message("theirs")
 }
+
+func TestDraftThatGetsSentIsNoDraft(t *testing.T) {
+	for name, form := range map[string]swapsim.Form{"same id": {}, "new id": {MoveChangesID: true}} {
+		t.Run(name, func(t *testing.T) {
+			s := newSceneWith(t, form, zimbrasim.Options{})
+			id := s.store.Add(swapsim.Drafts, titled(s.make.Draft(), "letter"))
+			s.Migrate()
+			s.store.Edit(id, func(item *bag.Bag) { item.Set(0x0E070003, 1) })
+			s.store.Move(id, swapsim.Sent)
+			s.Migrate()
+			equal(t, "Zimbra", s.Picture("anna"), cleanPicture(t, s.store))
+		})
+	}
+}
+
+func TestDeletionsFollowBesideAnExcludedFolder(t *testing.T) {
+	s := newScene(t)
+	s.Config = func(cfg *config.Config) { cfg.Filter.ExcludeFolders = []string{"Outbox"} }
+	id := s.store.Add(swapsim.Calendar, titled(s.ringsTomorrow(), "cancelled"))
+	s.Migrate()
+	s.store.Delete(id)
+	result := s.Migrate()
+	counts(t, result, report.Counts{Retired: 1})
+}
+
+func TestMovedMailThatIsNotReadIsNotRetired(t *testing.T) {
+	for name, hide := range map[string]func(s *scene, id string){
+		"filtered": func(s *scene, _ string) { s.Config = func(cfg *config.Config) { cfg.Filter.Since = time.Now() } },
+		"failed": func(s *scene, id string) {
+			s.spoil(func(call swapsim.Call) bool { return call.Object == id }, swapsim.Mischief{Do: swapsim.Fault})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSceneWith(t, swapsim.Form{MoveChangesID: true}, zimbrasim.Options{})
+			id := s.addMail(swapsim.Inbox, "old")
+			s.Migrate()
+			hide(s, s.store.Move(id, swapsim.Sent))
+			equal(t, "findings", testrig.Findings(s.Run(migrate.Options{}), "deletions-not-followed"), 1)
+			equal(t, "folder", s.message("old").Folder, "/Inbox")
+		})
+	}
+}

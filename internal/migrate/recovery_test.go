@@ -2,6 +2,7 @@ package migrate_test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,6 +18,7 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/testrig"
+	"e4l2zimbra/internal/undo"
 )
 
 func (s *scene) checkpointPath() string { return filepath.Join(s.State(), checkpoint.FileName) }
@@ -236,5 +238,39 @@ func TestCutDateOutlivesTheCheckpoint(t *testing.T) {
 	s.Only = []string{"bernd"}
 	s.Migrate()
 	root, _ := s.Mailbox("bernd").Snapshot().Folder("/")
-	equal(t, "metadata", root.Metadata, map[string]map[string]string{"e4l2zimbra": {"cut": "2026-03-04"}})
+	equal(t, "metadata", root.Metadata["e4l2zimbra"], map[string]string{"cut": "2026-03-04"})
+}
+
+// A second Zimbra that has had only the first pass stands for the backup.
+func TestZimbraRestoredFromABackup(t *testing.T) {
+	for _, undoFirst := range []bool{false, true} {
+		t.Run(fmt.Sprint("undo first: ", undoFirst), func(t *testing.T) {
+			s := newScene(t)
+			s.addMail(swapsim.Inbox, "first")
+			s.Migrate()
+			backup := testrig.Of(t, s.store)
+			backup.Migrate()
+			for range 3 {
+				s.addMail(swapsim.Inbox, "second")
+			}
+			s.Migrate()
+
+			s.Config, s.anna = func(cfg *config.Config) { cfg.Target.URL = backup.TargetURL }, backup.Mailbox("anna")
+			file, err := checkpoint.Open(s.State(), "test")
+			must(t, err)
+			records := file.Mailbox("anna")
+			must(t, records.Commit(records.SetAccount(checkpoint.Account{Address: "anna@example.org", ID: s.anna.AccountID()})))
+			must(t, file.Close())
+			for range 3 {
+				_, err := s.anna.Receive("Subject: on a used id\r\n\r\ntext\r\n")
+				must(t, err)
+			}
+			if undoFirst {
+				_, err = undo.Run(t.Context(), s.Setup(), func(*undo.Result) bool { return true })
+				must(t, err)
+			}
+			counts(t, s.Migrate(), report.Counts{Migrated: 3, AlreadyMigrated: 1})
+			equal(t, "the user's mail", len(s.messages("on a used id")), 3)
+		})
+	}
 }

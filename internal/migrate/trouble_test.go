@@ -326,3 +326,35 @@ func TestStoresThatNobodyListedAreReported(t *testing.T) {
 	s.Config = func(cfg *config.Config) { cfg.Exclude = []string{"Bernd", swapsim.PublicStore} }
 	equal(t, "left out after excluding", testrig.Findings(s.Migrate(), "store-left-out"), 0)
 }
+
+func TestMailboxInMaintenanceLeavesTheWorkersToOthers(t *testing.T) {
+	bernd := swapsim.NewMailbox("bernd", swapsim.English)
+	s := newSceneWith(t, swapsim.Form{}, zimbrasim.Options{}, bernd)
+	s.Config = func(cfg *config.Config) { cfg.Source.MaxConnections = 4 }
+	for range 12 {
+		s.store.Add(swapsim.Contacts, s.make.Contact())
+	}
+	s.Migrate()
+	s.editAll(swapsim.Contacts)
+	bernd.Add(swapsim.Inbox, s.make.Mail())
+	// Bernd begins once Anna's changes are fetched, and her maintenance ends with his mail.
+	var fetched atomic.Int64
+	stuck := make(chan struct{})
+	s.spoil(func(call swapsim.Call) bool {
+		if call.Store == "bernd" && call.Operation == swapsim.GetFolderList {
+			<-stuck
+		} else if call.Store == "anna" && call.Type == swapsim.MessageObject {
+			if n := fetched.Add(1); n == 1 {
+				s.Zimbra.SetMaintenance("anna@example.org", true)
+			} else if n == 4 {
+				close(stuck)
+			}
+		}
+		return false
+	}, swapsim.Mischief{})
+	s.onWrite("AddMsgRequest", func() (none zimbrasim.Mischief) {
+		s.Zimbra.SetMaintenance("anna@example.org", false)
+		return none
+	})
+	counts(t, s.Migrate(), report.Counts{Migrated: 1, Updated: 12})
+}

@@ -34,6 +34,9 @@ type Job struct {
 	Record func(report.Item)
 	// Listed reports whether a listing of this run has shown the item so far.
 	Listed func(finding.Key) bool
+	// MayBeUnread reports whether an item that the run has listed but not read,
+	// for a filter or a failure, could be one of this kind and date.
+	MayBeUnread func(finding.Kind, time.Time) bool
 	// Exists asks the source whether it still has an object.
 	Exists func(ctx context.Context, object string) (bool, error)
 	// Stop ends the mailbox's context, or the whole run if the error is that grave.
@@ -69,6 +72,13 @@ type Mailbox interface {
 	Close()
 }
 
+// Eager is a Mailbox that can begin before the special folders are known.
+type Eager interface {
+	// PrepareAhead comes before Prepare, with a plan that is certain only of the
+	// wanted folders. It gives those of them whose items it will take.
+	PrepareAhead(ctx context.Context, plan *folders.Plan, wanted []*folders.Target) ([]*folders.Target, error)
+}
+
 // Coverage says how much of a mailbox has been offered.
 type Coverage int
 
@@ -76,6 +86,7 @@ type Coverage int
 const (
 	SoFar    Coverage = iota // more folders follow
 	Partial                  // a filter or a failed listing left items out
+	Chosen                   // all but the excluded folders
 	Complete                 // what was not offered is not in the user's tree
 )
 
@@ -85,6 +96,8 @@ type Past struct {
 	Cut time.Time
 	// FolderNames has the name that each target folder was given.
 	FolderNames map[string]string
+	// Roles has the special folders by id, for when the source fails to name them.
+	Roles map[string]mapi.Role
 }
 
 // Today gives the cut date of a migration that begins now: the date in the

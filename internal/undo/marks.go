@@ -60,7 +60,11 @@ func (m *mailbox) removeMarks(ctx context.Context) error {
 		m.result.Note = new(markStays.With(""))
 		return m.runAll(ctx, requests)
 	}
-	m.account.Undone = true
+	milestones, err := deliver.ClearMilestones(ctx, m.zimbra, m.records)
+	if err != nil {
+		return err
+	}
+	requests, m.account.Undone = append(requests, milestones...), true
 	if err := m.records.Commit(m.records.SetAccount(*m.account)); err != nil {
 		return err
 	}

@@ -229,7 +229,12 @@ func TestWhatARebuiltCheckpointCannotProveStays(t *testing.T) {
 	if got := kept(s.undo()); !slices.Equal(got, []string{"kept-unproven 6"}) {
 		t.Errorf("kept %v", got)
 	}
-	s.expect("after undo", s.migrated)
+	// The grant is provably ours, since the folder's metadata names it.
+	var want []string
+	for _, line := range s.migrated {
+		want = append(want, strings.Replace(line, "{usr bernd@example.org r}", "", 1))
+	}
+	s.expect("after undo", want)
 }
 
 func BenchmarkUsualMail(b *testing.B) {

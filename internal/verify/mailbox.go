@@ -48,7 +48,7 @@ func (v *verifier) Open(ctx context.Context, job *sink.Job) (_ sink.Mailbox, err
 	if m.zimbra, m.cut, err = deliver.Visit(ctx, v.server, job.Mailbox); err != nil {
 		return nil, err
 	}
-	folderRecords, err := m.consultCheckpoint()
+	folderRecords, err := m.consultCheckpoint(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +60,7 @@ func (v *verifier) Open(ctx context.Context, job *sink.Job) (_ sink.Mailbox, err
 	return m, err
 }
 
-func (m *mailbox) consultCheckpoint() (map[string]*checkpoint.Folder, error) {
+func (m *mailbox) consultCheckpoint(ctx context.Context) (map[string]*checkpoint.Folder, error) {
 	if m.file == nil {
 		return nil, nil
 	}
@@ -72,6 +72,10 @@ func (m *mailbox) consultCheckpoint() (map[string]*checkpoint.Folder, error) {
 	if sameAccount := deliver.CheckSameAccount(account, m.zimbra, m.cut) == nil; !sameAccount {
 		m.note("", noCheckpoint.With("its records are of another Zimbra mailbox"))
 		return nil, nil
+	}
+	if restored, err := deliver.WasRestored(ctx, m.zimbra, records); restored || err != nil {
+		m.note("", noCheckpoint.With("Zimbra has been restored to an earlier state"))
+		return nil, err
 	}
 	m.records = records
 	return records.Folders.Load()
