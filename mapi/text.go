@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/transform"
 
 	"e4l2zimbra/mapi/codepage"
 	"e4l2zimbra/mapi/pid"
@@ -147,7 +148,9 @@ func decoderFor(codePage int) *encoding.Decoder {
 
 func decode(data string, codePage int) string {
 	if codePage != codepage.UTF8 || !utf8.ValidString(data) {
-		data, _ = decoderFor(codePage).String(data) // decoders replace what they cannot read
+		// Decoders replace what they cannot read.
+		decoded, _, _ := transform.Append(decoderFor(codePage), make([]byte, 0, len(data)+len(data)/8), []byte(data))
+		data = string(decoded)
 	}
 	return strings.TrimRight(data, "\x00")
 }

@@ -1,6 +1,7 @@
 package zimbraclient
 
 import (
+	"bytes"
 	"context"
 	"encoding/xml"
 	"errors"
@@ -65,9 +66,20 @@ type member struct {
 	uploaded int64 // by this member and those before it
 }
 
-const largestPooled = 8 << 20
+// A batch of mail gets a buffer of this size at once, since growing one to that
+// size costs as much as filling it. Only buffers of exactly this size are pooled.
+const roomyBuffer = 6 << 20
 
-var writers = sync.Pool{New: func() any { return new(xmlWriter) }}
+var roomyWriters = sync.Pool{New: func() any {
+	return &xmlWriter{buf: *bytes.NewBuffer(make([]byte, 0, roomyBuffer))}
+}}
+
+// Expect tells an empty batch about how many bytes its members will have.
+func (b *Batch) Expect(size int64) {
+	if b.xml == nil && size > roomyBuffer/16 {
+		b.xml = roomyWriters.Get().(*xmlWriter)
+	}
+}
 
 // NewBatch makes a batch whose members all run, whichever of them fail.
 func (a *Account) NewBatch() *Batch { return &Batch{account: a} }
@@ -93,7 +105,7 @@ func (a *Account) Do(ctx context.Context, request Request) (Result, error) {
 // hold on the request's content. After an error it is as it was.
 func (b *Batch) Add(ctx context.Context, request Request) error {
 	if b.xml == nil {
-		b.xml = writers.Get().(*xmlWriter)
+		b.xml = new(xmlWriter)
 	}
 	before := b.last()
 	w := &requestWriter{xmlWriter: b.xml, ctx: ctx, account: b.account, index: b.Len(), start: before.end}
@@ -129,8 +141,8 @@ func (b *Batch) Truncate(n int) {
 	b.members = b.members[:n]
 	b.xml.rewind(b.last().end)
 	if n == 0 {
-		if b.xml.buf.Cap() <= largestPooled {
-			writers.Put(b.xml)
+		if b.xml.buf.Cap() == roomyBuffer {
+			roomyWriters.Put(b.xml)
 		}
 		b.xml = nil
 	}

@@ -23,6 +23,7 @@ type cargo struct {
 	intent  checkpoint.Intent
 	outcome report.Outcome
 	contact zimbraclient.Contact
+	size    int64 // about that of its requests
 
 	// revision is set for a new version of an item that Zimbra has.
 	revision *adjustment
@@ -164,7 +165,7 @@ func digestOf(load *cargo) (string, error) {
 		digest.Text(file.Attr, file.Filename)
 	}
 	if load.Entry != nil {
-		for _, part := range load.Entry.Parts(load.Entry.OwnUID, "") {
+		for _, part := range load.Parts() {
 			digest.Text(fmt.Sprint(part.Silent || load.Folder.Discarded, part.Replies), part.Default.PartStat)
 			for _, exception := range part.Exceptions {
 				digest.Text(exception.PartStat)

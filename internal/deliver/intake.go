@@ -167,7 +167,10 @@ func (m *Mailbox) describe(load *cargo) (err error) {
 		})
 		item.Tags, load.intent.Fields = load.contact.Tags, fieldsDigest(load.contact.Attrs)
 	default:
-		item.Tags = load.Entry.Parts(load.Entry.OwnUID, "")[0].Tags
+		item.Tags = load.Entry.Tags()
+	}
+	for _, document := range load.Documents() {
+		load.size += document.Size
 	}
 	if err == nil {
 		item.Remarks, err = m.target.file.Remarks(load.Findings)

@@ -60,12 +60,14 @@ func (l *lanes) gather(ctx context.Context, batches chan<- []*cargo) {
 	var (
 		batch []*cargo
 		bytes int64
-		due   <-chan time.Time
-		ripe  bool
+		// A series counts for each of its parts and changed occurrences.
+		writes int
+		due    <-chan time.Time
+		ripe   bool
 	)
 	for queue := l.queue; queue != nil || len(batch) > 0; {
 		in, out := queue, batches
-		if len(batch) >= target.BatchMembers || bytes >= batchBytes {
+		if writes >= target.BatchMembers || bytes >= batchBytes {
 			in = nil
 		} else if last := len(queue) == 0 && (l.draining.Load() || ctx.Err() != nil); len(batch) == 0 || !ripe && !last {
 			out = nil
@@ -76,12 +78,13 @@ func (l *lanes) gather(ctx context.Context, batches chan<- []*cargo) {
 				queue, ripe = nil, true
 				continue
 			}
-			if batch, bytes = append(batch, load), bytes+load.intent.Bytes; len(batch) == 1 {
+			if batch, bytes = append(batch, load), bytes+load.size; len(batch) == 1 {
 				due = time.After(fillTime)
 			}
+			writes += max(1, len(load.Documents()))
 			wake(l.moved)
 		case out <- batch:
-			batch, bytes, due, ripe = nil, 0, nil, false
+			batch, bytes, writes, due, ripe = nil, 0, 0, nil, false
 		case <-due:
 			ripe = true
 		case <-l.hurry:

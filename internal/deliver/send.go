@@ -77,6 +77,11 @@ func (m *Mailbox) pack(ctx context.Context, attempt *checkpoint.Attempt, loads [
 	if guard := loads[0].guard; guard > 0 {
 		batch = m.zimbra.NewGuardedBatch(zimbraclient.Guard{Token: guard, ContentOnly: true})
 	}
+	var size int64
+	for _, load := range loads {
+		size += load.size
+	}
+	batch.Expect(size)
 	var packed []*cargo
 	for _, load := range m.claimUIDs(ctx, loads) {
 		load.intent.Attempt, load.firstMember = attempt.ID, batch.Len()

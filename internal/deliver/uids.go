@@ -210,8 +210,8 @@ func (m *Mailbox) findParts(ctx context.Context, load *cargo, uid string) error 
 }
 
 func partsOf(load *cargo, uid string) (copies []checkpoint.Copy) {
-	for _, part := range load.Entry.Parts(uid, "") {
-		copies = append(copies, checkpoint.Copy{UID: part.UID})
+	for _, partUID := range load.Entry.UIDs(uid) {
+		copies = append(copies, checkpoint.Copy{UID: partUID})
 	}
 	return copies
 }

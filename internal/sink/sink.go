@@ -132,6 +132,8 @@ type Parcel struct {
 	Home *folders.Target
 	// Release gives back the spool and the budget. Content is unreadable after it.
 	Release func()
+
+	parts []zimbraclient.CalendarItem
 }
 
 // Line starts the report's line for the item, with the mapping's findings first.
@@ -146,6 +148,14 @@ func (p *Parcel) Line(outcome report.Outcome, findings ...finding.Finding) repor
 // NoLinks renders a list whose members have no copies to point at.
 func NoLinks(string) (zimbraclient.ID, bool) { return 0, false }
 
+// Parts gives a calendar item under its own UID, with no stamp.
+func (p *Parcel) Parts() []zimbraclient.CalendarItem {
+	if p.parts == nil {
+		p.parts = p.Entry.Parts(p.Entry.OwnUID, "")
+	}
+	return p.parts
+}
+
 // Documents gives the MIME messages or a contact's files that Zimbra would get.
 func (p *Parcel) Documents() (documents []zimbraclient.Content) {
 	switch {
@@ -156,7 +166,7 @@ func (p *Parcel) Documents() (documents []zimbraclient.Content) {
 			documents = append(documents, file.Content)
 		}
 	default:
-		for _, part := range p.Entry.Parts(p.Entry.OwnUID, "") {
+		for _, part := range p.Parts() {
 			documents = append(documents, part.Default.MIME)
 			for _, exception := range part.Exceptions {
 				documents = append(documents, exception.MIME)

@@ -44,6 +44,18 @@ type part struct {
 
 func (p part) components() []component { return append([]component{p.master}, p.exceptions...) }
 
+// Tags gives the tags that each part has.
+func (e *Entry) Tags() []string { return e.tags }
+
+// UIDs gives the UIDs of Parts, without the work of writing them.
+func (e *Entry) UIDs(uid string) []string {
+	uids := make([]string, len(e.parts))
+	for i := range uids {
+		uids[i] = e.partUID(uid, i)
+	}
+	return uids
+}
+
 // Parts gives the entry as Zimbra's items. The first has exactly this UID; the
 // others are history or far future, and have UIDs derived from it. Each
 // component carries the stamp, unless it is empty.

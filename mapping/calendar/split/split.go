@@ -106,12 +106,12 @@ func divide(pattern recurrence.Pattern, calendar windows, zone timezone.Zone, cl
 			break
 		}
 		wall, last := day.Time().Add(clock), len(parts)-1
-		instant, begins := timezone.Instant(zone, wall), calendar.startOf(day)
-		if last >= 0 && begins == window && timezone.Instant(parts[last].Rule, wall).Equal(instant) {
+		begins := calendar.startOf(day)
+		if last >= 0 && begins == window && agree(zone, parts[last].Rule, wall) {
 			parts[last].Pattern.Until = day
 			continue
 		}
-		part := Part{Label: label(day), Pattern: pattern, Rule: ruleFor(zone, wall, instant)}
+		part := Part{Label: label(day), Pattern: pattern, Rule: ruleFor(zone, wall, timezone.Instant(zone, wall))}
 		if last < 0 || begins != window {
 			part.Label, window = label(begins), begins
 		}
@@ -122,6 +122,11 @@ func divide(pattern recurrence.Pattern, calendar windows, zone timezone.Zone, cl
 		parts[len(parts)-1].Pattern.Until = recurrence.Never
 	}
 	return parts
+}
+
+// agree reports whether a zone and a rule make the same of a wall-clock time.
+func agree(zone timezone.Zone, rule timezone.Rule, wall time.Time) bool {
+	return zone == timezone.Zone(rule) || timezone.Instant(rule, wall).Equal(timezone.Instant(zone, wall))
 }
 
 // ruleFor gives a rule under which the wall-clock time is that instant, even
