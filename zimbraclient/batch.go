@@ -66,18 +66,20 @@ type member struct {
 	uploaded int64 // by this member and those before it
 }
 
-// A batch of mail gets a buffer of this size at once, since growing one to that
-// size costs as much as filling it. Only buffers of exactly this size are pooled.
-const roomyBuffer = 6 << 20
+// A batch of mail gets its whole buffer at once, since growing one costs as much
+// as filling it. Buffers are pooled by their size in steps; larger ones never.
+const bufferStep = 1 << 20
 
-var roomyWriters = sync.Pool{New: func() any {
-	return &xmlWriter{buf: *bytes.NewBuffer(make([]byte, 0, roomyBuffer))}
-}}
+var writersBySteps [8]sync.Pool
 
 // Expect tells an empty batch about how many bytes its members will have.
 func (b *Batch) Expect(size int64) {
-	if b.xml == nil && size > roomyBuffer/16 {
-		b.xml = roomyWriters.Get().(*xmlWriter)
+	steps := int((size+size/16)/bufferStep) + 1
+	if b.xml != nil || size < bufferStep/8 || steps >= len(writersBySteps) {
+		return
+	}
+	if b.xml, _ = writersBySteps[steps].Get().(*xmlWriter); b.xml == nil {
+		b.xml = &xmlWriter{buf: *bytes.NewBuffer(make([]byte, 0, steps*bufferStep))}
 	}
 }
 
@@ -141,8 +143,8 @@ func (b *Batch) Truncate(n int) {
 	b.members = b.members[:n]
 	b.xml.rewind(b.last().end)
 	if n == 0 {
-		if b.xml.buf.Cap() == roomyBuffer {
-			roomyWriters.Put(b.xml)
+		if steps := b.xml.buf.Cap() / bufferStep; steps > 0 && steps < len(writersBySteps) {
+			writersBySteps[steps].Put(b.xml)
 		}
 		b.xml = nil
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/fetch"
@@ -57,13 +58,19 @@ func (l *listings) likelySize(folder *folders.Target) int {
 	return map[mapi.Role]int{mapi.RoleInbox: 3000, mapi.RoleSent: 2000, mapi.RoleDeleted: 1000}[folder.Source.Role]
 }
 
-// listersAMailbox bounds the listings that are under way or wait to be offered.
-const listersAMailbox = 32
+// A folder's size shows only in its listing, so all folders are listed early,
+// as far as their rows may wait in memory.
+const (
+	listersAMailbox = 32
+	rowsAhead       = 50_000
+)
 
 type listed struct {
 	folder *folders.Target
 	rows   []mapi.Row
 }
+
+func (l listed) weight() int64 { return min(int64(len(l.rows)), rowsAhead/2) }
 
 // offerFolders lists the big folders first, since the source takes quadratic
 // time for them, and fills the wait with the rows of whichever is ready.
@@ -71,14 +78,17 @@ func (r *mailboxRun) offerFolders(ctx context.Context, wanted []*folders.Target)
 	slices.SortStableFunc(wanted, func(a, b *folders.Target) int {
 		return cmp.Compare(r.listings.likelySize(b), r.listings.likelySize(a))
 	})
-	ready := make(chan listed)
+	ready, room := make(chan listed, len(wanted)), semaphore.NewWeighted(rowsAhead)
 	go func() {
 		defer close(ready)
 		var listers errgroup.Group
 		listers.SetLimit(listersAMailbox)
 		for _, folder := range wanted {
 			listers.Go(func() error {
-				ready <- listed{folder, r.list(ctx, folder)}
+				each := listed{folder, r.list(ctx, folder)}
+				if room.Acquire(ctx, each.weight()) == nil {
+					ready <- each
+				}
 				return nil
 			})
 		}
@@ -89,6 +99,7 @@ func (r *mailboxRun) offerFolders(ctx context.Context, wanted []*folders.Target)
 		for _, row := range each.rows {
 			r.offerRow(ctx, sink.Ref{Key: finding.NewKey(r.job.Source, row.ID), Folder: each.folder, Row: row})
 		}
+		room.Release(each.weight())
 	}
 }
 
