@@ -43,6 +43,7 @@ var timedCommands = []command{
 	{migrateName, fixed("migrate"), func(site *trial.Site, _ result) error { return checkArrival(site) }},
 	{"status", fixed("status"), byExitStatus},
 	{"verify", fixed("verify"), byExitStatus},
+	{"verify-deep", fixed("verify", "--deep"), byExitStatus},
 	{"undo", fixed("undo", "--all", "--yes"), checkUndo},
 }
 
@@ -50,7 +51,7 @@ func (b *bench) commands(ctx context.Context) (rows []row, err error) {
 	counts := [2]int{b.size(2000, 300), b.size(20_000, 3000)}
 	small, smallErr := b.timeCommands(ctx, sizeNames[0], counts[0])
 	large, largeErr := b.timeCommands(ctx, sizeNames[1], counts[1])
-	for _, name := range []string{migrateName, "dry-run", "export", "verify", "undo", "status", reportName} {
+	for _, name := range []string{migrateName, "dry-run", "export", "verify", "verify-deep", "undo", "status", reportName} {
 		if small[name] == 0 || large[name] == 0 {
 			continue
 		}

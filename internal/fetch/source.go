@@ -73,9 +73,6 @@ func Connect(ctx context.Context, cfg *config.Config, patience triage.Patience) 
 	return source, err
 }
 
-// Client gives the client underneath, which neither waits nor retries.
-func (s *Source) Client() *swapclient.Client { return s.client }
-
 // Address names the server in the checkpoint: host and port, without the
 // default ports, so that turning on TLS does not make it another server.
 func (s *Source) Address() string {

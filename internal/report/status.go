@@ -121,6 +121,9 @@ func (s *Status) printRun(p printer) {
 		p.line("Stopped at %s after %s: %s", clock(s.Heartbeat), took, s.Error)
 	}
 	progress := s.Progress
+	if progress.Mailboxes == 0 {
+		return
+	}
 	p.line("%s of %s, %s, %s failed; %s of %s done.", human.Count(progress.Done), human.Plural(progress.Total, "item"),
 		human.Bytes(progress.Bytes), human.Count(progress.Failed), human.Count(progress.MailboxesDone), human.Plural(progress.Mailboxes, "mailbox"))
 	for _, reason := range progress.Waiting {

@@ -25,6 +25,8 @@ func MarkUndone(dir, source string) error {
 	}
 	for i, m := range status.Mailboxes {
 		if storeKey(m.Source) == storeKey(source) {
+			// The run's totals would still count what is gone.
+			status.Progress = Progress{}
 			status.Mailboxes[i] = MailboxStatus{MailboxSummary: MailboxSummary{Source: m.Source, Target: m.Target, State: Undone}, Since: time.Now()}
 		}
 	}

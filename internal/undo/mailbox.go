@@ -18,7 +18,7 @@ import (
 
 // mailbox undoes the migration of one store.
 type mailbox struct {
-	*session
+	*job
 	row      config.Mailbox
 	records  *checkpoint.Mailbox
 	account  *checkpoint.Account // nil if it was never begun

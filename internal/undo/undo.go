@@ -26,8 +26,8 @@ import (
 // ErrDeclined means that the plan was not confirmed, and nothing was changed.
 var ErrDeclined = errors.New("not confirmed, so nothing was removed")
 
-// session is what all mailboxes of an undo share.
-type session struct {
+// job is what all mailboxes of an undo share.
+type job struct {
 	config *config.Config
 	server *target.Server
 	file   *checkpoint.File
@@ -39,7 +39,7 @@ type session struct {
 // Run counts what would go, has confirm agree to that, and removes it. The
 // result is nil if nothing was changed because of an error.
 func Run(ctx context.Context, setup migrate.Setup, confirm func(plan *Result) bool) (_ *Result, err error) {
-	s := &session{config: setup.Config}
+	s := &job{config: setup.Config}
 	rows, err := chooseMailboxes(ctx, setup)
 	if err != nil {
 		return nil, err
@@ -66,7 +66,7 @@ func Run(ctx context.Context, setup migrate.Setup, confirm func(plan *Result) bo
 	}
 	mailboxes := make([]*mailbox, len(rows))
 	for i, row := range rows {
-		mailboxes[i] = &mailbox{session: s, row: row, records: s.file.Mailbox(row.Source), progress: s.recorder.Mailbox(row.Source, row.Target)}
+		mailboxes[i] = &mailbox{job: s, row: row, records: s.file.Mailbox(row.Source), progress: s.recorder.Mailbox(row.Source, row.Target)}
 	}
 	plan, err := s.each(ctx, mailboxes, (*mailbox).plan)
 	if err != nil {
@@ -84,7 +84,7 @@ func Run(ctx context.Context, setup migrate.Setup, confirm func(plan *Result) bo
 	return s.each(ctx, mailboxes, (*mailbox).undo)
 }
 
-func (s *session) markStatus(store string) error {
+func (s *job) markStatus(store string) error {
 	s.statusMu.Lock()
 	defer s.statusMu.Unlock()
 	return report.MarkUndone(s.config.State, store)
@@ -105,7 +105,7 @@ func chooseMailboxes(ctx context.Context, setup migrate.Setup) ([]config.Mailbox
 	return pipeline.Mailboxes, nil
 }
 
-func (s *session) connect(ctx context.Context, setup migrate.Setup) (err error) {
+func (s *job) connect(ctx context.Context, setup migrate.Setup) (err error) {
 	patience := setup.Patience
 	if patience.Outage == 0 {
 		patience = triage.DefaultPatience()
@@ -125,7 +125,7 @@ func (s *session) connect(ctx context.Context, setup migrate.Setup) (err error) 
 }
 
 // each takes a step in several mailboxes at once. One that has stopped takes no further step.
-func (s *session) each(ctx context.Context, mailboxes []*mailbox, step func(*mailbox, context.Context) error) (*Result, error) {
+func (s *job) each(ctx context.Context, mailboxes []*mailbox, step func(*mailbox, context.Context) error) (*Result, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(s.config.Limits.ParallelMailboxes)
 	result := &Result{Mailboxes: make([]MailboxResult, len(mailboxes))}

@@ -19,7 +19,6 @@ import (
 	"e4l2zimbra/internal/migrate"
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/internal/shareddata"
-	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/testrig"
@@ -235,17 +234,4 @@ func TestWhatARebuiltCheckpointCannotProveStays(t *testing.T) {
 		want = append(want, strings.Replace(line, "{usr bernd@example.org r}", "", 1))
 	}
 	s.expect("after undo", want)
-}
-
-func BenchmarkUsualMail(b *testing.B) {
-	const mails = 20_000
-	rig := testrig.Of(b, company.UsualStore(company.Anna, 1, mails))
-	for b.Loop() {
-		b.StopTimer()
-		b.Logf("migrate took %.1f s", rig.Migrate().Seconds)
-		b.StartTimer()
-		if result, err := Run(b.Context(), rig.Setup(), agree); err != nil || result.Items != mails {
-			b.Fatal(result, err)
-		}
-	}
 }

@@ -248,19 +248,3 @@ func TestWhatCannotBeReadIsNoPass(t *testing.T) {
 		t.Errorf("without the account: %+v, %v", result, err)
 	}
 }
-
-func BenchmarkUsualMail(b *testing.B) {
-	const mails = 20_000
-	rig := testrig.Of(b, company.UsualStore(company.Anna, 1, mails))
-	migration := rig.Migrate().Seconds
-	for name, deep := range map[string]bool{"plain": false, "deep": true} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				if result := run(b, rig, deep); result.Verified != mails {
-					b.Fatalf("%+v", result.Counts)
-				}
-			}
-			b.ReportMetric(migration, "s/migration")
-		})
-	}
-}
