@@ -17,6 +17,9 @@ var (
 	changedButUnproven = finding.Rule{Code: "changed-but-unproven", Severity: finding.Changed,
 		Summary: "The item was changed at the source, but the checkpoint cannot show that Zimbra's version is unedited, so that was kept.",
 		Remedy:  "To get the new version, delete the item in Zimbra, empty the Trash, and run `e4l2zimbra migrate --resend-removed`."}
+	tooOldToUpdate = finding.Rule{Code: "too-old-to-update", Severity: finding.Changed,
+		Summary: "An appointment from before 1970 was changed at the source. Zimbra would delete it on an update, so the old version was kept.",
+		Remedy:  "To get the new version, delete the item in Zimbra, empty the Trash, and run `e4l2zimbra migrate --resend-removed`."}
 	deletedButTouched = finding.Rule{Code: "deleted-but-touched", Severity: finding.Changed,
 		Summary: "The item was deleted at the source, but the user may have worked with it in Zimbra, so it stays.",
 		Remedy:  "The user deletes it in Zimbra if it is not wanted."}

@@ -46,6 +46,8 @@ func (m *Mailbox) review(ctx context.Context, load *cargo) (send bool, err error
 		m.job.Record(load.Line(report.Conflict, changedButUnproven.With("Zimbra id %d", main.ID)))
 	case target.ViewOf(had.Kind) != target.ViewOf(load.Kind) || isEditedSince(had, load.current):
 		m.job.Record(load.Line(report.Conflict, editedOnBothSides.With("Zimbra id %d", main.ID)))
+	case load.Entry != nil && !load.Entry.SurvivesUpdate():
+		m.job.Record(load.Line(report.Conflict, tooOldToUpdate.With("Zimbra id %d", main.ID)))
 	default:
 		return true, m.prepareUpdate(ctx, load, want)
 	}

@@ -331,3 +331,18 @@ func TestMovedMailThatIsNotReadIsNotRetired(t *testing.T) {
 		})
 	}
 }
+
+func TestAppointmentsFromBefore1970AreNeverLost(t *testing.T) {
+	s := newScene(t)
+	start := time.Date(1965, 3, 1, 9, 0, 0, 0, time.UTC)
+	s.store.Add(swapsim.Calendar, s.make.AppointmentAt(start, start.Add(time.Hour)))
+	s.store.Add(swapsim.Calendar, s.make.Series(company.Pattern{
+		Frequency: company.Weekly, Start: start, Length: time.Hour, Count: 5, Changed: []company.Change{{Occurrence: 1, Shift: time.Hour}},
+	}))
+	s.store.Add(swapsim.Calendar, s.make.Series(company.Pattern{Frequency: company.Yearly, Start: start, Length: time.Hour}))
+	equal(t, "findings", testrig.Findings(s.Migrate(), "changed-before-1970"), 1)
+	before := len(s.anna.Snapshot().CalendarItems)
+	s.editAll(swapsim.Calendar)
+	counts(t, s.Migrate(), report.Counts{Updated: 1, Conflicts: 2})
+	equal(t, "items", []any{before >= 3, len(s.anna.Snapshot().CalendarItems)}, []any{true, before})
+}

@@ -143,7 +143,7 @@ func (m *mapper) mapSingle(z zones, start, end time.Time) error {
 	} else {
 		event.start, event.end = startZone.at(start), z.first(z.end, startZone).at(end)
 	}
-	m.entry.parts = []part{{master: event, past: end.Before(m.ctx.Cut)}}
+	m.entry.parts = []part{{master: event, past: end.Before(m.ctx.Cut), tooOld: end.Before(firstDayInZimbra.Time())}}
 	return nil
 }
 

@@ -5,9 +5,11 @@ package calendar
 import (
 	"io"
 	"net/url"
+	"slices"
 	"time"
 
 	"e4l2zimbra/finding"
+	"e4l2zimbra/mapi/recurrence"
 	"e4l2zimbra/mapping/contentline"
 	"e4l2zimbra/mapping/mail"
 	"e4l2zimbra/zimbraclient"
@@ -40,6 +42,16 @@ type part struct {
 	master     component
 	exceptions []component
 	past       bool // over before the cut
+	tooOld     bool // over before firstDayInZimbra
+}
+
+// Zimbra deletes an item that has no instance from this day on when it revises
+// it, which it also does to add a changed occurrence.
+var firstDayInZimbra = recurrence.DateOf(time.Date(1970, time.January, 2, 0, 0, 0, 0, time.UTC))
+
+// SurvivesUpdate reports whether Zimbra keeps every part when it is sent again.
+func (e *Entry) SurvivesUpdate() bool {
+	return !slices.ContainsFunc(e.parts, func(p part) bool { return p.tooOld })
 }
 
 func (p part) components() []component { return append([]component{p.master}, p.exceptions...) }

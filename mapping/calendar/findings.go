@@ -13,6 +13,11 @@ var (
 		Summary: "An item repeats by a calendar that Zimbra does not have, such as the Hijri or Hebrew one. Only its first date arrives.",
 		Remedy:  "Ask the owner to enter the coming dates in Zimbra. The item's notes say how it repeated.",
 	}
+	changedBefore1970 = finding.Rule{
+		Code: "changed-before-1970", Severity: finding.Changed,
+		Summary: "Zimbra cannot store changed occurrences in a series that ends before 1970. They arrive as the series has them.",
+		Remedy:  "Nothing needs doing. The .json file that export writes has the changes.",
+	}
 	damagedZone = finding.Rule{
 		Code: "damaged-time-zone", Severity: finding.Changed,
 		Summary: "An appointment's time zone is damaged. Another zone of the item, or source.timezone, is used, and the stored one is attached.",

@@ -57,6 +57,10 @@ func (m *mapper) mapSeries(series *recurrence.Series, z zones, start, end time.T
 		if err != nil {
 			return err
 		}
+		if part.tooOld && len(part.exceptions) > 0 {
+			m.found.Add(changedBefore1970, "%d occurrences", len(part.exceptions))
+			part.exceptions = nil
+		}
 		m.entry.parts = append(m.entry.parts, part)
 	}
 	return nil
@@ -104,7 +108,8 @@ func (s *seriesMapper) part(planned split.Part) (part, error) {
 		master.deleted = append(master.deleted, startOn(date))
 	}
 
-	result := part{label: planned.Label, master: master, past: planned.Pattern.Until < s.cut}
+	until := planned.Pattern.Until
+	result := part{label: planned.Label, master: master, past: until < s.cut, tooOld: until < firstDayInZimbra}
 	for _, exception := range planned.Exceptions {
 		changed, err := s.exception(exception)
 		if err != nil {
