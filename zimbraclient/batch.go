@@ -161,7 +161,7 @@ func (b *Batch) Send(ctx context.Context) (answer Answer, err error) {
 	}
 	session := b.account.session
 	err = session.do(ctx, func(held *lease) error {
-		response, token, err := soapCall[batchResponse](ctx, b.account.client, soapContext{held.token, b.guard},
+		response, token, err := soapCall[batchResponse](ctx, b.account.client, soapContext{held, b.guard},
 			[]byte(start), b.xml.buf.Bytes(), []byte("</BatchRequest>"))
 		if err != nil {
 			return err

@@ -51,8 +51,9 @@ func (a *Account) download(ctx context.Context, query string, to io.Writer) erro
 		return unreachable(&StatusError{response.StatusCode, restPath})
 	}
 	return a.session.do(ctx, func(held *lease) error {
-		header := http.Header{"Cookie": {a.client.cookies(held.token)}}
-		return a.client.exchange(ctx, &exchange{path: restPath, query: query, header: header, read: read})
+		x := &exchange{path: restPath, query: query, header: http.Header{}, read: read}
+		a.client.identify(x, held)
+		return a.client.exchange(ctx, x)
 	})
 }
 

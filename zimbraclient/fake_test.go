@@ -58,7 +58,7 @@ func newFake(t testing.TB, handlers ...http.HandlerFunc) *fake {
 	}
 	f.Account = &Account{client: client, opened: Info{UploadLimit: testUploadLimit}}
 	f.session = newSession(func(context.Context) (*lease, error) {
-		return &lease{fmt.Sprint("token", f.logins.Add(1)), time.Now().Add(time.Hour)}, nil
+		return &lease{token: fmt.Sprint("token", f.logins.Add(1)), renewAt: time.Now().Add(time.Hour)}, nil
 	})
 	return f
 }

@@ -27,12 +27,14 @@ func (t turn) release() { <-t }
 type lease struct {
 	token   string
 	renewAt time.Time
+	pace    *pace // the session's
 }
 
 // session keeps one identity logged in, with one login at a time.
 type session struct {
 	login   func(context.Context) (*lease, error)
 	current atomic.Pointer[lease]
+	pace    *pace
 	turn    turn
 	refusal error // under turn
 }
@@ -44,7 +46,7 @@ type refusedLogin struct{ error }
 func (r refusedLogin) Unwrap() error { return r.error }
 
 func newSession(login func(context.Context) (*lease, error)) *session {
-	return &session{login: login, turn: newTurn()}
+	return &session{login: login, pace: newPace(), turn: newTurn()}
 }
 
 func (s *session) token(ctx context.Context) (*lease, error) {
@@ -68,6 +70,7 @@ func (s *session) token(ctx context.Context) (*lease, error) {
 		}
 		return nil, harmless(err)
 	}
+	held.pace = s.pace
 	s.current.Store(held)
 	return held, nil
 }

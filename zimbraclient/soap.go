@@ -16,7 +16,7 @@ const largestResponse = 256 << 20
 
 // soapContext is what the header says about a request.
 type soapContext struct {
-	token string
+	held  *lease // nil for a login
 	guard *Guard
 }
 
@@ -25,8 +25,8 @@ func (s soapContext) envelopeStart() []byte {
 	w.open("soap:Envelope", attr{"xmlns:soap", "http://www.w3.org/2003/05/soap-envelope"})
 	w.open("soap:Header")
 	w.open("context", coreNamespace)
-	if s.token != "" {
-		w.text("authToken", s.token)
+	if s.held != nil {
+		w.text("authToken", s.held.token)
 	}
 	w.leaf("nosession")
 	w.leaf("userAgent", attr{"name", userAgent})
@@ -44,7 +44,7 @@ const envelopeEnd = "</soap:Body></soap:Envelope>"
 // ask sends one request as a session's owner and decodes the response.
 func ask[Response any](ctx context.Context, c *Client, s *session, request *xmlWriter) (response *Response, err error) {
 	err = s.do(ctx, func(held *lease) (err error) {
-		response, _, err = soapCall[Response](ctx, c, soapContext{token: held.token}, request.finish())
+		response, _, err = soapCall[Response](ctx, c, soapContext{held: held}, request.finish())
 		return err
 	})
 	return response, err
@@ -56,9 +56,9 @@ func soapCall[Response any](ctx context.Context, c *Client, header soapContext, 
 	pieces := append(append([][]byte{header.envelopeStart()}, body...), []byte(envelopeEnd))
 	var answer envelope[Response]
 	x := &exchange{path: c.soapPath, header: http.Header{"Content-Type": {"application/soap+xml; charset=utf-8"}}}
-	if header.token != "" && c.soapPath == mailSOAPPath {
+	if header.held != nil && c.soapPath == mailSOAPPath {
 		// Zimbra's proxy finds the mailbox's home server by the cookie.
-		x.header.Set("Cookie", c.cookies(header.token))
+		c.identify(x, header.held)
 	}
 	for _, piece := range pieces {
 		x.length += int64(len(piece))

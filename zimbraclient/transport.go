@@ -28,6 +28,7 @@ type exchange struct {
 	body   func() io.Reader
 	length int64 // of the body; -1 if unknown
 	read   func(*http.Response) error
+	pace   *pace
 }
 
 // busyError is a refusal that comes before anything has run.
@@ -43,8 +44,12 @@ func (c *Client) exchange(ctx context.Context, x *exchange) error {
 	}
 	var deadline time.Time
 	for {
+		if err := x.pace.wait(ctx); err != nil {
+			return err
+		}
 		err := c.attempt(ctx, x)
 		busy, isBusy := errors.AsType[busyError](err)
+		x.pace.learn(isBusy && busy.Status == http.StatusTooManyRequests)
 		if !isBusy {
 			return err
 		}
@@ -56,10 +61,8 @@ func (c *Client) exchange(ctx context.Context, x *exchange) error {
 		} else if time.Now().After(deadline) {
 			return unreachable(busy.StatusError)
 		}
-		select {
-		case <-time.After(max(pauses.NextBackOff(), busy.retryAfter)):
-		case <-ctx.Done():
-			return unreachable(ctx.Err())
+		if err := sleep(ctx, max(pauses.NextBackOff(), busy.retryAfter)); err != nil {
+			return err
 		}
 	}
 }
@@ -172,12 +175,15 @@ func (b *responseBody) Read(p []byte) (int, error) {
 	return b.ReadCloser.Read(p)
 }
 
-// cookies carry a token to the upload and REST servlets. These look for the
-// admin cookie on the admin port and the other one elsewhere, and take any
-// account's token in either (ZimbraServlet.isAdminRequest).
-func (c *Client) cookies(token string) string {
+// identify sets the cookies that carry a token to the upload and REST servlets.
+// These look for the admin cookie on the admin port and the other one elsewhere,
+// and take any account's token in either (ZimbraServlet.isAdminRequest). Zimbra
+// throttles all requests with one account's cookie together.
+func (c *Client) identify(x *exchange, held *lease) {
+	cookies := "ZM_AUTH_TOKEN=" + held.token
 	if c.soapPath == adminSOAPPath {
-		return "ZM_AUTH_TOKEN=" + token + "; ZM_ADMIN_AUTH_TOKEN=" + token
+		cookies += "; ZM_ADMIN_AUTH_TOKEN=" + held.token
 	}
-	return "ZM_AUTH_TOKEN=" + token
+	x.header.Set("Cookie", cookies)
+	x.pace = held.pace
 }

@@ -40,7 +40,7 @@ func (a *Account) upload(ctx context.Context, content Content, filename, mediaTy
 		return source
 	}
 	err = a.session.do(ctx, func(held *lease) error {
-		x.header.Set("Cookie", a.client.cookies(held.token))
+		a.client.identify(x, held)
 		return harmless(a.client.exchange(ctx, x))
 	})
 	size, writeErr := source.wait()
