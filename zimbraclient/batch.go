@@ -27,6 +27,7 @@ type Result struct {
 	Metadata map[string]string
 	Calendar *StoredCalendarItem
 	Contact  *StoredContact
+	Stored   []byte // a message's
 }
 
 // Answer is what became of a batch.
@@ -237,7 +238,7 @@ type memberResponse struct {
 	RequestID string `xml:"requestId,attr"`
 	wireFault
 	CalendarItemID *wireID           `xml:"calItemId,attr"`
-	Message        *wireItem         `xml:"m"`
+	Message        *wireMessage      `xml:"m"`
 	Contact        *wireContact      `xml:"cn"`
 	Appointment    *wireCalendarItem `xml:"appt"`
 	Task           *wireCalendarItem `xml:"task"`

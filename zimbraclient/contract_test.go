@@ -157,13 +157,18 @@ func (s sandbox) info() {
 }
 
 func (s sandbox) mail() {
-	for _, body := range []string{"Grüße <&> 😀\r\n \r\n", "Gr\xfc\xdfe\r\n", "a]]>b\r\n", strings.Repeat("0123456789abcd\r\n", 140_000)} {
+	for i, body := range []string{"plain <&>\r\n", "bare\nend\r\n", "\x1b$B\r\n", "Grüße <&> 😀\r\n \r\n", "Gr\xfc\xdfe\r\n", "a]]>b\r\n", strings.Repeat("0123456789abcd\r\n", 140_000)} {
 		request := s.message("k", body)
 		var want, got bytes.Buffer
 		s.must(request.MIME.Write(&want))
-		s.must(s.Download(s.Context(), s.do(request).ID, &got))
+		id := s.do(request).ID
+		s.must(s.Download(s.Context(), id, &got))
 		if !bytes.Equal(got.Bytes(), want.Bytes()) {
 			s.Errorf("%.20q: got %.200q", body, got.String())
+		}
+		// An answer has the exact bytes or none.
+		if inAnswer := s.do(GetMessage{id}).Stored; (i == 0 || inAnswer != nil) && !bytes.Equal(inAnswer, want.Bytes()) {
+			s.Errorf("%.20q: the answer has %.200q", body, inAnswer)
 		}
 	}
 }

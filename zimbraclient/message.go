@@ -1,5 +1,7 @@
 package zimbraclient
 
+import "bytes"
+
 // AddMessage stores a mail. Sent twice, it is stored twice.
 type AddMessage struct {
 	Folder ID
@@ -13,5 +15,39 @@ func (r AddMessage) encode(w *requestWriter) decoder {
 		when(!r.Received.IsZero(), number("d", max(r.Received.UnixMilli(), 0))),
 		// Otherwise an old invitation would change the calendar, and could send mail.
 		attr{"noICal", "1"})
-	return func(response *memberResponse) (Result, bool) { return created(response.Message) }
+	return func(response *memberResponse) (Result, bool) {
+		if response.Message == nil {
+			return Result{}, false
+		}
+		return created(&response.Message.wireItem)
+	}
+}
+
+// LargestInAnswer is the size above which GetMessage gives no bytes (ToXML.encodeMessageAsMIME).
+const LargestInAnswer = 40_000 - 2048
+
+// GetMessage reads a message's stored bytes, which Zimbra gives this way only
+// if they are few and printable ASCII. Otherwise the result has none; see Download.
+type GetMessage struct{ ID ID }
+
+func (r GetMessage) encode(w *requestWriter) decoder {
+	w.begin("GetMsg")
+	w.leaf("m", number("id", r.ID), attr{"raw", "1"})
+	return func(response *memberResponse) (Result, bool) {
+		message := response.Message
+		if message == nil {
+			return Result{}, false
+		}
+		// XML has made LF of every line end. The size shows that all were CRLF.
+		stored := bytes.ReplaceAll(message.Content, []byte("\n"), []byte("\r\n"))
+		if int64(len(stored)) != message.Size {
+			stored = nil
+		}
+		return Result{ID: ID(message.ID), Stored: stored}, true
+	}
+}
+
+type wireMessage struct {
+	wireItem
+	Content []byte `xml:"content"`
 }

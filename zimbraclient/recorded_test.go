@@ -100,6 +100,8 @@ func TestRecordedResults(t *testing.T) {
 	same(t, decoded(t, "22", 0, CreateTag{}), Result{ID: 271})
 	same(t, decoded(t, "135", 0, CreateMountpoint{}), Result{ID: 257, Rev: 2})
 	same(t, decoded(t, "109", 0, GetMetadata{}), Result{Metadata: map[string]string{"batch": "7"}})
+	same(t, strings.HasSuffix(string(decoded(t, "41", 0, GetMessage{}).Stored), "MIME-Version: 1.0\r\n\r\nBody text.\r\n"), true)
+	same(t, decoded(t, "35", 0, GetMessage{}), Result{ID: 303})
 	same(t, decoded(t, "112", 2, Silence{}), Result{})
 	same(t, decoded(t, "134", 3, SetACL{}), Result{})
 	same(t, decoded(t, "57", 1, smallMail), Result{Err: &Fault{CodeNoSuchItem, "no such item: 9999", map[string]string{"itemId": "9999"}}})

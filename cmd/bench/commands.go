@@ -68,6 +68,31 @@ func (b *bench) commands(ctx context.Context) (rows []row, err error) {
 	return rows, cmp.Or(smallErr, largeErr)
 }
 
+// readBack has every cost of a real Zimbra on, since the throttle limits only reading.
+func (b *bench) readBack(ctx context.Context) ([]row, error) {
+	plan := planFor(roundTrip, b.usualStores(1, b.size(3000, 500))...)
+	plan.Zimbra.MessageCost, plan.Zimbra.LockedCost = messageCost, lockedCost
+	plan.Zimbra.RequestsPerSecond, plan.Zimbra.DigestOnly = throttleRate, false
+	site, err := trial.Open(b.dir, plan)
+	if err != nil {
+		return nil, err
+	}
+	defer site.Close()
+	written, err := b.deliver(ctx, site, migration("readback-migrate"))
+	if err != nil {
+		return nil, err
+	}
+	read, err := b.invoke(ctx, site, invocation{label: "readback-verify", args: []string{"verify", "--deep"}})
+	if err != nil {
+		return nil, err
+	}
+	return []row{{
+		text("verify --deep on one mailbox of %d, with Zimbra's throttle and its time a message, 20 ms to each server", read.items), "no slower than migrate",
+		text("%.0f mails a second against %.0f", read.rate(), written.rate()),
+		holds(read.rate() >= written.rate()),
+	}}, nil
+}
+
 // timeCommands gives the microseconds an item of each command, up to one that fails.
 func (b *bench) timeCommands(ctx context.Context, sizeName string, items int) (map[string]float64, error) {
 	plan := planFor(0, company.MixedFor(user(0), b.seed, items))

@@ -37,6 +37,7 @@ var cases = []benchCase{
 	{"scale", "a million items", (*bench).scale},
 	{"expect", "the rate with both simulators' costs on", (*bench).expect},
 	{"kinds", "contacts, long series, RTF and many folders", (*bench).kinds},
+	{"readback", "verify --deep under Zimbra's throttle, against migrate", (*bench).readBack},
 	{"commands", "the other commands, against migrate", (*bench).commands},
 }
 

@@ -10,11 +10,12 @@ import (
 	"e4l2zimbra/internal/trial"
 )
 
-// The network's delay, and what one message costs a real Zimbra.
+// The network's delay, what one message costs a real Zimbra, and its requests a second.
 const (
-	roundTrip   = 20 * time.Millisecond
-	messageCost = 12 * time.Millisecond
-	lockedCost  = 7 * time.Millisecond
+	roundTrip    = 20 * time.Millisecond
+	messageCost  = 12 * time.Millisecond
+	lockedCost   = 7 * time.Millisecond
+	throttleRate = 30
 )
 
 func (b *bench) basePlan() trial.Plan {
@@ -71,7 +72,7 @@ func (b *bench) serial(ctx context.Context) ([]row, error) {
 
 func (b *bench) throttle(ctx context.Context) ([]row, error) {
 	plan := b.basePlan()
-	plan.Zimbra.RequestsPerSecond = 30
+	plan.Zimbra.RequestsPerSecond = throttleRate
 	base, r, err := b.besideBaseline(ctx, "throttle", plan)
 	if err != nil {
 		return nil, err

@@ -81,7 +81,7 @@ func (c *comparison) compareSingle(ctx context.Context, copies []*held) error {
 		if item.Card != nil {
 			return c.contactDifference(ctx, item.Card, main.id)
 		}
-		return c.messageDifference(ctx, item.Message.MIME, main.id)
+		return c.messageDifference(ctx, item.Message.MIME, main)
 	})
 }
 

@@ -28,6 +28,7 @@ type held struct {
 	edited  bool
 	attempt unique.Handle[string]
 	event   *heldEvent // of an appointment or a task
+	bundle  *bundle    // of a small message
 }
 
 type heldEvent struct {
@@ -43,6 +44,7 @@ type inventory struct {
 	byIdentity map[string][]finding.Key
 	byUID      map[string]*held
 	exists     idSet
+	filling    *bundle
 
 	mu sync.Mutex
 	// adopted has the keys of vanished ids whose copies a new id has taken over.
@@ -110,6 +112,7 @@ func (in *inventory) add(found target.Found) *held {
 		identity = strings.Clone(identity) // lets go of the rest of the stamp
 		in.byIdentity[identity] = append(in.byIdentity[identity], one.key)
 	}
+	in.bundleUp(one, found.Size)
 	in.byKey[one.key] = append(in.byKey[one.key], one)
 	return one
 }

@@ -45,10 +45,9 @@ func words(text string) string { return strings.Join(strings.Fields(text), " ") 
 // messageDifference compares bytes, which is quick, and else what they decode to,
 // since Zimbra writes each message out anew. Once that has changed a message's
 // bytes, decoding comes first, which spares the second download.
-func (m *mailbox) messageDifference(ctx context.Context, content zimbraclient.Content, id zimbraclient.ID) (string, error) {
-	rewritten := m.rewritten.Load()
-	if !rewritten {
-		if same, err := m.hasSameBytes(ctx, content, id); same || err != nil {
+func (m *mailbox) messageDifference(ctx context.Context, content zimbraclient.Content, one *held) (string, error) {
+	if !m.rewritten.Load() || one.bundle != nil {
+		if same, err := m.hasSameBytes(ctx, content, one); same || err != nil {
 			return "", err
 		}
 	}
@@ -58,7 +57,7 @@ func (m *mailbox) messageDifference(ctx context.Context, content zimbraclient.Co
 		return "", err
 	}
 	_, err := triage.Persist(ctx, m.zimbra.Patience, func() (any, error) {
-		return nil, stream(func(w io.Writer) error { return m.zimbra.Download(ctx, id, w) },
+		return nil, stream(func(w io.Writer) error { return m.zimbra.Download(ctx, one.id, w) },
 			func(r *bufio.Reader) { got, garbled = messageFacts(r) })
 	})
 	if err != nil {
@@ -69,21 +68,24 @@ func (m *mailbox) messageDifference(ctx context.Context, content zimbraclient.Co
 		m.rewritten.CompareAndSwap(false, difference == "")
 		return difference, nil
 	}
-	if same, err := m.hasSameBytes(ctx, content, id); same || err != nil {
+	if same, err := m.hasSameBytes(ctx, content, one); same || err != nil {
 		return "", err
 	}
 	return "the bytes differ, and cannot be read as MIME", nil
 }
 
 // hasSameBytes leaves out the stamp, which is the first line of a stored message.
-func (m *mailbox) hasSameBytes(ctx context.Context, content zimbraclient.Content, id zimbraclient.ID) (bool, error) {
+func (m *mailbox) hasSameBytes(ctx context.Context, content zimbraclient.Content, one *held) (bool, error) {
 	want, err := digestOf(content.Write)
 	if err != nil {
 		return false, err
 	}
-	got, err := triage.Persist(ctx, m.zimbra.Patience, func() (string, error) {
-		return digestOf(func(w io.Writer) error { return m.zimbra.Download(ctx, id, &afterFirstLine{Writer: w}) })
-	})
+	got, err := one.bundle.digest(ctx, m.zimbra, one.id)
+	if got == "" && err == nil {
+		got, err = triage.Persist(ctx, m.zimbra.Patience, func() (string, error) {
+			return digestOf(func(w io.Writer) error { return m.zimbra.Download(ctx, one.id, &afterFirstLine{Writer: w}) })
+		})
+	}
 	return got == want, err
 }
 

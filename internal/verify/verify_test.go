@@ -192,6 +192,22 @@ func TestMailThatIsFoundCostsNoSourceCall(t *testing.T) {
 	}
 }
 
+func TestOnlyLargeAndEightBitMailTakesADownload(t *testing.T) {
+	rig := testrig.Of(t, company.UsualStore(company.Anna, 1, 120))
+	rig.Migrate()
+	var downloads atomic.Int32
+	rig.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Mischief {
+		if slices.Contains(call.Requests, "Download") {
+			downloads.Add(1)
+		}
+		return zimbrasim.Mischief{}
+	})
+	expect(t, run(t, rig, true), true)
+	if n := downloads.Load(); n == 0 || n > 45 {
+		t.Errorf("%d downloads for 120 mails", n)
+	}
+}
+
 func TestAMeetingThatCameByInvitationStandsForOneItem(t *testing.T) {
 	s := newScene(t, swapsim.Options{})
 	meeting := s.build.Meeting(company.Bernd)

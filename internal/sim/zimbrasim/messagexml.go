@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	maxRawInline   = 38_000
+	maxRawInline   = 40_000 - 2048
 	maxInlineText  = 250_000
 	fragmentLength = 150
 )
@@ -158,12 +158,17 @@ func (c *call) getMsg(request, response *element) {
 		return
 	}
 	e := c.encodeMessage(it, false)
-	if raw := it.message.content; it.size <= maxRawInline && !m.is("useContentUrl") && isASCII(raw.bytes()) {
+	if raw := it.message.content; it.size <= maxRawInline && !m.is("useContentUrl") && isPlainText(raw.bytes()) {
 		e.addText("content", string(raw.bytes()))
 	} else {
 		e.addNew("content", "url", "/service/content/get?id="+c.formatID(it.id))
 	}
 	response.add(e)
+}
+
+// isPlainText is ByteUtil.isASCII, which also turns down control characters.
+func isPlainText(data []byte) bool {
+	return !slices.ContainsFunc(data, func(c byte) bool { return c >= 0x7F || c < ' ' && c != '\t' && c != '\r' && c != '\n' })
 }
 
 func (c *call) getMsgMetadata(request, response *element) {
