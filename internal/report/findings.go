@@ -2,10 +2,11 @@ package report
 
 import "e4l2zimbra/finding"
 
-// The codes of other packages' findings that get a list of their own.
+// The codes of other packages' findings that are shown apart.
 const (
 	unresolvedAddressCode = "unresolved-address"
 	oversizeCode          = "oversize"
+	grantWithheldCode     = "grant-withheld"
 )
 
 var unexplained = finding.Rule{

@@ -137,7 +137,7 @@ func TestReportAccountsForEverything(t *testing.T) {
 	wantEqual(t, readCSV(t, dir, failuresFile), [][]string{
 		{"ada", "Posteingang", "id7", "mail", "2019-05-17T09:30:00Z", "1", "oversize", "The item is too large.", "9000 bytes", "Raise the limit."},
 	})
-	wantIn(t, read(t, dir, pageFile), "2 items will move, 1 updated, 1 conflict, 1 will fail.", "about 1 h 30 min", "Raise the limit.",
+	wantIn(t, read(t, dir, pageFile), "2 items will move, 1 updated, 1 conflict, 1 will fail.", "about 1 h 30 min for 1 mailbox.", "Raise the limit.",
 		"id7", "2019-05-17 09:30", "Zimbra refuses the name. (colon)", "read, edit", "/o=older", "PR_ODD", "width:100.00%")
 }
 
@@ -178,7 +178,7 @@ func TestClean(t *testing.T) {
 		"failed item":     {func(_ *Recorder, m *Mailbox) { m.Item(Item{Outcome: Failed, Count: 4}) }, Ending{}, false, "4 failed: " + unexplained.Summary},
 		"failed folder":   {func(_ *Recorder, m *Mailbox) { m.Note("f", full.With("x")) }, Ending{}, false, "ada, Posteingang: x"},
 		"failed run note": {func(r *Recorder, _ *Mailbox) { r.Note(full.With("x")) }, Ending{}, false, "Remedy: Raise the quota."},
-		"stopped mailbox": {func(_ *Recorder, m *Mailbox) { m.Stop(full.With("x")) }, Ending{}, false, "Mailbox ada stopped: The account is full."},
+		"stopped mailbox": {func(_ *Recorder, m *Mailbox) { m.Stop(full.With("x")) }, Ending{}, false, "1 mailbox stopped: The account is full.\n  ada: x"},
 		"error":           {func(*Recorder, *Mailbox) {}, Ending{Err: errors.New("disk full")}, false, "disk full"},
 		"interrupted":     {func(*Recorder, *Mailbox) {}, Ending{Interrupted: true}, false, "interrupted"},
 	} {
@@ -189,9 +189,7 @@ func TestClean(t *testing.T) {
 			m.Done()
 			report := finish(t, r, test.ending)
 			wantEqual(t, report.Clean(), test.clean)
-			var summary strings.Builder
-			report.WriteSummary(&summary)
-			wantIn(t, summary.String(), test.says, report.Path)
+			wantIn(t, summaryOf(report), test.says, report.Path)
 		})
 	}
 }
@@ -202,8 +200,63 @@ func TestDryRunWarnsOfOversizeItemsThatHaveNotFailed(t *testing.T) {
 	m.Listed("top", 0)
 	m.Item(Item{Folder: "f", Findings: finding.List{{Rule: finding.Rule{Code: oversizeCode, Severity: finding.Changed}}}})
 	report := finish(t, r, Ending{})
-	wantIn(t, read(t, report.Path), `"verdict warn"`, "1 of them only if")
+	wantIn(t, read(t, report.Path), `"verdict warn"`, "1 item will move only if")
 	wantEqual(t, []any{report.Clean(), len(report.Mailboxes[0].Folders)}, []any{true, 1})
+}
+
+func summaryOf(report *Report) string {
+	var summary strings.Builder
+	report.WriteSummary(&summary)
+	return summary.String()
+}
+
+func TestWhatNoCountShowsIsAWarning(t *testing.T) {
+	leftOut := finding.Rule{Code: "left-out", Severity: finding.Skipped, Summary: "A user stays behind.", Remedy: "Run `check <now>`."}
+	withheld := finding.Rule{Code: grantWithheldCode, Severity: finding.Changed, Summary: "A folder was not shared."}
+	for name, test := range map[string]struct {
+		record func(*Recorder, *Mailbox)
+		warns  string
+	}{
+		"run":     {func(r *Recorder, _ *Mailbox) { r.Note(leftOut.With("bob")) }, "A user stays behind.\n  bob\n  Remedy: Run"},
+		"mailbox": {func(_ *Recorder, m *Mailbox) { m.Note("", damaged.With("")) }, "The body is damaged.\n  ada\n"},
+		"share":   {func(_ *Recorder, m *Mailbox) { m.Note("f", withheld.With("bob")) }, "A folder was not shared.\n  ada, Posteingang: bob"},
+		"folder":  {func(_ *Recorder, m *Mailbox) { m.Note("f", illegal.With("")) }, ""},
+		"item": {func(_ *Recorder, m *Mailbox) {
+			m.Item(Item{Folder: "f", Outcome: Skipped, Findings: finding.List{hidden.With("")}})
+		}, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := begin(t, Migrate, t.TempDir())
+			m := open(r, "ada")
+			m.Item(Item{Folder: "f"})
+			test.record(r, m)
+			m.Done()
+			report := finish(t, r, Ending{})
+			wantEqual(t, report.Clean(), true)
+			if test.warns == "" {
+				wantIn(t, read(t, report.Path), `"verdict good"`, "1 item migrated.")
+				return
+			}
+			wantIn(t, summaryOf(report), "1 item migrated, 1 warning.", "Warning: "+test.warns)
+			wantIn(t, read(t, report.Path), `"verdict warn"`, "<h2>Warnings</h2>")
+			if name == "run" {
+				wantIn(t, read(t, report.Path), "Run <code>check &lt;now&gt;</code>.")
+			}
+		})
+	}
+}
+
+func TestMailboxesThatStopAlikeShareOneRemedy(t *testing.T) {
+	r := begin(t, Migrate, t.TempDir())
+	open(r, "ada").Done()
+	for i := range 7 {
+		open(r, fmt.Sprint("user", i)).Stop(full.With("%d bytes", i))
+	}
+	report := finish(t, r, Ending{Estimate: time.Minute})
+	summary := summaryOf(report)
+	wantIn(t, summary, "7 mailboxes stopped: The account is full.\n  user0: 0 bytes\n", "user4: 4 bytes\n  and 2 more\n", failuresFile, "for 1 mailbox.")
+	wantIn(t, read(t, report.Path), "user6: 6 bytes")
+	wantEqual(t, []int{strings.Count(summary, full.Remedy), strings.Count(read(t, report.Path), full.Remedy)}, []int{1, 1})
 }
 
 func TestSummaryHasTheDocumentedKeys(t *testing.T) {

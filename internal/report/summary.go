@@ -35,8 +35,9 @@ func (r *Report) WriteSummary(w io.Writer) {
 		p.line("%11s  %s", human.Count(f.Count), f.Label)
 	}
 	p.line("%11s  from %s in %s", human.Bytes(r.Bytes), human.Plural(len(r.Mailboxes), "mailbox"), human.Duration(seconds(r.Seconds)))
-	r.printStopped(p)
-	r.printFailures(p)
+	p.groups(r.stops(), func(g Group) string { return human.Plural(g.Count, "mailbox") + " stopped" })
+	p.groups(r.groups(finding.Failed), func(g Group) string { return human.Count(g.Count) + " " + wordings[r.Mode].Failed })
+	p.groups(r.warnings(), func(Group) string { return "Warning" })
 	p.line("")
 	p.line("%s", verdict.Advice)
 	if estimate := r.estimate(); estimate != "" {
@@ -45,41 +46,26 @@ func (r *Report) WriteSummary(w io.Writer) {
 	if r.Path == "" {
 		return
 	}
-	if r.Failed > 0 {
+	if r.Failed+r.StoppedMailboxes > 0 {
 		p.line("Failures: %s", filepath.Join(filepath.Dir(r.Path), failuresFile))
 	}
 	p.line("Report: %s", r.Path)
 }
 
-func (r *Report) stopped() []MailboxReport {
-	return slices.DeleteFunc(slices.Clone(r.Mailboxes), func(m MailboxReport) bool { return m.Stop == nil })
-}
-
-func (r *Report) groups(severity finding.Severity) []Group {
-	return slices.DeleteFunc(slices.Clone(r.Findings), func(g Group) bool { return g.Severity != severity })
-}
-
-func (r *Report) printStopped(p printer) {
-	stopped := firstOf(r.stopped(), maxPrinted)
-	for _, m := range stopped.Entries {
-		p.line("")
-		p.line("Mailbox %s stopped: %s", m.Source, m.Stop.Error())
-		p.line("  Remedy: %s", m.Stop.Remedy)
-	}
-	if stopped.LeftOff > 0 {
-		p.line("\nThe report names %s more that stopped.", human.Count(stopped.LeftOff))
-	}
-}
-
-func (r *Report) printFailures(p printer) {
-	groups := firstOf(r.groups(finding.Failed), maxPrinted)
+// groups prints each cause once, with its first cases and its remedy.
+func (p printer) groups(all []Group, heading func(Group) string) {
+	groups := firstOf(all, maxPrinted)
 	for _, g := range groups.Entries {
 		p.line("")
-		p.line("%s %s: %s", human.Count(g.Count), wordings[r.Mode].Failed, g.Summary)
-		for _, sample := range firstOf(g.Samples, 3).Entries {
+		p.line("%s: %s", heading(g), g.Summary)
+		samples := firstOf(g.Samples, maxPrinted).Entries
+		for _, sample := range samples {
 			if text := sample.String(); text != "" {
 				p.line("  %s", text)
 			}
+		}
+		if more := g.Count - len(samples); more > 0 && len(samples) == maxPrinted {
+			p.line("  and %s more", human.Count(more))
 		}
 		p.line("  Remedy: %s", g.Remedy)
 	}

@@ -45,6 +45,8 @@ type Group struct {
 	finding.Rule
 	Count   int      `json:"count"` // of the items, folders or mailboxes concerned
 	Samples []Sample `json:"samples"`
+
+	general bool // of the run or a whole mailbox, and of no folder or item
 }
 
 // Address is an old address that no account or override accounts for.
@@ -115,6 +117,7 @@ func (t *tally) add(place Place, count int, found finding.List) {
 		}
 		counted = append(counted, group)
 		group.Count += count
+		group.general = group.general || place == Place{Mailbox: place.Mailbox}
 		if len(group.Samples) < maxSamples {
 			group.Samples = append(group.Samples, Sample{Place: place, Detail: f.Detail})
 		}

@@ -46,25 +46,28 @@ type verdict struct {
 }
 
 func (r *Report) verdict() verdict {
-	words := wordings[r.Mode]
+	const notAsked = "Zimbra was not asked: `e4l2zimbra check` compares these sizes with its quotas and limits."
+	tone, headline := "good", capital(r.tallyText())+"."
+	if len(r.warnings()) > 0 {
+		tone = "warn"
+	}
 	switch {
 	case r.State == Interrupted:
-		return verdict{"warn", "Interrupted: " + r.tallyText() + " so far.", "Run the same command again. Nothing is lost or doubled."}
+		return verdict{"warn", "Interrupted, with " + r.tallyText() + ".", "Run the same command again. Nothing is lost or doubled."}
 	case r.State == Stopped:
-		return verdict{"bad", "Stopped early: " + r.tallyText() + " so far.", r.Error}
+		return verdict{"bad", "Stopped early, with " + r.tallyText() + ".", r.Error}
 	case !r.Clean():
-		return verdict{"bad", capital(r.tallyText()) + ".", words.Retry}
+		return verdict{"bad", headline, wordings[r.Mode].Retry}
 	case r.Conflicts > 0:
-		return verdict{"warn", capital(r.tallyText()) + ".", "Nothing failed. Where both sides had changed an item, the user's version in Zimbra was kept."}
+		return verdict{"warn", headline, "Nothing failed. Where both sides had changed an item, the user's version in Zimbra was kept."}
 	case r.Items() == 0:
 		return verdict{"warn", "No item was found.", "If the mailboxes are not empty, check the filters and the rights of the source login."}
 	case r.Mode == DryRun && r.Oversize.Len() > 0:
-		return verdict{"warn", capital(r.tallyText()) + ", " + human.Count(r.Oversize.Len()) + " of them only if Zimbra's size limit is raised.",
-			"Nothing else is expected to fail. Zimbra was not asked: e4l2zimbra check compares these sizes with its quotas and limits."}
+		return verdict{"warn", headline, human.Plural(r.Oversize.Len(), "item") + " will move only if Zimbra's size limit is raised. Nothing else is expected to fail. " + notAsked}
 	case r.Mode == DryRun:
-		return verdict{"good", capital(r.tallyText()) + ".", "Nothing is expected to fail. Zimbra was not asked: e4l2zimbra check compares these sizes with its quotas and limits."}
+		return verdict{tone, headline, "Nothing is expected to fail. " + notAsked}
 	}
-	return verdict{"good", capital(r.tallyText()) + ".", "Nothing failed."}
+	return verdict{tone, headline, "Nothing failed."}
 }
 
 func (r *Report) tallyText() string {
@@ -84,6 +87,9 @@ func (r *Report) tallyText() string {
 	}
 	if r.StoppedMailboxes > 0 {
 		parts = append(parts, human.Plural(r.StoppedMailboxes, "mailbox")+" stopped")
+	}
+	if warnings := len(r.warnings()); warnings > 0 {
+		parts = append(parts, human.Plural(warnings, "warning"))
 	}
 	return strings.Join(parts, ", ")
 }
@@ -112,14 +118,14 @@ func (r *Report) figures() []figure {
 	return append(figures, figure{"quiet", words.Skipped, r.Skipped}, figure{"bad", words.Failed, r.Failed})
 }
 
-// estimate is empty where there is none, or where it rests on part of a run.
+// estimate names the mailboxes that it rests on, or a pilot's would pass for everyone's.
 func (r *Report) estimate() string {
-	lead, d := wordings[r.Mode].Estimate, seconds(r.EstimateSeconds)
-	switch {
-	case lead == "" || d <= 0 || r.State != Finished:
+	lead, measured := wordings[r.Mode].Estimate, len(r.Mailboxes)-r.StoppedMailboxes
+	if lead == "" || r.EstimateSeconds <= 0 || r.State != Finished {
 		return ""
-	case r.EstimateSeconds < 1:
-		return fmt.Sprintf("%s %s.", lead, human.Duration(d))
 	}
-	return fmt.Sprintf("%s about %s.", lead, human.Duration(d))
+	if r.EstimateSeconds >= 1 {
+		lead += " about"
+	}
+	return fmt.Sprintf("%s %s for %s.", lead, human.Duration(seconds(r.EstimateSeconds)), human.Plural(measured, "mailbox"))
 }

@@ -33,7 +33,6 @@ type view struct {
 	Figures  []figure
 	Estimate string
 	Took     string
-	Stopped  Listing[MailboxReport]
 	Sections []findingSection
 	Charts   charts
 
@@ -46,8 +45,9 @@ type view struct {
 }
 
 type findingSection struct {
-	Title, Class string
-	Groups       Listing[Group]
+	Title, Lead, Class string
+	Open               bool // its cases show without a click
+	Groups             []Group
 }
 
 type mailboxView struct {
@@ -73,12 +73,13 @@ func writePage(r *Report) error {
 		Head: page.Head{Title: words.Title + " report", Subject: human.Plural(len(r.Mailboxes), "mailbox"), Time: r.Started, Version: r.Version},
 		Run:  r.Run, Words: words, Verdict: r.verdict(), Figures: r.figures(),
 		Estimate: r.estimate(), Took: human.Duration(seconds(r.Seconds)),
-		Stopped: firstOf(r.stopped(), maxPageRows),
 		Sections: []findingSection{
-			{words.Failures, "bad", firstOf(r.groups(finding.Failed), maxPageRows)},
-			{words.Changes, "warn", firstOf(r.groups(finding.Changed), maxPageRows)},
-			{words.Skips, "quiet", firstOf(r.groups(finding.Skipped), maxPageRows)},
-			{"Good to know", "info", firstOf(r.groups(finding.Info), maxPageRows)},
+			{Title: "Mailboxes that stopped", Lead: "Their remaining items are in none of the counts.", Class: "bad", Open: true, Groups: r.stops()},
+			{Title: words.Failures, Class: "bad", Groups: r.groups(finding.Failed)},
+			{Title: "Warnings", Class: "warn", Open: true, Groups: r.warnings()},
+			{Title: words.Changes, Lead: "Folders and shares count here, as well as items.", Class: "warn", Groups: r.groups(finding.Changed)},
+			{Title: words.Skips, Class: "quiet", Groups: r.groups(finding.Skipped)},
+			{Title: "Good to know", Class: "info", Groups: r.groups(finding.Info)},
 		},
 		Charts:     newCharts(r.Mailboxes),
 		Mailboxes:  mailboxViews(r.Mailboxes),

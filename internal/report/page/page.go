@@ -7,6 +7,7 @@ import (
 	_ "embed"
 	"html/template"
 	"io"
+	"regexp"
 	"strings"
 	"time"
 
@@ -43,6 +44,7 @@ type Template struct{ html *template.Template }
 //	date t              2020-12-31 09:30 CET, or nothing for the zero time
 //	kind k              a finding.Kind in plain words
 //	name s, text s      a name or a sentence from a server, cut to a bearable length
+//	advice s            a sentence of the program's own, with `commands` set as code
 func MustParse(body string, functions template.FuncMap) Template {
 	html := template.New("shell").Funcs(helpers).Funcs(functions)
 	template.Must(html.Parse(shell))
@@ -65,6 +67,13 @@ var helpers = template.FuncMap{
 	"kind":   func(kind finding.Kind) string { return kindNames[kind] },
 	"name":   func(name string) string { return human.Safe(human.Clip(name, 200)) },
 	"text":   func(text string) string { return human.Safe(human.Clip(strings.TrimSpace(text), 1000)) },
+	"advice": advice,
+}
+
+var quotedCommand = regexp.MustCompile("`([^`]+)`")
+
+func advice(text string) template.HTML {
+	return template.HTML(quotedCommand.ReplaceAllString(template.HTMLEscapeString(human.Safe(text)), "<code>$1</code>"))
 }
 
 var kindNames = map[finding.Kind]string{
