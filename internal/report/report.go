@@ -159,7 +159,7 @@ func (m *Mailbox) report() MailboxReport {
 		m.recorder.tally.add(m.place(f), 1, f.Findings)
 		row := FolderReport{Source: f.SourcePath, Target: f.TargetPath, Counts: f.counts}
 		for _, found := range f.Findings {
-			row.Reasons = append(row.Reasons, found.Error())
+			row.Reasons = append(row.Reasons, reasonFor(found))
 		}
 		report.Folders = append(report.Folders, row)
 	}
@@ -173,6 +173,14 @@ func (m *Mailbox) report() MailboxReport {
 		return cmp.Or(cmp.Compare(a.Folder, b.Folder), cmp.Compare(a.Grantee, b.Grantee))
 	})
 	return report
+}
+
+// reasonFor leaves out the summary, which beside the two names only says that they differ.
+func reasonFor(rename finding.Finding) string {
+	if rename.Detail == "" {
+		return rename.Summary
+	}
+	return capital(rename.Detail) + "."
 }
 
 // Clean reports whether the run reached its end with no failure and no stopped

@@ -138,7 +138,7 @@ func TestReportAccountsForEverything(t *testing.T) {
 		{"ada", "Posteingang", "id7", "mail", "2019-05-17T09:30:00Z", "1", "oversize", "The item is too large.", "9000 bytes", "Raise the limit."},
 	})
 	wantIn(t, read(t, dir, pageFile), "2 items will move, 1 updated, 1 conflict, 1 will fail.", "about 1 h 30 min for 1 mailbox.", "Raise the limit.",
-		"id7", "2019-05-17 09:30", "Zimbra refuses the name. (colon)", "read, edit", "/o=older", "PR_ODD", "width:100.00%")
+		"id7", "2019-05-17 09:30", ">Colon. <", "read, edit", "/o=older", "PR_ODD", "width:100.00%")
 }
 
 func TestSubjectsStayInTheirFileAndAllFilesArePrivate(t *testing.T) {

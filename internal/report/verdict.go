@@ -3,6 +3,8 @@ package report
 import (
 	"fmt"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"e4l2zimbra/internal/console/human"
 )
@@ -94,7 +96,10 @@ func (r *Report) tallyText() string {
 	return strings.Join(parts, ", ")
 }
 
-func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+func capital(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(first)) + text[size:]
+}
 
 // figure is one outcome with its count.
 type figure struct {
