@@ -6,6 +6,7 @@ import "e4l2zimbra/finding"
 const (
 	unresolvedAddressCode = "unresolved-address"
 	oversizeCode          = "oversize"
+	filteredOutCode       = "filtered-out"
 	grantWithheldCode     = "grant-withheld"
 )
 

@@ -32,6 +32,7 @@ type Mailbox struct {
 	counts    Counts
 	done      int // items settled
 	known     int // items listed or settled
+	filtered  int // items that a filter leaves behind
 	kinds     map[finding.Kind]*Volume
 	size      Size
 	folders   []*folder
@@ -216,6 +217,8 @@ func (m *Mailbox) explain(it *Item, f *folder) {
 	r.tally.add(place, it.count(), it.Findings)
 	c := Case{Place: place, Finding: worst(it.Findings)}
 	switch {
+	case it.Outcome == Skipped && c.Finding.Code == filteredOutCode:
+		m.filtered += it.count()
 	case it.Outcome == Failed:
 		m.fail(c, f)
 		r.lists.subject(c, "failed", it.Subject)

@@ -35,6 +35,7 @@ type sheet struct {
 	Written   time.Time             `json:"written"`
 	Complete  bool                  `json:"complete"`
 	Counts    Counts                `json:"counts"`
+	Filtered  int                   `json:"filtered"`
 	Renamed   Listing[FolderReport] `json:"renamed"`
 	Failures  Listing[Case]         `json:"failures"`
 	Shares    []Share               `json:"shares"`
@@ -65,9 +66,16 @@ func (r *Recorder) writeSheets(report *Report) error {
 	sheets := map[string]sheet{}
 	maps.Copy(sheets, remembered)
 	for i, m := range report.Mailboxes {
+		key := storeKey(m.Source)
+		s, known := sheets[key]
+		// Delegates show in their own mail, so a run without them does not see them.
+		delegates := slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.Delegates, m.Delegates))))
 		// Part of a pass knows less than an earlier whole one.
-		if key := storeKey(m.Source); m.State == Finished || m.State != Queued && !sheets[key].Complete {
-			sheets[key] = newSheet(m, sortedCases(r.mailboxes[i].failures))
+		if m.State == Finished || m.State != Queued && !s.Complete {
+			s, known = newSheet(m, r.mailboxes[i]), true
+		}
+		if s.Delegates = delegates; known {
+			sheets[key] = s
 		}
 	}
 	received := sharesByGrantee(sheets)
@@ -79,10 +87,10 @@ func (r *Recorder) writeSheets(report *Report) error {
 	return atomicfile.WriteJSON(filepath.Join(dir, sheetsFile), sheets)
 }
 
-func newSheet(m MailboxReport, failures Listing[Case]) sheet {
+func newSheet(m MailboxReport, recorded *Mailbox) sheet {
 	return sheet{
-		Account: m.Target, Written: time.Now(), Complete: m.State == Finished, Counts: m.Counts,
-		Renamed: firstOf(renamed(m.Folders), maxSheetRows), Failures: failures, Shares: m.Shares, Delegates: m.Delegates,
+		Account: m.Target, Written: time.Now(), Complete: m.State == Finished, Counts: m.Counts, Filtered: recorded.filtered,
+		Renamed: firstOf(renamed(m.Folders), maxSheetRows), Failures: sortedCases(recorded.failures), Shares: m.Shares,
 	}
 }
 

@@ -3,6 +3,8 @@ package report
 import (
 	"strings"
 	"testing"
+
+	"e4l2zimbra/finding"
 )
 
 func TestSheetsShowSharesAcrossRuns(t *testing.T) {
@@ -27,6 +29,32 @@ func TestSheetsShowSharesAcrossRuns(t *testing.T) {
 	}
 	wantIn(t, read(t, dir, mondayFolder, "bob@example.org.html"), "Folders shared with you", "a_b", "read, edit", "it holds newer mail",
 		"zmprov grantRight account bob@example.org usr ada@example.org sendOnBehalfOf")
+}
+
+func TestSheetKeepsDelegatesWhoWereNotInTheLastRun(t *testing.T) {
+	dir := t.TempDir()
+	for _, delegates := range [][]string{{"cy@example.org"}, {"ada@example.org", "cy@example.org"}, nil} {
+		r := begin(t, Migrate, dir)
+		bob := open(r, "bob")
+		for _, delegate := range delegates {
+			bob.Delegate(delegate)
+		}
+		bob.Done()
+		finish(t, r, Ending{})
+	}
+	wantIn(t, read(t, dir, mondayFolder, "bob@example.org.html"), "To let ada@example.org, cy@example.org send")
+}
+
+func TestSheetSaysWhatAFilterLeftBehind(t *testing.T) {
+	dir := t.TempDir()
+	r := begin(t, Migrate, dir)
+	ada := open(r, "ada")
+	filtered := finding.Rule{Code: filteredOutCode, Severity: finding.Skipped}
+	ada.Item(Item{Folder: "f", Outcome: Skipped, Count: 1200, Findings: finding.List{filtered.With("")}})
+	ada.Item(Item{Folder: "f", Outcome: Skipped, Findings: finding.List{hidden.With("")}})
+	ada.Done()
+	finish(t, r, Ending{})
+	wantIn(t, read(t, dir, mondayFolder, "ada@example.org.html"), "leave 1,200 items on the old server")
 }
 
 func TestCommandsAreQuoted(t *testing.T) {
