@@ -1,9 +1,6 @@
 package main
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/spf13/cobra"
 
 	"e4l2zimbra/internal/config"
@@ -26,11 +23,9 @@ func newStatusCommand(a *app) *cobra.Command {
 				return err
 			}
 			if len(a.only) > 0 {
-				status.Mailboxes = slices.DeleteFunc(status.Mailboxes, func(mailbox report.MailboxStatus) bool {
-					return !slices.ContainsFunc(a.only, func(name string) bool {
-						return strings.EqualFold(name, mailbox.Source) || strings.EqualFold(name, mailbox.Target)
-					})
-				})
+				if err := status.Keep(a.only); err != nil {
+					return usageError(err.Error())
+				}
 			}
 			return a.print(status, status.WriteText)
 		}),

@@ -119,7 +119,8 @@ type Progress struct {
 	Done          int           `json:"done"`  // items settled, whatever their outcome
 	Total         int           `json:"total"` // items known so far; it grows as folders are listed
 	Mailboxes     int           `json:"mailboxes"`
-	MailboxesDone int           `json:"mailboxes_done"`
+	MailboxesDone int           `json:"mailboxes_done"` // finished or stopped
+	Stopped       int           `json:"stopped_mailboxes"`
 	Waiting       []string      `json:"waiting,omitempty"` // reasons, oldest first
 	Elapsed       time.Duration `json:"-"`
 }
@@ -132,6 +133,9 @@ func (r *Recorder) Progress() Progress {
 	for _, m := range r.mailboxes {
 		p.add(m.counts)
 		p.Done += m.done
+		if m.state == Stopped {
+			p.Stopped++
+		}
 		if m.ended() {
 			p.MailboxesDone++
 			p.Total += m.done

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"text/tabwriter"
 	"time"
@@ -59,6 +60,24 @@ func ReadStatus(dir string) (*Status, error) {
 	return &s, nil
 }
 
+// Keep drops all mailboxes but the named ones. A name is a source or a target,
+// in any letter case.
+func (s *Status) Keep(names []string) error {
+	var kept []MailboxStatus
+	for _, name := range names {
+		isNamed := func(m MailboxStatus) bool {
+			return strings.EqualFold(name, m.Source) || strings.EqualFold(name, m.Target)
+		}
+		if i := slices.IndexFunc(s.Mailboxes, isNamed); i < 0 {
+			return fmt.Errorf("no migration has had a mailbox %q so far", name)
+		} else if !slices.ContainsFunc(kept, isNamed) {
+			kept = append(kept, s.Mailboxes[i])
+		}
+	}
+	s.Mailboxes = kept
+	return nil
+}
+
 func (s *Status) end(state State) {
 	s.State, s.Progress.Waiting = state, nil
 	for i, m := range s.Mailboxes {
@@ -93,11 +112,11 @@ func (s *Status) WriteText(w io.Writer) {
 	}
 	p.line("")
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	const row = "%s\t%s\t%s\t%9s\t%9s\t%9s\t%7s\t%9s\t%s"
-	printer{table}.line(row, "MAILBOX", "ACCOUNT", "STATE", "DONE", "OF", "MIGRATED", "FAILED", "SIZE", "SINCE")
+	const row = "%s\t%s\t%s\t%9s\t%9s\t%9s\t%7s\t%s"
+	printer{table}.line(row, "MAILBOX", "ACCOUNT", "STATE", "DONE", "OF", "MIGRATED", "FAILED", "SINCE")
 	for _, m := range s.Mailboxes {
 		printer{table}.line(row, m.Source, m.Target, m.stateText(), human.Count(m.Done), human.Count(m.Total),
-			human.Count(m.Migrated+m.AlreadyMigrated+m.Updated), human.Count(m.Failed), human.Bytes(m.Bytes), clock(m.Since))
+			human.Count(m.Migrated+m.AlreadyMigrated+m.Updated), human.Count(m.Failed), clock(m.Since))
 	}
 	table.Flush()
 	for _, m := range s.Mailboxes {
@@ -124,8 +143,9 @@ func (s *Status) printRun(p printer) {
 	if progress.Mailboxes == 0 {
 		return
 	}
-	p.line("%s of %s, %s, %s failed; %s of %s done.", human.Count(progress.Done), human.Plural(progress.Total, "item"),
-		human.Bytes(progress.Bytes), human.Count(progress.Failed), human.Count(progress.MailboxesDone), human.Plural(progress.Mailboxes, "mailbox"))
+	p.line("This run: %s of %s done, %s failed, %s moved; %s of %s finished, %s stopped.",
+		human.Count(progress.Done), human.Plural(progress.Total, "item"), human.Count(progress.Failed), human.Bytes(progress.Bytes),
+		human.Count(progress.MailboxesDone-progress.Stopped), human.Plural(progress.Mailboxes, "mailbox"), human.Count(progress.Stopped))
 	for _, reason := range progress.Waiting {
 		p.line("Waiting: %s", reason)
 	}

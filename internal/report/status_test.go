@@ -45,8 +45,9 @@ func TestStatusFollowsRuns(t *testing.T) {
 
 		r = begin(t, Migrate, dir)
 		open(r, "bob").Done()
+		open(r, "cy").Stop(full.With(""))
 		finish(t, r, Ending{})
-		wantIn(t, statusText(t, dir), "Finished at", "ada@example.org interrupted 1 10", "bob@example.org finished")
+		wantIn(t, statusText(t, dir), "Finished at", "1 of 2 mailboxes finished, 1 stopped.", "ada@example.org interrupted 1 10", "bob@example.org finished")
 
 		r = begin(t, Migrate, dir)
 		r.Mailbox("bob", "bob@example.org")
