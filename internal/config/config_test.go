@@ -143,6 +143,27 @@ overrides:
 	wantEqual(t, c.Overrides.Addresses, []Override{{"Ada.Example@Old.example.org", "ada@example.org"}})
 }
 
+func TestAnAddressRuleLeadsToAnAddress(t *testing.T) {
+	for rule, valid := range map[string]bool{
+		"{from: sales, to: sales@example.org}":              true,
+		"{from: '@old.example.org', to: '@example.org'}":    true,
+		"{from: '@old.example.org', to: info@example.org}":  true,
+		"{from: '@old.example.org', to: example.org}":       false,
+		"{from: old.example.org, to: '@example.org'}":       false,
+		"{from: sales, to: vertrieb}":                       false,
+		"{from: sales, to: 'a@example.org, b@example.org'}": false,
+	} {
+		t.Run(rule, func(t *testing.T) {
+			_, err := load(t, minimal+"overrides:\n  addresses: ["+rule+"]\n", "")
+			if !valid {
+				wantRefusal(t, err, "overrides.addresses must lead to one address")
+			} else if err != nil {
+				t.Error(err)
+			}
+		})
+	}
+}
+
 func TestEnvironment(t *testing.T) {
 	t.Setenv("E4L2ZIMBRA_SOURCE_PASSWORD", " 0123")
 	t.Setenv("E4L2ZIMBRA_TARGET_PREAUTH_KEY", "only here")

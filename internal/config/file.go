@@ -176,6 +176,11 @@ func (f *file) overrides(k key, list *yaml.Node) error {
 		if err != nil {
 			return errorAt(f.at(entry.Line), form+": this one %v", k.name, err)
 		}
+		if k.check != nil {
+			if err := k.check(rule); err != nil {
+				return errorAt(f.at(entry.Line), "%s %v", k.name, err)
+			}
+		}
 		from := strings.ToLower(rule.From)
 		if first, seen := lines[from]; seen {
 			return errorAt(f.at(entry.Line), "%s has a rule for %q already, on line %d", k.name, rule.From, first)

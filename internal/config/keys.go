@@ -11,6 +11,7 @@ type key struct {
 	scalar func(text string) error
 	list   func(texts []string) error
 	pairs  *[]Override
+	check  func(Override) error // of each pair; may be nil
 }
 
 // keys is the table of all settings, bound to c. They are applied in this
@@ -53,7 +54,7 @@ func (c *Config) keys() []key {
 		{name: "limits.parallel_mailboxes", scalar: into(&l.ParallelMailboxes, between(1, 256))},
 
 		{name: "overrides.folders", pairs: &c.Overrides.Folders},
-		{name: "overrides.addresses", pairs: &c.Overrides.Addresses},
+		{name: "overrides.addresses", pairs: &c.Overrides.Addresses, check: checkAddressRule},
 		{name: "overrides.contact_fields", pairs: &c.Overrides.ContactFields},
 	}
 }

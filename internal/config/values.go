@@ -47,6 +47,16 @@ func parseDomain(text string) (string, error) {
 	return domain, nil
 }
 
+// checkAddressRule refuses a rule that would match and then give no address,
+// which costs its user their shares.
+func checkAddressRule(rule Override) error {
+	domain, isDomain := strings.CutPrefix(rule.To, "@")
+	if accountAddress.MatchString(rule.To) || isDomain && domainName.MatchString(domain) && strings.HasPrefix(rule.From, "@") {
+		return nil
+	}
+	return errors.New("must lead to one address, such as sales@example.org, or from one '@domain' to another")
+}
+
 func parseZone(text string) (*time.Location, error) {
 	zone, err := time.LoadLocation(text)
 	if err != nil || text == "Local" || text == "localtime" {
