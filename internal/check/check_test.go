@@ -259,6 +259,25 @@ func TestWithoutAListTheUsersAreNeeded(t *testing.T) {
 	wantProbes(t, result, map[string]string{treeProbe: "blocked 0", delegationProbe: "blocked 0"})
 }
 
+func TestWithoutAListAWrongEndpointIsStillNamed(t *testing.T) {
+	rig := testrig.Of(t, mailbox("anna"))
+	rig.Config = func(cfg *config.Config) {
+		cfg.List, cfg.Mailboxes, cfg.Target.Domain, cfg.Source.URL = "", nil, "example.org", cfg.Target.URL+"/swap"
+	}
+	result := run(t, rig)
+	wantToMend(t, result, "source-fault")
+	wantProbes(t, result, map[string]string{loginProbe: "fail 0", usersProbe: "blocked 0"})
+}
+
+func TestWithoutAListAMisspeltExclusionIsNamed(t *testing.T) {
+	rig := testrig.Of(t, mailbox("anna"), mailbox("bernd"), mailbox("clara"))
+	rig.Config = func(cfg *config.Config) {
+		cfg.List, cfg.Mailboxes, cfg.Target.Domain = "", nil, "example.org"
+		cfg.Exclude = []string{"brend", "CLARA", "pub::", cfg.Source.Username}
+	}
+	wantToMend(t, run(t, rig), "unknown-exclusion brend")
+}
+
 func TestMailInIMAP(t *testing.T) {
 	items := company.NewBuilder(2, company.Clara)
 	groupware, filed := swapsim.NewMailbox("clara", swapsim.German), swapsim.NewMailbox("doerte", swapsim.German)

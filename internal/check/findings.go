@@ -24,6 +24,9 @@ var (
 	unlistedPublic = finding.Rule{Code: "unlisted-public-folders", Severity: finding.Failed,
 		Summary: "The public folders are neither in the mailbox list nor excluded, and would be left behind.",
 		Remedy:  "Give PUB:: a row in the mailbox list, with an account of its own, or name 'PUB::' under exclude."}
+	unknownExclusion = finding.Rule{Code: "unknown-exclusion", Severity: finding.Failed,
+		Summary: "A name under exclude is no user of Exchange4Linux. If it is misspelt, its user would be migrated.",
+		Remedy:  "Correct the name, or remove it."}
 	sameAccount = finding.Rule{Code: "same-account", Severity: finding.Failed,
 		Summary: "Two targets are addresses of one Zimbra account, which would get both users' items.",
 		Remedy:  "Give each row of the mailbox list an account of its own."}

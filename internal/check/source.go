@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -14,6 +16,7 @@ import (
 	"e4l2zimbra/internal/console/human"
 	"e4l2zimbra/internal/fetch"
 	"e4l2zimbra/internal/triage"
+	"e4l2zimbra/mapi"
 	"e4l2zimbra/swapclient"
 )
 
@@ -105,14 +108,13 @@ func (s *sourceCheck) readUsers(ctx context.Context) error {
 	return s.tap.notice(err)
 }
 
-// probeMailboxes takes the first one alone. The list of users is optional, so
-// only a second call tells its absence from an endpoint that does not work.
+// probeMailboxes takes the first one alone, which shows whether the endpoint works.
 func (s *sourceCheck) probeMailboxes(ctx context.Context, usersErr error) {
 	var samples []*sample
 	if len(s.mailboxes) > 0 {
 		samples = append(samples, s.takeSample(ctx, s.mailboxes[0]))
 	}
-	if isSilence(usersErr) && len(samples) == 0 || len(samples) > 0 && failAlike(usersErr, samples[0].treeErr) {
+	if s.isEndpointBroken(ctx, usersErr, samples) {
 		s.log.try(loginProbe, "", "", usersErr)
 		return
 	}
@@ -131,8 +133,23 @@ func (s *sourceCheck) probeMailboxes(ctx context.Context, usersErr error) {
 	}
 	if s.tap == nil {
 		s.findUnlistedUsers()
+		s.findUnknownExclusions()
 		s.findPublicFolders(ctx)
 	}
+}
+
+// isEndpointBroken needs a second call, since a sound server may lack the list of users.
+func (s *sourceCheck) isEndpointBroken(ctx context.Context, usersErr error, samples []*sample) bool {
+	switch {
+	case len(samples) > 0:
+		return failAlike(usersErr, samples[0].treeErr)
+	case usersErr == nil, errors.Is(usersErr, swapclient.ErrLogin), isSilence(usersErr):
+		return isSilence(usersErr)
+	}
+	_, err := await(ctx, s.checker, "the public folders", func(ctx context.Context) ([]mapi.Folder, error) {
+		return s.client.Store(config.PublicStore, s.login).Folders(ctx, nil)
+	})
+	return failAlike(usersErr, err)
 }
 
 func (s *sourceCheck) sampleOthers(ctx context.Context) []*sample {
@@ -204,6 +221,19 @@ func (s *sourceCheck) findUnlistedUsers() {
 	for _, user := range s.users {
 		if !s.Config.AccountsFor(user) {
 			s.log.note(user, unlistedUser.With(""))
+		}
+	}
+}
+
+// findUnknownExclusions matters without a list, where a misspelt name lets its user migrate.
+func (s *sourceCheck) findUnknownExclusions() {
+	if s.Config.List != "" || len(s.users) == 0 {
+		return
+	}
+	stores := append([]string{config.PublicStore, s.login.Username}, s.users...)
+	for _, name := range s.Config.Exclude {
+		if !slices.ContainsFunc(stores, func(store string) bool { return strings.EqualFold(store, name) }) {
+			s.log.note(name, unknownExclusion.With(""))
 		}
 	}
 }
