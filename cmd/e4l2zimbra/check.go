@@ -23,7 +23,7 @@ mend Zimbra go to a file for zmprov -f in the state folder.
 Exit status: 0 ready, 3 something needs mending, 2 wrong configuration.`,
 		Example: `  e4l2zimbra check
   e4l2zimbra check --mailbox anna`,
-		Args: cobra.NoArgs,
+		Args: onlyFlags,
 		RunE: a.action(func(command *cobra.Command, _ []string) error {
 			setup, err := a.setup(command)
 			if err != nil {

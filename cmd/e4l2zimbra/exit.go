@@ -38,14 +38,14 @@ type failure struct {
 }
 
 // exit explains an error and gives the exit status.
-func (a *app) exit(ctx context.Context, err error) int {
+func (a *app) exit(ctx context.Context, command string, err error) int {
 	switch {
 	case err == nil:
 		return exitDone
 	case errors.Is(err, errNotClean):
 		return exitNotClean
 	}
-	end := a.explain(ctx, err)
+	end := a.explain(ctx, command, err)
 	fmt.Fprintln(a.stderr, "e4l2zimbra:", console.Safe(end.Error))
 	if end.Remedy != "" {
 		fmt.Fprintln(a.stderr, end.Remedy)
@@ -56,13 +56,13 @@ func (a *app) exit(ctx context.Context, err error) int {
 	return end.Status
 }
 
-func (a *app) explain(ctx context.Context, err error) failure {
+func (a *app) explain(ctx context.Context, command string, err error) failure {
 	verdict := triage.Sort(err)
 	switch {
 	case ctx.Err() != nil:
 		return failure{"interrupted", "Nothing is lost or doubled. Run the same command again to carry on.", exitInterrupted}
 	case !a.started, triage.Is[usageError](err):
-		return failure{err.Error(), "See `e4l2zimbra --help`.", exitUsage}
+		return failure{err.Error(), "See `" + command + " --help`.", exitUsage}
 	case triage.Is[*config.Error](err), triage.Is[*swapclient.ConfigError](err):
 		return failure{err.Error(), "", exitUsage}
 	case verdict.Rule == migrate.OtherSource, verdict.Rule == deliver.OtherTarget, verdict.Rule == triage.TargetCertificate:

@@ -15,8 +15,10 @@ func newExportCommand(a *app) *cobra.Command {
 		Long: `Save every item as DIR/<store>/<folder path>/<object id>.eml, .vcf or .ics,
 and beside it a .json with every source property.`,
 		Example: "  e4l2zimbra export /backup/exchange4linux",
-		Args:    cobra.ExactArgs(1),
 		RunE: a.action(func(command *cobra.Command, args []string) error {
+			if len(args) != 1 || args[0] == "" {
+				return usageError("export needs one DIR to save into")
+			}
 			setup, err := a.setup(command)
 			if err != nil {
 				return err

@@ -26,8 +26,8 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
 	root := newRootCommand(a)
 	root.SetArgs(args)
-	err := root.ExecuteContext(ctx)
+	command, err := root.ExecuteContextC(ctx)
 	// A wrong flag ends the parsing before the flags that follow it.
 	a.json = a.json || !a.started && slices.Contains(args, "--json")
-	return a.exit(ctx, err)
+	return a.exit(ctx, command.CommandPath(), err)
 }

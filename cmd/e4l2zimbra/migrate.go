@@ -1,6 +1,8 @@
 package main
 
 import (
+	"time"
+
 	"github.com/spf13/cobra"
 
 	"e4l2zimbra/internal/migrate"
@@ -22,9 +24,13 @@ stopped or killed at any time. It never overwrites what a user has changed in
 Zimbra, and never brings back what a user has deleted there.`,
 		Example: `  e4l2zimbra migrate --dry-run
   e4l2zimbra migrate --mailbox anna --mailbox bernd
-  e4l2zimbra migrate --recheck-since 2027-01-01`,
-		Args: cobra.NoArgs,
+  e4l2zimbra migrate --recheck-since 2026-12-01`,
+		Args: onlyFlags,
 		RunE: a.action(func(command *cobra.Command, _ []string) error {
+			rechecks := command.Flags().Changed("recheck-since")
+			if dryRun && (rechecks || options.ResendRemoved || options.SourceMoved) {
+				return usageError("--dry-run shows a first pass, so it cannot go with --recheck-since, --resend-removed or --source-moved")
+			}
 			setup, err := a.setup(command)
 			if err != nil {
 				return err
@@ -32,9 +38,12 @@ Zimbra, and never brings back what a user has deleted there.`,
 			if dryRun {
 				return a.conclude(migrate.DryRun(command.Context(), setup))
 			}
-			if recheckSince != "" {
+			if rechecks {
 				if options.RecheckSince, err = setup.Config.Source.ParseTime(recheckSince); err != nil {
 					return usageError("--recheck-since: " + err.Error())
+				}
+				if options.RecheckSince.After(time.Now()) {
+					return usageError("--recheck-since: the date lies in the future, so no mail would be fetched again")
 				}
 			}
 			return a.conclude(migrate.Deliver(command.Context(), setup, options))
@@ -45,8 +54,5 @@ Zimbra, and never brings back what a user has deleted there.`,
 	flags.StringVar(&recheckSince, "recheck-since", "", "fetch mail received from `DATE` on again, for its flags and categories")
 	flags.BoolVar(&options.ResendRemoved, "resend-removed", false, "deliver again what has since been deleted in Zimbra")
 	flags.BoolVar(&options.SourceMoved, "source-moved", false, "accept that the same source server has a new address")
-	for _, writing := range []string{"recheck-since", "resend-removed", "source-moved"} {
-		command.MarkFlagsMutuallyExclusive("dry-run", writing)
-	}
 	return command
 }

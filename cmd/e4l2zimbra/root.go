@@ -32,9 +32,12 @@ Exit status: 0 all done, 1 could not run, 2 wrong usage or configuration,
   e4l2zimbra migrate --mailbox anna    one user first
   e4l2zimbra migrate                   everyone; again to resume, and for the last pass
   e4l2zimbra verify                    is it all there?`,
-		Version:       versionText(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
+		Args:                       knownCommand,
+		RunE:                       func(command *cobra.Command, _ []string) error { return command.Help() },
+		SuggestionsMinimumDistance: 2,
+		Version:                    versionText(),
+		SilenceErrors:              true,
+		SilenceUsage:               true,
 	}
 	// Otherwise the word after --help is taken for its value.
 	root.InitDefaultHelpFlag()

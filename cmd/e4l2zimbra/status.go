@@ -12,7 +12,7 @@ func newStatusCommand(a *app) *cobra.Command {
 		Use:     "status",
 		Short:   "Show progress and failures per mailbox, also during a run",
 		Example: "  watch e4l2zimbra status",
-		Args:    cobra.NoArgs,
+		Args:    onlyFlags,
 		RunE: a.action(func(*cobra.Command, []string) error {
 			dir, err := config.StateDir(a.configPath)
 			if err != nil {

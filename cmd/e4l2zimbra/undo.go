@@ -25,7 +25,7 @@ What a user has edited, moved or tagged since is kept and reported. It can be
 stopped at any time and run again, and a migration after it starts clean.`,
 		Example: `  e4l2zimbra undo --mailbox anna
   e4l2zimbra undo --all --yes`,
-		Args: cobra.NoArgs,
+		Args: onlyFlags,
 		RunE: a.action(func(command *cobra.Command, _ []string) error {
 			if all == (len(a.only) > 0) {
 				return usageError("undo needs either --mailbox STORE or --all")

@@ -20,7 +20,7 @@ The sign-off page is verify.html in the state folder. Any difference, and any
 item that cannot be read, gives exit status 3.`,
 		Example: `  e4l2zimbra verify
   e4l2zimbra verify --deep --mailbox anna`,
-		Args: cobra.NoArgs,
+		Args: onlyFlags,
 		RunE: a.action(func(command *cobra.Command, _ []string) error {
 			setup, err := a.setup(command)
 			if err != nil {
