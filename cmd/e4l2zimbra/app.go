@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -18,6 +19,7 @@ import (
 
 // app is what all commands share.
 type app struct {
+	args           []string
 	stdin          io.Reader
 	stdout, stderr io.Writer
 
@@ -46,7 +48,7 @@ func (a *app) action(run func(*cobra.Command, []string) error) func(*cobra.Comma
 }
 
 // setup reads the configuration, and starts the log in its state folder.
-func (a *app) setup(command *cobra.Command) (migrate.Setup, error) {
+func (a *app) setup() (migrate.Setup, error) {
 	cfg, err := config.Load(a.configPath)
 	if err != nil {
 		return migrate.Setup{}, err
@@ -60,7 +62,7 @@ func (a *app) setup(command *cobra.Command) (migrate.Setup, error) {
 	}
 	a.log = log
 	slog.SetDefault(slog.New(slog.NewTextHandler(log, nil)))
-	slog.Info("start", "command", command.Name(), "version", versionText(), "pid", os.Getpid())
+	slog.Info("start", "command", strings.Join(a.args, " "), "version", versionText(), "pid", os.Getpid())
 	return migrate.Setup{Config: cfg, Only: a.only, Version: versionText(), Watch: func(progress func() report.Progress) func() {
 		return console.Show(a.stderr, progress)
 	}}, nil
@@ -77,15 +79,24 @@ func (a *app) print(value any, text func(io.Writer)) error {
 	return encoder.Encode(value)
 }
 
-// conclude prints a run's report, if there is one, and gives the command's error.
+// finish prints the result of a command that may also have failed, and gives its error.
+func (a *app) finish(value any, text func(io.Writer), clean bool, err error) error {
+	if err = cmp.Or(err, a.print(value, text)); err == nil && !clean {
+		return errNotClean
+	}
+	return err
+}
+
+// conclude finishes with a run's report, if there is one. Its counts are logged,
+// since the next run replaces the report.
 func (a *app) conclude(result *report.Report, err error) error {
 	if result == nil {
 		return err
 	}
-	if err = cmp.Or(err, a.print(result.Summary(), result.WriteSummary)); err == nil && !result.Clean() {
-		return errNotClean
+	for _, mailbox := range result.Mailboxes {
+		slog.Info("result", "mailbox", mailbox.Source, "state", mailbox.State, "counts", mailbox.Counts)
 	}
-	return err
+	return a.finish(result.Summary(), result.WriteSummary, result.Clean(), err)
 }
 
 func (a *app) completeMailboxes(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {

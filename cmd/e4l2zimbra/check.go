@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -25,7 +24,7 @@ Exit status: 0 ready, 3 something needs mending, 2 wrong configuration.`,
   e4l2zimbra check --mailbox anna`,
 		Args: onlyFlags,
 		RunE: a.action(func(command *cobra.Command, _ []string) error {
-			setup, err := a.setup(command)
+			setup, err := a.setup()
 			if err != nil {
 				return err
 			}
@@ -33,10 +32,7 @@ Exit status: 0 ready, 3 something needs mending, 2 wrong configuration.`,
 			if result == nil {
 				return err
 			}
-			if err = cmp.Or(err, a.print(result, result.WriteText)); err == nil && !result.Ready {
-				return errNotClean
-			}
-			return err
+			return a.finish(result, result.WriteText, result.Ready, err)
 		}),
 	}
 }

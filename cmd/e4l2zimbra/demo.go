@@ -57,7 +57,7 @@ the other over HTTP, and write the report into a new temporary folder.`,
 			if a.configPath, err = writeDemoFiles(sourceURL, targetURL, rows); err != nil {
 				return err
 			}
-			setup, err := a.setup(command)
+			setup, err := a.setup()
 			if err != nil {
 				return err
 			}

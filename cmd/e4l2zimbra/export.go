@@ -19,7 +19,7 @@ and beside it a .json with every source property.`,
 			if len(args) != 1 || args[0] == "" {
 				return usageError("export needs one DIR to save into")
 			}
-			setup, err := a.setup(command)
+			setup, err := a.setup()
 			if err != nil {
 				return err
 			}

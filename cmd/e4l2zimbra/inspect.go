@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -33,7 +32,7 @@ report, with all content masked. Without a STORE it samples the first mailboxes.
 			if store == "" && (capture == "" || object != "") {
 				return usageError("inspect needs a STORE, or --capture FILE")
 			}
-			setup, err := a.setup(command)
+			setup, err := a.setup()
 			if err != nil {
 				return err
 			}
@@ -47,7 +46,7 @@ report, with all content masked. Without a STORE it samples the first mailboxes.
 			if saved == nil {
 				return err
 			}
-			return cmp.Or(err, a.print(saved, saved.WriteText))
+			return a.finish(saved, saved.WriteText, true, err)
 		}),
 	}
 	command.Flags().StringVar(&capture, "capture", "", "save masked sample exchanges to `FILE`")
@@ -70,8 +69,5 @@ func (a *app) inspect(ctx context.Context, cfg *config.Config, name, id string) 
 	if err != nil {
 		return err
 	}
-	if err = a.print(object, object.WriteText); err == nil && !object.Clean() {
-		return errNotClean
-	}
-	return err
+	return a.finish(object, object.WriteText, object.Clean(), nil)
 }

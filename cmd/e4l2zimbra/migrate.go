@@ -31,7 +31,7 @@ Zimbra, and never brings back what a user has deleted there.`,
 			if dryRun && (rechecks || options.ResendRemoved || options.SourceMoved) {
 				return usageError("--dry-run shows a first pass, so it cannot go with --recheck-since, --resend-removed or --source-moved")
 			}
-			setup, err := a.setup(command)
+			setup, err := a.setup()
 			if err != nil {
 				return err
 			}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +29,7 @@ stopped at any time and run again, and a migration after it starts clean.`,
 			if all == (len(a.only) > 0) {
 				return usageError("undo needs either --mailbox STORE or --all")
 			}
-			setup, err := a.setup(command)
+			setup, err := a.setup()
 			if err != nil {
 				return err
 			}
@@ -41,10 +40,7 @@ stopped at any time and run again, and a migration after it starts clean.`,
 			if result == nil {
 				return err
 			}
-			if err = cmp.Or(err, a.print(result, result.WriteSummary)); err == nil && !result.Clean {
-				return errNotClean
-			}
-			return err
+			return a.finish(result, result.WriteSummary, result.Clean, err)
 		}),
 	}
 	command.Flags().BoolVar(&all, "all", false, "undo every mailbox of the list")

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"cmp"
-
 	"github.com/spf13/cobra"
 
 	"e4l2zimbra/internal/verify"
@@ -22,7 +20,7 @@ item that cannot be read, gives exit status 3.`,
   e4l2zimbra verify --deep --mailbox anna`,
 		Args: onlyFlags,
 		RunE: a.action(func(command *cobra.Command, _ []string) error {
-			setup, err := a.setup(command)
+			setup, err := a.setup()
 			if err != nil {
 				return err
 			}
@@ -30,10 +28,7 @@ item that cannot be read, gives exit status 3.`,
 			if result == nil {
 				return err
 			}
-			if err = cmp.Or(err, a.print(result, result.WriteSummary)); err == nil && !result.Clean {
-				return errNotClean
-			}
-			return err
+			return a.finish(result, result.WriteSummary, result.Clean, err)
 		}),
 	}
 	command.Flags().BoolVar(&options.Deep, "deep", false, "also compare bodies, attachments, contact fields and series; reads everything from both servers")
