@@ -54,7 +54,7 @@ func TestSheetSaysWhatAFilterLeftBehind(t *testing.T) {
 	ada.Item(Item{Folder: "f", Outcome: Skipped, Findings: finding.List{hidden.With("")}})
 	ada.Done()
 	finish(t, r, Ending{})
-	wantIn(t, read(t, dir, mondayFolder, "ada@example.org.html"), "leave 1,200 items on the old server")
+	wantIn(t, read(t, dir, mondayFolder, "ada@example.org.html"), "chose to move: 1,200 items.")
 }
 
 func TestCommandsAreQuoted(t *testing.T) {
