@@ -76,9 +76,9 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 		return nil, context.Cause(ctx)
 	}
 	c.conclude(append(sourceSteps(), targetSteps(c.Config)...))
-	// An earlier file is stale only once Zimbra has been seen not to need it.
+	// An earlier file is stale only once every account has been seen not to need it.
 	isOpen := func(p Probe) bool { return p.Server == targetServer && (p.Status == Fail || p.Status == Blocked) }
-	if len(commands) > 0 || !slices.ContainsFunc(c.result.Probes, isOpen) {
+	if len(commands) > 0 || len(c.Only) == 0 && !slices.ContainsFunc(c.result.Probes, isOpen) {
 		c.result.Commands, err = writeCommands(c.Config.State, commands)
 	}
 	return &c.result, cmp.Or(err, c.log.configError())

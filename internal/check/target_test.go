@@ -149,3 +149,14 @@ func TestHostedLoginsStopBeforeZimbraBansTheMachine(t *testing.T) {
 		t.Errorf("%d logins\n%s", tries, textOf(result))
 	}
 }
+
+func TestACheckOfOneMailboxKeepsTheCommandsForOthers(t *testing.T) {
+	stores := []*swapsim.Store{mailbox("anna"), mailbox("bernd")}
+	rig := testrig.New(t, swapsim.Options{Stores: stores}, zimbrasim.Options{Accounts: []string{"anna@example.org"}})
+	path := run(t, rig).Commands
+	rig.Only = []string{"anna"}
+	wantToMend(t, run(t, rig))
+	if commands, err := os.ReadFile(path); !strings.HasPrefix(string(commands), "createAccount bernd@example.org ") {
+		t.Errorf("the file holds %q (%v)", commands, err)
+	}
+}
