@@ -212,13 +212,34 @@ func TestRevocationAfterARebuild(t *testing.T) {
 }
 
 func TestReadRightIsNotAddedOverForeignMail(t *testing.T) {
+	const contributor, author = 0x402, 0x41B
+	for name, role := range map[string]uint32{"reviewer": company.Reviewer, "author": author} {
+		t.Run(name, func(t *testing.T) {
+			s := sharing(t)
+			s.store.SetACL(swapsim.Inbox, map[string]uint32{"bernd": contributor})
+			s.Migrate()
+			_, err := s.anna.Receive("Subject: new\r\n\r\ntext\r\n")
+			must(t, err)
+			s.store.SetACL(swapsim.Inbox, map[string]uint32{"bernd": role})
+			equal(t, "withheld", testrig.Findings(s.Migrate(), "grant-withheld"), 1)
+			equal(t, "rights", s.rightsOn("/Inbox"), nil)
+		})
+	}
+}
+
+func TestEmptyMailFoldersOfAnIMAPUserAreNotShared(t *testing.T) {
 	s := sharing(t)
-	s.store.SetACL(swapsim.Inbox, map[string]uint32{"bernd": 0x402})
-	s.Migrate()
-	_, err := s.anna.Receive("Subject: new\r\n\r\ntext\r\n")
-	must(t, err)
-	s.store.SetACL(swapsim.Inbox, map[string]uint32{"bernd": company.Reviewer})
+	s.store.Add(swapsim.Contacts, s.make.Contact())
+	for _, folder := range []string{swapsim.Inbox, swapsim.Contacts, swapsim.Calendar} {
+		s.store.SetACL(folder, map[string]uint32{"bernd": company.Reviewer})
+	}
+	reads := []string{"bernd@example.org r"}
 	equal(t, "withheld", testrig.Findings(s.Migrate(), "grant-withheld"), 1)
+	equal(t, "rights", [][]string{s.rightsOn("/Inbox"), s.rightsOn("/Contacts"), s.rightsOn("/Calendar")}, [][]string{nil, reads, reads})
+
+	s.addMail(swapsim.Sent, "so the source has her mail after all")
+	s.Migrate()
+	equal(t, "rights", s.rightsOn("/Inbox"), reads)
 }
 
 func TestGranteeInMaintenanceIsNotWaitedFor(t *testing.T) {

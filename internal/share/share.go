@@ -6,7 +6,6 @@ package share
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -44,6 +43,8 @@ type pass struct {
 	// wanted gathers the mountpoints; skipped, the folders that stay as they are.
 	wanted  []mountpoint
 	skipped map[zimbraclient.ID]bool
+	// mailIsElsewhere is lacksMail, asked once.
+	mailIsElsewhere func() (bool, error)
 }
 
 // Apply makes Zimbra's grants follow the source's. Those that a user has made,
@@ -54,6 +55,7 @@ func (o Owner) Apply(ctx context.Context, job *sink.Job, plan *folders.Plan, idO
 		return err
 	}
 	p := &pass{acls: lists, job: job, grantees: map[shares.Grant]*zimbraclient.Grantee{}, skipped: map[zimbraclient.ID]bool{}}
+	p.mailIsElsewhere = sync.OnceValues(p.lacksMail)
 	// Children first, so that none ever inherits from a parent that is shared already.
 	for _, folder := range slices.Backward(plan.Targets()) {
 		id, exists := idOf(folder)
@@ -116,7 +118,7 @@ func (p *pass) judge(ctx context.Context, id zimbraclient.ID, grant shares.Grant
 		return grantee, "", nil
 	case !ours:
 		return nil, "the owner has set this share differently in Zimbra", nil
-	case current != "":
+	case strings.Contains(current, "r"):
 		return grantee, "", nil
 	}
 	reason, err := obstacle()
@@ -141,37 +143,4 @@ func (p *pass) grantee(ctx context.Context, grant shares.Grant) (*zimbraclient.G
 		p.grantees[name] = &grantee
 	}
 	return p.grantees[name], nil
-}
-
-// obstacle tells what a new grant on the folder would expose that the source's
-// did not: mail from elsewhere, or a private item that could not be moved away.
-func (p *pass) obstacle(ctx context.Context, folder *folders.Target, id zimbraclient.ID) (string, error) {
-	var foreign, private int
-	for _, view := range []zimbraclient.View{zimbraclient.MessageView, zimbraclient.ContactView} {
-		err := p.Zimbra.Survey(ctx, view, zimbraclient.Query{Folder: id}, func(page []target.Found) error {
-			for _, found := range page {
-				item, err := p.Records.Items.Get(p.Current(found.Stamp.Key))
-				switch {
-				case err != nil:
-					return err
-				case item != nil && item.Private:
-					private++
-				case view == zimbraclient.MessageView && (item == nil || item.Home != folder.Place()):
-					foreign++
-				}
-			}
-			return nil
-		})
-		if err != nil {
-			return "", err
-		}
-	}
-	var reasons []string
-	if foreign > 0 {
-		reasons = append(reasons, fmt.Sprintf("%d messages in the Zimbra folder did not come from this source folder", foreign))
-	}
-	if private > 0 {
-		reasons = append(reasons, fmt.Sprintf("%d private items are in the Zimbra folder", private))
-	}
-	return strings.Join(reasons, ", and "), nil
 }
