@@ -145,6 +145,19 @@ func (f *File) IsEmpty() (empty bool) {
 	return empty
 }
 
+// HasSourceIDs reports whether any record names an object of the source. A
+// mailbox's folders are recorded before its items.
+func (f *File) HasSourceIDs() (has bool) {
+	_ = f.db.View(func(tx *bolt.Tx) error {
+		mailboxes := tx.Bucket(mailboxesBucket)
+		return mailboxes.ForEachBucket(func(store []byte) error {
+			has = has || mailboxes.Bucket(store).Bucket([]byte(foldersTable)) != nil
+			return nil
+		})
+	})
+	return has
+}
+
 // Migration is what holds for all mailboxes.
 type Migration struct {
 	// Source is the address of the server that the object ids belong to.

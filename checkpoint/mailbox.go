@@ -33,7 +33,10 @@ type place struct {
 	store []byte
 }
 
-const onlyKey = "value"
+const (
+	onlyKey      = "value"
+	foldersTable = "folders"
+)
 
 // Mailbox gives the records of a store.
 func (f *File) Mailbox(store string) *Mailbox {
@@ -42,7 +45,7 @@ func (f *File) Mailbox(store string) *Mailbox {
 		Items: Table[finding.Key, Item]{at, []byte("items"),
 			func(key finding.Key) []byte { return key[:] }, func(raw []byte) finding.Key { return finding.Key(raw) }},
 		Attempts:  textTable[Attempt](at, "attempts"),
-		Folders:   textTable[Folder](at, "folders"),
+		Folders:   textTable[Folder](at, foldersTable),
 		Tags:      textTable[Tag](at, "tags"),
 		Shares:    textTable[Share](at, "shares"),
 		Mounts:    textTable[Mount](at, "mounts"),

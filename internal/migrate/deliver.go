@@ -52,13 +52,13 @@ func Deliver(ctx context.Context, setup Setup, options Options) (_ *report.Repor
 }
 
 // bindSource refuses another server, whose object ids would pass for known ones.
-// Until a mailbox has been begun there is nothing to confuse.
+// Until something has been read from it there is nothing to confuse.
 func bindSource(file *checkpoint.File, address string, moved bool) error {
 	migration, err := file.Migration()
 	if err != nil || migration.Source == address {
 		return err
 	}
-	if migration.Source != "" && !moved && !file.IsEmpty() {
+	if migration.Source != "" && !moved && file.HasSourceIDs() {
 		return OtherSource.With("recorded: %s; found: %s", migration.Source, address)
 	}
 	migration.Source = address

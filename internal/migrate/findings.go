@@ -9,6 +9,12 @@ var (
 	filteredOut = finding.Rule{Code: "filtered-out", Severity: finding.Skipped,
 		Summary: "The item's kind or date is outside the configured filter.",
 		Remedy:  "To bring it over, widen the filter or the row's kinds, and run again."}
+	foldersFilteredOut = finding.Rule{Code: "folders-filtered-out", Severity: finding.Skipped,
+		Summary: "The folder filter leaves out folders of the mailbox. They were not read, and their items are in no count.",
+		Remedy:  "To bring them over, widen filter.folders or narrow filter.exclude_folders. Paths are in each user's own language."}
+	storeUnreadable = finding.Rule{Code: "store-unreadable", Severity: finding.Failed,
+		Summary: "Exchange4Linux does not list the mailbox's folders.",
+		Remedy:  "Run `e4l2zimbra check`, which tells a wrong name in the mailbox list from a wrong address of the server."}
 	deletedMeanwhile = finding.Rule{Code: "deleted-meanwhile", Severity: finding.Skipped,
 		Summary: "The item left its source folder between the listing and the fetch.",
 		Remedy:  "None. If it was moved, the next pass finds it."}

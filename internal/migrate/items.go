@@ -80,6 +80,7 @@ func (r *mailboxRun) pass(ctx context.Context, ref sink.Ref, item fetch.Item) er
 		return nil
 	}
 	r.timing.fetched(item.Took, kind != finding.Mail)
+	r.passed.Add(1)
 	r.to.Put(ctx, parcel)
 	return nil
 }

@@ -3,8 +3,11 @@ package migrate
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"log/slog"
+	"strings"
 	"sync"
+	"sync/atomic"
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/config"
@@ -32,6 +35,7 @@ type mailboxRun struct {
 	begun     bool
 	coverage  sink.Coverage
 	fetching  sync.WaitGroup
+	passed    atomic.Int64   // items handed to the sink
 	rowCounts map[string]int // of the folders listed so far
 
 	mu     sync.Mutex
@@ -83,7 +87,7 @@ func (r *mailboxRun) run(runCtx context.Context, to sink.Sink) error {
 	}
 	if ctx.Err() == nil {
 		r.job.Report.Done()
-		r.timing.mailboxDone(len(r.listed))
+		r.timing.mailboxDone(int(r.passed.Load()))
 	}
 	return context.Cause(ctx)
 }
@@ -93,7 +97,9 @@ func (r *mailboxRun) work(ctx context.Context, to sink.Sink) (err error) {
 		return err
 	}
 	tree, err := r.awaitTree(ctx)
-	if err != nil {
+	if err != nil && triage.Sort(err).Rule == triage.SourceFault {
+		return storeUnreadable.With("%v", err)
+	} else if err != nil {
 		return err
 	}
 	r.begun = true
@@ -129,10 +135,13 @@ func (r *mailboxRun) chooseFolders(tree []mapi.Folder) {
 	if len(r.Config.Filter.Folders) > 0 {
 		r.coverage = sink.Partial
 	}
+	var leftOut []string
 	for _, source := range tree {
 		folder := r.plan.Of(source.ID)
 		if !r.job.Includes(folder) {
-			r.coverage = min(r.coverage, sink.Chosen)
+			if r.coverage = min(r.coverage, sink.Chosen); source.Role != mapi.RoleTop {
+				leftOut = append(leftOut, folder.SourcePath.String())
+			}
 			continue
 		}
 		if _, listed := r.rowCounts[source.ID]; !listed {
@@ -145,6 +154,17 @@ func (r *mailboxRun) chooseFolders(tree []mapi.Folder) {
 			r.job.Report.Note(source.ID, found)
 		}
 	}
+	if len(leftOut) > 0 {
+		r.job.Report.Note("", foldersFilteredOut.With("%s", firstFew(leftOut)))
+	}
+}
+
+func firstFew(paths []string) string {
+	const few = 10
+	if len(paths) > few {
+		return fmt.Sprintf("%s and %d more", strings.Join(paths[:few], ", "), len(paths)-few)
+	}
+	return strings.Join(paths, ", ")
 }
 
 func (r *mailboxRun) reportFolder(folder *folders.Target) {

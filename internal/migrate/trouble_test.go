@@ -3,6 +3,9 @@ package migrate_test
 import (
 	"context"
 	"errors"
+	"math"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -273,12 +276,35 @@ func TestFiltersLeaveItemsForALaterPass(t *testing.T) {
 			s.Config = func(cfg *config.Config) {
 				cfg.Filter = config.Filter{Kinds: []finding.Kind{finding.Mail, finding.Contact}, Since: cut, ExcludeFolders: []string{"left"}}
 			}
-			counts(t, s.Migrate(), report.Counts{Migrated: 3, Skipped: 5})
+			result := s.Migrate()
+			counts(t, result, report.Counts{Migrated: 3, Skipped: 5})
+			equal(t, "warnings", testrig.Findings(result, "folders-filtered-out"), 1)
 			equal(t, "excluded folder", s.hasFolder("/Left"), false)
 			s.Config = nil
 			counts(t, s.Migrate(), report.Counts{Migrated: items - 3, AlreadyMigrated: 3})
 		})
 	}
+}
+
+func TestFilteredItemsAddNothingToTheEstimate(t *testing.T) {
+	rig := testrig.Of(t, company.UsualStore(company.Anna, 1, 3000))
+	rig.Config = func(cfg *config.Config) { cfg.Filter.Kinds = []finding.Kind{finding.Contact} }
+	start := time.Now()
+	result, err := migrate.DryRun(t.Context(), rig.Setup())
+	must(t, err)
+	equal(t, "no longer than the dry run", result.EstimateSeconds <= math.Ceil(time.Since(start).Seconds()), true)
+}
+
+func TestAWrongSourceAddressCanBeCorrected(t *testing.T) {
+	s := newScene(t)
+	s.addMail(swapsim.Inbox, "mail")
+	nothing := httptest.NewServer(http.NotFoundHandler())
+	defer nothing.Close()
+	s.Config = func(cfg *config.Config) { cfg.Source.URL = nothing.URL }
+	_, err := s.Try(t.Context(), migrate.Options{})
+	equal(t, "cause", triage.Sort(err).Code, "store-unreadable")
+	s.Config = nil
+	counts(t, s.Migrate(), report.Counts{Migrated: 1})
 }
 
 func TestUnusedRulesAreReported(t *testing.T) {
