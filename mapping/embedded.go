@@ -1,89 +1,44 @@
 package mapping
 
 import (
-	"bytes"
 	"cmp"
+	"io"
 	"slices"
-	"strconv"
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/mapping/calendar"
 	"e4l2zimbra/mapping/model"
 )
 
-// withEmbeddedCards gives each embedded contact, list, appointment and task a
-// further file, its vCard or iCalendar, which the user can import. It copies
-// what it changes, so the source item stays as it is.
-func withEmbeddedCards(item *mapi.Item, ctx *model.Context) *mapi.Item {
-	result := item
-	for i, attachment := range item.Attachments {
-		if attachment.Embedded == nil {
-			continue
-		}
-		inner := *ctx
-		inner.Key = finding.NewKey(ctx.Key.String(), strconv.Itoa(i+1))
-		embedded := withEmbeddedCards(attachment.Embedded, &inner)
-		// A changed occurrence is embedded too, but is no item of its own.
-		if attachment.Props.Time(pid.ExceptionStartTime).IsZero() {
-			if file, ok := importableFile(attachment.Embedded, &inner); ok {
-				embedded = withAttachments(embedded, file)
-			}
-		}
-		if embedded != attachment.Embedded {
-			if result == item {
-				result = withAttachments(item)
-			}
-			result.Attachments[i].Embedded = embedded
-		}
-	}
-	return result
-}
-
-func withAttachments(item *mapi.Item, more ...mapi.Attachment) *mapi.Item {
-	changed := *item
-	changed.Attachments = slices.Concat(item.Attachments, more)
-	return &changed
-}
-
-// maxImportable bounds a vCard or iCalendar file, which is built in memory.
-const maxImportable = 2 << 20
-
-type importableBuffer struct{ data []byte }
-
-func (b *importableBuffer) Write(data []byte) (int, error) {
-	if len(b.data)+len(data) > maxImportable {
-		return 0, bytes.ErrTooLarge
-	}
-	b.data = append(b.data, data...)
-	return len(data), nil
-}
-
-// importableFile may fail without a finding: the message that the embedded item
-// becomes has its body, its files and all its properties in any case.
-func importableFile(item *mapi.Item, ctx *model.Context) (file mapi.Attachment, ok bool) {
-	mapped := Item{Kind: KindOf(item.Props.Text(pid.MessageClass))}
+// importable gives an embedded contact, list, appointment or task as a vCard
+// or as iCalendar. The item's files stay out, since the message that it becomes has them.
+func importable(item *mapi.Item, ctx *model.Context, found *finding.List) (extension string, write func(io.Writer) error, err error) {
 	bare := *item
 	bare.Attachments = slices.DeleteFunc(slices.Clone(item.Attachments), func(a mapi.Attachment) bool {
-		data, _ := a.Props.Blob(pid.AttachData)
-		isSmallPhoto := a.Props.Bool(pid.AttachmentContactPhoto) && data.Size() <= maxImportable/2
-		return !isSmallPhoto && a.Props.Time(pid.ExceptionStartTime).IsZero()
+		return !a.Props.Bool(pid.AttachmentContactPhoto) && !calendar.IsException(a)
 	})
-	var out importableBuffer
-	name, err := cmp.Or(item.Props.Text(pid.Subject), string(mapped.Kind)), mapped.fillCardOrEntry(&bare, ctx)
-	switch {
-	case err != nil:
-	case mapped.Card != nil:
-		name, ok = name+".vcf", mapped.Card.WriteVCard(&out) == nil
-	case mapped.Entry != nil:
-		files := mapped.Entry.Files()
-		uid := cmp.Or(mapped.Entry.SharedUID, mapped.Entry.OwnUID)
-		name, ok = name+".ics", mapped.Entry.WriteICS(&out, uid, func(i int) string { return files[i].Name }) == nil
+	// Each level of nesting would otherwise be mapped twice as often as the last.
+	inner := *ctx
+	inner.Importable = nil
+	mapped := Item{Kind: KindOf(item.Props.Text(pid.MessageClass))}
+	if err := mapped.fillCardOrEntry(&bare, &inner); err != nil {
+		return "", nil, err
 	}
-	return mapi.Attachment{Props: mapi.Props{
-		pid.AttachMethod:          int64(mapi.AttachByValue),
-		pid.AttachLongFilename:    name,
-		pid.TextAttachmentCharset: "utf-8",
-		pid.AttachData:            mapi.BlobOf(out.data),
-	}}, ok
+	for _, change := range mapped.Findings {
+		// Remarks tell how Zimbra shows such an item, and this one stays a file.
+		if change.Severity != finding.Info {
+			found.Add(change.Rule, "%s", change.Detail)
+		}
+	}
+	switch entry := mapped.Entry; {
+	case mapped.Card != nil:
+		return ".vcf", mapped.Card.WriteVCard, nil
+	case entry != nil:
+		return ".ics", func(w io.Writer) error {
+			return entry.WriteICS(w, cmp.Or(entry.SharedUID, entry.OwnUID), func(i int) string { return entry.Files()[i].Name })
+		}, nil
+	}
+	return "", nil, nil
 }

@@ -51,7 +51,9 @@ func Map(item *mapi.Item, ctx *model.Context) (mapped *Item, err error) {
 		Private:  model.Private(item.Props),
 		Findings: slices.Clone(item.Findings),
 	}
-	if err := mapped.fill(withEmbeddedCards(item, ctx), ctx); err != nil {
+	complete := *ctx
+	complete.Importable = importable
+	if err := mapped.fill(item, &complete); err != nil {
 		if failure, ok := errors.AsType[finding.Finding](err); ok && failure.Severity == finding.Failed {
 			return nil, failure
 		}

@@ -63,41 +63,61 @@ func TestFailureIsAFinding(t *testing.T) {
 func TestEmbeddedItemsCanBeImported(t *testing.T) {
 	for class, want := range map[string][2]string{"IPM.Contact": {"Dee.vcf", "FN:Dee"}, "IPM.Appointment": {"Dee.ics", "SUMMARY:Dee"}} {
 		embedded := &mapi.Item{Props: mapi.Props{pid.MessageClass: class, pid.Subject: "Dee", pid.DisplayName: "Dee", pid.AppointmentStartWhole: noon}}
-		item := &mapi.Item{Attachments: []mapi.Attachment{{Embedded: embedded}}}
-		got, err := Map(item, testContext)
-		if err != nil {
-			t.Fatal(err)
-		}
-		var raw bytes.Buffer
-		if err := got.Message.MIME.Write(&raw); err != nil {
-			t.Fatal(err)
-		}
-		file := firstFile(t, firstFile(t, raw.Bytes()).Data)
-		if file.Name != want[0] || !strings.Contains(string(file.Data), want[1]) {
-			t.Errorf("%s gives %s: %s", class, file.Name, file.Data)
-		}
-		if item.Attachments[0].Embedded != embedded || len(embedded.Attachments) > 0 {
-			t.Errorf("%s: the source item has changed", class)
+		if _, files := attached(t, embedded); files[0].Name != want[0] || !strings.Contains(string(files[0].Data), want[1]) {
+			t.Errorf("%s gives %s: %s", class, files[0].Name, files[0].Data)
 		}
 	}
 }
 
-func TestHugeEmbeddedItemIsNotBuiltInMemory(t *testing.T) {
-	embedded := &mapi.Item{Props: mapi.Props{
-		pid.MessageClass: "IPM.Appointment", pid.AppointmentStartWhole: noon, pid.Body: strings.Repeat("long ", maxImportable/4),
-	}}
-	if file, ok := importableFile(embedded, testContext); ok {
-		t.Errorf("%s was built", file.Props.Text(pid.AttachLongFilename))
+func TestHugeEmbeddedItemsAreWhole(t *testing.T) {
+	const size = 3 << 20
+	photo := append([]byte("GIF89a"), make([]byte, size)...)
+	contact := &mapi.Item{
+		Props:       mapi.Props{pid.MessageClass: "IPM.Contact"},
+		Attachments: []mapi.Attachment{{Props: mapi.Props{pid.AttachmentContactPhoto: true, pid.AttachData: mapi.BlobOf(photo)}}},
+	}
+	_, files := attached(t, contact)
+	if card, err := mapitest.ParseVCard(files[1].Data); err != nil || !bytes.Equal(card.Photo, photo) {
+		t.Errorf("%s lacks the photo (%v)", files[1].Name, err)
+	}
+
+	text := strings.Repeat("long.", size/5)
+	_, files = attached(t, &mapi.Item{Props: mapi.Props{pid.MessageClass: "IPM.Appointment", pid.AppointmentStartWhole: noon, pid.Body: text}})
+	if calendar, err := mapitest.ParseICS(files[0].Data, nil); err != nil || calendar.Components[0].Content.Text != text {
+		t.Errorf("%s lacks the text (%v)", files[0].Name, err)
 	}
 }
 
-func firstFile(t *testing.T, raw []byte) mapitest.MailFile {
+func TestWhatAnEmbeddedItemLosesIsReported(t *testing.T) {
+	mapped, _ := attached(t, &mapi.Item{Props: mapi.Props{
+		pid.MessageClass: "IPM.Appointment", pid.AppointmentStartWhole: noon, pid.AppointmentRecur: mapi.BlobOf([]byte{1}),
+	}})
+	if len(mapped.Findings) != 1 || mapped.Findings[0].Code != "damaged-recurrence" {
+		t.Errorf("the findings are %v", mapped.Findings)
+	}
+}
+
+// attached maps a mail that holds an item, and gives the files of the message that the item becomes.
+func attached(t *testing.T, embedded *mapi.Item) (*Item, []mapitest.MailFile) {
+	t.Helper()
+	mapped, err := Map(&mapi.Item{Props: mapi.Props{pid.CreationTime: noon}, Attachments: []mapi.Attachment{{Embedded: embedded}}}, testContext)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var raw bytes.Buffer
+	if err := mapped.Message.MIME.Write(&raw); err != nil {
+		t.Fatal(err)
+	}
+	return mapped, filesOf(t, filesOf(t, raw.Bytes())[0].Data)
+}
+
+func filesOf(t *testing.T, raw []byte) []mapitest.MailFile {
 	t.Helper()
 	message, err := mapitest.ParseMail(raw)
 	if err != nil || len(message.Files) == 0 {
 		t.Fatalf("no file (%v) in\n%s", err, raw)
 	}
-	return message.Files[0]
+	return message.Files
 }
 
 func TestFates(t *testing.T) {

@@ -21,7 +21,8 @@ const (
 	maxRewrittenBytes = 512 << 20
 )
 
-func isException(a mapi.Attachment) bool {
+// IsException reports whether an attachment holds a changed occurrence.
+func IsException(a mapi.Attachment) bool {
 	return a.Embedded != nil && (a.Props.Int(pid.AttachmentFlags)&attachmentIsException != 0 ||
 		!a.Props.Time(pid.ExceptionStartTime).IsZero() ||
 		a.Embedded.Props.Has(pid.ExceptionReplaceTimeUTC) && a.Props.Bool(pid.AttachmentHidden))
@@ -38,7 +39,7 @@ func (s *seriesMapper) matchMessages() (isFile func(mapi.Attachment) bool) {
 		waiting[exception.Original], byStart[exception.Start.Unix()] = true, exception.Original
 	}
 	for i, attachment := range s.item.Attachments {
-		if !isException(attachment) {
+		if !IsException(attachment) {
 			continue
 		}
 		original, known := s.originalDay(attachment)

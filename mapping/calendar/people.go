@@ -72,7 +72,7 @@ func isOrganizerRow(row mapi.Props) bool {
 // hasAttendees reports whether an item or any of its exceptions invites anybody.
 func hasAttendees(item *mapi.Item) bool {
 	return slices.ContainsFunc(item.Recipients, func(row mapi.Props) bool { return !isOrganizerRow(row) }) ||
-		slices.ContainsFunc(item.Attachments, func(a mapi.Attachment) bool { return isException(a) && hasAttendees(a.Embedded) })
+		slices.ContainsFunc(item.Attachments, func(a mapi.Attachment) bool { return IsException(a) && hasAttendees(a.Embedded) })
 }
 
 // readOrganizer finds the one organizer of all components of a meeting.

@@ -1,6 +1,7 @@
 package mail
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"regexp"
@@ -19,6 +20,10 @@ func (m *message) content(details details) (*mimewrite.Part, error) {
 	if err != nil {
 		return nil, err
 	}
+	importable, err := m.importableFile()
+	if err != nil {
+		return nil, err
+	}
 	dropRepeatedIDs(files)
 	shows, err := m.shownFiles(files)
 	if err != nil {
@@ -32,7 +37,7 @@ func (m *message) content(details details) (*mimewrite.Part, error) {
 		html = mimewrite.Text("text/html", withOpening(details.html(), m.body.HTML))
 	}
 	related, mixed := []*mimewrite.Part{html}, []*mimewrite.Part{nil}
-	for _, file := range append(files, m.madeFiles()...) {
+	for _, file := range slices.Concat(files, importable, m.madeFiles()) {
 		if shows(file) {
 			related = append(related, file.part().Inline(file.Name))
 		} else {
@@ -41,6 +46,19 @@ func (m *message) content(details details) (*mimewrite.Part, error) {
 	}
 	mixed[0] = mimewrite.Multipart("alternative", text, mimewrite.Multipart("related", related...))
 	return mimewrite.Multipart("mixed", mixed...), nil
+}
+
+// importableFile gives an embedded contact, list, appointment or task in its own format.
+func (m *message) importableFile() ([]File, error) {
+	if !m.embedded || m.ctx.Importable == nil {
+		return nil, nil
+	}
+	extension, write, err := m.ctx.Importable(m.item, m.ctx, m.found)
+	if write == nil {
+		return nil, err
+	}
+	name := cmp.Or(m.subject(), string(m.kind)) + extension
+	return []File{{Name: name, MediaType: mediaTypes[extension], Content: measured(write), charset: "utf-8"}}, nil
 }
 
 // madeFiles gives the files that keep what MIME has no other place for.
@@ -94,6 +112,20 @@ func (m *message) shownFiles(files []File) (func(File) bool, error) {
 		return file.ContentID != "" && references.HasContentID(file.ContentID) ||
 			file.location != "" && references.HasLocation(file.location)
 	}, err
+}
+
+// measured learns a size by writing once, so that nothing is held in memory.
+func measured(write func(io.Writer) error) zimbraclient.Content {
+	var size counter
+	_ = write(&size) // a failure comes again when the message is written
+	return zimbraclient.Content{Size: int64(size), Write: write}
+}
+
+type counter int64
+
+func (c *counter) Write(data []byte) (int, error) {
+	*c += counter(len(data))
+	return len(data), nil
 }
 
 var errFull = errors.New("buffer is full")

@@ -17,7 +17,6 @@ import (
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/mapping/mimewrite"
-	"e4l2zimbra/zimbraclient"
 )
 
 // WriteProperties writes an item as JSON: every property with its name, type
@@ -42,16 +41,8 @@ func propertiesFile(item *mapi.Item) File {
 		delete(props, pid.AttachData)
 		bare.Attachments = append(bare.Attachments, mapi.Attachment{Props: props})
 	}
-	content := zimbraclient.Content{Write: func(w io.Writer) error { return WriteProperties(w, &bare) }}
-	_ = content.Write((*counter)(&content.Size)) // a failure comes again when the message is written
+	content := measured(func(w io.Writer) error { return WriteProperties(w, &bare) })
 	return File{Name: PropertiesFile, MediaType: "application/json", Content: content}
-}
-
-type counter int64
-
-func (c *counter) Write(data []byte) (int, error) {
-	*c += counter(len(data))
-	return len(data), nil
 }
 
 // jsonWriter keeps the first read error; its buffer keeps the first write error.

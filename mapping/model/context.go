@@ -3,9 +3,11 @@
 package model
 
 import (
+	"io"
 	"time"
 
 	"e4l2zimbra/finding"
+	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapping/address"
 )
 
@@ -24,4 +26,8 @@ type Context struct {
 	// ContactFields sends further properties, by their name in reports, to
 	// Zimbra's contact attributes.
 	ContactFields *Overrides
+	// Importable renders an embedded item as a file to import, and gives no write
+	// for a kind that has no such format. mapping.Map sets it, since the packages
+	// of those kinds import the one that maps attachments.
+	Importable func(item *mapi.Item, ctx *Context, found *finding.List) (extension string, write func(io.Writer) error, err error)
 }
