@@ -151,6 +151,17 @@ func TestReportOfSuccessShowsNoFailure(t *testing.T) {
 		"Report: Your message was delivered.\r\nRecipient: dee@example.org\r\nDelivered: Mon 2006-05-01 14:00 +0200\r\n")
 }
 
+func TestOnlyDeliveredMailIsCalledDelivered(t *testing.T) {
+	for class, want := range map[string]string{
+		"REPORT.IPM.Note.Delayed.DR":              "has not been delivered yet.",
+		"REPORT.IPM.Note.Relayed.DR":              "was passed on to a system that sends no reports.",
+		"REPORT.IPM.Note.Expanded.DR":             "was delivered to a list.",
+		"REPORT.IPM.Schedule.Meeting.Request.NDR": "could not be delivered.",
+	} {
+		wantEqual(t, class, convert(t, itemWith(mapi.Props{pid.MessageClass: class, pid.Body: nil})).Text, "Report: Your message "+want+"\r\n")
+	}
+}
+
 func TestTaskRequest(t *testing.T) {
 	task := itemWith(mapi.Props{
 		pid.MessageClass: "IPM.Task", pid.Body: "Count the stock.",

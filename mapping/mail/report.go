@@ -13,15 +13,15 @@ import (
 // IsReport reports whether a class is that of a delivery or read report.
 func IsReport(messageClass string) bool { return class.Is(messageClass, "REPORT") }
 
-// verdicts go by the last part of a report's class ([MS-OXOMSG] 2.2.2.1).
-var verdicts = map[string]string{
-	"NDR":      "Your message could not be delivered.",
-	"DR":       "Your message was delivered.",
-	"IPNRN":    "Your message was read.",
-	"IPNNRN":   "Your message was deleted without being read.",
-	"DELAYED":  "Your message has not been delivered yet.",
-	"RELAYED":  "Your message was passed on to a system that sends no reports.",
-	"EXPANDED": "Your message was delivered to a list.",
+// verdicts go by the end of a report's class ([MS-OXOMSG] 2.2.2.1), the longer ends first.
+var verdicts = []struct{ suffix, text string }{
+	{".DELAYED.DR", "Your message has not been delivered yet."},
+	{".RELAYED.DR", "Your message was passed on to a system that sends no reports."},
+	{".EXPANDED.DR", "Your message was delivered to a list."},
+	{".DR", "Your message was delivered."},
+	{".NDR", "Your message could not be delivered."},
+	{".IPNRN", "Your message was read."},
+	{".IPNNRN", "Your message was deleted without being read."},
 }
 
 var (
@@ -47,7 +47,7 @@ var (
 
 // report builds the text that Outlook shows for a report, which is not stored.
 func (m *message) report() details {
-	list := details{{label: "Report", value: cmp.Or(verdicts[m.reportType()], m.class)}}
+	list := details{{label: "Report", value: m.verdict()}}
 	list = m.apply(m.apply(list, reportedMessageRules, m.props), outcomeRules, m.props)
 	for _, row := range m.item.Recipients {
 		if outcome := m.apply(nil, outcomeRules, row); len(outcome) > 0 {
@@ -62,8 +62,17 @@ func (m *message) report() details {
 	return list
 }
 
-func (m *message) reportType() string {
-	return strings.ToUpper(m.class[strings.LastIndexByte(m.class, '.')+1:])
+func (m *message) verdict() string {
+	for _, verdict := range verdicts {
+		if m.classEndsIn(verdict.suffix) {
+			return verdict.text
+		}
+	}
+	return m.class
+}
+
+func (m *message) classEndsIn(suffix string) bool {
+	return strings.HasSuffix(strings.ToUpper(m.class), suffix)
 }
 
 // reasons are the common values of PidTagNonDeliveryReportReasonCode.
@@ -88,7 +97,7 @@ var diagnoses = map[int64]string{
 // formatFailure names a code. In a report of success, a 0 is only an unset column.
 func formatFailure(names map[int64]string) formatter {
 	return func(m *message, props mapi.Props, id pid.ID) string {
-		if code := props.Int(id); code > 0 || code == 0 && m.reportType() == "NDR" {
+		if code := props.Int(id); code > 0 || code == 0 && m.classEndsIn(".NDR") {
 			return cmp.Or(names[code], fmt.Sprintf("code %d", code))
 		}
 		return ""
