@@ -104,6 +104,10 @@ func TestDetailsAreShown(t *testing.T) {
 			pid.FlagRequest: "Call <her>", pid.VerbResponse: "Ja",
 			pid.VerbStream: blob("\x02\x01\x03\x00\x00\x00" + verb("\x00", "Reply") + verb("\x04", "Ja") + verb("\x04", "Sp\xE4ter")),
 		},
+		"Voting buttons: Да": {
+			pid.VerbStream: blob("\x02\x01\x02\x00\x00\x00" + verb("\x00", "R") + verb("\x04", "??") +
+				"\x04\x01" + strings.Repeat("\x01R\x00", 2) + strings.Repeat("\x02\x14\x04\x30\x04", 2)),
+		},
 		"Meeting: declined\r\nWhen: Mon 2006-05-01 14:00 +0200 to Mon 2006-05-01 15:00 +0200": {
 			pid.MessageClass: "IPM.Schedule.Meeting.Resp.Neg", pid.StartDate: noon, pid.EndDate: noon.Add(time.Hour),
 		},

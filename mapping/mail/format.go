@@ -2,14 +2,12 @@ package mail
 
 import (
 	"cmp"
-	"encoding/binary"
 	"fmt"
 	"strings"
 	"time"
 
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
-	"e4l2zimbra/mapping/address"
 	"e4l2zimbra/mapping/class"
 	"e4l2zimbra/mapping/model"
 )
@@ -92,45 +90,4 @@ var (
 
 func oneOf(names map[int64]string) formatter {
 	return func(_ *message, props mapi.Props, id pid.ID) string { return names[props.Int(id)] }
-}
-
-// formatVotingButtons reads the 8-bit names of [MS-OXOMSG] 2.2.1.74.1. The
-// stream also holds the standard verbs, such as Reply.
-func formatVotingButtons(m *message, props mapi.Props, id pid.ID) string {
-	const headerSize, voteType, trailerSize = 6, 4, 29
-	data := props.Bytes(id)
-	if len(data) < headerSize {
-		return ""
-	}
-	var names []string
-	count, data := binary.LittleEndian.Uint32(data[2:]), data[headerSize:]
-	for range count {
-		name, size := readVerb(data)
-		if size == 0 || size+trailerSize > len(data) {
-			m.found.Add(DamagedOption, "%s", id)
-			break
-		}
-		if binary.LittleEndian.Uint32(data) == voteType {
-			names = append(names, name)
-		}
-		data = data[size+trailerSize:]
-	}
-	return address.Decode(strings.Join(names, "; "), m.item.CodePage)
-}
-
-// readVerb reads a verb's type and its four counted strings, of which the
-// first is its name. The size is 0 where they are cut short.
-func readVerb(data []byte) (name string, size int) {
-	size = 4
-	for i := range 4 {
-		if size >= len(data) || size+1+int(data[size]) > len(data) {
-			return "", 0
-		}
-		end := size + 1 + int(data[size])
-		if i == 0 {
-			name = string(data[size+1 : end])
-		}
-		size = end
-	}
-	return name, size
 }
