@@ -138,8 +138,8 @@ func (m *mapper) mapSingle(z zones, start, end time.Time) error {
 	event := component{details: m.readEvent(m.item, content, m.readOrganizer())}
 	startZone := z.first(z.start, z.series)
 	if m.item.Props.Bool(pid.AppointmentSubType) {
-		first := midnightDate(start, startZone, z.fallback)
-		event.start, event.end = onDate(first), onDate(first+wholeDays(end.Sub(start)))
+		first := model.MidnightDate(start, startZone, z.fallback)
+		event.start, event.end = onDate(first), onDate(first+model.WholeDays(end.Sub(start)))
 	} else {
 		event.start, event.end = startZone.at(start), z.first(z.end, startZone).at(end)
 	}

@@ -9,6 +9,7 @@ import (
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/mapi/recurrence"
 	"e4l2zimbra/mapi/timezone"
+	"e4l2zimbra/mapping/model"
 )
 
 // attachmentIsException is a bit of pid.AttachmentFlags ([MS-OXOCAL] 2.2.10.1.2).
@@ -64,7 +65,7 @@ func (s *seriesMapper) originalDay(attachment mapi.Attachment) (recurrence.Date,
 	wall := attachment.Props.Time(pid.ExceptionReplaceTime)
 	if instant := attachment.Embedded.Props.Time(pid.ExceptionReplaceTimeUTC); !instant.IsZero() {
 		if s.allDay {
-			return midnightDate(instant, s.zone), true
+			return model.MidnightDate(instant, s.zone), true
 		}
 		wall = timezone.Wall(s.zone, instant)
 	}
@@ -117,7 +118,7 @@ func (s *seriesMapper) exception(exception recurrence.Exception) (component, err
 	length := max(exception.End.Sub(exception.Start), 0)
 	if item.Props.Bool(pid.AppointmentSubType) {
 		first := recurrence.DateOf(exception.Start)
-		changed.start, changed.end = onDate(first), onDate(first+wholeDays(length))
+		changed.start, changed.end = onDate(first), onDate(first+model.WholeDays(length))
 	} else {
 		at := func(wall time.Time) moment { return s.zone.at(timezone.Instant(s.zone, wall)) }
 		changed.start, changed.end = at(exception.Start), at(exception.Start.Add(length))

@@ -110,23 +110,6 @@ func offsetText(offset time.Duration) string {
 	return fmt.Sprintf("%c%02d%02d", sign, minutes/60, minutes%60)
 }
 
-// midnightDate gives the day that begins at an instant, in the first of the
-// zones where one does. Failing that, the instant's own time of day tells the
-// offset, which is taken to lie between Hawaii's and New Zealand's.
-func midnightDate(instant time.Time, zones ...timezone.Zone) recurrence.Date {
-	for _, zone := range zones {
-		if wall := timezone.Wall(zone, instant); wall.Equal(wall.Truncate(day)) {
-			return recurrence.DateOf(wall)
-		}
-	}
-	return recurrence.DateOf(instant.UTC().Add(14*time.Hour - time.Second))
-}
-
-// wholeDays rounds the length of an all-day event, which has at least one.
-func wholeDays(length time.Duration) recurrence.Date {
-	return recurrence.Date(max(length.Round(day)/day, 1))
-}
-
 // instant gives the moment that lies some wall-clock time after a day's midnight.
 func (z zone) instant(date recurrence.Date, clock time.Duration) time.Time {
 	return timezone.Instant(z, date.Time().Add(clock))

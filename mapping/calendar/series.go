@@ -8,6 +8,7 @@ import (
 	"e4l2zimbra/mapi/recurrence"
 	"e4l2zimbra/mapi/timezone"
 	"e4l2zimbra/mapping/calendar/split"
+	"e4l2zimbra/mapping/model"
 )
 
 // seriesMapper turns the planned parts of a series into components.
@@ -99,7 +100,7 @@ func (s *seriesMapper) part(planned split.Part) (part, error) {
 		return moment{wall: date.Time().Add(s.series.StartTime), zone: zone}
 	}
 	first, length := planned.Pattern.Start, s.series.EndTime-s.series.StartTime
-	master := component{details: s.master, start: startOn(first), end: onDate(first + wholeDays(length))}
+	master := component{details: s.master, start: startOn(first), end: onDate(first + model.WholeDays(length))}
 	if !s.allDay {
 		master.end = moment{wall: master.start.wall.Add(length), zone: zone}
 	}

@@ -83,7 +83,7 @@ func (m *mapper) readProgress() *progress {
 // programs store the local midnight.
 func (m *mapper) taskDate(id pid.ID) (recurrence.Date, bool) {
 	stored := m.item.Props.Time(id)
-	if date := midnightDate(stored, m.fallbackZone()); m.fallbackZone().instant(date, 0).Equal(stored) {
+	if date := model.MidnightDate(stored, m.fallbackZone()); m.fallbackZone().instant(date, 0).Equal(stored) {
 		return date, !stored.IsZero()
 	}
 	return recurrence.DateOf(stored), !stored.IsZero()

@@ -15,6 +15,7 @@ import (
 	"e4l2zimbra/internal/mapitest"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
+	rt "e4l2zimbra/mapi/recurrence/recurrencetest"
 	"e4l2zimbra/mapping/mail"
 )
 
@@ -104,6 +105,12 @@ func TestDetailsAreShown(t *testing.T) {
 			pid.FlagRequest: "Call <her>", pid.VerbResponse: "Ja",
 			pid.VerbStream: blob("\x02\x01\x03\x00\x00\x00" + verb("\x00", "Reply") + verb("\x04", "Ja") + verb("\x04", "Sp\xE4ter")),
 		},
+		"When: Mon 2006-05-01 to Tue 2006-05-02, all day\r\nRepeats: every 2 weeks on Monday": {
+			pid.AppointmentSubType: true, pid.AppointmentStartWhole: midnight, pid.AppointmentEndWhole: midnight.AddDate(0, 0, 2),
+			pid.AppointmentRecur: mapi.BlobOf(rt.Blob{
+				Frequency: rt.Weekly, Type: rt.Week, Period: 2, Days: 1 << time.Monday, Start: noon.Truncate(24 * time.Hour),
+			}.Appointment()),
+		},
 		"Voting buttons: Да": {
 			pid.VerbStream: blob("\x02\x01\x02\x00\x00\x00" + verb("\x00", "R") + verb("\x04", "??") +
 				"\x04\x01" + strings.Repeat("\x01R\x00", 2) + strings.Repeat("\x02\x14\x04\x30\x04", 2)),
@@ -133,6 +140,19 @@ func TestDetailsAreShown(t *testing.T) {
 func TestMeetingThatSaysWhenIsLeftAlone(t *testing.T) {
 	const text = "When: Monday\r\n\r\n*~*~*~*~*~*~*~*~*~*\r\n\r\nBring cake."
 	wantEqual(t, "text", convert(t, itemWith(mapi.Props{pid.Body: text, pid.AppointmentStartWhole: noon})).Text, text)
+}
+
+func TestAllDayMeetingKeepsItsDayInEveryZone(t *testing.T) {
+	inSydney := time.Date(2006, 5, 1, 0, 0, 0, 0, time.FixedZone("", 10*60*60))
+	item := itemWith(mapi.Props{pid.AppointmentSubType: true, pid.AppointmentStartWhole: inSydney, pid.AppointmentEndWhole: inSydney.AddDate(0, 0, 1)})
+	ctx := contextOf(item)
+	ctx.Zone = time.FixedZone("", -7*60*60)
+	message, err := mail.Map(item, ctx, new(finding.List))
+	var raw strings.Builder
+	if err != nil || message.MIME.Write(&raw) != nil {
+		t.Fatal(err)
+	}
+	wantIn(t, raw.String(), "X-Outlook-When: Mon 2006-05-01, all day")
 }
 
 func TestReport(t *testing.T) {

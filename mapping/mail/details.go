@@ -58,9 +58,9 @@ type detailRules []detailRule
 
 func (rules detailRules) fields() (fields model.Fields) {
 	for _, rule := range rules {
-		target := fmt.Sprintf("body line %q", rule.label)
-		if rule.header != "" {
-			target += ", " + rule.header
+		target := rule.header
+		if rule.label != "" {
+			target = strings.TrimSuffix(fmt.Sprintf("body line %q, %s", rule.label, rule.header), ", ")
 		}
 		fields = append(fields, model.Field{Property: rule.property, Target: target})
 	}
@@ -85,13 +85,6 @@ var (
 		{pid.ContactLinkName, "Contacts", "X-Outlook-Contacts", nil},
 		{pid.Billing, "Billing", "X-Outlook-Billing", nil},
 		{pid.Mileage, "Mileage", "X-Outlook-Mileage", nil},
-	}
-	meetingRules = detailRules{
-		{pid.AppointmentStartWhole, "When", "X-Outlook-When", formatWhen},
-		{pid.StartDate, "When", "X-Outlook-When", formatWhen},
-		{pid.RecurrencePattern, "Repeats", "X-Outlook-Repeats", nil},
-		{pid.Location, "Where", "X-Outlook-Where", nil},
-		{pid.Where, "Where", "X-Outlook-Where", nil},
 	}
 	proposalRules = detailRules{
 		{pid.AppointmentProposedStartWhole, "Proposed start", "X-Outlook-Proposed-Start", nil},
@@ -177,7 +170,9 @@ func (m *message) apply(list details, rules detailRules, props mapi.Props) detai
 		if added.value == defaults[rule.property] {
 			added.label = ""
 		}
-		repeats := func(d detail) bool { return d.label == added.label && strings.EqualFold(d.value, added.value) }
+		repeats := func(d detail) bool {
+			return d.label == added.label && d.header == added.header && strings.EqualFold(d.value, added.value)
+		}
 		if added.value != "" && !slices.ContainsFunc(list, repeats) {
 			list = append(list, added)
 		}

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"time"
 
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
-	"e4l2zimbra/mapping/class"
 	"e4l2zimbra/mapping/model"
 )
 
@@ -39,30 +37,6 @@ func formatReminder(m *message, props mapi.Props, id pid.ID) string {
 		return ""
 	}
 	return m.format(props, id)
-}
-
-// formatWhen also takes the tagged dates, which are all that some replies have.
-func formatWhen(m *message, props mapi.Props, id pid.ID) string {
-	endID := pid.AppointmentEndWhole
-	if id == pid.StartDate {
-		if endID = pid.EndDate; props.Has(pid.AppointmentStartWhole) || !class.Is(m.class, "IPM.Schedule") {
-			return ""
-		}
-	}
-	start, end := props.Time(id), props.Time(endID)
-	switch {
-	case start.IsZero() || end.IsZero():
-		return m.format(props, id)
-	case !props.Bool(pid.AppointmentSubType):
-		return m.format(props, id) + " to " + m.format(props, endID)
-	}
-	// The midnights are the organizer's, so noon finds the day from any zone near by.
-	const noon = 12 * time.Hour
-	first, last := m.local(start.Add(noon)).Format(dayLayout), m.local(end.Add(-noon)).Format(dayLayout)
-	if first == last || end.Sub(start) < 2*noon {
-		return first + ", all day"
-	}
-	return first + " to " + last + ", all day"
 }
 
 func formatMinutes(_ *message, props mapi.Props, id pid.ID) string {
