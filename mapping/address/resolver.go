@@ -102,6 +102,12 @@ func RecipientType(props mapi.Props) int64 {
 	return props.Int(pid.RecipientType) & 0x0F
 }
 
+// IsOriginator finds the row that repeats the sender. The tables of some
+// stores give every row the type 0, so it counts only beside other types.
+func IsOriginator(rows []mapi.Props, row mapi.Props) bool {
+	return RecipientType(row) == Originator && (RecipientType(rows[0]) != Originator || RecipientType(rows[len(rows)-1]) != Originator)
+}
+
 // RecipientHeader gives the header in which a recipient row belongs.
 func RecipientHeader(props mapi.Props) string {
 	switch RecipientType(props) {

@@ -3,6 +3,7 @@ package calendar
 import (
 	"cmp"
 	"errors"
+	"strings"
 	"time"
 
 	"golang.org/x/text/encoding/charmap"
@@ -165,8 +166,8 @@ func (m *mapper) readEvent(item *mapi.Item, content content, meeting people) *de
 		}
 	}
 	notes := m.noteLines(appointmentNotes, props)
-	if names := texts(props, pid.AllAttendeesString); names != "" && len(item.Recipients) == 0 {
-		notes = append(notes, "Attendees: "+names)
+	if names := m.namesWithoutRow(item); names != nil {
+		notes = append(notes, "Attendees without an address: "+strings.Join(names, "; "))
 	}
 	if props.Int(pid.AppointmentStateFlags)&stateCancelled != 0 {
 		d.cancelled, d.busy, d.alarm = true, free, nil

@@ -22,6 +22,7 @@ type note struct {
 
 var commonNotes = []note{
 	{pid.Contacts, "Contacts", texts},
+	{pid.ContactLinkName, "Contacts", texts},
 	{pid.Companies, "Companies", texts},
 	{pid.Mileage, "Mileage", texts},
 	{pid.Billing, "Billing information", texts},
@@ -39,6 +40,8 @@ var taskNotes = append([]note{
 	{pid.TaskOwner, "Owner", personName},
 	{pid.TaskAssigner, "Assigned by", personName},
 	{pid.DisplayTo, "Assigned to", texts},
+	{pid.DisplayCc, "Update list", texts},
+	{pid.DisplayBcc, "Told of completion", texts},
 	{pid.TaskRole, "Role", texts},
 	{pid.TaskEstimatedEffort, "Total work", effort},
 	{pid.TaskActualEffort, "Actual work", effort},
@@ -62,7 +65,7 @@ func (m *mapper) noteLines(notes []note, props mapi.Props) []string {
 		}
 	}
 	slices.Sort(fields)
-	return append(lines, fields...)
+	return append(slices.Compact(lines), fields...)
 }
 
 func texts(props mapi.Props, id pid.ID) string {

@@ -65,13 +65,14 @@ type attendee struct {
 	answered time.Time
 }
 
-func isOrganizerRow(row mapi.Props) bool {
-	return row.Int(pid.RecipientFlags)&recipientOrganizer != 0 || address.RecipientType(row) == address.Originator
+func isOrganizerRow(rows []mapi.Props, row mapi.Props) bool {
+	return row.Int(pid.RecipientFlags)&recipientOrganizer != 0 || address.IsOriginator(rows, row) ||
+		len(rows) == 1 && address.RecipientType(row) == address.Originator
 }
 
 // hasAttendees reports whether an item or any of its exceptions invites anybody.
 func hasAttendees(item *mapi.Item) bool {
-	return slices.ContainsFunc(item.Recipients, func(row mapi.Props) bool { return !isOrganizerRow(row) }) ||
+	return slices.ContainsFunc(item.Recipients, func(row mapi.Props) bool { return !isOrganizerRow(item.Recipients, row) }) ||
 		slices.ContainsFunc(item.Attachments, func(a mapi.Attachment) bool { return IsException(a) && hasAttendees(a.Embedded) })
 }
 
@@ -117,8 +118,9 @@ func (m *mapper) account(person address.Mailbox) (address.Mailbox, bool) {
 func (m *mapper) storedOrganizer(unresolved *finding.List) address.Mailbox {
 	resolver := m.ctx.Directory.On(m.item, unresolved)
 	var inRow address.Mailbox
-	if i := slices.IndexFunc(m.item.Recipients, isOrganizerRow); i >= 0 {
-		inRow = resolver.Recipient(m.item.Recipients[i])
+	rows := m.item.Recipients
+	if i := slices.IndexFunc(rows, func(row mapi.Props) bool { return isOrganizerRow(rows, row) }); i >= 0 {
+		inRow = resolver.Recipient(rows[i])
 	}
 	if inRow.Address != "" {
 		return inRow
@@ -154,11 +156,12 @@ func (m *mapper) readPeople(meeting people, item *mapi.Item) people {
 			answer:   cmp.Or(answers[row.Int(pid.RecipientTrackStatus)], unanswered),
 			answered: row.Time(pid.RecipientTrackStatusTime),
 		}
-		if guest.Mailbox == (address.Mailbox{}) || isOrganizerRow(row) && guest.Address == "" {
+		organizes := isOrganizerRow(item.Recipients, row)
+		if guest.Mailbox == (address.Mailbox{}) || organizes && guest.Address == "" {
 			continue
 		}
 		switch guest.Address = guest.AddressOrPlaceholder(); {
-		case isOrganizerRow(row):
+		case organizes:
 			guest.answer = accepted
 		case strings.EqualFold(guest.Address, m.ctx.Owner):
 			guest.answer = meeting.ownAnswer

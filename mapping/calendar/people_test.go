@@ -2,6 +2,7 @@ package calendar
 
 import (
 	"bytes"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -88,6 +89,28 @@ func TestAttendeesAlwaysHaveAnOrganizer(t *testing.T) {
 			t.Errorf("%q in state %d has the findings %v", test.stored, test.state, r.found)
 		}
 	}
+}
+
+func TestNoAttendeeVanishes(t *testing.T) {
+	dee := mapi.Props{pid.DisplayName: "'Dee'", pid.EmailAddress: "dee@example.org"}
+	for want, test := range map[string]struct {
+		lists mapi.Props
+		rows  []mapi.Props
+	}{
+		"Eve; Olga": {mapi.Props{pid.ToAttendeesString: "Ann; Eve", pid.DisplayTo: "Eve", pid.DisplayCc: "Olga"}, nil},
+		"Eve; Room": {mapi.Props{pid.AllAttendeesString: "dee; Eve", pid.ResourceAttendees: "Room"}, []mapi.Props{dee}},
+	} {
+		item := meetingOf("ann@example.org", stateMeeting, responseOrganized, test.rows...)
+		maps.Copy(item.Props, test.lists)
+		item.Props[pid.SentRepresentingName] = "Ann"
+		if got := inBerlin(t, item).main().Text("DESCRIPTION"); got != "Attendees without an address: "+want {
+			t.Errorf("the notes are %q, want the names %s", got, want)
+		}
+	}
+
+	untyped := meetingOf("ann@example.org", stateMeeting, responseOrganized, guest("cy@example.org", 0, 0), guest("dee@example.org", 0, 4))
+	wantAttendees(t, inBerlin(t, untyped).main(),
+		"mailto:cy@example.org REQ-PARTICIPANT NEEDS-ACTION", "mailto:dee@example.org REQ-PARTICIPANT DECLINED")
 }
 
 func TestACancelledMeetingIsNoOrderToDelete(t *testing.T) {

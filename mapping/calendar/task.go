@@ -54,7 +54,7 @@ func Task(item *mapi.Item, ctx *model.Context, found *finding.List) (*Entry, err
 	if at := cmp.Or(item.Props.Time(pid.ReminderTime), item.Props.Time(pid.ReminderSignalTime)); item.Props.Bool(pid.ReminderSet) && !at.IsZero() {
 		task.alarm, past = &alarm{at: at}, past || at.Before(ctx.Cut)
 	}
-	task.addNotes(append(m.noteLines(taskNotes, item.Props), m.notes...)...)
+	task.addNotes(append(m.noteLines(taskNotes, withDisplayLists(item)), m.notes...)...)
 	m.entry.parts = []part{{master: task, past: past}}
 	return m.finish()
 }

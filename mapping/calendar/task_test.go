@@ -61,6 +61,15 @@ func TestTasks(t *testing.T) {
 	}
 }
 
+func TestTaskNamesItsPeople(t *testing.T) {
+	item := itemOf(mapi.Props{pid.DisplayBcc: "Olga", pid.Contacts: []any{"Lou"}, pid.ContactLinkName: "Lou"})
+	item.Recipients = []mapi.Props{{pid.DisplayName: "Dee"}, guest("cy@example.org", 2, 0), guest("olga@example.org", 3, 0)}
+	wantValues(t, run(t, Task, item, contextIn(t, "UTC")).main(),
+		"DESCRIPTION", `Assigned to: Dee\nUpdate list: cy@example.org\nTold of completion: Olga\nContacts: Lou`)
+	item = itemOf(mapi.Props{pid.ContactLinkName: "Lou"})
+	wantValues(t, run(t, Task, item, contextIn(t, "UTC")).main(), "DESCRIPTION", "Contacts: Lou")
+}
+
 func TestTaskStatuses(t *testing.T) {
 	for status, want := range []string{"not-started", "in-progress", "complete", "waiting", "deferred"} {
 		r := run(t, Task, itemOf(mapi.Props{pid.TaskStatus: int64(status)}), contextIn(t, "UTC"))

@@ -51,7 +51,7 @@ var (
 		meetingRules.fields(),
 		model.To(`body line "When"`, pid.AppointmentEndWhole, pid.EndDate, pid.AppointmentSubType),
 		proposalRules.fields(),
-		model.To(model.DuplicateField, pid.AppointmentDuration),
+		model.To(model.DuplicateField, pid.AppointmentDuration, pid.AllAttendeesString, pid.ToAttendeesString, pid.CcAttendeesString),
 	)
 	NoteFields = slices.Concat(
 		noteRules.fields(),

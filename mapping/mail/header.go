@@ -124,7 +124,7 @@ func (m *message) recipients(h *mimewrite.Header) {
 	for _, field := range recipientFields {
 		var people []address.Mailbox
 		for _, row := range m.item.Recipients {
-			if address.RecipientHeader(row) == field.name && !m.isOriginator(row) {
+			if address.RecipientHeader(row) == field.name && !address.IsOriginator(m.item.Recipients, row) {
 				if person := m.people.Recipient(row); person != (address.Mailbox{}) {
 					people = append(people, person)
 				}
@@ -142,14 +142,6 @@ func (m *message) recipients(h *mimewrite.Header) {
 			m.found.Add(ManyRecipients, "%s", field.name)
 		}
 	}
-}
-
-// isOriginator finds the row that repeats the sender. The tables of some
-// stores give every row the type 0, so it counts only beside other types.
-func (m *message) isOriginator(row mapi.Props) bool {
-	rows := m.item.Recipients
-	return address.RecipientType(row) == address.Originator &&
-		(address.RecipientType(rows[0]) != address.Originator || address.RecipientType(rows[len(rows)-1]) != address.Originator)
 }
 
 func (m *message) named(names []string) []address.Mailbox {
