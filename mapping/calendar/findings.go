@@ -93,6 +93,11 @@ var (
 		Summary: "A task repeats. Its pattern is stored and is also in its notes, since not every Zimbra client shows it.",
 		Remedy:  "Tell the owner to check that the task comes back after it is completed.",
 	}
+	movedTask = finding.Rule{
+		Code: "moved-recurring-task", Severity: finding.Changed,
+		Summary: "A recurring task was moved off its pattern, so Zimbra would repeat it on other days. It arrives once, with the pattern in its notes.",
+		Remedy:  "Tell the owner to move the due date instead of completing the task.",
+	}
 	regeneratingTask = finding.Rule{
 		Code: "regenerating-task", Severity: finding.Changed,
 		Summary: "A task comes back some time after each completion, which Zimbra cannot do. It arrives once, with the pattern in its notes.",

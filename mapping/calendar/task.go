@@ -129,15 +129,35 @@ func (m *mapper) readTaskPattern(task *component) {
 		m.found.Add(regeneratingTask, "")
 		return
 	}
-	m.found.Add(recurringTask, "")
 	if task.end.wall.IsZero() {
 		task.end = onDate(pattern.Start)
 	}
 	task.start = cmp.Or(task.start, task.end)
-	if current := recurrence.DateOf(task.start.wall); current <= pattern.Until {
+	current := recurrence.DateOf(task.start.wall)
+	if !isInStep(pattern, current) {
+		m.found.Add(movedTask, "")
+		return
+	}
+	m.found.Add(recurringTask, "")
+	if current <= pattern.Until {
 		pattern.Counted = pattern.Counted && current == pattern.Start
 		task.rule = rrule(pattern, task.start)
 	}
+}
+
+// isInStep reports whether a rule that starts on the day goes on as the pattern
+// does. iCalendar counts the interval from that day, even if it is a postponed one.
+func isInStep(pattern recurrence.Pattern, current recurrence.Date) bool {
+	restarted := pattern
+	if pattern.Frequency == recurrence.Yearly {
+		// The rule names the month.
+		restarted.Start = recurrence.DateOf(time.Date(current.Time().Year(), pattern.Start.Time().Month(), 1, 0, 0, 0, 0, time.UTC))
+	} else {
+		restarted.Start = current
+	}
+	next, _ := pattern.Next(current + 1)
+	restartedNext, _ := restarted.Next(current + 1)
+	return next == restartedNext
 }
 
 func (p *progress) write(out *contentline.Writer) {

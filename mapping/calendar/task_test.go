@@ -2,6 +2,7 @@ package calendar
 
 import (
 	"testing"
+	"time"
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/mapitest"
@@ -15,6 +16,7 @@ func TestTasks(t *testing.T) {
 	pattern := func(blob rt.Blob) mapi.Props { return mapi.Props{pid.TaskRecurrence: mapi.BlobOf(blob.Task())} }
 	countedDown := mondays("2024-01-01", 2)
 	countedDown.End = utc("2024-01-15")
+	fortnightly := rt.Blob{Frequency: rt.Weekly, Type: rt.Week, Period: 2, Days: 1 << time.Monday, Start: utc("2024-01-01")}
 	for name, test := range map[string]struct {
 		item  *mapi.Item
 		want  []string
@@ -41,6 +43,14 @@ func TestTasks(t *testing.T) {
 		"recurring": {
 			itemOf(due, pattern(countedDown)),
 			[]string{"DTSTART", "20240108", "RRULE", "FREQ=WEEKLY;UNTIL=20240115;INTERVAL=1;BYDAY=MO"}, []finding.Rule{recurringTask},
+		},
+		"moved within its week": {
+			itemOf(mapi.Props{pid.TaskDueDate: utc("2024-01-17")}, pattern(fortnightly)),
+			[]string{"DUE", "20240117", "RRULE", "FREQ=WEEKLY;INTERVAL=2;BYDAY=MO"}, []finding.Rule{recurringTask},
+		},
+		"moved into a week that is skipped": {
+			itemOf(due, pattern(fortnightly)),
+			[]string{"DUE", "20240108", "RRULE", "", "DESCRIPTION", "Repeats every 2 weeks on Monday"}, []finding.Rule{movedTask},
 		},
 		"a finished instance": {item: itemOf(due, pattern(countedDown), mapi.Props{pid.TaskDeadOccurrence: true}), want: []string{"RRULE", ""}},
 		"regenerating": {
