@@ -3,8 +3,10 @@ package contact
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/mapi"
@@ -47,6 +49,7 @@ func Map(item *mapi.Item, ctx *model.Context, found *finding.List) (*Card, error
 	if b.fileAs == "" && b.attr("firstName")+b.attr("lastName") == "" {
 		b.fileAs = cmp.Or(b.attr("fullName"), b.attr("company"), b.attr("nickname"), b.attr("email"), unnamed)
 	}
+	b.noteUnlessRepeated("Subject", pid.Subject)
 	return b.finish()
 }
 
@@ -102,6 +105,25 @@ func (b *builder) note(label, value string) {
 	if value != "" {
 		b.details = append(b.details, label+": "+value)
 	}
+}
+
+// noteUnlessRepeated keeps a text that Outlook makes of other fields, where it says more than the card.
+func (b *builder) noteUnlessRepeated(label string, id pid.ID) {
+	known := append([]string{b.fileAs}, b.details...)
+	for _, attr := range b.attrs {
+		known = append(known, attr.Value)
+	}
+	if text := b.text(id); !repeats(text, strings.Join(known, " ")) {
+		b.note(label, text)
+	}
+}
+
+// repeats reports whether each word of a text is in a known one.
+func repeats(text, known string) bool {
+	const maxWords = 50
+	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsPunct(r) })
+	isNew := func(word string) bool { return !strings.Contains(known, word) }
+	return !isNew(text) || len(words) <= maxWords && !slices.ContainsFunc(words, isNew)
 }
 
 func (b *builder) text(id pid.ID) string { return clean(model.Format(b.props[id], b.ctx.Zone)) }

@@ -279,3 +279,16 @@ func TestAddressLabelThatSomebodyTyped(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatSaysMoreThanItsPartsIsKept(t *testing.T) {
+	for want, props := range map[string]mapi.Props{
+		"Subject: Our plumber":             {pid.Subject: "Our plumber"},
+		"Business address: c/o Firm\nTown": {pid.WorkAddress: "c/o Firm\r\nTown", pid.PostalAddress: "c/o Firm\r\nTown"},
+		"":                                 {pid.Subject: "Sample, Dee", pid.WorkAddress: "12345 Town", pid.WorkPostalCode: "12345"},
+	} {
+		props[pid.DisplayName], props[pid.WorkCity], props[pid.MailingCity] = "Dee Sample", "Town", "Town"
+		if card, _ := mapped(t, &mapi.Item{Props: props}, testContext()); card.notes != want {
+			t.Errorf("the notes are %q, want %q", card.notes, want)
+		}
+	}
+}

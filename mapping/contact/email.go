@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/mapi"
@@ -91,7 +90,5 @@ func (b *builder) isAutomatic(shown, stored, resolved string) bool {
 	if open := strings.LastIndex(shown, "("); open >= 0 && automaticSuffix.MatchString(shown[open:]) {
 		shown = shown[:open]
 	}
-	words := strings.FieldsFunc(shown, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsPunct(r) })
-	const maxWords = 50
-	return len(words) <= maxWords && !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(known, word) })
+	return repeats(shown, known)
 }

@@ -84,7 +84,9 @@ func (b *builder) mapPostalAddresses() {
 		}
 		b.poBoxes[p.name] = addresses[i].poBox
 		b.note(p.label+" PO box", addresses[i].poBox)
+		b.noteUnlessRepeated(p.label+" address", p.whole)
 	}
+	b.noteUnlessRepeated("Mailing address", mailingPlace.whole)
 }
 
 // isWithin reports whether other says all that the address does.
