@@ -3,6 +3,7 @@ package mapping
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"e4l2zimbra/finding"
@@ -14,10 +15,11 @@ import (
 	"e4l2zimbra/mapping/model"
 )
 
-// The names of recipients' and attachments' properties start with these.
+// The names of recipients', attachments' and embedded items' properties start with these.
 const (
 	recipientPrefix  = "recipient "
 	attachmentPrefix = "attachment "
+	embeddedPrefix   = "embedded "
 )
 
 // fateTable is a mapping table made ready for looking up.
@@ -118,6 +120,9 @@ func Fates(item *mapi.Item, kind finding.Kind, ctx *model.Context) []finding.Pro
 	}
 	for _, attachment := range item.Attachments {
 		fates = attachments.appendAll(fates, attachment.Props, kind)
+		if attachment.Embedded != nil {
+			fates = append(fates, unmappedWithin(attachment, kind, ctx)...)
+		}
 	}
 	// Where rows differ, "unmapped" sorts first and is the fate that stays.
 	slices.SortFunc(fates, func(a, b finding.PropertyFate) int {
@@ -127,6 +132,23 @@ func Fates(item *mapi.Item, kind finding.Kind, ctx *model.Context) []finding.Pro
 		return cmp.Compare(b.Fate, a.Fate)
 	})
 	return slices.CompactFunc(fates, func(a, b finding.PropertyFate) bool { return a.Property == b.Property })
+}
+
+// unmappedWithin gives the properties that an attached item or a changed occurrence leaves behind.
+func unmappedWithin(attachment mapi.Attachment, outer finding.Kind, ctx *model.Context) (unmapped []finding.PropertyFate) {
+	kind := KindOf(attachment.Embedded.Props.Text(pid.MessageClass))
+	if outer == finding.Appointment && calendar.IsException(attachment) {
+		kind = finding.Appointment
+	} else if mail.AttachesProperties(kind) {
+		kind = finding.Other
+	}
+	for _, fate := range Fates(attachment.Embedded, kind, ctx) {
+		if fate.Fate == finding.Unmapped {
+			fate.Property = embeddedPrefix + strings.TrimPrefix(fate.Property, embeddedPrefix)
+			unmapped = append(unmapped, fate)
+		}
+	}
+	return unmapped
 }
 
 func (t fateTable) appendAll(fates []finding.PropertyFate, props mapi.Props, kind finding.Kind) []finding.PropertyFate {

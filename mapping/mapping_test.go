@@ -150,6 +150,21 @@ func TestFates(t *testing.T) {
 	}
 }
 
+func TestFatesReachEmbeddedItems(t *testing.T) {
+	holding := func(class string, number uint32, props mapi.Props) mapi.Attachment {
+		return mapi.Attachment{Props: props, Embedded: &mapi.Item{Props: mapi.Props{pid.MessageClass: class, {Number: number}: "typed"}}}
+	}
+	item := &mapi.Item{Attachments: []mapi.Attachment{
+		holding("IPM.Note", 0x6801, nil),
+		holding("IPM.OLE.CLASS", 0x6802, mapi.Props{pid.ExceptionStartTime: noon}),
+		holding("IPM.Contact", 0x6803, nil), // in its properties.json
+	}}
+	got := slices.DeleteFunc(Fates(item, finding.Appointment, testContext), func(f finding.PropertyFate) bool { return f.Fate != finding.Unmapped })
+	if len(got) != 2 || got[0].Property != "embedded PR_0x6801" || got[1].Property != "embedded PR_0x6802" {
+		t.Errorf("unmapped are %v", got)
+	}
+}
+
 func TestSamplesMapWithFewPropertiesLeft(t *testing.T) {
 	all, left, unmapped := 0, 0, map[string]int{}
 	mapitest.Each(t, func(t *testing.T, item *mapi.Item, _ mapitest.Want) {

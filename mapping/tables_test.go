@@ -22,6 +22,7 @@ const tablesOpening = `# Mapping tables
 Where each Outlook property goes in Zimbra. A *duplicate* repeats another property, and often fills in where that one is
 absent. *Bookkeeping* means nothing outside Outlook and its server; so does any unlisted property that is empty, zero or false.
 A dry run reports every other property as *unmapped*, and ` + "`export`" + ` keeps them all.
+Of an attached item or a changed occurrence it lists only those, with "embedded" before the name.
 
 This page is made from the code by ` + "`go test ./mapping -update`" + `.
 `

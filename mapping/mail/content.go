@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"e4l2zimbra/finding"
 	"e4l2zimbra/mapping/mimewrite"
 	"e4l2zimbra/zimbraclient"
 )
@@ -70,7 +69,7 @@ func (m *message) madeFiles() []File {
 	if m.body.Damaged.Size() > 0 {
 		files = append(files, File{Name: "damaged-body.bin", Content: mimewrite.Blob(m.body.Damaged)})
 	}
-	if m.kind != finding.Mail && m.kind != finding.Note && m.kind != finding.Journal {
+	if AttachesProperties(m.kind) {
 		files = append(files, propertiesFile(m.item))
 	}
 	return files

@@ -14,6 +14,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"e4l2zimbra/finding"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/mapping/mimewrite"
@@ -31,6 +32,11 @@ func WriteProperties(w io.Writer, item *mapi.Item) error {
 
 // PropertiesFile is the attachment that keeps the properties of an unknown class.
 const PropertiesFile = "properties.json"
+
+// AttachesProperties reports whether an item of a kind gets PropertiesFile when it becomes a message.
+func AttachesProperties(kind finding.Kind) bool {
+	return kind != finding.Mail && kind != finding.Note && kind != finding.Journal
+}
 
 // propertiesFile leaves out the attachments' content, which the message has already.
 func propertiesFile(item *mapi.Item) File {
