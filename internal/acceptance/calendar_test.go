@@ -15,14 +15,12 @@ import (
 )
 
 // checkEntry checks all parts of an appointment or a task.
-func checkEntry(t *testing.T, rig *testrig.Rig, parts []zimbrasim.CalendarItem, want mapitest.Want) {
+func checkEntry(t testing.TB, rig *testrig.Rig, parts []zimbrasim.CalendarItem, want mapitest.Want) {
 	calendar := &mapitest.Calendar{}
 	for _, part := range parts {
 		checkPlace(t, part.Item, want)
-		checkZone(t, part.Invite, want.TimeZone)
 		calendar.Components = append(calendar.Components, componentsOf(t, rig, part)...)
 	}
-	want.TimeZone = "" // Zimbra names a zone after one of its own that has the same rules
 	for _, fault := range mapitest.CalendarFaults(calendar, want) {
 		t.Error(fault)
 	}
@@ -31,25 +29,8 @@ func checkEntry(t *testing.T, rig *testrig.Rig, parts []zimbrasim.CalendarItem, 
 	}
 }
 
-var places = map[string]string{
-	"UTC": "UTC", "Romance Standard Time": "Europe/Paris", "Tokyo Standard Time": "Asia/Tokyo",
-	"Eastern Standard Time": "America/New_York", "Pacific Standard Time": "America/Los_Angeles",
-}
-
-func checkZone(t *testing.T, invite zimbrasim.Invite, windowsName string) {
-	t.Helper()
-	if places[windowsName] == "" || invite.AllDay {
-		return
-	}
-	place, err := time.LoadLocation(places[windowsName])
-	must(t, err)
-	if got, want := invite.Start.Format(time.RFC3339), invite.Start.In(place).Format(time.RFC3339); got != want {
-		t.Errorf("it starts at %s, want %s", got, want)
-	}
-}
-
 // componentsOf reads an item as Zimbra writes it, and adds the bodies and files that Zimbra holds.
-func componentsOf(t *testing.T, rig *testrig.Rig, item zimbrasim.CalendarItem) []*mapitest.CalendarComponent {
+func componentsOf(t testing.TB, rig *testrig.Rig, item zimbrasim.CalendarItem) []*mapitest.CalendarComponent {
 	address := testrig.Address(owner)
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, fmt.Sprintf("%s/home/%s/?id=%d&fmt=ics", rig.TargetURL, address, item.ID), nil)
 	must(t, err)
@@ -84,7 +65,7 @@ func shown(parts []zimbrasim.CalendarItem, from, to time.Time) (instances []zimb
 	return instances
 }
 
-func checkShown(t *testing.T, parts []zimbrasim.CalendarItem, want mapitest.Want) {
+func checkShown(t testing.TB, parts []zimbrasim.CalendarItem, want mapitest.Want) {
 	nextYear := time.Now().AddDate(1, 0, 0)
 	got, wanted := shown(parts, want.Start.AddDate(-1, 0, 0), nextYear), want.Occurrences
 	if wanted == nil {
@@ -120,7 +101,7 @@ func isAt(got, wanted time.Time, of mapitest.Want) bool {
 }
 
 // checkWithoutGaps finds a lost or doubled occurrence where the parts of a weekly series meet.
-func checkWithoutGaps(t *testing.T, instances []zimbrasim.Instance, until time.Time) {
+func checkWithoutGaps(t testing.TB, instances []zimbrasim.Instance, until time.Time) {
 	t.Helper()
 	const week, settled = 7 * 24 * time.Hour, 60 // the series have no exceptions after that many weeks
 	for i := settled; i < len(instances); i++ {
@@ -133,7 +114,7 @@ func checkWithoutGaps(t *testing.T, instances []zimbrasim.Instance, until time.T
 	}
 }
 
-func checkQuiet(t *testing.T, mailbox zimbrasim.Snapshot) {
+func checkQuiet(t testing.TB, mailbox zimbrasim.Snapshot) {
 	t.Helper()
 	if mailbox.MailsSent != 0 {
 		t.Errorf("%d mails were sent", mailbox.MailsSent)

@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"e4l2zimbra/internal/export"
@@ -15,7 +14,7 @@ import (
 	"e4l2zimbra/internal/testrig"
 )
 
-func checkExport(t *testing.T, rig *testrig.Rig, samples []sample) {
+func exportAll(t *testing.T, rig *testrig.Rig, samples []sample) sampleCheck {
 	root, setup := t.TempDir(), rig.Setup()
 	setup.Config.State = t.TempDir()
 	pipeline, err := migrate.Connect(t.Context(), setup)
@@ -27,30 +26,48 @@ func checkExport(t *testing.T, rig *testrig.Rig, samples []sample) {
 	must(t, err)
 	checkCounts(t, result, samples)
 
-	for _, s := range samples {
-		t.Run(s.name, func(t *testing.T) {
-			folder := os.DirFS(filepath.Join(root, owner, homes[s.want.Kind].name))
-			read := func(extension string) []byte {
-				data, err := fs.ReadFile(folder, s.id+extension)
-				must(t, err)
-				return data
-			}
-			switch s.want.Kind {
-			case "contact", "distlist":
-				mapitest.CheckVCard(t, read(".vcf"), s.want)
-			case "appointment", "task":
-				mapitest.CheckICS(t, read(".ics"), folder, s.want)
-			default:
-				checkMIME(t, read(".eml"), s)
-			}
-			if properties := read(".json"); !json.Valid(properties) || !strings.Contains(string(properties), `"`+s.want.Class+`"`) {
-				t.Errorf("the properties are no JSON, or lack the class %s", s.want.Class)
-			}
-		})
+	return func(t testing.TB, s sample) {
+		folder := os.DirFS(filepath.Join(root, owner, homes[s.want.Kind].name))
+		read := func(extension string) []byte {
+			data, err := fs.ReadFile(folder, s.id+extension)
+			must(t, err)
+			return data
+		}
+		switch s.want.Kind {
+		case "contact", "distlist":
+			mapitest.CheckVCard(t, read(".vcf"), s.want)
+		case "appointment", "task":
+			mapitest.CheckICS(t, read(".ics"), folder, s.want)
+		default:
+			checkMIME(t, read(".eml"), s)
+		}
+		checkProperties(t, read(".json"), s.want)
 	}
 }
 
-func must(t *testing.T, err error) {
+// checkProperties checks what only the properties tell of every kind of item.
+func checkProperties(t testing.TB, raw []byte, want mapitest.Want) {
+	var item struct {
+		Properties []struct {
+			Name  string
+			Value any
+		}
+	}
+	must(t, json.Unmarshal(raw, &item))
+	values := map[string]any{}
+	for _, property := range item.Properties {
+		values[property.Name] = property.Value
+	}
+	if class := values["PR_MESSAGE_CLASS"]; class != want.Class {
+		t.Errorf("the class is %v, want %s", class, want.Class)
+	}
+	const unsent = 8
+	if flags, _ := values["PR_MESSAGE_FLAGS"].(float64); want.Draft != nil && *want.Draft != (int(flags)&unsent != 0) {
+		t.Errorf("the flags are %v, want a draft: %v", flags, *want.Draft)
+	}
+}
+
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

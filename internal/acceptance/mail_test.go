@@ -20,7 +20,7 @@ const (
 )
 
 // checkMIME checks a message's bytes, from Zimbra or from an export.
-func checkMIME(t *testing.T, raw []byte, s sample) {
+func checkMIME(t testing.TB, raw []byte, s sample) {
 	t.Helper()
 	mapitest.CheckMail(t, raw, s.want)
 	message, err := mapitest.ParseMail(raw)
@@ -28,28 +28,16 @@ func checkMIME(t *testing.T, raw []byte, s sample) {
 	if class := cmp.Or(message.Field("X-Outlook-Message-Class"), "IPM.Note"); !strings.EqualFold(class, s.want.Class) {
 		t.Errorf("the class is %q, want %q", class, s.want.Class)
 	}
-	if s.want.Kind == "meeting" {
-		checkWhen(t, message.Field("X-Outlook-When"), s.want)
-	}
 	if s.want.SMIME != nil && s.want.SMIME.ContentType == "multipart/signed" {
-		_, signed, _ := bytes.Cut(s.bag.Attachments[0].Get(tagAttachData).([]byte), []byte("\r\n\r\n"))
-		if len(signed) == 0 || !bytes.HasSuffix(raw, signed) {
+		stored := s.bag.Attachments[0].Get(tagAttachData).([]byte)
+		_, signed, _ := bytes.Cut(stored, []byte("\r\n\r\n"))
+		if !s.want.SMIME.Matches(stored) || len(signed) == 0 || !bytes.HasSuffix(raw, signed) {
 			t.Error("the signed content has changed")
 		}
 	}
 }
 
-func checkWhen(t *testing.T, when string, want mapitest.Want) {
-	t.Helper()
-	start, end, _ := strings.Cut(when, " to ")
-	for text, wanted := range map[string]time.Time{start: want.Start, end: want.End} {
-		if got, err := time.Parse("Mon 2006-01-02 15:04 -0700", text); err != nil || !got.Equal(wanted) {
-			t.Errorf("the meeting is %q, want %v to %v", when, want.Start, want.End)
-		}
-	}
-}
-
-func checkMessage(t *testing.T, stored zimbrasim.Message, s sample) {
+func checkMessage(t testing.TB, stored zimbrasim.Message, s sample) {
 	checkPlace(t, stored.Item, s.want)
 	checkMIME(t, stored.Bytes(), s)
 	for letter, set := range wantedFlags(s) {
@@ -66,7 +54,7 @@ func checkMessage(t *testing.T, stored zimbrasim.Message, s sample) {
 }
 
 // checkDate wants of a message with no known date only that it is not the day of the import.
-func checkDate(t *testing.T, got, want time.Time) {
+func checkDate(t testing.TB, got, want time.Time) {
 	t.Helper()
 	if !want.IsZero() && got.Unix() != want.Unix() || time.Since(got) < 24*time.Hour {
 		t.Errorf("it is listed under %v, want %v", got, want)

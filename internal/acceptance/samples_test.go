@@ -34,22 +34,39 @@ type sample struct {
 	name, id string
 	bag      *bag.Bag
 	want     mapitest.Want
+	wantPath string // empty for a variant
 }
+
+// sampleCheck reads a sample back from where it was delivered.
+type sampleCheck func(testing.TB, sample)
+
+var sinks = map[string]func(*testing.T, *testrig.Rig, []sample) sampleCheck{"zimbra": migrateAll, "export": exportAll}
 
 func TestSamples(t *testing.T) {
 	samples := loadSamples(t)
 	// The first of the forms is the default one.
 	for _, form := range swapsim.Forms() {
 		t.Run(form.Name, func(t *testing.T) {
-			store := swapsim.NewMailbox(owner, swapsim.English)
-			for _, s := range samples {
-				store.Put(homes[s.want.Kind].id, s.id, s.bag)
+			rig := serve(t, samples, form)
+			for name, deliver := range sinks {
+				t.Run(name, func(t *testing.T) {
+					t.Parallel()
+					check := deliver(t, rig, samples)
+					for _, s := range samples {
+						t.Run(s.name, func(t *testing.T) { check(t, s) })
+					}
+				})
 			}
-			rig := testrig.New(t, swapsim.Options{Stores: []*swapsim.Store{store}, Form: form}, zimbrasim.Options{})
-			t.Run("zimbra", func(t *testing.T) { t.Parallel(); checkZimbra(t, rig, samples) })
-			t.Run("export", func(t *testing.T) { t.Parallel(); checkExport(t, rig, samples) })
 		})
 	}
+}
+
+func serve(t *testing.T, samples []sample, form swapsim.Form) *testrig.Rig {
+	store := swapsim.NewMailbox(owner, swapsim.English)
+	for _, s := range samples {
+		store.Put(homes[s.want.Kind].id, s.id, s.bag)
+	}
+	return testrig.New(t, swapsim.Options{Stores: []*swapsim.Store{store}, Form: form}, zimbrasim.Options{})
 }
 
 // loadSamples gives every recorded item, and each message again with each of its body forms alone.
@@ -58,18 +75,18 @@ func loadSamples(t *testing.T) (samples []sample) {
 	if len(recorded) < sampleCount {
 		t.Fatalf("%d samples, want at least %d", len(recorded), sampleCount)
 	}
-	add := func(name string, item *bag.Bag, want mapitest.Want) {
-		samples = append(samples, sample{name, "m" + strconv.Itoa(len(samples)), item, want})
+	add := func(name string, item *bag.Bag, want mapitest.Want, wantPath string) {
+		samples = append(samples, sample{name, "m" + strconv.Itoa(len(samples)), item, want, wantPath})
 	}
 	for _, s := range recorded {
 		item, err := bag.Load(s.Path)
 		if err != nil {
 			t.Fatal(err)
 		}
-		add(s.Name, item, s.Want)
+		add(s.Name, item, s.Want, s.WantPath)
 		if homes[s.Want.Kind].id == swapsim.Inbox {
 			for _, form := range s.Want.BodyForms {
-				add(path.Join(s.Name, form), withBodyForm(item, form), s.Want)
+				add(path.Join(s.Name, form), withBodyForm(item, form), s.Want, "")
 			}
 		}
 	}

@@ -14,7 +14,7 @@ import (
 	"e4l2zimbra/internal/testrig"
 )
 
-func checkZimbra(t *testing.T, rig *testrig.Rig, samples []sample) {
+func migrateAll(t *testing.T, rig *testrig.Rig, samples []sample) sampleCheck {
 	checkCounts(t, rig.Run(migrate.Options{}), samples)
 	mailbox := rig.Zimbra.Mailbox(testrig.Address(owner)).Snapshot()
 	checkQuiet(t, mailbox)
@@ -24,21 +24,19 @@ func checkZimbra(t *testing.T, rig *testrig.Rig, samples []sample) {
 	if held := len(messages) + len(contacts) + len(entries); held != len(samples) {
 		t.Errorf("Zimbra holds %d items, want %d", held, len(samples))
 	}
-	for _, s := range samples {
-		t.Run(s.name, func(t *testing.T) {
-			switch key := finding.NewKey(owner, s.id); s.want.Kind {
-			case "contact", "distlist":
-				checkContact(t, only(t, contacts[key]), s.want)
-			case "appointment", "task":
-				checkEntry(t, rig, entries[key], s.want)
-			default:
-				checkMessage(t, only(t, messages[key]), s)
-			}
-		})
+	return func(t testing.TB, s sample) {
+		switch key := finding.NewKey(owner, s.id); s.want.Kind {
+		case "contact", "distlist":
+			checkContact(t, only(t, contacts[key]), s.want)
+		case "appointment", "task":
+			checkEntry(t, rig, entries[key], s.want)
+		default:
+			checkMessage(t, only(t, messages[key]), s)
+		}
 	}
 }
 
-func byKey[T any](t *testing.T, items []T, stampOf func(T) string) map[finding.Key][]T {
+func byKey[T any](t testing.TB, items []T, stampOf func(T) string) map[finding.Key][]T {
 	grouped := map[finding.Key][]T{}
 	for _, item := range items {
 		mark, ok := stamp.Parse(stampOf(item))
@@ -50,7 +48,7 @@ func byKey[T any](t *testing.T, items []T, stampOf func(T) string) map[finding.K
 	return grouped
 }
 
-func only[T any](t *testing.T, copies []T) T {
+func only[T any](t testing.TB, copies []T) T {
 	t.Helper()
 	if len(copies) != 1 {
 		t.Fatalf("%d copies, want 1", len(copies))
@@ -59,7 +57,7 @@ func only[T any](t *testing.T, copies []T) T {
 }
 
 // checkPlace checks what items of all kinds have: a folder and tags.
-func checkPlace(t *testing.T, item zimbrasim.Item, want mapitest.Want) {
+func checkPlace(t testing.TB, item zimbrasim.Item, want mapitest.Want) {
 	t.Helper()
 	if folder := "/" + homes[want.Kind].name; item.Folder != folder {
 		t.Errorf("it is in %s, want %s", item.Folder, folder)
@@ -69,11 +67,8 @@ func checkPlace(t *testing.T, item zimbrasim.Item, want mapitest.Want) {
 	}
 }
 
-func checkContact(t *testing.T, stored zimbrasim.Contact, want mapitest.Want) {
+func checkContact(t testing.TB, stored zimbrasim.Contact, want mapitest.Want) {
 	checkPlace(t, stored.Item, want)
-	if isGroup := stored.Attrs["type"] == "group"; isGroup != (want.Kind == "distlist") {
-		t.Errorf("its type is %q", stored.Attrs["type"])
-	}
 	contact := &mapitest.Contact{Attrs: stored.Attrs}
 	for _, attr := range slices.Sorted(maps.Keys(stored.Files)) {
 		if attr == "image" {

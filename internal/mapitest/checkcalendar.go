@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/emersion/go-ical"
+	"github.com/teambition/rrule-go"
 )
 
 // CheckICS reports each way in which an exported appointment or task falls
@@ -56,10 +57,13 @@ func CalendarFaults(calendar *Calendar, want Want) []string {
 	switch {
 	case first == nil:
 		c.fault("there is no event or task")
-	case want.Kind == "task":
+	case first.Name == "VTODO":
+		c.kind(classes["task"], want)
 		c.task(first, want)
 	default:
+		c.kind(classes["appointment"], want)
 		c.times(first, want)
+		c.zone(first, want)
 		c.series(calendar, want)
 	}
 	return c.faults
@@ -171,9 +175,10 @@ func (c *calendarCheck) times(got *CalendarComponent, want Want) {
 	if allDay {
 		c.day(got, "DTSTART", want.StartDate)
 		c.day(got, "DTEND", want.EndDate)
-	} else if start := got.Props.Get("DTSTART"); start != nil && start.Params.Get("TZID") != "" && want.TimeZone != "" {
-		name, _, _ := strings.Cut(start.Params.Get("TZID"), " (rule ")
-		c.equal("zone", name, want.TimeZone)
+	} else if start := got.Props.Get("DTSTART"); start != nil {
+		if name, _, isOurs := strings.Cut(start.Params.Get("TZID"), " (rule "); isOurs {
+			c.equal("zone", name, want.TimeZone)
+		}
 	}
 }
 
@@ -194,9 +199,10 @@ func (c *calendarCheck) series(calendar *Calendar, want Want) {
 	if want.OccurrenceCount != 0 && len(instances) != want.OccurrenceCount {
 		c.fault("%d occurrences, want %d", len(instances), want.OccurrenceCount)
 	}
-	if last := instances[len(instances)-1].Start; want.Endless && last.Before(want.Start.AddDate(90, 0, 0)) {
-		c.fault("the endless series ends at %v", last)
+	if last := instances[len(instances)-1].Start; want.Endless == last.Before(want.Start.AddDate(90, 0, 0)) {
+		c.fault("the series runs until %v, want it endless: %v", last, want.Endless)
 	}
+	c.rule(instances, want)
 	planned := func(original time.Time) int {
 		return slices.IndexFunc(instances, func(got Instance) bool { return c.at(got.Original, instances[0].AllDay, original) })
 	}
@@ -216,8 +222,45 @@ func (c *calendarCheck) series(calendar *Calendar, want Want) {
 	}
 }
 
+// rule wants the days of the rule to be those of the occurrences, deleted ones included.
+func (c *calendarCheck) rule(instances []Instance, want Want) {
+	if want.Rule == "" {
+		return
+	}
+	options, err := rrule.StrToROption(want.Rule)
+	place, placeErr := time.LoadLocation(places[want.TimeZone])
+	if err != nil || placeErr != nil {
+		c.fault("the wanted rule cannot be read: %v", cmp.Or(err, placeErr))
+		return
+	}
+	var got, wanted []string
+	for _, deleted := range want.Deleted {
+		got = append(got, deleted.In(place).Format(time.DateOnly))
+	}
+	for _, instance := range instances {
+		if !instance.AllDay {
+			instance.Original = instance.Original.In(place)
+		}
+		got = append(got, instance.Original.Format(time.DateOnly))
+	}
+	// A single day fits any rule.
+	if frequency, _, _ := strings.Cut(want.Rule, ";"); len(got) == 1 && !strings.Contains(instances[0].Component.Value("RRULE"), frequency) {
+		c.fault("the rule lacks %s", frequency)
+	}
+	slices.Sort(got)
+	options.Dtstart, options.Count = want.Start.In(place), len(got)
+	rule, err := rrule.NewRRule(*options)
+	if err == nil {
+		for _, start := range rule.All() {
+			wanted = append(wanted, start.Format(time.DateOnly))
+		}
+	}
+	if !slices.Equal(got, wanted) {
+		c.fault("the occurrences are not those of %s (%v)", want.Rule, err)
+	}
+}
+
 func (c *calendarCheck) task(got *CalendarComponent, want Want) {
-	c.equal("component", got.Name, "VTODO")
 	c.day(got, "DTSTART", want.StartDate)
 	c.day(got, "DUE", want.DueDate)
 	c.day(got, "COMPLETED", want.CompletedDate)

@@ -58,9 +58,20 @@ func ContactFaults(contact *Contact, want Want) []string {
 	for name, value := range want.Contact {
 		c.attribute(contact, name, strings.ReplaceAll(value, "\r\n", "\n"))
 	}
+	if contact.Attrs["type"] == "group" {
+		c.kind(classes["distlist"], want)
+	} else {
+		c.kind(classes["contact"], want)
+	}
+	// A card has no subject. Outlook makes it of the names, in the order of the user's language.
+	for word := range strings.FieldsSeq(want.Subject) {
+		if !strings.Contains(contact.Attrs["fullName"]+contact.Attrs["fileAs"]+contact.Attrs["nickname"]+c.Text, word) {
+			c.fault("no name has %q of the subject", word)
+		}
+	}
 	c.bodies(want)
 	if want.Photo != nil {
-		c.equal("the photo's digest", digestOf(contact.Photo), want.Photo.SHA256)
+		c.digest("the photo", contact.Photo, *want.Photo)
 	}
 	if want.Attachments != nil {
 		c.attachments(want.Attachments)

@@ -2,6 +2,7 @@ package mapitest
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"mime"
@@ -36,7 +37,10 @@ func MailFaults(message *Mail, want Want) []string {
 	c.bodies(want)
 	if want.SMIME != nil {
 		c.smime(*want.SMIME)
-	} else if want.Attachments != nil {
+	}
+	if want.SMIME != nil && len(want.Attachments) > 0 {
+		c.fault("the files of sealed content cannot be read")
+	} else if want.SMIME == nil && want.Attachments != nil {
 		c.attachments(want.Attachments)
 	}
 	return c.faults
@@ -76,6 +80,7 @@ func (c *mailCheck) header(want Want) {
 			c.fault("Keywords is %q, want %q in it", c.Field("Keywords"), category)
 		}
 	}
+	c.kind(cmp.Or(c.Field("X-Outlook-Message-Class"), "IPM.Note"), want)
 	c.equal("color", c.Field("X-Outlook-Note-Color"), want.Color)
 	switch want.Kind {
 	case "journal":
@@ -85,7 +90,59 @@ func (c *mailCheck) header(want Want) {
 		c.date("X-Outlook-Journal-Start", want.Start)
 		c.date("X-Outlook-Journal-End", want.End)
 	case "meeting":
-		c.equal("the meeting's place", c.Field("X-Outlook-Where"), want.Location)
+		c.meeting(want)
+	}
+}
+
+func (c *mailCheck) meeting(want Want) {
+	c.equal("the meeting's place", c.Field("X-Outlook-Where"), want.Location)
+	c.equal("the meeting's busy status", c.Field("X-Outlook-Busy-Status"), want.Busy)
+	c.equal("the meeting's zone", c.Field("X-Outlook-Time-Zone"), want.TimeZone)
+	when, allDay := strings.CutSuffix(c.Field("X-Outlook-When"), ", all day")
+	if want.AllDay != nil && allDay != *want.AllDay {
+		c.fault("all day is %v", allDay)
+	}
+	start, end, _ := strings.Cut(when, " to ")
+	if allDay {
+		first, _ := time.Parse("Mon 2006-01-02", start) // a bad one differs below
+		last, _ := time.Parse("Mon 2006-01-02", cmp.Or(end, start))
+		c.equal("the meeting's first day", first.Format(time.DateOnly), want.StartDate)
+		c.equal("the day after the meeting", last.AddDate(0, 0, 1).Format(time.DateOnly), want.EndDate)
+		return
+	}
+	for i, wanted := range []time.Time{want.Start, want.End} {
+		if got, err := time.Parse("Mon 2006-01-02 15:04 -0700", []string{start, end}[i]); !wanted.IsZero() && (err != nil || !got.Equal(wanted)) {
+			c.fault("the meeting is %q, want %v to %v", when, want.Start, want.End)
+		}
+	}
+}
+
+// classes gives the start of each kind's classes. All others are mail.
+var classes = map[string]string{
+	"appointment": "IPM.Appointment", "contact": "IPM.Contact", "distlist": "IPM.DistList", "journal": "IPM.Activity",
+	"meeting": "IPM.Schedule.Meeting", "note": "IPM.StickyNote", "post": "IPM.Post", "task": "IPM.Task",
+}
+
+func kindOf(class string) string {
+	for kind, base := range classes {
+		if strings.HasPrefix(strings.ToLower(class+"."), strings.ToLower(base+".")) {
+			return kind
+		}
+	}
+	return "mail"
+}
+
+// kind takes the class that the output stands for. Only a message keeps a subclass.
+func (c *mailCheck) kind(class string, want Want) {
+	c.equal("the kind", kindOf(class), want.Kind)
+	if want.Class != "" && kindOf(want.Class) != kindOf(class) {
+		c.fault("the class is %q, want %q", class, want.Class)
+	}
+}
+
+func (c *mailCheck) digest(what string, data []byte, want Digest) {
+	if !want.Matches(data) {
+		c.fault("%s has %d bytes and the digest %s, want %v", what, len(data), digestOf(data), want)
 	}
 }
 
@@ -135,7 +192,7 @@ func (c *mailCheck) smime(want Digest) {
 	c.equal("Content-Type", mediaType, want.ContentType)
 	// The digest of a clear-signed message includes header fields that do not travel.
 	if mediaType != "multipart/signed" && len(c.Files) == 1 {
-		c.equal("digest", digestOf(c.Files[0].Data), want.SHA256)
+		c.digest("the sealed content", c.Files[0].Data, want)
 	} else if mediaType != "multipart/signed" {
 		c.fault("%d parts, want the sealed content alone", len(c.Files))
 	}
@@ -168,7 +225,10 @@ func (c *mailCheck) attachments(wants []Attachment) {
 func (c *mailCheck) file(got MailFile, want Attachment) {
 	if want.Embedded == nil {
 		c.equal("attachment name", got.Name, want.Name)
-		c.equal("digest of "+got.Name, digestOf(got.Data), want.SHA256)
+		c.digest(got.Name, got.Data, want.Digest)
+		if want.OLE != nil && *want.OLE != (got.MediaType == "application/octet-stream" && len(got.Data) > 0) {
+			c.fault("%q is %s of %d bytes, want an OLE object: %v", got.Name, got.MediaType, len(got.Data), *want.OLE)
+		}
 		c.equal("content id of "+got.Name, got.ContentID, want.ContentID)
 		return
 	}

@@ -15,7 +15,7 @@ func TestMailFaultsFindsEachDifference(t *testing.T) {
 	}
 	right := Want{
 		Subject: "S", From: &Person{Name: "Cy", Email: "CY@example.org"}, BodyPhrases: []string{"one two"},
-		Attachments: []Attachment{{Name: "a", Digest: Digest{SHA256: digestOf([]byte("x"))}}},
+		Attachments: []Attachment{{Name: "a", Digest: Digest{Size: 1, SHA256: digestOf([]byte("x"))}}},
 	}
 	if faults := MailFaults(message, right); faults != nil {
 		t.Errorf("a matching message has the faults %q", faults)

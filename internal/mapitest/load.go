@@ -3,6 +3,7 @@
 package mapitest
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -51,7 +52,9 @@ func readJSON(t testing.TB, path string, into any) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := json.Unmarshal(data, into); err != nil {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields() // such a key would go unchecked
+	if err := decoder.Decode(into); err != nil {
 		t.Fatalf("%s: %v", path, err)
 	}
 }

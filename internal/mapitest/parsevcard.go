@@ -22,7 +22,7 @@ var structuredAttrs = map[string][]string{
 
 // plainAttrs names the first, second and third value of a property with these sorted types.
 var plainAttrs = map[string][]string{
-	"FN": {"fullName"}, "SORT-STRING": {"fileAs"}, "NICKNAME": {"nickname"}, "NOTE": {"notes"},
+	"FN": {"fullName"}, "SORT-STRING": {"fileAs"}, "NICKNAME": {"nickname"}, "NOTE": {"notes"}, "X-ADDRESSBOOKSERVER-KIND": {"type"},
 	"TITLE": {"jobTitle"}, "ROLE": {"otherProfession"}, "BDAY": {"birthday"}, "URL work": {"workURL"},
 	"EMAIL internet pref": {"email"}, "EMAIL internet": {"email2", "email3"},
 	"TEL voice work": {"workPhone", "workPhone2"}, "TEL home voice": {"homePhone", "homePhone2"},

@@ -12,9 +12,10 @@ import (
 
 // Sample is one recorded item.
 type Sample struct {
-	Name string // such as "mail/NAME"
-	Path string // of the bag, for Load
-	Want Want
+	Name     string // such as "mail/NAME"
+	Path     string // of the bag, for Load
+	WantPath string
+	Want     Want
 }
 
 // Samples lists the recorded items of the given kinds (mail, post, meeting,
@@ -33,7 +34,7 @@ func Samples(t testing.TB, kinds ...string) []Sample {
 		}
 		for _, want := range wants {
 			path := strings.TrimSuffix(want, ".want.json") + ".json"
-			sample := Sample{Name: filepath.Base(filepath.Dir(path)) + "/" + baseName(path), Path: path}
+			sample := Sample{Name: filepath.Base(filepath.Dir(path)) + "/" + baseName(path), Path: path, WantPath: want}
 			readJSON(t, want, &sample.Want)
 			samples = append(samples, sample)
 		}

@@ -73,12 +73,17 @@ type Digest struct {
 	ContentType string `json:"content_type"`
 }
 
+// Matches compares the size and the digest, where there is one.
+func (d Digest) Matches(data []byte) bool {
+	return d.SHA256 == "" || d.SHA256 == digestOf(data) && d.Size == int64(len(data))
+}
+
 // Attachment is a file, an OLE object or an embedded item.
 type Attachment struct {
 	Digest
 	Name      string `json:"name"`
 	ContentID string `json:"content_id"`
-	OLE       bool   `json:"ole"`
+	OLE       *bool  `json:"ole"`
 	Embedded  *Want  `json:"embedded"`
 }
 
