@@ -2,6 +2,7 @@ package mapping
 
 import (
 	"bytes"
+	"encoding/base64"
 	"errors"
 	"slices"
 	"strings"
@@ -77,15 +78,20 @@ func TestHugeEmbeddedItemsAreWhole(t *testing.T) {
 		Attachments: []mapi.Attachment{{Props: mapi.Props{pid.AttachmentContactPhoto: true, pid.AttachData: mapi.BlobOf(photo)}}},
 	}
 	_, files := attached(t, contact)
-	if card, err := mapitest.ParseVCard(files[1].Data); err != nil || !bytes.Equal(card.Photo, photo) {
-		t.Errorf("%s lacks the photo (%v)", files[1].Name, err)
+	if !strings.Contains(unfolded(files[1]), base64.StdEncoding.EncodeToString(photo)) {
+		t.Errorf("%s lacks the photo", files[1].Name)
 	}
 
 	text := strings.Repeat("long.", size/5)
 	_, files = attached(t, &mapi.Item{Props: mapi.Props{pid.MessageClass: "IPM.Appointment", pid.AppointmentStartWhole: noon, pid.Body: text}})
-	if calendar, err := mapitest.ParseICS(files[0].Data, nil); err != nil || calendar.Components[0].Content.Text != text {
-		t.Errorf("%s lacks the text (%v)", files[0].Name, err)
+	if !strings.Contains(unfolded(files[0]), "DESCRIPTION:"+text+"\r\n") {
+		t.Errorf("%s lacks the text", files[0].Name)
 	}
+}
+
+// unfolded stands in for the parsers, whose time is quadratic in the length of a line.
+func unfolded(file mapitest.MailFile) string {
+	return strings.ReplaceAll(string(file.Data), "\r\n ", "")
 }
 
 func TestWhatAnEmbeddedItemLosesIsReported(t *testing.T) {
