@@ -2,14 +2,17 @@ package mimewrite
 
 import (
 	"bufio"
-	"encoding/base64"
+	"slices"
+
+	"github.com/segmentio/asm/base64"
 
 	"e4l2zimbra/zimbraclient"
 )
 
 const (
-	lineBytes   = 57 // give the 76 characters that RFC 2045 allows
-	encodedLine = 76 + len(crlf)
+	lineBytes   = 57 // give lineLength characters
+	lineLength  = 76 // the most that RFC 2045 allows
+	linesAtOnce = 32
 )
 
 func base64Size(size int64) int64 {
@@ -24,10 +27,11 @@ func writeBase64(out *bufio.Writer, content zimbraclient.Content) error {
 	return encoder.encode(encoder.pending)
 }
 
-// base64Writer encodes whole lines straight into its output's buffer.
+// base64Writer encodes many lines at once, which suits the library's vector code.
 type base64Writer struct {
 	out     *bufio.Writer
 	pending []byte // less than a line
+	encoded [linesAtOnce * lineLength]byte
 }
 
 func (e *base64Writer) Write(data []byte) (int, error) {
@@ -51,16 +55,17 @@ func (e *base64Writer) Write(data []byte) (int, error) {
 }
 
 func (e *base64Writer) encode(data []byte) error {
-	for len(data) > 0 {
-		if e.out.Available() < encodedLine {
+	for chunk := range slices.Chunk(data, linesAtOnce*lineBytes) {
+		encoded := e.encoded[:base64.StdEncoding.EncodedLen(len(chunk))]
+		base64.StdEncoding.Encode(encoded, chunk)
+		if e.out.Available() < linesAtOnce*(lineLength+len(crlf)) {
 			if err := e.out.Flush(); err != nil {
 				return err
 			}
 		}
 		lines := e.out.AvailableBuffer()
-		for len(data) > 0 && cap(lines)-len(lines) >= encodedLine {
-			taken := min(lineBytes, len(data))
-			lines, data = append(base64.StdEncoding.AppendEncode(lines, data[:taken]), crlf...), data[taken:]
+		for line := range slices.Chunk(encoded, lineLength) {
+			lines = append(append(lines, line...), crlf...)
 		}
 		if _, err := e.out.Write(lines); err != nil {
 			return err

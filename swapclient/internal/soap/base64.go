@@ -2,8 +2,9 @@ package soap
 
 import (
 	"bytes"
-	"encoding/base64"
 	"slices"
+
+	"github.com/segmentio/asm/base64"
 )
 
 var errDamagedBase64 = FormError("damaged base64")
