@@ -91,6 +91,8 @@ func (b *Builder) fill(props Props, kind objectKind, entries []Entry) error {
 	b.fields, b.copies = fields, copies
 	if kind != partObject {
 		b.text = newTextReader(fields, cmp.Or(b.CodePage, codepage.Western))
+		b.text.unmarked.observeClass(fields)
+		b.text.unmarked.observeClass(copies)
 		b.localTimes = b.Zone != nil && writesLocalTimes(fields, copies, b.Zone)
 	}
 	b.text.observe(fields)
@@ -143,6 +145,13 @@ func (b *Builder) setAside(props Props, f field, value any, rule finding.Rule) {
 	b.item.Findings.Add(rule, "%s", f.Key)
 	if aside := (pid.ID{Name: f.Key}); props[aside] == nil {
 		props[aside] = value
+	}
+}
+
+// doubt reports a value that may have been misread. An unknown property may hold anything, and is not mapped.
+func (b *Builder) doubt(rule finding.Rule, id pid.ID) {
+	if id.Type() != pid.Unspecified {
+		b.item.Findings.Add(rule, "%s", id)
 	}
 }
 

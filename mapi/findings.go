@@ -21,8 +21,8 @@ var (
 	}
 	MaybeEncoded = finding.Rule{
 		Code: "maybe-encoded", Severity: finding.Changed,
-		Summary: "An attachment came as text that looks like base64, and was kept as that text.",
-		Remedy:  "Open the attachment in Zimbra. If it is unreadable, save it and decode it with `base64 -d`.",
+		Summary: "A text or an attachment looks like base64, and was kept as it came.",
+		Remedy:  "Look at it in Zimbra. If it is unreadable, save it and decode it with `base64 -d`.",
 	}
 	TextTooLong = finding.Rule{
 		Code: "text-too-long", Severity: finding.Failed,

@@ -25,6 +25,9 @@ func (b *Builder) addLarge(props Props, f field) error {
 	if err != nil {
 		return err
 	}
+	if startsAsBase64(head) {
+		b.doubt(MaybeEncoded, f.key.ID)
+	}
 	var value any = *f.Large
 	switch kind := f.key.Type; {
 	case kind == pid.String, kind == pid.String8, f.key.ID == pid.HTML && !f.key.Stated && widthOf(head) == wide:

@@ -21,7 +21,8 @@ type textReader struct {
 	configured int
 	// seen has the widths of the item's other strings, which settle those that
 	// are too short to tell.
-	seen [wide + 1]bool
+	seen     [wide + 1]bool
+	unmarked unmarked
 }
 
 func newTextReader(fields []field, configured int) textReader {
@@ -55,22 +56,26 @@ func eightBitCodePage(raw Raw) int {
 }
 
 func (t *textReader) observe(fields []field) {
+	t.unmarked.observe(fields)
 	for i := range fields {
-		if f := &fields[i]; f.key.Type == pid.String && f.Value.Kind == RawBinary && f.Large == nil {
-			t.seen[widthOf(f.Value.Text)] = true
+		if f := &fields[i]; f.key.Type == pid.String && f.Large == nil {
+			if data, ok := t.unmarked.stored(f.key, f.Value); ok {
+				t.seen[widthOf(data)] = true
+			}
 		}
 	}
 }
 
-// read gives an inline value as text.
-func (t *textReader) read(key pid.Key, raw Raw) string {
-	if raw.Kind != RawBinary {
-		if key.Stated && key.Type == pid.String {
-			return DecodeText(raw.Text, t.configured)
-		}
-		return DecodeText(raw.Text, t.codePage)
+// read gives an inline value as text. It is doubtful where it may be base64 still.
+func (t *textReader) read(key pid.Key, raw Raw) (text string, doubtful bool) {
+	if data, ok := t.unmarked.stored(key, raw); ok {
+		return t.readStored(key, data, false), false
 	}
-	return t.readStored(key, raw.Text, false)
+	codePage := t.codePage
+	if isUnicodeKey(key) {
+		codePage = t.configured
+	}
+	return DecodeText(raw.Text, codePage), t.unmarked.mayBeEncoded(raw)
 }
 
 // readStored gives text that came as its stored bytes (A4, A7).
@@ -84,7 +89,7 @@ func (t *textReader) readStored(key pid.Key, data string, large bool) string {
 
 func (t *textReader) isUTF16(key pid.Key, data string, large, validUTF8 bool) bool {
 	const longEnough = 32 // 8-bit text this long does not pass for East Asian UTF-16
-	width, unicodeKey := widthOf(data), key.Stated && key.Type == pid.String
+	width, unicodeKey := widthOf(data), isUnicodeKey(key)
 	switch {
 	case width == wide:
 		return true
@@ -160,7 +165,8 @@ func fromUTF16(data string) string {
 }
 
 // Decode gives a value that belongs to no item, such as a folder's name, as text.
-func (r Raw) Decode(codePage int) string {
+// It is doubtful where it may be base64 still.
+func (r Raw) Decode(codePage int) (text string, doubtful bool) {
 	reader := textReader{codePage: codePage}
 	return reader.read(pid.Key{Type: pid.String}, r)
 }

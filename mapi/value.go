@@ -1,7 +1,6 @@
 package mapi
 
 import (
-	"encoding/base64"
 	"encoding/binary"
 	"encoding/hex"
 	"math"
@@ -22,7 +21,11 @@ func (b *Builder) typed(key pid.Key, raw Raw) (any, bool) {
 	}
 	switch key.Type {
 	case pid.String, pid.String8:
-		return b.text.read(key, raw), len(raw.Members) == 0
+		text, doubtful := b.text.read(key, raw)
+		if doubtful {
+			b.doubt(MaybeEncoded, key.ID)
+		}
+		return text, len(raw.Members) == 0
 	case pid.Int16:
 		number, ok := raw.Int()
 		return int64(int16(number)), ok && math.MinInt16 <= number && number <= math.MaxUint16
@@ -87,7 +90,7 @@ func (b *Builder) untyped(raw Raw) any {
 		value, ok = b.list(pid.Key{}, raw)
 	}
 	if !ok {
-		return b.text.read(pid.Key{}, raw)
+		return DecodeText(raw.Text, b.text.codePage)
 	}
 	return value
 }
@@ -170,23 +173,21 @@ func (b *Builder) binary(key pid.Key, raw Raw) (any, bool) {
 }
 
 // binaryFromText reads bytes that came with no mark of their encoding. Text can
-// look like base64 by chance, so a file that is declared to be text stays text.
+// look like base64 by chance, so a file that is declared to be text stays text,
+// unless the item's other binary values are base64.
 func (b *Builder) binaryFromText(key pid.Key, raw Raw) any {
 	data, encoded := fromBase64(raw.Text)
 	switch {
+	case raw.Text == "\n" && raw.Kind == RawUntyped: // as ZSI frames no bytes
+		return blobOfText("")
 	case key.ID == pid.HTML && (!encoded || !slices.Contains(data, '<')):
-		return b.text.read(key, raw)
-	case encoded && key.ID == pid.AttachData && raw.Kind == RawString:
-		b.item.Findings.Add(MaybeEncoded, "%s", key.ID)
+		return DecodeText(raw.Text, b.text.codePage)
+	case encoded && key.ID == pid.AttachData && raw.Kind == RawString && !b.text.unmarked.base64Binary:
+		b.doubt(MaybeEncoded, key.ID)
 	case encoded:
 		return BlobOf(data)
 	}
 	return blobOfText(raw.Text)
-}
-
-func fromBase64(text string) ([]byte, bool) {
-	data, err := base64.StdEncoding.Strict().DecodeString(strings.TrimSpace(text))
-	return data, err == nil && len(data) > 0
 }
 
 func blobOfText(data string) Blob { return NewBlob(strings.NewReader(data), 0, int64(len(data))) }

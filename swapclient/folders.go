@@ -75,9 +75,15 @@ func (c *Client) folderOf(row *entryList) mapi.Folder {
 		ID:       cmp.Or(c.word(valueOf(row.entries, "UID")), mapi.DecodeText(row.id, c.options.CodePage)),
 		ParentID: cmp.Or(c.word(valueOf(row.entries, "PARENTUID")), c.word(valueOf(row.entries, "ParentId"))),
 		Class:    c.word(valueOf(row.entries, "CLASS")),
-		Name:     cmp.Or(c.text(valueOf(row.entries, "DISPLAY_NAME")), c.text(valueOf(row.entries, "PR_DISPLAY_NAME"))),
-		Comment:  c.text(valueOf(row.entries, "COMMENT")),
 	}
+	text := func(key string) string {
+		text, doubtful := valueOf(row.entries, key).Decode(c.options.CodePage)
+		if doubtful {
+			folder.Findings.Add(mapi.MaybeEncoded, "%s", key)
+		}
+		return text
+	}
+	folder.Name, folder.Comment = cmp.Or(text("DISPLAY_NAME"), text("PR_DISPLAY_NAME")), text("COMMENT")
 	for _, entry := range row.entries {
 		if !strings.EqualFold(entry.Key, "ACL") {
 			continue
@@ -94,5 +100,3 @@ func (c *Client) folderOf(row *entryList) mapi.Folder {
 	}
 	return folder
 }
-
-func (c *Client) text(raw mapi.Raw) string { return raw.Decode(c.options.CodePage) }

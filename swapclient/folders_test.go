@@ -84,3 +84,16 @@ func TestRolesWithoutStoreRootOrInbox(t *testing.T) {
 		t.Errorf("got %+v, %v", folders, err)
 	}
 }
+
+func TestAFolderNameInUntypedBase64(t *testing.T) {
+	answer := row("UID", "a", "DISPLAY_NAME", "\nUGzkbmU=\n") + row("UID", "b", "DISPLAY_NAME", "UGzkbmU=") + row("UID", "c", "DISPLAY_NAME", "Test")
+	folders, err := script{"": answer}.store(t).folderList(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, want := range []string{"Pläne", "UGzkbmU=", "Test"} {
+		if got := folders[i]; got.Name != want || got.Findings.Has(mapi.MaybeEncoded) != (i == 1) {
+			t.Errorf("got %+v, want %s", got, want)
+		}
+	}
+}
