@@ -148,6 +148,34 @@ func TestShortUTF16FollowsTheItemsOtherStrings(t *testing.T) {
 	}
 }
 
+func TestTheWidthOfAShortLargeValue(t *testing.T) {
+	large := func(key, data string) Entry {
+		blob := blobOfText(data)
+		return Entry{Key: key, Large: &blob}
+	}
+	unicodeKey, eightBitKey := entry("PR_0x6000001F", plain("x")), entry("PR_0x6000001E", plain("x"))
+	for _, c := range []struct {
+		data     string
+		other    Entry
+		want     string
+		doubtful bool
+	}{
+		{utf16Of("你好"), large("PR_COMMENT", utf16Of("Hello")), "你好", false},
+		{utf16Of("अइउ"), entry("PR_COMMENT", stored(utf16Of("Hello"))), "अइउ", false},
+		{utf16Of("コム"), unicodeKey, "コム", false},
+		{"test", large("PR_COMMENT", "two words"), "test", false},
+		{"Gr\xfc\xdf", eightBitKey, "Grüß", false},
+		{"", unicodeKey, "", false},
+		{"test", unicodeKey, "test", true},
+		{"Gr\xfc\xdf", entry("PR_COMMENT", plain("x")), "Grüß", true},
+	} {
+		item := build(t, large("PR_BODY", c.data), c.other)
+		if got := item.Props.Text(pid.Body); got != c.want || item.Findings.Has(MaybeUnicode) != c.doubtful {
+			t.Errorf("%q beside %s: got %q, %v", c.data, c.other.Key, got, item.Findings)
+		}
+	}
+}
+
 func TestTheStoredBytesOfALargeList(t *testing.T) {
 	texts, blobs := []any{"Grün", "Да"}, []any{blobOfText("\x00A"), blobOfText("")}
 	for _, c := range []struct {

@@ -24,6 +24,11 @@ var (
 		Summary: "A text or an attachment looks like base64, and was kept as it came.",
 		Remedy:  "Look at it in Zimbra. If it is unreadable, save it and decode it with `base64 -d`.",
 	}
+	MaybeUnicode = finding.Rule{
+		Code: "maybe-unicode", Severity: finding.Changed,
+		Summary: "A text is too short to show whether it has 8 or 16 bits a character, so it may have been misread.",
+		Remedy:  "Look at the item in Zimbra. If the text is unreadable, copy it from Outlook.",
+	}
 	TextTooLong = finding.Rule{
 		Code: "text-too-long", Severity: finding.Failed,
 		Summary: "A list, or a text property other than the body, is longer than 16 MiB.",

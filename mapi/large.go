@@ -73,7 +73,11 @@ func (b *Builder) largeText(f field, head string) (any, error) {
 		return nil, TextTooLong.With("%s", f.Key)
 	}
 	data, err := readText(*f.Large, size)
-	return b.text.readStored(f.key, data, true), err
+	text, doubtful := b.text.readLarge(f.key, data)
+	if doubtful {
+		b.doubt(MaybeUnicode, f.key.ID)
+	}
+	return text, err
 }
 
 func (b *Builder) longText(key pid.Key, stored Blob, head string) (LongText, error) {

@@ -21,8 +21,10 @@ type textReader struct {
 	configured int
 	// seen has the widths of the item's other strings, which settle those that
 	// are too short to tell.
-	seen     [wide + 1]bool
-	unmarked unmarked
+	seen widths
+	// Large values have widths of their own: a server may convert only what is inline.
+	seenLarge, stated widths
+	unmarked          unmarked
 }
 
 func newTextReader(fields []field, configured int) textReader {
@@ -58,10 +60,17 @@ func eightBitCodePage(raw Raw) int {
 func (t *textReader) observe(fields []field) {
 	t.unmarked.observe(fields)
 	for i := range fields {
-		if f := &fields[i]; f.key.Type == pid.String && f.Large == nil {
-			if data, ok := t.unmarked.stored(f.key, f.Value); ok {
-				t.seen[widthOf(data)] = true
-			}
+		f := &fields[i]
+		t.stated[wide] = t.stated[wide] || isUnicodeKey(f.key)
+		t.stated[narrow] = t.stated[narrow] || f.key.Stated && f.key.Type == pid.String8
+		if f.key.Type != pid.String {
+			continue
+		}
+		if f.Large != nil {
+			head, _ := readText(*f.Large, shortText) // a failure shows when the value is added
+			t.seenLarge[widthOf(head)] = true
+		} else if data, ok := t.unmarked.stored(f.key, f.Value); ok {
+			t.seen[widthOf(data)] = true
 		}
 	}
 }
@@ -87,6 +96,30 @@ func (t *textReader) readStored(key pid.Key, data string, large bool) string {
 	return decode(data, t.eightBit(key, validUTF8))
 }
 
+// readLarge gives a large value as text. It is doubtful where neither its key,
+// its bytes nor the item's other strings tell its width.
+func (t *textReader) readLarge(key pid.Key, data string) (text string, doubtful bool) {
+	text = t.readStored(key, data, true)
+	if key.Stated || text == "" || len(data) >= shortText || widthOf(data) != either {
+		return text, false
+	}
+	settled := t.seenLarge.only()
+	if settled == either && t.seen.only() == wide {
+		settled = wide
+	}
+	// Under Unicode keys a server may send UTF-8 as well.
+	if stated := t.stated.only(); settled == either && (stated == narrow || !utf8.ValidString(data)) {
+		settled = stated
+	}
+	switch settled {
+	case wide:
+		return fromUTF16(data), false
+	case narrow:
+		return decode(data, t.eightBit(key, utf8.ValidString(data))), false
+	}
+	return text, true
+}
+
 func (t *textReader) isUTF16(key pid.Key, data string, large, validUTF8 bool) bool {
 	const longEnough = 32 // 8-bit text this long does not pass for East Asian UTF-16
 	width, unicodeKey := widthOf(data), isUnicodeKey(key)
@@ -99,7 +132,7 @@ func (t *textReader) isUTF16(key pid.Key, data string, large, validUTF8 bool) bo
 		return true
 	case width == narrow:
 		return false
-	case !large && t.seen[wide] != t.seen[narrow]:
+	case !large && t.seen.only() != either:
 		return t.seen[wide]
 	}
 	return !validUTF8 && (unicodeKey || len(data) >= longEnough)

@@ -14,7 +14,22 @@ const (
 	wide
 )
 
+// widths are those that some strings have.
+type widths [wide + 1]bool
+
+// only gives the width that they agree on.
+func (w widths) only() width {
+	switch {
+	case w[wide] == w[narrow]:
+		return either
+	case w[wide]:
+		return wide
+	}
+	return narrow
+}
+
 const (
+	shortText    = 256 // bytes, which may be too few to show their width
 	utf16Mark    = "\xFF\xFE"
 	utf16LineEnd = "\r\x00\n\x00"
 	sniffSize    = 4096
