@@ -65,7 +65,7 @@ func TestAValueTakesItsKeysType(t *testing.T) {
 		{"PR_CREATION_TIME", moment, []Raw{plain("1164892496"), plain("1164892496.5"), plain("128093660960000000"), stored("\x00\xa8\x0f\x88\x81\x14\xc7\x01"),
 			plain("2006-11-30T13:14:56.003Z"), plain("2006-11-30T14:14:56+01:00"), plain("2006-11-30 13:14:56"), listOf("2006", "11", "30", "13", "14", "56", "3", "334", "0")}},
 		{"PR_CREATION_TIME", time.Date(1960, 1, 1, 0, 0, 0, 0, time.UTC), []Raw{plain("-315619200")}},
-		{"PR_CREATION_TIME", noDate, []Raw{plain("0"), stored(string(make([]byte, 8)))}},
+		{"PR_CREATION_TIME", noDate, []Raw{plain("0"), plain("-1"), plain("2147483647"), stored(string(make([]byte, 8)))}},
 		{"PR_CREATION_TIME", nil, []Raw{plain("1164892496123"), plain("yesterday"), listOf("2006", "13", "1", "0", "0", "0")}},
 		{"PR_SUBJECT", "Grüße", []Raw{plain("Grüße\x00"), plain("Gr\xfc\xdfe"), plain("Grü\xdfe"), stored("Gr\xfc\xdfe\x00"), stored("Grüße"), stored(utf16Of("Grüße\x00"))}},
 		{"PR_SUBJECT", "„Gruß“", []Raw{plain("\x84Gru\xdf\x93")}},

@@ -53,7 +53,7 @@ func timeFromNumber(number int64) (time.Time, bool) {
 		ticksTo1602  = 365 * 24 * 3600 * ticksPerSecond
 	)
 	switch {
-	case number == 0:
+	case number == 0, number == -1, number == math.MaxInt32: // the last two: Outlook's year 4501 in 32 bits
 		return noDate, true
 	case number <= lastUnixTime:
 		return time.Unix(number, 0).UTC(), number >= noDate.Unix()
