@@ -29,6 +29,11 @@ var (
 		Summary: "A text is too short to show whether it has 8 or 16 bits a character, so it may have been misread.",
 		Remedy:  "Look at the item in Zimbra. If the text is unreadable, copy it from Outlook.",
 	}
+	EmptyLargeValue = finding.Rule{
+		Code: "empty-large-value", Severity: finding.Changed,
+		Summary: "The old server announced a body or an attachment as large, and then gave no bytes of it.",
+		Remedy:  "Open the item in Outlook. If the body or the attachment has content there, move the item by hand.",
+	}
 	TextTooLong = finding.Rule{
 		Code: "text-too-long", Severity: finding.Failed,
 		Summary: "A list, or a text property other than the body, is longer than 16 MiB.",

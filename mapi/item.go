@@ -55,12 +55,12 @@ func (i *Item) Flags() MessageFlags { return MessageFlags(i.Props.Int(pid.Messag
 
 // Size gives the bytes of text and binary data in the item and all its parts.
 func (i *Item) Size() int64 {
-	size := i.Props.size()
+	size := i.Props.Size()
 	for _, recipient := range i.Recipients {
-		size += recipient.size()
+		size += recipient.Size()
 	}
 	for _, attachment := range i.Attachments {
-		size += attachment.Props.size()
+		size += attachment.Props.Size()
 		if attachment.Embedded != nil {
 			size += attachment.Embedded.Size()
 		}
@@ -68,7 +68,8 @@ func (i *Item) Size() int64 {
 	return size
 }
 
-func (p Props) size() (size int64) {
+// Size gives the bytes of text and binary data in the properties.
+func (p Props) Size() (size int64) {
 	for _, value := range p {
 		size += valueSize(value)
 	}

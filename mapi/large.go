@@ -25,7 +25,9 @@ func (b *Builder) addLarge(props Props, f field) error {
 	if err != nil {
 		return err
 	}
-	if startsAsBase64(head) {
+	if head == "" {
+		b.doubt(EmptyLargeValue, f.key.ID)
+	} else if startsAsBase64(head) {
 		b.doubt(MaybeEncoded, f.key.ID)
 	}
 	var value any = *f.Large

@@ -87,6 +87,7 @@ func (r *itemReader) addNamed(ctx context.Context, o *object) error {
 	if err != nil || len(names) == 0 {
 		return err
 	}
+	announcePlaceholders(o.entries, names)
 	keys, ids := make(map[pid.Key]bool, len(o.entries)), make(map[pid.ID]bool, len(o.entries))
 	add := func(key pid.Key) { keys[key], ids[key.ID] = true, ids[key.ID] || key.Type != pid.ErrorCode }
 	for i := range o.entries {
@@ -102,6 +103,34 @@ func (r *itemReader) addNamed(ctx context.Context, o *object) error {
 	}
 	return nil
 }
+
+// announcePlaceholders reads PROPNames as the list of large values also where
+// they have entries, if none of these has content. A list of all keys would.
+func announcePlaceholders(entries []mapi.Entry, names []string) {
+	named := make(map[string]bool, len(names))
+	for _, name := range names {
+		named[name] = !mapi.IsColumn(name)
+	}
+	if slices.ContainsFunc(entries, func(e mapi.Entry) bool { return named[e.Key] && !isPlaceholder(e) }) {
+		return
+	}
+	for i := range entries {
+		if entry := &entries[i]; named[entry.Key] && soap.IsZero(entry.Status) {
+			entry.Status = "named"
+		}
+	}
+}
+
+// isPlaceholder reports whether an entry has nothing, or only a number in place of text or bytes.
+func isPlaceholder(entry mapi.Entry) bool {
+	switch pid.ParseKey(entry.Key).Type {
+	case pid.String, pid.String8, pid.Binary, pid.Object:
+		return entry.Value.Kind == mapi.RawInt || isEmpty(entry.Value)
+	}
+	return isEmpty(entry.Value)
+}
+
+func isEmpty(raw mapi.Raw) bool { return raw.Text == "" && len(raw.Members) == 0 }
 
 func (r *itemReader) propertyNames(ctx context.Context, o *object) (names []string, err error) {
 	for _, entry := range o.entries {

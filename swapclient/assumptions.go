@@ -116,6 +116,9 @@ func (t *tally) noteItem(item *mapi.Item, err error) {
 	if err != nil {
 		return
 	}
+	if item.Findings.Has(ShortAttachment) {
+		t.contradict(a4, "an attachment was far smaller than its stated size")
+	}
 	if item.Findings.Has(MissingRecipients) {
 		t.contradict(a6, "an item names recipients but lists none")
 	} else if len(item.Recipients)+len(item.Attachments) > 0 {

@@ -35,6 +35,11 @@ var (
 		Summary: "An attachment came without its content.",
 		Remedy:  "Open the item in Outlook. If the attachment is damaged there too, remove it and run again; otherwise move the item by hand.",
 	}
+	ShortAttachment = finding.Rule{ // A4, A5
+		Code: "short-attachment", Severity: finding.Changed,
+		Summary: "An attachment is far smaller than the old server says it is, so it may be incomplete.",
+		Remedy:  "Open the attachment in Zimbra. If it is damaged there and whole in Outlook, move it by hand.",
+	}
 	MissingAttachment = finding.Rule{ // A6
 		Code: "missing-attachment", Severity: finding.Failed,
 		Summary: "The item is marked as having an attachment, but the old server listed none.",

@@ -116,6 +116,7 @@ func TestItemGuards(t *testing.T) {
 		want   finding.Rule
 	}{
 		"no entries":         {script{"m": "<result><message>try later</message></result>"}, EmptyAnswer},
+		"only empty entries": {script{"m": entries("ObjectId", "m", "PROPNames", "")}, EmptyAnswer},
 		"too many large":     {manyLarge, OverLimit},
 		"too many names":     {script{"m": message + entries("PROPNames!", ""), "m/PROPNames": raw("application/octet-stream", strings.Repeat("a", maxPropertyNames+1))}, OverLimit},
 		"another object":     {script{"m": entries("ObjectId", "other", "Type", 5)}, EmptyAnswer},

@@ -8,6 +8,7 @@ import (
 
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/swapclient/internal/soap"
 	"e4l2zimbra/swapclient/internal/wsdl"
 )
 
@@ -59,7 +60,7 @@ func (r *itemReader) object(ctx context.Context, id string) (object, error) {
 	switch {
 	case err != nil:
 		return found, err
-	case !slices.ContainsFunc(own.entries, func(e mapi.Entry) bool { return !strings.EqualFold(e.Key, "ObjectId") }):
+	case !slices.ContainsFunc(own.entries, tellsSomething):
 		return found, EmptyAnswer.With("it has no entries of the object that was asked for")
 	case r.children > maxChildren:
 		return found, OverLimit.With("more than %d recipients and attachments", maxChildren)
@@ -68,6 +69,10 @@ func (r *itemReader) object(ctx context.Context, id string) (object, error) {
 	}
 	found.entries, found.kind = own.entries, typeOf(own.entries)
 	return found, nil
+}
+
+func tellsSomething(entry mapi.Entry) bool {
+	return !soap.IsObjectID(entry.Key) && (!isEmpty(entry.Value) || !soap.IsZero(entry.Status))
 }
 
 // child reads the object behind a row (A6). Its absence must not pass for that of the item.
@@ -154,6 +159,9 @@ func (r *itemReader) addAttachment(ctx context.Context, builder *mapi.Builder, i
 		return MissingAttachmentData.With("attachment %d", len(item.Attachments)+1)
 	}
 	item.Attachments = append(item.Attachments, attachment)
+	if isShort(attachment.Props) {
+		item.Findings.Add(ShortAttachment, "attachment %d", len(item.Attachments))
+	}
 	return nil
 }
 
@@ -185,6 +193,13 @@ func hasContent(attachment mapi.Attachment) bool {
 		hasData = data.Size() > 0
 	}
 	return hasData || attachment.Embedded != nil
+}
+
+// isShort reports whether a file is far smaller than PR_ATTACH_SIZE. That counts
+// all of an attachment's properties, some of which a server may keep to itself.
+func isShort(attachment mapi.Props) bool {
+	const unseen = 8 << 10
+	return attachment.Int(pid.AttachMethod) == mapi.AttachByValue && attachment.Int(pid.AttachSize) > 2*attachment.Size()+unseen
 }
 
 // checkChildren is A6's guard. Outlook can leave the message flag set when the

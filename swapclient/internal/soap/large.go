@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/hex"
 	"io"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"e4l2zimbra/mapi"
@@ -14,7 +16,7 @@ import (
 // DecodeLarge writes out the base64 chunks of a GetLargeProperty response (A4).
 // ZSI sends equal chunks only once, so the Layout says how they make the value.
 func DecodeLarge(source io.Reader, out io.Writer) (Layout, error) {
-	d := &largeDecoder{reader: newReader(source), out: out, defined: map[elementID][]piece{}, wanted: map[elementID]bool{}}
+	d := &largeDecoder{reader: newReader(source), out: out, defined: map[elementID][]piece{}, wanted: map[elementID]bool{}, extent: map[string]mapi.Raw{}}
 	defer d.release()
 	if err := d.envelope(d.element); err != nil {
 		return nil, err
@@ -39,9 +41,35 @@ func DecodeLarge(source io.Reader, out io.Writer) (Layout, error) {
 		return nil, errNoData
 	}
 	var layout Layout
-	err := d.expand(&layout, d.pieces, 0)
-	return layout, err
+	if err := d.expand(&layout, d.pieces, 0); err != nil {
+		return nil, err
+	}
+	return layout, d.checkWhole(layout.size())
 }
+
+// checkWhole refuses an answer that says it is only a part. No way to ask for the rest is known.
+func (d *largeDecoder) checkWhole(size int64) error {
+	for _, name := range slices.Sorted(maps.Keys(d.extent)) {
+		raw := d.extent[name]
+		if _, err := d.resolve(&raw, 0); err != nil {
+			return err
+		}
+		if number, ok := raw.Int(); ok && extents[name](number, size) {
+			return FormError("its " + name + " element says that it is only a part of the value")
+		}
+	}
+	return nil
+}
+
+// extents tell from an element's number, or truth, whether there is more than the bytes that came.
+var extents = map[string]func(number, size int64) bool{
+	"size": exceeds, "length": exceeds, "totalsize": exceeds, "totallength": exceeds,
+	"more": isTrue, "hasmore": isTrue, "last": isFalse, "eof": isFalse, "final": isFalse,
+}
+
+func exceeds(number, size int64) bool { return number > size }
+func isTrue(number, _ int64) bool     { return number != 0 }
+func isFalse(number, _ int64) bool    { return number == 0 }
 
 var errNoData = FormError("the answer holds no data element")
 
@@ -66,6 +94,7 @@ type largeDecoder struct {
 	chunkName string
 	inResult  bool
 	result    [notAField]mapi.Raw
+	extent    map[string]mapi.Raw // the last of each element in extents
 	// problem waits for the result, which may come last and explain it.
 	problem error
 }
@@ -124,8 +153,10 @@ func (d *largeDecoder) description(name string) error {
 	if field := fieldOf(name); d.inResult && field != notAField {
 		d.result[field] = raw
 	}
-	if strings.EqualFold(name, "result") {
+	if name = strings.ToLower(name); name == "result" {
 		d.result[valueField] = raw
+	} else if extents[name] != nil {
+		d.extent[name] = raw
 	}
 	return err
 }

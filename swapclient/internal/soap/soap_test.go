@@ -73,7 +73,7 @@ func TestLargeValueForms(t *testing.T) {
 	for content, want := range map[string]string{
 		"<data>\r\n QU\tJD&#xD;\nRA==\n</data>":                                          "ABCD",
 		"<data>QQ==QkM=RA==</data>":                                                      "ABCD",
-		"<size>1234</size><chunks><Eo1f>QUI=</Eo1f><Eo2c>Q0Q=</Eo2c></chunks>":           "ABCD",
+		"<size>0004</size><chunks><Eo1f>QUI=</Eo1f><Eo2c>Q0Q=</Eo2c></chunks>":           "ABCD",
 		"<c><seq>1000</seq><data>QUI=</data></c><c><seq>1001</seq><data>Q0Q=</data></c>": "ABCD",
 		"<e><key>PR_BODY</key><value>QUJDRA==</value><status>1</status></e>":             "ABCD",
 		"<result><key>0</key><message>Done</message><value>QUJDRA==</value></result>":    "ABCD",
@@ -81,6 +81,7 @@ func TestLargeValueForms(t *testing.T) {
 		`<data xsi:type="xsd:hexBinary">4142 4344</data>`:                                "ABCD",
 		`<c id="a">QUI=</c><c>Qw==</c><c href="#a"/><c href="#a"/>`:                      "ABCABAB",
 		`<c href="#b"/><c href="#a"/><m id="a">Q0Q=</m><m id="b">QUI=</m>`:               "ABCD",
+		"<c><data>QUI=</data><more>1</more></c><c><data>Q0Q=</data><more>0</more></c>":   "ABCD",
 		"<data/>": "",
 	} {
 		if got, err := large(response(content)); err != nil || got != want {
@@ -92,6 +93,7 @@ func TestLargeValueForms(t *testing.T) {
 func TestDoubtfulLargeValuesAreRefused(t *testing.T) {
 	for _, content := range []string{
 		"", "<result><key/></result>", `<data xsi:nil="1"/>`, "<data>QUJDR</data>", "<data>plain text!</data>",
+		"<size>5000</size><data>QQ==</data>", "<data>QQ==</data><more>true</more>", `<data>QQ==</data><EOF xsi:type="xsd:int">0</EOF>`,
 		"<mystery>1234</mystery><data>QQ==</data>", `<c href="#a"/>`, `<c href="#a"/><m id="a"><c href="#a"/></m>`,
 	} {
 		got, err := large(response(content))
