@@ -28,20 +28,21 @@ type textReader struct {
 }
 
 func newTextReader(fields []field, configured int) textReader {
-	var message, internet, locale int
+	var message, internet, ansi, locale int
 	for i := range fields {
 		switch f := &fields[i]; f.key.ID {
 		case pid.MessageCodePage:
 			message = eightBitCodePage(f.Value)
 		case pid.InternetCodePage:
-			internet = eightBitCodePage(f.Value)
+			number, _ := f.Value.Int()
+			internet, ansi = eightBitCodePage(f.Value), codepage.ANSI(int(number))
 		case pid.MessageLocaleID:
 			id, _ := f.Value.Int()
 			locale = codepage.ForLocale(int(id))
 		}
 	}
 	// Outlook keeps the text of a mail that came as ISO-2022-JP in Shift JIS.
-	own := cmp.Or(message, codepage.ANSI(internet), locale)
+	own := cmp.Or(message, ansi, locale)
 	named := own != 0 && (message != 0 || internet != codepage.UTF8)
 	return textReader{codePage: cmp.Or(own, configured), named: named, internet: internet, configured: configured}
 }

@@ -179,6 +179,20 @@ func TestAnAwkwardItemIsTheSameInRandomForms(t *testing.T) {
 	}
 }
 
+func TestEightBitTextFollowsTheInternetCodePage(t *testing.T) {
+	source, want := swapsim.NewMailbox("anna", swapsim.English), map[string]string{}
+	for page, text := range map[int][2]string{
+		51949: {"\xbe\xc8\xb3\xe7", "안녕"}, 50225: {"\xbe\xc8\xb3\xe7", "안녕"}, 54936: {"\xc4\xe3\xba\xc3", "你好"}, 28599: {"da\xf0", "dağ"},
+	} {
+		want[source.Add(swapsim.Inbox, bag.New().Set(0x001A001E, "IPM.Note").Set(0x3FDE0003, page).Set(0x0037001E, text[0]))] = text[1]
+	}
+	for id, item := range sameInEveryForm(t, source, swapsim.Forms()) {
+		if got := item.Props.Text(pid.Subject); got != want[id] {
+			t.Errorf("got %q, want %q", got, want[id])
+		}
+	}
+}
+
 func TestFoldersInEveryForm(t *testing.T) {
 	source := swapsim.NewMailbox("anna", swapsim.German)
 	shared := source.AddFolder(swapsim.Inbox, "Pläne", "IPF.Note")

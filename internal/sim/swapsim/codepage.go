@@ -17,8 +17,11 @@ var ansiPages = map[int64]encoding.Encoding{
 	1253: charmap.Windows1253, 1254: charmap.Windows1254, 1255: charmap.Windows1255, 1256: charmap.Windows1256,
 	1257: charmap.Windows1257, 1258: charmap.Windows1258, 932: japanese.ShiftJIS, 936: simplifiedchinese.GBK,
 	949: korean.EUCKR, 950: traditionalchinese.Big5,
-	20866: charmap.Windows1251, 28592: charmap.Windows1250, 28595: charmap.Windows1251,
-	28597: charmap.Windows1253, 50220: japanese.ShiftJIS, 51932: japanese.ShiftJIS,
+	20866: charmap.Windows1251, 21866: charmap.Windows1251, 28591: charmap.Windows1252, 28592: charmap.Windows1250,
+	28594: charmap.Windows1257, 28595: charmap.Windows1251, 28596: charmap.Windows1256, 28597: charmap.Windows1253,
+	28598: charmap.Windows1255, 28599: charmap.Windows1254, 28605: charmap.Windows1252,
+	50220: japanese.ShiftJIS, 50221: japanese.ShiftJIS, 51932: japanese.ShiftJIS,
+	50225: korean.EUCKR, 51949: korean.EUCKR, 52936: simplifiedchinese.GBK, 54936: simplifiedchinese.GBK,
 }
 
 // languagePages maps a locale's primary language to its code page.
