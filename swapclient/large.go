@@ -2,6 +2,7 @@ package swapclient
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -85,13 +86,13 @@ func (s *Store) readLarge(ctx context.Context, wanted announcement, out io.Write
 		}
 		mediaType, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
 		switch {
+		case (mediaType == "multipart/related" || mediaType == "application/dime") && bytes.Contains(head, []byte("Envelope")):
+			err = soap.FormError("the value is an attachment to the envelope, as " + mediaType)
 		case !s.client.habits.isEnvelope(mediaType, head):
 			answer.raw = &rawBody{mediaType: mediaType, head: string(head), openEnded: isOpenEnded(response)}
 			sum := crc32.NewIEEE()
 			answer.raw.size, err = body.WriteTo(io.MultiWriter(counted, sum))
 			answer.raw.sum = sum.Sum32()
-		case mediaType == "multipart/related", mediaType == "application/dime":
-			err = soap.FormError("the value is an attachment to the envelope, as " + mediaType)
 		case pid.ParseKey(wanted.key).Type&pid.Multi != 0:
 			answer.members, err = soap.DecodeList(body, counted)
 		default:

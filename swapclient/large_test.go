@@ -96,7 +96,7 @@ func TestAnEnvelopeIsNeverTheFile(t *testing.T) {
 	}
 	_, err := fileOf(t, script{"a/PR_ATTACH_DATA_BIN": raw(binaryType, faultEnvelope("no such key"))}, "PR_ATTACH_DATA_BIN!", "")
 	wantRule(t, err, MissingLargeValue)
-	_, err = fileOf(t, script{"a/PR_ATTACH_DATA_BIN": raw("multipart/related", "--b\r\n\r\n"+answer)}, "PR_ATTACH_DATA_BIN!", "")
+	_, err = fileOf(t, script{"a/PR_ATTACH_DATA_BIN": raw("multipart/related", "--b\r\n\r\n"+envelope(`<data href="cid:1"/>`))}, "PR_ATTACH_DATA_BIN!", "")
 	wantRule(t, err, UnreadableAnswer)
 }
 
