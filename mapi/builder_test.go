@@ -57,6 +57,7 @@ func TestAValueTakesItsKeysType(t *testing.T) {
 		want any // nil where the value is unreadable
 		raws []Raw
 	}{
+		{"PR_0x60000006", 12.5, []Raw{plain("125000"), stored("\x48\xe8\x01\x00\x00\x00\x00\x00")}},
 		{"PR_0x60000003", int64(-2147221233), []Raw{plain("2147746063"), plain(" -2147221233\n"), plain("0x8004010F"), stored("\x0f\x01\x04\x80")}},
 		{"PR_0x60000003", nil, []Raw{plain("1099511627776"), plain("many"), plain("1.5"), listOf("1", "2")}},
 		{"PR_HASATTACH", true, []Raw{plain("1"), plain("True"), plain("-1")}},

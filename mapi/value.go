@@ -32,8 +32,11 @@ func (b *Builder) typed(key pid.Key, raw Raw) (any, bool) {
 	case pid.Int32:
 		number, ok := raw.Int()
 		return int64(int32(number)), ok && math.MinInt32 <= number && number <= math.MaxUint32
-	case pid.Int64, pid.Currency:
+	case pid.Int64:
 		return raw.Int()
+	case pid.Currency: // in ten-thousandths ([MS-OXCDATA] 2.11.1)
+		number, ok := raw.Int()
+		return float64(number) / 10_000, ok
 	case pid.Float32, pid.Float64:
 		return raw.float()
 	case pid.Bool:
