@@ -59,7 +59,7 @@ func Read(item *mapi.Item, found *finding.List) Body {
 	if native == nativeText && b.Text.Write != nil {
 		return b // the server made any others from it
 	}
-	b.HTML = storedHTML(item)
+	b.HTML = storedHTML(item, found)
 	rtfLeads := native == nativeRTF || native != nativeHTML && item.Props.Bool(pid.RTFInSync)
 	if raw, _ := item.Props.Blob(pid.RTFCompressed); raw.Size() > 0 && (rtfLeads || b.HTML.Write == nil) {
 		b.fillFrom(richText{raw, rtf.Options{CodePage: item.CodePage, Attachments: placeholders(item)}}, found)

@@ -83,6 +83,14 @@ func TestChoice(t *testing.T) {
 	}
 }
 
+func TestHTMLInAnUnknownCodePageIsReported(t *testing.T) {
+	for codePage, want := range map[int64]bool{65000: true, 50225: true, 65001: false, 20127: false, 0: false} {
+		if _, found := read(mapi.Props{pid.HTML: blob("Gr+APwA3w-e"), pid.InternetCodePage: codePage}); found.Has(unknownCodePage) != want {
+			t.Errorf("code page %d: %v", codePage, found)
+		}
+	}
+}
+
 func TestPicturesAreReported(t *testing.T) {
 	b, found := read(mapi.Props{pid.RTFCompressed: stored(`{\rtf1{\pict\pngblip 8950}}`)})
 	if b.RTF.Write == nil || !found.Has(rtfPictures) {

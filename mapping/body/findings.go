@@ -8,6 +8,11 @@ var (
 		Summary: "The formatted text is damaged. What could be read arrives, and the damaged original is attached.",
 		Remedy:  "Open the item in Outlook before the old server goes, and check that no text is missing.",
 	}
+	unknownCodePage = finding.Rule{
+		Code: "unknown-code-page", Severity: finding.Changed,
+		Summary: "The HTML text is in a code page that cannot be converted, such as UTF-7. Letters outside ASCII may be garbled.",
+		Remedy:  "Look at the item in Zimbra. If its text is unreadable, copy it from Outlook.",
+	}
 	rtfPictures = finding.Rule{
 		Code: "rtf-pictures", Severity: finding.Changed,
 		Summary: "The formatted text holds pictures that Zimbra cannot show in place.",

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"e4l2zimbra/finding"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/codepage"
 	"e4l2zimbra/mapi/pid"
@@ -41,8 +42,8 @@ func storedText(item *mapi.Item) zimbraclient.Content {
 	return converted(sourceOf(item, pid.Body, func(mapi.Blob) encoding.Encoding { return itemEncoding(item) }).write)
 }
 
-func storedHTML(item *mapi.Item) zimbraclient.Content {
-	html := sourceOf(item, pid.HTML, func(raw mapi.Blob) encoding.Encoding { return htmlEncoding(item, raw) })
+func storedHTML(item *mapi.Item, found *finding.List) zimbraclient.Content {
+	html := sourceOf(item, pid.HTML, func(raw mapi.Blob) encoding.Encoding { return htmlEncoding(item, raw, found) })
 	return converted(func(w io.Writer) error {
 		relabelled := &charsetWriter{w: w}
 		return cmp.Or(html.write(relabelled), relabelled.Close())
@@ -75,10 +76,12 @@ func (n withoutNUL) Write(p []byte) (int, error) {
 
 // htmlEncoding trusts the item above the HTML, whose label is often left over
 // from before a conversion. Outlook's "ASCII" says nothing of other bytes.
-func htmlEncoding(item *mapi.Item, raw mapi.Blob) encoding.Encoding {
+func htmlEncoding(item *mapi.Item, raw mapi.Blob, findings *finding.List) encoding.Encoding {
 	stated := int(item.Props.Int(pid.InternetCodePage))
 	if found, ok := codepage.Encoding(stated); ok && stated != asciiCodePage {
 		return found
+	} else if !ok && stated > 0 && raw.Size() > 0 {
+		findings.Add(unknownCodePage, "code page %d", stated)
 	}
 	head := make([]byte, min(raw.Size(), headSize))
 	n, _ := raw.Open().ReadAt(head, 0) // a failure shows when the body is read
