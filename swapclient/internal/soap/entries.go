@@ -1,6 +1,7 @@
 package soap
 
 import (
+	"bytes"
 	"io"
 	"strings"
 
@@ -42,14 +43,15 @@ func Decode(source io.Reader, handler Handler) (Summary, error) {
 
 type decoder struct {
 	*reader
-	handler  Handler
-	summary  Summary
-	failure  *Fault
-	holders  int
-	open     []int          // holders that have had an entry
-	queue    []func() error // what waits for a forward reference
-	detached []mapi.Raw     // elements of the body that have an id
-	rooted   bool           // the body has an element without one
+	handler    Handler
+	summary    Summary
+	failure    *Fault
+	holders    int
+	open       []int          // holders that have had an entry
+	queue      []func() error // what waits for a forward reference
+	detached   []mapi.Raw     // elements of the body that have an id
+	rooted     bool           // the body has an element without one
+	isResponse bool           // by its name
 }
 
 // The children that make an entry or a result.
@@ -92,7 +94,7 @@ func (d *decoder) newElement(holder int, isResult bool) element {
 func (d *decoder) bodyElement() error {
 	attrs := d.attributes()
 	if len(attrs.id) == 0 {
-		d.rooted = true
+		d.rooted, d.isResponse = true, bytes.HasSuffix(d.scanner.Local(), []byte("Response"))
 		return d.stream(0)
 	}
 	isTarget := d.refs.awaited[newID(attrs.id)]
@@ -103,12 +105,23 @@ func (d *decoder) bodyElement() error {
 	return err
 }
 
+// partDepth is below Envelope, Body and the response.
+const partDepth = 4
+
+// isOptions tells one struct from a list of entries that happens to have the name.
+func isOptions(raw mapi.Raw) bool {
+	_, hasKey := raw.Member("key")
+	return hasKey
+}
+
 // stream reads the element that has just started.
 func (d *decoder) stream(holder int) error {
-	if attrs := d.attributes(); len(attrs.id) > 0 || len(attrs.href) > 0 {
+	// The request's options have the shape of an entry, and may come back as a part.
+	isEcho := d.isResponse && d.scanner.Depth() == partDepth && string(d.scanner.Local()) == "options"
+	if attrs := d.attributes(); len(attrs.id) > 0 || len(attrs.href) > 0 || isEcho {
 		isTarget := d.refs.awaited[newID(attrs.id)]
 		raw, err := d.value()
-		if err != nil || isTarget { // a target is read where it was referred to
+		if err != nil || isTarget || isEcho && isOptions(raw) { // a target is read where it was referred to
 			return err
 		}
 		return d.whenResolved(func() error { return d.resolveAndWalk(holder, raw) })

@@ -39,6 +39,8 @@ func TestOneEntryInManyForms(t *testing.T) {
 		"<?xml version='1.0' encoding='ISO-8859-1'?>" + response(strings.Replace(entry, "ü", "\xfc", 1)),
 		response("<n:E><n:Value>&#252; <![CDATA[< &]]></n:Value ><extra>1</extra><n:Key> k </n:Key><status/></n:E>"),
 		response("<return><message>fine</message><key>0</key></return><e><key>k</key><value>&#xFC; < &amp;</value></e>"),
+		response("<options><key>o</key><value/><status/></options>" + entry),
+		response("<options>" + entry + "</options>"),
 		response("<result><key>k</key><value>ü &lt; &</value></result>"),
 		envelope(`<r><e href="#a"/></r><multiRef id="a"><key href="#b"/><value href="#a-rather-long-identifier"/></multiRef><m id="b">k</m><m id="a-rather-long-identifier">ü &lt; &</m>`),
 		envelope(`<multiRef id="a"><key>k</key><value>ü &lt; &</value></multiRef><r><e enc:ref="a"/></r>`),
