@@ -69,12 +69,15 @@ func (u *unmarked) stored(key pid.Key, raw Raw) (string, bool) {
 	if isUnicodeKey(key) {
 		plain = u.plainUnicode
 	}
-	if !isFramed(raw) && (!u.base64Text || plain) {
+	// A body can be one word between line ends too.
+	if (!u.base64Text || plain) && (!isFramed(raw) || oneWord.MatchString(raw.Text)) {
 		return "", false
 	}
 	data, ok := fromBase64(raw.Text)
 	return string(data), ok && isStoredText(string(data)) || strings.Trim(raw.Text, "\n") == ""
 }
+
+var oneWord = regexp.MustCompile(`^\n+([A-Z]?[a-z]+|[A-Z]+|[0-9]+)\n+$`)
 
 // isFramed reports whether a value has the line ends that ZSI puts around base64 of no stated type.
 func isFramed(raw Raw) bool {
@@ -108,7 +111,7 @@ func (u *unmarked) mayBeEncoded(raw Raw) bool {
 		return false
 	}
 	data, ok := fromBase64(text)
-	return ok && isStoredText(string(data)) && (padded || u.base64Text || noWord.MatchString(text))
+	return ok && isStoredText(string(data)) && (padded || u.base64Text || isFramed(raw) || noWord.MatchString(text))
 }
 
 var notBase64 = regexp.MustCompile(`[^A-Za-z0-9+/=\r\n]`)

@@ -42,6 +42,7 @@ func TestAStringThatLooksLikeBase64(t *testing.T) {
 		{[]Entry{note, entry("PR_SUBJECT", plain("Test"))}, "Test", false},
 		{[]Entry{note, entry("PR_SUBJECT", plain("LastName"))}, "LastName", false},
 		{[]Entry{note, entry("PR_SUBJECT", declared("\nTest\n"))}, "\nTest\n", false},
+		{[]Entry{note, entry("PR_SUBJECT", plain("\nTest\n"))}, "\nTest\n", true},
 		{[]Entry{note, entry("PR_SUBJECT", plain("\nTfxsbGVy\n"))}, "Müller", false},
 		{[]Entry{note, entry("PR_SUBJECT", plain("TfxsbGVy"))}, "TfxsbGVy", true},
 		{[]Entry{note, entry("PR_SUBJECT", declared("R3L832U="))}, "R3L832U=", true},
