@@ -23,6 +23,7 @@ type call struct {
 	patience  time.Duration // the longest silence
 	limit     int64         // the most bytes of the answer
 	observed  bool
+	entries   int // about how many the object has
 }
 
 // decode makes a call and hands the entries of its answer on.

@@ -56,7 +56,7 @@ func TestRowsAndInlineSizeAreBounded(t *testing.T) {
 	wantRule(t, new(entryList).Entry(0, mapi.Entry{}, maxInlineSize+1), OverLimit)
 
 	nearlyFull := &itemReader{Store: script{"m": entries("Type", 5)}.store(t), size: maxInlineSize}
-	_, err = nearlyFull.object(t.Context(), "m")
+	_, err = nearlyFull.object(t.Context(), "m", messageEntries)
 	wantRule(t, err, OverLimit)
 }
 

@@ -16,7 +16,7 @@ import (
 // one call at a time. Large values go to the spool.
 func (s *Store) Item(ctx context.Context, id string, spool mapi.Spool) (*mapi.Item, error) {
 	r := &itemReader{Store: s, spool: spool}
-	message, err := r.object(ctx, id)
+	message, err := r.object(ctx, id, messageEntries)
 	if err == nil && (message.kind == folderType || message.kind == storeType) {
 		err = UnreadableAnswer.With("the object is a folder, not an item")
 	}
@@ -44,10 +44,16 @@ type object struct {
 	rows    []object // with entries only where they have no id
 }
 
-func (r *itemReader) object(ctx context.Context, id string) (object, error) {
+// About how many entries a message has, and a recipient or an attachment.
+const (
+	messageEntries = 96
+	partEntries    = 24
+)
+
+func (r *itemReader) object(ctx context.Context, id string, usualEntries int) (object, error) {
 	found := object{id: id}
 	call := r.call(wsdl.GetObject, id, r.client.options.StallTimeout, maxObjectAnswer)
-	call.observed = true
+	call.observed, call.entries = true, usualEntries
 	own, _, err := r.getObject(ctx, call, maxChildren, func(id string, entries []mapi.Entry) error {
 		row := object{id: id, kind: typeOf(entries)}
 		if id == "" {
@@ -83,7 +89,7 @@ func (r *itemReader) child(ctx context.Context, row object) (object, error) {
 	if slices.Contains(r.path, row.id) {
 		return row, OverLimit.With("the item contains itself")
 	}
-	child, err := r.object(ctx, row.id)
+	child, err := r.object(ctx, row.id, partEntries)
 	if errors.Is(err, ErrNotFound) {
 		return child, UnreadableChild.With("object %s was not found", printable(row.id))
 	}

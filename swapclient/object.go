@@ -166,12 +166,10 @@ func (o *objectReader) take(row *entryList) error {
 	return o.child(id, row.entries)
 }
 
-const usualEntries = 96
-
 // getObject gives an object's own entries, and hands on each distinct row.
 func (s *Store) getObject(ctx context.Context, call call, maxRows int, child func(id string, entries []mapi.Entry) error) (entryList, soap.Summary, error) {
 	o := &objectReader{wanted: call.args.Object, client: s.client, child: child, count: rowCounter{limit: maxRows}}
-	rows := &grouper{startsRow: o.startsRow, take: o.take, spare: make([]mapi.Entry, 0, usualEntries)}
+	rows := &grouper{startsRow: o.startsRow, take: o.take, spare: make([]mapi.Entry, 0, call.entries)}
 	summary, err := s.client.decode(ctx, call, rows)
 	if err == nil {
 		err = rows.finish()

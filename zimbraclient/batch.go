@@ -79,7 +79,10 @@ func (b *Batch) Expect(size int64) {
 	if b.xml != nil || size < bufferStep/8 || steps >= len(writersBySteps) {
 		return
 	}
-	if b.xml, _ = writersBySteps[steps].Get().(*xmlWriter); b.xml == nil {
+	for roomy := steps; roomy < len(writersBySteps) && b.xml == nil; roomy++ {
+		b.xml, _ = writersBySteps[roomy].Get().(*xmlWriter)
+	}
+	if b.xml == nil {
 		b.xml = &xmlWriter{buf: *bytes.NewBuffer(make([]byte, 0, steps*bufferStep))}
 	}
 }

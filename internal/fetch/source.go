@@ -26,7 +26,7 @@ type Source struct {
 	spoolDir string
 
 	limiter *limiter
-	workers *semaphore.Weighted
+	tasks   chan func() // for the workers
 	budget  *semaphore.Weighted
 	pace    pace
 
@@ -44,7 +44,7 @@ func ClientOptions(cfg *config.Config) (swapclient.Options, error) {
 	}, err
 }
 
-// Connect reads the server's WSDL.
+// Connect reads the server's WSDL, and starts the workers, which end with ctx.
 func Connect(ctx context.Context, cfg *config.Config, patience triage.Patience) (*Source, error) {
 	options, err := ClientOptions(cfg)
 	if err != nil {
@@ -56,12 +56,15 @@ func Connect(ctx context.Context, cfg *config.Config, patience triage.Patience) 
 		patience: patience,
 		spoolDir: filepath.Join(cfg.State, "spool"),
 		limiter:  newLimiter(cfg.Source.MaxConnections),
-		workers:  semaphore.NewWeighted(int64(cfg.Source.MaxConnections)),
+		tasks:    make(chan func()),
 		budget:   semaphore.NewWeighted(budgetBytes),
 		pace:     newPace(cfg.Limits),
 	}
 	if err := prepareSpoolDir(source.spoolDir); err != nil {
 		return nil, err
+	}
+	for range cfg.Source.MaxConnections {
+		go source.work(ctx)
 	}
 	options.Observe = source.limiter.observe
 	if len(cfg.Mailboxes) > 0 && source.login.Username == "" {
@@ -71,6 +74,18 @@ func Connect(ctx context.Context, cfg *config.Config, patience triage.Patience) 
 		return swapclient.Dial(ctx, options, source.login)
 	})
 	return source, err
+}
+
+// work outlives its tasks, since growing a new goroutine's stack for each item is costly.
+func (s *Source) work(ctx context.Context) {
+	for {
+		select {
+		case task := <-s.tasks:
+			task()
+		case <-ctx.Done():
+			return
+		}
+	}
 }
 
 // Address names the server in the checkpoint: host and port, without the

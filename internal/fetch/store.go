@@ -89,14 +89,12 @@ func (s *Store) Fetch(ctx context.Context, object string, take func(Item, error)
 	if err := spend(ctx, s.source.pace.items, 1); err != nil {
 		return err
 	}
-	if err := s.source.workers.Acquire(ctx, 1); err != nil {
-		return err
+	select {
+	case s.source.tasks <- func() { take(persist(ctx, s.source, func() (Item, error) { return s.fetch(ctx, object) })) }:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
 	}
-	go func() {
-		defer s.source.workers.Release(1)
-		take(persist(ctx, s.source, func() (Item, error) { return s.fetch(ctx, object) }))
-	}()
-	return nil
 }
 
 func (s *Store) fetch(ctx context.Context, object string) (Item, error) {
