@@ -251,7 +251,7 @@ func TestAHeldCheckpointIsDoneWithout(t *testing.T) {
 func TestWhatCannotBeReadIsNoPass(t *testing.T) {
 	s := newScene(t, swapsim.Options{})
 	s.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Mischief {
-		if slices.Contains(call.Requests, "Download") {
+		if slices.Contains(call.Requests, "GetMsgRequest") {
 			_ = s.box.DeleteFolder("/Project")
 		}
 		return zimbrasim.Mischief{}
