@@ -115,10 +115,7 @@ func describe(cases []Case) (lines []string) {
 	}
 	for _, detail := range details {
 		names := slices.DeleteFunc(places[detail], func(name string) bool { return name == "" })
-		line := strings.Join(names[:min(len(names), mostNames)], ", ")
-		if len(names) > mostNames {
-			line += " and " + human.Count(len(names)-mostNames) + " more"
-		}
+		line := human.List(names, mostNames)
 		if line != "" && detail != "" {
 			line += ": "
 		}

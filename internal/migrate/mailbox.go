@@ -3,14 +3,13 @@ package migrate
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"log/slog"
-	"strings"
 	"sync"
 	"sync/atomic"
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/console/human"
 	"e4l2zimbra/internal/fetch"
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/internal/sink"
@@ -97,9 +96,10 @@ func (r *mailboxRun) work(ctx context.Context, to sink.Sink) (err error) {
 		return err
 	}
 	tree, err := r.awaitTree(ctx)
-	if err != nil && triage.Sort(err).Rule == triage.SourceFault {
-		return storeUnreadable.With("%v", err)
-	} else if err != nil {
+	if err != nil {
+		if triage.Sort(err).Rule == triage.SourceFault {
+			return storeUnreadable.With("%v", err)
+		}
 		return err
 	}
 	r.begun = true
@@ -139,7 +139,8 @@ func (r *mailboxRun) chooseFolders(tree []mapi.Folder) {
 	for _, source := range tree {
 		folder := r.plan.Of(source.ID)
 		if !r.job.Includes(folder) {
-			if r.coverage = min(r.coverage, sink.Chosen); source.Role != mapi.RoleTop {
+			r.coverage = min(r.coverage, sink.Chosen)
+			if source.Role != mapi.RoleTop {
 				leftOut = append(leftOut, folder.SourcePath.String())
 			}
 			continue
@@ -155,16 +156,9 @@ func (r *mailboxRun) chooseFolders(tree []mapi.Folder) {
 		}
 	}
 	if len(leftOut) > 0 {
-		r.job.Report.Note("", foldersFilteredOut.With("%s", firstFew(leftOut)))
+		const mostNamed = 10
+		r.job.Report.Note("", foldersFilteredOut.With("%s", human.List(leftOut, mostNamed)))
 	}
-}
-
-func firstFew(paths []string) string {
-	const few = 10
-	if len(paths) > few {
-		return fmt.Sprintf("%s and %d more", strings.Join(paths[:few], ", "), len(paths)-few)
-	}
-	return strings.Join(paths, ", ")
 }
 
 func (r *mailboxRun) reportFolder(folder *folders.Target) {

@@ -51,6 +51,14 @@ func Count(n int) string {
 	return digits
 }
 
+// List writes the first names, and counts the others: "a, b and 3 more".
+func List(names []string, most int) string {
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return strings.Join(names[:most], ", ") + " and " + Count(len(names)-most) + " more"
+}
+
 // Plural writes a count with its English noun: "1 item", "2 mailboxes".
 func Plural(n int, noun string) string {
 	switch {

@@ -21,3 +21,11 @@ func TestText(t *testing.T) {
 		}
 	}
 }
+
+func TestList(t *testing.T) {
+	for most, want := range map[int]string{1: "a and 2 more", 3: "a, b, c", 4: "a, b, c"} {
+		if got := List([]string{"a", "b", "c"}, most); got != want {
+			t.Errorf("at most %d: %q, want %q", most, got, want)
+		}
+	}
+}
