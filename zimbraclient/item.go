@@ -42,6 +42,20 @@ type Content struct {
 	Write func(io.Writer) error
 }
 
+// Measure gives the exact size by writing the content once, and holds none of it.
+func (c Content) Measure() (int64, error) {
+	var size byteCount
+	err := c.Write(&size)
+	return int64(size), err
+}
+
+type byteCount int64
+
+func (c *byteCount) Write(data []byte) (int, error) {
+	*c += byteCount(len(data))
+	return len(data), nil
+}
+
 // Message is a mail as Zimbra stores it.
 type Message struct {
 	// Flags has Zimbra's letters in this order: u unread, f flagged, r replied,

@@ -71,18 +71,11 @@ func (t tally) Put(_ context.Context, parcel *sink.Parcel) {
 func measure(documents []zimbraclient.Content) (total, largest int64, err error) {
 	defer triage.Contain(&err)
 	for _, document := range documents {
-		var size byteCount
-		if err := document.Write(&size); err != nil {
+		size, err := document.Measure()
+		if err != nil {
 			return 0, 0, err
 		}
-		total, largest = total+int64(size), max(largest, int64(size))
+		total, largest = total+size, max(largest, size)
 	}
 	return total, largest, nil
-}
-
-type byteCount int64
-
-func (c *byteCount) Write(data []byte) (int, error) {
-	*c += byteCount(len(data))
-	return len(data), nil
 }

@@ -113,18 +113,10 @@ func (m *message) shownFiles(files []File) (func(File) bool, error) {
 	}, err
 }
 
-// measured learns a size by writing once, so that nothing is held in memory.
 func measured(write func(io.Writer) error) zimbraclient.Content {
-	var size counter
-	_ = write(&size) // a failure comes again when the message is written
-	return zimbraclient.Content{Size: int64(size), Write: write}
-}
-
-type counter int64
-
-func (c *counter) Write(data []byte) (int, error) {
-	*c += counter(len(data))
-	return len(data), nil
+	content := zimbraclient.Content{Write: write}
+	content.Size, _ = content.Measure() // a failure comes again when the message is written
+	return content
 }
 
 var errFull = errors.New("buffer is full")
