@@ -46,8 +46,12 @@ func words(text string) string { return strings.Join(strings.Fields(text), " ") 
 // since Zimbra writes each message out anew. Once that has changed a message's
 // bytes, decoding comes first, which spares the second download.
 func (m *mailbox) messageDifference(ctx context.Context, content zimbraclient.Content, one *held) (string, error) {
-	if !m.rewritten.Load() || one.bundle != nil {
-		if same, err := m.hasSameBytes(ctx, content, one); same || err != nil {
+	bundled, err := one.bundle.digest(ctx, m.zimbra, one.id)
+	if err != nil {
+		return "", err
+	}
+	if bundled != "" || !m.rewritten.Load() {
+		if same, err := m.hasSameBytes(ctx, content, one.id, bundled); same || err != nil {
 			return "", err
 		}
 	}
@@ -56,7 +60,7 @@ func (m *mailbox) messageDifference(ctx context.Context, content zimbraclient.Co
 	if err := stream(content.Write, func(r *bufio.Reader) { want, unparsed = messageFacts(r) }); err != nil {
 		return "", err
 	}
-	_, err := triage.Persist(ctx, m.zimbra.Patience, func() (any, error) {
+	_, err = triage.Persist(ctx, m.zimbra.Patience, func() (any, error) {
 		return nil, stream(func(w io.Writer) error { return m.zimbra.Download(ctx, one.id, w) },
 			func(r *bufio.Reader) { got, garbled = messageFacts(r) })
 	})
@@ -68,24 +72,22 @@ func (m *mailbox) messageDifference(ctx context.Context, content zimbraclient.Co
 		m.rewritten.CompareAndSwap(false, difference == "")
 		return difference, nil
 	}
-	if same, err := m.hasSameBytes(ctx, content, one); same || err != nil {
+	if same, err := m.hasSameBytes(ctx, content, one.id, bundled); same || err != nil {
 		return "", err
 	}
 	return "the bytes differ, and cannot be read as MIME", nil
 }
 
 // hasSameBytes leaves out the stamp, which is the first line of a stored message.
-func (m *mailbox) hasSameBytes(ctx context.Context, content zimbraclient.Content, one *held) (bool, error) {
+// It downloads the message unless a bundle has given its digest.
+func (m *mailbox) hasSameBytes(ctx context.Context, content zimbraclient.Content, id zimbraclient.ID, bundled string) (bool, error) {
 	want, err := digestOf(content.Write)
-	if err != nil {
-		return false, err
+	if err != nil || bundled != "" {
+		return err == nil && bundled == want, err
 	}
-	got, err := one.bundle.digest(ctx, m.zimbra, one.id)
-	if got == "" && err == nil {
-		got, err = triage.Persist(ctx, m.zimbra.Patience, func() (string, error) {
-			return digestOf(func(w io.Writer) error { return m.zimbra.Download(ctx, one.id, &afterFirstLine{Writer: w}) })
-		})
-	}
+	got, err := triage.Persist(ctx, m.zimbra.Patience, func() (string, error) {
+		return digestOf(func(w io.Writer) error { return m.zimbra.Download(ctx, id, &afterFirstLine{Writer: w}) })
+	})
 	return got == want, err
 }
 
