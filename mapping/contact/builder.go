@@ -109,11 +109,15 @@ func (b *builder) note(label, value string) {
 
 // noteUnlessRepeated keeps a text that Outlook makes of other fields, where it says more than the card.
 func (b *builder) noteUnlessRepeated(label string, id pid.ID) {
+	text := b.text(id)
+	if text == "" {
+		return
+	}
 	known := append([]string{b.fileAs}, b.details...)
 	for _, attr := range b.attrs {
 		known = append(known, attr.Value)
 	}
-	if text := b.text(id); !repeats(text, strings.Join(known, " ")) {
+	if !repeats(text, strings.Join(known, " ")) {
 		b.note(label, text)
 	}
 }
