@@ -67,6 +67,9 @@ func TestEmbeddedItemsCanBeImported(t *testing.T) {
 		if _, files := attached(t, embedded); files[0].Name != want[0] || !strings.Contains(string(files[0].Data), want[1]) {
 			t.Errorf("%s gives %s: %s", class, files[0].Name, files[0].Data)
 		}
+		if len(embedded.Attachments) > 0 {
+			t.Errorf("%s: the source item has changed", class)
+		}
 	}
 }
 
