@@ -8,7 +8,10 @@ import (
 	"strings"
 )
 
-const version = "10.1.3_GA_0000 zimbrasim"
+const (
+	version    = "10.1.3_GA_0000 zimbrasim"
+	defaultCOS = "e00428a1-0c00-11d9-836a-000d93afea2a"
+)
 
 func (c *call) hostname() string {
 	base, err := url.Parse(c.baseURL)
@@ -91,6 +94,7 @@ func (c *call) getAccountInfo(request, response *element) {
 	a := c.needAccount(request.needChild("account"))
 	response.addText("name", a.Address)
 	addAttrs(response, "a", "n", c.accountAttrs(a), "zimbraId,zimbraMailHost")
+	response.addNew("cos", "id", defaultCOS, "name", "default")
 	response.addText("soapURL", c.baseURL+"/service/soap/")
 	response.addText("adminSoapURL", c.baseURL+adminPath+"/")
 	response.addText("publicMailURL", c.baseURL)

@@ -17,6 +17,7 @@ type node struct {
 	XMLName  xml.Name
 	Attrs    []xml.Attr `xml:",any,attr"`
 	Text     string     `xml:",chardata"`
+	Comment  string     `xml:",comment"`
 	Children []node     `xml:",any"`
 }
 

@@ -18,25 +18,135 @@ import (
 	"e4l2zimbra/internal/shareddata"
 )
 
-var leftOut = map[int]string{
-	52: "REST import is not simulated",
-	53: "reads what 52 imported",
-	87: "SaveDocument is not simulated",
-	88: "SaveDocument is not simulated",
-	89: "SaveDocument is not simulated",
-	93: "Sync is not simulated",
-	94: "Sync is not simulated",
+// recording is a run of recorded pairs, which are replayed in order on a new server.
+type recording struct {
+	dir         string // "zimbra" or "zimbra/ldap"
+	first, last int
+	// options need not name the accounts that send the requests.
+	options Options
+	// prepare makes the calls that came before a pair but were not recorded.
+	// It is logged in as the pair's sender.
+	prepare func(r *replay, pair int)
+	// leftOut has the reason why a pair is not sent.
+	leftOut map[int]string
+	// notCompared names attributes ("m@s") and elements ("crumb") of a pair's answer.
+	notCompared map[int][]string
 }
 
-// notCompared has the sizes of messages that JavaMail composed, and the change
-// numbers after requests that Zimbra splits into more transactions than the simulator.
-var notCompared = map[int][]string{78: {"appt@s"}, 125: {"m@s", "change@token"}, 129: {"change@token"}, 130: {"change@token"}}
+// everyPair is a key of notCompared.
+const everyPair = 0
 
 // replay holds what the recording's server had from outside the recorded pairs.
 type replay struct {
 	*site
+	dir   string
 	clock atomic.Int64
 	aid   string
+	// standIns replace text in requests, such as a recorded account's id.
+	standIns map[string]string
+}
+
+// recordedPair is a row of index.tsv.
+type recordedPair struct {
+	number             int
+	name, sender, path string
+	status             string
+}
+
+func (g recording) replay(t *testing.T) {
+	r := &replay{dir: shareddata.Dir(t, g.dir), standIns: map[string]string{}}
+	r.clock.Store(1799090000)
+	g.options.Now = func() time.Time { return time.Unix(r.clock.Load(), 0) }
+	r.site = newSite(t, g.options)
+	r.locked(func() { r.addAccount(Account{Address: "admin@example.com"}).admin = true })
+	pairs := slices.DeleteFunc(r.index(), func(p recordedPair) bool { return p.number < g.first || p.number > g.last })
+	expect(t, "recorded pairs", len(pairs), g.last-g.first+1)
+	for _, p := range pairs {
+		if p.sender != "" {
+			r.locked(func() { r.addAccount(Account{Address: p.sender}) })
+		}
+	}
+	for _, p := range pairs {
+		if g.leftOut[p.number] != "" {
+			continue
+		}
+		r.clock.Add(1)
+		r.site = r.withToken("")
+		if p.sender != "" {
+			r.site = r.as(p.sender)
+		}
+		if g.prepare != nil {
+			g.prepare(r, p.number)
+		}
+		r.compare(p, slices.Concat(g.notCompared[everyPair], g.notCompared[p.number]))
+	}
+}
+
+func (r *replay) read(name string) []byte {
+	data, err := os.ReadFile(filepath.Join(r.dir, name))
+	must(r.t, err)
+	return data
+}
+
+func (r *replay) index() (pairs []recordedPair) {
+	for _, row := range strings.Split(strings.TrimSpace(string(r.read("index.tsv"))), "\n")[1:] {
+		fields := strings.Split(row, "\t")
+		p := recordedPair{name: fields[0], status: fields[3]}
+		number, _, _ := strings.Cut(p.name, "-")
+		p.number, _ = strconv.Atoi(number)
+		_, p.path, _ = strings.Cut(fields[2], " ")
+		if fields[1] != "-" {
+			p.sender = fields[1] + "@example.com"
+		}
+		pairs = append(pairs, p)
+	}
+	return pairs
+}
+
+func (r *replay) compare(p recordedPair, notCompared []string) {
+	var status int
+	var got, want any
+	if strings.HasSuffix(p.path, "soap") {
+		var answer []byte
+		status, answer = r.send(http.MethodPost, p.path, http.Header{}, r.localise(r.read(p.name+".request.xml")))
+		recorded := parseNode(r.t, r.read(p.name+".response.xml"))
+		got, want = outline(elideLike(recorded, parseNode(r.t, answer)), notCompared), outline(recorded, notCompared)
+	} else {
+		_, recorded, _ := bytes.Cut(r.read(p.name+".response.http"), []byte("\r\n\r\n"))
+		var answer string
+		status, answer = r.sendHTTP(r.localise(r.read(p.name + ".request.http")))
+		got, want = normalise(answer), normalise(string(recorded))
+	}
+	expect(r.t, p.name, strconv.Itoa(status), p.status)
+	if diff := cmp.Diff(want, got); diff != "" {
+		r.t.Errorf("%s (-recorded +simulated):\n%s", p.name, diff)
+	}
+}
+
+// elideLike takes out of an answer the settings for which the recorded one has an ELIDED comment.
+func elideLike(recorded, simulated node) node {
+	var kept []node
+	for _, child := range simulated.Children {
+		twin := slices.IndexFunc(recorded.Children, func(n node) bool { return n.label() == child.label() })
+		switch {
+		case twin >= 0:
+			kept = append(kept, elideLike(recorded.Children[twin], child))
+		case !strings.Contains(recorded.Comment, "ELIDED"):
+			kept = append(kept, child)
+		}
+	}
+	simulated.Children = kept
+	return simulated
+}
+
+// label is the element's name and that of the setting which it holds.
+func (n node) label() string {
+	for _, a := range n.Attrs {
+		if a.Name.Local == "n" || a.Name.Local == "name" {
+			return n.XMLName.Local + " " + a.Value
+		}
+	}
+	return n.XMLName.Local
 }
 
 // skipTo uses up the numbers that went to what is not recorded or not simulated.
@@ -47,104 +157,6 @@ func (r *replay) skipTo(change, lastID int) {
 			box.nextID()
 		}
 	})
-}
-
-func recordedMail(subject, id string) string {
-	return "From: Carol <carol@example.com>\r\nSubject: " + subject + "\r\nMessage-ID: <" + id + "@example.com>\r\nX-Filler: " +
-		strings.Repeat("x", 69) + "\r\n\r\nBody text.\r\n"
-}
-
-func monthEnd(uid, day string) string {
-	return setAppointment("", `<m><inv><content>`+icalendar("UID:"+uid, "SUMMARY:"+uid, "DESCRIPTION:Agenda",
-		"DTSTART;TZID=Europe/Berlin:20260131T090000", "DTEND;TZID=Europe/Berlin:20260131T093000",
-		"RRULE:FREQ=MONTHLY;COUNT=4;BYMONTHDAY="+day)+`</content></inv></m>`)
-}
-
-// prepare makes the calls that came before a pair but were not recorded.
-func (r *replay) prepare(pair int) {
-	switch pair {
-	case 4:
-		r.ExpireTokens()
-	case 46:
-		r.skipTo(51, 311)
-	case 56:
-		r.skipTo(55, 318)
-	case 61:
-		r.soap("%s", batch(addMsg(`l="4"`, recordedMail("Hello", "junk")), addMsg(`l="3"`, recordedMail("Hello", "junk"))))
-	case 63:
-		r.aid = r.upload("", "p.png", "image/png", pngSignature+strings.Repeat("p", 70-len(pngSignature)))
-	case 71:
-		r.soap(`<CreateFolderRequest><folder name="Second" l="1" view="appointment"/></CreateFolderRequest>`)
-	case 77:
-		r.aid = r.upload("", "note.txt", "text/plain", "attached text\n")
-	case 90:
-		r.skipTo(93, 367)
-	case 98:
-		r.skipTo(6, 261)
-	case 99:
-		r.skipTo(2, 257)
-		lock := &r.Mailbox("erin@example.com").box.lock
-		lock.Lock()
-		lock.waiters.Store(maxWaiters)
-	case 105:
-		r.soap("%s", monthEnd("month-31-plain", "31"))
-		r.soap("%s", monthEnd("month-last", "-1"))
-	case 126:
-		r.skipTo(30, 277)
-	case 131:
-		r.skipTo(41, 279)
-	}
-}
-
-func recordedOptions(r *replay) Options {
-	options := Options{Now: func() time.Time { return time.Unix(r.clock.Load(), 0) }}
-	for name := range strings.FieldsSeq("admin alice bob carol brief dave erin frank load30 load31 load32") {
-		options.Users = append(options.Users, Account{Address: name + "@example.com", Password: "test-password"})
-	}
-	options.Users = append(options.Users, Account{Address: "small@example.com", Quota: 2000, ContactLimit: 1})
-	return options
-}
-
-func TestRecordedPairs(t *testing.T) {
-	dir := shareddata.Dir(t, "zimbra")
-	read := func(name string) []byte {
-		data, err := os.ReadFile(filepath.Join(dir, name))
-		must(t, err)
-		return data
-	}
-	r := &replay{}
-	r.clock.Store(1798908700)
-	r.site = newSite(t, recordedOptions(r))
-	r.mustAccount("admin@example.com").admin = true
-	rows := strings.Split(strings.TrimSpace(string(read("index.tsv"))), "\n")[1:]
-	expect(t, "recorded pairs", len(rows), 143)
-	for i, row := range rows {
-		pair, fields := i+1, strings.Split(row, "\t")
-		if leftOut[pair] != "" {
-			continue
-		}
-		r.clock.Add(1)
-		if r.site = r.withToken(""); fields[1] != "-" {
-			r.site = r.as(fields[1] + "@example.com")
-		}
-		r.prepare(pair)
-		var status int
-		var got, want any
-		if _, path, _ := strings.Cut(fields[2], " "); strings.HasSuffix(path, "soap") {
-			var answer []byte
-			status, answer = r.send(http.MethodPost, path, http.Header{}, r.localise(read(fields[0]+".request.xml")))
-			got, want = outline(parseNode(t, answer), pair), outline(parseNode(t, read(fields[0]+".response.xml")), pair)
-		} else {
-			_, recorded, _ := bytes.Cut(read(fields[0]+".response.http"), []byte("\r\n\r\n"))
-			var answer string
-			status, answer = r.sendHTTP(r.localise(read(fields[0] + ".request.http")))
-			got, want = normalise(answer), normalise(string(recorded))
-		}
-		expect(t, fields[0], strconv.Itoa(status), fields[3])
-		if diff := cmp.Diff(want, got); diff != "" {
-			t.Errorf("%s (-recorded +simulated):\n%s", fields[0], diff)
-		}
-	}
 }
 
 func (r *replay) sendHTTP(request []byte) (int, string) {
@@ -165,18 +177,17 @@ func (r *replay) sendHTTP(request []byte) (int, string) {
 const uuid = `[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`
 
 var (
-	aids       = regexp.MustCompile(uuid + ":" + uuid)
-	accountIDs = regexp.MustCompile(`zid="[0-9a-f-]{34}4([012])"`)
-	elided     = regexp.MustCompile(`\[ELIDED (\d+) lines of 74 x\]\r?\n?`)
-	varying    = regexp.MustCompile(uuid + `|^17989\d{5}(000)?$|^http://[^/]+|^<.*(JavaMail|` + uuid + `).*>$`)
+	aids    = regexp.MustCompile(uuid + ":" + uuid)
+	elided  = regexp.MustCompile(`\[ELIDED (\d+) lines of 74 x\]\r?\n?`)
+	varying = regexp.MustCompile(uuid + `|^179(89|90|91)\d{5}(000)?$|^http://[^/]+|^<.*(JavaMail|` + uuid + `).*>$`)
 )
 
 func (r *replay) localise(request []byte) []byte {
 	request = bytes.ReplaceAll(request, []byte("AUTH-TOKEN"), []byte(r.token))
 	request = aids.ReplaceAll(request, []byte(r.aid))
-	request = accountIDs.ReplaceAllFunc(request, func(zid []byte) []byte {
-		return []byte(`zid="` + r.Mailbox("load3"+string(zid[len(zid)-2])+"@example.com").AccountID() + `"`)
-	})
+	for recorded, simulated := range r.standIns {
+		request = bytes.ReplaceAll(request, []byte(recorded), []byte(simulated))
+	}
 	lineEnd := "\r\n"
 	if request[0] == '<' {
 		lineEnd = "&#13;\n"
@@ -190,13 +201,13 @@ func (r *replay) localise(request []byte) []byte {
 func normalise(value string) string { return varying.ReplaceAllString(value, "*") }
 
 // outline gives a line for each element, with what varies between two real servers taken out.
-func outline(n node, pair int) []string {
+func outline(n node, notCompared []string) []string {
 	name := n.XMLName.Local
 	var attrs []string
 	for _, a := range n.Attrs {
 		// Zimbra itself gives an empty url at one time and none at another.
 		if a.Name.Local != "xmlns" && a.Name.Space != "xmlns" && (a.Name.Local != "url" || a.Value != "") &&
-			!slices.Contains(notCompared[pair], name+"@"+a.Name.Local) {
+			!slices.Contains(notCompared, name+"@"+a.Name.Local) {
 			attrs = append(attrs, a.Name.Local+"="+normalise(a.Value))
 		}
 	}
@@ -213,10 +224,12 @@ func outline(n node, pair int) []string {
 	}
 	var children [][]string
 	for _, child := range n.Children {
-		children = append(children, outline(child, pair))
+		if !slices.Contains(notCompared, child.XMLName.Local) {
+			children = append(children, outline(child, notCompared))
+		}
 	}
 	// Order counts among siblings of one name, unless Zimbra takes them from a hash map.
-	hashed := name == "cn" || name == "GetTagResponse"
+	hashed := slices.Contains([]string{"cn", "GetTagResponse", "account", "attrs", "prefs"}, name)
 	slices.SortStableFunc(children, func(a, b []string) int {
 		if hashed {
 			return strings.Compare(a[0], b[0])
