@@ -32,7 +32,7 @@ type Builder struct {
 func (b *Builder) Item(id string, entries []Entry) (_ *Item, err error) {
 	b.item = &Item{ID: id, Folded: make([]finding.PropertyFate, 0, len(entries)/3)}
 	b.item.Props, err = b.build(messageObject, entries)
-	b.item.CodePage = b.text.codePage
+	b.item.CodePage, b.item.SiteCodePage = b.text.codePage, b.text.configured
 	return b.item, err
 }
 
@@ -104,6 +104,9 @@ func (b *Builder) fill(props Props, kind objectKind, entries []Entry) error {
 	}
 	for _, f := range copies {
 		b.fillIn(props, f)
+	}
+	if b.text.mislabelled {
+		b.item.Findings.Add(WrongCodePage, "")
 	}
 	return nil
 }

@@ -29,6 +29,11 @@ var (
 		Summary: "A text is too short to show whether it has 8 or 16 bits a character, so it may have been misread.",
 		Remedy:  "Look at the item in Zimbra. If the text is unreadable, copy it from Outlook.",
 	}
+	WrongCodePage = finding.Rule{
+		Code: "wrong-code-page", Severity: finding.Changed,
+		Summary: "A text has bytes that are impossible in the code page that it names. It was read in another that the item names, or in `source.codepage`.",
+		Remedy:  "Look at the item in Zimbra. If letters are wrong, copy the text from Outlook.",
+	}
 	EmptyLargeValue = finding.Rule{
 		Code: "empty-large-value", Severity: finding.Changed,
 		Summary: "The old server announced a body or an attachment as large, and then gave no bytes of it.",

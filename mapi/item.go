@@ -15,6 +15,8 @@ type Item struct {
 	Attachments []Attachment
 	// CodePage is the one that the item's 8-bit text was read in.
 	CodePage int
+	// SiteCodePage serves text whose bytes are impossible under their label.
+	SiteCodePage int
 	// Folded lists the server's own keys, which Props leaves out.
 	Folded []finding.PropertyFate
 	// Findings tells what could not be read.

@@ -91,10 +91,14 @@ func (b *Builder) longText(key pid.Key, stored Blob, head string) (LongText, err
 			source = io.NewSectionReader(source, int64(len(utf16Mark)), stored.Size())
 		}
 	}
+	charset := codepage.EncodingOrWestern(codePage)
+	if invalid != nil && codePage != codepage.UTF16LE {
+		charset = b.text.possible(func() io.Reader { return stored.Open() }, codePage)
+	}
 	var text textEnd
 	converted, err := b.Spool.Keep(func(w io.Writer) error {
 		text = textEnd{}
-		_, err := io.Copy(io.MultiWriter(w, &text), decoderFor(codePage).Reader(source))
+		_, err := io.Copy(io.MultiWriter(w, &text), charset.NewDecoder().Reader(source))
 		return err
 	})
 	if err != nil {

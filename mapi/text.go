@@ -2,6 +2,7 @@ package mapi
 
 import (
 	"cmp"
+	"io"
 	"strings"
 	"unicode/utf8"
 
@@ -19,6 +20,10 @@ type textReader struct {
 	named      bool // the item names its code page
 	internet   int  // the code page of its HTML, or 0
 	configured int
+	// bodyCodePage is that of PR_BODY.
+	bodyCodePage int
+	// mislabelled is set once a text has had bytes that its code page lacks.
+	mislabelled bool
 	// seen has the widths of the item's other strings, which settle those that
 	// are too short to tell.
 	seen widths
@@ -28,34 +33,34 @@ type textReader struct {
 }
 
 func newTextReader(fields []field, configured int) textReader {
-	var message, internet, ansi, locale int
+	labels, onlyBody := codepage.Labels{Site: configured}, true
+	number := func(f *field) int {
+		value, _ := f.Value.Int()
+		return int(value)
+	}
 	for i := range fields {
 		switch f := &fields[i]; f.key.ID {
 		case pid.MessageCodePage:
-			message = eightBitCodePage(f.Value)
+			labels.Message = number(f)
 		case pid.InternetCodePage:
-			number, _ := f.Value.Int()
-			internet, ansi = eightBitCodePage(f.Value), codepage.ANSI(int(number))
+			labels.Internet = number(f)
 		case pid.MessageLocaleID:
-			id, _ := f.Value.Int()
-			locale = codepage.ForLocale(int(id))
+			labels.Locale = number(f)
+		case pid.HTML, pid.RTFCompressed:
+			onlyBody = false
 		}
 	}
-	// Outlook keeps the text of a mail that came as ISO-2022-JP in Shift JIS.
-	own := cmp.Or(message, ansi, locale)
-	named := own != 0 && (message != 0 || internet != codepage.UTF8)
-	return textReader{codePage: cmp.Or(own, configured), named: named, internet: internet, configured: configured}
-}
-
-// eightBitCodePage gives 0 for a code page that says nothing about bytes over 127.
-func eightBitCodePage(raw Raw) int {
-	const ascii = 20127
-	number, _ := raw.Int()
-	_, known := codepage.Encoding(int(number))
-	if !known || number == ascii || number == codepage.UTF16LE || number == codepage.UTF16BE {
-		return 0
+	t := textReader{internet: codepage.EightBit(labels.Internet), configured: configured}
+	t.codePage, t.named = labels.Text()
+	t.named = t.named && (codepage.EightBit(labels.Message) != 0 || t.internet != codepage.UTF8)
+	t.bodyCodePage = t.codePage
+	if onlyBody {
+		t.bodyCodePage = labels.OnlyBody()
 	}
-	return int(number)
+	if codepage.Stateful(t.internet) {
+		t.internet = 0 // 7-bit text stays as it is, and the mapping undoes its shifts
+	}
+	return t
 }
 
 func (t *textReader) observe(fields []field) {
@@ -81,9 +86,12 @@ func (t *textReader) read(key pid.Key, raw Raw) (text string, doubtful bool) {
 	if data, ok := t.unmarked.stored(key, raw); ok {
 		return t.readStored(key, data, false), false
 	}
-	codePage := t.codePage
+	codePage := t.codePageOf(key.ID)
 	if isUnicodeKey(key) {
 		codePage = t.configured
+	}
+	if codePage != codepage.Western && !utf8.ValidString(raw.Text) {
+		return t.decode(raw.Text, codePage), false
 	}
 	return DecodeText(raw.Text, codePage), t.unmarked.mayBeEncoded(raw)
 }
@@ -94,7 +102,7 @@ func (t *textReader) readStored(key pid.Key, data string, large bool) string {
 	if t.isUTF16(key, data, large, validUTF8) {
 		return fromUTF16(data)
 	}
-	return decode(data, t.eightBit(key, validUTF8))
+	return t.decode(data, t.eightBit(key, validUTF8))
 }
 
 // readLarge gives a large value as text. It is doubtful where neither its key,
@@ -116,7 +124,7 @@ func (t *textReader) readLarge(key pid.Key, data string) (text string, doubtful 
 	case wide:
 		return fromUTF16(data), false
 	case narrow:
-		return decode(data, t.eightBit(key, utf8.ValidString(data))), false
+		return t.decode(data, t.eightBit(key, utf8.ValidString(data))), false
 	}
 	return text, true
 }
@@ -147,7 +155,34 @@ func (t *textReader) eightBit(key pid.Key, validUTF8 bool) int {
 	case validUTF8 && (key.Type != pid.String8 || !t.named):
 		return codepage.UTF8
 	}
+	return t.codePageOf(key.ID)
+}
+
+func (t *textReader) codePageOf(id pid.ID) int {
+	if id == pid.Body {
+		return cmp.Or(t.bodyCodePage, t.codePage)
+	}
 	return t.codePage
+}
+
+// decode reads 8-bit text, in another code page if its bytes are impossible in this one.
+func (t *textReader) decode(data string, codePage int) string {
+	text := decode(data, codePage)
+	if strings.Contains(text, string(utf8.RuneError)) {
+		text, _ = t.possible(func() io.Reader { return strings.NewReader(data) }, codePage).NewDecoder().String(data)
+	}
+	return strings.TrimRight(text, "\x00")
+}
+
+// possible gives the encoding of a text that is labelled with this code page.
+func (t *textReader) possible(open func() io.Reader, codePage int) encoding.Encoding {
+	of, sibling := codepage.EncodingOrWestern, cmp.Or(codepage.ANSI(codePage), codePage)
+	if codepage.ANSI(t.internet) == codePage {
+		sibling = t.internet
+	}
+	chosen, asLabelled := codepage.Choose(open, of(codePage), of(sibling), of(t.configured))
+	t.mislabelled = t.mislabelled || !asLabelled
+	return chosen
 }
 
 // DecodeText reads text that stood in a response: UTF-8 where it is that, and
@@ -177,18 +212,10 @@ func fromWesternMix(text string) string {
 	return out.String()
 }
 
-func decoderFor(codePage int) *encoding.Decoder {
-	found, ok := codepage.Encoding(codePage)
-	if !ok {
-		found = charmap.Windows1252
-	}
-	return found.NewDecoder()
-}
-
 func decode(data string, codePage int) string {
 	if codePage != codepage.UTF8 || !utf8.ValidString(data) {
 		// Decoders replace what they cannot read.
-		decoded, _, _ := transform.Append(decoderFor(codePage), make([]byte, 0, len(data)+len(data)/8), []byte(data))
+		decoded, _, _ := transform.Append(codepage.EncodingOrWestern(codePage).NewDecoder(), make([]byte, 0, len(data)+len(data)/8), []byte(data))
 		data = string(decoded)
 	}
 	return strings.TrimRight(data, "\x00")

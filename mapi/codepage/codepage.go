@@ -3,8 +3,11 @@
 package codepage
 
 import (
+	"strings"
+
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/japanese"
 	"golang.org/x/text/encoding/korean"
 	"golang.org/x/text/encoding/simplifiedchinese"
@@ -17,6 +20,8 @@ const (
 	UTF16LE = 1200
 	UTF16BE = 1201
 	Western = 1252
+	ASCII   = 20127
+	UTF7    = 65000
 	UTF8    = 65001
 )
 
@@ -30,26 +35,28 @@ var encodings = map[int]encoding.Encoding{
 	874: charmap.Windows874, 1250: charmap.Windows1250, 1251: charmap.Windows1251,
 	1252: charmap.Windows1252, 1253: charmap.Windows1253, 1254: charmap.Windows1254,
 	1255: charmap.Windows1255, 1256: charmap.Windows1256, 1257: charmap.Windows1257,
-	1258: charmap.Windows1258, 20127: charmap.Windows1252,
+	1258: charmap.Windows1258, ASCII: charmap.Windows1252,
 
 	708: charmap.ISO8859_6, 28591: charmap.Windows1252, 28592: charmap.ISO8859_2,
 	28593: charmap.ISO8859_3, 28594: charmap.ISO8859_4, 28595: charmap.ISO8859_5,
 	28596: charmap.ISO8859_6, 28597: charmap.ISO8859_7, 28598: charmap.ISO8859_8,
 	28599: charmap.Windows1254, 28603: charmap.ISO8859_13, 28605: charmap.ISO8859_15,
+	28600: charmap.ISO8859_10, 28604: charmap.ISO8859_14, 28606: charmap.ISO8859_16,
 	38598: charmap.ISO8859_8,
 
 	10000: charmap.Macintosh, 10007: charmap.MacintoshCyrillic,
 	20866: charmap.KOI8R, 21866: charmap.KOI8U,
 
 	932: japanese.ShiftJIS, 20932: japanese.EUCJP, 51932: japanese.EUCJP,
-	50220: japanese.ISO2022JP, 50221: japanese.ISO2022JP, 50222: japanese.ISO2022JP,
+	50220: iso2022JP, 50221: iso2022JP, 50222: iso2022JP,
 	936: simplifiedchinese.GBK, 20936: simplifiedchinese.GBK, 51936: simplifiedchinese.GBK,
 	52936: simplifiedchinese.HZGB2312, 54936: simplifiedchinese.GB18030,
-	949: korean.EUCKR, 51949: korean.EUCKR,
+	949: korean.EUCKR, 20949: korean.EUCKR, 51949: korean.EUCKR, 50225: iso2022KR,
 	950: traditionalchinese.Big5,
 
 	UTF16LE: unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
 	UTF16BE: unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+	UTF7:    utf7,
 	UTF8:    unicode.UTF8,
 }
 
@@ -57,6 +64,28 @@ var encodings = map[int]encoding.Encoding{
 func Encoding(codePage int) (encoding.Encoding, bool) {
 	found, ok := encodings[codePage]
 	return found, ok
+}
+
+// EncodingOrWestern gives Windows-1252 for a code page that is unknown.
+func EncodingOrWestern(codePage int) encoding.Encoding {
+	if found, ok := encodings[codePage]; ok {
+		return found
+	}
+	return charmap.Windows1252
+}
+
+// mailCharsets are those that mail has used and that the web refuses.
+var mailCharsets = map[string]int{
+	"utf-7": UTF7, "unicode-1-1-utf-7": UTF7, "iso-2022-kr": 50225, "csiso2022kr": 50225, "hz-gb-2312": 52936,
+}
+
+// Named gives the encoding of a MIME or HTML charset.
+func Named(charset string) (encoding.Encoding, bool) {
+	if codePage, ok := mailCharsets[strings.ToLower(charset)]; ok {
+		return Encoding(codePage)
+	}
+	found, err := htmlindex.Get(charset)
+	return found, err == nil && found != encoding.Replacement
 }
 
 // ANSI gives the code page in which Windows keeps the 8-bit text of a message
@@ -85,7 +114,7 @@ func ANSI(codePage int) int {
 		return 932
 	case 20936, 51936, 52936, 54936:
 		return 936
-	case 50225, 51949:
+	case 20949, 50225, 51949:
 		return 949
 	}
 	return 0

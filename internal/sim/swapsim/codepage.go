@@ -33,7 +33,7 @@ var languagePages = map[int64]int64{
 func (it *item) codePage(index int) encoding.Encoding {
 	for ; index >= 0; index = it.objects[index].parent {
 		o := it.objects[index]
-		for _, page := range []int64{o.Int(tagCodePage), o.Int(tagInternetPage), languagePages[o.Int(tagLocale)&0x3FF]} {
+		for _, page := range []int64{o.Int(tagCodePage), languagePages[o.Int(tagLocale)&0x3FF], o.Int(tagInternetPage)} {
 			if known := ansiPages[page]; known != nil {
 				return known
 			}
