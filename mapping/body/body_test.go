@@ -84,7 +84,7 @@ func TestChoice(t *testing.T) {
 }
 
 func TestHTMLInAnUnknownCodePageIsReported(t *testing.T) {
-	for codePage, want := range map[int64]bool{65000: true, 50225: true, 65001: false, 20127: false, 0: false} {
+	for codePage, want := range map[int64]bool{1361: true, 57002: true, 65000: false, 65001: false, 20127: false, 0: false} {
 		if _, found := read(mapi.Props{pid.HTML: blob("Gr+APwA3w-e"), pid.InternetCodePage: codePage}); found.Has(unknownCodePage) != want {
 			t.Errorf("code page %d: %v", codePage, found)
 		}
