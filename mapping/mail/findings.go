@@ -24,11 +24,11 @@ var (
 		Summary:  "A file from a Macintosh was stored in a wrapper. It arrives unwrapped, so that it opens on any computer.",
 		Remedy:   "Nothing needs doing. Where the wrapper held more than the document, it follows as a .bin file.",
 	}
-	ManyRecipients = finding.Rule{
-		Code:     "many-recipients",
+	LongHeader = finding.Rule{
+		Code:     "long-header",
 		Severity: finding.Changed,
-		Summary:  "A message has more recipients than Zimbra lists. The stored message has them all.",
-		Remedy:   "Use Show Original in Zimbra to read the whole list.",
+		Summary:  "A subject, a name or another header is longer than the 64 KiB that Zimbra keeps. It goes on in headers named X-Continued-*.",
+		Remedy:   "Use Show Original in Zimbra to read all of it.",
 	}
 	EmptyAttachment = finding.Rule{
 		Code:     "attachment-without-data",

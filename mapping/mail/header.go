@@ -29,6 +29,9 @@ func (m *message) header(details details) mimewrite.Header {
 			h.Text(detail.header, cmp.Or(detail.headerValue, detail.value))
 		}
 	}
+	for _, name := range h.Continued() {
+		m.found.Add(LongHeader, "%s", name)
+	}
 	return h
 }
 
@@ -136,11 +139,7 @@ func (m *message) recipients(h *mimewrite.Header) {
 		if len(people) == 0 {
 			people = m.named(splitNames(m.props.Text(field.display)))
 		}
-		const maxRead = 64 << 10 // of one field (ZMimeParser)
-		before := h.Len()
-		if h.Addresses(field.name, people...); h.Len()-before > maxRead {
-			m.found.Add(ManyRecipients, "%s", field.name)
-		}
+		h.Addresses(field.name, people...)
 	}
 }
 

@@ -2,12 +2,14 @@ package mail_test
 
 import (
 	"encoding/base64"
+	netmail "net/mail"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/mapitest"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/mapping/address"
@@ -126,15 +128,71 @@ func TestFlags(t *testing.T) {
 	}
 }
 
-func TestMoreRecipientsThanZimbraLists(t *testing.T) {
-	for count, reported := range map[int]bool{1000: false, 4000: true} {
-		item := itemWith(nil)
-		item.Recipients = slices.Repeat([]mapi.Props{{pid.EmailAddress: "dee@example.org"}}, count)
-		var found finding.List
-		_, raw := render(t, item, &found)
-		wantEqual(t, "recipients", strings.Count(string(raw), "dee@"), count)
-		wantEqual(t, "reported", found.Has(mail.ManyRecipients), reported)
+// zimbraHeader reads a message, and fails where Zimbra would cut a field of any part.
+func zimbraHeader(t *testing.T, raw []byte) *mapitest.Mail {
+	t.Helper()
+	size := 0
+	for line := range strings.Lines(string(raw)) {
+		if line[0] != ' ' && line[0] != '\t' {
+			size = 0
+		}
+		if size += len(line); size > 64<<10 {
+			t.Fatalf("a field is cut at %q", line)
+		}
 	}
+	parsed, err := mapitest.ParseMail(raw)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return parsed
+}
+
+func TestLongListsTakeSeveralFields(t *testing.T) {
+	const count = 4000
+	inner := itemWith(mapi.Props{pid.TransportMessageHeaders: "Reply-To: " + strings.Repeat("dee@example.org,\r\n ", count-1) + "dee@example.org"})
+	for kind := range int64(3) {
+		row := mapi.Props{pid.RecipientType: kind + 1, pid.DisplayName: "Dée, Sample", pid.EmailAddress: "dee@example.org"}
+		inner.Recipients = append(inner.Recipients, slices.Repeat([]mapi.Props{row}, count)...)
+	}
+	got := convert(t, itemWith(nil, mapi.Attachment{Embedded: inner}))
+	header := zimbraHeader(t, zimbraHeader(t, got.raw).Files[0].Data).Header
+	for _, name := range []string{"To", "Cc", "Bcc", "Reply-To"} {
+		people, _ := netmail.ParseAddressList(strings.Join(header[name], ","))
+		wantEqual(t, name, len(people), count)
+	}
+	wantEqual(t, "findings", len(got.found), 0)
+}
+
+func TestOtherLongFieldsGoOnUnderAnotherName(t *testing.T) {
+	const count = 300_000
+	long := strings.TrimSpace(strings.Repeat("word ", count))
+	got := convert(t, itemWith(mapi.Props{
+		pid.Subject: long, pid.SenderName: long, pid.TransportMessageHeaders: "X-List: " + long + "\r\nX-Last: kept",
+	}, file(long, "data", nil)))
+	header := zimbraHeader(t, got.raw).Header
+	for _, name := range []string{"Subject", "X-List"} {
+		wantEqual(t, name, strings.Count(header.Get(name)+strings.Join(header["X-Continued-"+name], " "), "word"), count)
+	}
+	wantEqual(t, "the sender's name", strings.Count(strings.Join(header["X-Continued-From"], " "), "word"), count)
+	wantIn(t, header.Get("From"), "<cy@example.org>")
+	wantEqual(t, "the next field", header.Get("X-Last"), "kept")
+	wantEqual(t, "file", string(got.Files[0].Data), "data")
+	wantEqual(t, "reported", got.found.Has(mail.LongHeader), true)
+}
+
+func TestMessageDeeperThanZimbraReadsIsAFile(t *testing.T) {
+	const levels, readByZimbra = 12, 8
+	item := itemWith(mapi.Props{pid.Subject: "Innermost"})
+	for range levels {
+		item = itemWith(nil, mapi.Attachment{Embedded: item})
+	}
+	got := convert(t, item)
+	wantEqual(t, "attached messages", strings.Count(string(got.raw), "message/rfc822"), readByZimbra)
+	message := got.Mail
+	for range levels {
+		message = zimbraHeader(t, message.Files[0].Data)
+	}
+	wantEqual(t, "subject", message.Field("Subject"), "Innermost")
 }
 
 func TestLongNameIsSplitAfterABlank(t *testing.T) {

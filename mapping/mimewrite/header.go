@@ -17,18 +17,25 @@ const (
 	foldAt   = 78  // RFC 5322, 2.1.1
 	maxLine  = 997 // without its line end
 	maxToken = 700 // leaves room on a line for the longest field name
+	// maxField is the most that Zimbra keeps of one field (ZMimeParser).
+	maxField = 64 << 10
+	// continuedPrefix makes the name of the fields that take the rest of a longer one.
+	continuedPrefix = "X-Continued-"
 )
 
 // Header is a block of fields. Whatever a value holds, it becomes one field of
 // short 7-bit lines. Empty values are left out. Names must be legal already.
 type Header struct {
-	data      []byte
-	lineStart int
-	hasValue  bool // the current field has a token
+	data       []byte
+	name       string // of the current field
+	fieldStart int
+	lineStart  int
+	hasValue   bool // the current field has a token
+	continued  []string
 }
 
-// Len gives the size of the fields so far.
-func (h *Header) Len() int { return len(h.data) }
+// Continued names the fields that were too long for Zimbra, and go on under another name.
+func (h *Header) Continued() []string { return h.continued }
 
 // Text adds a field of free text, such as a subject.
 func (h *Header) Text(name, value string) {
@@ -79,23 +86,47 @@ func (h *Header) Date(name string, moment time.Time) {
 }
 
 // Addresses adds a list of people. One without an address gets a placeholder.
+// A long list takes several fields of the name, which Zimbra reads as one (RFC 5322, 4.5.3).
 func (h *Header) Addresses(name string, people ...address.Mailbox) {
+	// maxName always fits a field when it is encoded.
+	const maxName = maxField / 8
+	var longNames []string
 	started := false
 	for _, person := range people {
 		if person == (address.Mailbox{}) {
 			continue
 		}
-		if started {
-			h.data = append(h.data, ',')
-		} else {
-			h.begin(name)
-			started = true
+		if len(person.Name) > maxName {
+			rest := oneLine(person.Name)
+			longNames = append(longNames, rest)
+			person.Name = takeRunes(&rest, foldAt)
 		}
-		h.mailbox(person)
+		if !started || !h.nextMailbox(person) {
+			h.begin(name)
+			h.mailbox(person)
+		}
+		started = true
 	}
 	if started {
 		h.end()
 	}
+	for _, long := range longNames {
+		h.continued = append(h.continued, name)
+		h.Text(continuedPrefix+name, long)
+	}
+}
+
+// nextMailbox adds a person to the current field, or ends the field if it is full.
+func (h *Header) nextMailbox(person address.Mailbox) bool {
+	before := len(h.data)
+	h.data = append(h.data, ',')
+	h.mailbox(person)
+	if len(h.data)-h.fieldStart+len(crlf) <= maxField {
+		return true
+	}
+	h.data = h.data[:before]
+	h.end()
+	return false
 }
 
 func (h *Header) mailbox(person address.Mailbox) {
@@ -160,16 +191,37 @@ func (h *Header) extendedParam(name, value string) {
 }
 
 func (h *Header) begin(name string) {
-	h.lineStart, h.hasValue = len(h.data), false
+	h.name, h.fieldStart, h.lineStart, h.hasValue = name, len(h.data), len(h.data), false
 	h.data = append(append(h.data, name...), ':')
 }
 
-func (h *Header) end() { h.data = append(h.data, crlf...) }
+func (h *Header) end() {
+	h.data = append(h.data, crlf...)
+	if len(h.data)-h.fieldStart > maxField {
+		h.splitField()
+	}
+}
+
+// splitField cuts the current field at its folds into fields that Zimbra keeps whole.
+func (h *Header) splitField() {
+	field, next := string(h.data[h.fieldStart:]), h.name
+	if !strings.HasPrefix(next, continuedPrefix) {
+		h.continued, next = append(h.continued, next), continuedPrefix+next
+	}
+	h.data = h.data[:h.fieldStart]
+	for line := range strings.Lines(field) {
+		if len(h.data)-h.fieldStart+len(line) > maxField {
+			h.begin(next)
+			h.data = append(h.data, crlf...) // the line may have no room for the name
+		}
+		h.data = append(h.data, line...)
+	}
+}
 
 // token adds a blank and a text, on a new line if this one is full.
 func (h *Header) token(text string) {
 	if h.hasValue && len(h.data)-h.lineStart+len(text)+2 > foldAt {
-		h.end()
+		h.data = append(h.data, crlf...)
 		h.lineStart = len(h.data)
 	}
 	h.data, h.hasValue = append(append(h.data, ' '), text...), true

@@ -46,7 +46,8 @@ func awkwardText(random *rand.Rand) string {
 	for range random.IntN(30) {
 		text.WriteString(pieces[random.IntN(len(pieces))])
 	}
-	return text.String()
+	// A longer text would not fit one field.
+	return strings.ToValidUTF8(text.String()[:min(text.Len(), 8000)], "")
 }
 
 func inPieces(text string, size int) zimbraclient.Content {

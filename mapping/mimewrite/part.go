@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 
@@ -34,6 +35,7 @@ type Part struct {
 	base64    bool
 	children  []*Part // of a multipart
 	enclosed  *Part   // of a message/rfc822
+	encloses  bool    // it is or holds a message/rfc822
 }
 
 // Text makes a part of UTF-8 text, such as "text/plain", with CRLF line ends.
@@ -79,6 +81,7 @@ func Multipart(subtype string, parts ...*Part) *Part {
 		return children[0]
 	}
 	multipart := &Part{mediaType: "multipart/" + subtype, children: children}
+	multipart.encloses = slices.ContainsFunc(children, func(child *Part) bool { return child.encloses })
 	if subtype == "related" {
 		multipart.params = []Param{{"type", children[0].mediaType}} // RFC 2387, 3.1
 	}
@@ -97,7 +100,9 @@ func Message(header Header, body *Part) *Part {
 }
 
 // Enclose makes a message/rfc822 part of a Message.
-func Enclose(message *Part) *Part { return &Part{mediaType: "message/rfc822", enclosed: message} }
+func Enclose(message *Part) *Part {
+	return &Part{mediaType: "message/rfc822", enclosed: message, encloses: true}
+}
 
 // Attach marks the part as a file with a name, and returns it.
 func (p *Part) Attach(filename string) *Part { return p.dispose("attachment", filename) }
@@ -113,6 +118,7 @@ func (p *Part) dispose(disposition, filename string) *Part {
 
 // Content gives the part as a document, with boundaries made from the key.
 func (p *Part) Content(key finding.Key) zimbraclient.Content {
+	p = p.atDepth(1, key)
 	return zimbraclient.Content{Size: p.size(), Write: func(w io.Writer) error {
 		out := buffers.Get().(*bufio.Writer)
 		defer buffers.Put(out)
@@ -123,6 +129,30 @@ func (p *Part) Content(key finding.Key) zimbraclient.Content {
 		}
 		return out.Flush()
 	}}
+}
+
+// maxEnclosedDepth leaves room for a message's own three levels of multipart.
+// Past 20 levels Zimbra shows no further part at all (mime_max_recursion).
+const maxEnclosedDepth = 20 - 3
+
+// atDepth gives the part with each message that lies too deep as a plain file.
+func (p *Part) atDepth(depth int, key finding.Key) *Part {
+	if !p.encloses {
+		return p
+	}
+	shallow := *p
+	switch {
+	case p.enclosed == nil:
+		shallow.children = make([]*Part, len(p.children))
+		for i, child := range p.children {
+			shallow.children[i] = child.atDepth(depth+1, key)
+		}
+	case depth > maxEnclosedDepth:
+		shallow.mediaType, shallow.body, shallow.base64, shallow.enclosed = OctetStream, p.enclosed.Content(key), true, nil
+	default:
+		shallow.enclosed = p.enclosed.atDepth(depth+1, key)
+	}
+	return &shallow
 }
 
 const bufferSize = 64 << 10

@@ -3,13 +3,13 @@
 package rawheader
 
 import (
+	"errors"
 	"io"
 	"mime"
 	"strings"
 
-	"golang.org/x/text/encoding/htmlindex"
-
 	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/codepage"
 	"e4l2zimbra/mapi/pid"
 )
 
@@ -34,9 +34,6 @@ func (fields Fields) Get(name string) string {
 	return ""
 }
 
-// MaxSize bounds how much of a header block is read.
-const MaxSize = 1 << 20
-
 // Of gives an item's transport headers.
 func Of(item *mapi.Item) Fields {
 	return Parse(item.Props.Text(pid.TransportMessageHeaders))
@@ -45,7 +42,6 @@ func Of(item *mapi.Item) Fields {
 // Parse reads up to the empty line after which Exchange lists the headers of
 // the parts. It skips what is no field, such as Exchange's opening line.
 func Parse(block string) Fields {
-	block = block[:min(len(block), MaxSize)]
 	fields := make(Fields, 0, 32)
 	valueStart, offset := -1, 0
 	for line := range strings.Lines(block) {
@@ -79,9 +75,9 @@ func isName(text string) bool {
 // DecodeWords decodes RFC 2047 words. Text that it cannot decode stays as it is.
 func DecodeWords(text string) string {
 	decoder := mime.WordDecoder{CharsetReader: func(charset string, input io.Reader) (io.Reader, error) {
-		encoding, err := htmlindex.Get(charset)
-		if err != nil {
-			return nil, err
+		encoding, known := codepage.Named(charset)
+		if !known {
+			return nil, errors.ErrUnsupported
 		}
 		return encoding.NewDecoder().Reader(input), nil
 	}}

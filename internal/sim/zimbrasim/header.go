@@ -12,7 +12,11 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 )
 
-const maxHeaderSize = 4 << 20
+const (
+	maxHeaderSize = 64 << 20
+	// maxFieldSize is what ZMimeParser keeps of one field. It drops the rest without a word.
+	maxFieldSize = 64<<10 + 1
+)
 
 // header has the lines of each field, joined by CRLF.
 type header []string
@@ -76,7 +80,8 @@ func readHeader(b blob) (h header, body blob) {
 	var field []byte
 	flush := func() {
 		if len(field) > 0 {
-			h, field = append(h, string(bytes.TrimSuffix(field, []byte("\r\n")))), field[:0]
+			kept := bytes.TrimRight(field[:min(len(field), maxFieldSize)], "\r\n")
+			h, field = append(h, string(kept)), field[:0]
 		}
 	}
 	var end int64

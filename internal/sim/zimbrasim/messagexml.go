@@ -58,7 +58,7 @@ var addressParser = mail.AddressParser{WordDecoder: wordDecoder}
 
 func addAddresses(parent *element, h header, fields []attribute) {
 	for _, field := range fields {
-		value := h.get(field.name)
+		value := strings.TrimSpace(strings.ReplaceAll(strings.Join(h.all(field.name), ","), "\r\n", ""))
 		if value == "" {
 			continue
 		}
