@@ -164,6 +164,8 @@ type Migration struct {
 	Source string `json:"source"`
 	// Cut is the day on which old series are split.
 	Cut time.Time `json:"cut,omitzero"`
+	// Zones has each source.timezone that a pass has had. Mail keeps the one it was written in.
+	Zones []string `json:"zones,omitempty"`
 }
 
 // Migration gives the zero value before the first run.

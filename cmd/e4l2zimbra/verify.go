@@ -14,12 +14,18 @@ func newVerifyCommand(a *app) *cobra.Command {
 		Long: `List the source afresh and read Zimbra back: is each item there once, in the
 right folder and with its date? Neither server is changed.
 
-The sign-off page is verify.html in the state folder. Any difference, and any
-item that cannot be read, gives exit status 3.`,
+The sign-off page is verify.html in the state folder. A store, folder, item or
+share that should be in Zimbra and is not gives exit status 3, as does any other
+difference and any item that cannot be read. --accept signs off with one kind of
+these, by the code that is printed with it; the verdict names the exception.`,
 		Example: `  e4l2zimbra verify
-  e4l2zimbra verify --deep --mailbox anna`,
+  e4l2zimbra verify --deep --mailbox anna
+  e4l2zimbra verify --deep --accept removed-in-zimbra`,
 		Args: onlyFlags,
 		RunE: a.action(func(command *cobra.Command, _ []string) error {
+			if err := options.Check(); err != nil {
+				return usageError(err.Error())
+			}
 			setup, err := a.setup()
 			if err != nil {
 				return err
@@ -31,6 +37,8 @@ item that cannot be read, gives exit status 3.`,
 			return a.finish(result, result.WriteSummary, result.Clean, err)
 		}),
 	}
-	command.Flags().BoolVar(&options.Deep, "deep", false, "also compare bodies, attachments, contact fields and series; reads everything from both servers")
+	command.Flags().BoolVar(&options.Deep, "deep", false, "also compare bodies, attachments, contact fields, series, flags and tags; reads everything from both servers")
+	command.Flags().StringSliceVar(&options.Accept, "accept", nil, "sign off with the differences of this `CODE` as exceptions (repeatable)")
+	_ = command.RegisterFlagCompletionFunc("accept", cobra.FixedCompletions(verify.AcceptableCodes(), cobra.ShellCompDirectiveNoFileComp))
 	return command
 }

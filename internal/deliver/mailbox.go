@@ -199,7 +199,7 @@ func (m *Mailbox) floor() zimbraclient.ID { return zimbraclient.ID(m.highest.Loa
 
 // Past implements sink.Mailbox.
 func (m *Mailbox) Past() sink.Past {
-	return sink.Past{Cut: m.cut, FolderNames: m.folders.plannedNames(), Roles: m.account.Roles}
+	return sink.Past{Cut: m.cut, FolderNames: m.folders.PlannedNames(), Roles: m.account.Roles}
 }
 
 // PrepareAhead implements sink.Eager. It leaves out folders that are shared in

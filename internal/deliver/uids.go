@@ -3,11 +3,11 @@ package deliver
 import (
 	"context"
 	"slices"
-	"strings"
 	"sync"
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/placement"
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/internal/sink"
 	"e4l2zimbra/internal/target"
@@ -26,17 +26,14 @@ type uidSet struct {
 	ours map[zimbraclient.ID]bool
 }
 
-// FoldUID gives the form in which Zimbra compares UIDs.
-func FoldUID(uid string) string { return strings.ToLower(strings.TrimRight(uid, " ")) }
-
 func (s *uidSet) remember(key finding.Key, item *checkpoint.Item) {
 	if uid := item.Copies[0].UID; uid != "" {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.claims[FoldUID(uid)] = key
+		s.claims[placement.FoldUID(uid)] = key
 		for _, held := range item.Copies {
 			if held.ID != 0 {
-				s.inZimbra[FoldUID(held.UID)], s.ours[held.ID] = true, true
+				s.inZimbra[placement.FoldUID(held.UID)], s.ours[held.ID] = true, true
 			}
 		}
 	}
@@ -46,17 +43,17 @@ func (s *uidSet) remember(key finding.Key, item *checkpoint.Item) {
 func (s *uidSet) claim(uid string, key finding.Key) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if _, claimed := s.claims[FoldUID(uid)]; !claimed {
-		s.claims[FoldUID(uid)] = key
+	if _, claimed := s.claims[placement.FoldUID(uid)]; !claimed {
+		s.claims[placement.FoldUID(uid)] = key
 	}
-	return s.claims[FoldUID(uid)] == key
+	return s.claims[placement.FoldUID(uid)] == key
 }
 
 func (s *uidSet) state(uid string) (holder finding.Key, claimed, inZimbra bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	holder, claimed = s.claims[FoldUID(uid)]
-	return holder, claimed, s.inZimbra[FoldUID(uid)]
+	holder, claimed = s.claims[placement.FoldUID(uid)]
+	return holder, claimed, s.inZimbra[placement.FoldUID(uid)]
 }
 
 // refresh comes right before each batch, since users accept invitations meanwhile.
@@ -74,7 +71,7 @@ func (s *uidSet) refresh(ctx context.Context, zimbra *target.Mailbox) error {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		for _, stored := range page {
-			s.inZimbra[FoldUID(stored.UID)] = true
+			s.inZimbra[placement.FoldUID(stored.UID)] = true
 		}
 		return nil
 	})
@@ -153,7 +150,7 @@ func (m *Mailbox) chooseUID(ctx context.Context, load *cargo) (string, error) {
 		// A deleted copy must not catch the updates that are meant for the meeting.
 		fits = claimed || !load.Folder.Discarded
 	case !occupant.Stamped:
-		fits = !load.Folder.Discarded && isSameMeeting(occupant, load)
+		fits = placement.IsSameMeeting(load.Parcel, occupant.Detail.Default.Summary, occupant.Task)
 	case occupant.Stamp.Key == load.Key:
 		fits = true
 	case m.job.Listed(occupant.Stamp.Key):
@@ -167,10 +164,6 @@ func (m *Mailbox) chooseUID(ctx context.Context, load *cargo) (string, error) {
 		return shared, nil
 	}
 	return own, nil
-}
-
-func isSameMeeting(occupant *target.CalendarItem, load *cargo) bool {
-	return occupant.Task == (load.Kind == finding.Task) && strings.TrimSpace(occupant.Detail.Default.Summary) == strings.TrimSpace(load.Subject)
 }
 
 // findParts lists the item's parts, and takes over those that Zimbra has.

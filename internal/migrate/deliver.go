@@ -3,6 +3,7 @@ package migrate
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/finding"
@@ -44,11 +45,23 @@ func Deliver(ctx context.Context, setup Setup, options Options) (_ *report.Repor
 	if err != nil {
 		return nil, err
 	}
+	if err := recordZone(file, setup.Config.Source.Zone.String()); err != nil {
+		return nil, err
+	}
 	var notes []finding.Finding
 	if file.SetAside != "" {
 		notes = append(notes, checkpointDamaged.With("%s", file.SetAside))
 	}
 	return pipeline.Run(ctx, setup.Report(report.Migrate), zimbra, notes...)
+}
+
+func recordZone(file *checkpoint.File, zone string) error {
+	migration, err := file.Migration()
+	if err != nil || slices.Contains(migration.Zones, zone) {
+		return err
+	}
+	migration.Zones = append(migration.Zones, zone)
+	return file.SetMigration(migration)
 }
 
 // bindSource refuses another server, whose object ids would pass for known ones.

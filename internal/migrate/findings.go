@@ -18,7 +18,8 @@ var (
 	deletedMeanwhile = finding.Rule{Code: "deleted-meanwhile", Severity: finding.Skipped,
 		Summary: "The item left its source folder between the listing and the fetch.",
 		Remedy:  "None. If it was moved, the next pass finds it."}
-	listedButMissing = finding.Rule{Code: "listed-but-missing", Severity: finding.Failed,
+	// ListedButMissing is the rule of an item that has a row and nothing else.
+	ListedButMissing = finding.Rule{Code: "listed-but-missing", Severity: finding.Failed,
 		Summary: "Exchange4Linux lists the item, but says that it does not exist.",
 		Remedy:  "If it was deleted during the run, the next run is clean. Otherwise see whether Outlook can open it."}
 	filedApart = finding.Rule{Code: "filed-apart", Severity: finding.Info,

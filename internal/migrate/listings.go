@@ -183,7 +183,7 @@ func (r *mailboxRun) explainVanished(ctx context.Context) {
 			if gone != nil && gone(ref) {
 				r.record(ref.Line(report.Skipped, deletedMeanwhile.With("")))
 			} else if ctx.Err() == nil {
-				r.record(ref.Line(report.Failed, listedButMissing.With("")))
+				r.record(ref.Line(report.Failed, ListedButMissing.With("")))
 			}
 		}
 	}

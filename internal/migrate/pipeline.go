@@ -44,8 +44,9 @@ type Pipeline struct {
 	Setup
 	Source    *fetch.Source
 	Mailboxes []config.Mailbox
+	// LeftOut has a finding for each store that nobody has decided about.
+	LeftOut finding.List
 
-	leftOut       finding.List
 	directory     *address.Directory
 	folderRules   *model.Overrides
 	contactFields *model.Overrides
@@ -82,7 +83,7 @@ func Connect(ctx context.Context, setup Setup) (*Pipeline, error) {
 		return nil, err
 	}
 	if len(setup.Only) == 0 {
-		p.leftOut = p.findLeftOut(ctx, users)
+		p.LeftOut = p.findLeftOut(ctx, users)
 	}
 	p.directory = Directory(cfg)
 	p.folderRules, p.contactFields = Overrides(cfg.Overrides.Folders), Overrides(cfg.Overrides.ContactFields)
@@ -143,7 +144,7 @@ func (p *Pipeline) Run(ctx context.Context, where report.Options, to sink.Sink, 
 		return nil, err
 	}
 	p.recorder.Store(recorder)
-	for _, note := range append(notes, p.leftOut...) {
+	for _, note := range append(notes, p.LeftOut...) {
 		recorder.Note(note)
 	}
 	stopWatching := func() {}

@@ -9,11 +9,12 @@ import (
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/finding"
-	"e4l2zimbra/internal/deliver"
+	"e4l2zimbra/internal/placement"
 	"e4l2zimbra/internal/sink"
 	"e4l2zimbra/internal/target"
 	"e4l2zimbra/internal/triage"
 	"e4l2zimbra/mapping"
+	"e4l2zimbra/mapping/model"
 	"e4l2zimbra/zimbraclient"
 )
 
@@ -42,7 +43,7 @@ func (m *mailbox) compare(ctx context.Context, parcel *sink.Parcel, copies []*he
 	return c.found, err
 }
 
-// absence excuses a missing part only if it was stored, and that very id is gone.
+// absence calls a missing part removed only if it was stored, and that very id is gone.
 func (m *mailbox) absence(record *checkpoint.Item, part int, otherwise finding.Rule) finding.Finding {
 	if record == nil || part < 0 {
 		return otherwise.With("")
@@ -77,6 +78,7 @@ func (c *comparison) compareSingle(ctx context.Context, copies []*held) error {
 	if !c.Deep {
 		return nil
 	}
+	c.compareMarks(main)
 	return c.compareContent(main, func(item *mapping.Item) (string, error) {
 		if item.Card != nil {
 			return c.contactDifference(ctx, item.Card, main.id)
@@ -98,15 +100,40 @@ func (c *comparison) countExtras(main *held, extras []*held) {
 	}
 }
 
+// addOnce files a case for the item, however many of its parts show it.
+func (c *comparison) addOnce(rule finding.Rule, format string, args ...any) {
+	if !c.found.Has(rule) {
+		c.found.Add(rule, format, args...)
+	}
+}
+
 func (c *comparison) comparePlace(one *held) {
-	if one.folder == c.home {
+	if c.reportTrashed(one) || one.folder == c.home || c.isStillKeptPrivate(one) {
 		return
 	}
 	rule := wrongFolder
-	if _, ours := c.recorded(one); ours && c.record.Folder != one.folder {
+	_, ours := c.recorded(one)
+	switch {
+	case ours && (c.record.Folder != one.folder || c.record.Home == c.parcel.Home.Place()):
 		rule = movedByUser
+	case c.parcel.Private && c.parcel.Entry == nil && len(c.atlas.tree.Grants(one.folder)) > 0:
+		rule = exposed
 	}
-	c.found.Add(rule, "Zimbra id %d is in %s", one.id, c.atlas.tree.Path(one.folder))
+	belongs := cmp.Or(c.atlas.tree.Path(c.home), c.parcel.Home.Path().String())
+	c.found.Add(rule, "Zimbra id %d is in %s, and belongs in %s", one.id, c.atlas.tree.Path(one.folder), belongs)
+}
+
+func (c *comparison) reportTrashed(one *held) bool {
+	isTrashed := c.atlas.isTrashed(one, c.parcel.Home, c.record)
+	if isTrashed {
+		c.addOnce(trashed, "Zimbra id %d is in %s", one.id, c.atlas.tree.Path(one.folder))
+	}
+	return isTrashed
+}
+
+// isStillKeptPrivate lets a private item stay apart from a folder that is no longer shared.
+func (c *comparison) isStillKeptPrivate(one *held) bool {
+	return c.parcel.Private && one.folder == c.atlas.find(c.plan.PrivateHome(c.parcel.Folder.Source.ID, c.parcel.Kind)).id
 }
 
 // differ files a difference in date or content, as the user's edit where that is proved.
@@ -114,27 +141,50 @@ func (c *comparison) differ(one *held, rule finding.Rule, what string) {
 	if known, ours := c.recorded(one); one.edited || ours && one.rev > known.Rev {
 		rule = editedByUser
 	}
-	if !c.found.Has(rule) {
-		c.found.Add(rule, "Zimbra id %d: %s", one.id, what)
-	}
+	c.addOnce(rule, "Zimbra id %d: %s", one.id, what)
 }
 
-// compareContent gives an item whose id a move has changed a second look, as it
-// was mapped under its old key, from which made-up Message-IDs and the like derive.
+// compareContent gives an item that differs a second look, as it was mapped when it was delivered.
 func (c *comparison) compareContent(one *held, difference func(*mapping.Item) (string, error)) error {
 	what, err := difference(c.parcel.Item)
-	if what != "" && one.stamped && one.key != c.parcel.Key {
-		asDelivered := *c.parcel.Context
-		asDelivered.Key = one.key
-		var item *mapping.Item
-		if item, err = mapping.Map(c.parcel.Source, &asDelivered); err == nil {
-			what, err = difference(item)
+	if what == "" || err != nil {
+		return err
+	}
+	for _, earlier := range c.earlierContexts(one) {
+		item, err := mapping.Map(c.parcel.Source, &earlier)
+		if err != nil {
+			return err
+		}
+		if what, err = difference(item); err != nil {
+			return err
+		}
+		if what != "" {
+			continue
+		}
+		if earlier.Zone != c.parcel.Context.Zone {
+			c.found.Add(earlierZone, "Zimbra id %d: %s", one.id, earlier.Zone)
+		}
+		return nil
+	}
+	c.differ(one, wrongContent, what)
+	return nil
+}
+
+// earlierContexts has the key from before a move changed the item's id, from which
+// made-up Message-IDs and the like derive. For mail, which no pass writes anew,
+// it also has the earlier zones.
+func (c *comparison) earlierContexts(one *held) (contexts []model.Context) {
+	earlier := *c.parcel.Context
+	if one.stamped && one.key != c.parcel.Key {
+		earlier.Key = one.key
+		contexts = append(contexts, earlier)
+	}
+	if c.parcel.Kind == finding.Mail {
+		for _, earlier.Zone = range c.earlierZones {
+			contexts = append(contexts, earlier)
 		}
 	}
-	if err == nil && what != "" {
-		c.differ(one, wrongContent, what)
-	}
-	return err
+	return contexts
 }
 
 func (c *comparison) compareSeries(ctx context.Context, copies []*held) error {
@@ -145,7 +195,7 @@ func (c *comparison) compareSeries(ctx context.Context, copies []*held) error {
 	uid, extras := c.uidOf(copies), slices.Clone(copies)
 	parts := c.parcel.Entry.Parts(uid, "")
 	for i, part := range parts {
-		one := c.byUID[deliver.FoldUID(part.UID)]
+		one := c.byUID[placement.FoldUID(part.UID)]
 		// An edit erases the stamp of a further part, whose UID is proof enough.
 		if one == nil || one.stamped && one.key != copies[0].key {
 			c.partAbsent(part.UID, i, len(parts))
@@ -175,6 +225,7 @@ func (c *comparison) comparePart(ctx context.Context, one *held, part zimbraclie
 	if !c.Deep {
 		return nil
 	}
+	c.compareMarks(one)
 	return c.compareContent(one, func(item *mapping.Item) (string, error) { return c.seriesDifference(ctx, partOf(item)) })
 }
 
@@ -183,7 +234,7 @@ func (c *comparison) comparePart(ctx context.Context, one *held, part zimbraclie
 func (c *comparison) uidOf(copies []*held) string {
 	shortest := slices.MinFunc(copies, func(a, b *held) int { return len(a.event.uid) - len(b.event.uid) }).event.uid
 	for _, uid := range []string{c.parcel.Entry.OwnUID, c.parcel.Entry.SharedUID} {
-		if uid != "" && strings.HasPrefix(deliver.FoldUID(shortest), deliver.FoldUID(uid)) {
+		if uid != "" && strings.HasPrefix(placement.FoldUID(shortest), placement.FoldUID(uid)) {
 			return uid
 		}
 	}
@@ -193,19 +244,24 @@ func (c *comparison) uidOf(copies []*held) string {
 func (c *comparison) partAbsent(uid string, i, of int) {
 	part := -1
 	if c.record != nil {
-		part = slices.IndexFunc(c.record.Copies, func(known checkpoint.Copy) bool { return deliver.FoldUID(known.UID) == deliver.FoldUID(uid) })
+		part = slices.IndexFunc(c.record.Copies, func(known checkpoint.Copy) bool { return placement.FoldUID(known.UID) == placement.FoldUID(uid) })
 	}
 	c.found.Add(c.absence(c.record, part, partMissing).Rule, "part %d of %d", i+1, of)
 }
 
 // findInvited accepts the meeting that a migration leaves alone because an invitation brought it first.
 func (c *comparison) findInvited() {
-	one := c.byUID[deliver.FoldUID(c.parcel.Entry.SharedUID)]
-	if one == nil || one.stamped || c.parcel.Folder.Discarded || one.event.task != (c.parcel.Kind == finding.Task) ||
-		strings.TrimSpace(one.event.summary) != strings.TrimSpace(c.parcel.Subject) || !c.claimInvited(one.id) {
+	one := c.byUID[placement.FoldUID(c.parcel.Entry.SharedUID)]
+	if one == nil || one.stamped || !c.standsForSource(one) || !c.claimInvited(one.id) {
 		c.found = append(c.found, c.absence(c.record, 0, missing))
 		return
 	}
 	c.found.Add(byInvitation, "Zimbra id %d", one.id)
-	c.comparePlace(one)
+	c.reportTrashed(one)
+}
+
+// standsForSource keeps to the migration's choice, since an update may have renamed the meeting.
+func (c *comparison) standsForSource(invited *held) bool {
+	return c.record != nil && c.record.Copies[0].ID == invited.id ||
+		placement.IsSameMeeting(c.parcel, invited.event.summary, invited.event.task)
 }

@@ -2,26 +2,67 @@ package verify
 
 import "e4l2zimbra/finding"
 
-// A Failed rule is a difference. Any other is listed apart, and the mailbox still passes.
+// differenceRules stand in the way of a sign-off, unless they are accepted.
+var differenceRules = []finding.Rule{
+	storeLeftOut, nothingCompared, notListed,
+	missing, partMissing, folderMissing, removed, trashed, extraCopy, usersCopy,
+	wrongFolder, exposed, movedByUser, folderBehind, folderChangedTwice, folderMoved,
+	wrongDate, wrongContent, editedByUser, wrongFlags, wrongTags, markedByUser,
+}
+
 var (
+	storeLeftOut = finding.Rule{Code: "store-left-out", Severity: finding.Failed,
+		Summary: "A user, or the public folders, are neither in the mailbox list nor excluded, and have not been migrated.",
+		Remedy:  "Add a row to the mailbox list (PUB:: for the public folders) and run `e4l2zimbra migrate`, or name the store under exclude."}
+	nothingCompared = finding.Rule{Code: "nothing-compared", Severity: finding.Failed,
+		Summary: "Exchange4Linux shows no item that the filters let pass, so the comparison proves nothing.",
+		Remedy:  "Correct the filters, or see with `e4l2zimbra inspect STORE` whether this login is shown the items."}
+	notListed = finding.Rule{Code: "not-listed-at-source", Severity: finding.Failed,
+		Summary: "Exchange4Linux does not list a migrated item, yet does not say that it is gone, so a folder may have gone uncompared.",
+		Remedy:  "Verify again. If it stays, compare the folders that `e4l2zimbra inspect STORE` shows with those in Outlook."}
+
 	missing = finding.Rule{Code: "missing", Severity: finding.Failed,
 		Summary: "The item is in Exchange4Linux, but not in Zimbra.",
 		Remedy:  "Run `e4l2zimbra migrate`. If the item fails there, that report gives the cause."}
 	partMissing = finding.Rule{Code: "part-missing", Severity: finding.Failed,
 		Summary: "A long series is stored in several parts, and one of them is not in Zimbra.",
-		Remedy:  "Run `e4l2zimbra migrate`. If the part stays missing, delete the series in Zimbra and run `e4l2zimbra migrate --resend-removed`."}
+		Remedy:  "Run `e4l2zimbra migrate`. If the part stays missing, delete the other parts, from Trash too, and run `e4l2zimbra migrate --resend-removed`."}
+	folderMissing = finding.Rule{Code: "folder-missing", Severity: finding.Failed,
+		Summary: "The folder is in Exchange4Linux, but not in Zimbra.",
+		Remedy:  "Run `e4l2zimbra migrate`."}
+	removed = finding.Rule{Code: "removed-in-zimbra", Severity: finding.Failed,
+		Summary: "The item or folder was delivered, and is no longer in Zimbra.",
+		Remedy: "Unless its user meant to delete it, run `e4l2zimbra migrate --resend-removed`. " +
+			"Where one part of a series is gone, first delete the others, from Trash too."}
+	trashed = finding.Rule{Code: "trashed-in-zimbra", Severity: finding.Failed,
+		Summary: "The item or folder is in Zimbra's Trash or Junk, or IMAP has marked it as deleted, so it will be purged.",
+		Remedy:  "Unless its user meant to delete it, move it back in Zimbra."}
 	extraCopy = finding.Rule{Code: "extra-copy", Severity: finding.Failed,
 		Summary: "Zimbra has the item more than once, from separate deliveries.",
 		Remedy:  "Run `e4l2zimbra migrate`, which removes its own extra copies unless they were touched. Delete any that remain by hand."}
 	usersCopy = finding.Rule{Code: "copied-in-zimbra", Severity: finding.Failed,
 		Summary: "The item was delivered once, and someone has since copied it in Zimbra.",
-		Remedy:  "Nothing is lost. Ask the user whether the copy is wanted."}
+		Remedy:  "Nothing is lost. Unless its user wants the copy, delete it."}
+
 	wrongFolder = finding.Rule{Code: "wrong-folder", Severity: finding.Failed,
-		Summary: "The item is in another folder in Zimbra than in Exchange4Linux.",
+		Summary: "The item is not in the folder where it belongs.",
 		Remedy:  "Run `e4l2zimbra migrate`, which follows moves made in Exchange4Linux. If it stays there, move it by hand."}
+	exposed = finding.Rule{Code: "private-item-shared", Severity: finding.Failed,
+		Summary: "A private item is in a folder that is shared in Zimbra, where others can read it.",
+		Remedy:  "Run `e4l2zimbra migrate`, which moves it to an unshared folder. If it stays there, move it by hand."}
 	movedByUser = finding.Rule{Code: "moved-in-zimbra", Severity: finding.Failed,
 		Summary: "The item was delivered, and someone has since moved it to another folder in Zimbra.",
-		Remedy:  "Nothing is lost. Ask the user whether the move was meant."}
+		Remedy:  "Nothing is lost. Unless its user meant to move it, move it back."}
+	folderBehind = finding.Rule{Code: "folder-changed-at-source", Severity: finding.Failed,
+		Summary: "The folder has been renamed or moved in Exchange4Linux, and Zimbra has not followed.",
+		Remedy:  "Run `e4l2zimbra migrate`."}
+	folderChangedTwice = finding.Rule{Code: "folder-changed-on-both-sides", Severity: finding.Failed,
+		Summary: "The folder has been renamed or moved in Exchange4Linux, and otherwise in Zimbra.",
+		Remedy:  "Its items were compared where they are now. Unless its user wants it there, give it the source's name and place in Zimbra."}
+	folderMoved = finding.Rule{Code: "folder-moved-in-zimbra", Severity: finding.Failed,
+		Summary: "The folder was delivered, and someone has since moved it in Zimbra.",
+		Remedy:  "Its items were compared where they are now. Unless its user meant to move it, move it back."}
+
 	wrongDate = finding.Rule{Code: "wrong-date", Severity: finding.Failed,
 		Summary: "The item has another date in Zimbra than in Exchange4Linux.",
 		Remedy:  resendRemedy}
@@ -30,20 +71,23 @@ var (
 		Remedy:  resendRemedy}
 	editedByUser = finding.Rule{Code: "edited-in-zimbra", Severity: finding.Failed,
 		Summary: "The item was delivered, and someone has since edited it in Zimbra.",
-		Remedy:  "The version in Zimbra is kept. Ask the user whether the edit was meant."}
-	folderMissing = finding.Rule{Code: "folder-missing", Severity: finding.Failed,
-		Summary: "The folder is in Exchange4Linux, but not in Zimbra.",
-		Remedy:  "Run `e4l2zimbra migrate`."}
-	folderBehind = finding.Rule{Code: "folder-changed-at-source", Severity: finding.Failed,
-		Summary: "The folder has been renamed or moved in Exchange4Linux, and Zimbra has not followed.",
-		Remedy:  "Run `e4l2zimbra migrate`."}
-	folderMoved = finding.Rule{Code: "folder-moved-in-zimbra", Severity: finding.Failed,
-		Summary: "The folder was delivered, and someone has since moved it in Zimbra.",
-		Remedy:  "Its items were compared where they are now. Ask the user whether the move was meant."}
+		Remedy:  "Unless its user meant to edit it, delete it in Zimbra, from Trash too, and run `e4l2zimbra migrate --resend-removed`."}
+	wrongFlags = finding.Rule{Code: "wrong-flags", Severity: finding.Failed,
+		Summary: "The message is not marked as read, flagged, answered or forwarded as it is in Exchange4Linux.",
+		Remedy:  remarkRemedy}
+	wrongTags = finding.Rule{Code: "wrong-tags", Severity: finding.Failed,
+		Summary: "The item's tags in Zimbra are not its categories in Exchange4Linux.",
+		Remedy:  remarkRemedy}
+	markedByUser = finding.Rule{Code: "marked-in-zimbra", Severity: finding.Failed,
+		Summary: "The item was delivered, and its flags or tags have since been changed in Zimbra.",
+		Remedy:  "Unless its user meant to change them, set them back in Zimbra."}
+)
 
-	removed = finding.Rule{Code: "removed-in-zimbra", Severity: finding.Changed,
-		Summary: "Delivered, since removed in Zimbra.",
-		Remedy:  "None, if the user deleted it. `e4l2zimbra migrate --resend-removed` delivers items again."}
+// These are worth knowing, and the mailbox still passes.
+var (
+	readByUser = finding.Rule{Code: "read-in-zimbra", Severity: finding.Info,
+		Summary: "The message was delivered unread, and has since been read in Zimbra.",
+		Remedy:  "None."}
 	folderRenamed = finding.Rule{Code: "folder-renamed-in-zimbra", Severity: finding.Info,
 		Summary: "The folder was delivered, and someone has since renamed it in Zimbra.",
 		Remedy:  "None. Its items were compared under the new name."}
@@ -51,8 +95,11 @@ var (
 		Summary: "The item was delivered, and Exchange4Linux no longer has it.",
 		Remedy:  "`e4l2zimbra migrate` moves it to the folder \"Deleted at source\", unless its user has touched it."}
 	byInvitation = finding.Rule{Code: "arrived-by-invitation", Severity: finding.Info,
-		Summary: "Zimbra has the meeting from an invitation, not from the migration, so its times and content were not compared.",
+		Summary: "Zimbra has the meeting from an invitation, not from the migration, so its folder, times and content were not compared.",
 		Remedy:  "None."}
+	earlierZone = finding.Rule{Code: "written-in-earlier-zone", Severity: finding.Changed,
+		Summary: "The message's text gives a time, such as a meeting's, in the zone that source.timezone named when it was delivered.",
+		Remedy:  "To have it written anew, delete it in Zimbra, from Trash too, and run `e4l2zimbra migrate --resend-removed`."}
 	dateUnseen = finding.Rule{Code: "date-not-compared", Severity: finding.Info,
 		Summary: "Exchange4Linux lists some mail without its date, so that was not compared.",
 		Remedy:  "`e4l2zimbra verify --deep` reads every item, and compares these dates too."}
@@ -60,9 +107,12 @@ var (
 		Summary: "Some folders of the mailbox were not compared, because a filter leaves them out or they could not be listed.",
 		Remedy:  "None, if the filter is meant."}
 	noCheckpoint = finding.Rule{Code: "no-checkpoint", Severity: finding.Info,
-		Summary: "The migration's records were not at hand, so what a user has deleted or moved in Zimbra counts as missing or misplaced.",
+		Summary: "The migration's records were not at hand, so what a user has done in Zimbra counts as missing, misplaced or wrong.",
 		Remedy:  "To tell these apart, verify with the migration's state folder while no other run uses it."}
 )
 
-const resendRemedy = "Run `e4l2zimbra migrate`, which brings changes made in Exchange4Linux. " +
-	"If it still differs, delete it in Zimbra, from Trash too, and run `e4l2zimbra migrate --resend-removed`."
+const (
+	resendRemedy = "Run `e4l2zimbra migrate`, which brings changes made in Exchange4Linux. " +
+		"If it still differs, delete it in Zimbra, from Trash too, and run `e4l2zimbra migrate --resend-removed`."
+	remarkRemedy = "Run `e4l2zimbra migrate`, which brings changes made in Exchange4Linux. If it still differs, mark it by hand."
+)

@@ -1,25 +1,23 @@
 package verify
 
 import (
-	"fmt"
 	"sync"
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/placement"
 	"e4l2zimbra/internal/target"
 	"e4l2zimbra/mapping/folders"
-	"e4l2zimbra/mapping/names"
 	"e4l2zimbra/zimbraclient"
 )
 
-// atlas finds the Zimbra folder that stands for each planned one.
+// atlas finds the Zimbra folder that stands for each planned one, and says what is amiss with it.
 type atlas struct {
-	tree    target.Tree
-	named   map[string]zimbraclient.ID
-	records map[string]*checkpoint.Folder
+	tree target.Tree
 
-	mu    sync.Mutex
-	sites map[*folders.Target]site
+	mu      sync.Mutex
+	folders *placement.Folders
+	sites   map[*folders.Target]site
 }
 
 // site is where a planned folder is; its id is zero if it is nowhere.
@@ -29,15 +27,9 @@ type site struct {
 }
 
 func newAtlas(tree target.Tree, records map[string]*checkpoint.Folder) *atlas {
-	a := &atlas{tree: tree, records: records, named: map[string]zimbraclient.ID{}, sites: map[*folders.Target]site{}}
-	for id, folder := range tree {
-		a.named[nameKey(folder.Parent, folder.Name)] = id
-	}
+	a := &atlas{tree: tree, folders: placement.NewFolders(records), sites: map[*folders.Target]site{}}
+	a.folders.SetTree(tree)
 	return a
-}
-
-func nameKey(parent zimbraclient.ID, name string) string {
-	return fmt.Sprint(parent, "/", names.Fold(name))
 }
 
 func (a *atlas) find(folder *folders.Target) site {
@@ -47,75 +39,79 @@ func (a *atlas) find(folder *folders.Target) site {
 }
 
 func (a *atlas) siteOf(folder *folders.Target) site {
-	switch {
-	case folder == nil:
+	if folder == nil {
 		return site{id: zimbraclient.RootFolder}
-	case folder.System != 0:
-		return site{id: folder.System}
 	}
 	if _, known := a.sites[folder]; !known {
-		a.sites[folder] = a.search(folder, a.siteOf(folder.Parent).id)
+		a.sites[folder] = a.search(folder)
 	}
 	return a.sites[folder]
 }
 
-func (a *atlas) search(folder *folders.Target, parent zimbraclient.ID) site {
-	record := a.records[folder.ID()]
-	if record == nil || record.ID == 0 {
-		if id := a.byName(folder, parent); id != 0 {
-			return site{id: id}
-		}
-		return site{remark: new(folderMissing.With(""))}
+var driftRules = map[placement.Drift]finding.Rule{
+	placement.ChangedAtSource:    folderBehind,
+	placement.ChangedOnBothSides: folderChangedTwice,
+	placement.RenamedInZimbra:    folderRenamed,
+	placement.MovedInZimbra:      folderMoved,
+}
+
+func (a *atlas) search(folder *folders.Target) site {
+	id, live := a.folders.Live(folder)
+	remark := func(rule finding.Rule) site {
+		return site{id, new(rule.With("the folder is %s in Zimbra", a.tree.Path(id)))}
 	}
-	now, exists := a.tree[record.ID]
-	if !exists {
-		if id := a.byName(folder, parent); id != 0 {
-			return site{id: id}
+	_, exists := a.tree[id]
+	switch {
+	case live:
+		if rule, drifted := driftRules[a.folders.DriftOf(folder)]; drifted {
+			return remark(rule)
 		}
+		return site{id: id}
+	case exists:
+		return remark(trashed)
+	}
+	if found := a.byName(folder); found != 0 {
+		return site{id: found}
+	}
+	if id != 0 {
 		return site{remark: new(removed.With("the whole folder"))}
 	}
-	remark := func(rule finding.Rule) site {
-		return site{now.ID, new(rule.With("it is %s in Zimbra", a.tree.Path(now.ID)))}
+	return site{remark: new(folderMissing.With(""))}
+}
+
+// byName finds the folder that a migration would take over. Without any records,
+// a folder that its owner has shared since may be the migration's too.
+func (a *atlas) byName(folder *folders.Target) zimbraclient.ID {
+	parent := a.siteOf(folder.Parent).id
+	if parent == 0 {
+		return 0
+	}
+	unrecorded := len(a.folders.Records) == 0
+	_, id := a.folders.Choose(folder, parent, unrecorded && folder.Shared)
+	if id == 0 && unrecorded {
+		_, id = a.folders.Choose(folder, parent, true)
+	}
+	if id != 0 {
+		a.folders.Claim(folder, id)
+	}
+	return id
+}
+
+// isTrashed tells an item that its user has thrown away from one that an override has put there.
+func (a *atlas) isTrashed(one *held, home *folders.Target, record *checkpoint.Item) bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	var placed zimbraclient.ID
+	if record != nil {
+		placed = record.Folder
 	}
 	switch {
-	case now.Parent == parent && now.Name == folder.Name:
-	case record.Planned != folder.Name || record.ParentKey != folder.Parent.ID():
-		return remark(folderBehind)
-	case now.Parent != record.Parent:
-		return remark(folderMoved)
-	case now.Name != record.Name:
-		return remark(folderRenamed)
+	case one.expunging:
+		return true
+	case one.folder == a.siteOf(home).id && (placement.IsMeantForTrash(home) || home.System == zimbraclient.JunkFolder):
+		return false
+	case one.folder == zimbraclient.JunkFolder:
+		return placed != one.folder
 	}
-	return site{id: now.ID}
-}
-
-// byName takes a numbered name only where the plain one belongs to a folder that
-// a migration does not fill: a link, one of another view, or one shared by its user.
-func (a *atlas) byName(folder *folders.Target, parent zimbraclient.ID) (shared zimbraclient.ID) {
-	for name, number := folder.Name, 2; parent != 0; number++ {
-		there, exists := a.tree[a.named[nameKey(parent, name)]]
-		if !exists {
-			break
-		}
-		sameView := there.View == folder.View || there.View == "" && folder.View == zimbraclient.MessageView
-		if sameView && !there.Link && !there.Search {
-			if folder.Shared || len(a.tree.Grants(there.ID)) == 0 {
-				return there.ID
-			}
-			if shared == 0 {
-				shared = there.ID
-			}
-		}
-		name = names.WithSuffix(folder.Name, fmt.Sprintf(" (%d)", number))
-	}
-	return shared
-}
-
-// plannedNames keeps the plan's numbering as the migration had it.
-func (a *atlas) plannedNames() map[string]string {
-	planned := make(map[string]string, len(a.records))
-	for id, record := range a.records {
-		planned[id] = record.Planned
-	}
-	return planned
+	return a.folders.IsTrashed(one.folder, placed)
 }

@@ -8,7 +8,7 @@ import (
 	"unique"
 
 	"e4l2zimbra/finding"
-	"e4l2zimbra/internal/deliver"
+	"e4l2zimbra/internal/placement"
 	"e4l2zimbra/internal/stamp"
 	"e4l2zimbra/internal/target"
 	"e4l2zimbra/zimbraclient"
@@ -26,9 +26,12 @@ type held struct {
 	// foreign is set for the stamp of another account, as on mail copied from a share.
 	foreign bool
 	edited  bool
-	attempt unique.Handle[string]
-	event   *heldEvent // of an appointment or a task
-	bundle  *bundle    // of a small message
+	// expunging is set for a message that IMAP has marked as deleted.
+	expunging bool
+	attempt   unique.Handle[string]
+	event     *heldEvent // of an appointment or a task
+	bundle    *bundle    // of a small message
+	marks     *marks     // with --deep
 }
 
 type heldEvent struct {
@@ -38,7 +41,8 @@ type heldEvent struct {
 
 // inventory is what a mailbox held when its comparison began.
 type inventory struct {
-	account string
+	account   string
+	withMarks bool
 	// byKey has the copies of each source item by rising id.
 	byKey      map[finding.Key][]*held
 	byIdentity map[string][]finding.Key
@@ -52,10 +56,10 @@ type inventory struct {
 	invited idSet
 }
 
-func takeInventory(ctx context.Context, zimbra *target.Mailbox) (*inventory, error) {
+func takeInventory(ctx context.Context, zimbra *target.Mailbox, withMarks bool) (*inventory, error) {
 	in := &inventory{
-		account: stamp.OfAccount(zimbra.Address()),
-		byKey:   map[finding.Key][]*held{}, byIdentity: map[string][]finding.Key{}, byUID: map[string]*held{},
+		account: stamp.OfAccount(zimbra.Address()), withMarks: withMarks,
+		byKey: map[finding.Key][]*held{}, byIdentity: map[string][]finding.Key{}, byUID: map[string]*held{},
 		exists: idSet{}, adopted: map[finding.Key]bool{}, invited: idSet{},
 	}
 	for _, view := range []zimbraclient.View{zimbraclient.MessageView, zimbraclient.ContactView} {
@@ -93,7 +97,7 @@ func (in *inventory) addEvents(ctx context.Context, zimbra *target.Mailbox, list
 		if item != nil {
 			one, main := in.add(item.Found), item.Detail.Default
 			one.event = &heldEvent{uid: uids[i], summary: main.Summary, start: main.Start.Text, end: main.End.Text, task: item.Task}
-			in.byUID[deliver.FoldUID(uids[i])] = one
+			in.byUID[placement.FoldUID(uids[i])] = one
 		}
 	}
 	return nil
@@ -103,9 +107,13 @@ func (in *inventory) add(found target.Found) *held {
 	one := &held{
 		id: found.ID, folder: found.Folder, rev: found.Rev, date: found.Date.Unix(), view: found.View,
 		key: found.Stamp.Key, stamped: found.Stamped, foreign: found.Stamp.Account != in.account,
-		edited: found.Edited, attempt: unique.Make(found.Stamp.Attempt),
+		edited: found.Edited, attempt: unique.Make(found.Stamp.Attempt), expunging: strings.ContainsRune(found.Flags, deletedFlag),
 	}
-	if in.exists[found.ID] = true; !found.Stamped {
+	if in.withMarks {
+		one.marks = &marks{found.Flags, found.Tags}
+	}
+	in.exists[found.ID] = true
+	if !found.Stamped {
 		return one
 	}
 	if identity := found.Stamp.Identity; identity != "" && !one.foreign && in.byKey[one.key] == nil {
@@ -143,7 +151,7 @@ func (in *inventory) adopt(identity string, folder zimbraclient.ID, anywhere boo
 	return in.byKey[key]
 }
 
-// claimInvited lets an exists meeting stand for one source item at most.
+// claimInvited lets an existing meeting stand for one source item at most.
 func (in *inventory) claimInvited(id zimbraclient.ID) bool {
 	in.mu.Lock()
 	defer in.mu.Unlock()

@@ -15,6 +15,7 @@ import (
 	"e4l2zimbra/internal/stamp"
 	"e4l2zimbra/internal/target"
 	"e4l2zimbra/internal/triage"
+	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapping"
 	"e4l2zimbra/mapping/folders"
 	"e4l2zimbra/zimbraclient"
@@ -28,6 +29,7 @@ type mailbox struct {
 	zimbra  *target.Mailbox
 	records *checkpoint.Mailbox // nil unless they are of this very account
 	cut     time.Time
+	roles   map[string]mapi.Role
 	atlas   *atlas
 	plan    *folders.Plan
 	tally   *tally
@@ -52,7 +54,7 @@ func (v *verifier) Open(ctx context.Context, job *sink.Job) (_ sink.Mailbox, err
 	if err != nil {
 		return nil, err
 	}
-	if m.inventory, err = takeInventory(ctx, m.zimbra); err != nil {
+	if m.inventory, err = takeInventory(ctx, m.zimbra, m.Deep); err != nil {
 		return nil, err
 	}
 	tree, err := m.zimbra.Tree(ctx)
@@ -77,7 +79,7 @@ func (m *mailbox) consultCheckpoint(ctx context.Context) (map[string]*checkpoint
 		m.note("", noCheckpoint.With("Zimbra has been restored to an earlier state"))
 		return nil, err
 	}
-	m.records = records
+	m.records, m.roles = records, account.Roles
 	return records.Folders.Load()
 }
 
@@ -97,21 +99,26 @@ func (m *mailbox) recordOf(key finding.Key) *checkpoint.Item {
 }
 
 // Past implements sink.Mailbox.
-func (m *mailbox) Past() sink.Past { return sink.Past{Cut: m.cut, FolderNames: m.atlas.plannedNames()} }
+func (m *mailbox) Past() sink.Past {
+	return sink.Past{Cut: m.cut, FolderNames: m.atlas.folders.PlannedNames(), Roles: m.roles}
+}
 
 // Prepare implements sink.Mailbox. It looks for every folder, the empty ones too.
 func (m *mailbox) Prepare(_ context.Context, plan *folders.Plan) error {
 	m.plan = plan
+	m.atlas.folders.SetPlan(plan)
 	for _, folder := range plan.Targets() {
 		if !m.job.Includes(folder) || folder.ID() != folder.Source.ID {
 			continue
 		}
 		site := m.atlas.find(folder)
+		m.atlas.folders.HeedGrants(folder, site.id)
 		m.tally.see(folder, m.atlas.tree[site.id])
 		if site.remark == nil {
 			continue
 		}
-		if m.note(folder.SourcePath.String(), *site.remark); site.remark.Severity == finding.Failed {
+		m.note(folder.SourcePath.String(), *site.remark)
+		if site.remark.Severity == finding.Failed {
 			m.tally.countFolder(folder)
 		}
 	}
@@ -149,10 +156,13 @@ func (m *mailbox) passByRow(ref sink.Ref, copies []*held) bool {
 	var private bool
 	if ref.Folder.Shared {
 		record := m.recordOf(ref.Key)
-		private = record != nil && record.Private
+		if record == nil || !record.Vetted {
+			return false
+		}
+		private = record.Private
 	}
 	home := m.plan.Home(ref.Folder.Source.ID, kind, private)
-	if one.folder != m.atlas.find(home).id {
+	if one.folder != m.atlas.find(home).id || m.atlas.isTrashed(one, home, nil) {
 		return false
 	}
 	switch {
@@ -219,7 +229,7 @@ func (m *mailbox) Drain(_ context.Context, listed sink.Coverage) (again []sink.R
 }
 
 // Finish implements sink.Mailbox.
-func (m *mailbox) Finish(_ context.Context, listed sink.Coverage) error {
+func (m *mailbox) Finish(ctx context.Context, listed sink.Coverage) error {
 	if m.dateBlind > 0 {
 		m.note("", dateUnseen.With("mails: %d", m.dateBlind))
 	}
@@ -228,32 +238,20 @@ func (m *mailbox) Finish(_ context.Context, listed sink.Coverage) error {
 		return nil
 	}
 	m.suspectIMAP()
-	m.listLeftovers()
-	return nil
+	leftovers, err := m.listLeftovers(ctx)
+	if leftovers > 0 && m.tally.mail+m.tally.other == 0 && !m.isFiltered() {
+		m.note("", nothingCompared.With("Zimbra has items from this store"))
+	}
+	return err
 }
+
+func (m *mailbox) isFiltered() bool { return m.filter.Active() || len(m.job.Kinds) > 0 }
 
 // suspectIMAP judges only where no filter hides the mail.
 func (m *mailbox) suspectIMAP() {
 	seesAllMail := m.filter.Kind(finding.Mail, m.job.Mailbox) && m.filter.Since.IsZero() && m.filter.Until.IsZero()
 	if hint, suspect := imaphint.Suspect(m.tally.mail, m.tally.other); suspect && seesAllMail && m.job.Source != config.PublicStore {
 		m.note("", hint)
-	}
-}
-
-// listLeftovers names the delivered items that the source no longer has.
-func (m *mailbox) listLeftovers() {
-	holding := idSet{}
-	for _, view := range []zimbraclient.View{zimbraclient.MessageView, zimbraclient.ContactView, zimbraclient.AppointmentView, zimbraclient.TaskView} {
-		holding[m.atlas.find(m.plan.Holding(view)).id] = true
-	}
-	for key, copies := range m.byKey {
-		if one := copies[0]; !one.foreign && !holding[one.folder] && !m.adopted[key] && !m.job.Listed(key) {
-			place := report.Place{Mailbox: m.job.Source, Folder: m.atlas.tree.Path(one.folder)}
-			if one.view == zimbraclient.MessageView {
-				place.Date = time.Unix(one.date, 0).UTC()
-			}
-			m.cases.add(place, onlyInZimbra.With("Zimbra id %d", one.id))
-		}
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"mime"
 	"mime/multipart"
 	"mime/quotedprintable"
+	"net/mail"
 	"net/textproto"
 	"strings"
 
@@ -147,6 +148,10 @@ func messageFacts(r *bufio.Reader) (facts []fact, _ error) {
 		value := strings.Join(header.Values(name), ", ")
 		if decoded, err := new(mime.WordDecoder).DecodeHeader(value); err == nil {
 			value = decoded
+		}
+		// The zone in which the date is written changes nothing that a client shows.
+		if date, err := mail.ParseDate(value); name == "Date" && err == nil {
+			value = date.UTC().String()
 		}
 		facts = append(facts, fact{"header " + name, words(value)})
 	}

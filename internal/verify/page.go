@@ -8,13 +8,10 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"e4l2zimbra/internal/atomicfile"
 	"e4l2zimbra/internal/console/human"
-	"e4l2zimbra/internal/imaphint"
-	"e4l2zimbra/internal/report"
 	"e4l2zimbra/internal/report/page"
 )
 
@@ -24,6 +21,7 @@ const (
 	foldersOnPage   = 5000
 	foldersAMailbox = 10 // at least
 	casesPrinted    = 3
+	filtersPrinted  = 10
 )
 
 //go:embed verify.html
@@ -33,51 +31,7 @@ var signOff = page.MustParse(pageBody, template.FuncMap{
 	"shown":   func(group Group) []Case { return group.Cases[:min(len(group.Cases), casesOnPage)] },
 	"leftOff": func(group Group) int { return group.Count - min(len(group.Cases), casesOnPage) },
 	"placed":  func(group Group) bool { return len(group.Cases) > 0 && group.Cases[0].Mailbox != "" },
-	// In a remedy, every other piece between backquotes is a command.
-	"pieces": func(remedy string) []string { return strings.Split(remedy, "`") },
-	"odd":    func(i int) bool { return i%2 == 1 },
 })
-
-type verdict struct{ Tone, Headline, Advice string }
-
-func (r *Result) verdict() verdict {
-	scope := human.Plural(len(r.Mailboxes), "mailbox")
-	const again = "Deal with what is listed, then verify again."
-	switch {
-	case r.State == report.Interrupted:
-		return verdict{"warn", "Not verified: the comparison was interrupted", "Nothing was changed. Verify again."}
-	case r.State != report.Finished:
-		return verdict{"bad", "Not verified: the comparison stopped", r.Error}
-	case r.StoppedMailboxes > 0:
-		return verdict{"bad", fmt.Sprintf("Not verified: %s of %s could not be compared", human.Count(r.StoppedMailboxes), scope), again}
-	case r.Different+r.DifferentFolders > 0:
-		return verdict{"bad", "Not ready for sign-off: " + human.Plural(r.Different+r.DifferentFolders, "difference"), again}
-	case !r.Clean:
-		return verdict{"bad", "Not ready for sign-off: " + human.Plural(r.Unreadable, "item") + " could not be read", again}
-	}
-	passed := verdict{"good", fmt.Sprintf("Verified: no differences in %s of %s", human.Plural(r.Verified, "item"), scope),
-		"Each is in Zimbra once, in the right folder and with its date. Contents were not compared."}
-	if r.Deep {
-		passed.Advice = "Each is in Zimbra once, in the right folder, with its date and with the same content."
-	}
-	if r.Removed > 0 {
-		passed.Advice += " Delivered and since removed in Zimbra: " + human.Plural(r.Removed, "more item") + "."
-	}
-	if r.UnlistedStores > 0 {
-		passed.Tone = "warn"
-		passed.Advice += " Not in the mailbox list, and so not migrated: " + human.Plural(r.UnlistedStores, "more store") + " of Exchange4Linux."
-	}
-	for _, remark := range r.Remarks {
-		if remark.Rule == partlyCompared {
-			passed.Advice += " A filter leaves out folders of " + human.Plural(remark.Count, "mailbox") + "."
-		}
-		if remark.Rule == imaphint.Rule {
-			passed.Tone = "warn"
-			passed.Advice += " But the mail of " + human.Plural(remark.Count, "mailbox") + " probably lives in IMAP, which this does not cover."
-		}
-	}
-	return passed
-}
 
 type figure struct {
 	Count        int
@@ -87,7 +41,7 @@ type figure struct {
 func (r *Result) figures() []figure {
 	return []figure{
 		{r.Verified, "verified", "good"}, {r.Different, "different", "bad"}, {r.Unreadable, "unreadable", "bad"},
-		{r.Removed, "delivered, since removed in Zimbra", "aside"}, {r.Skipped, "left behind by rule", "quiet"},
+		{r.Removed, "delivered, since removed in Zimbra", "bad"}, {r.Skipped, "left behind by rule", "quiet"},
 	}
 }
 
@@ -145,6 +99,13 @@ func (r *Result) WriteSummary(w io.Writer) {
 		fmt.Fprintf(w, "%11s  %s\n", human.Count(f.Count), f.Label)
 	}
 	fmt.Fprintf(w, "%11s  in the source, compared in %s\n", human.Count(r.Source), r.took())
+	line("\n%s", "Exchange4Linux "+r.SourceServer+" against Zimbra "+r.TargetServer)
+	for _, filter := range r.Filters[:min(len(r.Filters), filtersPrinted)] {
+		line("  %s", filter.String())
+	}
+	if more := len(r.Filters) - filtersPrinted; more > 0 {
+		line("  and %s, which the report names", human.Plural(more, "more filter"))
+	}
 	for _, mailbox := range r.Mailboxes {
 		if mailbox.Stop != nil {
 			line("\n%s", "Mailbox "+mailbox.Store+" stopped: "+mailbox.Stop.Error())
@@ -153,7 +114,7 @@ func (r *Result) WriteSummary(w io.Writer) {
 	}
 	printGroups := func(label string, groups []Group) {
 		for _, group := range groups {
-			line("\n%s", fmt.Sprintf("%s (%s): %s", label, human.Count(group.Count), group.Summary))
+			line("\n%s", fmt.Sprintf("%s %s (%s): %s", label, group.Code, human.Count(group.Count), group.Summary))
 			for _, one := range group.Cases[:min(len(group.Cases), casesPrinted)] {
 				line("  %s", one.String())
 			}
@@ -162,6 +123,7 @@ func (r *Result) WriteSummary(w io.Writer) {
 	}
 	printGroups("Difference", r.Differences)
 	printGroups("Unreadable", r.Failures)
+	printGroups("Accepted", r.Accepted)
 	printGroups("Note", r.Remarks)
 	line("\n%s", verdict.Advice)
 	line("Report: %s", r.Path)

@@ -17,17 +17,14 @@ func TestThePageNamesTheItemAndNotItsSubject(t *testing.T) {
 	s.must(s.box.RenameFolder("/Empty", "<b>\u202e"))
 	s.must(s.box.Move(s.message(), "/<b>\u202e"))
 	result := run(t, s.Rig, false)
-	var summary strings.Builder
-	result.WriteSummary(&summary)
-	page, err := os.ReadFile(result.Path)
-	s.must(err)
-	for _, text := range []string{string(page), summary.String()} {
+	texts := s.texts(result)
+	for _, text := range texts {
 		if !strings.Contains(text, s.mail) || !strings.Contains(text, "Not ready for sign-off: 1 difference") ||
 			strings.Contains(text, s.box.Snapshot().Messages[0].Header("Subject")) || strings.Contains(text, "\u202e") {
 			t.Error(text)
 		}
 	}
-	if info, _ := os.Stat(result.Path); !strings.Contains(string(page), "is in &lt;b&gt;") || info.Mode().Perm() != 0o600 && runtime.GOOS != "windows" {
+	if info, _ := os.Stat(result.Path); !strings.Contains(texts[0], "is in &lt;b&gt;") || info.Mode().Perm() != 0o600 && runtime.GOOS != "windows" {
 		t.Errorf("mode %v, or a name that is not escaped", info.Mode())
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/migrate"
 	"e4l2zimbra/internal/report"
 )
 
@@ -28,9 +29,12 @@ type Result struct {
 	Version string    `json:"version"`
 	Started time.Time `json:"started"`
 	Summary
+	Scope
 	Differences []Group `json:"differences"`
 	// Failures are what could not be read, on either side.
 	Failures []Group `json:"failures"`
+	// Accepted are the differences and failures that --accept has named.
+	Accepted []Group `json:"accepted"`
 	// Remarks are no differences.
 	Remarks   []Group         `json:"remarks"`
 	Skips     []report.Group  `json:"skips"`
@@ -55,15 +59,22 @@ type FolderResult struct {
 }
 
 // result joins the comparison with the pipeline's account of what it skipped or could not read.
-func (v *verifier) result(reading *report.Report, listed int) *Result {
-	r := &Result{Version: reading.Version, Started: reading.Started, Skips: []report.Group{}, Summary: Summary{
+func (v *verifier) result(reading *report.Report, pipeline *migrate.Pipeline) *Result {
+	r := &Result{Version: reading.Version, Started: reading.Started, Scope: scopeOf(pipeline), Skips: []report.Group{}, Summary: Summary{
 		Deep: v.Deep, State: reading.State, Error: reading.Error, Seconds: reading.Seconds,
-		StoppedMailboxes: reading.StoppedMailboxes, OtherMailboxes: listed - len(reading.Mailboxes),
+		StoppedMailboxes: reading.StoppedMailboxes, OtherMailboxes: len(pipeline.Config.Mailboxes) - len(reading.Mailboxes),
+		UnlistedStores: len(pipeline.LeftOut),
 	}}
 	for _, read := range reading.Mailboxes {
 		mailbox := v.mailboxResult(read)
 		r.add(mailbox.Counts)
 		r.Mailboxes = append(r.Mailboxes, mailbox)
+	}
+	for _, store := range pipeline.LeftOut {
+		v.cases.add(report.Place{}, storeLeftOut.With("%s", store.Detail))
+	}
+	if reading.Clean() && r.Source == r.Skipped && !v.cases.has(nothingCompared) {
+		v.cases.add(report.Place{}, nothingCompared.With("items left behind by rule: %d", r.Skipped))
 	}
 	var failures casebook
 	for _, failure := range reading.Failures.Entries {
@@ -73,19 +84,17 @@ func (v *verifier) result(reading *report.Report, listed int) *Result {
 		switch {
 		case group.Severity == finding.Failed:
 			failures.groupOf(group.Rule).Count = group.Count
-		case group.Severity != finding.Skipped:
-		case group.Samples[0].Mailbox == "":
-			// Whole stores stay behind, which a sign-off has to name.
-			r.UnlistedStores += group.Count
-			*v.cases.groupOf(group.Rule) = Group{Rule: group.Rule, Count: group.Count, Cases: group.Samples}
-		default:
+		case group.Severity == finding.Skipped && group.Code != storeLeftOut.Code:
 			r.Skips = append(r.Skips, group)
 		}
 	}
 	isFault := func(severity finding.Severity) bool { return severity == finding.Failed }
 	r.Differences, r.Failures = v.cases.sorted(isFault), failures.sorted(isFault)
 	r.Remarks = v.cases.sorted(func(severity finding.Severity) bool { return !isFault(severity) })
-	r.Clean = reading.Clean() && len(r.Differences) == 0
+	r.Accepted, r.Differences = splitAccepted(r.Differences, v.Accept)
+	unread, unaccepted := splitAccepted(r.Failures, v.Accept)
+	r.Accepted, r.Failures = append(r.Accepted, unread...), unaccepted
+	r.Clean = r.State == report.Finished && r.StoppedMailboxes+len(r.Differences)+len(r.Failures) == 0 && total(unread) >= reading.Failed
 	return r
 }
 

@@ -15,19 +15,20 @@ import (
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/target"
 	"e4l2zimbra/internal/testrig"
+	"e4l2zimbra/zimbraclient"
 )
 
 // scene is a small migrated mailbox with one item of each sort.
 type scene struct {
 	*testrig.Rig
-	t       *testing.T
-	build   *company.Builder
-	store   *swapsim.Store
-	box     *zimbrasim.Mailbox
-	project string
+	t     *testing.T
+	build *company.Builder
+	store *swapsim.Store
+	box   *zimbrasim.Mailbox
 	// The source's ids.
-	mail, contact, series string
+	project, empty, mail, contact, series string
 }
 
 const attached = "The figures for the third quarter, which nobody is to change."
@@ -35,8 +36,9 @@ const attached = "The figures for the third quarter, which nobody is to change."
 func newScene(t *testing.T, options swapsim.Options) *scene {
 	s := &scene{t: t, build: company.NewBuilder(1, company.Anna), store: swapsim.NewMailbox("anna", 0)}
 	s.project = s.store.AddFolder("", "Project", "IPF.Note")
-	s.store.AddFolder("", "Empty", "IPF.Note")
+	s.empty = s.store.AddFolder("", "Empty", "IPF.Note")
 	s.mail = s.store.Add(s.project, company.Attach(s.build.Mail(), company.File("figures.bin", attached)))
+	s.store.SetRead(s.mail, true)
 	contact := s.build.ContactWithPhoto()
 	s.contact = s.store.Add(s.store.FolderID("Contacts"), contact)
 	s.store.Add(s.store.FolderID("Contacts"), s.build.DistList(company.ContactMember(s.contact, contact)))
@@ -54,6 +56,19 @@ func (s *scene) must(err error) {
 	if err != nil {
 		s.t.Fatal(err)
 	}
+}
+
+// request acts in the mailbox as a client would.
+func (s *scene) request(request zimbraclient.Request) {
+	s.t.Helper()
+	setup := s.Setup()
+	setup.Patience.Waiting = func(string) func() { return func() {} }
+	server, err := target.Connect(s.t.Context(), setup.Config, setup.Patience)
+	s.must(err)
+	zimbra, err := server.Mailbox(s.t.Context(), setup.Config.Mailboxes[0])
+	s.must(err)
+	_, err = zimbra.RunOne(s.t.Context(), request)
+	s.must(err)
 }
 
 func (s *scene) message() int { return s.box.Snapshot().Messages[0].ID }

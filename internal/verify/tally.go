@@ -36,8 +36,8 @@ func (c *Counts) add(more Counts) {
 	c.DifferentFolders += more.DifferentFolders
 }
 
-// Faults counts all that stands in the way of a sign-off.
-func (c Counts) Faults() int { return c.Different + c.Unreadable + c.DifferentFolders }
+// Faults counts all that is amiss, whether accepted or not.
+func (c Counts) Faults() int { return c.Different + c.Removed + c.Unreadable + c.DifferentFolders }
 
 // tally counts one mailbox by source folder.
 type tally struct {
@@ -88,10 +88,10 @@ func (t *tally) count(folder *folders.Target, kind finding.Kind, found finding.L
 		t.other++
 	}
 	switch counts := t.of(folder); {
-	case slices.ContainsFunc(found, func(f finding.Finding) bool { return f.Severity == finding.Failed }):
-		counts.Different++
 	case found.Has(removed):
 		counts.Removed++
+	case slices.ContainsFunc(found, func(f finding.Finding) bool { return f.Severity == finding.Failed }):
+		counts.Different++
 	default:
 		counts.Verified++
 	}
@@ -123,6 +123,10 @@ func (b *casebook) add(place report.Place, found finding.Finding) {
 	if group.Count++; len(group.Cases) < maxCases {
 		group.Cases = append(group.Cases, Case{Place: place, Detail: found.Detail})
 	}
+}
+
+func (b *casebook) has(rule finding.Rule) bool {
+	return slices.ContainsFunc(b.groups, func(group *Group) bool { return group.Rule == rule })
 }
 
 func (b *casebook) groupOf(rule finding.Rule) *Group {

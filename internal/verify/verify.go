@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"sync"
+	"time"
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/finding"
@@ -21,8 +22,10 @@ import (
 
 // Options are the choices of a verification.
 type Options struct {
-	// Deep also compares the content of every item.
+	// Deep also compares the content, flags and tags of every item.
 	Deep bool
+	// Accept has the codes of the differences that are signed off as exceptions.
+	Accept []string
 }
 
 // verifier is the sink that compares.
@@ -32,6 +35,8 @@ type verifier struct {
 	server *target.Server
 	file   *checkpoint.File // nil where it cannot be read
 	cases  casebook
+	// earlierZones are what source.timezone has been in other passes.
+	earlierZones []*time.Location
 
 	mu      sync.Mutex
 	tallies map[string]*tally // by store
@@ -41,7 +46,7 @@ type verifier struct {
 // state folder. The result is nil if the run could not begin.
 func Run(ctx context.Context, setup migrate.Setup, options Options) (*Result, error) {
 	cfg := setup.Config
-	if err := cfg.RequireTarget(); err != nil {
+	if err := cmp.Or(options.Check(), cfg.RequireTarget()); err != nil {
 		return nil, err
 	}
 	pipeline, err := migrate.Connect(ctx, setup)
@@ -54,6 +59,9 @@ func Run(ctx context.Context, setup migrate.Setup, options Options) (*Result, er
 	}
 	if v.file, err = checkpoint.OpenReadOnly(cfg.State); err == nil {
 		defer v.file.Close()
+		if v.earlierZones, err = otherZones(v.file, cfg.Source.Zone); err != nil {
+			return nil, err
+		}
 	} else {
 		v.cases.add(report.Place{}, withoutCheckpoint(err))
 	}
@@ -67,8 +75,25 @@ func Run(ctx context.Context, setup migrate.Setup, options Options) (*Result, er
 	if reading == nil {
 		return nil, err
 	}
-	result := v.result(reading, len(cfg.Mailboxes))
+	result := v.result(reading, pipeline)
 	return result, cmp.Or(err, result.write(cfg.State))
+}
+
+func otherZones(file *checkpoint.File, now *time.Location) (others []*time.Location, _ error) {
+	migration, err := file.Migration()
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range migration.Zones {
+		zone, err := time.LoadLocation(name)
+		if err != nil {
+			return nil, err
+		}
+		if name != now.String() {
+			others = append(others, zone)
+		}
+	}
+	return others, nil
 }
 
 func makeScratch(state string) (string, error) {

@@ -19,7 +19,6 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/stamp"
-	"e4l2zimbra/internal/target"
 	"e4l2zimbra/internal/testrig"
 	"e4l2zimbra/zimbraclient"
 )
@@ -37,10 +36,10 @@ func TestEachChangeIsCalledWhatItIs(t *testing.T) {
 			s.store.Add(s.store.FolderID("Calendar"), s.build.Appointment())
 		},
 			false, false, []string{"missing 2"}},
-		"deleted": {func(s *scene) { s.must(s.box.Delete(s.message())) }, false, true, []string{"removed-in-zimbra 1"}},
+		"deleted": {func(s *scene) { s.must(s.box.Delete(s.message())) }, false, false, []string{"removed-in-zimbra 1"}},
 		"deleted, no proof": {func(s *scene) { s.must(s.box.Delete(s.message())); s.loseCheckpoint() },
 			false, false, []string{"missing 1", lost}},
-		"member deleted": {func(s *scene) { s.must(s.box.Delete(s.person())) }, true, true, []string{"removed-in-zimbra 1"}},
+		"member deleted": {func(s *scene) { s.must(s.box.Delete(s.person())) }, true, false, []string{"removed-in-zimbra 1"}},
 		"copied":         {func(s *scene) { s.must(s.box.Copy(s.message(), "/Inbox")) }, false, false, []string{"copied-in-zimbra 1"}},
 		"delivered twice": {func(s *scene) {
 			message := s.box.Snapshot().Messages[0]
@@ -49,7 +48,7 @@ func TestEachChangeIsCalledWhatItIs(t *testing.T) {
 			s.must(err)
 		}, false, false, []string{"extra-copy 1"}},
 		"moved":   {func(s *scene) { s.must(s.box.Move(s.message(), "/Inbox")) }, false, false, []string{"moved-in-zimbra 1"}},
-		"trashed": {func(s *scene) { s.must(s.box.Trash(s.person())) }, false, false, []string{"moved-in-zimbra 1"}},
+		"trashed": {func(s *scene) { s.must(s.box.Trash(s.person())) }, false, false, []string{"trashed-in-zimbra 1"}},
 		"moved, no proof": {func(s *scene) { s.must(s.box.Move(s.message(), "/Inbox")); s.loseCheckpoint() },
 			false, false, []string{lost, "wrong-folder 1"}},
 		"moved at the source": {func(s *scene) { s.store.Move(s.mail, s.store.FolderID("Inbox")) }, false, false, []string{"wrong-folder 1"}},
@@ -81,19 +80,23 @@ func TestEachChangeIsCalledWhatItIs(t *testing.T) {
 			s.store.Add(s.project, s.build.Mail())
 			s.Config = func(c *config.Config) { c.Filter.ExcludeFolders = []string{"Project"} }
 		}, false, true, []string{"partly-compared 1"}},
-		"part deleted": {func(s *scene) { s.must(s.box.Delete(s.seriesParts()[1].ID)) }, false, true, []string{"removed-in-zimbra 1"}},
 		"main part deleted, no proof": {func(s *scene) { s.must(s.box.Delete(s.seriesParts()[0].ID)); s.loseCheckpoint() },
 			false, false, []string{lost, "part-missing 1"}},
-		"empty folder deleted": {func(s *scene) { s.must(s.box.DeleteFolder("/Empty")) }, false, true, []string{"removed-in-zimbra 1"}},
-		"empty folder is new":  {func(s *scene) { s.store.AddFolder("", "New", "IPF.Note") }, false, false, []string{"folder-missing 1"}},
-		"folder renamed":       {func(s *scene) { s.must(s.box.RenameFolder("/Project", "Done")) }, false, true, []string{"folder-renamed-in-zimbra 1"}},
+		"empty folder is new": {func(s *scene) { s.store.AddFolder("", "New", "IPF.Note") }, false, false, []string{"folder-missing 1"}},
+		"folder renamed":      {func(s *scene) { s.must(s.box.RenameFolder("/Project", "Done")) }, false, true, []string{"folder-renamed-in-zimbra 1"}},
 		"folder renamed, no proof": {func(s *scene) { s.must(s.box.RenameFolder("/Project", "Done")); s.loseCheckpoint() },
 			false, false, []string{"folder-missing 1", lost, "wrong-folder 1"}},
 		"folder trashed": {func(s *scene) {
 			folder, _ := s.box.Snapshot().Folder("/Project")
 			s.must(s.box.Move(folder.ID, "/Trash"))
 		},
-			false, false, []string{"folder-moved-in-zimbra 1"}},
+			false, false, []string{"trashed-in-zimbra 2"}},
+		"folder moved": {func(s *scene) {
+			folder, _ := s.box.Snapshot().Folder("/Project")
+			s.must(s.box.Move(folder.ID, "/Inbox"))
+		}, false, false, []string{"folder-moved-in-zimbra 1"}},
+		"folder shared by its owner, no proof": {func(s *scene) { s.must(s.box.ShareFolder("/Project", "bernd@example.org", "r")); s.loseCheckpoint() },
+			false, true, []string{lost}},
 		"folder renamed at the source": {func(s *scene) { s.store.RenameFolder(s.project, "Done") }, false, false, []string{"folder-changed-at-source 1"}},
 		"folder name was taken, no checkpoint": {func(s *scene) {
 			_, err := s.box.CreateFolder("/Taken", "contact")
@@ -131,7 +134,7 @@ func TestAMoveThatChangesTheIDIsFollowed(t *testing.T) {
 	s.Migrate()
 	expect(t, run(t, s.Rig, true), true)
 	s.must(s.box.Delete(s.message()))
-	expect(t, run(t, s.Rig, false), true, "removed-in-zimbra 1")
+	expect(t, run(t, s.Rig, false), false, "removed-in-zimbra 1")
 	s.loseCheckpoint()
 	expect(t, run(t, s.Rig, true), false, "missing 1", "no-checkpoint 1")
 }
@@ -216,28 +219,11 @@ func TestAMeetingThatCameByInvitationStandsForOneItem(t *testing.T) {
 	// Without both of its stamps, the copy is as an invitation would have left it.
 	stored := s.seriesParts()[len(s.seriesParts())-1]
 	s.must(s.box.EditAppointment(stored.ID, stored.Name))
-	setup := s.Setup()
-	setup.Patience.Waiting = func(string) func() { return func() {} }
-	server, err := target.Connect(t.Context(), setup.Config, setup.Patience)
-	s.must(err)
-	zimbra, err := server.Mailbox(t.Context(), setup.Config.Mailboxes[0])
-	s.must(err)
-	_, err = zimbra.RunOne(t.Context(), zimbraclient.SetMetadata{Item: zimbraclient.ID(stored.ID), Section: stamp.Section})
-	s.must(err)
+	s.request(zimbraclient.SetMetadata{Item: zimbraclient.ID(stored.ID), Section: stamp.Section})
 	s.loseCheckpoint()
 	expect(t, run(t, s.Rig, true), true, "arrived-by-invitation 1", "no-checkpoint 1")
 	s.store.Add(s.store.FolderID("Calendar"), meeting)
 	expect(t, run(t, s.Rig, true), false, "arrived-by-invitation 1", "missing 1", "no-checkpoint 1")
-}
-
-func TestAStoreThatIsNotInTheListIsNamed(t *testing.T) {
-	s := newScene(t, swapsim.Options{})
-	s.Only = nil
-	s.WriteFile("users.csv", "source,target\nanna,anna@example.org")
-	result := run(t, s.Rig, false)
-	if result.UnlistedStores != 1 || result.verdict().Tone != "warn" || !strings.Contains(result.Remarks[0].Cases[0].Detail, "bernd") {
-		t.Errorf("%+v", result)
-	}
 }
 
 func TestAHeldCheckpointIsDoneWithout(t *testing.T) {

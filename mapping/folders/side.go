@@ -41,13 +41,22 @@ func (p *Plan) Home(sourceFolderID string, kind finding.Kind, private bool) *Tar
 	if folder == nil {
 		return nil
 	}
+	return p.home(folder, kind, private && folder.Shared)
+}
+
+// PrivateHome gives the folder that a private item has while its source folder is shared.
+func (p *Plan) PrivateHome(sourceFolderID string, kind finding.Kind) *Target {
+	return p.home(p.Of(sourceFolderID), kind, true)
+}
+
+func (p *Plan) home(folder *Target, kind finding.Kind, toHide bool) *Target {
 	view := cmp.Or(kindViews[kind], zimbraclient.MessageView)
 	hidesPrivate := view == zimbraclient.AppointmentView || view == zimbraclient.TaskView
 	var name, reason string
 	switch {
 	case view != folder.View:
 		name, reason = strayNames[view], "Zimbra shows only one kind of item in a folder"
-	case private && folder.Shared && !hidesPrivate:
+	case toHide && !hidesPrivate:
 		name, reason = privateName, "Zimbra cannot hide private items in a shared folder"
 	default:
 		return folder

@@ -51,7 +51,7 @@ func (t *Target) ID() string {
 // Place is ID, but differs where the same source folder goes to another system
 // folder, or no longer to one, so that its items have to move.
 func (t *Target) Place() string {
-	if t.System == 0 {
+	if t == nil || t.System == 0 {
 		return t.ID()
 	}
 	return fmt.Sprint(t.ID(), " in ", t.System)
