@@ -54,8 +54,10 @@ func (f *Folders) Put(folder zimbraclient.Folder) {
 
 // SetPlan tells which folders the source still has.
 func (f *Folders) SetPlan(plan *folders.Plan) {
-	for _, folder := range plan.Targets() {
-		delete(f.orphans, folder.ID())
+	for id := range f.orphans {
+		if plan.Of(id) != nil {
+			delete(f.orphans, id)
+		}
 	}
 }
 
@@ -92,6 +94,9 @@ func (f *Folders) Claim(folder *folders.Target, id zimbraclient.ID) (orphan stri
 	f.owners[id] = folder.ID()
 	return orphan, owned && orphan != folder.ID()
 }
+
+// IsOrphan reports whether a Zimbra folder stands for one that the source no longer lists.
+func (f *Folders) IsOrphan(id zimbraclient.ID) bool { return f.orphans[f.owners[id]] }
 
 // HeedGrants keeps private items out of a folder that is shared in Zimbra, also
 // where the user has shared it and the source has not.

@@ -114,10 +114,10 @@ func (c *comparison) comparePlace(one *held) {
 	rule := wrongFolder
 	_, ours := c.recorded(one)
 	switch {
-	case ours && (c.record.Folder != one.folder || c.record.Home == c.parcel.Home.Place()):
-		rule = movedByUser
 	case c.parcel.Private && c.parcel.Entry == nil && len(c.atlas.tree.Grants(one.folder)) > 0:
 		rule = exposed
+	case ours && (c.record.Folder != one.folder || c.record.Home == c.parcel.Home.Place()):
+		rule = movedByUser
 	}
 	belongs := cmp.Or(c.atlas.tree.Path(c.home), c.parcel.Home.Path().String())
 	c.found.Add(rule, "Zimbra id %d is in %s, and belongs in %s", one.id, c.atlas.tree.Path(one.folder), belongs)
@@ -125,7 +125,9 @@ func (c *comparison) comparePlace(one *held) {
 
 func (c *comparison) reportTrashed(one *held) bool {
 	isTrashed := c.atlas.isTrashed(one, c.parcel.Home, c.record)
-	if isTrashed {
+	if one.expunging {
+		c.addOnce(trashed, "Zimbra id %d is marked as deleted", one.id)
+	} else if isTrashed {
 		c.addOnce(trashed, "Zimbra id %d is in %s", one.id, c.atlas.tree.Path(one.folder))
 	}
 	return isTrashed

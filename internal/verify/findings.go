@@ -36,7 +36,7 @@ var (
 			"Where one part of a series is gone, first delete the others, from Trash too."}
 	trashed = finding.Rule{Code: "trashed-in-zimbra", Severity: finding.Failed,
 		Summary: "The item or folder is in Zimbra's Trash or Junk, or IMAP has marked it as deleted, so it will be purged.",
-		Remedy:  "Unless its user meant to delete it, move it back in Zimbra."}
+		Remedy:  "Unless its user meant to delete it, move it back, or undelete it in the IMAP client."}
 	extraCopy = finding.Rule{Code: "extra-copy", Severity: finding.Failed,
 		Summary: "Zimbra has the item more than once, from separate deliveries.",
 		Remedy:  "Run `e4l2zimbra migrate`, which removes its own extra copies unless they were touched. Delete any that remain by hand."}

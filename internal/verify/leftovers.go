@@ -6,36 +6,46 @@ import (
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/report"
+	"e4l2zimbra/internal/sink"
 	"e4l2zimbra/internal/triage"
 	"e4l2zimbra/zimbraclient"
 )
 
-// listLeftovers names the delivered items that no listing of the source has
-// shown, and gives their number.
-func (m *mailbox) listLeftovers(ctx context.Context) (count int, _ error) {
+// compareLeftovers looks at the delivered items that no listing has shown. The
+// source may have deleted them, or failed to list them and others with them.
+func (m *mailbox) compareLeftovers(ctx context.Context, listed sink.Coverage) error {
 	holding, unlisted := idSet{}, idSet{}
 	for _, view := range []zimbraclient.View{zimbraclient.MessageView, zimbraclient.ContactView, zimbraclient.AppointmentView, zimbraclient.TaskView} {
 		holding[m.atlas.find(m.plan.Holding(view)).id] = true
 	}
+	anyShown, anyExpected := m.tally.mail+m.tally.other > 0, false
 	for key, copies := range m.byKey {
 		one := copies[0]
-		if one.foreign || holding[one.folder] || unlisted[one.folder] || m.adopted[key] || m.job.Listed(key) {
+		if m.adopted[key] || m.job.Listed(key) {
+			anyShown = true
 			continue
 		}
-		place := report.Place{Mailbox: m.job.Source, Folder: m.atlas.tree.Path(one.folder)}
-		if one.view == zimbraclient.MessageView {
-			place.Date = time.Unix(one.date, 0).UTC()
+		if one.foreign || holding[one.folder] || unlisted[one.folder] {
+			continue
+		}
+		// Where folders are left out, an item of a listed one may have moved there.
+		mustBeGone := listed == sink.Complete || m.atlas.folders.IsOrphan(one.folder)
+		anyExpected = anyExpected || mustBeGone || m.tally.seen[one.folder]
+		if !mustBeGone {
+			continue
 		}
 		rule, err := m.explainLeftover(ctx, key)
 		if err != nil {
-			return count, err
+			return err
 		}
 		// One item tells of its folder, and spares a call for each of the others.
 		unlisted[one.folder] = rule == notListed
-		m.cases.add(place, rule.With("Zimbra id %d", one.id))
-		count++
+		m.cases.add(m.placeOf(one), rule.With("Zimbra id %d", one.id))
 	}
-	return count, nil
+	if anyExpected && !anyShown {
+		m.note("", nothingCompared.With("Zimbra has items from this store"))
+	}
+	return nil
 }
 
 // explainLeftover takes only the source's word that an item is gone.
@@ -52,4 +62,12 @@ func (m *mailbox) explainLeftover(ctx context.Context, key finding.Key) (finding
 		return notListed, nil
 	}
 	return onlyInZimbra, nil
+}
+
+func (m *mailbox) placeOf(one *held) report.Place {
+	place := report.Place{Mailbox: m.job.Source, Folder: m.atlas.tree.Path(one.folder)}
+	if one.view == zimbraclient.MessageView {
+		place.Date = time.Unix(one.date, 0).UTC()
+	}
+	return place
 }

@@ -233,19 +233,13 @@ func (m *mailbox) Finish(ctx context.Context, listed sink.Coverage) error {
 	if m.dateBlind > 0 {
 		m.note("", dateUnseen.With("mails: %d", m.dateBlind))
 	}
-	if listed != sink.Complete {
+	if listed == sink.Complete {
+		m.suspectIMAP()
+	} else {
 		m.note("", partlyCompared.With(""))
-		return nil
 	}
-	m.suspectIMAP()
-	leftovers, err := m.listLeftovers(ctx)
-	if leftovers > 0 && m.tally.mail+m.tally.other == 0 && !m.isFiltered() {
-		m.note("", nothingCompared.With("Zimbra has items from this store"))
-	}
-	return err
+	return m.compareLeftovers(ctx, listed)
 }
-
-func (m *mailbox) isFiltered() bool { return m.filter.Active() || len(m.job.Kinds) > 0 }
 
 // suspectIMAP judges only where no filter hides the mail.
 func (m *mailbox) suspectIMAP() {

@@ -95,6 +95,12 @@ func TestEachDifferenceHasARemedyAndCanBeAccepted(t *testing.T) {
 			s.Migrate()
 			s.must(s.box.ShareFolder("/Project", "bernd@example.org", "r"))
 		}, migrateAgain, "private-item-shared 1"},
+		"private item moved into a share": {func(s *scene) {
+			s.must(s.box.ShareFolder("/Inbox", "bernd@example.org", "r"))
+			s.store.Add(s.project, company.Private(s.build.Mail()))
+			s.Migrate()
+			s.must(s.box.Move(s.box.Snapshot().Messages[1].ID, "/Inbox"))
+		}, func(s *scene) { s.must(s.box.Move(s.box.Snapshot().Messages[1].ID, "/Project")) }, "private-item-shared 1"},
 		"contact edited": {func(s *scene) {
 			s.contact = s.store.Add(s.store.FolderID("Contacts"), s.build.Contact())
 			s.Migrate()
@@ -186,6 +192,18 @@ func TestAStoreThatLooksEmptyIsNoPass(t *testing.T) {
 	s.Migrate()
 	bernd.Delete(mail)
 	expect(t, run(t, s.Rig, false), false, "no-longer-at-source 1", "nothing-compared 1")
+	s.Config = func(c *config.Config) { c.Filter.ExcludeFolders = []string{"Deleted Items"} }
+	expect(t, run(t, s.Rig, false), false, "nothing-compared 1", "partly-compared 2")
+}
+
+func TestAFilterHidesNoFolderThatTheSourceFailsToList(t *testing.T) {
+	s := newScene(t, swapsim.Options{})
+	s.Config = func(c *config.Config) { c.Filter.ExcludeFolders = []string{"Deleted Items"} }
+	s.store.Move(s.series, swapsim.Deleted)
+	s.store.DeleteFolder(s.project)
+	expect(t, run(t, s.Rig, false), true, "no-longer-at-source 1", "partly-compared 1")
+	s.playOn(s.mail, swapsim.Fault)
+	expect(t, run(t, s.Rig, false), false, "not-listed-at-source 1", "partly-compared 1")
 }
 
 func TestReadingInZimbraIsNoDifference(t *testing.T) {
