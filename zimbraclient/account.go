@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -28,6 +29,10 @@ type Info struct {
 	// UploadLimit is zimbraFileUploadMaxSize, or -1 where the server does not tell.
 	// Here 0 is a limit: Zimbra then accepts no upload.
 	UploadLimit int64
+	// Server is the address that serves the account.
+	Server string
+	// Settings has the attributes and preferences that Zimbra shows to the user.
+	Settings map[string]string
 }
 
 // Account logs in to a mailbox: with its own password if one is given, else
@@ -51,11 +56,24 @@ func (a *Account) ID() string { return a.opened.ID }
 // Address gives the address that the account was opened by.
 func (a *Account) Address() string { return a.address }
 
+// Opened gives the state and limits that the account had when it was opened.
+func (a *Account) Opened() Info { return a.opened }
+
 // Info reads the account's state and limits afresh.
 func (a *Account) Info(ctx context.Context) (Info, error) {
 	var w xmlWriter
-	w.leaf("GetInfoRequest", accountNamespace, attr{"sections", "mbox,attrs"})
-	answer, err := ask[infoResponse](ctx, a.client, a.session, &w)
+	w.leaf("GetInfoRequest", accountNamespace, attr{"sections", "mbox,attrs,prefs"})
+	var answer *infoResponse
+	var server *endpoint
+	err := a.session.do(ctx, func(held *lease) (err error) {
+		var change int64
+		answer, change, err = soapCall[infoResponse](ctx, a.client, soapContext{held: held, staysHome: true}, w.finish())
+		if isElsewhere(err) || err == nil && change == 0 {
+			return errElsewhere
+		}
+		server = held.server
+		return err
+	})
 	if err != nil {
 		return Info{}, err
 	}
@@ -69,6 +87,8 @@ func (a *Account) Info(ctx context.Context) (Info, error) {
 		ContactLimit: integer(answer.Attrs.value("zimbraContactMaxNumEntries")),
 		MessageLimit: max(answer.MessageLimit, 0),
 		UploadLimit:  integer(cmp.Or(answer.UploadLimit, "-1")),
+		Server:       server.base,
+		Settings:     slices.Concat(answer.Attrs, answer.Prefs).toMap(),
 	}, nil
 }
 
@@ -81,4 +101,50 @@ type infoResponse struct {
 	Version      string    `xml:"version"`
 	Used         int64     `xml:"used"`
 	Attrs        wirePairs `xml:"attrs>attr"`
+	Prefs        wirePairs `xml:"prefs>pref"`
+}
+
+// AdminSettings reads attributes that only an administrator is shown. It gives
+// none where there is no administrator, or none with that right.
+func (a *Account) AdminSettings(ctx context.Context, names ...string) (map[string]string, error) {
+	if a.client.admin == nil {
+		return nil, nil
+	}
+	var w xmlWriter
+	w.open("GetAccountRequest", adminNamespace, attr{"attrs", strings.Join(names, ",")})
+	w.text("account", a.address, byName)
+	answer, err := ask[accountResponse](ctx, a.client, a.client.admin, &w)
+	if IsFault(err, CodePermDenied) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return answer.Attrs.toMap(), nil
+}
+
+type accountResponse struct {
+	XMLName struct{}  `xml:"GetAccountResponse"`
+	Attrs   wirePairs `xml:"account>a"`
+}
+
+// IsCarbonio reports whether the server is that fork of Zimbra. It goes by the
+// name, and by the tasks that Carbonio has removed.
+func (a *Account) IsCarbonio(ctx context.Context) (bool, error) {
+	if strings.Contains(strings.ToLower(a.opened.Version), "carbonio") {
+		return true, nil
+	}
+	for name := range a.opened.Settings {
+		if strings.HasPrefix(name, "carbonio") {
+			return true, nil
+		}
+	}
+	var w xmlWriter
+	w.open("SearchRequest", mailNamespace, attr{"types", "task"}, attr{"limit", "1"})
+	w.text("query", "inid:"+strconv.Itoa(int(RootFolder)))
+	_, err := ask[struct{}](ctx, a.client, a.session, &w)
+	if IsFault(err, CodeInvalidType) {
+		return true, nil
+	}
+	return false, err
 }

@@ -165,7 +165,7 @@ func (b *Batch) Send(ctx context.Context) (answer Answer, err error) {
 	}
 	session := b.account.session
 	err = session.do(ctx, func(held *lease) error {
-		response, token, err := soapCall[batchResponse](ctx, b.account.client, soapContext{held, b.guard},
+		response, token, err := soapCall[batchResponse](ctx, b.account.client, soapContext{held: held, guard: b.guard, staysHome: b.staysHome()},
 			[]byte(start), b.xml.buf.Bytes(), []byte("</BatchRequest>"))
 		if err != nil {
 			return err
@@ -173,6 +173,11 @@ func (b *Batch) Send(ctx context.Context) (answer Answer, err error) {
 		results, err := b.results(response.Members)
 		if err != nil {
 			return unknown(err)
+		}
+		if token == 0 {
+			if err := b.account.judgeWithoutChange(ctx, results); err != nil {
+				return err
+			}
 		}
 		// Zimbra checks the token anew for each member.
 		ran, stale := withoutStale(results)

@@ -1,8 +1,9 @@
 // Package zimbraclient talks to Zimbra's SOAP, upload and REST services.
 //
-// It renews tokens and waits out HTTP 429 and 503. It never repeats anything
-// else, since Zimbra stores a repeated write twice. Its errors say whether a
-// request ran: see Fault, ErrUnreachable and ErrOutcomeUnknown.
+// It renews tokens, follows each account to its own server, and waits out HTTP
+// 429 and 503. It never repeats anything else, since Zimbra stores a repeated
+// write twice. Its errors say whether a request ran: see Fault, ErrUnreachable
+// and ErrOutcomeUnknown.
 package zimbraclient
 
 import (
@@ -19,10 +20,11 @@ import (
 // Options says where Zimbra is and how to log in.
 type Options struct {
 	// URL is the admin port where Admin is set, and otherwise a mail port.
-	URL        string
-	HTTP       *http.Client
-	Admin      *Credentials
-	PreauthKey string
+	URL          string
+	HTTP         *http.Client
+	Admin        *Credentials
+	PreauthKey   string
+	FailedLogins FailedLogins
 	// OnWait is told when the server makes a request wait, and when that ends.
 	OnWait func(reason string) (done func())
 	// Stall is how long a call may go without a byte either way; by default
@@ -33,17 +35,20 @@ type Options struct {
 // Credentials are a name and its password.
 type Credentials struct{ Username, Password string }
 
-// Client is a connection to one Zimbra server. It is safe for concurrent use.
+// Client is a connection to one Zimbra site. It is safe for concurrent use.
 type Client struct {
-	options  Options
-	base     string
-	soapPath string
-	http     http.Client
-	admin    *session
-	preauth  preauthGate
+	options Options
+	url     *url.URL
+	// front is Options.URL, which alone gets passwords and the administrator's token.
+	front   *endpoint
+	proxied *endpoint // the same, taken for a proxy
+	http    http.Client
+	admin   *session
+	logins  *loginGate
 
 	mu       sync.Mutex
 	sessions map[Credentials]*session
+	homes    map[string]*endpoint
 	grantees map[granteeName]Grantee
 }
 
@@ -62,24 +67,27 @@ func New(options Options) (*Client, error) {
 	options.Stall = cmp.Or(options.Stall, 5*time.Minute)
 	prefix, _, _ := strings.Cut(address.EscapedPath()+"/", "/service/")
 	prefix, _, _ = strings.Cut(prefix, "/zimbraAdmin")
+	base, soapPath := address.Scheme+"://"+address.Host+strings.TrimRight(prefix, "/"), mailSOAPPath
+	// The admin port refuses the mail path, but its own takes any account's token.
+	if options.Admin != nil || address.Port() == adminPort {
+		soapPath = adminSOAPPath
+	}
 	c := &Client{
 		options:  options,
-		base:     address.Scheme + "://" + address.Host + strings.TrimRight(prefix, "/"),
-		soapPath: mailSOAPPath,
+		url:      address,
+		front:    &endpoint{base: base, soapPath: soapPath, cookie: soapPath == mailSOAPPath},
+		proxied:  &endpoint{base: base, soapPath: soapPath, cookie: true},
 		http:     *cmp.Or(options.HTTP, http.DefaultClient),
-		preauth:  preauthGate{turn: newTurn()},
+		logins:   newLoginGate(options.FailedLogins),
+		homes:    map[string]*endpoint{},
 		sessions: map[Credentials]*session{},
 		grantees: map[granteeName]Grantee{},
 	}
 	// A redirect would carry a token to another host.
 	c.http.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	c.http.Jar = nil
-	// The admin port refuses the mail path, but its own takes any account's token.
-	if options.Admin != nil || address.Port() == adminPort {
-		c.soapPath = adminSOAPPath
-	}
 	if options.Admin != nil {
-		c.admin = newSession(c.adminLogin)
+		c.admin = c.newSession(c.adminLogin)
 	}
 	return c, nil
 }

@@ -32,6 +32,7 @@ const (
 	CodePermDenied             = "service.PERM_DENIED"
 	CodeProxyError             = "service.PROXY_ERROR"
 	CodeTemporarilyUnavailable = "service.TEMPORARILY_UNAVAILABLE"
+	CodeTooManyHops            = "service.TOO_MANY_HOPS"
 	CodeUnknownDocument        = "service.UNKNOWN_DOCUMENT"
 	CodeWrongHost              = "service.WRONG_HOST"
 
@@ -50,6 +51,7 @@ const (
 	CodeDomainQuotaExceeded = "mail.DOMAIN_QUOTA_EXCEEDED"
 	CodeImmutableObject     = "mail.IMMUTABLE_OBJECT"
 	CodeInvalidImage        = "mail.INVALID_IMAGE"
+	CodeInvalidType         = "mail.INVALID_TYPE"
 	CodeInvalidName         = "mail.INVALID_NAME"
 	CodeMaintenance         = "mail.MAINTENANCE"
 	CodeMessageParseError   = "mail.MESSAGE_PARSE_ERROR"
@@ -65,6 +67,7 @@ const (
 	CodeQuotaExceeded       = "mail.QUOTA_EXCEEDED"
 	CodeTooManyContacts     = "mail.TOO_MANY_CONTACTS"
 	CodeTryAgain            = "mail.TRY_AGAIN"
+	CodeUploadTooLarge      = "mail.UPLOAD_TOO_LARGE"
 )
 
 // Fault is Zimbra's refusal of a request.

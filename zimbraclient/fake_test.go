@@ -15,7 +15,8 @@ import (
 const testUploadLimit = 32 << 20
 
 func soapBody(body string) string {
-	return `<soap:Envelope xmlns:soap="http://www.w3.org/2003/05/soap-envelope"><soap:Body>` + body + `</soap:Body></soap:Envelope>`
+	return `<soap:Envelope xmlns:soap="http://www.w3.org/2003/05/soap-envelope"><soap:Header><context><change token="9"/></context></soap:Header>` +
+		`<soap:Body>` + body + `</soap:Body></soap:Envelope>`
 }
 
 func batchBody(members string) string {
@@ -57,7 +58,7 @@ func newFake(t testing.TB, handlers ...http.HandlerFunc) *fake {
 		t.Fatal(err)
 	}
 	f.Account = &Account{client: client, opened: Info{UploadLimit: testUploadLimit}}
-	f.session = newSession(func(context.Context) (*lease, error) {
+	f.session = client.newSession(func(context.Context) (*lease, error) {
 		return &lease{token: fmt.Sprint("token", f.logins.Add(1)), renewAt: time.Now().Add(time.Hour)}, nil
 	})
 	return f

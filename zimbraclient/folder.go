@@ -3,6 +3,7 @@ package zimbraclient
 import (
 	"context"
 	"errors"
+	"time"
 )
 
 // Folder is a folder, a mountpoint or a saved search. All three take up a name.
@@ -18,6 +19,8 @@ type Folder struct {
 	Owner  string
 	Remote ID
 	Broken bool // a link whose folder is gone or no longer shared
+	// PurgeAfter is the age at which a disposal policy removes its items; 0 is never.
+	PurgeAfter time.Duration
 }
 
 // CreateFolder makes a folder. A taken name is CodeAlreadyExists.
@@ -110,6 +113,7 @@ type wireFolder struct {
 	Remote   wireID       `xml:"rid,attr"`
 	Broken   bool         `xml:"broken,attr"`
 	Grants   []wireGrant  `xml:"acl>grant"`
+	Purge    wirePolicies `xml:"retentionPolicy>purge>policy"`
 	Folders  []wireFolder `xml:"folder"`
 	Links    []wireFolder `xml:"link"`
 	Searches []wireFolder `xml:"search"`
@@ -128,7 +132,7 @@ func (f *wireFolder) appendTree(list []Folder) []Folder {
 	for i := range f.Links {
 		// What a link holds, grants too, belongs to the other mailbox.
 		link := f.Links[i].folder()
-		link.Link, link.Grants = true, nil
+		link.Link, link.Grants, link.PurgeAfter = true, nil, 0
 		list = append(list, link)
 	}
 	return list
@@ -137,7 +141,7 @@ func (f *wireFolder) appendTree(list []Folder) []Folder {
 func (f *wireFolder) folder() Folder {
 	folder := Folder{
 		ID: ID(f.ID), Parent: ID(f.Parent), Name: f.Name, View: f.View, Flags: f.Flags, Count: f.Count,
-		Owner: f.Owner, Remote: ID(f.Remote), Broken: f.Broken,
+		Owner: f.Owner, Remote: ID(f.Remote), Broken: f.Broken, PurgeAfter: f.Purge.shortest(),
 	}
 	for _, grant := range f.Grants {
 		folder.Grants = append(folder.Grants, grant.grant())

@@ -7,7 +7,6 @@ import (
 	"encoding/hex"
 	"encoding/xml"
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -15,74 +14,51 @@ import (
 
 // sessionOf gives the one session of a login, or nil if there is no way in.
 func (c *Client) sessionOf(user Credentials) *session {
-	var login func(context.Context, Credentials) (*lease, error)
+	login, delegated := c.passwordLogin, false
 	switch {
 	case user.Password != "":
-		login = c.passwordLogin
 	case c.options.PreauthKey != "":
 		login = c.preauthLogin
 	case c.admin != nil:
-		login = c.delegatedLogin
+		login, delegated = c.delegatedLogin, true
 	default:
 		return nil
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.sessions[user] == nil {
-		c.sessions[user] = newSession(func(ctx context.Context) (*lease, error) { return login(ctx, user) })
+		s := c.newSession(func(ctx context.Context) (*lease, error) { return login(ctx, user) })
+		s.address, s.delegated = user.Username, delegated
+		c.sessions[user] = s
 	}
 	return c.sessions[user]
 }
 
 func (c *Client) adminLogin(ctx context.Context) (*lease, error) {
-	var w xmlWriter
-	w.open("AuthRequest", adminNamespace)
-	w.text("name", c.options.Admin.Username)
-	w.text("password", c.options.Admin.Password)
-	return c.authenticate(ctx, &w)
+	admin := *c.options.Admin
+	return c.authenticate(ctx, admin, func(w *xmlWriter) {
+		w.open("AuthRequest", adminNamespace)
+		w.text("name", admin.Username)
+		w.text("password", admin.Password)
+	})
 }
 
 func (c *Client) passwordLogin(ctx context.Context, user Credentials) (*lease, error) {
-	var w xmlWriter
-	w.open("AuthRequest", accountNamespace)
-	w.text("account", user.Username, byName)
-	w.text("password", user.Password)
-	return c.authenticate(ctx, &w)
+	return c.authenticate(ctx, user, func(w *xmlWriter) {
+		w.open("AuthRequest", accountNamespace)
+		w.text("account", user.Username, byName)
+		w.text("password", user.Password)
+	})
 }
-
-// preauthGate keeps a wrong key from being tried on every account. Zimbra gives
-// the same fault for a missing account, so the key gets a few chances.
-type preauthGate struct {
-	turn     turn
-	proven   bool
-	failures int
-	refusal  error
-}
-
-const preauthChances = 3
 
 func (c *Client) preauthLogin(ctx context.Context, user Credentials) (*lease, error) {
-	gate := &c.preauth
-	if err := gate.turn.take(ctx); err != nil {
-		return nil, err
-	}
-	defer gate.turn.release()
-	if !gate.proven && gate.failures >= preauthChances {
-		return nil, fmt.Errorf("the preauth key was refused for %d other accounts: %w", preauthChances, gate.refusal)
-	}
-	timestamp := strconv.FormatInt(time.Now().UnixMilli(), 10)
-	var w xmlWriter
-	w.open("AuthRequest", accountNamespace)
-	w.text("account", user.Username, byName)
-	w.text("preauth", preauthValue(c.options.PreauthKey, user.Username, timestamp),
-		attr{"timestamp", timestamp}, attr{"expires", "0"})
-	held, err := c.authenticate(ctx, &w)
-	if err == nil {
-		gate.proven = true
-	} else if IsFault(err, CodeAuthFailed) {
-		gate.failures, gate.refusal = gate.failures+1, err
-	}
-	return held, err
+	key := c.options.PreauthKey
+	return c.authenticate(ctx, Credentials{user.Username, key}, func(w *xmlWriter) {
+		timestamp := strconv.FormatInt(time.Now().UnixMilli(), 10)
+		w.open("AuthRequest", accountNamespace)
+		w.text("account", user.Username, byName)
+		w.text("preauth", preauthValue(key, user.Username, timestamp), attr{"timestamp", timestamp}, attr{"expires", "0"})
+	})
 }
 
 func preauthValue(key, address, timestamp string) string {
@@ -103,8 +79,14 @@ func (c *Client) delegatedLogin(ctx context.Context, user Credentials) (*lease, 
 }
 
 // authenticate sends a login. It carries no token, as a stale one would fault it.
-func (c *Client) authenticate(ctx context.Context, request *xmlWriter) (*lease, error) {
-	answer, _, err := soapCall[authResponse](ctx, c, soapContext{}, request.finish())
+func (c *Client) authenticate(ctx context.Context, login Credentials, write func(*xmlWriter)) (*lease, error) {
+	var answer *authResponse
+	err := c.logins.pass(ctx, login, func(failures int) (err error) {
+		var request xmlWriter
+		write(&request)
+		answer, _, err = soapCall[authResponse](ctx, c, soapContext{failedLogins: failures}, request.finish())
+		return withoutAnswer(err)
+	})
 	if IsFault(err, CodeAuthFailed, CodePermDenied, CodeChangePassword) {
 		return nil, refusedLogin{err}
 	}

@@ -36,14 +36,14 @@ func TestAWrongSecretIsNotTriedAgain(t *testing.T) {
 	}{
 		"admin":   {Options{Admin: &Credentials{"admin@example.org", "wrong"}}, "", 20, 1},
 		"user":    {Options{}, "wrong", 1, 1},
-		"preauth": {Options{PreauthKey: "wrong"}, "", 20, preauthChances},
+		"preauth": {Options{PreauthKey: "wrong"}, "", 20, MostFailedLogins},
 	} {
 		f := newFake(t, respond(500, soapBody(faultElement(0, CodeAuthFailed))))
 		client := f.clientWith(t, c.options)
 		var all sync.WaitGroup
 		for i := range 40 {
 			all.Go(func() {
-				if _, err := client.Account(t.Context(), fmt.Sprintf("user%d@example.org", i%c.accounts), c.password); !IsFault(err, CodeAuthFailed) {
+				if _, err := client.Account(t.Context(), fmt.Sprintf("user%d@example.org", i%c.accounts), c.password); !IsFault(err, CodeAuthFailed) && !errors.Is(err, ErrLoginNotTried) {
 					t.Errorf("%s: %v", name, err)
 				}
 			})
@@ -68,7 +68,7 @@ func TestALostLoginCastsNoDoubtAndIsTriedAgain(t *testing.T) {
 
 func TestAnAgeingTokenIsRenewedOnceBeforeItExpires(t *testing.T) {
 	f := newFake(t, respond(200, batchBody(addedElement(0))))
-	f.session.current.Store(&lease{token: "old", renewAt: time.Now()})
+	f.session.current.Store(&lease{token: "old", renewAt: time.Now(), server: f.client.front})
 	var all sync.WaitGroup
 	for range 8 {
 		all.Go(func() {

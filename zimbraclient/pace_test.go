@@ -34,7 +34,7 @@ func TestManyCallersShareWhatTheThrottleAllows(t *testing.T) {
 	for allowance, share := range map[int]float64{5: 0.85, 30: 0.9, 100: 0.4} {
 		f := newFake(t)
 		synctest.Test(t, func(t *testing.T) {
-			f.client.http, f.session = http.Client{Transport: &dosFilter{allowance: allowance}}, newSession(f.session.login)
+			f.client.http, f.session = http.Client{Transport: &dosFilter{allowance: allowance}}, f.client.newSession(f.session.login)
 			start := time.Now()
 			var all sync.WaitGroup
 			for range callers {

@@ -130,7 +130,7 @@ func TestRecordedListings(t *testing.T) {
 		t.Errorf("got %v, %v", folders, err)
 	}
 	tags, err := replay(t, "29").Tags(t.Context())
-	if err != nil || !slices.Contains(tags, Tag{274, "a,b", 1}) {
+	if err != nil || !slices.Contains(tags, Tag{ID: 274, Name: "a,b", Count: 1}) {
 		t.Errorf("got %v, %v", tags, err)
 	}
 	same(t, collect(t, replay(t, "110").Messages(t.Context(), Query{Above: 282, Header: "X-E4L-Key"})),

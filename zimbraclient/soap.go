@@ -18,13 +18,16 @@ const largestResponse = 256 << 20
 type soapContext struct {
 	held  *lease // nil for a login
 	guard *Guard
+	// staysHome has any server but the account's refuse the request.
+	staysHome    bool
+	failedLogins int // before this login
 }
 
 func (s soapContext) envelopeStart() []byte {
 	var w xmlWriter
 	w.open("soap:Envelope", attr{"xmlns:soap", "http://www.w3.org/2003/05/soap-envelope"})
 	w.open("soap:Header")
-	w.open("context", coreNamespace)
+	w.open("context", coreNamespace, when(s.staysHome, number("hops", mostHops)))
 	if s.held != nil {
 		w.text("authToken", s.held.token)
 	}
@@ -55,11 +58,17 @@ func ask[Response any](ctx context.Context, c *Client, s *session, request *xmlW
 func soapCall[Response any](ctx context.Context, c *Client, header soapContext, body ...[]byte) (*Response, int64, error) {
 	pieces := append(append([][]byte{header.envelopeStart()}, body...), []byte(envelopeEnd))
 	var answer envelope[Response]
-	x := &exchange{path: c.soapPath, header: http.Header{"Content-Type": {"application/soap+xml; charset=utf-8"}}}
-	if header.held != nil && c.soapPath == mailSOAPPath {
-		// Zimbra's proxy finds the mailbox's home server by the cookie.
-		c.identify(x, header.held)
+	x := &exchange{
+		server: c.front, failedLogins: header.failedLogins,
+		header: http.Header{"Content-Type": {"application/soap+xml; charset=utf-8"}},
 	}
+	if header.held != nil {
+		x.server = header.held.server
+		if x.server.cookie {
+			c.identify(x, header.held)
+		}
+	}
+	x.path = x.server.soapPath
 	for _, piece := range pieces {
 		x.length += int64(len(piece))
 	}
@@ -70,12 +79,14 @@ func soapCall[Response any](ctx context.Context, c *Client, header soapContext, 
 		}
 		return io.MultiReader(readers...)
 	}
-	x.read = func(response *http.Response) error { return answer.read(response, x) }
+	x.read = func(response *http.Response) error { return answer.read(response, x, header.held) }
 	if err := c.exchange(ctx, x); err != nil {
 		return nil, 0, err
 	}
 	return answer.Body.Response, answer.Change.Token, nil
 }
+
+var errUnreadable = errors.New("the response cannot be read")
 
 type envelope[Response any] struct {
 	XMLName struct{} `xml:"Envelope"`
@@ -88,7 +99,7 @@ type envelope[Response any] struct {
 	}
 }
 
-func (e *envelope[Response]) read(response *http.Response, x *exchange) error {
+func (e *envelope[Response]) read(response *http.Response, x *exchange, held *lease) error {
 	status := &StatusError{response.StatusCode, x.path}
 	switch {
 	case status.Status == http.StatusRequestEntityTooLarge:
@@ -99,13 +110,19 @@ func (e *envelope[Response]) read(response *http.Response, x *exchange) error {
 	err := xml.NewDecoder(io.LimitReader(response.Body, largestResponse)).Decode(e)
 	switch {
 	case err == nil && e.Body.Fault != nil && e.Body.Fault.Code != "":
+		held.maskFault(e.Body.Fault)
 		return e.Body.Fault.fault()
 	case status.Status != http.StatusOK:
 		return unknown(status)
 	case err != nil:
-		return unknown(fmt.Errorf("reading the response: %w", err))
+		return unknown(fmt.Errorf("%w: %s", errUnreadable, held.mask(err.Error())))
 	case e.Body.Response == nil:
 		return unknown(errors.New("the response is empty"))
+	}
+	if batch, ok := any(e.Body.Response).(*batchResponse); ok {
+		for i := range batch.Members {
+			held.maskFault(&batch.Members[i].wireFault)
+		}
 	}
 	return nil
 }

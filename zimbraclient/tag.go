@@ -1,12 +1,17 @@
 package zimbraclient
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // Tag is a tag that clients list.
 type Tag struct {
 	ID    ID
 	Name  string
 	Count int // of the items that carry it
+	// PurgeAfter is as a Folder's.
+	PurgeAfter time.Duration
 }
 
 // CreateTag makes a tag. A taken name is CodeAlreadyExists.
@@ -36,7 +41,7 @@ func (a *Account) Tags(ctx context.Context) ([]Tag, error) {
 	}
 	tags := make([]Tag, len(response.Tags))
 	for i, tag := range response.Tags {
-		tags[i] = Tag{ID(tag.ID), tag.Name, tag.Count}
+		tags[i] = Tag{ID(tag.ID), tag.Name, tag.Count, tag.Purge.shortest()}
 	}
 	return tags, nil
 }
@@ -44,8 +49,9 @@ func (a *Account) Tags(ctx context.Context) ([]Tag, error) {
 type tagsResponse struct {
 	XMLName struct{} `xml:"GetTagResponse"`
 	Tags    []struct {
-		ID    wireID `xml:"id,attr"`
-		Name  string `xml:"name,attr"`
-		Count int    `xml:"n,attr"`
+		ID    wireID       `xml:"id,attr"`
+		Name  string       `xml:"name,attr"`
+		Count int          `xml:"n,attr"`
+		Purge wirePolicies `xml:"retentionPolicy>purge>policy"`
 	} `xml:"tag"`
 }

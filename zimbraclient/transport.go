@@ -22,6 +22,7 @@ const (
 
 // exchange is one HTTP request and the reading of its response.
 type exchange struct {
+	server      *endpoint
 	path, query string
 	header      http.Header
 	// body opens the bytes of a POST anew for each attempt. A GET has none.
@@ -29,6 +30,8 @@ type exchange struct {
 	length int64 // of the body; -1 if unknown
 	read   func(*http.Response) error
 	pace   *pace
+	// failedLogins is set for a login, to which a 503 may be Zimbra's ban.
+	failedLogins int
 }
 
 // busyError is a refusal that comes before anything has run.
@@ -47,16 +50,19 @@ func (c *Client) exchange(ctx context.Context, x *exchange) error {
 		if err := x.pace.wait(ctx); err != nil {
 			return err
 		}
-		err := c.attempt(ctx, x)
+		err := x.server.try(ctx, func() error { return c.attempt(ctx, x) })
 		busy, isBusy := errors.AsType[busyError](err)
 		x.pace.learn(isBusy && busy.Status == http.StatusTooManyRequests)
 		if !isBusy {
 			return err
 		}
+		if busy.Status == http.StatusServiceUnavailable && x.failedLogins > failedLoginAllowance {
+			return fmt.Errorf("%w: HTTP 503 after %d failed logins", ErrBanned, x.failedLogins)
+		}
 		if deadline.IsZero() {
 			deadline = time.Now().Add(longestWait)
 			if c.options.OnWait != nil {
-				defer c.options.OnWait(busy.reason())()
+				defer c.options.OnWait(busy.reason(x))()
 			}
 		} else if time.Now().After(deadline) {
 			return unreachable(busy.StatusError)
@@ -67,9 +73,12 @@ func (c *Client) exchange(ctx context.Context, x *exchange) error {
 	}
 }
 
-func (b busyError) reason() string {
-	if b.Status == http.StatusTooManyRequests {
+func (b busyError) reason(x *exchange) string {
+	switch {
+	case b.Status == http.StatusTooManyRequests:
 		return "Zimbra is throttling requests (HTTP 429)"
+	case x.failedLogins > 0:
+		return "Zimbra is unavailable, or has banned this address for a quarter of an hour after failed logins (HTTP 503)"
 	}
 	return "Zimbra is unavailable (HTTP 503)"
 }
@@ -83,7 +92,7 @@ func (c *Client) attempt(ctx context.Context, x *exchange) error {
 	defer watchdog.Stop()
 	alive := func() { watchdog.Reset(c.options.Stall) }
 
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.base+x.path+x.query, nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, x.server.base+x.path+x.query, nil)
 	if err != nil {
 		return unreachable(err)
 	}
@@ -181,9 +190,9 @@ func (b *responseBody) Read(p []byte) (int, error) {
 // throttles all requests with one account's cookie together.
 func (c *Client) identify(x *exchange, held *lease) {
 	cookies := "ZM_AUTH_TOKEN=" + held.token
-	if c.soapPath == adminSOAPPath {
+	if held.server.soapPath == adminSOAPPath {
 		cookies += "; ZM_ADMIN_AUTH_TOKEN=" + held.token
 	}
 	x.header.Set("Cookie", cookies)
-	x.pace = held.pace
+	x.server, x.pace = held.server, held.pace
 }

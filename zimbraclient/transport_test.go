@@ -148,7 +148,7 @@ func TestEndpoints(t *testing.T) {
 		"https://z.example.org/mail/":                 "https://z.example.org/mail/service/soap",
 		"https://z.example.org:7071/zimbraAdmin/?x=1": "https://z.example.org:7071/service/admin/soap",
 	} {
-		if c, err := New(Options{URL: url}); err != nil || c.base+c.soapPath != want {
+		if c, err := New(Options{URL: url}); err != nil || c.front.base+c.front.soapPath != want {
 			t.Errorf("%s: %v", url, err)
 		}
 	}

@@ -30,9 +30,6 @@ var (
 	sameAccount = finding.Rule{Code: "same-account", Severity: finding.Failed,
 		Summary: "Two targets are addresses of one Zimbra account, which would get both users' items.",
 		Remedy:  "Give each row of the mailbox list an account of its own."}
-	loginsSpared = finding.Rule{Code: "logins-not-tried", Severity: finding.Failed,
-		Summary: "After several failed logins no more were tried, since Zimbra would lock this machine out.",
-		Remedy:  "Mend the failed ones. If they were refused, wait a quarter of an hour before the next check."}
 	smallQuota = finding.Rule{Code: "quota-too-small", Severity: finding.Failed,
 		Summary: "The account's quota is too small for its mailbox.",
 		Remedy:  runCommands + " raise zimbraMailQuota."}

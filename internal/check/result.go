@@ -85,6 +85,7 @@ const (
 	delegationProbe = "delegation"
 	hostedProbe     = "account login"
 	foldersProbe    = "folders"
+	settingsProbe   = "settings"
 	limitsProbe     = "limits"
 )
 
@@ -114,6 +115,7 @@ func targetSteps(cfg *config.Config) []Probe {
 	}
 	return append(steps, access,
 		Probe{Server: targetServer, Name: foldersProbe, DependsOn: access.Name},
+		Probe{Server: targetServer, Name: settingsProbe, DependsOn: foldersProbe},
 		Probe{Server: targetServer, Name: limitsProbe, DependsOn: foldersProbe})
 }
 

@@ -6,24 +6,17 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"sync"
 
 	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/target"
 	"e4l2zimbra/internal/triage"
 	"e4l2zimbra/zimbraclient"
 )
-
-// mostFailedLogins stays well below the ten after which Zimbra bans a machine.
-const mostFailedLogins = 4
 
 // targetCheck probes Zimbra.
 type targetCheck struct {
 	*checker
 	client *zimbraclient.Client
-
-	// Logins that can count as failed go one at a time.
-	loginTurn    sync.Mutex
-	failedLogins int
 }
 
 // visit is a look at one account.
@@ -38,6 +31,7 @@ type visit struct {
 type accountState struct {
 	zimbraclient.Info
 	contacts int64
+	hazards  []target.Hazard
 }
 
 // run gives the commands that mend what it finds.
@@ -53,9 +47,8 @@ func (t *targetCheck) run(ctx context.Context) []command {
 		t.log.block(accessProbe(t.Config))
 		return nil
 	}
-	visits := inParallel(t.mailboxes, t.Config.Limits.ParallelMailboxes, func(row config.Mailbox) visit { return t.visit(ctx, row) })
 	var missing, open []visit
-	for _, v := range visits {
+	for _, v := range t.visitAll(ctx) {
 		if t.logVisit(v) {
 			open = append(open, v)
 		} else if zimbraclient.IsFault(v.loginErr, zimbraclient.CodeNoSuchAccount) {
@@ -63,10 +56,22 @@ func (t *targetCheck) run(ctx context.Context) []command {
 		}
 	}
 	t.findSameAccounts(open)
-	return append(t.createAccounts(ctx, missing, open), t.compareLimits(open)...)
+	return slices.Concat(t.createAccounts(ctx, missing, open), t.endHazards(open), t.compareLimits(open))
 }
 
-var errSpared = errors.New("the login was not tried")
+func (t *targetCheck) endHazards(open []visit) (commands []command) {
+	for _, v := range open {
+		var causes []error
+		for _, hazard := range v.state.hazards {
+			causes = append(causes, hazard.Finding)
+			if hazard.Setting != "" {
+				commands = append(commands, command{"modifyAccount", v.row.Target, hazard.Setting, hazard.Value})
+			}
+		}
+		t.log.try(settingsProbe, v.row.Target, "", causes...)
+	}
+	return commands
+}
 
 func (t *targetCheck) visit(ctx context.Context, row config.Mailbox) visit {
 	v := visit{row: row}
@@ -83,34 +88,34 @@ func (t *targetCheck) visit(ctx context.Context, row config.Mailbox) visit {
 				state.contacts += int64(folder.Count)
 			}
 		}
-		state.Info, err = v.account.Info(ctx)
+		state.Info = v.account.Opened()
+		state.hazards, err = target.Hazards(ctx, v.account, t.Config)
 		return state, err
 	})
 	return v
 }
 
-func (t *targetCheck) login(ctx context.Context, row config.Mailbox) (account *zimbraclient.Account, err error) {
-	if row.TargetPassword != "" || accessProbe(t.Config) == hostedProbe {
-		t.loginTurn.Lock()
-		defer t.loginTurn.Unlock()
-		if t.failedLogins >= mostFailedLogins {
-			return nil, errSpared
-		}
-		defer func() {
-			if err != nil {
-				t.failedLogins++
-			}
-		}()
-	}
+func (t *targetCheck) login(ctx context.Context, row config.Mailbox) (*zimbraclient.Account, error) {
 	return await(ctx, t.checker, "the login to "+row.Target, func(ctx context.Context) (*zimbraclient.Account, error) {
 		return t.client.Account(ctx, row.Target, row.TargetPassword)
 	})
 }
 
+// visitAll takes the first account alone, which shows whether target.url answers.
+func (t *targetCheck) visitAll(ctx context.Context) []visit {
+	first := t.visit(ctx, t.mailboxes[0])
+	if first.loginErr != nil && !triage.Is[*zimbraclient.HomeError](first.loginErr) && t.Config.Target.Username == "" &&
+		(errors.Is(first.loginErr, zimbraclient.ErrUnreachable) || triage.Sort(first.loginErr).Rule == noAnswer) {
+		return []visit{first}
+	}
+	others := inParallel(t.mailboxes[1:], t.Config.Limits.ParallelMailboxes, func(row config.Mailbox) visit { return t.visit(ctx, row) })
+	return append([]visit{first}, others...)
+}
+
 // logVisit reports whether the account could be read.
 func (t *targetCheck) logVisit(v visit) bool {
-	if errors.Is(v.loginErr, errSpared) {
-		t.log.note(v.row.Target, loginsSpared.With(""))
+	if errors.Is(v.loginErr, zimbraclient.ErrLoginNotTried) {
+		t.log.note(v.row.Target, triage.Sort(v.loginErr).Finding)
 		return false
 	}
 	if t.log.try(accessProbe(t.Config), v.row.Target, "", withoutAddress(v.loginErr, v.row.Target)); v.loginErr != nil {

@@ -6,10 +6,12 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/migrate"
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
@@ -145,8 +147,19 @@ func TestHostedLoginsStopBeforeZimbraBansTheMachine(t *testing.T) {
 		}
 	}
 	result = run(t, rig)
-	if tries := rig.Zimbra.Requests()["AuthRequest"] - before; tries != mostFailedLogins || len(mailboxesWith(result, loginsSpared.Code)) != 12-tries {
+	if tries := rig.Zimbra.Requests()["AuthRequest"] - before; tries != zimbraclient.MostFailedLogins || len(mailboxesWith(result, "logins-not-tried")) != 12-tries {
 		t.Errorf("%d logins\n%s", tries, textOf(result))
+	}
+
+	before = rig.Zimbra.Requests()["AuthRequest"]
+	migrated, _ := rig.Try(t.Context(), migrate.Options{})
+	for _, mailbox := range migrated.Mailboxes {
+		if mailbox.Stop == nil || !slices.Contains([]string{"target-login", "logins-not-tried", "login-refused-before"}, mailbox.Stop.Code) {
+			t.Errorf("%s: %+v", mailbox.Source, mailbox.Stop)
+		}
+	}
+	if tries := rig.Zimbra.Requests()["AuthRequest"] - before; tries != 1 {
+		t.Errorf("migrate added %d failed logins to those of check", tries)
 	}
 }
 

@@ -83,6 +83,9 @@ func (m *Mailbox) begin(ctx context.Context) error {
 	if m.zimbra, m.cut, err = Visit(ctx, m.target.server, m.job.Mailbox); err != nil {
 		return err
 	}
+	if err := m.zimbra.RefuseHazards(ctx, m.target.config); err != nil {
+		return err
+	}
 	if recorded != nil {
 		if holds, err := m.stillHolds(ctx, recorded); holds || err != nil {
 			m.account = *recorded

@@ -108,9 +108,5 @@ func (m *Mailbox) Metadata(ctx context.Context, section string) (map[string]stri
 // Tree reads the folder tree.
 func (m *Mailbox) Tree(ctx context.Context) (Tree, error) {
 	folders, err := triage.Persist(ctx, m.Patience, func() ([]zimbraclient.Folder, error) { return m.Folders(ctx) })
-	tree := make(Tree, len(folders))
-	for _, folder := range folders {
-		tree[folder.ID] = folder
-	}
-	return tree, err
+	return treeOf(folders), err
 }

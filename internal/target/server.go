@@ -18,7 +18,7 @@ type Server struct {
 
 // Connect logs in as the administrator, where there is one.
 func Connect(ctx context.Context, cfg *config.Config, patience triage.Patience) (*Server, error) {
-	client, err := NewClient(cfg, patience.Waiting)
+	client, err := newClient(cfg, patience.Waiting, false)
 	if err != nil {
 		return nil, err
 	}
@@ -27,7 +27,12 @@ func Connect(ctx context.Context, cfg *config.Config, patience triage.Patience) 
 }
 
 // NewClient gives a client for the configured Zimbra that has not logged in.
+// It also tries the logins that earlier runs saw refused.
 func NewClient(cfg *config.Config, waiting func(reason string) (done func())) (*zimbraclient.Client, error) {
+	return newClient(cfg, waiting, true)
+}
+
+func newClient(cfg *config.Config, waiting func(reason string) (done func()), retryRefused bool) (*zimbraclient.Client, error) {
 	if err := cfg.RequireTarget(); err != nil {
 		return nil, err
 	}
@@ -36,6 +41,7 @@ func NewClient(cfg *config.Config, waiting func(reason string) (done func())) (*
 		return nil, err
 	}
 	options := zimbraclient.Options{URL: cfg.Target.URL, HTTP: httpClient, PreauthKey: cfg.Target.PreauthKey, OnWait: waiting}
+	options.FailedLogins = failedLogins(cfg, retryRefused)
 	if cfg.Target.Username != "" {
 		options.Admin = &zimbraclient.Credentials{Username: cfg.Target.Username, Password: cfg.Target.Password}
 	}

@@ -11,6 +11,14 @@ import (
 // Tree holds a mailbox's folders, links and saved searches.
 type Tree map[zimbraclient.ID]zimbraclient.Folder
 
+func treeOf(folders []zimbraclient.Folder) Tree {
+	tree := make(Tree, len(folders))
+	for _, folder := range folders {
+		tree[folder.ID] = folder
+	}
+	return tree
+}
+
 // Upward goes from a folder through its ancestors to the root.
 func (t Tree) Upward(id zimbraclient.ID) iter.Seq[zimbraclient.Folder] {
 	return func(yield func(zimbraclient.Folder) bool) {

@@ -43,7 +43,7 @@ var (
 	targetBusy = failure("target-busy", "Zimbra cannot take the request just now.",
 		"Look for the cause in Zimbra's mailbox.log, "+runAgain)
 	targetMaintenance = failure("target-maintenance", "The Zimbra mailbox is in maintenance mode.",
-		"Wait for the backup or move to end, or set zimbraAccountStatus to active, "+runAgain)
+		"Wait for the backup or move to end, or set zimbraAccountStatus (or the domain's zimbraDomainStatus) to active, "+runAgain)
 	targetFolderGone = failure("target-folder-gone", "The folder was deleted in Zimbra during the run.",
 		"Run the same command again; it creates the folder anew.")
 	targetFailure = failure("target-failure", "Zimbra failed with an internal error.",
@@ -52,6 +52,15 @@ var (
 		"Look at the item with `e4l2zimbra inspect STORE OBJECT`; `e4l2zimbra export` saves it as a file.")
 	targetLogin = failure("target-login", "Zimbra refused the login.",
 		"Correct target.username and target.password, target.preauth_key, or this row's target_password.")
+	loginNotTried = failure("logins-not-tried", "After several failed logins no more were tried, since Zimbra bans this machine at the eleventh.",
+		"Correct the logins that Zimbra refused, "+runAgain)
+	loginRefusedBefore = failure("login-refused-before", "Zimbra has refused this password or key before, and more failures would have it ban this machine.",
+		"Correct it. If you have mended the account in Zimbra instead, `e4l2zimbra check` tries it again.")
+	banned = failure("banned", "Zimbra has banned this machine's address for its failed logins.",
+		"Correct the logins that Zimbra refused, wait 20 minutes, "+runAgain)
+	homeUnreachable = failure("home-server-unreachable", "The account lives on another mailbox server than target.url, and that one cannot be used.",
+		"Let this machine reach the named server under that name and port, with a certificate that target.ca_file covers. "+
+			"Or run these mailboxes apart with --mailbox, and with that server as target.url.")
 	targetDenied = failure("target-denied", "Zimbra denies this login the access that it needs.",
 		"Use a global administrator as target.username, or one with the adminLoginAs right on this account.")
 	wrongTargetURL = failure("wrong-target-url", "Zimbra does not serve the request at this address.",

@@ -77,6 +77,8 @@ func outlasted(err error) error {
 	switch verdict := Sort(err); {
 	case verdict.Class > Unknown:
 		return err
+	case Is[*zimbraclient.HomeError](err):
+		return Fatal(MailboxStops, verdict.Finding)
 	case errors.Is(err, swapclient.ErrUnavailable), errors.Is(err, zimbraclient.ErrUnreachable):
 		return Fatal(RunStops, verdict.Finding)
 	default:

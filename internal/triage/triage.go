@@ -55,6 +55,9 @@ var byCause = []struct {
 	{swapclient.ErrRefused, sorted{ItemFails, sourceRefused}},
 	{swapclient.ErrNotFound, sorted{ItemFails, sourceNotFound}},
 	{swapclient.ErrUnavailable, sorted{Retry, sourceUnavailable}},
+	{zimbraclient.ErrBanned, sorted{RunStops, banned}},
+	{zimbraclient.ErrLoginNotTried, sorted{MailboxStops, loginNotTried}},
+	{zimbraclient.ErrLoginRefusedBefore, sorted{MailboxStops, loginRefusedBefore}},
 	{zimbraclient.ErrOutcomeUnknown, sorted{Unknown, targetSilent}},
 	{zimbraclient.ErrUnreachable, sorted{Retry, targetUnreachable}},
 	{zimbraclient.ErrNotRun, sorted{Retry, targetBusy}},
@@ -67,6 +70,7 @@ var byFaultCode = map[string]sorted{
 	zimbraclient.CodeWrongHost:              {Retry, targetBusy},
 	zimbraclient.CodeTryAgain:               {Retry, targetBusy},
 	zimbraclient.CodeNoSuchUpload:           {Retry, targetBusy},
+	zimbraclient.CodeUploadTooLarge:         {Retry, targetBusy}, // it went to the server that the account has just left
 	zimbraclient.CodeNoSuchFolder:           {Retry, targetFolderGone},
 	zimbraclient.CodeMaintenance:            {Retry, targetMaintenance},
 	zimbraclient.CodeMaintenanceMode:        {Retry, targetMaintenance},
@@ -101,6 +105,9 @@ func Sort(err error) Verdict {
 	if verdict, ok := errors.AsType[Verdict](err); ok {
 		return verdict
 	}
+	if home, ok := errors.AsType[*zimbraclient.HomeError](err); ok && !errors.Is(err, context.Canceled) {
+		return sortHome(home)
+	}
 	// Waiting cures neither a wrong certificate or address nor a proxy's refusal.
 	if Is[*tls.CertificateVerificationError](err) && errors.Is(err, zimbraclient.ErrUnreachable) {
 		return Verdict{RunStops, TargetCertificate.With("%v", err)}
@@ -120,6 +127,18 @@ func Sort(err error) Verdict {
 	}
 	known := sortByType(err)
 	return Verdict{known.class, known.rule.With("%v", err)}
+}
+
+// sortHome stops no more than the mailbox, as the site's other servers may be well.
+func sortHome(home *zimbraclient.HomeError) Verdict {
+	verdict := Sort(home.Err)
+	switch {
+	case !home.Answered, verdict.Class == RunStops:
+		return Verdict{MailboxStops, homeUnreachable.With("%v", home)}
+	case verdict.Class == Retry:
+		return Verdict{Retry, homeUnreachable.With("%v", home)}
+	}
+	return verdict
 }
 
 func sortByType(err error) sorted {

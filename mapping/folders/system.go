@@ -1,6 +1,8 @@
 package folders
 
 import (
+	"strings"
+
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapping/names"
 	"e4l2zimbra/zimbraclient"
@@ -48,4 +50,11 @@ func indexSystemFolders() (map[string]*systemFolder, map[mapi.Role]*systemFolder
 // become makes the target the system folder.
 func (t *Target) become(system *systemFolder) {
 	t.Name, t.System, t.View = system.name, system.id, system.view
+}
+
+// InTrashOrJunk reports whether an override's path leads into one of the folders that Zimbra empties.
+func InTrashOrJunk(path string) bool {
+	first, _, _ := strings.Cut(strings.TrimLeft(path, "/ "), "/")
+	system := systemByName[names.Fold(strings.TrimSpace(first))]
+	return system != nil && (system.id == zimbraclient.TrashFolder || system.id == zimbraclient.JunkFolder)
 }

@@ -13,8 +13,8 @@ const (
 	defaultCOS = "e00428a1-0c00-11d9-836a-000d93afea2a"
 )
 
-func (c *call) hostname() string {
-	base, err := url.Parse(c.baseURL)
+func (c *call) hostname(a *account) string {
+	base, err := url.Parse(c.homeURL(a))
 	check(err)
 	return base.Hostname()
 }
@@ -26,7 +26,7 @@ func (c *call) accountAttrs(a *account) []attribute {
 	}
 	attrs := []attribute{
 		{"zimbraId", a.id},
-		{"zimbraMailHost", c.hostname()},
+		{"zimbraMailHost", c.hostname(a)},
 		{"displayName", a.DisplayName},
 		{"mail", a.Address},
 		{"zimbraAccountStatus", status},
@@ -34,9 +34,10 @@ func (c *call) accountAttrs(a *account) []attribute {
 		{"zimbraContactMaxNumEntries", strconv.Itoa(a.ContactLimit)},
 		{"zimbraMtaMaxMessageSize", strconv.FormatInt(c.options.MessageLimit, 10)},
 		{"zimbraFileUploadMaxSize", strconv.FormatInt(c.options.UploadLimit, 10)},
-		{"zimbraMailTrashLifetime", "30d"},
-		{"zimbraMailSpamLifetime", "30d"},
 		{"zimbraPrefTimeZoneId", accountZoneID},
+	}
+	for _, setting := range classOfService {
+		attrs = append(attrs, attribute{setting.name, a.settings[setting.name]})
 	}
 	for _, alias := range a.Aliases {
 		attrs = append(attrs, attribute{"zimbraMailAlias", alias})
@@ -54,9 +55,10 @@ func addAttrs(parent *element, tag, key string, attrs []attribute, only string) 
 }
 
 func (c *call) addServiceURLs(response *element, a *account) {
+	public := cmp.Or(c.options.PublicURL, c.homeURL(a))
 	response.addText("name", a.Address)
-	response.addText("soapURL", c.baseURL+"/service/soap/")
-	response.addText("publicURL", c.baseURL)
+	response.addText("soapURL", public+"/service/soap/")
+	response.addText("publicURL", public)
 }
 
 func (c *call) getInfo(request, response *element) {
@@ -68,14 +70,18 @@ func (c *call) getInfo(request, response *element) {
 	response.addText("version", version)
 	response.addText("id", owner.id)
 	response.addText("lifetime", strconv.FormatInt(c.token.expires.Sub(c.now()).Milliseconds(), 10))
-	response.addText("rest", c.baseURL+"/home/"+owner.Address)
+	response.addNew("cos", "id", defaultCOS, "name", "default")
 	c.addServiceURLs(response, owner)
-	sections := strings.Split(cmp.Or(request.get("sections"), "mbox,attrs"), ",")
+	sections := strings.Split(cmp.Or(request.get("sections"), "mbox,attrs,prefs"), ",")
 	if slices.Contains(sections, "mbox") {
+		response.addText("rest", c.homeURL(owner)+"/home/"+owner.Address)
 		response.addText("used", strconv.FormatInt(c.box.used, 10))
 	}
-	if slices.Contains(sections, "attrs") {
-		addAttrs(response.addNew("attrs"), "attr", "name", c.accountAttrs(owner), "")
+	for _, section := range []string{"attrs", "prefs"} {
+		if slices.Contains(sections, section) {
+			attrs := slices.DeleteFunc(c.accountAttrs(owner), func(a attribute) bool { return infoSection(a.name) != section })
+			addAttrs(response.addNew(section), strings.TrimSuffix(section, "s"), "name", attrs, "")
+		}
 	}
 }
 
@@ -85,7 +91,6 @@ func (c *call) getPublicAccountInfo(request, response *element) {
 	if a == nil {
 		throw(denied("can not access account"))
 	}
-	response.addText("name", a.Address)
 	c.addServiceURLs(response, a)
 	addAttrs(response, "attr", "name", c.accountAttrs(a), "zimbraId,zimbraMailHost,displayName")
 }
@@ -95,9 +100,9 @@ func (c *call) getAccountInfo(request, response *element) {
 	response.addText("name", a.Address)
 	addAttrs(response, "a", "n", c.accountAttrs(a), "zimbraId,zimbraMailHost")
 	response.addNew("cos", "id", defaultCOS, "name", "default")
-	response.addText("soapURL", c.baseURL+"/service/soap/")
-	response.addText("adminSoapURL", c.baseURL+adminPath+"/")
-	response.addText("publicMailURL", c.baseURL)
+	response.addText("soapURL", c.homeURL(a)+"/service/soap/")
+	response.addText("adminSoapURL", c.homeURL(a)+adminPath+"/")
+	response.addText("publicMailURL", cmp.Or(c.options.PublicURL, c.homeURL(a)))
 }
 
 func (c *call) addAccountEntry(response *element, a *account, only string) {

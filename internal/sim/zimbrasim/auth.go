@@ -30,6 +30,9 @@ type token struct {
 
 func (t *token) expired(now time.Time) bool { return !now.Before(t.expires) }
 
+func tokenExpired() *Fault { return fault("service.AUTH_EXPIRED", "auth credentials have expired") }
+
+// failedLogins are forgotten only at the end of a ban, neither by time nor by a success.
 type failedLogins struct {
 	count int
 	last  time.Time
@@ -103,7 +106,6 @@ func (c *call) delegateAuth(request, response *element) {
 
 func (c *call) judgeLogin(name string, accepted bool) {
 	if accepted {
-		delete(c.failedLogins, c.client)
 		return
 	}
 	c.failedLogins[c.client] = failedLogins{c.failedLogins[c.client].count + 1, c.now()}
@@ -114,10 +116,11 @@ func (s *Server) lockedOut(r *http.Request) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	client := clientIP(r)
-	if s.now().Sub(s.failedLogins[client].last) > lockoutTime {
+	failed := s.failedLogins[client]
+	if failed.count > maxFailedLogins && s.now().Sub(failed.last) > lockoutTime {
 		delete(s.failedLogins, client)
 	}
-	return s.failedLogins[client].count >= maxFailedLogins
+	return s.failedLogins[client].count > maxFailedLogins
 }
 
 // selectAccount reads <account by="name"> or <account by="id">.
@@ -151,11 +154,11 @@ func cookieToken(r *http.Request) string {
 	return ""
 }
 
-// liveToken gives nil for a token that is unknown or has expired.
+// liveToken gives nil for a token that is unknown or has expired, or whose account is in maintenance.
 func (s *Server) liveToken(text string) *token {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if t := s.tokens[text]; t != nil && !t.expired(s.now()) {
+	if t := s.tokens[text]; t != nil && !t.expired(s.now()) && !t.account.maintenance {
 		return t
 	}
 	return nil

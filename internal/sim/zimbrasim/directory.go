@@ -26,10 +26,13 @@ type Group struct {
 
 type account struct {
 	Account
-	id          string
-	admin       bool
-	maintenance bool
-	box         *mailbox
+	id            string
+	admin         bool
+	maintenance   bool
+	box           *mailbox
+	host          string
+	settings      map[string]string
+	purgePolicies map[int]string // lifetimes, by the id of a folder or tag
 }
 
 type group struct {
@@ -76,7 +79,7 @@ func (s *Server) addAccount(described Account) *account {
 	described.Address = strings.ToLower(described.Address)
 	described.Password = cmp.Or(described.Password, DefaultPassword)
 	described.ContactLimit = cmp.Or(described.ContactLimit, 10_000)
-	added := &account{Account: described, id: newUUID()}
+	added := &account{Account: described, id: newUUID(), settings: defaultSettings(), purgePolicies: map[int]string{}}
 	added.box = newMailbox(added, s.options.Now)
 	for _, key := range append([]string{added.id, added.Address}, added.Aliases...) {
 		s.accounts[strings.ToLower(key)] = added
@@ -99,7 +102,7 @@ func (s *Server) SetQuota(address string, bytes int64) {
 	s.locked(func() { s.mustAccount(address).Quota = bytes })
 }
 
-// SetMaintenance puts an account into maintenance mode, or takes it out.
+// SetMaintenance sets zimbraAccountStatus to maintenance, or to active.
 func (s *Server) SetMaintenance(address string, on bool) {
 	s.locked(func() { s.mustAccount(address).maintenance = on })
 }

@@ -75,8 +75,9 @@ var handlers = map[string]map[string]handler{
 func (c call) dispatch(request *element) *element {
 	h, known := handlers[request.space][request.name]
 	if !known || request.space == adminNS && !c.adminPort {
-		throw(fault("service.UNKNOWN_DOCUMENT", "unknown document: %s", request.name))
+		throw(unknownDocument(request))
 	}
+	c.refuseAsCarbonio(request)
 	if h.access != logsIn {
 		c.locked(func() { c.admit(request) })
 	}
@@ -97,16 +98,25 @@ func (c call) dispatch(request *element) *element {
 	return response
 }
 
+func unknownDocument(request *element) *Fault {
+	return fault("service.UNKNOWN_DOCUMENT", "unknown document: %s", request.name)
+}
+
 func (c *call) admit(request *element) {
 	switch {
 	case c.token == nil:
 		throw(fault("service.AUTH_REQUIRED", "no valid authtoken present"))
+	case c.token.account.maintenance:
+		throw(tokenExpired())
 	case request.space == adminNS && !c.token.admin:
 		throw(denied("need admin token"))
 	case request.space == mailNS:
 		c.followQualifiedID(request)
 	}
 	c.box.owner.checkAvailable()
+	if request.space != adminNS && !c.atHome() {
+		c.forward()
+	}
 }
 
 func (a *account) checkAvailable() {

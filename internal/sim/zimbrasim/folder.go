@@ -246,5 +246,5 @@ func (c *call) encodeFolder(f *folder) *element {
 	if f.flags.has('i') && c.may(f, "a") {
 		e.add(c.encodeACL(f.grants))
 	}
-	return e
+	return c.withRetention(e, f.id)
 }

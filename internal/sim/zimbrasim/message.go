@@ -105,6 +105,7 @@ func (c *call) addMsg(request, response *element) {
 		it := &item{parent: c.messageFolder(m.need("l")), date: c.receivedDate(m, stored.root.header)}
 		it.flags, it.tags = parseFlags(m.get("f"))&^computedFlags&^folderFlags, c.tagsOf(m)
 		processInvitation := !m.is("noICal")
+		c.box.markForwardedRead(it, stored.root.header)
 		c.box.addMessage(it, stored)
 		if processInvitation {
 			c.acceptInvitation(it, stored.root)

@@ -27,6 +27,10 @@ type Options struct {
 	Groups   []Group
 	// PreauthKey is zimbraPreAuthKey, for every domain.
 	PreauthKey string
+	// PublicURL is the domains' zimbraPublicServiceHostname, which users are told in place of their server.
+	PublicURL string
+	// Carbonio makes the server that fork.
+	Carbonio bool
 
 	UploadLimit   int64 // zimbraFileUploadMaxSize, for uploads with lbfums
 	MessageLimit  int64 // zimbraMtaMaxMessageSize, for inline mail and other uploads
@@ -58,6 +62,7 @@ type Server struct {
 
 	mu sync.Mutex // guards what follows and the content of every mailbox
 	directory
+	firstURL     string // where FirstHost was last reached
 	tokens       map[string]*token
 	failedLogins map[string]failedLogins
 	uploads      map[string]*upload
@@ -114,6 +119,9 @@ func (s *Server) Close() {
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.latency.spend(s.options.Latency)
+	if hostOf(r) == FirstHost {
+		s.locked(func() { s.firstURL = baseURL(r) })
+	}
 	under := func(prefix string) bool { return r.URL.Path == prefix || strings.HasPrefix(r.URL.Path, prefix+"/") }
 	switch {
 	case s.lockedOut(r):

@@ -33,14 +33,17 @@ func TestLogins(t *testing.T) {
 	}
 	expect(t, "a user delegating", user.soap("%s", delegate).value("Code"), " service.PERM_DENIED")
 	s.SetMaintenance(ann, true)
-	expect(t, "in maintenance", user.soap(noOp).value("Code"), " account.MAINTENANCE_MODE")
+	expect(t, "in maintenance", user.soap(noOp).value("Code"), " service.AUTH_EXPIRED")
+	expect(t, "a login then", s.soap("%s", login(`<password>`+DefaultPassword+`</password>`)).value("Code"), " account.MAINTENANCE_MODE")
+	s.SetMaintenance(ann, false)
 	s.ExpireTokens()
 	expect(t, "expired", user.soap(noOp).value("Code"), " service.AUTH_EXPIRED")
 }
 
 func TestFailedLoginsLockTheClientOut(t *testing.T) {
 	s := newSite(t, Options{})
-	for range maxFailedLogins {
+	for range maxFailedLogins + 1 {
+		expect(t, "right password", s.soap("%s", login(`<password>`+DefaultPassword+`</password>`)).value("Code"), "")
 		expect(t, "wrong password", s.soap("%s", login(`<password>wrong</password>`)).value("Code"), " account.AUTH_FAILED")
 	}
 	status, _, _ := s.trySOAP(noOp)
@@ -89,7 +92,7 @@ func TestMischief(t *testing.T) {
 	} {
 		s := newSite(t, Options{})
 		s.Intercept(func(c Call) Mischief {
-			expect(t, "call", fmt.Sprint(c), "{"+ann+" [AddMsgRequest AddMsgRequest] true}")
+			expect(t, "call", fmt.Sprint(c), "{"+ann+" [AddMsgRequest AddMsgRequest] true false}")
 			return test.mischief
 		})
 		status, answer, _ := s.trySOAP(batch(addMsg(`l="2"`, note), addMsg(`l="2"`, note)))

@@ -26,6 +26,8 @@ type call struct {
 	envelopeNS string
 	request    *element
 	baseURL    string
+	host       string // the mailbox server that has the request
+	hops       int
 	client     string // IP address
 	adminPort  bool
 	noQualify  bool
@@ -51,7 +53,7 @@ func (s *Server) serveSOAP(w http.ResponseWriter, r *http.Request) {
 		cutConnection() // a truncated request never starts
 	}
 	c := &call{
-		Server: s, envelopeNS: soap12NS, baseURL: baseURL(r), client: clientIP(r),
+		Server: s, envelopeNS: soap12NS, baseURL: baseURL(r), host: hostOf(r), client: clientIP(r),
 		adminPort: strings.HasPrefix(r.URL.Path, adminPath),
 	}
 	if thrown := catch(func() { c.open(buffer.Bytes(), size+excess, cookieToken(r)) }); thrown != nil {
@@ -96,7 +98,7 @@ func (c *call) readContext(context *element, cookie string) {
 		return
 	}
 	if c.token.expired(c.now()) {
-		throw(fault("service.AUTH_EXPIRED", "auth credentials have expired"))
+		throw(tokenExpired())
 	}
 	c.box = c.token.account.box
 	if named := context.child("account"); named != nil {
@@ -105,6 +107,7 @@ func (c *call) readContext(context *element, cookie string) {
 		}
 		c.box = c.needAccount(named).box
 	}
+	c.hops, _ = strconv.Atoi(context.get("hops"))
 	c.noQualify = context.child("noqualify") != nil
 	if change := context.child("change"); change.has("token") {
 		number, _, _ := strings.Cut(change.get("token"), "-")
@@ -124,6 +127,7 @@ func (c *call) describe() Call {
 	var described Call
 	if c.box != nil {
 		described.Account = c.box.owner.Address
+		c.locked(func() { described.Forwarded = c.request.space != adminNS && !c.atHome() })
 	}
 	for _, member := range members {
 		described.Requests = append(described.Requests, member.name)
@@ -175,11 +179,7 @@ func (c *call) answer(w http.ResponseWriter, response *element) {
 	if c.answering {
 		context := envelope.addNew("soap:Header").addNew("context", "xmlns", zimbraNS)
 		if c.box != nil && c.request.space != adminNS {
-			change := context.addNew("change")
-			c.locked(func() { change.set("token", c.box.change) })
-			if c.foreign() {
-				change.set("acct", c.box.owner.id)
-			}
+			c.locked(func() { c.addChange(context) })
 		}
 	}
 	envelope.addNew("soap:Body").add(response)
@@ -191,4 +191,15 @@ func (c *call) answer(w http.ResponseWriter, response *element) {
 		w.WriteHeader(http.StatusInternalServerError)
 	}
 	_, _ = out.WriteTo(w) // the client may be gone
+}
+
+// addChange has nothing to tell of a mailbox on another server.
+func (c *call) addChange(context *element) {
+	if !c.atHome() {
+		return
+	}
+	change := context.addNew("change", "token", c.box.change)
+	if c.foreign() {
+		change.set("acct", c.box.owner.id)
+	}
 }

@@ -114,7 +114,7 @@ func (c *call) getTag(_, response *element) {
 	c.needOwner()
 	for _, t := range c.box.sortedTags() {
 		if t.listed {
-			response.add(c.encodeTag(t))
+			response.add(c.withRetention(c.encodeTag(t), t.id))
 		}
 	}
 }

@@ -22,6 +22,7 @@ type upload struct {
 	Size      int64  `json:"s"`
 
 	owner    *account
+	host     string
 	file     *tempFile
 	lastUsed time.Time
 }
@@ -51,6 +52,7 @@ func (c *call) upload(id string) *upload {
 	if u == nil || u.owner != c.token.account || u.expired(c.now()) {
 		throw(fault("mail.NO_SUCH_UPLOAD", "upload not found: %s", id).arg("uploadId", "STR", id))
 	}
+	c.fetchUpload(u)
 	u.lastUsed = c.now()
 	return u
 }
@@ -89,7 +91,7 @@ func (s *Server) receive(r *http.Request, owner *account) (status int, received 
 			continue
 		}
 		u := &upload{
-			ID: s.id + ":" + newUUID(), Filename: disposition["filename"], owner: owner,
+			ID: s.id + ":" + newUUID(), Filename: disposition["filename"], owner: owner, host: hostOf(r),
 			MediaType: cmp.Or(header.Get("Content-Type"), "application/octet-stream"),
 		}
 		if status := s.spool(u, body, limit); status != http.StatusOK {

@@ -1,0 +1,59 @@
+package zimbraclient
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+)
+
+// A server may quote any part of a request in its answer, in any encoding.
+
+var faultCode = regexp.MustCompile(`^[a-z]+\.[A-Z][A-Z_]+$`)
+
+var loginReasons = map[string]string{
+	CodeAuthFailed:      "authentication failed",
+	CodePermDenied:      "the name is not that of an active administrator",
+	CodeChangePassword:  "the password has to be changed",
+	CodeMaintenanceMode: "the account is in maintenance mode",
+}
+
+// withoutAnswer keeps nothing of what the server wrote about a login but its fault's code.
+func withoutAnswer(err error) error {
+	if fault, ok := errors.AsType[*Fault](err); ok {
+		if !faultCode.MatchString(fault.Code) {
+			fault.Code = CodeFailure
+		}
+		reason, known := loginReasons[fault.Code]
+		if !known {
+			reason = "the login failed; Zimbra's mailbox.log has the reason"
+		}
+		return &Fault{Code: fault.Code, Reason: reason}
+	}
+	if errors.Is(err, errUnreadable) {
+		return unknown(errUnreadable)
+	}
+	return err
+}
+
+// tokenStart is enough of a token to know it by.
+const tokenStart = 16
+
+// mask takes the token out of a server's text, whole or cut short.
+func (l *lease) mask(text string) string {
+	if l == nil || text == "" {
+		return text
+	}
+	start := l.token[:min(len(l.token), tokenStart)]
+	if !strings.Contains(text, start) {
+		return text
+	}
+	text = strings.ReplaceAll(text, l.token, start)
+	return regexp.MustCompile(regexp.QuoteMeta(start)+`\w*`).ReplaceAllString(text, "[token]")
+}
+
+func (l *lease) maskFault(f *wireFault) {
+	f.Code, f.Reason = l.mask(f.Code), l.mask(f.Reason)
+	for i := range f.Args {
+		f.Args[i].Value = l.mask(f.Args[i].Value)
+	}
+}
