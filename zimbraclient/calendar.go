@@ -6,7 +6,8 @@ import (
 )
 
 // SetCalendarItem stores an appointment or a task, and mails nobody. It
-// replaces, and moves to Folder, any item of the mailbox that has the same UID.
+// replaces, and moves to Folder, any item of the mailbox that has the same UID,
+// with the replies to it.
 type SetCalendarItem struct {
 	Folder ID
 	CalendarItem
@@ -18,29 +19,32 @@ func (r SetCalendarItem) encode(w *requestWriter) decoder {
 		name = "SetTask"
 	}
 	w.begin(name, number("l", r.Folder), optional("tn", joinTags(r.Tags)), when(r.Silent, attr{"noNextAlarm", "1"}))
-	w.invite("default", r.UID, r.Default)
+	w.invite("default", &r.CalendarItem, &r.Default)
 	for _, exception := range r.Exceptions {
-		w.invite("except", r.UID, exception)
+		w.invite("except", &r.CalendarItem, &exception)
 	}
-	if len(r.Replies) > 0 {
-		w.open("replies")
-	}
+	// Of a series whose message it keeps, Zimbra saves the changed occurrences only
+	// in passing, when it saves an alarm or this list (Mailbox.setCalendarItem).
+	w.open("replies")
 	for _, reply := range r.Replies {
-		w.leaf("reply", attr{"at", reply.Address}, attr{"ptst", reply.PartStat},
-			number("seq", reply.Sequence), number("d", max(reply.Time.UnixMilli(), 0)))
+		w.leaf("reply", attr{"at", reply.Address}, attr{"ptst", reply.PartStat}, optional("sentBy", reply.SentBy),
+			number("seq", reply.Sequence), number("d", max(reply.Time.UnixMilli(), 0)),
+			optional("recurId", reply.Occurrence.Text), optional("tz", reply.Occurrence.Zone), optional("rangeType", reply.Range))
 	}
 	return calendarItemID
 }
 
-func (w *requestWriter) invite(element, uid string, invite Invite) {
+func (w *requestWriter) invite(element string, item *CalendarItem, invite *Invite) {
 	w.open(element, optional("ptst", invite.PartStat))
 	w.message(invite.MIME)
+	w.open("inv")
 	if invite.Calendar != "" {
-		w.open("inv")
 		// Zimbra demands both attributes, and goes by the text.
-		w.text("content", invite.Calendar, attr{"uid", uid}, attr{"summary", uid})
-		w.close()
+		w.text("content", invite.Calendar, attr{"uid", item.UID}, attr{"summary", item.UID})
+	} else {
+		w.component(item, &invite.Component)
 	}
+	w.close()
 	w.close()
 	w.close()
 }
@@ -98,16 +102,30 @@ func (r GetCalendarItem) encode(w *requestWriter) decoder {
 // StoredCalendarItem is an appointment or a task as Zimbra holds it.
 type StoredCalendarItem struct {
 	Stored
-	XProps     map[string]string // of Default, by upper-case name
-	NextAlarm  time.Time         // zero if no reminder is due
+	NextAlarm  time.Time // zero if no reminder is due
 	Default    Component
 	Exceptions []Component
+	Replies    []Reply
+	Instances  []Instance // only from GetInstances
 }
 
 type wireCalendarItem struct {
 	wireItem
 	NextAlarm int64        `xml:"nextAlarm,attr"`
 	Invites   []wireInvite `xml:"inv"`
+	Replies   []wireReply  `xml:"replies>reply"`
+	Instances []Instance   `xml:"inst"`
+}
+
+type wireReply struct {
+	Address    string `xml:"at,attr"`
+	PartStat   string `xml:"ptst,attr"`
+	SentBy     string `xml:"sentBy,attr"`
+	Sequence   int    `xml:"seq,attr"`
+	Time       int64  `xml:"d,attr"`
+	Occurrence string `xml:"recurId,attr"`
+	Zone       string `xml:"tz,attr"`
+	Range      string `xml:"rangeType,attr"`
 }
 
 func (c *wireCalendarItem) calendarItem() *StoredCalendarItem {
@@ -116,10 +134,16 @@ func (c *wireCalendarItem) calendarItem() *StoredCalendarItem {
 		invite := &c.Invites[i]
 		component := invite.component(item.ID)
 		if component.RecurrenceID.Text == "" {
-			item.Default, item.XProps = component, invite.xProps()
+			item.Default = component
 		} else {
 			item.Exceptions = append(item.Exceptions, component)
 		}
+	}
+	for _, r := range c.Replies {
+		item.Replies = append(item.Replies, Reply{
+			Address: r.Address, PartStat: r.PartStat, Sequence: r.Sequence, Time: moment(r.Time), SentBy: r.SentBy,
+			Occurrence: DateTime{Text: r.Occurrence, Zone: r.Zone}, Range: r.Range,
+		})
 	}
 	return item
 }

@@ -6,37 +6,6 @@ import (
 	"time"
 )
 
-// Component is a stored series' rule, or one of its changed occurrences.
-type Component struct {
-	Summary, Location, Description string
-	Status, Class                  string // in Zimbra's words, such as CONF and PRI
-	AllDay                         bool
-	// End is the last day of an all-day event, not the one after, and a task's due date.
-	Start, End   DateTime
-	RecurrenceID DateTime // set in an exception
-	Rule         string   // as an RRULE's value, its parts in the order of RFC 5545
-	Excluded     []DateTime
-	Zones        []Zone
-	Organizer    string
-	Attendees    []string
-	Files        []Part // only from GetCalendarItem.WithFiles
-}
-
-// DateTime is a date or time as iCalendar writes it.
-type DateTime struct {
-	Text string // 20060102, 20060102T150405 or 20060102T150405Z
-	// Zone may differ from the one that was sent: Zimbra swaps a private zone
-	// for a known one that has the same rules.
-	Zone string
-	UTC  time.Time // given for the start and end of a timed item
-}
-
-// Zone is a time zone's offsets east of UTC.
-type Zone struct {
-	ID                 string
-	Standard, Daylight time.Duration
-}
-
 type wireInvite struct {
 	ID    wireID `xml:"id,attr"`
 	Zones []struct {
@@ -49,19 +18,29 @@ type wireInvite struct {
 }
 
 type wireComponent struct {
-	Summary      string       `xml:"name,attr"`
-	Location     string       `xml:"loc,attr"`
-	Status       string       `xml:"status,attr"`
-	Class        string       `xml:"class,attr"`
-	AllDay       bool         `xml:"allDay,attr"`
-	Description  string       `xml:"desc"`
-	Start        wireTime     `xml:"s"`
-	End          wireTime     `xml:"e"`
-	RecurrenceID wireTime     `xml:"exceptId"`
-	Rule         *wireRule    `xml:"recur>add>rule"`
-	Organizer    wirePerson   `xml:"or"`
-	Attendees    []wirePerson `xml:"at"`
-	Excluded     []struct {
+	Summary         string      `xml:"name,attr"`
+	Location        string      `xml:"loc,attr"`
+	Status          string      `xml:"status,attr"`
+	Class           string      `xml:"class,attr"`
+	FreeBusy        string      `xml:"fb,attr"`
+	Priority        int         `xml:"priority,attr"`
+	PercentComplete int         `xml:"percentComplete,attr"`
+	Completed       string      `xml:"completed,attr"`
+	Sequence        int         `xml:"seq,attr"`
+	Modified        int64       `xml:"d,attr"`
+	AllDay          bool        `xml:"allDay,attr"`
+	Categories      []string    `xml:"category"`
+	Fragment        string      `xml:"fr"`
+	HTML            string      `xml:"descHtml"`
+	Alarms          []wireAlarm `xml:"alarm"`
+	Description     string      `xml:"desc"`
+	Start           wireTime    `xml:"s"`
+	End             wireTime    `xml:"e"`
+	RecurrenceID    wireTime    `xml:"exceptId"`
+	Rule            *wireRule   `xml:"recur>add>rule"`
+	Organizer       Person      `xml:"or"`
+	Attendees       []Attendee  `xml:"at"`
+	Excluded        []struct {
 		Zone  string     `xml:"tz,attr"`
 		Dates []wireTime `xml:"dtval>s"`
 	} `xml:"recur>exclude>dates"`
@@ -71,8 +50,25 @@ type wireComponent struct {
 	} `xml:"xprop"`
 }
 
-type wirePerson struct {
-	Address string `xml:"a,attr"`
+type wireAlarm struct {
+	At       wireTime `xml:"trigger>abs"`
+	Relative struct {
+		Before  bool          `xml:"neg,attr"`
+		Weeks   time.Duration `xml:"w,attr"`
+		Days    time.Duration `xml:"d,attr"`
+		Hours   time.Duration `xml:"h,attr"`
+		Minutes time.Duration `xml:"m,attr"`
+		Seconds time.Duration `xml:"s,attr"`
+	} `xml:"trigger>rel"`
+}
+
+func (a wireAlarm) alarm() Alarm {
+	r := a.Relative
+	lead := ((r.Weeks*7+r.Days)*24+r.Hours)*time.Hour + r.Minutes*time.Minute + r.Seconds*time.Second
+	if !r.Before {
+		lead = -lead
+	}
+	return Alarm{At: a.At.dateTime(), Lead: lead}
 }
 
 type wireTime struct {
@@ -86,10 +82,13 @@ func (t wireTime) dateTime() DateTime { return DateTime{t.Text, t.Zone, moment(t
 func (i *wireInvite) component(item ID) Component {
 	wire := &i.Component
 	c := Component{
-		Summary: wire.Summary, Location: wire.Location, Description: wire.Description,
-		Status: wire.Status, Class: wire.Class, AllDay: wire.AllDay,
+		Summary: wire.Summary, Location: wire.Location, Categories: wire.Categories,
+		Description: wire.Description, HTML: wire.HTML, Fragment: wire.Fragment,
+		Status: wire.Status, Class: wire.Class, FreeBusy: wire.FreeBusy, Priority: wire.Priority,
+		PercentComplete: wire.PercentComplete, Completed: DateTime{Text: wire.Completed},
+		Sequence: wire.Sequence, Modified: moment(wire.Modified), AllDay: wire.AllDay,
 		Start: wire.Start.dateTime(), End: wire.End.dateTime(), RecurrenceID: wire.RecurrenceID.dateTime(),
-		Rule: wire.Rule.text(), Organizer: wire.Organizer.Address,
+		Rule: wire.Rule.text(), Organizer: wire.Organizer, Attendees: wire.Attendees,
 	}
 	for _, list := range wire.Excluded {
 		for _, date := range list.Dates {
@@ -99,21 +98,26 @@ func (i *wireInvite) component(item ID) Component {
 	}
 	for _, zone := range i.Zones {
 		daylight := *cmp.Or(zone.Daylight, &zone.Standard)
-		c.Zones = append(c.Zones, Zone{zone.ID, time.Duration(zone.Standard) * time.Minute, time.Duration(daylight) * time.Minute})
+		c.Zones = append(c.Zones, Zone{ID: zone.ID, Standard: time.Duration(zone.Standard) * time.Minute, Daylight: time.Duration(daylight) * time.Minute})
 	}
-	for _, attendee := range wire.Attendees {
-		c.Attendees = append(c.Attendees, attendee.Address)
+	for _, alarm := range wire.Alarms {
+		c.Alarms = append(c.Alarms, alarm.alarm())
+	}
+	for _, prop := range wire.XProps {
+		c.XProps = append(c.XProps, Attr{strings.ToUpper(prop.Name), prop.Value})
 	}
 	c.Files = i.appendFiles(nil, item, i.Parts)
 	return c
 }
 
-func (i *wireInvite) xProps() map[string]string {
-	props := map[string]string{}
-	for _, prop := range i.Component.XProps {
-		props[strings.ToUpper(prop.Name)] = prop.Value
+// XProp gives the value of an X- property, by its name in upper case.
+func (c Component) XProp(name string) string {
+	for _, prop := range c.XProps {
+		if prop.Name == name {
+			return prop.Value
+		}
 	}
-	return props
+	return ""
 }
 
 type wirePartTree struct {

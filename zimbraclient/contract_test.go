@@ -332,7 +332,9 @@ agenda
 --b--
 `
 	filled := strings.NewReplacer("{kind}", kind, "{uid}", s.unique, "{lines}", lines).Replace(mime)
-	return Invite{PartStat: "AC", MIME: text(strings.ReplaceAll(filled, "\n", "\r\n"))}
+	filled = strings.ReplaceAll(filled, "\n", "\r\n")
+	calendar := filled[strings.Index(filled, "BEGIN:VCALENDAR"):strings.Index(filled, "--b\r\nContent-Type: application")]
+	return Invite{PartStat: "AC", MIME: text(filled), Calendar: calendar}
 }
 
 // silence checks that a stored item rings until it is silenced, and is unchanged then.
@@ -352,7 +354,7 @@ func (s sandbox) series() {
 		Exceptions: []Invite{s.invite("VEVENT", "SUMMARY:Moved\nRECURRENCE-ID:20990119T090000Z\nDTSTART:20990120T090000Z\nDTEND:20990120T100000Z")},
 	}}).ID
 	got := s.do(GetCalendarItem{UID: s.unique, WithFiles: true}).Calendar
-	if got.ID != id || got.Task || got.XProps["X-TEST"] != "stamp" || len(got.Exceptions) != 1 || len(got.Default.Files) != 1 || len(got.Default.Excluded) != 1 {
+	if got.ID != id || got.Task || got.Default.XProp("X-TEST") != "stamp" || len(got.Exceptions) != 1 || len(got.Default.Files) != 1 || len(got.Default.Excluded) != 1 {
 		s.Fatalf("got %+v", got)
 	}
 	same(s.T, got.Default.Start.UTC, time.Date(2099, 1, 5, 9, 0, 0, 0, time.UTC))

@@ -90,34 +90,3 @@ type Member struct {
 	Contact ID
 	Address string
 }
-
-// CalendarItem is an appointment or a task, with its whole series.
-type CalendarItem struct {
-	Task    bool
-	UID     string
-	Tags    []string
-	Default Invite
-	// Exceptions lose their files unless they have a binary ATTACH. Those with
-	// files or a long body must come first (processNewInviteExceptions).
-	Exceptions []Invite
-	Replies    []Reply
-	// Silent keeps even future reminders from ringing.
-	Silent bool
-}
-
-// Invite is one iCalendar component in a MIME message with its body and files.
-type Invite struct {
-	PartStat string // the mailbox owner's answer: NE, AC, TE or DE
-	MIME     Content
-	// Calendar, if set, is the component once more, as iCalendar. Zimbra then
-	// takes only the body and files from MIME, and the body exactly as it is.
-	Calendar string
-}
-
-// Reply is an attendee's answer, as the organizer's copy holds it.
-type Reply struct {
-	Address  string
-	PartStat string
-	Sequence int
-	Time     time.Time
-}

@@ -149,10 +149,11 @@ func TestRecordedItems(t *testing.T) {
 
 	series := decoded(t, "75", 0, GetCalendarItem{}).Calendar
 	same(t, series.Default, Component{
-		Summary: "Weekly", Description: "Notes", Status: "CONF", Class: "PUB", Rule: "FREQ=WEEKLY;COUNT=5;INTERVAL=1;BYDAY=MO",
+		Summary: "Weekly", Description: "Notes", Fragment: "Notes", Status: "CONF", Class: "PUB", FreeBusy: "B",
+		Modified: time.UnixMilli(1798908742000), Rule: "FREQ=WEEKLY;COUNT=5;INTERVAL=1;BYDAY=MO",
 		Start: DateTime{"20240318T100000", "Europe/Berlin", time.UnixMilli(1710752400000)},
 		End:   DateTime{"20240318T110000", "Europe/Berlin", time.UnixMilli(1710756000000)},
-		Zones: []Zone{{"Europe/Berlin", time.Hour, 2 * time.Hour}},
+		Zones: []Zone{{ID: "Europe/Berlin", Standard: time.Hour, Daylight: 2 * time.Hour}},
 	})
 	same(t, series.Exceptions[0].RecurrenceID, DateTime{Text: "20240325T100000", Zone: "Europe/Berlin"})
 	same(t, series.Exceptions[1].Status, "CANC")
@@ -160,7 +161,7 @@ func TestRecordedItems(t *testing.T) {
 		[]Part{{Item: 345, Invite: 344, Number: "2", Filename: "note.txt", MediaType: "text/plain", Size: 13}})
 
 	ringing := decoded(t, "112", 1, GetCalendarItem{}).Calendar
-	same(t, ringing.XProps, map[string]string{"X-E4L-KEY": "a1"})
+	same(t, ringing.Default.XProps, []Attr{{"X-E4L-KEY", "a1"}})
 	same(t, ringing.NextAlarm, time.UnixMilli(2088143100000))
 	same(t, recordedMember(t, "107", 0).Task.calendarItem().Default.End.Text, "20060109")
 }

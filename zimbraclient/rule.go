@@ -54,3 +54,30 @@ func (r *wireRule) text() string {
 	}
 	return text
 }
+
+// ruleElements gives the element and its attribute for the parts of an RRULE that hold one value.
+var ruleElements = map[string][2]string{
+	"UNTIL": {"until", "d"}, "COUNT": {"count", "num"}, "INTERVAL": {"interval", "ival"}, "WKST": {"wkst", "day"},
+	"BYMONTHDAY": {"bymonthday", "modaylist"}, "BYMONTH": {"bymonth", "molist"}, "BYSETPOS": {"bysetpos", "poslist"},
+}
+
+// rule writes an RRULE's value, which starts with FREQ, in Zimbra's XML form.
+func (w *xmlWriter) rule(text string) {
+	const frequencyCode, dayCode = len("WEE"), len("MO")
+	for part := range strings.SplitSeq(text, ";") {
+		switch name, value, _ := strings.Cut(part, "="); name {
+		case "FREQ":
+			w.open("rule", attr{"freq", value[:frequencyCode]})
+		case "BYDAY":
+			w.open("byday")
+			for day := range strings.SplitSeq(value, ",") {
+				ordinal := len(day) - dayCode
+				w.leaf("wkday", attr{"day", day[ordinal:]}, optional("ordwk", day[:ordinal]))
+			}
+			w.close()
+		default:
+			w.leaf(ruleElements[name][0], attr{ruleElements[name][1], value})
+		}
+	}
+	w.close()
+}

@@ -28,10 +28,13 @@ type cargo struct {
 	// revision is set for a new version of an item that Zimbra has.
 	revision *adjustment
 	// An update keeps the place and the marks that each copy has in Zimbra now,
-	// and runs only if no content there is newer than guard.
+	// and the replies to it, and runs only if it passes the guard.
 	current    map[zimbraclient.ID]zimbraclient.Stored
-	guard      int64
+	answered   map[zimbraclient.ID]*zimbraclient.StoredCalendarItem
+	guard      zimbraclient.Guard
 	staleAttrs []string
+	// unrepaired is the digest of a copy that has this content, but in a form that Zimbra alters.
+	unrepaired string
 
 	members     []member
 	firstMember int
@@ -125,6 +128,9 @@ func (c *cargo) writeParts(home zimbraclient.Stored, mark string) (members []mem
 			place = home
 		}
 		part.Tags, part.Silent = place.Tags, part.Silent || c.Folder.Discarded
+		if stored := c.answered[held.ID]; stored != nil {
+			part.Replies = mergeReplies(part, stored)
+		}
 		members = append(members, member{zimbraclient.SetCalendarItem{Folder: place.Folder, CalendarItem: part}, held})
 	}
 	return members
@@ -166,7 +172,7 @@ func digestOf(load *cargo) (string, error) {
 	}
 	if load.Entry != nil {
 		for _, part := range load.Parts() {
-			digest.Text(fmt.Sprint(part.Silent || load.Folder.Discarded, part.Replies), part.Default.PartStat)
+			digest.Text(fmt.Sprint(part.Silent || load.Folder.Discarded, repliesInDigest(part.Replies)), part.Default.PartStat)
 			for _, exception := range part.Exceptions {
 				digest.Text(exception.PartStat)
 			}
@@ -177,7 +183,19 @@ func digestOf(load *cargo) (string, error) {
 			return "", err
 		}
 	}
+	if load.Entry != nil && load.Entry.SuffersAsICalendar() {
+		load.unrepaired = digest.String()
+		digest.Text("exact")
+	}
 	return digest.String(), nil
+}
+
+// repliesInDigest is part of the released format.
+func repliesInDigest(replies []zimbraclient.Reply) (texts []any) {
+	for _, r := range replies {
+		texts = append(texts, fmt.Sprintf("{%s %s %d %v}", r.Address, r.PartStat, r.Sequence, r.Time))
+	}
+	return texts
 }
 
 // fieldsDigest covers a contact's text attributes, as sent or as read back.

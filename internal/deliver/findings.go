@@ -20,6 +20,9 @@ var (
 	tooOldToUpdate = finding.Rule{Code: "too-old-to-update", Severity: finding.Changed,
 		Summary: "An appointment from before 1970 was changed at the source. Zimbra would delete it on an update, so the old version was kept.",
 		Remedy:  "To get the new version, delete the item in Zimbra, empty the Trash, and run `e4l2zimbra migrate --resend-removed`."}
+	notRepaired = finding.Rule{Code: "not-repaired", Severity: finding.Changed,
+		Summary: "An earlier release sent this appointment or task in a form that Zimbra may have altered. It may have been edited since, so it was left as it is.",
+		Remedy:  "The user checks its text, its attendees and its moved occurrences. Or delete it in Zimbra, empty the Trash, and run `e4l2zimbra migrate --resend-removed`."}
 	deletedButTouched = finding.Rule{Code: "deleted-but-touched", Severity: finding.Changed,
 		Summary: "The item was deleted at the source, but the user may have worked with it in Zimbra, so it stays.",
 		Remedy:  "The user deletes it in Zimbra if it is not wanted."}

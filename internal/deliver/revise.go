@@ -38,20 +38,35 @@ func (m *Mailbox) review(ctx context.Context, load *cargo) (send bool, err error
 	if load.current, err = m.zimbra.States(ctx, target.ViewOf(had.Kind), idsOf(had.Copies)); err != nil {
 		return false, err
 	}
-	main, exists := load.current[had.Copies[0].ID]
-	switch {
-	case had.Copies[0].ID != 0 && (!exists || m.folders.isTrashed(main.Folder, want.Folder)):
-		m.job.Record(load.Line(report.Conflict, changedButRemoved.With("")))
-	case had.Unproven:
-		m.job.Record(load.Line(report.Conflict, changedButUnproven.With("Zimbra id %d", main.ID)))
-	case target.ViewOf(had.Kind) != target.ViewOf(load.Kind) || isEditedSince(had, load.current):
-		m.job.Record(load.Line(report.Conflict, editedOnBothSides.With("Zimbra id %d", main.ID)))
-	case load.Entry != nil && !load.Entry.SurvivesUpdate():
-		m.job.Record(load.Line(report.Conflict, tooOldToUpdate.With("Zimbra id %d", main.ID)))
-	default:
+	obstacle := m.obstacleToUpdate(load)
+	switch remarks := m.withRemarks(nil, had); {
+	case obstacle == nil:
 		return true, m.prepareUpdate(ctx, load, want)
+	case load.unrepaired == "" || load.unrepaired != had.Digest:
+		m.job.Record(load.Line(report.Conflict, *obstacle))
+	case obstacle.Rule == changedButRemoved || remarks.Has(alreadyInZimbra):
+		m.job.Record(load.Line(report.AlreadyMigrated, remarks...))
+	default:
+		m.job.Record(load.Line(report.AlreadyMigrated, notRepaired.With("Zimbra id %d", had.Copies[0].ID)))
 	}
 	return false, nil
+}
+
+func (m *Mailbox) obstacleToUpdate(load *cargo) *finding.Finding {
+	had := load.revision.had
+	main, exists := load.current[had.Copies[0].ID]
+	switch {
+	case had.Copies[0].ID != 0 && (!exists || m.folders.isTrashed(main.Folder, load.revision.want.Folder)):
+		return new(changedButRemoved.With(""))
+	case had.Unproven:
+		return new(changedButUnproven.With("Zimbra id %d", main.ID))
+	case target.ViewOf(had.Kind) != target.ViewOf(load.Kind) || isEditedSince(had, load.current):
+		return new(editedOnBothSides.With("Zimbra id %d", main.ID))
+	case load.Entry != nil && !load.Entry.SurvivesUpdate():
+		return new(tooOldToUpdate.With("Zimbra id %d", main.ID))
+	default:
+		return nil
+	}
 }
 
 // withRemarks adds to the mapping's findings what delivery once had to say.
@@ -90,8 +105,9 @@ func (m *Mailbox) prepareUpdate(ctx context.Context, load *cargo, had *checkpoin
 	if had.Digest != incomplete {
 		load.outcome = report.Updated
 	}
+	load.guard.ContentOnly = true
 	for _, held := range had.Copies {
-		load.guard = max(load.guard, held.Rev)
+		load.guard.Token = max(load.guard.Token, held.Rev)
 	}
 	switch {
 	case load.Message != nil:
@@ -109,6 +125,7 @@ func (m *Mailbox) prepareUpdate(ctx context.Context, load *cargo, had *checkpoin
 		if len(load.current) == 0 {
 			load.current = nil
 		}
+		return m.readReplies(ctx, load)
 	}
 	return nil
 }

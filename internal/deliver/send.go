@@ -74,8 +74,8 @@ func mayHaveRun(err error) bool {
 // Uploads happen here, before the intent, since an upload alone stores nothing.
 func (m *Mailbox) pack(ctx context.Context, attempt *checkpoint.Attempt, loads []*cargo) (*zimbraclient.Batch, []*cargo) {
 	batch := m.zimbra.NewBatch()
-	if guard := loads[0].guard; guard > 0 {
-		batch = m.zimbra.NewGuardedBatch(zimbraclient.Guard{Token: guard, ContentOnly: true})
+	if guard := loads[0].guard; guard.Token > 0 {
+		batch = m.zimbra.NewGuardedBatch(guard)
 	}
 	var size int64
 	for _, load := range loads {
@@ -161,6 +161,9 @@ func (m *Mailbox) conclude(ctx context.Context, load *cargo, stored bool) {
 	switch {
 	case load.fault == nil:
 		m.job.Record(load.Line(load.outcome))
+	case zimbraclient.IsFault(load.fault, zimbraclient.CodeModifyConflict) && !load.guard.ContentOnly:
+		// It may have been only a reply or a dismissed reminder. The next try tells.
+		m.later.strike(load.Ref, load.fault, load.outcome)
 	case zimbraclient.IsFault(load.fault, zimbraclient.CodeModifyConflict):
 		m.job.Record(load.Line(report.Conflict, editedOnBothSides.With("")))
 	default:

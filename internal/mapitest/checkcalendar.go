@@ -62,11 +62,32 @@ func CalendarFaults(calendar *Calendar, want Want) []string {
 		c.task(first, want)
 	default:
 		c.kind(classes["appointment"], want)
-		c.times(first, want)
-		c.zone(first, want)
+		opening := openingOccurrence(first, want)
+		c.times(first, opening)
+		c.zone(first, opening)
 		c.series(calendar, want)
 	}
 	return c.faults
+}
+
+// openingOccurrence lets a series whose first occurrence is deleted start with the first that is not.
+func openingOccurrence(got *CalendarComponent, want Want) Want {
+	start, _ := got.Time("DTSTART") // a bad one is reported as a wrong time
+	if start.Equal(want.Start) || !slices.ContainsFunc(want.Deleted, want.Start.Equal) {
+		return want
+	}
+	var kept []time.Time
+	for _, exception := range want.Exceptions {
+		kept = append(kept, exception.OriginalStart)
+	}
+	for _, occurrence := range want.Occurrences {
+		if !slices.ContainsFunc(want.Exceptions, func(exception Want) bool { return exception.Start.Equal(occurrence.Start) }) {
+			kept = append(kept, occurrence.Start)
+		}
+	}
+	first := slices.MinFunc(kept, time.Time.Compare)
+	want.Start, want.End = first, first.Add(want.End.Sub(want.Start))
+	return want
 }
 
 type calendarCheck struct {

@@ -135,12 +135,12 @@ func (s *scene) invite(uid, name string) {
 	mailbox, err := server.Mailbox(s.t.Context(), setup.Config.Mailboxes[0])
 	must(s.t, err)
 	mime := zimbraclient.Content{Size: 300, Write: func(w io.Writer) error {
-		_, err := fmt.Fprintf(w, "Content-Type: text/calendar; method=PUBLISH\r\n\r\nBEGIN:VCALENDAR\r\nVERSION:2.0\r\nMETHOD:PUBLISH\r\n"+
-			"BEGIN:VEVENT\r\nUID:%s\r\nSUMMARY:%s\r\nDTSTART:20270301T090000Z\r\nEND:VEVENT\r\nEND:VCALENDAR\r\n", uid, name)
+		_, err := fmt.Fprintf(w, "Subject: %s\r\n\r\n", name)
 		return err
 	}}
+	event := zimbraclient.Component{Summary: name, Start: zimbraclient.DateTime{Text: "20270301T090000Z"}}
 	_, err = mailbox.RunOne(s.t.Context(), zimbraclient.SetCalendarItem{Folder: zimbraclient.CalendarFolder,
-		CalendarItem: zimbraclient.CalendarItem{UID: uid, Default: zimbraclient.Invite{PartStat: "AC", MIME: mime}}})
+		CalendarItem: zimbraclient.CalendarItem{UID: uid, Default: zimbraclient.Invite{PartStat: "AC", MIME: mime, Component: event}}})
 	must(s.t, err)
 }
 

@@ -88,7 +88,7 @@ func (r *mailboxRun) pass(ctx context.Context, ref sink.Ref, item fetch.Item) er
 func (r *mailboxRun) mapItem(parcel *sink.Parcel) (err error) {
 	defer triage.Contain(&err)
 	itemContext := r.context
-	itemContext.Key, itemContext.Sent = parcel.Key, parcel.Folder.Sent
+	itemContext.Key, itemContext.Sent, itemContext.Shared = parcel.Key, parcel.Folder.Sent, parcel.Folder.Shared
 	parcel.Context = &itemContext
 	if parcel.Item, err = mapping.Map(parcel.Source, parcel.Context); err != nil {
 		return err

@@ -136,7 +136,7 @@ func (m *Mailbox) ByUID(ctx context.Context, uids ...string) ([]*CalendarItem, e
 			return nil, result.Err
 		}
 		item := &CalendarItem{Found{Stored: result.Calendar.Stored, View: zimbraclient.AppointmentView}, result.Calendar}
-		if item.Stamp, item.Stamped = stamp.Parse(result.Calendar.XProps[stamp.CalendarProperty]); !item.Stamped {
+		if item.Stamp, item.Stamped = stamp.Parse(result.Calendar.Default.XProp(stamp.CalendarProperty)); !item.Stamped {
 			unstamped = append(unstamped, &item.Found)
 		}
 		items[i] = item

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/textproto"
@@ -12,8 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/emersion/go-ical"
-
+	"e4l2zimbra/mapping/calendar"
 	"e4l2zimbra/zimbraclient"
 )
 
@@ -38,6 +36,9 @@ func (m *mailbox) seriesDifference(ctx context.Context, part zimbraclient.Calend
 		want = append(want, sent)
 	}
 	for _, stored := range append([]zimbraclient.Component{result.Calendar.Default}, result.Calendar.Exceptions...) {
+		if isMadeByReply(stored, part, result.Calendar.Replies) {
+			continue
+		}
 		one := component{Component: stored}
 		for _, file := range stored.Files {
 			sum, err := m.digestOfStored(ctx, file)
@@ -48,32 +49,86 @@ func (m *mailbox) seriesDifference(ctx context.Context, part zimbraclient.Calend
 		}
 		got = append(got, one)
 	}
-	return firstDifference(seriesFacts(want), seriesFacts(got)), nil
+	got[0].Rule = withEndAsSent(got[0].Rule, want[0].Component)
+	if difference := firstDifference(seriesFacts(want), seriesFacts(got)); difference != "" || len(want) == 1 {
+		return difference, nil
+	}
+	return m.hiddenOccurrence(ctx, result.ID, want[1:])
+}
+
+// isMadeByReply knows the exception in which Zimbra notes an answer to one occurrence.
+func isMadeByReply(stored zimbraclient.Component, part zimbraclient.CalendarItem, replies []zimbraclient.Reply) bool {
+	original := stored.RecurrenceID.Text
+	return original != "" && slices.ContainsFunc(replies, func(r zimbraclient.Reply) bool { return r.Occurrence.Text == original }) &&
+		!slices.ContainsFunc(part.Exceptions, func(i zimbraclient.Invite) bool { return i.Component.RecurrenceID.Text == original })
+}
+
+// hiddenOccurrence asks as a calendar does, since Zimbra can hold a changed
+// occurrence and yet show it as the series has it.
+func (m *mailbox) hiddenOccurrence(ctx context.Context, id zimbraclient.ID, changed []component) (string, error) {
+	const margin = 48 * time.Hour // a date has no zone
+	starts := make([]time.Time, len(changed))
+	for i, c := range changed {
+		starts[i] = roughly(c.Start.Text)
+	}
+	from, to := slices.MinFunc(starts, time.Time.Compare), slices.MaxFunc(starts, time.Time.Compare)
+	result, err := m.zimbra.RunOne(ctx, zimbraclient.GetInstances{ID: id, From: from.Add(-margin), To: to.Add(margin)})
+	if err != nil {
+		return "", err
+	}
+	for _, c := range changed {
+		shown := zimbraclient.Instance{Original: c.RecurrenceID.Text, Changed: true}
+		if !c.RecurrenceID.UTC.IsZero() {
+			shown.Original = c.RecurrenceID.UTC.Format(wallLayout) + "Z"
+		}
+		if !slices.Contains(result.Calendar.Instances, shown) {
+			return "the calendar does not show the change to the occurrence " + c.RecurrenceID.Text, nil
+		}
+	}
+	return "", nil
 }
 
 func seriesFacts(components []component) []fact {
 	slices.SortStableFunc(components, func(a, b component) int { return cmp.Compare(a.RecurrenceID.Text, b.RecurrenceID.Text) })
 	facts := []fact{{"the number of changed occurrences", fmt.Sprint(len(components))}}
 	for _, c := range components {
-		var of string
-		if c.RecurrenceID.Text != "" {
-			of = " of the occurrence " + c.RecurrenceID.Text
+		for _, each := range c.facts() {
+			if c.RecurrenceID.Text != "" {
+				each.name += " of the occurrence " + c.RecurrenceID.Text
+			}
+			facts = append(facts, each)
 		}
-		excluded := make([]string, len(c.Excluded))
-		for i, date := range c.Excluded {
-			excluded[i] = date.Text
-		}
-		facts = append(facts,
-			fact{"start" + of, c.onClock(c.Start)}, fact{"end" + of, c.onClock(c.End)},
-			fact{"rule" + of, unordered(strings.Split(c.Rule, ";"))}, fact{"excluded dates" + of, unordered(excluded)},
-			fact{"summary" + of, words(c.Summary)}, fact{"location" + of, words(c.Location)},
-			fact{"description" + of, words(c.Description)}, fact{"attachments" + of, unordered(c.files)})
 	}
 	return facts
 }
 
+// facts leaves out the attendees' answers, which go on arriving in Zimbra.
+func (c component) facts() []fact {
+	return []fact{
+		{"start", c.onClock(c.Start)}, {"end", c.onClock(c.End)},
+		{"rule", unordered(strings.Split(c.Rule, ";"))},
+		{"excluded dates", eachUnordered(c.Excluded, func(date zimbraclient.DateTime) string { return date.Text })},
+		{"summary", c.Summary}, {"location", c.Location}, {"description", strings.TrimSpace(calendar.Storable(c.Description))},
+		{"attachments", unordered(c.files)},
+		{"status", fmt.Sprint(c.Status, c.PercentComplete)}, {"privacy", c.Class}, {"free or busy", c.FreeBusy}, {"priority", fmt.Sprint(c.Priority)},
+		{"organizer", named(c.Organizer)},
+		{"attendees", eachUnordered(c.Attendees, func(a zimbraclient.Attendee) string { return named(a.Person) + a.Role })},
+		{"reminder", eachUnordered(c.Alarms, func(a zimbraclient.Alarm) string { return fmt.Sprint(a.At.Text, a.Lead) })},
+	}
+}
+
+func named(p zimbraclient.Person) string { return p.Name + "\x00" + strings.ToLower(p.Address) }
+
 func unordered(values []string) string {
 	return strings.Join(slices.Sorted(slices.Values(values)), " ")
+}
+
+func eachUnordered[T any](values []T, text func(T) string) string {
+	texts := make([]string, len(values))
+	for i, value := range values {
+		texts[i] = text(value)
+	}
+	return unordered(texts)
 }
 
 // onClock states a zone by its offsets, since Zimbra swaps its name for a known one.
@@ -86,98 +141,39 @@ func (c component) onClock(when zimbraclient.DateTime) string {
 	return when.Text
 }
 
-// readInvite reads what a migration sends as Zimbra would answer it.
-func readInvite(invite zimbraclient.Invite, withFiles bool) (read component, _ error) {
+// readInvite gives what Zimbra should answer for an invite.
+func readInvite(invite zimbraclient.Invite, withContent bool) (read component, _ error) {
+	read.Component = invite.Component
+	if !read.AllDay && read.End.Text != "" && read.End.UTC.Equal(read.Start.UTC) {
+		// A timed event lasts at least a second (Invite.validateDuration).
+		read.End = read.Start
+		read.End.Text = roughly(read.End.Text).Add(time.Second).Format(wallLayout) + read.End.Text[len(wallLayout):]
+	}
+	if !withContent {
+		return read, nil
+	}
 	var unparsed error
 	err := stream(invite.MIME.Write, func(r *bufio.Reader) {
 		var header textproto.MIMEHeader
-		if header, unparsed = textproto.NewReader(r).ReadMIMEHeader(); unparsed != nil {
-			return
+		if header, unparsed = textproto.NewReader(r).ReadMIMEHeader(); unparsed == nil {
+			unparsed = eachLeaf(header, r, 0, read.take)
 		}
-		unparsed = eachLeaf(header, r, 0, func(part leaf) (err error) {
-			switch {
-			case part.isFile:
-				var sum string
-				part.exact = true // as Zimbra serves it
-				sum, err = digestOf(part.writeTo)
-				read.files = append(read.files, sum)
-			case part.mediaType == ical.MIMEType:
-				if read.Component, err = readCalendar(part.body); err == nil && !withFiles {
-					err = errEnough
-				}
-			}
-			return err
-		})
 	})
-	if errors.Is(unparsed, errEnough) {
-		unparsed = nil
-	}
 	return read, cmp.Or(err, unparsed)
 }
 
-func readCalendar(r io.Reader) (read zimbraclient.Component, _ error) {
-	calendar, err := ical.NewDecoder(r).Decode()
-	if err != nil {
-		return read, err
+func (c *component) take(part leaf) error {
+	switch {
+	case part.isFile:
+		part.exact = true // as Zimbra serves it
+		sum, err := digestOf(part.writeTo)
+		c.files = append(c.files, sum)
+		return err
+	case part.mediaType == "text/plain":
+		text, err := io.ReadAll(part.body)
+		c.Description = string(text)
+		return err
+	default:
+		return nil
 	}
-	var zones []zimbraclient.Zone
-	for _, child := range calendar.Children {
-		if child.Name == ical.CompTimezone {
-			zones = append(zones, readZone(child))
-		} else {
-			read = readEvent(child)
-		}
-	}
-	read.Zones = zones
-	return read, nil
-}
-
-var unescape = strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\,`, ",", `\;`, ";").Replace
-
-func propOf(from *ical.Component, name string) *ical.Prop {
-	return cmp.Or(from.Props.Get(name), &ical.Prop{})
-}
-
-func readEvent(event *ical.Component) zimbraclient.Component {
-	text := func(name string) string { return unescape(propOf(event, name).Value) }
-	when := func(name string) zimbraclient.DateTime {
-		prop := propOf(event, name)
-		return zimbraclient.DateTime{Text: prop.Value, Zone: prop.Params.Get(ical.ParamTimezoneID)}
-	}
-	read := zimbraclient.Component{
-		Summary: text(ical.PropSummary), Location: text(ical.PropLocation), Description: text(ical.PropDescription),
-		Start: when(ical.PropDateTimeStart), End: when(ical.PropDue), RecurrenceID: when(ical.PropRecurrenceID),
-		Rule: propOf(event, ical.PropRecurrenceRule).Value,
-	}
-	if event.Name == ical.CompEvent {
-		read.End = storedEnd(read.Start, when(ical.PropDateTimeEnd))
-	}
-	for _, prop := range event.Props.Values(ical.PropExceptionDates) {
-		read.Excluded = append(read.Excluded, zimbraclient.DateTime{Text: prop.Value})
-	}
-	return read
-}
-
-// storedEnd is the last day of an all-day event. A timed one lasts at least a second (Invite.sanitize).
-func storedEnd(start, end zimbraclient.DateTime) zimbraclient.DateTime {
-	const dateLayout, wallLayout = "20060102", "20060102T150405"
-	if day, err := time.Parse(dateLayout, end.Text); err == nil {
-		end.Text = day.AddDate(0, 0, -1).Format(dateLayout)
-	} else if wall, err := time.Parse(wallLayout, strings.TrimSuffix(end.Text, "Z")); err == nil && end == start {
-		end.Text = wall.Add(time.Second).Format(wallLayout) + end.Text[len(wallLayout):]
-	}
-	return end
-}
-
-func readZone(from *ical.Component) zimbraclient.Zone {
-	zone := zimbraclient.Zone{ID: unescape(propOf(from, ical.PropTimezoneID).Value)}
-	// The standard time comes first, and may be all.
-	for _, observance := range from.Children {
-		clock, _ := time.Parse("-0700", propOf(observance, ical.PropTimezoneOffsetTo).Value) // our own writing
-		_, seconds := clock.Zone()
-		if zone.Daylight = time.Duration(seconds) * time.Second; observance.Name == ical.CompTimezoneStandard {
-			zone.Standard = zone.Daylight
-		}
-	}
-	return zone
 }

@@ -16,19 +16,19 @@ import (
 	"e4l2zimbra/mapping/model"
 )
 
-// busyStatus is a value of pid.BusyStatus in iCalendar. Zimbra reads
-// INTENDEDSTATUS, and does not know "working elsewhere".
-type busyStatus struct{ outlook, zimbra, transparency string }
+// busyStatus is a value of pid.BusyStatus in iCalendar and in Zimbra's XML. Zimbra
+// reads INTENDEDSTATUS, and does not know "working elsewhere".
+type busyStatus struct{ outlook, intended, transparency, zimbra string }
 
 var (
-	free         = busyStatus{"FREE", "FREE", "TRANSPARENT"}
-	busy         = busyStatus{"BUSY", "BUSY", "OPAQUE"}
+	free         = busyStatus{"FREE", "FREE", "TRANSPARENT", "F"}
+	busy         = busyStatus{"BUSY", "BUSY", "OPAQUE", "B"}
 	busyStatuses = map[int64]busyStatus{
 		0: free,
-		1: {"TENTATIVE", "TENTATIVE", "OPAQUE"},
+		1: {"TENTATIVE", "TENTATIVE", "OPAQUE", "T"},
 		2: busy,
-		3: {"OOF", "OOF", "OPAQUE"},
-		4: {"WORKINGELSEWHERE", "FREE", "TRANSPARENT"},
+		3: {"OOF", "OOF", "OPAQUE", "O"},
+		4: {"WORKINGELSEWHERE", "FREE", "TRANSPARENT", "F"},
 	}
 )
 
@@ -158,7 +158,8 @@ func (m *mapper) readEvent(item *mapi.Item, content content, meeting people) *de
 	if props.Has(pid.BusyStatus) {
 		d.busy = cmp.Or(busyStatuses[props.Int(pid.BusyStatus)], busy)
 	}
-	d.people = m.readPeople(meeting, item)
+	var merged []string
+	d.people, merged = m.readPeople(meeting, item)
 	if props.Bool(pid.ReminderSet) {
 		d.alarm = &alarm{minutes: props.Int(pid.ReminderDelta)}
 		if !props.Has(pid.ReminderDelta) || max(d.alarm.minutes, -d.alarm.minutes) > maxLead {
@@ -168,6 +169,10 @@ func (m *mapper) readEvent(item *mapi.Item, content content, meeting people) *de
 	notes := m.noteLines(appointmentNotes, props)
 	if names := m.namesWithoutRow(item); names != nil {
 		notes = append(notes, "Attendees without an address: "+strings.Join(names, "; "))
+	}
+	if merged != nil {
+		notes = append(notes, "Attendees who share an address with another: "+strings.Join(merged, "; "))
+		m.found.Add(sharedAddress, "")
 	}
 	if props.Int(pid.AppointmentStateFlags)&stateCancelled != 0 {
 		d.cancelled, d.busy, d.alarm = true, free, nil

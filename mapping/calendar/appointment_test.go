@@ -134,12 +134,6 @@ func TestSourceTextCannotAddALine(t *testing.T) {
 	r.wantStarts(t, "2024-06-03 08:00")
 }
 
-func TestPathsThatZimbraBreaksAreReported(t *testing.T) {
-	inBerlin(t, itemOf(review, mapi.Props{pid.Subject: `see \\files\News`})).wantFindings(t, backslashBreak)
-	inBerlin(t, itemOf(review, mapi.Props{pid.Location: `C:\new`})).wantFindings(t, backslashBreak)
-	inBerlin(t, itemOf(review, mapi.Props{pid.Body: `C:\new`, pid.Location: `C:\old`})).wantFindings(t)
-}
-
 func TestBadTimesDoNotCostTheItem(t *testing.T) {
 	r := inBerlin(t, itemOf(mapi.Props{pid.CreationTime: utc("2019-02-03 04:05")}))
 	r.wantStarts(t, "2019-02-03 04:05")

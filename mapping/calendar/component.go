@@ -4,7 +4,6 @@ import (
 	"io"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"e4l2zimbra/mapping/contentline"
@@ -15,6 +14,8 @@ type component struct {
 	*details
 	start, end moment
 	rule       string
+	// ruleForXML differs where Zimbra would lower the rule's count.
+	ruleForXML string
 	deleted    []moment
 	replaces   moment // the original start of a changed occurrence
 }
@@ -23,7 +24,7 @@ type component struct {
 type details struct {
 	subject, location string
 	categories        []string
-	class             string
+	class             word
 	priority          int
 	created, modified time.Time
 	sequence          int
@@ -35,10 +36,11 @@ type details struct {
 	cancelled bool
 	progress  *progress // of a task
 
-	// From the survey of the body.
-	hasBackslashN bool
-	bulk          int
+	bodySurvey
 }
+
+// word is a value as iCalendar and as Zimbra's XML spell it.
+type word struct{ ical, zimbra string }
 
 // alarm rings at a time, or else some minutes before the start.
 type alarm struct {
@@ -64,24 +66,34 @@ func writeCalendar(w io.Writer, components []component, content func(*contentlin
 	out.Raw("VERSION", "2.0")
 	out.Raw("PRODID", "-//e4l2zimbra//EN")
 	out.Raw("METHOD", method)
-	var zones []vtimezone
 	since := 1970
 	for _, c := range components {
-		for _, m := range []moment{c.start, c.end, c.replaces} {
-			if m.zone.id == "" {
-				continue
-			}
-			if since = min(since, m.wall.Year()-1); !slices.Contains(zones, m.zone) {
-				zones = append(zones, m.zone)
-			}
+		for _, m := range c.zoned() {
+			since = min(since, m.wall.Year()-1)
 		}
 	}
-	for _, zone := range zones {
+	for _, zone := range zonesOf(components...) {
 		zone.write(out, since)
 	}
 	content(out)
 	out.End("VCALENDAR")
 	return out.Flush()
+}
+
+// zoned gives the component's times that name a zone.
+func (c component) zoned() []moment {
+	return slices.DeleteFunc([]moment{c.start, c.end, c.replaces}, func(m moment) bool { return m.zone.id == "" })
+}
+
+func zonesOf(components ...component) (zones []vtimezone) {
+	for _, c := range components {
+		for _, m := range c.zoned() {
+			if !slices.Contains(zones, m.zone) {
+				zones = append(zones, m.zone)
+			}
+		}
+	}
+	return zones
 }
 
 func (c component) write(out *contentline.Writer, form form) {
@@ -99,8 +111,7 @@ func (c component) write(out *contentline.Writer, form form) {
 	c.end.write(out, end)
 	if rule := c.rule; rule != "" {
 		if form.forZimbra {
-			// Zimbra forgets it (ZRecur.toString), so a read-back would differ.
-			rule, _, _ = strings.Cut(rule, ";WKST=")
+			rule = withoutWeekStart(rule)
 		}
 		out.Raw("RRULE", rule)
 	}
@@ -131,7 +142,6 @@ func (d *details) writeContent(out *contentline.Writer, form form) {
 	if d.location != "" {
 		out.Text("LOCATION", d.location)
 	}
-	// Zimbra takes the description from here, and not from the message around it.
 	if d.text.Write != nil {
 		out.StreamText("DESCRIPTION", d.text.Write)
 	}
@@ -141,7 +151,7 @@ func (d *details) writeContent(out *contentline.Writer, form form) {
 	if len(d.categories) > 0 {
 		out.List("CATEGORIES", d.categories)
 	}
-	out.Raw("CLASS", d.class)
+	out.Raw("CLASS", d.class.ical)
 	out.Raw("PRIORITY", strconv.Itoa(d.priority))
 	if form.link != nil {
 		for _, file := range d.files {
@@ -150,19 +160,25 @@ func (d *details) writeContent(out *contentline.Writer, form form) {
 	}
 }
 
+const busyProperty = "X-MICROSOFT-CDO-BUSYSTATUS"
+
+// statusInZimbra is never CANCELLED, which Zimbra takes for an order to delete (Invite.isCancel).
+func (d *details) statusInZimbra() word {
+	if d.cancelled {
+		return word{"TENTATIVE", "TENT"}
+	}
+	return word{"CONFIRMED", "CONF"}
+}
+
 func (d *details) writeStatus(out *contentline.Writer, form form) {
-	status := "CONFIRMED"
-	switch {
-	case d.cancelled && form.forZimbra:
-		// Zimbra takes CANCELLED for an order to delete (Invite.isCancel).
-		status = "TENTATIVE"
-	case d.cancelled:
+	status := d.statusInZimbra().ical
+	if d.cancelled && !form.forZimbra {
 		status = "CANCELLED"
 	}
 	out.Raw("STATUS", status)
 	out.Raw("TRANSP", d.busy.transparency)
-	out.Raw("X-MICROSOFT-CDO-BUSYSTATUS", d.busy.outlook)
-	out.Raw("X-MICROSOFT-CDO-INTENDEDSTATUS", d.busy.zimbra)
+	out.Raw(busyProperty, d.busy.outlook)
+	out.Raw("X-MICROSOFT-CDO-INTENDEDSTATUS", d.busy.intended)
 }
 
 // write makes a DISPLAY alarm, the one kind that mails nobody.

@@ -3,6 +3,7 @@
 package calendar
 
 import (
+	"cmp"
 	"io"
 	"net/url"
 	"slices"
@@ -38,8 +39,11 @@ type Entry struct {
 
 // part is one item in Zimbra.
 type part struct {
-	label      string
-	master     component
+	label  string
+	master component
+	// shortened is the master without the deleted occurrences that it starts with, if
+	// any. A search without dates finds an item only by its very first occurrence.
+	shortened  *component
 	exceptions []component
 	past       bool // over before the cut
 	tooOld     bool // over before firstDayInZimbra
@@ -52,6 +56,16 @@ var firstDayInZimbra = recurrence.DateOf(time.Date(1970, time.January, 2, 0, 0, 
 // SurvivesUpdate reports whether Zimbra keeps every part when it is sent again.
 func (e *Entry) SurvivesUpdate() bool {
 	return !slices.ContainsFunc(e.parts, func(p part) bool { return p.tooOld })
+}
+
+// SuffersAsICalendar reports whether Zimbra would store the entry wrongly from
+// its messages alone: with altered text, or without its changed occurrences.
+func (e *Entry) SuffersAsICalendar() bool {
+	return slices.ContainsFunc(e.parts, func(p part) bool {
+		return slices.ContainsFunc(p.components(), func(c component) bool {
+			return c.alteredAsICalendar || len(p.exceptions) > 0 && c.needsMessage() || !survivesICalendar(e.SharedUID, c.inZimbrasTerms(""))
+		})
+	})
 }
 
 func (p part) components() []component { return append([]component{p.master}, p.exceptions...) }
@@ -79,12 +93,12 @@ func (e *Entry) Parts(uid, stamp string) []zimbraclient.CalendarItem {
 			Task:    e.task,
 			UID:     form.uid,
 			Tags:    e.tags,
-			Default: e.invite(part.master, form),
+			Default: e.invite(*cmp.Or(part.shortened, &part.master), part.master.details, form),
 			Replies: part.master.replies(),
 			Silent:  part.past,
 		}
 		for _, exception := range bulkiestFirst(part.exceptions) {
-			items[i].Exceptions = append(items[i].Exceptions, e.invite(exception, form))
+			items[i].Exceptions = append(items[i].Exceptions, e.invite(exception, part.master.details, form))
 		}
 	}
 	return items

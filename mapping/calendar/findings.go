@@ -78,10 +78,15 @@ var (
 		Summary: "A meeting does not say who organized it. It gets a placeholder, because Zimbra would otherwise drop the attendees.",
 		Remedy:  "Nothing is needed. An answer to this meeting reaches nobody.",
 	}
-	backslashBreak = finding.Rule{
-		Code: "backslash-before-n", Severity: finding.Changed,
-		Summary: `The subject or place of an appointment or task has a backslash before an n, as in C:\new. Zimbra shows a blank or a line break in place of the two.`,
-		Remedy:  "Tell the owner to check it. The export command keeps the exact text.",
+	sharedAddress = finding.Rule{
+		Code: "attendees-share-address", Severity: finding.Changed,
+		Summary: "Attendees of a meeting have one address, and Zimbra knows them by it. The first is the attendee, and the notes name the others.",
+		Remedy:  "If an address override has given them one address by mistake, correct it and migrate again.",
+	}
+	privateCategories = finding.Rule{
+		Code: "private-categories", Severity: finding.Changed,
+		Summary: "A private appointment or task is in a shared folder, where Zimbra would show its tags to others. Its categories are in its notes.",
+		Remedy:  "Nothing is needed. The owner can tag it.",
 	}
 	taskWithoutDue = finding.Rule{
 		Code: "task-without-due-date", Severity: finding.Changed,

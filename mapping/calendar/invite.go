@@ -2,6 +2,7 @@ package calendar
 
 import (
 	"cmp"
+	"html"
 	"io"
 	"slices"
 	"strings"
@@ -13,24 +14,39 @@ import (
 
 const method = "PUBLISH"
 
-// invite wraps one component in a message with its body and files. Zimbra
-// reads the first component of the first calendar part that names a method.
-func (e *Entry) invite(c component, form form) zimbraclient.Invite {
+// invite gives a component in the form that Zimbra stores exactly: as iCalendar
+// where its texts survive that, and else in Zimbra's XML.
+func (e *Entry) invite(c component, series *details, form form) zimbraclient.Invite {
+	invite := zimbraclient.Invite{PartStat: c.ownAnswer.zimbra, Component: c.inZimbrasTerms(form.stamp)}
+	if survivesICalendar(form.uid, invite.Component) {
+		invite.Calendar = c.withFragmentAsBody(form)
+	} else {
+		invite.Component.Rule = withoutWeekStart(c.ruleForXML)
+		if len(c.files) > 0 && !series.needsMessage() {
+			c.details = c.withLongHTML()
+		}
+	}
+	invite.MIME = e.message(c, form)
+	return invite
+}
+
+// message holds a component's body and files, and like any invitation the component.
+func (e *Entry) message(c component, form form) zimbraclient.Content {
 	const bytesOfTimes, bytesPerLine = 1200, 100
 	calendar := zimbraclient.Content{
 		Size:  bytesOfTimes + bytesPerLine*int64(len(c.attendees)+len(c.deleted)) + c.text.Size + c.html.Size,
 		Write: func(w io.Writer) error { return c.writeAlone(w, form) },
 	}
 	text := mimewrite.Text("text/plain", followedBy(c.text, ""))
-	var html *mimewrite.Part
+	var formatted *mimewrite.Part
 	if c.html.Write != nil {
-		html = mimewrite.Text("text/html", c.html)
+		formatted = mimewrite.Text("text/html", c.html)
 	}
 	parts := []*mimewrite.Part{mimewrite.Multipart("alternative",
-		text, html, mimewrite.Text("text/calendar", calendar, mimewrite.Param{Name: "method", Value: method}))}
+		text, formatted, mimewrite.Text("text/calendar", calendar, mimewrite.Param{Name: "method", Value: method}))}
 	for _, i := range c.files {
 		file := e.files[i]
-		if html == nil && file.MediaType == "text/html" {
+		if formatted == nil && file.MediaType == "text/html" {
 			// Zimbra would take it for the body (Invite.getDescription).
 			file.MediaType = mimewrite.OctetStream
 		}
@@ -43,24 +59,58 @@ func (e *Entry) invite(c component, form form) zimbraclient.Invite {
 	}
 	header.Text("Subject", c.subject)
 	header.Date("Date", c.modified)
-	message := mimewrite.Message(header, mimewrite.Multipart("mixed", parts...))
-	invite := zimbraclient.Invite{PartStat: c.ownAnswer.zimbra, MIME: message.Content(e.key)}
-	if c.hasBackslashN {
-		invite.Calendar = c.withoutBody(form)
-	}
-	return invite
+	return mimewrite.Message(header, mimewrite.Multipart("mixed", parts...)).Content(e.key)
 }
 
 func (c component) writeAlone(w io.Writer, form form) error {
 	return writeCalendar(w, []component{c}, func(out *contentline.Writer) { c.write(out, form) })
 }
 
-func (c component) withoutBody(form form) string {
+// lookAlikes stand for what Zimbra's reader of iCalendar would alter.
+var lookAlikes = strings.NewReplacer(`"`, "”", `\n`, "\\\u2060n", `\N`, "\\\u2060N")
+
+// withFragmentAsBody writes the component as iCalendar. Zimbra makes its fragment
+// of the description there, and then replaces that with the message's body.
+func (c component) withFragmentAsBody(form form) string {
 	c.details = new(*c.details)
 	c.text, c.html = zimbraclient.Content{}, zimbraclient.Content{}
+	if c.fragment != "" {
+		c.text = mimewrite.String(lookAlikes.Replace(c.fragment))
+	}
 	var text strings.Builder
-	_ = c.writeAlone(&text, form) // only a body can fail to be read
+	_ = c.writeAlone(&text, form) // only a body from the source can fail to be read
 	return text.String()
+}
+
+// withLongHTML adds blanks that no client shows. In the XML form, only a long
+// body has Zimbra keep the message, and so the files, of a changed occurrence.
+func (d *details) withLongHTML() *details {
+	long := *d
+	if long.html.Write == nil {
+		long.html = asHTML(d.text)
+	}
+	long.html = followedBy(long.html, strings.Repeat(" \n", longestHTMLInDatabase/2))
+	return &long
+}
+
+func asHTML(text zimbraclient.Content) zimbraclient.Content {
+	return zimbraclient.Content{Size: text.Size, Write: func(w io.Writer) error {
+		_, err := io.WriteString(w, `<div style="white-space:pre-wrap">`)
+		if err == nil && text.Write != nil {
+			err = text.Write(htmlEscaper{w})
+		}
+		if err == nil {
+			_, err = io.WriteString(w, "</div>")
+		}
+		return err
+	}}
+}
+
+type htmlEscaper struct{ io.Writer }
+
+func (e htmlEscaper) Write(text []byte) (int, error) {
+	_, err := io.WriteString(e.Writer, html.EscapeString(string(text)))
+	return len(text), err
 }
 
 // bulkiestFirst leads with the exceptions whose messages Zimbra has to keep.

@@ -37,12 +37,19 @@ type mapper struct {
 }
 
 func newMapper(item *mapi.Item, ctx *model.Context, found *finding.List) *mapper {
-	return &mapper{item: item, ctx: ctx, found: found, entry: &Entry{
+	m := &mapper{item: item, ctx: ctx, found: found, entry: &Entry{
 		OwnUID:  ctx.Key.String() + uidDomain,
-		Private: classOf(item.Props) != "PUBLIC",
+		Private: classOf(item.Props) != public,
 		key:     ctx.Key,
-		tags:    tags.Of(item, found),
 	}}
+	// Zimbra hides a private item's text from those who see its folder, but not its tags.
+	if categories := texts(item.Props, pid.Keywords); m.entry.Private && ctx.Shared && categories != "" {
+		m.notes = append(m.notes, "Categories: "+categories)
+		found.Add(privateCategories, "")
+	} else {
+		m.entry.tags = tags.Of(item, found)
+	}
+	return m
 }
 
 func (m *mapper) finish() (*Entry, error) {
@@ -55,7 +62,7 @@ func (m *mapper) finish() (*Entry, error) {
 		}
 	}
 	for _, details := range written {
-		if err := m.survey(details); err != nil {
+		if err := details.surveyBody(); err != nil {
 			return nil, err
 		}
 	}
@@ -91,14 +98,16 @@ func (m *mapper) created() time.Time {
 		props.Time(pid.LastModificationTime), m.ctx.Cut, time.Unix(0, 0)).UTC()
 }
 
-func classOf(props mapi.Props) string {
+var public = word{"PUBLIC", "PUB"}
+
+func classOf(props mapi.Props) word {
 	switch {
 	case model.Private(props):
-		return "PRIVATE"
+		return word{"PRIVATE", "PRI"}
 	case props.Int(pid.Sensitivity) == sensitivityConfidential:
-		return "CONFIDENTIAL"
+		return word{"CONFIDENTIAL", "CON"}
 	default:
-		return "PUBLIC"
+		return public
 	}
 }
 

@@ -27,13 +27,11 @@ const (
 	responseOrganized = 1
 )
 
-// answer is a PARTSTAT, as iCalendar and as Zimbra spell it.
-type answer struct{ ical, zimbra string }
-
+// The values of PARTSTAT.
 var (
-	unanswered = answer{"NEEDS-ACTION", "NE"}
-	accepted   = answer{"ACCEPTED", "AC"}
-	answers    = map[int64]answer{
+	unanswered = word{"NEEDS-ACTION", "NE"}
+	accepted   = word{"ACCEPTED", "AC"}
+	answers    = map[int64]word{
 		responseOrganized: accepted,
 		2:                 {"TENTATIVE", "TE"},
 		3:                 accepted,
@@ -42,18 +40,18 @@ var (
 )
 
 // roles gives ROLE and CUTYPE for a recipient type. Outlook keeps resources as Bcc.
-var roles = map[int64]struct{ role, userType string }{
-	address.Originator: {role: "REQ-PARTICIPANT"},
-	address.To:         {role: "REQ-PARTICIPANT"},
-	address.Cc:         {role: "OPT-PARTICIPANT"},
-	address.Bcc:        {role: "NON-PARTICIPANT", userType: "RESOURCE"},
+var roles = map[int64]struct{ role, userType word }{
+	address.Originator: {role: word{"REQ-PARTICIPANT", "REQ"}},
+	address.To:         {role: word{"REQ-PARTICIPANT", "REQ"}},
+	address.Cc:         {role: word{"OPT-PARTICIPANT", "OPT"}},
+	address.Bcc:        {role: word{"NON-PARTICIPANT", "NON"}, userType: word{"RESOURCE", "RES"}},
 }
 
 // people are those of a meeting. Other items have only the owner's answer.
 type people struct {
 	organizer   address.Mailbox
 	attendees   []attendee
-	ownAnswer   answer
+	ownAnswer   word
 	ownMeeting  bool // the mailbox's owner is the organizer
 	wantsAnswer bool
 }
@@ -61,7 +59,7 @@ type people struct {
 type attendee struct {
 	address.Mailbox
 	kind     int64
-	answer   answer
+	answer   word
 	answered time.Time
 }
 
@@ -134,9 +132,11 @@ func (m *mapper) storedOrganizer(unresolved *finding.List) address.Mailbox {
 }
 
 // readPeople adds to the organizer the attendees of an item, and the answers.
-func (m *mapper) readPeople(meeting people, item *mapi.Item) people {
+// Zimbra knows an attendee by the address, so those whose address is taken by
+// someone of another name are only named, in merged.
+func (m *mapper) readPeople(meeting people, item *mapi.Item) (_ people, merged []string) {
 	if meeting.organizer.Address == "" {
-		return people{ownAnswer: accepted}
+		return people{ownAnswer: accepted}, nil
 	}
 	meeting.wantsAnswer = item.Props.Bool(pid.ResponseRequested)
 	meeting.ownAnswer = cmp.Or(answers[item.Props.Int(pid.ResponseStatus)], unanswered)
@@ -144,7 +144,7 @@ func (m *mapper) readPeople(meeting people, item *mapi.Item) people {
 		meeting.ownAnswer = accepted
 	}
 	resolver := m.ctx.Directory.On(item, m.found)
-	seen := map[string]bool{strings.ToLower(meeting.organizer.Address): true}
+	names := map[string]string{strings.ToLower(meeting.organizer.Address): meeting.organizer.Name}
 	for _, row := range item.Recipients {
 		if row.Int(pid.RecipientFlags)&recipientRemoved != 0 {
 			continue
@@ -166,12 +166,15 @@ func (m *mapper) readPeople(meeting people, item *mapi.Item) people {
 		case strings.EqualFold(guest.Address, m.ctx.Owner):
 			guest.answer = meeting.ownAnswer
 		}
-		if key := strings.ToLower(guest.Address); !seen[key] {
-			seen[key] = true
-			meeting.attendees = append(meeting.attendees, guest)
+		key := strings.ToLower(guest.Address)
+		switch first, taken := names[key]; {
+		case !taken:
+			names[key], meeting.attendees = guest.Name, append(meeting.attendees, guest)
+		case !organizes && guest.Name != "" && !strings.EqualFold(guest.Name, first) && !strings.EqualFold(guest.Name, guest.Address):
+			merged = append(merged, guest.Name+" <"+guest.Address+">")
 		}
 	}
-	return meeting
+	return meeting, merged
 }
 
 func (p people) write(out *contentline.Writer) {
@@ -184,8 +187,8 @@ func (p people) write(out *contentline.Writer) {
 		rsvp = "TRUE"
 	}
 	for _, guest := range p.attendees {
-		out.Raw("ATTENDEE", "mailto:"+guest.Address, param("CN", guest.Name), param("CUTYPE", roles[guest.kind].userType),
-			param("ROLE", roles[guest.kind].role), param("PARTSTAT", guest.answer.ical), param("RSVP", rsvp))
+		out.Raw("ATTENDEE", "mailto:"+guest.Address, param("CN", guest.Name), param("CUTYPE", roles[guest.kind].userType.ical),
+			param("ROLE", roles[guest.kind].role.ical), param("PARTSTAT", guest.answer.ical), param("RSVP", rsvp))
 	}
 }
 

@@ -57,7 +57,7 @@ func TestTheOrganizersCopyHoldsTheAnswers(t *testing.T) {
 }
 
 func TestAnAttendeesCopyHoldsTheOwnersAnswer(t *testing.T) {
-	for response, want := range map[int64]answer{0: unanswered, 2: {"TENTATIVE", "TE"}, 3: accepted, 4: {"DECLINED", "DE"}, 5: unanswered} {
+	for response, want := range map[int64]word{0: unanswered, 2: {"TENTATIVE", "TE"}, 3: accepted, 4: {"DECLINED", "DE"}, 5: unanswered} {
 		r := inBerlin(t, meetingOf("bob@old.example.org", stateMeeting|stateReceived, response, guest("ann@old.example.org", address.To, 0)))
 		wantValues(t, r.main(), "ORGANIZER", "mailto:bob@example.org")
 		wantAttendees(t, r.main(), "mailto:ann@example.org REQ-PARTICIPANT "+want.ical)
@@ -122,4 +122,18 @@ func TestACancelledMeetingIsNoOrderToDelete(t *testing.T) {
 	if ics, _ := r.export(t); !bytes.Contains(ics, []byte("STATUS:CANCELLED")) || bytes.Contains(ics, []byte("VALARM")) {
 		t.Errorf("the export is not cancelled, or rings:\n%s", ics)
 	}
+}
+
+func TestAttendeesWhoShareAnAddressAreNamed(t *testing.T) {
+	named := func(name string) mapi.Props {
+		row := guest("office@example.net", address.To, 0)
+		row[pid.DisplayName] = name
+		return row
+	}
+	r := inBerlin(t, meetingOf("ann@old.example.org", stateMeeting, responseOrganized, named("Kim"), named("kim"), named("Lee")))
+	wantAttendees(t, r.main(), "mailto:office@example.net REQ-PARTICIPANT NEEDS-ACTION")
+	if notes := r.main().Text("DESCRIPTION"); notes != "Attendees who share an address with another: Lee <office@example.net>" {
+		t.Errorf("the notes are %q", notes)
+	}
+	r.wantFindings(t, sharedAddress)
 }

@@ -16,6 +16,30 @@ var frequencies = [...]string{
 	recurrence.Yearly:  "YEARLY",
 }
 
+// leastMostCount is the lowest count to which Zimbra lowers that of a rule in
+// its XML form, which is the one for yearly rules (ZRecur.getEstimatedCount).
+const leastMostCount = 100
+
+// repeat makes a series of a component that has its start.
+func (c *component) repeat(p recurrence.Pattern) {
+	c.rule = rrule(p, c.start)
+	p.Counted = p.Counted && !p.Endless() && count(p) <= leastMostCount
+	c.ruleForXML = rrule(p, c.start)
+}
+
+// withoutWeekStart leaves out what Zimbra forgets (ZRecur.toString).
+func withoutWeekStart(rule string) string {
+	rule, _, _ = strings.Cut(rule, ";WKST=")
+	return rule
+}
+
+func count(p recurrence.Pattern) (dates int) {
+	for range p.Dates(p.Start) {
+		dates++
+	}
+	return dates
+}
+
 // rrule states a pattern for a component with the given start, in forms that
 // Zimbra and RFC 5545 read alike ([MS-OXCICAL] 2.3.2).
 func rrule(p recurrence.Pattern, start moment) string {
@@ -38,11 +62,7 @@ func ruleEnd(p recurrence.Pattern, start moment) string {
 	case p.Endless():
 		return ""
 	case p.Counted:
-		count := 0
-		for range p.Dates(p.Start) {
-			count++
-		}
-		return fmt.Sprintf(";COUNT=%d", count)
+		return fmt.Sprintf(";COUNT=%d", count(p))
 	case start.isDate:
 		return ";UNTIL=" + p.Until.Time().Format(dateLayout)
 	default:

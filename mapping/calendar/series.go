@@ -99,18 +99,24 @@ func (s *seriesMapper) part(planned split.Part) (part, error) {
 		}
 		return moment{wall: date.Time().Add(s.series.StartTime), zone: zone}
 	}
-	first, length := planned.Pattern.Start, s.series.EndTime-s.series.StartTime
-	master := component{details: s.master, start: startOn(first), end: onDate(first + model.WholeDays(length))}
-	if !s.allDay {
-		master.end = moment{wall: master.start.wall.Add(length), zone: zone}
-	}
-	master.rule = rrule(planned.Pattern, master.start)
-	for _, date := range planned.Deleted {
-		master.deleted = append(master.deleted, startOn(date))
+	masterOf := func(planned split.Part) component {
+		first, length := planned.Pattern.Start, s.series.EndTime-s.series.StartTime
+		master := component{details: s.master, start: startOn(first), end: onDate(first + model.WholeDays(length))}
+		if !s.allDay {
+			master.end = moment{wall: master.start.wall.Add(length), zone: zone}
+		}
+		master.repeat(planned.Pattern)
+		for _, date := range planned.Deleted {
+			master.deleted = append(master.deleted, startOn(date))
+		}
+		return master
 	}
 
 	until := planned.Pattern.Until
-	result := part{label: planned.Label, master: master, past: until < s.cut, tooOld: until < firstDayInZimbra}
+	result := part{label: planned.Label, master: masterOf(planned), past: until < s.cut, tooOld: until < firstDayInZimbra}
+	if shortened := planned.FromFirstKept(); shortened.Pattern.Start != planned.Pattern.Start {
+		result.shortened = new(masterOf(shortened))
+	}
 	for _, exception := range planned.Exceptions {
 		changed, err := s.exception(exception)
 		if err != nil {

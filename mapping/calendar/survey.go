@@ -1,35 +1,53 @@
 package calendar
 
 import (
+	"bytes"
 	"strings"
 	"unicode/utf8"
 
 	"e4l2zimbra/zimbraclient"
 )
 
-// survey learns what Zimbra will make of a component's texts.
-func (m *mapper) survey(d *details) error {
-	if strings.Contains(strings.ToLower(d.subject+" "+d.location), `\n`) {
-		m.found.Add(backslashBreak, "")
-	}
+// Zimbra keeps a longer body only in the item's message (Invite.setDescription).
+const longestHTMLInDatabase = 3 * 4096
+
+// bodySurvey is what Zimbra will make of a component's body.
+type bodySurvey struct {
+	fragment string
+	// bulk is the length of the HTML, or three times that of the text.
+	bulk int
+	// alteredAsICalendar says that Zimbra would not read it right from there.
+	alteredAsICalendar bool
+}
+
+func (d *details) surveyBody() error {
 	text, err := measure(d.text)
 	if err != nil {
 		return err
 	}
 	html, err := measure(d.html)
-	d.hasBackslashN = text.hasBackslashN || html.hasBackslashN
-	// Zimbra allows HTML three times the room (Invite.setDescription).
-	d.bulk = max(3*text.length, html.length)
+	d.bodySurvey = bodySurvey{fragmentOf(text.start), max(3*text.length, html.length), text.altered || html.altered}
 	return err
 }
 
-// measurement is of a text as Zimbra reads it from iCalendar.
+// needsMessage reports whether a series has Zimbra keep its message.
+func (d *details) needsMessage() bool { return len(d.files) > 0 || d.bulk > longestHTMLInDatabase }
+
+// fragmentBytes covers Zimbra's 150 characters in most scripts.
+const fragmentBytes = 450
+
+func fragmentOf(start []byte) string {
+	const length = 150
+	runes := []rune(strings.Join(strings.Fields(Storable(strings.ToValidUTF8(string(start), ""))), " "))
+	return string(runes[:min(len(runes), length)])
+}
+
+// measurement is of a text as Zimbra holds it.
 type measurement struct {
-	length int // in UTF-16 units, with CRLF for each line break
-	// Zimbra undoes the escapes in two passes (ZCalendar.unescape), so that no
-	// spelling keeps it from reading the \n of C:\new as a line break.
-	hasBackslashN bool
-	last          byte
+	start   []byte
+	length  int // in UTF-16 units, with CRLF for each line break
+	altered bool
+	last    byte
 }
 
 func measure(text zimbraclient.Content) (m measurement, err error) {
@@ -40,7 +58,9 @@ func measure(text zimbraclient.Content) (m measurement, err error) {
 }
 
 func (m *measurement) Write(text []byte) (int, error) {
-	const startOfFourBytes = 0xF0
+	const startOfFourBytes, startOfLatin1 = 0xF0, 0xC2
+	m.start = append(m.start, text[:min(len(text), fragmentBytes-len(m.start))]...)
+	m.altered = m.altered || bytes.ContainsAny(text, "\"\t")
 	for _, b := range text {
 		switch {
 		case b == '\n' || b >= startOfFourBytes:
@@ -48,7 +68,7 @@ func (m *measurement) Write(text []byte) (int, error) {
 		case b != '\r' && utf8.RuneStart(b):
 			m.length++
 		}
-		m.hasBackslashN = m.hasBackslashN || m.last == '\\' && (b == 'n' || b == 'N')
+		m.altered = m.altered || m.last == '\\' && (b == 'n' || b == 'N') || m.last == startOfLatin1 && isLostOnReader(rune(b))
 		m.last = b
 	}
 	return len(text), nil

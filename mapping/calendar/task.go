@@ -15,17 +15,17 @@ import (
 )
 
 // taskStatus is a STATUS, with Zimbra's parameter for the two that iCalendar lacks.
-type taskStatus struct{ ical, zimbra string }
+type taskStatus struct{ ical, parameter, zimbra string }
 
 var (
-	notStarted   = taskStatus{ical: "NEEDS-ACTION"}
-	completed    = taskStatus{ical: "COMPLETED"}
+	notStarted   = taskStatus{ical: "NEEDS-ACTION", zimbra: "NEED"}
+	completed    = taskStatus{ical: "COMPLETED", zimbra: "COMP"}
 	taskStatuses = map[int64]taskStatus{
 		0: notStarted,
-		1: {ical: "IN-PROCESS"},
+		1: {ical: "IN-PROCESS", zimbra: "INPR"},
 		2: completed,
-		3: {"IN-PROCESS", "X-ZIMBRA-STATUS-WAITING"},
-		4: {"IN-PROCESS", "X-ZIMBRA-STATUS-DEFERRED"},
+		3: {"IN-PROCESS", "X-ZIMBRA-STATUS-WAITING", "WAITING"},
+		4: {"IN-PROCESS", "X-ZIMBRA-STATUS-DEFERRED", "DEFERRED"},
 	}
 )
 
@@ -141,7 +141,7 @@ func (m *mapper) readTaskPattern(task *component) {
 	m.found.Add(recurringTask, "")
 	if current <= pattern.Until {
 		pattern.Counted = pattern.Counted && current == pattern.Start
-		task.rule = rrule(pattern, task.start)
+		task.repeat(pattern)
 	}
 }
 
@@ -161,7 +161,7 @@ func isInStep(pattern recurrence.Pattern, current recurrence.Date) bool {
 }
 
 func (p *progress) write(out *contentline.Writer) {
-	out.Raw("STATUS", p.status.ical, param("X-ZIMBRA-STATUS", p.status.zimbra))
+	out.Raw("STATUS", p.status.ical, param("X-ZIMBRA-STATUS", p.status.parameter))
 	out.Raw("PERCENT-COMPLETE", strconv.Itoa(p.percent))
 	moment{wall: p.completed}.write(out, "COMPLETED")
 }

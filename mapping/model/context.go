@@ -23,6 +23,8 @@ type Context struct {
 	Directory *address.Directory
 	// Sent is set for items below the Sent Items folder.
 	Sent bool
+	// Shared is set for items of a folder that others can see.
+	Shared bool
 	// ContactFields sends further properties, by their name in reports, to
 	// Zimbra's contact attributes.
 	ContactFields *Overrides

@@ -14,13 +14,22 @@ type calendarItem struct {
 	replies  []Reply
 	recorded window // the span that range queries go by, however far the rule reaches
 	alarm    *pendingAlarm
+	// unsaved is set where the database has the series' rule without its exceptions,
+	// which therefore show only while the item is cached.
+	unsaved bool
+	// cachedUntil is the id that pushes it out. In Zimbra, reading other items does too.
+	cachedUntil int
 }
+
+const cachedItems = 30
 
 // Reply is an attendee's answer, as the organizer's copy holds it.
 type Reply struct {
 	Address, PartStat string
 	Sequence          int
 	Time              time.Time
+	Occurrence        string // empty for the whole item
+	zone              string
 }
 
 type instance struct {
@@ -76,6 +85,22 @@ func (inv *invite) own(w window) (instances []instance) {
 		}
 	}
 	return instances
+}
+
+// savesExceptions follows processNewInviteExceptions, which saves the rule only
+// for an item with no stored message, and updateNextAlarm, which saves an alarm.
+func (ci *calendarItem) savesExceptions() bool {
+	return ci.alarm != nil || ci.main().rule == nil || !slices.ContainsFunc(ci.invites, func(inv *invite) bool { return inv.content.size > 0 })
+}
+
+// fromDatabase gives the item as it is expanded once it has left the cache.
+func (ci *calendarItem) fromDatabase() *calendarItem {
+	if !ci.unsaved {
+		return ci
+	}
+	loaded := *ci
+	loaded.invites = []*invite{ci.main()}
+	return &loaded
 }
 
 // instances shows an exception even if it replaces no instance of the series.

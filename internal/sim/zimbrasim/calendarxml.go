@@ -60,7 +60,11 @@ func addReplies(parent *element, ci *calendarItem) {
 	}
 	list := parent.addNew("replies")
 	for _, r := range ci.replies {
-		list.addNew("reply", "at", r.Address, "seq", r.Sequence, "d", r.Time.UnixMilli()).setSome("ptst", r.PartStat)
+		e := list.addNew("reply", "at", r.Address, "seq", r.Sequence, "d", r.Time.UnixMilli(), "rangeType", -1).setSome("ptst", r.PartStat)
+		if r.Occurrence != "" {
+			e.set("rangeType", 1).set("recurId", r.Occurrence).setSome("tz", r.zone)
+			e.set("ridZ", parseMoment(r.Occurrence, ci.main().start.zone).zulu())
+		}
 	}
 }
 
@@ -94,6 +98,9 @@ func (c *call) encodeCalendarHit(it *item, w window) *element {
 		}
 	}
 	instances := ci.instances(w)
+	if len(c.box.items) > ci.cachedUntil {
+		instances = ci.fromDatabase().instances(w)
+	}
 	if len(instances) == 0 {
 		return nil
 	}

@@ -21,19 +21,6 @@ type zoneSet map[string]*zone
 
 func (s zoneSet) find(id string) *zone { return cmp.Or(s[id], knownZone(id)) }
 
-func decodeICalendar(text string) (calendar *ical.Calendar) {
-	defer func() {
-		if problem := recover(); problem != nil { // the decoder panics on some broken parameters
-			throw(badICalendar(problem))
-		}
-	}()
-	calendar, err := ical.NewDecoder(strings.NewReader(text)).Decode()
-	if err != nil {
-		panic(err)
-	}
-	return calendar
-}
-
 // readICalendar uses only the first event or task.
 func (c *call) readICalendar(text string) *invite {
 	calendar := decodeICalendar(text)
@@ -45,7 +32,7 @@ func (c *call) readICalendar(text string) *invite {
 	}
 	for _, child := range calendar.Children {
 		if child.Name == ical.CompEvent || child.Name == ical.CompToDo {
-			inv := &invite{task: child.Name == ical.CompToDo, method: cmp.Or(textOf(calendar.Component, "METHOD"), "PUBLISH")}
+			inv := &invite{task: child.Name == ical.CompToDo, method: cmp.Or(textOf(calendar, "METHOD"), "PUBLISH")}
 			inv.readTexts(child)
 			inv.readTimes(child, zones)
 			inv.readPeople(child)
@@ -57,7 +44,7 @@ func (c *call) readICalendar(text string) *invite {
 }
 
 var (
-	plainEscapes = strings.NewReplacer(`\\`, `\`, `\,`, ",", `\;`, ";", `\"`, `"`)
+	plainEscapes = strings.NewReplacer(`\\`, `\`, `\,`, ",", `\;`, ";")
 	lineEscapes  = strings.NewReplacer(`\n`, "\r\n", `\N`, "\r\n")
 )
 
@@ -80,6 +67,7 @@ func (inv *invite) readTexts(component *ical.Component) {
 	inv.uid, inv.location, inv.url = textOf(component, "UID"), textOf(component, "LOCATION"), textOf(component, "URL")
 	inv.name = strings.Join(strings.FieldsFunc(textOf(component, "SUMMARY"), func(r rune) bool { return r == '\r' || r == '\n' }), " ")
 	inv.description = textOf(component, "DESCRIPTION")
+	inv.fragment = fragment(inv.description)
 	if alternative := component.Props.Get("X-ALT-DESC"); alternative != nil && strings.EqualFold(alternative.Params.Get("FMTTYPE"), "text/html") {
 		inv.html = unescape(alternative.Value)
 	}

@@ -20,6 +20,7 @@ type invite struct {
 
 	name, location, url    string
 	description, html      string
+	fragment               string
 	categories, comments   []string
 	status, class          string
 	freeBusy, transparency string

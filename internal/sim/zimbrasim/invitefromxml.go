@@ -25,7 +25,7 @@ func (c *call) readInv(e *element, task bool) *invite {
 		task: task, method: "PUBLISH", uid: cmp.Or(comp.get("uid"), e.get("uid")),
 		sequence: comp.count("seq", 0), stamp: comp.number("d", c.now().Unix()*1000),
 		name: comp.get("name"), location: comp.get("loc"), url: comp.get("url"),
-		description: comp.get("desc"), html: comp.get("descHtml"),
+		description: comp.get("desc"), html: comp.get("descHtml"), fragment: comp.get("fr"),
 		status: statuses.read(comp, "status"), class: classes.read(comp, "class"),
 		priority: comp.get("priority"), allDay: comp.is("allDay"),
 	}

@@ -79,7 +79,7 @@ func setSummary(e *element, inv *invite) {
 	for _, category := range inv.categories {
 		e.addText("category", category)
 	}
-	e.addSome("fr", fragment(inv.description))
+	e.addSome("fr", inv.fragment)
 }
 
 func (c *call) encodeComponent(it *item, inv *invite) *element {

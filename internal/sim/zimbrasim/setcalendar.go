@@ -22,6 +22,9 @@ func (c *call) readInvite(m *element, task bool) (*invite, []*upload) {
 	if !described {
 		inv = c.inviteIn(root)
 	}
+	if described && m.child("content") == nil && m.get("aid") == "" {
+		inv.fragment = cmp.Or(fragment(root.firstText("text/plain")), inv.fragment)
+	}
 	if described || inv.hasLongDescription() {
 		inv.description = cmp.Or(root.firstText("text/plain"), inv.description)
 		inv.html = cmp.Or(root.firstText("text/html"), inv.html)
@@ -87,12 +90,16 @@ func setCalendarItem(k kind) func(c *call, request, response *element) {
 			id = it.id
 			if request.child("replies") != nil {
 				it.calendar.replies = replies
+			} else {
+				it.calendar.replies = slices.DeleteFunc(slices.Clone(it.calendar.replies), func(r Reply) bool { return r.Occurrence != "" })
 			}
 			if silent {
 				it.calendar.alarm = nil
 			} else {
 				c.keepAlarm(it.calendar, nextAlarm)
 			}
+			it.calendar.unsaved = request.child("replies") == nil && !it.calendar.savesExceptions()
+			it.calendar.cachedUntil = len(c.box.items) + cachedItems
 			// Zimbra looks for a remaining instance only from 1970 on.
 			if main := it.calendar.main(); revised && main.start.exists() && len(it.calendar.instances(window{0, allTime.end})) == 0 {
 				c.box.remove(it)
@@ -116,7 +123,9 @@ func setCalendarItem(k kind) func(c *call, request, response *element) {
 func readReplies(list *element) (replies []Reply) {
 	for _, e := range list.all("reply") {
 		e.need("d")
-		replies = append(replies, Reply{e.need("at"), partStats.read(e, "ptst"), e.count("seq", 0), time.UnixMilli(e.number("d", 0))})
+		reply := Reply{Address: e.need("at"), PartStat: partStats.read(e, "ptst"), Sequence: e.count("seq", 0), Time: time.UnixMilli(e.number("d", 0))}
+		reply.Occurrence, reply.zone = e.get("recurId"), e.get("tz")
+		replies = append(replies, reply)
 	}
 	return replies
 }
@@ -248,6 +257,7 @@ func (c *call) modifyCalendarItem(request, response *element) {
 	c.box.nextID() // Zimbra draws one for the new invite, and then keeps the old
 	c.replaceInvites(it, invites)
 	c.keepAlarm(it.calendar, 0)
+	it.calendar.unsaved = false
 	c.consume(used...)
 	if m.child("e") != nil {
 		c.box.sent++

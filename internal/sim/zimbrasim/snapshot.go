@@ -159,13 +159,14 @@ type Instance struct {
 	AllDay, Exception bool
 }
 
-// Instances gives what a search for this window shows, so nothing once Zimbra has cut the series.
+// Instances gives what a search for this window shows after the item has left
+// the cache, so nothing once Zimbra has cut the series.
 func (c CalendarItem) Instances(from, to time.Time) (instances []Instance) {
 	w := window{from.UnixMilli(), to.UnixMilli()}
 	if !c.stored.recordedIn(w) {
 		return nil
 	}
-	for _, in := range c.stored.instances(w) {
+	for _, in := range c.stored.fromDatabase().instances(w) {
 		instances = append(instances, Instance{in.start.time(), in.end.time(), in.name, in.allDay, in.recurrenceID.exists()})
 	}
 	return instances

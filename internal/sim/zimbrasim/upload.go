@@ -29,6 +29,12 @@ type upload struct {
 
 func (u *upload) blob() blob { return blob{u.file, 0, u.Size} }
 
+// isBlocked knows two of the types that match application/x-ms*: Access files and Windows programs.
+func (u *upload) isBlocked() bool {
+	start := string(readAll(io.LimitReader(u.blob().open(), 32)))
+	return strings.Contains(start, "Standard Jet DB") || strings.HasPrefix(start, "MZ")
+}
+
 func (u *upload) expired(now time.Time) bool { return now.Sub(u.lastUsed) > uploadLifetime }
 
 // ForgetUploads drops every upload, as a restart of the server does.
@@ -96,6 +102,10 @@ func (s *Server) receive(r *http.Request, owner *account) (status int, received 
 		}
 		if status := s.spool(u, body, limit); status != http.StatusOK {
 			return status, nil
+		}
+		if !strings.HasPrefix(r.Header.Get("Content-Type"), "multipart/") && u.isBlocked() {
+			s.locked(func() { s.consume(u) })
+			return http.StatusForbidden, nil
 		}
 		received = append(received, u)
 	}

@@ -146,19 +146,31 @@ func label(day recurrence.Date) string {
 // takeDeleted gives the part its share of the sorted days, and reports whether
 // an occurrence is left. Only the series' own start may be a deleted one.
 func (p *Part) takeDeleted(deleted []recurrence.Date, seriesStart recurrence.Date) bool {
-	for day := range p.Pattern.Dates(p.Pattern.Start) {
-		if _, gone := slices.BinarySearch(deleted, day); gone {
-			continue
-		}
-		if p.Pattern.Start != seriesStart {
-			p.Pattern.Start = day
-		}
-		from, _ := slices.BinarySearch(deleted, p.Pattern.Start)
-		to, _ := slices.BinarySearch(deleted, p.Pattern.Until+1)
-		p.Deleted = slices.DeleteFunc(slices.Clone(deleted[from:to]), func(day recurrence.Date) bool { return !p.Pattern.Includes(day) })
-		return true
+	from, _ := slices.BinarySearch(deleted, p.Pattern.Start)
+	to, _ := slices.BinarySearch(deleted, p.Pattern.Until+1)
+	p.Deleted = slices.DeleteFunc(slices.Clone(deleted[from:to]), func(day recurrence.Date) bool { return !p.Pattern.Includes(day) })
+	_, some := p.firstKept()
+	if p.Pattern.Start != seriesStart {
+		*p = p.FromFirstKept()
 	}
-	return false
+	return some
+}
+
+func (p Part) firstKept() (_ recurrence.Date, some bool) {
+	for day := range p.Pattern.Dates(p.Pattern.Start) {
+		if _, gone := slices.BinarySearch(p.Deleted, day); !gone {
+			return day, true
+		}
+	}
+	return p.Pattern.Start, false
+}
+
+// FromFirstKept gives the part without the deleted occurrences that it starts with.
+func (p Part) FromFirstKept() Part {
+	p.Pattern.Start, _ = p.firstKept()
+	from, _ := slices.BinarySearch(p.Deleted, p.Pattern.Start)
+	p.Deleted = p.Deleted[from:]
+	return p
 }
 
 // leadWithCurrent goes by the labels, since a deletion moves a part's start.

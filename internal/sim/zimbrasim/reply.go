@@ -1,0 +1,45 @@
+package zimbrasim
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// ReceiveReply records an attendee's answer, as the delivery of its mail does.
+// One to a single occurrence, given by its start, also makes that a changed one.
+func (m *Mailbox) ReceiveReply(id int, attendee, partStat string, occurrence time.Time) {
+	m.server.locked(func() {
+		m.box.commit()
+		it := m.box.need(id, calendarKinds)
+		ci, main := it.calendar, it.calendar.main()
+		reply := Reply{Address: attendee, PartStat: partStat, Sequence: main.sequence, Time: m.server.now().Truncate(time.Second)}
+		answered := main
+		if !occurrence.IsZero() {
+			start := momentAt(occurrence, main.start.zone)
+			reply.Occurrence, reply.zone = start.String(), start.tzid()
+			if answered = ci.inviteFor(start); answered == nil {
+				answered = main.occurrence(start, m.box.nextID(), reply.Time)
+				ci.invites = append(ci.invites, answered)
+			}
+		}
+		answered.attendees = slices.Clone(answered.attendees)
+		for i, guest := range answered.attendees {
+			if strings.EqualFold(guest.Address, attendee) {
+				answered.attendees[i].PartStat = partStat
+			}
+		}
+		ci.replies = append(slices.DeleteFunc(slices.Clone(ci.replies), func(r Reply) bool {
+			return strings.EqualFold(r.Address, attendee) && r.Occurrence == reply.Occurrence
+		}), reply)
+		m.box.touch(it)
+	})
+}
+
+// occurrence makes an exception that differs from its series in nothing (Invite.makeInstanceInvite).
+func (inv *invite) occurrence(start moment, id int, now time.Time) *invite {
+	one := *inv
+	one.id, one.stamp, one.rule, one.excluded, one.xprops = id, now.UnixMilli(), nil, nil, nil
+	one.recurrenceID, one.start, one.end = start, start, start.add(inv.length())
+	return &one
+}
