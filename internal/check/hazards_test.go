@@ -42,7 +42,9 @@ func TestSettingsThatLoseOrAlterMail(t *testing.T) {
 	} {
 		t.Run(c.setting, func(t *testing.T) {
 			rig := testrig.Of(t, mailbox("anna"), mailbox("bernd"))
-			rig.Config = func(cfg *config.Config) { cfg.Overrides.Folders = []config.Override{{From: "Deleted Items", To: "trash"}} }
+			rig.Config = func(cfg *config.Config) {
+				cfg.Overrides.Folders = []config.Override{{From: "Deleted Items", To: "trash"}}
+			}
 			rig.Zimbra.SetAttr(anna, "zimbraPrefMailForwardingAddress", "home@example.net")
 			rig.Zimbra.SetAttr(anna, c.setting, c.bad)
 			result := run(t, rig)
