@@ -68,7 +68,7 @@ func (a *Account) Info(ctx context.Context) (Info, error) {
 	err := a.session.do(ctx, func(held *lease) (err error) {
 		var change int64
 		answer, change, err = soapCall[infoResponse](ctx, a.client, soapContext{held: held, staysHome: true}, w.finish())
-		if isElsewhere(err) || err == nil && change == 0 {
+		if a.isElsewhere(err) || err == nil && change == 0 {
 			return errElsewhere
 		}
 		server = held.server

@@ -174,10 +174,8 @@ func (b *Batch) Send(ctx context.Context) (answer Answer, err error) {
 		if err != nil {
 			return unknown(err)
 		}
-		if token == 0 {
-			if err := b.account.judgeWithoutChange(ctx, results); err != nil {
-				return err
-			}
+		if err := b.account.checkRanAtHome(ctx, results, token); err != nil {
+			return err
 		}
 		// Zimbra checks the token anew for each member.
 		ran, stale := withoutStale(results)

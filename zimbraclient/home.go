@@ -147,7 +147,15 @@ func (c *Client) homeOf(info *accountInfoResponse) (base, soapPath string, err e
 	return c.url.Scheme + "://" + host, c.front.soapPath, nil
 }
 
-func isElsewhere(err error) bool { return IsFault(err, CodeTooManyHops, CodeWrongHost) }
+// isElsewhere tells the account's own absence from a link to another's folder.
+func (a *Account) isElsewhere(err error) bool {
+	if !IsFault(err, CodeTooManyHops) {
+		return IsFault(err, CodeWrongHost)
+	}
+	fault, _ := errors.AsType[*Fault](err)
+	towards := fault.Args["acctId"]
+	return towards == "" || a.ID() == "" || towards == a.ID()
+}
 
 // staysHome reports whether a batch can forbid forwarding. CreateMountpoint
 // counts as a hop that it asks the owner's server.
@@ -155,22 +163,22 @@ func (b *Batch) staysHome() bool {
 	return !slices.ContainsFunc(b.members, func(m member) bool { return m.name == "CreateMountpoint" })
 }
 
-// judgeWithoutChange says what it means that an answer lacks the change number.
-// The account is elsewhere, or went away while the batch ran.
-func (a *Account) judgeWithoutChange(ctx context.Context, results []Result) error {
+// checkRanAtHome gives an error if the account is elsewhere, or went away while
+// its batch ran. A server that it has left may still give its last change number.
+func (a *Account) checkRanAtHome(ctx context.Context, results []Result, change int64) error {
 	var refused, stored, failed bool
 	for _, result := range results {
 		switch {
 		case result.Err == nil:
 			stored = true
-		case isElsewhere(result.Err):
+		case a.isElsewhere(result.Err):
 			refused = true
 		case !errors.Is(result.Err, ErrNotRun):
 			failed = true
 		}
 	}
 	switch {
-	case stored, refused && failed:
+	case stored && change == 0, refused && (stored || failed):
 		_, _ = a.Info(ctx) // follows the account, so that the next request need not
 		return unknown(errors.New("the answer does not come from the account's own server"))
 	case refused:

@@ -31,6 +31,7 @@ type account struct {
 	maintenance   bool
 	box           *mailbox
 	host          string
+	leftAt        map[string]int // the change number with which the mailbox left each former host
 	settings      map[string]string
 	purgePolicies map[int]string // lifetimes, by the id of a folder or tag
 }
@@ -79,7 +80,7 @@ func (s *Server) addAccount(described Account) *account {
 	described.Address = strings.ToLower(described.Address)
 	described.Password = cmp.Or(described.Password, DefaultPassword)
 	described.ContactLimit = cmp.Or(described.ContactLimit, 10_000)
-	added := &account{Account: described, id: newUUID(), settings: defaultSettings(), purgePolicies: map[int]string{}}
+	added := &account{Account: described, id: newUUID(), leftAt: map[string]int{}, settings: defaultSettings(), purgePolicies: map[int]string{}}
 	added.box = newMailbox(added, s.options.Now)
 	for _, key := range append([]string{added.id, added.Address}, added.Aliases...) {
 		s.accounts[strings.ToLower(key)] = added

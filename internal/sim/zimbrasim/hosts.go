@@ -35,7 +35,13 @@ func (s *Server) Proxy() http.Handler {
 
 // MoveAccount moves a mailbox to another server, with its ids and change numbers.
 func (s *Server) MoveAccount(address, host string) {
-	s.locked(func() { s.mustAccount(address).host = host })
+	s.locked(func() {
+		a := s.mustAccount(address)
+		if len(a.box.requests) > 0 {
+			a.leftAt[a.host] = a.box.change
+		}
+		a.host = host
+	})
 }
 
 func hostOf(r *http.Request) string {
@@ -55,13 +61,13 @@ func (c *call) atHome() bool { return c.box.owner.host == c.host }
 
 // forward passes a request on to the account's server, without its guard.
 func (c *call) forward() {
-	c.hop()
+	c.hop(c.box.owner)
 	c.host, c.guard = c.box.owner.host, guard{}
 }
 
-func (c *call) hop() {
+func (c *call) hop(towards *account) {
 	if c.hops++; c.hops > mostHops {
-		throw(fault("service.TOO_MANY_HOPS", "mountpoint or proxy loop detected"))
+		throw(fault("service.TOO_MANY_HOPS", "mountpoint or proxy loop detected").arg("acctId", "STR", towards.id))
 	}
 }
 

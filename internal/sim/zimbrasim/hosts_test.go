@@ -2,6 +2,7 @@ package zimbrasim
 
 import (
 	"net/http/httptest"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -20,9 +21,12 @@ func TestForwardingLosesGuardsAndLargeUploads(t *testing.T) {
 	second.Start()
 	defer second.Close()
 	s.MoveAccount(ann, url)
+	s.MoveAccount(bob, url)
+	before := strconv.Itoa(s.Mailbox(ann).Snapshot().Change)
 	answer := guarded.soap(flag, id)
 	expect(t, "a forwarded guard", answer.value("Code"), "")
-	expect(t, "a forwarded change number", answer.value("change@token"), "")
+	expect(t, "the change number after a move", answer.value("change@token"), before)
+	expect(t, "that of a stranger", s.as(bob).soap(noOp).value("change@token"), "")
 	expect(t, "the account's server", s.soap(`<GetInfoRequest xmlns="urn:zimbraAccount"/>`).value("soapURL"), url+"/service/soap/")
 
 	addLarge := func() string {

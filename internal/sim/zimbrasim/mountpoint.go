@@ -48,8 +48,8 @@ func (c *call) traverse(e *element, l *link) *element {
 func (c *call) createMountpoint(request, response *element) {
 	described := request.needChild("link")
 	name, parent := described.need("name"), c.box.folder(c.parseID(described.need("l")))
-	c.hop() // Zimbra asks the owner's server, even if that is itself
 	owner, remote := c.remoteFolder(described)
+	c.hop(owner) // Zimbra asks the owner's server, even if that is itself
 	target := &link{owner, remote.id, remote.uuid}
 	var mount *folder
 	if thrown := catch(func() { mount = c.addFolder(parent, name, described) }); thrown == nil {

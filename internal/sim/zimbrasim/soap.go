@@ -193,12 +193,16 @@ func (c *call) answer(w http.ResponseWriter, response *element) {
 	_, _ = out.WriteTo(w) // the client may be gone
 }
 
-// addChange has nothing to tell of a mailbox on another server.
+// addChange has nothing to tell of a mailbox on another server, but for what it has cached from before a move.
 func (c *call) addChange(context *element) {
+	number := c.box.change
 	if !c.atHome() {
+		number = c.box.owner.leftAt[c.host]
+	}
+	if number == 0 {
 		return
 	}
-	change := context.addNew("change", "token", c.box.change)
+	change := context.addNew("change", "token", number)
 	if c.foreign() {
 		change.set("acct", c.box.owner.id)
 	}
