@@ -50,12 +50,16 @@ type Item struct {
 	Private bool `json:"private,omitempty"`
 	// Vetted is set if Private has been read since the item's folder became shared.
 	Vetted bool `json:"vetted,omitempty"`
+	// Checked tells when a mail's flags and categories were last read.
+	Checked Check `json:"checked,omitzero"`
 	// Digest covers the content. Received mail cannot change and has none.
 	Digest string `json:"digest,omitempty"`
 	// Unproven items were found, not delivered, so edits to them cannot be seen.
 	Unproven bool `json:"unproven,omitempty"`
 	// Retired items were deleted at the source and are in the holding folder.
 	Retired bool `json:"retired,omitempty"`
+	// Moving is set before the copies are moved or marked, and until the result is recorded.
+	Moving *Move `json:"moving,omitempty"`
 	// Undoing is set before undo deletes the copies.
 	Undoing bool `json:"undoing,omitempty"`
 
@@ -78,6 +82,18 @@ type Placement struct {
 	Folder ID       `json:"folder,omitempty"`
 	Flags  string   `json:"flags,omitempty"`
 	Tags   []string `json:"tags,omitempty"`
+}
+
+// Check is the modification time in a mail's row, or else the number of a pass.
+type Check struct {
+	Modified int64 `json:"modified,omitempty"` // Unix seconds
+	Pass     int   `json:"pass,omitempty"`
+}
+
+// Move is the intent to give an item another placement.
+type Move struct {
+	Placement
+	Retired bool `json:"retired,omitempty"`
 }
 
 // Attempt is a batch that may have reached Zimbra, and whose outcome is not

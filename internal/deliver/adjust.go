@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"reflect"
+	"slices"
 	"sync"
 
 	"e4l2zimbra/checkpoint"
@@ -15,13 +16,20 @@ import (
 	"e4l2zimbra/zimbraclient"
 )
 
-// adjustment brings over an item's folder, flags and tags. These merge with the
-// user's changes, and repeating one does no harm, so it needs no intent.
+// adjustment brings over an item's folder, flags and tags, which merge with the
+// user's changes.
 type adjustment struct {
 	key       finding.Key
 	had, want *checkpoint.Item
-	home      *folders.Target
-	line      report.Item
+	// home is nil for an earlier run's intent, which names its folder.
+	home *folders.Target
+	// retires says that home is the holding folder.
+	retires bool
+	line    report.Item
+
+	// moves is set while the move is yet to be made.
+	moves bool
+	tries int
 }
 
 type adjustmentQueue struct {
@@ -33,7 +41,7 @@ const adjustmentsAtOnce = 200
 
 // adjust reports an unchanged item at once, and queues a changed one.
 func (m *Mailbox) adjust(change adjustment) {
-	if !change.had.Retired && reflect.DeepEqual(change.had, change.want) {
+	if !change.had.Retired && change.had.Moving == nil && reflect.DeepEqual(change.had, change.want) {
 		m.job.Record(change.line)
 		return
 	}
@@ -63,72 +71,81 @@ func (m *Mailbox) flushAdjustments(ctx context.Context) {
 }
 
 // place makes the adjustments and records them. Each line gets its outcome.
-func (m *Mailbox) place(ctx context.Context, changes []*adjustment) error {
-	var moved []*checkpoint.Item
+func (m *Mailbox) place(ctx context.Context, changes []*adjustment) (err error) {
+	var open []*adjustment
 	for _, change := range changes {
-		if change.had.Home == "" {
-			// A rebuilt record has no baseline; what the source shows now becomes one.
-			change.had.Placement = change.want.Placement
-			if id, _ := m.folders.known(change.home); id != change.had.Folder {
-				change.line.Findings.Add(foundElsewhere, "Zimbra id %d", change.had.Copies[0].ID)
-			}
-		}
-		if change.want.Retired = false; !reflect.DeepEqual(change.had.Placement, change.want.Placement) {
-			moved = append(moved, change.had)
+		m.takeBaseline(change)
+		had, want := change.had, change.want
+		want.Retired, want.Moving = change.retires, nil
+		change.moves = change.retires || had.Home != want.Home || had.Moving != nil && had.Moving.Home != want.Home
+		if change.moves || !reflect.DeepEqual(had.Placement, want.Placement) {
+			open = append(open, change)
 		}
 	}
-	states, err := StatesOf(ctx, m.zimbra, moved)
-	if err != nil {
-		return err
-	}
-	var requests []zimbraclient.Request
-	var owners []*adjustment
-	for _, change := range changes {
-		own, err := m.requestsFor(ctx, change, states)
-		if err != nil && triage.Sort(err).Class > triage.ItemFails {
+	for len(open) > 0 {
+		if open, err = m.adjustUnderGuard(ctx, open); err != nil {
 			return err
 		}
-		change.fail(err)
-		for _, request := range own {
-			requests, owners = append(requests, request), append(owners, change)
-		}
 	}
-	results, err := m.zimbra.Run(ctx, requests...)
-	if err != nil {
-		return err
-	}
-	for i, result := range results {
-		m.milestones.due.Store(true)
-		owners[i].fail(result.Err)
-	}
-	var records []checkpoint.Change
-	for _, change := range changes {
-		records = append(records, m.records.Items.Put(change.key, change.want))
+	records := make([]checkpoint.Change, len(changes))
+	for i, change := range changes {
+		records[i] = m.records.Items.Put(change.key, change.want)
 	}
 	return m.records.Commit(records...)
 }
 
-// fail keeps the old baseline, so that the next run tries again.
-func (a *adjustment) fail(err error) {
-	if err != nil && !target.IsGone(err) {
-		a.want.Placement, a.want.Retired = a.had.Placement, a.had.Retired
-		a.line.Outcome, a.line.Findings = report.Failed, append(a.line.Findings, triage.Sort(err).Finding)
+// takeBaseline gives a rebuilt record, which has none, what the source shows now.
+func (m *Mailbox) takeBaseline(change *adjustment) {
+	if change.had.Home != "" || change.home == nil {
+		return
+	}
+	change.had.Placement = change.want.Placement
+	if id, _ := m.folders.known(change.home); id != change.had.Folder && !change.retires {
+		change.line.Findings.Add(foundElsewhere, "Zimbra id %d", change.had.Copies[0].ID)
 	}
 }
 
-func (m *Mailbox) requestsFor(ctx context.Context, change *adjustment, states map[zimbraclient.ID]zimbraclient.Stored) (requests []zimbraclient.Request, err error) {
+// fail keeps the old baseline and any intent, so that the next run tries again.
+func (a *adjustment) fail(err error) {
+	a.want.Placement, a.want.Retired, a.want.Moving = a.had.Placement, a.had.Retired, a.had.Moving
+	a.line.Outcome, a.line.Findings = report.Failed, append(a.line.Findings, triage.Sort(err).Finding)
+}
+
+// conflict keeps the old folder as the baseline, so that every pass reports it again.
+func (a *adjustment) conflict() {
+	rule := movedOnBothSides
+	if a.retires {
+		rule = deletedButTouched
+	}
+	a.want.Home, a.want.Folder, a.want.Retired = a.had.Home, a.had.Folder, false
+	a.line.Outcome = report.Conflict
+	a.line.Findings.Add(rule, "Zimbra id %d", a.had.Copies[0].ID)
+}
+
+// nextStep gives the requests that move the copies, or else those that mark them.
+// The two cannot share a guard, which would take the first for the user's change.
+func (m *Mailbox) nextStep(ctx context.Context, change *adjustment, states map[zimbraclient.ID]zimbraclient.Stored) ([]zimbraclient.Request, error) {
+	if change.moves {
+		requests, err := m.movesFor(ctx, change, states)
+		if len(requests) > 0 || err != nil {
+			return requests, err
+		}
+		change.moves = false
+	}
+	return m.marksFor(ctx, change, states)
+}
+
+// changesMarks reports whether the source has changed flags or tags.
+func (a *adjustment) changesMarks() bool {
+	return a.had.Flags != a.want.Flags || !sameTags(a.had.Tags, a.want.Tags)
+}
+
+func (m *Mailbox) marksFor(ctx context.Context, change *adjustment, states map[zimbraclient.ID]zimbraclient.Stored) (requests []zimbraclient.Request, err error) {
 	had, want := change.had, change.want
 	for _, held := range had.Copies {
 		stored, exists := states[held.ID]
 		if !exists {
 			continue
-		}
-		if had.Home != want.Home {
-			move, err := m.moveFor(ctx, change, stored)
-			if err != nil {
-				return nil, err
-			}
-			requests = append(requests, move...)
 		}
 		flags := mergeFlags(followedFlags, had.Flags, want.Flags, stored.Flags)
 		tags, added := mergeTags(had.Tags, want.Tags, stored.Tags)
@@ -137,33 +154,56 @@ func (m *Mailbox) requestsFor(ctx context.Context, change *adjustment, states ma
 		}
 		requests = append(requests, markAs(stored, flags, append(tags, added...))...)
 	}
-	if change.line.Outcome == report.Conflict {
-		// With the old baseline, every pass reports it again.
-		want.Home = had.Home
-	} else if len(requests) > 0 {
-		change.line.Outcome = report.Updated
+	return requests, nil
+}
+
+// movesFor follows a move or a deletion at the source, unless the user has moved
+// a copy, or has done anything with one that is to be retired.
+func (m *Mailbox) movesFor(ctx context.Context, change *adjustment, states map[zimbraclient.ID]zimbraclient.Stored) (requests []zimbraclient.Request, err error) {
+	had, want := change.had, change.want
+	destination, known := want.Folder, true
+	if change.home != nil {
+		destination, known = m.folders.known(change.home)
+	}
+	var copies []checkpoint.Copy
+	arrived, movedByUser := false, false
+	for _, held := range had.Copies {
+		switch stored, exists := states[held.ID]; {
+		case !exists:
+		case known && stored.Folder == destination:
+			copies, arrived, want.Folder = append(copies, held), true, destination
+		case !m.folders.isTrashed(stored.Folder, had.Folder):
+			copies = append(copies, held)
+			movedByUser = movedByUser || had.Unproven || !wasPutIn(had, stored.Folder)
+		}
+	}
+	if movedByUser || change.retires && !arrived && !IsUntouched(had, states) {
+		change.conflict()
+		return nil, nil
+	}
+	if len(copies) > 0 && change.home != nil {
+		if want.Folder, err = m.folders.ensure(ctx, change.home); err != nil {
+			return nil, err
+		}
+	}
+	for _, held := range copies {
+		silences := change.retires && held.UID != ""
+		if states[held.ID].Folder != want.Folder {
+			requests = append(requests, zimbraclient.Move{ID: held.ID, Folder: want.Folder})
+		} else if silences {
+			requests = append(requests, target.Tripwire(held.ID))
+		}
+		// Silence ignores the guard, so it follows a request that does not.
+		if silences {
+			requests, want.Digest = append(requests, zimbraclient.Silence{ID: held.ID}), silenced
+		}
 	}
 	return requests, nil
 }
 
-// moveFor follows a move at the source, unless the user has moved the copy.
-func (m *Mailbox) moveFor(ctx context.Context, change *adjustment, stored zimbraclient.Stored) ([]zimbraclient.Request, error) {
-	had, want := change.had, change.want
-	if id, known := m.folders.known(change.home); known && id == stored.Folder {
-		want.Folder = id
-		return nil, nil
-	}
-	if m.folders.isTrashed(stored.Folder, had.Folder) {
-		return nil, nil
-	}
-	if had.Unproven || stored.Folder != had.Folder {
-		change.line.Outcome = report.Conflict
-		change.line.Findings.Add(movedOnBothSides, "Zimbra id %d", had.Copies[0].ID)
-		return nil, nil
-	}
-	id, err := m.folders.ensure(ctx, change.home)
-	want.Folder = id
-	return []zimbraclient.Request{zimbraclient.Move{ID: stored.ID, Folder: id}}, err
+// wasPutIn reports whether a pass has put the item into a folder, or may have.
+func wasPutIn(item *checkpoint.Item, folder zimbraclient.ID) bool {
+	return slices.ContainsFunc(placementsOf(item), func(placement checkpoint.Placement) bool { return placement.Folder == folder })
 }
 
 // StatesOf reads the present state of the items' copies, leaving out those that are gone.

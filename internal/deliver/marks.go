@@ -85,6 +85,17 @@ func isPlacedAs(stored zimbraclient.Stored, placement checkpoint.Placement) bool
 func IsUntouched(item *checkpoint.Item, states map[zimbraclient.ID]zimbraclient.Stored) bool {
 	return !item.Unproven && !isEditedSince(item, states) && !slices.ContainsFunc(item.Copies, func(held checkpoint.Copy) bool {
 		stored, exists := states[held.ID]
-		return exists && !isPlacedAs(stored, item.Placement)
+		return exists && !slices.ContainsFunc(placementsOf(item), func(placement checkpoint.Placement) bool { return isPlacedAs(stored, placement) })
 	})
+}
+
+// placementsOf gives the ways in which a pass can have left an item. One that
+// was cut short may have made the move, and then the marks.
+func placementsOf(item *checkpoint.Item) []checkpoint.Placement {
+	if item.Moving == nil {
+		return []checkpoint.Placement{item.Placement}
+	}
+	moved := item.Placement
+	moved.Folder = item.Moving.Folder
+	return []checkpoint.Placement{item.Placement, moved, item.Moving.Placement}
 }

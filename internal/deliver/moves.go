@@ -17,6 +17,8 @@ type moveIndex struct {
 	byIdentity map[string][]finding.Key
 	// renamed leads from the key in a stamp to the key of its record.
 	renamed map[finding.Key]finding.Key
+	// unfinished names the records with an intent to move.
+	unfinished []finding.Key
 }
 
 func (x *moveIndex) add(key finding.Key, item *checkpoint.Item) {
@@ -24,6 +26,9 @@ func (x *moveIndex) add(key finding.Key, item *checkpoint.Item) {
 	defer x.mu.Unlock()
 	if item.Identity != "" {
 		x.byIdentity[item.Identity] = append(x.byIdentity[item.Identity], key)
+	}
+	if item.Moving != nil {
+		x.unfinished = append(x.unfinished, key)
 	}
 	if item.StampedKey != (finding.Key{}) {
 		x.renamed[item.StampedKey] = key

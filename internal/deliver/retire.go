@@ -49,6 +49,9 @@ func EachPage(ctx context.Context, records *checkpoint.Mailbox, zimbra *target.M
 
 // findRemoved notes, for --resend-removed, which items are gone in Zimbra.
 func (m *Mailbox) findRemoved(ctx context.Context) error {
+	if err := m.finishMoves(ctx); err != nil {
+		return err
+	}
 	if !m.target.options.ResendRemoved {
 		return nil
 	}
@@ -94,38 +97,51 @@ func (m *Mailbox) retireDeleted(ctx context.Context, listed sink.Coverage) error
 			stored, exists := states[entry.Record.Copies[0].ID]
 			return !exists || m.folders.isTrashed(stored.Folder, 0)
 		})
+		changes := make([]*adjustment, len(page))
 		var group errgroup.Group
 		group.SetLimit(laneCount)
-		for _, entry := range page {
-			group.Go(func() error { return m.retire(ctx, entry, states) })
+		for i, entry := range page {
+			group.Go(func() error {
+				vanished, err := m.hasVanished(ctx, entry.Record)
+				if err == nil && vanished {
+					changes[i] = m.retirementOf(entry)
+				}
+				if err != nil && triage.Sort(err).Class <= triage.ItemFails {
+					m.job.Record(lineOfRecord(entry.Record, report.Failed, triage.Sort(err).Finding))
+					return nil
+				}
+				return err
+			})
 		}
-		return group.Wait()
+		if err := group.Wait(); err != nil {
+			return err
+		}
+		changes = slices.DeleteFunc(changes, func(change *adjustment) bool { return change == nil })
+		if err := m.place(ctx, changes); err != nil {
+			return err
+		}
+		for _, change := range changes {
+			m.recordRetirement(change)
+		}
+		return nil
 	})
 }
 
-func (m *Mailbox) retire(ctx context.Context, entry Entry, states map[zimbraclient.ID]zimbraclient.Stored) error {
-	item := entry.Record
-	line := report.Item{Object: item.Object, Kind: item.Kind, Date: dateOf(item), Outcome: report.Retired}
-	vanished, err := m.hasVanished(ctx, item)
-	switch {
-	case err != nil:
-	case !vanished:
-		return nil
-	case !IsUntouched(item, states) && !m.isInHolding(item, states):
-		line.Outcome, line.Findings = report.Conflict, finding.List{deletedButTouched.With("Zimbra id %d", item.Copies[0].ID)}
-	default:
-		err = m.moveToHolding(ctx, entry, states)
-		line.Findings = finding.List{retired.With("")}
+func lineOfRecord(item *checkpoint.Item, outcome report.Outcome, findings ...finding.Finding) report.Item {
+	return report.Item{Object: item.Object, Kind: item.Kind, Date: dateOf(item), Outcome: outcome, Findings: findings}
+}
+
+func (m *Mailbox) retirementOf(entry Entry) *adjustment {
+	want, holding := *entry.Record, m.holdingFor(entry.Record)
+	want.Home = holding.Place()
+	return &adjustment{key: entry.Key, had: entry.Record, want: &want, home: holding, retires: true, line: lineOfRecord(&want, report.Retired)}
+}
+
+func (m *Mailbox) recordRetirement(change *adjustment) {
+	if change.line.Outcome == report.Retired {
+		change.line.Findings.Add(retired, "")
 	}
-	if err != nil {
-		verdict := triage.Sort(err)
-		if verdict.Class > triage.ItemFails {
-			return err
-		}
-		line.Outcome, line.Findings = report.Failed, finding.List{verdict.Finding}
-	}
-	m.job.Record(line)
-	return nil
+	m.job.Record(change.line)
 }
 
 func (m *Mailbox) holdingFor(item *checkpoint.Item) *folders.Target {
@@ -135,37 +151,3 @@ func (m *Mailbox) holdingFor(item *checkpoint.Item) *folders.Target {
 	return m.plan.Holding(target.ViewOf(item.Kind))
 }
 
-// isInHolding is true after a crash between the move and its record.
-func (m *Mailbox) isInHolding(item *checkpoint.Item, states map[zimbraclient.ID]zimbraclient.Stored) bool {
-	id, known := m.folders.known(m.holdingFor(item))
-	return known && states[item.Copies[0].ID].Folder == id
-}
-
-func (m *Mailbox) moveToHolding(ctx context.Context, entry Entry, states map[zimbraclient.ID]zimbraclient.Stored) error {
-	item, holding := entry.Record, m.holdingFor(entry.Record)
-	id, err := m.folders.ensure(ctx, holding)
-	if err != nil {
-		return err
-	}
-	var requests []zimbraclient.Request
-	for _, held := range item.Copies {
-		if _, exists := states[held.ID]; exists {
-			if held.UID != "" {
-				item.Digest = silenced
-				requests = append(requests, zimbraclient.Silence{ID: held.ID})
-			}
-			requests = append(requests, zimbraclient.Move{ID: held.ID, Folder: id})
-		}
-	}
-	results, err := m.zimbra.Run(ctx, requests...)
-	if err != nil {
-		return err
-	}
-	for _, result := range results {
-		if result.Err != nil && !target.IsGone(result.Err) {
-			return result.Err
-		}
-	}
-	item.Retired, item.Home, item.Folder = true, holding.Place(), id
-	return m.records.Commit(m.records.Items.Put(entry.Key, item))
-}

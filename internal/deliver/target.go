@@ -23,8 +23,13 @@ import (
 
 // Options are the choices of one run.
 type Options struct {
-	// RecheckSince has mail from that day on fetched again, for flags and categories.
+	// Pass numbers the pass. A run that resumes one has the same number.
+	Pass int
+	// RecheckSince keeps older mail from being read again for its flags and categories.
 	RecheckSince time.Time
+	// AcceptDeletions follows deletions however many there are, and gives up on
+	// folders that the source no longer lists.
+	AcceptDeletions bool
 	// ResendRemoved delivers again what has been deleted in Zimbra.
 	ResendRemoved bool
 	// Trace is told every step of every item.

@@ -23,7 +23,7 @@ type usage struct {
 // the listings, which show the messages that IMAP has marked as deleted.
 func (m *mailbox) readUsage(ctx context.Context) (u usage, err error) {
 	u.occupied, u.tags = idSet{}, map[string]bool{}
-	if u.since, err = m.changeNumber(ctx); err != nil {
+	if u.since, err = m.zimbra.ChangeNumber(ctx); err != nil {
 		return u, err
 	}
 	for _, view := range []zimbraclient.View{zimbraclient.MessageView, zimbraclient.ContactView, zimbraclient.AppointmentView} {

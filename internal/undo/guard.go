@@ -2,28 +2,11 @@ package undo
 
 import (
 	"context"
-	"errors"
 	"slices"
 
-	"e4l2zimbra/internal/stamp"
 	"e4l2zimbra/internal/target"
-	"e4l2zimbra/internal/triage"
 	"e4l2zimbra/zimbraclient"
 )
-
-// changeNumber is read before a look at Zimbra, and then guards what follows from that look.
-func (m *mailbox) changeNumber(ctx context.Context) (int64, error) {
-	batch := m.zimbra.NewBatch()
-	defer batch.Truncate(0)
-	if err := batch.Add(ctx, zimbraclient.GetMetadata{Item: zimbraclient.RootFolder, Section: stamp.Section}); err != nil {
-		return 0, err
-	}
-	answer, err := triage.Persist(ctx, m.zimbra.Patience, func() (zimbraclient.Answer, error) { return batch.Send(ctx) })
-	if err == nil && answer.Token == 0 {
-		err = errors.New("the answer from Zimbra has no change number")
-	}
-	return answer.Token, err
-}
 
 // deleteUnchanged runs sets of deletions, and tells which are done. A set ends at
 // its first target that has changed in any way since the change number: deletion

@@ -162,7 +162,7 @@ func untilCalm(round func() (progress, calm bool, err error)) error {
 
 // removeMatching is calm unless an item has changed between the look and the deletion.
 func (m *mailbox) removeMatching(ctx context.Context, match func(deliver.Entry) bool, pinned idSet) (calm bool, _ error) {
-	since, err := m.changeNumber(ctx)
+	since, err := m.zimbra.ChangeNumber(ctx)
 	if err != nil {
 		return false, err
 	}
@@ -174,7 +174,7 @@ func (m *mailbox) removeMatching(ctx context.Context, match func(deliver.Entry) 
 		}
 		all, err := m.removePage(ctx, page, now, since)
 		if calm = calm && all; err == nil {
-			since, err = m.changeNumber(ctx)
+			since, err = m.zimbra.ChangeNumber(ctx)
 		}
 		return err
 	})
