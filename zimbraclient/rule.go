@@ -57,7 +57,7 @@ func (r *wireRule) text() string {
 
 // ruleElements gives the element and its attribute for the parts of an RRULE that hold one value.
 var ruleElements = map[string][2]string{
-	"UNTIL": {"until", "d"}, "COUNT": {"count", "num"}, "INTERVAL": {"interval", "ival"}, "WKST": {"wkst", "day"},
+	"COUNT": {"count", "num"}, "INTERVAL": {"interval", "ival"}, "WKST": {"wkst", "day"},
 	"BYMONTHDAY": {"bymonthday", "modaylist"}, "BYMONTH": {"bymonth", "molist"}, "BYSETPOS": {"bysetpos", "poslist"},
 }
 
@@ -75,6 +75,12 @@ func (w *xmlWriter) rule(text string) {
 				w.leaf("wkday", attr{"day", day[ordinal:]}, optional("ordwk", day[:ordinal]))
 			}
 			w.close()
+		case "UNTIL":
+			// Of a date, Zimbra takes the end in the account's zone, and keeps the day that it is then in UTC.
+			if !strings.Contains(value, "T") {
+				value += "T100000Z"
+			}
+			w.leaf("until", attr{"d", value})
 		default:
 			w.leaf(ruleElements[name][0], attr{ruleElements[name][1], value})
 		}

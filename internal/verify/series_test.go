@@ -65,8 +65,7 @@ func TestARuleMayEndOnlyWhereZimbraEndsIt(t *testing.T) {
 		{"", ";UNTIL=20281217T090000Z", false},
 		{";UNTIL=20400101T225959Z", ";UNTIL=20291217T090000Z", true},
 		{";UNTIL=20210101T225959Z", ";UNTIL=20291217T090000Z", false},
-		{";UNTIL=20210101", ";UNTIL=20210102T075959Z", true},
-		{";UNTIL=20210101", ";UNTIL=20201231T225959Z", false},
+		{";UNTIL=20210101", ";UNTIL=20210102", false},
 	} {
 		sent := weekly()
 		sent.Rule = "FREQ=WEEKLY" + test.sent

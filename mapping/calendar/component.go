@@ -18,6 +18,8 @@ type component struct {
 	ruleForXML string
 	deleted    []moment
 	replaces   moment // the original start of a changed occurrence
+	// inZimbra is set where Zimbra needs other times to show the same.
+	inZimbra *component
 }
 
 // details is all of a component but its times. The parts of a series share it.

@@ -3,7 +3,6 @@
 package calendar
 
 import (
-	"cmp"
 	"io"
 	"net/url"
 	"slices"
@@ -39,11 +38,8 @@ type Entry struct {
 
 // part is one item in Zimbra.
 type part struct {
-	label  string
-	master component
-	// shortened is the master without the deleted occurrences that it starts with, if
-	// any. A search without dates finds an item only by its very first occurrence.
-	shortened  *component
+	label      string
+	master     component
 	exceptions []component
 	past       bool // over before the cut
 	tooOld     bool // over before firstDayInZimbra
@@ -93,7 +89,7 @@ func (e *Entry) Parts(uid, stamp string) []zimbraclient.CalendarItem {
 			Task:    e.task,
 			UID:     form.uid,
 			Tags:    e.tags,
-			Default: e.invite(*cmp.Or(part.shortened, &part.master), part.master.details, form),
+			Default: e.invite(part.master, part.master.details, form),
 			Replies: part.master.replies(),
 			Silent:  part.past,
 		}

@@ -58,6 +58,11 @@ var (
 		Summary: "Every occurrence of a series was deleted, which Zimbra does not allow. It arrives as one free appointment on its first date.",
 		Remedy:  "The owner can delete it.",
 	}
+	coincidingOccurrences = finding.Rule{
+		Code: "coinciding-occurrences", Severity: finding.Info,
+		Summary: "An occurrence was moved to the very times of another. It arrives a second longer, or Zimbra would show only one of them.",
+		Remedy:  "Nothing is needed.",
+	}
 	staleException = finding.Rule{
 		Code: "stale-exception", Severity: finding.Changed,
 		Summary: "A series holds the remains of a changed occurrence that it no longer has. Outlook does not show them, and they stay behind.",

@@ -17,6 +17,7 @@ const method = "PUBLISH"
 // invite gives a component in the form that Zimbra stores exactly: as iCalendar
 // where its texts survive that, and else in Zimbra's XML.
 func (e *Entry) invite(c component, series *details, form form) zimbraclient.Invite {
+	c = *cmp.Or(c.inZimbra, &c)
 	invite := zimbraclient.Invite{PartStat: c.ownAnswer.zimbra, Component: c.inZimbrasTerms(form.stamp)}
 	if survivesICalendar(form.uid, invite.Component) {
 		invite.Calendar = c.withFragmentAsBody(form)

@@ -115,7 +115,8 @@ func (s *seriesMapper) part(planned split.Part) (part, error) {
 	until := planned.Pattern.Until
 	result := part{label: planned.Label, master: masterOf(planned), past: until < s.cut, tooOld: until < firstDayInZimbra}
 	if shortened := planned.FromFirstKept(); shortened.Pattern.Start != planned.Pattern.Start {
-		result.shortened = new(masterOf(shortened))
+		// A search without dates finds an item only by its very first occurrence.
+		result.master.inZimbra = new(masterOf(shortened))
 	}
 	for _, exception := range planned.Exceptions {
 		changed, err := s.exception(exception)
@@ -126,5 +127,32 @@ func (s *seriesMapper) part(planned split.Part) (part, error) {
 		result.exceptions = append(result.exceptions, changed)
 		result.past = result.past && recurrence.DateOf(exception.Start) < s.cut
 	}
+	s.keepApart(planned, result.exceptions)
 	return result, nil
+}
+
+// keepApart adds a second to an occurrence that has the very times of another, as
+// Zimbra shows only one of the two (Recurrence.expandInstances). A whole day
+// then has to be one from midnight to midnight.
+func (s *seriesMapper) keepApart(planned split.Part, changed []component) {
+	replaced := map[recurrence.Date]bool{}
+	for _, exception := range planned.Exceptions {
+		replaced[exception.Original] = true
+	}
+	rivals := map[[2]time.Time]time.Duration{}
+	for i, exception := range planned.Exceptions {
+		times, date := [2]time.Time{exception.Start, exception.End}, recurrence.DateOf(exception.Start)
+		regular := [2]time.Time{date.Time().Add(s.series.StartTime), date.Time().Add(s.series.EndTime)}
+		if rivals[times] == 0 && times == regular && planned.Has(date) && !replaced[date] {
+			rivals[times] = time.Second
+		}
+		if extra := rivals[times]; extra > 0 {
+			longer := changed[i]
+			longer.start = s.zone.at(timezone.Instant(s.zone, exception.Start))
+			longer.end = s.zone.at(timezone.Instant(s.zone, exception.End).Add(extra))
+			changed[i].inZimbra = &longer
+			s.found.Add(coincidingOccurrences, "%s", date)
+		}
+		rivals[times] += time.Second
+	}
 }

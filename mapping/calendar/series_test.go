@@ -113,7 +113,7 @@ func TestOccurrencesMovedIntoEachOthersSlots(t *testing.T) {
 	}
 	r := inBerlin(t, item)
 	r.wantStarts(t, "2024-01-01 09:00", "2024-01-08 09:00", "2024-01-15 09:00", "2024-01-15 09:00")
-	r.wantFindings(t, staleException)
+	r.wantFindings(t, staleException, coincidingOccurrences)
 	for i, want := range []struct{ subject, body, file, transparency string }{
 		{"Review", "series", "series.txt", "OPAQUE"}, {"Review", "third", "own.txt", "OPAQUE"},
 		{"Review", "second", "series.txt", "OPAQUE"}, {"Last", "series", "series.txt", "TRANSPARENT"},

@@ -17,7 +17,6 @@ import (
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/testrig"
 	rt "e4l2zimbra/mapi/recurrence/recurrencetest"
-	"e4l2zimbra/mapping/calendar"
 )
 
 const (
@@ -58,7 +57,7 @@ func seriesBag(subject string, blob rt.Blob, allDay bool) *bag.Bag {
 type series struct {
 	blob   rt.Blob
 	allDay bool
-	spans  []calendar.Span
+	spans  []rt.Span
 }
 
 func oldSeries(random *rand.Rand, place *time.Location) (s series) {
@@ -66,13 +65,13 @@ func oldSeries(random *rand.Rand, place *time.Location) (s series) {
 		place = time.UTC
 	}
 	for s.blob.Start.Year() < 1995 || s.blob.Start.After(cut) {
-		s.blob, s.spans = calendar.RandomSeries(random, place, s.allDay)
+		s.blob, s.spans = rt.RandomSeries(random, place, s.allDay)
 	}
 	slices.SortFunc(s.spans, byStart)
 	return s
 }
 
-func byStart(a, b calendar.Span) int { return cmp.Compare(a.Start, b.Start) }
+func byStart(a, b rt.Span) int { return cmp.Compare(a.Start, b.Start) }
 
 // lastDay is as far as Zimbra has to show the series.
 func (s series) lastDay() time.Time {
@@ -88,18 +87,18 @@ func (s series) lastDay() time.Time {
 // check compares the days from one midnight to another.
 func (s series) check(t *testing.T, parts []zimbrasim.CalendarItem, from, to time.Time) {
 	t.Helper()
-	want := slices.DeleteFunc(slices.Clone(s.spans), func(s calendar.Span) bool { return s.End <= from.Unix() || s.Start >= to.Unix() })
+	want := slices.DeleteFunc(slices.Clone(s.spans), func(s rt.Span) bool { return s.End <= from.Unix() || s.Start >= to.Unix() })
 	if s.allDay {
 		// These hours are on the same days in the account's zone, Los Angeles.
 		from, to = from.Add(9*time.Hour), to.Add(6*time.Hour)
 	}
-	var got []calendar.Span
+	var got []rt.Span
 	for _, part := range parts {
 		for _, in := range part.Instances(from, to) {
 			if in.AllDay {
 				in.Start, in.End = inUTC(in.Start), inUTC(in.End)
 			}
-			got = append(got, calendar.Span{Start: in.Start.Unix(), End: in.End.Unix()})
+			got = append(got, rt.Span{Start: in.Start.Unix(), End: in.End.Truncate(time.Minute).Unix()})
 		}
 	}
 	if slices.SortFunc(got, byStart); !slices.Equal(got, want) {
@@ -210,6 +209,19 @@ func TestZimbraKeepsEveryBodyAndFile(t *testing.T) {
 		}
 		if !slices.Equal(got, test.want) {
 			t.Errorf("%s: Zimbra has %.40q, want %.40q", name, got, test.want)
+		}
+	}
+}
+
+func TestOccurrencesWithTheSameTimesAllShow(t *testing.T) {
+	for allDay, length := range map[bool]time.Duration{false: time.Hour, true: day} {
+		blob := rt.Blob{Frequency: rt.Daily, Period: 1440, Start: cut, Count: 3, EndMinute: int(length.Minutes())}
+		for i := range 2 {
+			blob.Exceptions = append(blob.Exceptions, rt.Exception{Original: cut.AddDate(0, 0, i+1), Start: cut, End: cut.Add(length)})
+		}
+		item := migrated(t, time.UTC, seriesBag("Review", blob, allDay))[0]
+		if shown := item.Instances(cut.Add(-day), cut.Add(2*day)); len(shown) != 3 {
+			t.Errorf("all day %v: Zimbra shows %v, want 3 occurrences", allDay, shown)
 		}
 	}
 }

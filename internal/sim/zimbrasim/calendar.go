@@ -122,8 +122,12 @@ func (ci *calendarItem) instances(w window) (instances []instance) {
 	instances = append(instances, slices.DeleteFunc(main.own(w), func(in instance) bool {
 		return main.rule != nil && replaced[key(in.start)]
 	})...)
-	slices.SortStableFunc(instances, func(a, b instance) int { return cmp.Compare(a.start.millis(), b.start.millis()) })
-	return instances
+	order := func(a, b instance) int {
+		return cmp.Or(cmp.Compare(a.start.millis(), b.start.millis()), cmp.Compare(a.end.millis(), b.end.millis()))
+	}
+	slices.SortStableFunc(instances, order)
+	// Of those with the same times, Zimbra shows one.
+	return slices.CompactFunc(instances, func(a, b instance) bool { return order(a, b) == 0 })
 }
 
 func (ci *calendarItem) setInvites(invites []*invite) {

@@ -149,6 +149,10 @@ func (r *rule) cut(first moment) {
 	if !r.until.exists() || r.untilIn(first.zone) > end.millis() {
 		r.until = end
 	}
+	if first.dateOnly {
+		// It becomes a time in UTC, and then loses its time of day (Recurrence.fixupRecurUntil).
+		r.until = parseMoment(time.UnixMilli(min(r.untilIn(first.zone), end.millis())).UTC().Format(dateLayout), nil)
+	}
 }
 
 func (inv *invite) readXMLLists(comp *element) {

@@ -156,6 +156,16 @@ func (p *Part) takeDeleted(deleted []recurrence.Date, seriesStart recurrence.Dat
 	return some
 }
 
+// Has reports whether the pattern has an occurrence on a day that is not deleted.
+func (p Part) Has(day recurrence.Date) bool {
+	_, gone := slices.BinarySearch(p.Deleted, day)
+	return !gone && p.plans(day)
+}
+
+func (p Part) plans(day recurrence.Date) bool {
+	return day >= p.Pattern.Start && day <= p.Pattern.Until && p.Pattern.Includes(day)
+}
+
 func (p Part) firstKept() (_ recurrence.Date, some bool) {
 	for day := range p.Pattern.Dates(p.Pattern.Start) {
 		if _, gone := slices.BinarySearch(p.Deleted, day); !gone {
@@ -189,9 +199,7 @@ func (p *Plan) leadWithCurrent(cut recurrence.Date) {
 // replaces no occurrence goes to the first part, where it is an extra one.
 func (p *Plan) assign(exceptions []recurrence.Exception) {
 	for _, exception := range exceptions {
-		i := slices.IndexFunc(p.Parts, func(part Part) bool {
-			return exception.Original >= part.Pattern.Start && exception.Original <= part.Pattern.Until && part.Pattern.Includes(exception.Original)
-		})
+		i := slices.IndexFunc(p.Parts, func(part Part) bool { return part.plans(exception.Original) })
 		part := &p.Parts[max(i, 0)]
 		part.Exceptions = append(part.Exceptions, exception)
 	}

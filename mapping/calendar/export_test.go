@@ -1,6 +1,0 @@
-package calendar
-
-// For the tests that run whole migrations.
-type Span = span
-
-var RandomSeries = randomSeries
