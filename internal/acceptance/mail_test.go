@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"e4l2zimbra/internal/mapitest"
-	"e4l2zimbra/internal/sim/zimbrasim"
 )
 
 const (
@@ -37,19 +36,19 @@ func checkMIME(t testing.TB, raw []byte, s sample) {
 	}
 }
 
-func checkMessage(t testing.TB, stored zimbrasim.Message, s sample) {
-	checkPlace(t, stored.Item, s.want)
-	checkMIME(t, stored.Bytes(), s)
+func checkMessage(t testing.TB, stored message, s sample) {
+	checkPlace(t, stored.item, s.want)
+	checkMIME(t, stored.raw, s)
 	for letter, set := range wantedFlags(s) {
-		if strings.ContainsRune(stored.Flags, letter) != set {
-			t.Errorf("the flags are %q, want %c: %v", stored.Flags, letter, set)
+		if strings.ContainsRune(stored.flags, letter) != set {
+			t.Errorf("the flags are %q, want %c: %v", stored.flags, letter, set)
 		}
 	}
 	delivered, _ := s.bag.Get(tagDelivered).(time.Time)
 	if s.want.Kind == "journal" {
-		checkDate(t, stored.Date, s.want.Start)
+		checkDate(t, stored.date, s.want.Start)
 	} else {
-		checkDate(t, stored.Date, cmp.Or(delivered, s.want.Sent))
+		checkDate(t, stored.date, cmp.Or(delivered, s.want.Sent))
 	}
 }
 

@@ -1,5 +1,5 @@
-// Package acceptance_test takes real Outlook items the whole way: over SWAP, through
-// the engine, and into the Zimbra simulator or an export.
+// Package acceptance_test takes items the whole way: over SWAP, through the engine or
+// the real program, and into an export, the Zimbra simulator or a real Zimbra.
 package acceptance_test
 
 import (
@@ -61,12 +61,16 @@ func TestSamples(t *testing.T) {
 	}
 }
 
-func serve(t *testing.T, samples []sample, form swapsim.Form) *testrig.Rig {
+func storeOf(samples []sample) *swapsim.Store {
 	store := swapsim.NewMailbox(owner, swapsim.English)
 	for _, s := range samples {
 		store.Put(homes[s.want.Kind].id, s.id, s.bag)
 	}
-	return testrig.New(t, swapsim.Options{Stores: []*swapsim.Store{store}, Form: form}, zimbrasim.Options{})
+	return store
+}
+
+func serve(t *testing.T, samples []sample, form swapsim.Form) *testrig.Rig {
+	return testrig.New(t, swapsim.Options{Stores: []*swapsim.Store{storeOf(samples)}, Form: form}, zimbrasim.Options{})
 }
 
 // loadSamples gives every recorded item, and each message again with each of its body forms alone.

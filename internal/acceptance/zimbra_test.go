@@ -1,7 +1,6 @@
 package acceptance_test
 
 import (
-	"maps"
 	"net/mail"
 	"slices"
 	"testing"
@@ -16,36 +15,49 @@ import (
 
 func migrateAll(t *testing.T, rig *testrig.Rig, samples []sample) sampleCheck {
 	checkCounts(t, rig.Run(migrate.Options{}), samples)
-	mailbox := rig.Zimbra.Mailbox(testrig.Address(owner)).Snapshot()
-	checkQuiet(t, mailbox)
-	messages := byKey(t, mailbox.Messages, func(m zimbrasim.Message) string { return m.Header(stamp.Header) })
-	contacts := byKey(t, mailbox.Contacts, func(c zimbrasim.Contact) string { return c.Attrs[stamp.ContactAttr] })
-	entries := byKey(t, mailbox.CalendarItems, func(c zimbrasim.CalendarItem) string { return c.XProps[stamp.CalendarProperty] })
-	if held := len(messages) + len(contacts) + len(entries); held != len(samples) {
-		t.Errorf("Zimbra holds %d items, want %d", held, len(samples))
+	return checkerOf(t, logIn(t, rig.TargetURL, testrig.Address(owner), zimbrasim.DefaultPassword).readAccount(), samples)
+}
+
+func checkerOf(t *testing.T, found *account, samples []sample) sampleCheck {
+	checkQuiet(t, found)
+	copies := found.byKey(t)
+	if len(copies) != len(samples) {
+		t.Errorf("Zimbra holds %d items, want %d", len(copies), len(samples))
 	}
 	return func(t testing.TB, s sample) {
-		switch key := finding.NewKey(owner, s.id); s.want.Kind {
+		switch held := copies[finding.NewKey(owner, s.id)]; s.want.Kind {
 		case "contact", "distlist":
-			checkContact(t, only(t, contacts[key]), s.want)
+			checkContact(t, only(t, held.contacts), s.want)
 		case "appointment", "task":
-			checkEntry(t, rig, entries[key], s.want)
+			checkEntry(t, held.entries, s.want)
 		default:
-			checkMessage(t, only(t, messages[key]), s)
+			checkMessage(t, only(t, held.messages), s)
 		}
 	}
 }
 
-func byKey[T any](t testing.TB, items []T, stampOf func(T) string) map[finding.Key][]T {
-	grouped := map[finding.Key][]T{}
-	for _, item := range items {
-		mark, ok := stamp.Parse(stampOf(item))
+// byKey divides an account by the source's items.
+func (a *account) byKey(t testing.TB) map[finding.Key]account {
+	divided := map[finding.Key]account{}
+	add := func(it item, put func(*account)) {
+		mark, ok := stamp.Parse(it.stamp)
 		if !ok {
-			t.Errorf("an item has the stamp %q", stampOf(item))
+			t.Errorf("an item in %s has the stamp %q", it.folder, it.stamp)
 		}
-		grouped[mark.Key] = append(grouped[mark.Key], item)
+		held := divided[mark.Key]
+		put(&held)
+		divided[mark.Key] = held
 	}
-	return grouped
+	for _, m := range a.messages {
+		add(m.item, func(held *account) { held.messages = append(held.messages, m) })
+	}
+	for _, c := range a.contacts {
+		add(c.item, func(held *account) { held.contacts = append(held.contacts, c) })
+	}
+	for _, e := range a.entries {
+		add(e.item, func(held *account) { held.entries = append(held.entries, e) })
+	}
+	return divided
 }
 
 func only[T any](t testing.TB, copies []T) T {
@@ -57,34 +69,22 @@ func only[T any](t testing.TB, copies []T) T {
 }
 
 // checkPlace checks what items of all kinds have: a folder and tags.
-func checkPlace(t testing.TB, item zimbrasim.Item, want mapitest.Want) {
+func checkPlace(t testing.TB, it item, want mapitest.Want) {
 	t.Helper()
-	if folder := "/" + homes[want.Kind].name; item.Folder != folder {
-		t.Errorf("it is in %s, want %s", item.Folder, folder)
+	if folder := "/" + homes[want.Kind].name; it.folder != folder {
+		t.Errorf("it is in %s, want %s", it.folder, folder)
 	}
-	if want.Categories != nil && !slices.Equal(slices.Sorted(slices.Values(item.Tags)), slices.Sorted(slices.Values(want.Categories))) {
-		t.Errorf("the tags are %q, want %q", item.Tags, want.Categories)
+	if want.Categories != nil && !slices.Equal(slices.Sorted(slices.Values(it.tags)), slices.Sorted(slices.Values(want.Categories))) {
+		t.Errorf("the tags are %q, want %q", it.tags, want.Categories)
 	}
 }
 
-func checkContact(t testing.TB, stored zimbrasim.Contact, want mapitest.Want) {
-	checkPlace(t, stored.Item, want)
-	contact := &mapitest.Contact{Attrs: stored.Attrs}
-	for _, attr := range slices.Sorted(maps.Keys(stored.Files)) {
-		if attr == "image" {
-			contact.Photo = stored.Files[attr].Bytes()
-		} else {
-			contact.Files = append(contact.Files, fileOf(stored.Files[attr]))
-		}
-	}
-	for _, member := range stored.Members {
-		address, err := mail.ParseAddress(member.Value)
+func checkContact(t testing.TB, stored contact, want mapitest.Want) {
+	checkPlace(t, stored.item, want)
+	for _, member := range stored.members {
+		address, err := mail.ParseAddress(member)
 		must(t, err)
-		contact.Members = append(contact.Members, mapitest.Person{Name: address.Name, Email: address.Address})
+		stored.Members = append(stored.Members, mapitest.Person{Name: address.Name, Email: address.Address})
 	}
-	mapitest.CheckContact(t, contact, want)
-}
-
-func fileOf(file zimbrasim.File) mapitest.MailFile {
-	return mapitest.MailFile{Name: file.Name, MediaType: file.MediaType, Data: file.Bytes()}
+	mapitest.CheckContact(t, &stored.Contact, want)
 }

@@ -150,4 +150,3 @@ func (m *Mailbox) holdingFor(item *checkpoint.Item) *folders.Target {
 	}
 	return m.plan.Holding(target.ViewOf(item.Kind))
 }
-
