@@ -1,8 +1,10 @@
 package deliver
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/finding"
@@ -39,6 +41,12 @@ func (m *Mailbox) review(ctx context.Context, load *cargo) (send bool, err error
 		return false, err
 	}
 	obstacle := m.obstacleToUpdate(load)
+	if obstacle == nil && load.Entry != nil {
+		if err := m.readReplies(ctx, load); err != nil {
+			return false, err
+		}
+		obstacle = m.organizerInTheWay(load)
+	}
 	switch remarks := m.withRemarks(nil, had); {
 	case obstacle == nil:
 		return true, m.prepareUpdate(ctx, load, want)
@@ -67,6 +75,23 @@ func (m *Mailbox) obstacleToUpdate(load *cargo) *finding.Finding {
 	default:
 		return nil
 	}
+}
+
+var otherOrganizer = finding.Rule{Code: "organizer-changed", Severity: finding.Changed,
+	Summary: "A meeting has another organizer now. Zimbra does not allow that change, so the old version was kept.",
+	Remedy:  "To get the new version, delete the item in Zimbra, empty the Trash, and run `e4l2zimbra migrate --resend-removed`."}
+
+// organizerInTheWay follows CalendarItem.organizerChangeCheck, which lets only the owner come and go.
+func (m *Mailbox) organizerInTheWay(load *cargo) *finding.Finding {
+	stored := load.answered[load.revision.had.Copies[0].ID]
+	if stored == nil {
+		return nil
+	}
+	was, is := stored.Default.Organizer.Address, load.Parts()[0].Default.Component.Organizer.Address
+	if strings.EqualFold(cmp.Or(was, m.job.Target), cmp.Or(is, m.job.Target)) {
+		return nil
+	}
+	return new(otherOrganizer.With("Zimbra id %d", stored.ID))
 }
 
 // withRemarks adds to the mapping's findings what delivery once had to say.
@@ -105,9 +130,8 @@ func (m *Mailbox) prepareUpdate(ctx context.Context, load *cargo, had *checkpoin
 	if had.Digest != incomplete {
 		load.outcome = report.Updated
 	}
-	load.guard.ContentOnly = true
-	for _, held := range had.Copies {
-		load.guard.Token = max(load.guard.Token, held.Rev)
+	if load.Entry == nil {
+		load.guard = zimbraclient.Guard{Token: had.Copies[0].Rev, ContentOnly: true}
 	}
 	switch {
 	case load.Message != nil:
@@ -125,7 +149,6 @@ func (m *Mailbox) prepareUpdate(ctx context.Context, load *cargo, had *checkpoin
 		if len(load.current) == 0 {
 			load.current = nil
 		}
-		return m.readReplies(ctx, load)
 	}
 	return nil
 }

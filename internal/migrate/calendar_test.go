@@ -13,6 +13,8 @@ import (
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/deliver"
+	"e4l2zimbra/internal/migrate"
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/internal/sim/bag"
 	"e4l2zimbra/internal/sim/company"
@@ -144,4 +146,19 @@ func TestGranteesSeeNoTagsOfPrivateItems(t *testing.T) {
 	equal(t, "private tags", len(private.Tags), 0)
 	equal(t, "the notes have them", bytes.HasSuffix([]byte(private.Description), []byte("Categories: Doctor")), true)
 	equal(t, "public tags", only(t, s.calendarItems("public")).Tags, []string{"Sales"})
+}
+
+func TestAnotherOrganizerIsAConflictWithARemedy(t *testing.T) {
+	s := newScene(t)
+	meeting := titled(s.make.Attend(company.NewBuilder(1, company.Bernd).Meeting(company.Anna)), "meeting")
+	id := s.store.Add(swapsim.Calendar, meeting)
+	s.Migrate()
+	changed := meeting.Clone()
+	changed.Recipients = company.NewBuilder(1, company.Clara).Meeting(company.Anna).Recipients
+	s.store.Put(swapsim.Calendar, id, changed)
+	equal(t, "findings", testrig.Findings(s.Migrate(), "organizer-changed"), 1)
+
+	must(t, s.anna.Delete(only(t, s.calendarItems("meeting")).ID))
+	s.Run(migrate.Options{Options: deliver.Options{ResendRemoved: true}})
+	equal(t, "organizer", only(t, s.calendarItems("meeting")).Organizer.Address, company.Clara.Address)
 }
