@@ -17,6 +17,8 @@ type Item struct {
 	CodePage int
 	// SiteCodePage serves text whose bytes are impossible under their label.
 	SiteCodePage int
+	// Spool takes what a mapping unpacks from the item. Where it is nil, memory does.
+	Spool Spool
 	// Folded lists the server's own keys, which Props leaves out.
 	Folded []finding.PropertyFate
 	// Findings tells what could not be read.

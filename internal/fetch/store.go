@@ -118,6 +118,8 @@ func (s *Store) fetch(ctx context.Context, object string) (Item, error) {
 		values.close()
 		return Item{}, err
 	}
+	values.pace = func(int) error { return nil } // what the mapping unpacks costs the source nothing
+	item.UseSpool(values)
 	return Item{item, took, sync.OnceFunc(func() {
 		values.close()
 		source.budget.Release(weight)

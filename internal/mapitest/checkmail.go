@@ -222,13 +222,17 @@ func (c *mailCheck) attachments(wants []Attachment) {
 	}
 }
 
+// heldByObject names the file in each recorded OLE object, whose want has only the object's label.
+var heldByObject = map[string]string{"OLE Package": "Attach.txt"}
+
 func (c *mailCheck) file(got MailFile, want Attachment) {
 	if want.Embedded == nil {
+		if want.OLE != nil && *want.OLE {
+			want.Name = cmp.Or(heldByObject[want.Name], "what "+want.Name+" holds")
+		}
 		c.equal("attachment name", got.Name, want.Name)
 		c.digest(got.Name, got.Data, want.Digest)
-		if want.OLE != nil && *want.OLE != (got.MediaType == "application/octet-stream" && len(got.Data) > 0) {
-			c.fault("%q is %s of %d bytes, want an OLE object: %v", got.Name, got.MediaType, len(got.Data), *want.OLE)
-		}
+		c.equal("the type of "+got.Name, got.MediaType, want.ContentType)
 		c.equal("content id of "+got.Name, got.ContentID, want.ContentID)
 		return
 	}

@@ -4,7 +4,6 @@ package mapitest
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -65,8 +64,17 @@ type loader struct {
 }
 
 func (l loader) item(recorded bag) *mapi.Item {
-	l.codePage = cmp.Or(l.ownCodePage(recorded), l.codePage)
-	item := &mapi.Item{Props: l.props(recorded), CodePage: l.codePage}
+	number := func(id pid.ID) int {
+		if raw, ok := recorded.Props[fmt.Sprintf("0x%04X0003", id.Number)]; ok {
+			return decode[int](l.t, raw)
+		}
+		return 0
+	}
+	labels := codepage.Labels{
+		Message: number(pid.MessageCodePage), Internet: number(pid.InternetCodePage), Locale: number(pid.MessageLocaleID), Site: l.codePage,
+	}
+	l.codePage, _ = labels.Text()
+	item := &mapi.Item{Props: l.props(recorded), CodePage: l.codePage, SiteCodePage: labels.Site}
 	for _, recipient := range recorded.Recipients {
 		item.Recipients = append(item.Recipients, l.props(recipient))
 	}
@@ -76,36 +84,17 @@ func (l loader) item(recorded bag) *mapi.Item {
 	return item
 }
 
-// ownCodePage gives the code page that an item states for its 8-bit text, or 0.
-func (l loader) ownCodePage(recorded bag) int {
-	number := func(id pid.ID) int {
-		raw, ok := recorded.Props[fmt.Sprintf("0x%04X0003", id.Number)]
-		if !ok {
-			return 0
-		}
-		return decode[int](l.t, raw)
-	}
-	if stated := number(pid.MessageCodePage); stated != 0 && stated != 1200 {
-		return stated
-	}
-	if locale := number(pid.MessageLocaleID); locale != 0 {
-		return codepage.ForLocale(locale)
-	}
-	return 0
-}
-
 func (l loader) attachment(recorded bag) mapi.Attachment {
 	attachment := mapi.Attachment{Props: l.props(recorded)}
 	if recorded.Embedded != nil {
 		attachment.Embedded = l.item(*recorded.Embedded)
 	}
 	if recorded.Storage != nil {
-		// The recording lacks the container of an OLE object, so its streams stand in.
-		var data []byte
-		for _, name := range slices.Sorted(maps.Keys(recorded.Storage)) {
-			data = append(data, recorded.Storage[name].Base64...)
+		streams := map[string][]byte{}
+		for name, stream := range recorded.Storage {
+			streams[name] = stream.Base64
 		}
-		attachment.Props[pid.AttachData] = mapi.BlobOf(data)
+		attachment.Props[pid.AttachData] = mapi.BlobOf(CompoundFile(l.t, streams))
 	}
 	return attachment
 }

@@ -22,7 +22,17 @@ type Sample struct {
 // appointment, task, contact, distlist, note, journal), or of all kinds.
 func Samples(t testing.TB, kinds ...string) []Sample {
 	t.Helper()
-	dir := shareddata.Dir(t, "outlook")
+	return samplesIn(t, shareddata.Dir(t, "outlook"), kinds)
+}
+
+// Faults lists small mails, each of a kind that converters get wrong.
+func Faults(t testing.TB) []Sample {
+	t.Helper()
+	return samplesIn(t, shareddata.Dir(t, "faults"), nil)
+}
+
+func samplesIn(t testing.TB, dir string, kinds []string) []Sample {
+	t.Helper()
 	if len(kinds) == 0 {
 		kinds = []string{"*"}
 	}

@@ -19,6 +19,7 @@ func (p *parser) text(text []byte) {
 	if bytes.IndexByte(text, 0) >= 0 {
 		text = bytes.ReplaceAll(text, []byte{0}, nil)
 	}
+	p.field.hasResult = p.field.hasResult || p.destination == p.field.destination && len(text) > 0
 	switch p.destination {
 	case toFontTable:
 		p.fontName(text)
@@ -28,6 +29,8 @@ func (p *parser) text(text []byte) {
 		p.field.instruction = appendUpTo(p.field.instruction, text, maxInstruction)
 	case toListMarker:
 		p.marker = appendUpTo(p.marker, text, maxMarker)
+	case toFormChoice:
+		p.field.chosen = appendUpTo(p.field.chosen, text, maxInstruction)
 	case toBody, toHTMLTag:
 		if len(text) > 0 && p.visible() {
 			p.show(text)
@@ -65,10 +68,17 @@ func (p *parser) show(text []byte) {
 		p.field.shown = appendUpTo(p.field.shown, text, maxInstruction)
 	}
 	p.plain.text(text)
-	p.render(text)
+	if p.options.ByPosition {
+		p.renderAtPositions(text)
+	} else {
+		p.render(text)
+	}
 }
 
 func (p *parser) render(text []byte) {
+	if len(text) == 0 {
+		return
+	}
 	look := p.style
 	look.font = p.currentFont()
 	p.html.text(text, run{look, p.link}, p.paragraph)
@@ -91,9 +101,15 @@ func (p *parser) noteFormatting() {
 	if p.firstSize == 0 {
 		p.firstSize = p.style.halfPoints
 	}
-	if p.style != (style{font: p.style.font, halfPoints: p.firstSize}) || p.link != "" || p.paragraph.align != "" {
+	if p.style != (style{font: p.style.font, halfPoints: p.firstSize}) || p.link != "" || p.paragraph.align != "" || p.needsItsFont() {
 		p.formatted()
 	}
+}
+
+// needsItsFont reports whether the text is in a symbol font that has no full table.
+func (p *parser) needsItsFont() bool {
+	font := p.currentFont()
+	return font != nil && font.symbolic && !font.symbols.isConverted()
 }
 
 func (p *parser) formatted() { p.info.Formatted = p.info.Origin == Native }
@@ -108,6 +124,7 @@ func (p *parser) boundary(end boundary) {
 			p.formatted()
 		}
 		p.showMarker()
+		p.passPosition()
 		p.plain.boundary(end)
 		p.html.boundary(end, p.paragraph)
 	}
@@ -119,25 +136,6 @@ func (p *parser) htmlTag() {
 	} else {
 		p.lexer.skipGroup()
 	}
-}
-
-func (p *parser) picture() {
-	if p.info.Origin == Native && p.visible() {
-		p.info.Pictures++
-		p.formatted()
-	}
-	p.lexer.skipGroup()
-}
-
-// placeholder names the attachment where Outlook shows its icon. Plain text has
-// only the blank that follows the control word, as in Outlook.
-func (p *parser) placeholder() {
-	if p.info.Origin == Native && p.attachment < len(p.options.Attachments) {
-		if name := p.options.Attachments[p.attachment]; name != "" {
-			p.render([]byte("[" + name + "]"))
-		}
-	}
-	p.attachment++
 }
 
 // plainWriter lays a document out as text, with tabs between a row's cells.

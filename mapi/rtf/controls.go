@@ -61,15 +61,27 @@ var controls = map[string]action{
 	"nestrow":  breakAt(lineEnd),
 
 	// Groups with text of their own. The row's end is inside \nesttableprops.
-	"field":          func(p *parser) { p.field.instruction = p.field.instruction[:0] },
-	"fldinst":        sendTo(toFieldInstruction),
-	"fldrslt":        (*parser).fieldResult,
-	"shpinst":        sendTo(toNowhere),
-	"shptxt":         sendTo(toBody),
-	"footnote":       func(p *parser) { p.text([]byte(" ")) },
-	"nesttableprops": func(*parser) {},
-	"pict":           (*parser).picture,
-	"shppict":        (*parser).picture,
+	"field":    (*parser).beginField,
+	"fldinst":  sendTo(toFieldInstruction),
+	"fldrslt":  (*parser).fieldResult,
+	"shpinst":  sendTo(toShape),
+	"shptxt":   sendTo(toBody),
+	"footnote": func(p *parser) { p.text([]byte(" ")) },
+	"upr":      func(p *parser) { p.lexer.skipNextGroup() }, // its Unicode twin follows
+
+	// Form fields.
+	"ffres":    func(p *parser) { p.field.choose(p.lexer.param) },
+	"ffdefres": func(p *parser) { p.field.chooseByDefault(p.lexer.param) },
+	"ffl":      (*parser).formChoice,
+
+	// Pictures and objects.
+	"pict":      (*parser).picture,
+	"sp":        (*parser).shapeProperty,
+	"object":    func(p *parser) { p.object = object{} },
+	"objw":      func(p *parser) { p.object.width = p.lexer.param },
+	"objscalex": func(p *parser) { p.object.scale = p.lexer.param },
+	"objdata":   (*parser).objectData,
+	"result":    (*parser).objectResult,
 }
 
 // characters are the control words and symbols that stand for text.
@@ -94,10 +106,12 @@ func init() {
 	family("ul uld uldash uldashd uldashdd uldb ulth ulw ulwave", func(p *parser) { p.style.underline = p.switchedOn() })
 	family("strike striked", func(p *parser) { p.style.strike = p.switchedOn() })
 	family("highlight cb chcbpat", func(p *parser) { p.style.background = p.colorOtherThan(white) })
+	// These groups are read despite their \*.
+	family("nesttableprops shppict ud formfield", func(*parser) {})
 	// These groups hold no text of the body, and may lack the \* that says so.
 	family("stylesheet info filetbl listtable listoverridetable revtbl rsidtbl generator "+
 		"header headerl headerr headerf footer footerl footerr footerf ftnsep ftnsepc aftnsep aftnsepc "+
-		"pn pnseclvl pntxta pntxtb xe tc txe nonshppict nonesttables shprslt sp objdata objclass mmathPr",
+		"pn pnseclvl pntxta pntxtb xe tc txe nonshppict nonesttables shprslt objclass mmathPr",
 		func(p *parser) { p.lexer.skipGroup() })
 }
 

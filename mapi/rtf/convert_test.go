@@ -87,7 +87,6 @@ func TestFormattingWorthKeeping(t *testing.T) {
 		`\fs20 a\fs40 b`:           true,
 		`\highlight2 a`:            true,
 		`a\super 2`:                true,
-		`{\*\shppict{\pict 00}}`:   true,
 	} {
 		if _, _, info, _ := convert(native(content)); info.Formatted != want {
 			t.Errorf("%s: want %t", content, want)

@@ -1,15 +1,15 @@
 package rtf
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
+	"io"
 	"slices"
-	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 
 	"e4l2zimbra/mapi/codepage"
 )
@@ -27,10 +27,10 @@ type decoder struct {
 }
 
 func (p *parser) setCodePage(codePage int) {
-	switch codePage {
-	case 0, codepage.UTF16LE, codepage.UTF16BE: // cannot describe RTF's bytes
-	case 50220, 50221, 50222, 50225, 52936: // name the mail's 7-bit transfer form
-		p.codePage = codepage.ANSI(codePage)
+	switch {
+	case codePage == 0, codePage == codepage.UTF16LE, codePage == codepage.UTF16BE: // cannot describe RTF's bytes
+	case codepage.Stateful(codePage): // names the mail's 7-bit transfer form
+		p.codePage = cmp.Or(codepage.ANSI(codePage), p.codePage)
 	default:
 		p.codePage = codePage
 	}
@@ -57,33 +57,60 @@ func (p *parser) decodePending(complete bool) {
 	case p.showsSymbols(font):
 		p.decoded = p.decoded[:0]
 		for _, b := range p.pending {
-			p.decoded = utf8.AppendRune(p.decoded, font.symbol(b))
+			p.decoded = utf8.AppendRune(p.decoded, font.symbols.character(b))
 		}
 		p.text(p.decoded)
 	case isASCII(p.pending):
 		p.text(p.pending)
 	default:
-		room := len(p.pending) * utf8.UTFMax
-		p.decoded = slices.Grow(p.decoded[:0], room)[:room]
-		// Decoders replace what is invalid, so the only error is half a character.
-		var n int
-		n, used, _ = p.encodingOf(font).NewDecoder().Transform(p.decoded, p.pending, complete)
-		p.text(p.decoded[:n])
+		used = p.decodeIn(font, complete)
+		p.text(p.decoded)
 	}
 	p.pending = p.pending[:copy(p.pending, p.pending[used:])]
 }
 
-func (p *parser) encodingOf(font *font) encoding.Encoding {
-	codePage := p.codePage
+// decodeIn reads the pending bytes in the first code page under which they are possible.
+func (p *parser) decodeIn(font *font, complete bool) (used int) {
+	labels := []int{p.codePage, p.options.CodePage, p.options.SiteCodePage}
+	var own int
 	if font != nil {
-		codePage = cmp.Or(font.codePage, codePage)
+		own = font.codePage
 	}
-	found, ok := codepage.Encoding(codePage)
-	if !ok {
+	// Exchange writes UTF-8 whatever a font says, and other writers only name it.
+	label := cmp.Or(own, p.codePage)
+	if p.codePage == codepage.UTF8 {
+		label, labels[0] = codepage.UTF8, own
+	}
+	charset := p.encodingOf(label)
+	used = p.transform(charset, complete)
+	if !codepage.Doubtful(p.decoded) {
+		return used
+	}
+	var others []encoding.Encoding
+	for _, codePage := range labels {
+		other, _ := codepage.Encoding(codePage)
+		others = append(others, other)
+	}
+	charset, asLabelled := codepage.Choose(func() io.Reader { return bytes.NewReader(p.pending[:used]) }, charset, others...)
+	byFont := own != 0 && own != label && charset == others[0]
+	p.info.Mislabelled = p.info.Mislabelled || !asLabelled && !byFont && p.destination != toFontTable
+	return p.transform(charset, complete)
+}
+
+func (p *parser) transform(charset encoding.Encoding, complete bool) (used int) {
+	room := (len(p.pending) + 2) * utf8.UTFMax
+	p.decoded = slices.Grow(p.decoded[:0], room)[:room]
+	// Decoders replace what is invalid, so the only error is half a character.
+	n, used, _ := charset.NewDecoder().Transform(p.decoded, p.pending, complete)
+	p.decoded = p.decoded[:n]
+	return used
+}
+
+func (p *parser) encodingOf(codePage int) encoding.Encoding {
+	if _, known := codepage.Encoding(codePage); !known {
 		p.damaged(Damage(fmt.Sprintf("its code page %d is unknown", codePage)))
-		return charmap.Windows1252
 	}
-	return found
+	return codepage.EncodingOrWestern(codePage)
 }
 
 func isASCII(text []byte) bool {
@@ -110,7 +137,7 @@ func (p *parser) unicode() {
 	case utf16.IsSurrogate(char):
 		char = utf16.DecodeRune(high, char)
 	case char>>8 == 0xF0 && p.showsSymbols(font): // where Windows puts a symbol font
-		char = font.symbol(byte(char))
+		char = font.symbols.character(byte(char))
 	}
 	p.decoded = utf8.AppendRune(p.decoded[:0], char)
 	p.text(p.decoded)
@@ -118,29 +145,6 @@ func (p *parser) unicode() {
 
 // showsSymbols is false for wrapped HTML, which names its own fonts.
 func (p *parser) showsSymbols(font *font) bool {
-	return font != nil && font.symbolic && p.info.Origin == Native &&
+	return font != nil && font.symbolic && p.info.Origin != FromHTML &&
 		(p.destination == toBody || p.destination == toListMarker)
-}
-
-// The symbols that Outlook's bullets and automatic corrections use.
-var (
-	wingdings = map[byte]rune{
-		'J': '☺', 'K': '😐', 'L': '☹', '(': '☎', '*': '✉', 'l': '●', 'n': '■', 'q': '❑', 'v': '❖',
-		0xA7: '▪', 0xD8: '➢', 0xDF: '←', 0xE0: '→', 0xE7: '⬅', 0xE8: '➔', 0xF0: '⇨', 0xF3: '⇔', 0xFB: '✗', 0xFC: '✓',
-	}
-	symbols = map[byte]rune{
-		0xA3: '≤', 0xA5: '∞', 0xA8: '♦', 0xAC: '←', 0xAE: '→', 0xB3: '≥', 0xB4: '×', 0xB7: '•', 0xB8: '÷',
-		0xB9: '≠', 0xBB: '≈', 0xD2: '®', 0xD3: '©', 0xD4: '™', 0xDE: '⇒',
-	}
-	greek = []rune("ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ") // from 'A' on
-)
-
-func (f *font) symbol(b byte) rune {
-	switch name := strings.TrimSpace(f.name); {
-	case name == "Wingdings":
-		return cmp.Or(wingdings[b], rune(b))
-	case name == "Symbol" && b >= 'A' && b <= 'z':
-		return greek[b-'A']
-	}
-	return cmp.Or(symbols[b], rune(b))
 }

@@ -52,6 +52,13 @@ func (w *htmlWriter) text(text []byte, look run, layout paragraph) {
 	w.out.putBytes(text[start:])
 }
 
+// markup adds an element to the line.
+func (w *htmlWriter) markup(element string, look run, layout paragraph) {
+	w.text(nil, look, layout)
+	w.out.put(element)
+	w.lineHasText, w.afterSpace = true, false
+}
+
 func (w *htmlWriter) entity(b byte) string {
 	switch b {
 	case '<':
@@ -192,7 +199,7 @@ func styleAttribute(rules []string) string {
 }
 
 func (s style) css() (rules []string) {
-	if s.font != nil && !s.font.symbolic && isPlainName(s.font.name) {
+	if s.font != nil && !s.font.symbols.isConverted() && isPlainName(s.font.name) {
 		rules = append(rules, "font-family:'"+s.font.name+"'")
 	}
 	if s.halfPoints > 0 {

@@ -37,6 +37,7 @@ type lexer struct {
 	data     []byte
 	param    int
 	hasParam bool
+	binary   int // how many raw bytes are left of a \bin
 
 	hexByte [1]byte
 	buffer  [8192]byte
@@ -66,6 +67,7 @@ func (l *lexer) take(n int) []byte {
 }
 
 func (l *lexer) next() tokenKind {
+	l.discardBinary()
 	for l.fill() {
 		if n := literalLength(l.rest); n > 0 {
 			l.data = l.take(n)
@@ -127,8 +129,7 @@ func (l *lexer) word() {
 		l.take(1)
 	}
 	if string(l.data) == "bin" {
-		l.discard(l.param)
-		l.data = l.data[:0] // the buffer has moved on
+		l.binary = max(l.param, 0)
 	}
 }
 
@@ -146,15 +147,28 @@ func (l *lexer) number() {
 	l.param, l.hasParam = sign*l.param, n > 0
 }
 
-func (l *lexer) discard(n int) {
-	for n > 0 && l.fill() {
-		n -= len(l.take(min(n, len(l.rest))))
+func (l *lexer) discardBinary() {
+	for l.binary > 0 && l.fill() {
+		l.binary -= len(l.take(min(l.binary, len(l.rest))))
+	}
+}
+
+// skipNextGroup passes over a whole group, if one comes next.
+func (l *lexer) skipNextGroup() {
+	for l.fill() && (l.rest[0] == '\r' || l.rest[0] == '\n') {
+		l.take(1)
+	}
+	if l.fill() && l.rest[0] == '{' {
+		l.take(1)
+		l.skipGroup()
+		l.take(min(1, len(l.rest)))
 	}
 }
 
 // skipGroup passes over the rest of the current group, up to its closing brace.
 // Most of what Word writes is skipped, so only braces and \bin are looked at.
 func (l *lexer) skipGroup() {
+	l.discardBinary()
 	for depth := 0; l.fill(); {
 		switch rest := l.rest; {
 		case rest[0] == '}' && depth == 0:
@@ -167,6 +181,7 @@ func (l *lexer) skipGroup() {
 			l.take(1)
 		case bytes.HasPrefix(rest, []byte(`\bin`)):
 			l.next()
+			l.discardBinary()
 		case rest[0] == '\\':
 			l.take(min(2, len(rest)))
 		default:

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"io"
+	"slices"
 
 	"e4l2zimbra/mapi/codepage"
 )
@@ -16,12 +17,14 @@ type destination uint8
 
 const (
 	toBody destination = iota
-	toNowhere
+	toShape
+	toShapePicture
 	toHTMLTag
 	toFontTable
 	toColorTable
 	toFieldInstruction
 	toListMarker
+	toFormChoice
 )
 
 // state is all that a group inherits and that its end restores.
@@ -30,6 +33,8 @@ type state struct {
 	rtfOnly     bool // between \htmlrtf and \htmlrtf0
 	fallback    int  // how many characters follow each \u for older readers
 	link        string
+	fieldDepth  int  // of the innermost field's group
+	inResult    bool // of an object
 	style       style
 	paragraph   paragraph
 }
@@ -63,17 +68,19 @@ type parser struct {
 
 	tables
 	decoder
-	field      field
-	marker     []byte // of the list item that is about to start
-	firstSize  int    // of the first visible text
-	plain      plainWriter
-	html       htmlWriter
-	bodyBegun  bool
-	attachment int // how many placeholders have been seen
+	field     field
+	marker    []byte // of the list item that is about to start
+	firstSize int    // of the first visible text
+	plain     plainWriter
+	html      htmlWriter
+	bodyBegun bool
+	object    object
+	unplaced  []Figure // the attachments that are still to be shown
+	position  int64    // in the text, where attachments go by that
 }
 
 func newParser(document io.Reader, options Options) *parser {
-	p := &parser{options: options, state: state{fallback: 1}}
+	p := &parser{options: options, state: state{fallback: 1}, unplaced: options.Attachments}
 	p.lexer.source = document
 	p.plain.out.w, p.html.out.w = options.Text, options.HTML
 	p.codePage = cmp.Or(options.CodePage, codepage.Western)
@@ -106,6 +113,7 @@ func (p *parser) parse() {
 		}
 	}
 	p.flushText()
+	p.showLastPictures()
 	p.html.end()
 }
 
@@ -149,6 +157,9 @@ func (p *parser) closeGroup() {
 		p.tooDeep--
 	case len(p.stack) > 1:
 		outer := p.stack[len(p.stack)-1]
+		if p.fieldDepth == len(p.stack) {
+			p.endField()
+		}
 		if p.link != "" && outer.link == "" {
 			p.endLink()
 		}
@@ -166,7 +177,7 @@ func (p *parser) setOrigin(origin Origin) {
 		return
 	}
 	p.info.Origin = origin
-	if origin == FromText {
+	if origin == FromText && !slices.ContainsFunc(p.unplaced, func(f Figure) bool { return f.URL != "" }) {
 		p.html.out.w = nil
 	}
 	p.done = origin == FromHTML && p.options.HTML == nil

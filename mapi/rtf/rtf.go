@@ -32,12 +32,18 @@ type Options struct {
 	// Text, unless nil, gets the text of a Native or FromText document.
 	Text io.Writer
 	// HTML, unless nil, gets the original of a FromHTML document, or a rendering
-	// of a Native one. If it is nil, only the start of a FromHTML one is read.
+	// of a Native one, or of a FromText one with a picture.
+	// If it is nil, only the start of a FromHTML one is read.
 	HTML io.Writer
-	// CodePage serves a document that names none.
-	CodePage int
-	// Attachments names the files that the document's placeholders stand for, in order.
-	Attachments []string
+	// CodePage serves a document that names none, and with SiteCodePage text
+	// whose bytes are impossible in the one that it names.
+	CodePage, SiteCodePage int
+	// Attachments are the files that the document's placeholders stand for, in order.
+	Attachments []Figure
+	// ByPosition places them by their positions, in a document that has no placeholders.
+	ByPosition bool
+	// Embed, unless nil, takes each picture and object, and says how it is shown.
+	Embed func(Embedded) Figure
 }
 
 // Info describes a document.
@@ -46,10 +52,14 @@ type Info struct {
 	Size   int64 // of the RTF that was read
 	// HasContent is false where there is nothing but white space.
 	HasContent bool
-	// Formatted is set where a Native document shows more than its text does.
+	// Formatted is set where a Native document shows more than its text and figures do.
 	Formatted bool
-	// Pictures counts the pictures in a Native document, which are not rendered.
-	Pictures int
+	// Pictures counts the pictures in the rendering, and Embedded the figures that Embed gave.
+	Pictures, Embedded int
+	// Placeholders counts the marks where attachments stood.
+	Placeholders int
+	// Mislabelled is set where some text had bytes that its code page lacks.
+	Mislabelled bool
 }
 
 // Convert reads an uncompressed document. An error is a Damage, or else comes

@@ -26,6 +26,7 @@ type font struct {
 	named    bool // the name has ended
 	codePage int  // 0 for the document's
 	symbolic bool
+	symbols  symbolFont
 }
 
 // color is 0xRRGGBB with the bit colorSet, or 0 for the reader's own choice.
@@ -80,6 +81,8 @@ func (t *tables) fontName(text []byte) {
 	if f := t.newFont; f != nil && !f.named && len(f.name)+len(text) <= maxFontName {
 		text, _, f.named = bytes.Cut(text, []byte(";"))
 		f.name += string(text)
+		f.symbols = symbolsOf(f.name)
+		f.symbolic = f.symbolic || f.named && f.symbols != nil && f.codePage == 0
 	}
 }
 

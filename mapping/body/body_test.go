@@ -39,7 +39,7 @@ func stored(document string) mapi.Blob {
 
 func read(props mapi.Props) (Body, finding.List) {
 	var found finding.List
-	return Read(&mapi.Item{Props: props, CodePage: 1250}, &found), found
+	return Read(&mapi.Item{Props: props, CodePage: 1250, SiteCodePage: 1252}, Figures{}, &found), found
 }
 
 func TestChoice(t *testing.T) {
@@ -88,26 +88,6 @@ func TestHTMLInAnUnknownCodePageIsReported(t *testing.T) {
 		if _, found := read(mapi.Props{pid.HTML: blob("Gr+APwA3w-e"), pid.InternetCodePage: codePage}); found.Has(unknownCodePage) != want {
 			t.Errorf("code page %d: %v", codePage, found)
 		}
-	}
-}
-
-func TestPicturesAreReported(t *testing.T) {
-	b, found := read(mapi.Props{pid.RTFCompressed: stored(`{\rtf1{\pict\pngblip 8950}}`)})
-	if b.RTF.Write == nil || !found.Has(rtfPictures) {
-		t.Errorf("findings %v", found)
-	}
-}
-
-func TestAttachmentsAreNamedInPlace(t *testing.T) {
-	at := func(position int64, name string) mapi.Attachment {
-		return mapi.Attachment{Props: mapi.Props{pid.RenderingPosition: position, pid.AttachLongFilename: name}}
-	}
-	b := Read(&mapi.Item{
-		Props:       mapi.Props{pid.RTFCompressed: stored(`{\rtf1\b new\objattph\'20old\objattph\'20}`)},
-		Attachments: []mapi.Attachment{at(9, "b"), at(-1, "c"), at(3, "<a>")},
-	}, new(finding.List))
-	if html := contents(t, b.HTML); !strings.Contains(html, "new[&lt;a&gt;] old[b] ") {
-		t.Errorf("got %q", html)
 	}
 }
 

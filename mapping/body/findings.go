@@ -13,9 +13,4 @@ var (
 		Summary: "The HTML text is in a code page that cannot be converted. Letters outside ASCII may be garbled.",
 		Remedy:  "Look at the item in Zimbra. If its text is unreadable, copy it from Outlook.",
 	}
-	rtfPictures = finding.Rule{
-		Code: "rtf-pictures", Severity: finding.Changed,
-		Summary: "The formatted text holds pictures that Zimbra cannot show in place.",
-		Remedy:  "Open the attached RTF file in a word processor to see them.",
-	}
 )

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 
+	"e4l2zimbra/mapi/codepage"
 	"e4l2zimbra/zimbraclient"
 )
 
@@ -12,13 +13,15 @@ const maxKept = 256 << 10
 
 // keeper measures a converted body, and keeps it if it is small.
 type keeper struct {
-	kept    bytes.Buffer
-	size    int64
-	hasText bool // anything but white space
+	kept     bytes.Buffer
+	size     int64
+	hasText  bool // anything but white space
+	doubtful bool // see codepage.Doubtful
 }
 
 func (k *keeper) Write(p []byte) (int, error) {
 	k.hasText = k.hasText || len(bytes.TrimSpace(p)) > 0
+	k.doubtful = k.doubtful || codepage.Doubtful(p)
 	if k.size += int64(len(p)); k.size <= maxKept {
 		return k.kept.Write(p)
 	}
@@ -47,8 +50,11 @@ func (k *keeper) content(again func(io.Writer) error) zimbraclient.Content {
 
 // converted runs a conversion once. A body of white space counts as absent.
 func converted(convert func(io.Writer) error) zimbraclient.Content {
-	var k keeper
-	if err := convert(&k); err != nil {
+	return new(keeper).convert(convert)
+}
+
+func (k *keeper) convert(convert func(io.Writer) error) zimbraclient.Content {
+	if err := convert(k); err != nil {
 		return failing(err)
 	}
 	if !k.hasText {

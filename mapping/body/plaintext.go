@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"e4l2zimbra/zimbraclient"
 )
 
 // PlainText gives the body as text of at most limit bytes, with LF line ends
@@ -19,17 +21,22 @@ func (b Body) PlainText(limit int) (text string, cut bool, err error) {
 	case b.Text.Write != nil:
 		err = b.Text.Write(out)
 	case b.HTML.Write != nil:
-		page := &pageText{out: out}
-		if err = eachToken(b.HTML, page.visit); err == nil {
-			page.endLine()
-			err = page.err
-		}
+		err = writePageText(out, b.HTML)
 	}
 	if cut = errors.Is(err, errFull); err != nil && !cut {
 		return "", false, err
 	}
 	// The cut may have split a character.
 	return strings.TrimRightFunc(strings.ToValidUTF8(out.text.String(), ""), unicode.IsSpace), cut, nil
+}
+
+func writePageText(w io.Writer, markup zimbraclient.Content) error {
+	page := &pageText{out: w}
+	if err := eachToken(markup, page.visit); err != nil {
+		return err
+	}
+	page.endLine()
+	return page.err
 }
 
 var errFull = errors.New("the text is at its limit")

@@ -16,7 +16,10 @@ const (
 )
 
 // References holds what an HTML body loads or links to from its own message.
-type References struct{ urls map[string]bool }
+type References struct {
+	urls  map[string]bool // in their canonical form
+	order []string
+}
 
 // Word also refers to pictures from style sheets and conditional comments.
 var contentIDURL = regexp.MustCompile(`(?i)\bcid:[^\s"'<>)]+`)
@@ -42,16 +45,19 @@ func (b Body) References() (References, error) {
 }
 
 // HasContentID reports whether a cid: URL names this id, with or without its angle brackets.
-func (r References) HasContentID(id string) bool {
+func (r *References) HasContentID(id string) bool {
 	return r.HasLocation("cid:" + strings.Trim(id, "<> "))
 }
 
 // HasLocation reports whether the HTML loads something from this Content-Location.
-func (r References) HasLocation(location string) bool { return r.urls[canonical(location)] }
+func (r *References) HasLocation(location string) bool { return r.urls[canonical(location)] }
 
-func (r References) add(link string) {
-	if link != "" && len(link) <= maxReferenceSize && len(r.urls) < maxReferences {
-		r.urls[canonical(link)] = true
+// URLs gives each reference once, as it is written.
+func (r *References) URLs() []string { return r.order }
+
+func (r *References) add(link string) {
+	if link != "" && len(link) <= maxReferenceSize && len(r.urls) < maxReferences && !r.HasLocation(link) {
+		r.urls[canonical(link)], r.order = true, append(r.order, link)
 	}
 }
 

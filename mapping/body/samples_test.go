@@ -16,7 +16,7 @@ import (
 func checkPhrases(t *testing.T, label string, item *mapi.Item, phrases []string) Body {
 	t.Helper()
 	var found finding.List
-	b := Read(item, &found)
+	b := Read(item, Figures{}, &found)
 	if found.Has(damagedRTF) {
 		t.Errorf("%s: %v", label, found)
 	}
@@ -67,7 +67,7 @@ func BenchmarkReadSamples(b *testing.B) {
 		b.Run(form, func(b *testing.B) {
 			b.ReportAllocs()
 			for i := 0; b.Loop(); i++ {
-				if html := Read(items[i%len(items)], new(finding.List)).HTML; html.Write != nil {
+				if html := Read(items[i%len(items)], Figures{}, new(finding.List)).HTML; html.Write != nil {
 					if err := html.Write(io.Discard); err != nil {
 						b.Fatal(err)
 					}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"io"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
@@ -18,7 +19,6 @@ import (
 )
 
 const (
-	asciiCodePage = 20127
 	// headSize is how far into HTML its own charset is looked for.
 	headSize = 4096
 	copySize = 32 << 10
@@ -30,24 +30,50 @@ type source struct {
 	encoding encoding.Encoding
 }
 
-func sourceOf(item *mapi.Item, id pid.ID, encodingOf func(mapi.Blob) encoding.Encoding) source {
-	if raw, ok := item.Props.Blob(id); ok {
-		return source{raw, encodingOf(raw)}
+func storedText(item *mapi.Item, found *finding.List) zimbraclient.Content {
+	if raw, ok := item.Props.Blob(pid.Body); ok {
+		return decoded(item, raw, codepage.EncodingOrWestern(item.CodePage), source.write, found)
 	}
-	text, _ := item.Props.TextBlob(id)
-	return source{Blob: text}
-}
-
-func storedText(item *mapi.Item) zimbraclient.Content {
-	return converted(sourceOf(item, pid.Body, func(mapi.Blob) encoding.Encoding { return itemEncoding(item) }).write)
+	text, _ := item.Props.TextBlob(pid.Body)
+	return unshifted(item, converted(source{Blob: text}.write))
 }
 
 func storedHTML(item *mapi.Item, found *finding.List) zimbraclient.Content {
-	html := sourceOf(item, pid.HTML, func(raw mapi.Blob) encoding.Encoding { return htmlEncoding(item, raw, found) })
-	return converted(func(w io.Writer) error {
-		relabelled := &charsetWriter{w: w}
-		return cmp.Or(html.write(relabelled), relabelled.Close())
-	})
+	if raw, _ := item.Props.Blob(pid.HTML); raw.Size() > 0 {
+		return decoded(item, raw, htmlEncoding(item, raw, found), source.writeHTML, found)
+	}
+	text, _ := item.Props.TextBlob(pid.HTML)
+	return unshifted(item, converted(source{Blob: text}.writeHTML))
+}
+
+// decoded reads stored bytes under their label, unless they are impossible there.
+func decoded(item *mapi.Item, raw mapi.Blob, label encoding.Encoding, write func(source, io.Writer) error, found *finding.List) zimbraclient.Content {
+	in := func(charset encoding.Encoding) func(io.Writer) error {
+		return func(w io.Writer) error { return write(source{raw, charset}, w) }
+	}
+	var first keeper
+	content := first.convert(in(label))
+	if !first.doubtful || startsWithMark(raw) {
+		return content
+	}
+	charset, asLabelled := codepage.Choose(func() io.Reader { return raw.Open() }, label,
+		ownEncoding(raw), codepage.EncodingOrWestern(item.CodePage), codepage.EncodingOrWestern(item.SiteCodePage))
+	if asLabelled {
+		return content
+	}
+	found.Add(mapi.WrongCodePage, "")
+	return converted(in(charset))
+}
+
+// startsWithMark finds the byte order mark of UTF-16, which overrules any label.
+func startsWithMark(raw mapi.Blob) bool {
+	head, _ := raw.Head(2) // a failure shows when the body is read
+	return string(head) == "\xFF\xFE" || string(head) == "\xFE\xFF"
+}
+
+func (s source) writeHTML(w io.Writer) error {
+	relabelled := &charsetWriter{w: w}
+	return cmp.Or(s.write(relabelled), relabelled.Close())
 }
 
 func (s source) write(w io.Writer) error {
@@ -55,10 +81,12 @@ func (s source) write(w io.Writer) error {
 		return nil
 	}
 	var text io.Reader = s.Open()
+	room := s.Size()
 	if s.encoding != nil {
+		room *= utf8.UTFMax // so that no write ends within a character
 		text = transform.NewReader(text, unicode.BOMOverride(s.encoding.NewDecoder()))
 	}
-	_, err := io.CopyBuffer(withoutNUL{w}, text, make([]byte, min(s.Size(), copySize)))
+	_, err := io.CopyBuffer(withoutNUL{w}, text, make([]byte, min(room, copySize)))
 	return err
 }
 
@@ -78,32 +106,27 @@ func (n withoutNUL) Write(p []byte) (int, error) {
 // from before a conversion. Outlook's "ASCII" says nothing of other bytes.
 func htmlEncoding(item *mapi.Item, raw mapi.Blob, findings *finding.List) encoding.Encoding {
 	stated := int(item.Props.Int(pid.InternetCodePage))
-	if found, ok := codepage.Encoding(stated); ok && stated != asciiCodePage {
+	if found, ok := codepage.Encoding(stated); ok && stated != codepage.ASCII {
 		return found
-	} else if !ok && stated > 0 && raw.Size() > 0 {
+	} else if !ok && stated > 0 {
 		findings.Add(unknownCodePage, "code page %d", stated)
 	}
-	head := make([]byte, min(raw.Size(), headSize))
-	n, _ := raw.Open().ReadAt(head, 0) // a failure shows when the body is read
-	if match := metaCharset.FindSubmatch(head[:n]); match != nil {
-		label := string(bytes.ToLower(match[2]))
+	return cmp.Or(ownEncoding(raw), codepage.EncodingOrWestern(item.CodePage))
+}
+
+// ownEncoding gives the charset that HTML names, or nil.
+func ownEncoding(raw mapi.Blob) encoding.Encoding {
+	head, _ := raw.Head(headSize) // a failure shows when the body is read
+	if match := metaCharset.FindSubmatch(head); match != nil {
 		// A label that could be read as ASCII cannot truly say UTF-16.
-		if found, err := htmlindex.Get(label); err == nil && !isUTF16(found) && found != encoding.Replacement {
+		if found, ok := codepage.Named(string(match[2])); ok && !isUTF16(found) {
 			return found
 		}
 	}
-	return itemEncoding(item)
+	return nil
 }
 
 func isUTF16(e encoding.Encoding) bool {
 	name, _ := htmlindex.Name(e)
 	return name == "utf-16le" || name == "utf-16be"
-}
-
-func itemEncoding(item *mapi.Item) encoding.Encoding {
-	found, ok := codepage.Encoding(item.CodePage)
-	if !ok {
-		found, _ = codepage.Encoding(codepage.Western)
-	}
-	return found
 }

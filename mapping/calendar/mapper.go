@@ -8,7 +8,6 @@ import (
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/mapi/timezone"
-	"e4l2zimbra/mapping/body"
 	"e4l2zimbra/mapping/mail"
 	"e4l2zimbra/mapping/mimewrite"
 	"e4l2zimbra/mapping/model"
@@ -141,11 +140,14 @@ type content struct {
 
 // readContent reads the body, and those attachments that keep accepts.
 func (m *mapper) readContent(item *mapi.Item, keep func(mapi.Attachment) bool) (content, error) {
-	files, err := mail.Attachments(item, m.ctx, m.found, keep)
+	read, files, err := mail.Content(item, m.ctx, m.found, keep)
 	if err != nil {
 		return content{}, err
 	}
-	read, attachments := body.Read(item, m.found), len(files)
+	attachments := len(files)
+	for attachments > 0 && files[attachments-1].InBody {
+		attachments--
+	}
 	if read.RTF.Write != nil {
 		files = append(files, mail.File{Name: "body.rtf", MediaType: "application/rtf", Content: read.RTF})
 	}

@@ -140,7 +140,7 @@ func TestLargeFilesAreNotRepeatedWithoutEnd(t *testing.T) {
 	blob := mondays("2024-01-01", 2)
 	blob.Exceptions = []rt.Exception{moved("2024-01-08 10:00", "2024-01-09 10:00")}
 	item := itemOf(repeating(blob))
-	item.Attachments = []mapi.Attachment{{Props: mapi.Props{pid.AttachData: mapi.NewBlob(nil, 0, maxRepeatedBytes+1)}}}
+	item.Attachments = []mapi.Attachment{{Props: mapi.Props{pid.AttachData: mapi.NewBlob(strings.NewReader(""), 0, maxRepeatedBytes+1)}}}
 	var found finding.List
 	entry, err := Appointment(item, contextIn(t, "UTC"), &found)
 	check(t, err)

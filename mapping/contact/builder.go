@@ -75,10 +75,7 @@ func (b *builder) finish() (*Card, error) {
 		b.note("Reminder", b.text(pid.ReminderTime))
 	}
 	b.mapCustomFields()
-	if err := b.mapAttachments(); err != nil {
-		return nil, err
-	}
-	if err := b.mapNotes(); err != nil {
+	if err := b.mapContent(); err != nil {
 		return nil, err
 	}
 	return b.Card, nil

@@ -19,16 +19,19 @@ import (
 // fileAttr, with a number, is the attribute of any file but the photo.
 const fileAttr = "attachment"
 
-func (b *builder) mapAttachments() error {
+func (b *builder) mapContent() error {
 	rest := *b.item
 	if i := slices.IndexFunc(rest.Attachments, b.isPhoto); i >= 0 && b.mapPhoto(rest.Attachments[i]) {
 		rest.Attachments = slices.Delete(slices.Clone(rest.Attachments), i, i+1)
 	}
-	files, err := mail.Attachments(&rest, b.ctx, b.found, nil)
+	notes, files, err := mail.Content(&rest, b.ctx, b.found, nil)
+	if err != nil {
+		return err
+	}
 	for _, file := range files {
 		b.attach(file.Name, file.MediaType, file.Content)
 	}
-	return err
+	return b.mapNotes(notes)
 }
 
 func (b *builder) isPhoto(a mapi.Attachment) bool {
@@ -64,8 +67,7 @@ func (b *builder) attach(name, mediaType string, content zimbraclient.Content) {
 }
 
 // mapNotes puts the labelled details below what the user wrote.
-func (b *builder) mapNotes() error {
-	source := body.Read(b.item, b.found)
+func (b *builder) mapNotes(source body.Body) error {
 	text, cut, err := source.PlainText(maxText)
 	if err != nil {
 		return fmt.Errorf("reading the notes: %w", err)

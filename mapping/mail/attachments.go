@@ -3,6 +3,7 @@ package mail
 import (
 	"cmp"
 	"fmt"
+	"mime"
 	"path"
 	"regexp"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 	"e4l2zimbra/finding"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/mapping/body"
 	"e4l2zimbra/mapping/class"
 	"e4l2zimbra/mapping/mimewrite"
 	"e4l2zimbra/mapping/model"
@@ -23,31 +25,53 @@ type File struct {
 	MediaType string
 	ContentID string // without angle brackets
 	Content   zimbraclient.Content
+	// InBody is set for a file that lay within the RTF, and was no attachment.
+	InBody bool
 
-	location string // the URL under which HTML may show the file
-	charset  string
-	message  *mimewrite.Part // of an embedded item
+	location  string // the URL under which HTML may show the file
+	shortName string
+	charset   string
+	message   *mimewrite.Part // of an embedded item
+	isShown   bool            // by the HTML, and not listed below it
+	isPicture bool            // that stood in rich text
+	isIcon    bool            // in rich text
 }
 
-// Attachments gives an item's files in order: those that keep accepts, or with
-// a nil keep all. An embedded item becomes a message, and a link a text file.
-func Attachments(item *mapi.Item, ctx *model.Context, found *finding.List, keep func(mapi.Attachment) bool) ([]File, error) {
+// Content gives an item's body, and its files in order: the attachments that keep
+// accepts, or with a nil keep all, and then what lay within rich text. An embedded
+// item becomes a message, a link a text file, and an OLE object what it holds.
+func Content(item *mapi.Item, ctx *model.Context, found *finding.List, keep func(mapi.Attachment) bool) (body.Body, []File, error) {
 	var files []File
+	var placed places
+	objects := newUnpacker(item, found)
 	for i, attachment := range item.Attachments {
 		if keep != nil && !keep(attachment) {
 			continue
 		}
-		if attachment.Embedded == nil {
-			files = append(files, unwrapMacFile(plainFile(attachment.Props, i+1, found), attachment.Props, found)...)
-			continue
-		}
-		file, err := embeddedFile(attachment, i+1, ctx, found)
+		made, err := filesOf(attachment, i+1, objects, ctx, found)
 		if err != nil {
-			return nil, err
+			return body.Body{}, nil, err
 		}
-		files = append(files, file)
+		files = append(files, made...)
+		placed.add(attachment, made)
 	}
-	return files, nil
+	content := body.Read(item, body.Figures{Attached: placed.inOrder(), Embed: objects.embed}, found)
+	files = append(files, objects.embedded...)
+	return content, files, cmp.Or(objects.err, linkFiles(content, files))
+}
+
+func filesOf(attachment mapi.Attachment, number int, objects *unpacker, ctx *model.Context, found *finding.List) ([]File, error) {
+	if attachment.Embedded != nil {
+		file, err := embeddedFile(attachment, number, ctx, found)
+		return []File{file}, err
+	}
+	props := attachment.Props
+	data, _ := props.Blob(pid.AttachData)
+	if props.Int(pid.AttachMethod) != mapi.AttachOLE || data.Size() == 0 {
+		return unwrapMacFile(plainFile(props, number, found), props, found), nil
+	}
+	stored := File{Name: fileName(props, number, ""), MediaType: mimewrite.OctetStream, ContentID: contentID(props), Content: mimewrite.Blob(data)}
+	return objects.object(data, origin{stored, fmt.Sprintf("attachment %d", number)})
 }
 
 // Part gives the file as a MIME attachment.
@@ -85,29 +109,36 @@ func embeddedFile(attachment mapi.Attachment, number int, ctx *model.Context, fo
 
 func plainFile(props mapi.Props, number int, found *finding.List) File {
 	data, hasData := props.Blob(pid.AttachData)
+	stated := props.Text(pid.AttachMIMETag)
 	file := File{
-		Name:      fileName(props, number),
-		ContentID: strings.Trim(props.Text(pid.AttachContentID), "<> \t\r\n"),
+		ContentID: contentID(props),
 		Content:   mimewrite.Blob(data),
 		location:  props.Text(pid.AttachContentLocation),
+		shortName: props.Text(pid.AttachFilename),
 		charset:   props.Text(pid.TextAttachmentCharset),
 	}
-	file.MediaType = mediaType(props.Text(pid.AttachMIMETag), file.Name)
+	file.MediaType = mediaType(stated, data, fileName(props, number, ""), statedExtension(props))
+	file.Name = fileName(props, number, file.MediaType)
+	if file.charset == "" && strings.Contains(stated, ";") {
+		_, params, _ := mime.ParseMediaType(stated) // a damaged one has none
+		file.charset = params["charset"]
+	}
 	if file.MediaType == "message/rfc822" && !startsWithHeader(data) {
 		file.MediaType = mimewrite.OctetStream // a client would show a broken message, and no file
 	}
 	switch link := firstText(props, pid.AttachLongPathname, pid.AttachPathname); {
-	case props.Int(pid.AttachMethod) == mapi.AttachOLE && hasData:
-		found.Add(OLEObject, "attachment %d", number)
-		file.MediaType = mimewrite.OctetStream
 	case data.Size() == 0 && link != "" && props.Int(pid.AttachMethod) != mapi.AttachByValue:
 		found.Add(LinkedFile, "attachment %d", number)
-		text := "This attachment was a link to:\r\n" + link + "\r\n"
-		return File{Name: file.Name + ".txt", MediaType: "text/plain", Content: mimewrite.String(text), charset: "utf-8"}
+		return linkFile(file.Name, link)
 	case !hasData:
 		found.Add(EmptyAttachment, "attachment %d", number)
 	}
 	return file
+}
+
+func linkFile(name, target string) File {
+	text := "This attachment was a link to:\r\n" + target + "\r\n"
+	return File{Name: name + ".txt", MediaType: "text/plain", Content: mimewrite.String(text), charset: "utf-8"}
 }
 
 var firstField = regexp.MustCompile(`^[!-9;-~]+:`)
@@ -118,21 +149,6 @@ func startsWithHeader(data mapi.Blob) bool {
 	return firstField.Match(start[:n])
 }
 
-func fileName(props mapi.Props, number int) string {
-	short, shown := props.Text(pid.AttachFilename), props.Text(pid.DisplayName)
-	if strings.Contains(short, "~") && strings.EqualFold(path.Ext(short), path.Ext(shown)) {
-		return cmp.Or(firstText(props, pid.AttachLongFilename, pid.DisplayName), short) // rather than "REPORT~1.XLS"
-	}
-	if name := firstText(props, pid.AttachLongFilename, pid.AttachFilename, pid.DisplayName); name != "" {
-		return name
-	}
-	link := firstText(props, pid.AttachLongPathname, pid.AttachPathname)
-	if name := link[strings.LastIndexAny(link, `/\`)+1:]; name != "" {
-		return name
-	}
-	return fmt.Sprintf("attachment-%d%s", number, props.Text(pid.AttachExtension))
-}
-
 func firstText(props mapi.Props, ids ...pid.ID) string {
 	for _, id := range ids {
 		if text := props.Text(id); strings.TrimSpace(text) != "" {
@@ -140,48 +156,4 @@ func firstText(props mapi.Props, ids ...pid.ID) string {
 		}
 	}
 	return ""
-}
-
-func mediaType(stated, name string) string {
-	switch stated = mimewrite.MediaType(stated); {
-	case stated == mimewrite.OctetStream:
-	// These describe a MIME structure that a stored file no longer has.
-	case strings.HasPrefix(stated, "multipart/"), stated == "message/partial", stated == "message/external-body":
-	default:
-		return stated
-	}
-	return cmp.Or(mediaTypes[strings.ToLower(path.Ext(name))], mimewrite.OctetStream)
-}
-
-// mediaTypes stands in for package mime's table, which differs between machines.
-var mediaTypes = map[string]string{
-	".bmp":  "image/bmp",
-	".csv":  "text/csv",
-	".doc":  "application/msword",
-	".docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
-	".eml":  "message/rfc822",
-	".gif":  "image/gif",
-	".htm":  "text/html",
-	".html": "text/html",
-	".ics":  "text/calendar",
-	".jpeg": "image/jpeg",
-	".jpg":  "image/jpeg",
-	".mp3":  "audio/mpeg",
-	".msg":  "application/vnd.ms-outlook",
-	".ods":  "application/vnd.oasis.opendocument.spreadsheet",
-	".odt":  "application/vnd.oasis.opendocument.text",
-	".pdf":  "application/pdf",
-	".png":  "image/png",
-	".ppt":  "application/vnd.ms-powerpoint",
-	".pptx": "application/vnd.openxmlformats-officedocument.presentationml.presentation",
-	".rtf":  "application/rtf",
-	".tif":  "image/tiff",
-	".tiff": "image/tiff",
-	".txt":  "text/plain",
-	".vcf":  "text/vcard",
-	".wav":  "audio/wav",
-	".xls":  "application/vnd.ms-excel",
-	".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-	".xml":  "application/xml",
-	".zip":  "application/zip",
 }

@@ -6,7 +6,6 @@ import (
 	"io"
 	"regexp"
 	"slices"
-	"strings"
 
 	"e4l2zimbra/mapping/mimewrite"
 	"e4l2zimbra/zimbraclient"
@@ -14,17 +13,8 @@ import (
 
 // content builds mixed(alternative(text, related(HTML, images)), files), less
 // each level that would have only one part.
-func (m *message) content(details details) (*mimewrite.Part, error) {
-	files, err := Attachments(m.item, m.ctx, m.found, nil)
-	if err != nil {
-		return nil, err
-	}
+func (m *message) content(details details, files []File) (*mimewrite.Part, error) {
 	importable, err := m.importableFile()
-	if err != nil {
-		return nil, err
-	}
-	dropRepeatedIDs(files)
-	shows, err := m.shownFiles(files)
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +27,7 @@ func (m *message) content(details details) (*mimewrite.Part, error) {
 	}
 	related, mixed := []*mimewrite.Part{html}, []*mimewrite.Part{nil}
 	for _, file := range slices.Concat(files, importable, m.madeFiles()) {
-		if shows(file) {
+		if file.isShown {
 			related = append(related, file.part().Inline(file.Name))
 		} else {
 			mixed = append(mixed, file.Part())
@@ -81,36 +71,6 @@ func (m *message) opening() string {
 	const length = 1000
 	text, _, _ := m.body.PlainText(length)
 	return text
-}
-
-// dropRepeatedIDs leaves each id and location to its first file. HTML can show
-// only that one, and the others would be neither shown nor listed.
-func dropRepeatedIDs(files []File) {
-	taken := map[string]bool{}
-	claim := func(scheme string, name *string) {
-		key := scheme + strings.ToLower(*name)
-		if taken[key] {
-			*name = ""
-		}
-		taken[key] = true
-	}
-	for i := range files {
-		claim("cid:", &files[i].ContentID)
-		claim("", &files[i].location)
-	}
-}
-
-// shownFiles tells which files the HTML body shows, as against those listed below it.
-func (m *message) shownFiles(files []File) (func(File) bool, error) {
-	isNamed := func(file File) bool { return file.ContentID != "" || file.location != "" }
-	if m.body.HTML.Write == nil || !slices.ContainsFunc(files, isNamed) {
-		return func(File) bool { return false }, nil
-	}
-	references, err := m.body.References()
-	return func(file File) bool {
-		return file.ContentID != "" && references.HasContentID(file.ContentID) ||
-			file.location != "" && references.HasLocation(file.location)
-	}, err
 }
 
 func measured(write func(io.Writer) error) zimbraclient.Content {

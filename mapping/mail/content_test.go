@@ -69,7 +69,7 @@ func TestAttachments(t *testing.T) {
 		wantEqual(t, "content", string(got.Files[i].Data), want)
 		wantEqual(t, "inline", got.Files[i].Related, i == 0)
 	}
-	wantEqual(t, "reported", got.found.Has(mail.LinkedFile) && got.found.Has(mail.OLEObject), true)
+	wantEqual(t, "reported", got.found.Has(mail.LinkedFile) && got.found.Has(mail.DamagedObject), true)
 	mapitest.CheckMail(t, got.Files[6].Data, mapitest.Want{Subject: "Inner", Attachments: []mapitest.Attachment{{Name: "deep.bin"}}})
 }
 

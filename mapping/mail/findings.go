@@ -15,8 +15,26 @@ var (
 	OLEObject = finding.Rule{
 		Code:     "ole-object",
 		Severity: finding.Changed,
-		Summary:  "An object that Outlook showed within the text arrives as an attached file.",
-		Remedy:   "Save the file and open it with the program that made it, or unpack it with 7-Zip.",
+		Summary:  "An object that Outlook showed within the text can be read only by the program that made it. It arrives as an attached file.",
+		Remedy:   "Open the item in Outlook before the old server goes, and save the object from there if it matters.",
+	}
+	DamagedObject = finding.Rule{
+		Code:     "damaged-ole-object",
+		Severity: finding.Changed,
+		Summary:  "An object that Outlook showed within the text is damaged. Its bytes arrive as an attached file.",
+		Remedy:   "Check in Outlook whether the object opens, and if so save it from there.",
+	}
+	PictureAsFile = finding.Rule{
+		Code:     "picture-as-file",
+		Severity: finding.Changed,
+		Summary:  "A picture within the text is a drawing that no browser shows, or is damaged. It arrives as an attached file.",
+		Remedy:   "Open the file with Paint or LibreOffice Draw.",
+	}
+	ManyPictures = finding.Rule{
+		Code:     "many-pictures",
+		Severity: finding.Changed,
+		Summary:  "A text holds more than 1,000 pictures and objects. The further ones are only in the attached RTF file.",
+		Remedy:   "Open that file in a word processor to see them.",
 	}
 	MacFile = finding.Rule{
 		Code:     "mac-attachment",

@@ -29,9 +29,10 @@ func unwrapMacFile(file File, props mapi.Props, found *finding.List) []File {
 	}
 	found.Add(MacFile, "")
 	wrapper := File{Name: file.Name + ".bin", MediaType: "application/macbinary", Content: file.Content}
-	file.Content = mimewrite.Blob(mapi.NewBlob(stored.Open(), headerSize, size))
+	document := stored.From(headerSize).To(size)
+	file.Content = mimewrite.Blob(document)
 	if file.MediaType == "application/applefile" || file.MediaType == "application/mac-binhex40" {
-		file.MediaType = mediaType("", file.Name)
+		file.MediaType = mediaType("", document, file.Name)
 	}
 	if binary.BigEndian.Uint32(header[resourceSizeAt:]) == 0 {
 		return []File{file}

@@ -78,12 +78,15 @@ func (m *message) compose() (*mimewrite.Part, error) {
 	if err != nil {
 		return nil, err
 	}
+	var files []File
 	if content == nil {
-		m.body = body.Read(m.item, m.found)
+		if m.body, files, err = Content(m.item, m.ctx, m.found, nil); err != nil {
+			return nil, err
+		}
 	}
 	details := m.details()
 	if content == nil {
-		if content, err = m.content(details); err != nil {
+		if content, err = m.content(details, files); err != nil {
 			return nil, err
 		}
 	} else if details.text() != "" {

@@ -11,6 +11,12 @@ import (
 	"e4l2zimbra/mapi/pid"
 )
 
+func TestFaults(t *testing.T) {
+	for _, sample := range mapitest.Faults(t) {
+		t.Run(sample.Name, func(t *testing.T) { mapitest.CheckMail(t, convert(t, mapitest.Load(t, sample.Path)).raw, sample.Want) })
+	}
+}
+
 func TestSamples(t *testing.T) {
 	mapitest.Each(t, func(t *testing.T, item *mapi.Item, want mapitest.Want) {
 		got := convert(t, item)

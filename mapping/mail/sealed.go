@@ -53,7 +53,7 @@ func (m *message) maySeal(file mapi.Props) bool {
 	if !strings.Contains(class, ".secure.") && mimewrite.MediaType(file.Text(pid.AttachMIMETag)) != "multipart/signed" {
 		return false
 	}
-	own := body.Read(m.item, new(finding.List))
+	own := body.Read(m.item, body.Figures{}, new(finding.List))
 	return own.Text.Write == nil && own.HTML.Write == nil && own.Damaged.Size() == 0
 }
 

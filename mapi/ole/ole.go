@@ -1,0 +1,149 @@
+// Package ole takes files and pictures out of OLE objects ([MS-OLEDS]), in which
+// Outlook keeps what was pasted or dropped into rich text.
+package ole
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/picture"
+)
+
+// Kind says what an object holds.
+type Kind int
+
+// The kinds.
+const (
+	// Opaque is an object that only the program which made it can read.
+	Opaque Kind = iota
+	// File is a file that was dropped. It has a Name.
+	File
+	// Link stands for a file elsewhere. Its Name is the path.
+	Link
+	// Document is the work of a known program. It has an Extension.
+	Document
+	// Picture is in a format of package picture.
+	Picture
+)
+
+// Object is the content of an OLE object.
+type Object struct {
+	Kind      Kind
+	Name      string // from the source: not safe as a path
+	Extension string
+	Data      mapi.Blob
+	// Preview is the picture that stood for the object in the text. It may be empty.
+	Preview mapi.Blob
+}
+
+// Damage says why an object cannot be read.
+type Damage string
+
+func (d Damage) Error() string { return string(d) }
+
+const cutShort = Damage("it is cut short")
+
+var le = binary.LittleEndian
+
+// Reader reads the objects of one item.
+type Reader struct {
+	CodePage int // of file names
+	Spool    mapi.Spool
+}
+
+// Read reads a compound file, or the OLE 1 stream that RTF and old attachments
+// have. An error is a Damage, or else comes from the spool.
+func (r Reader) Read(stored mapi.Blob) (Object, error) {
+	const interfaceIDSize = 16 // with which TNEF starts an object ([MS-OXTNEF] 2.1.3.4)
+	head, err := stored.Head(picture.HeadSize)
+	switch {
+	case err != nil:
+		return Object{}, err
+	case bytes.HasPrefix(head, []byte(compoundSignature)):
+		return r.readCompound(stored)
+	case bytes.Index(head, []byte(compoundSignature)) == interfaceIDSize:
+		return r.readCompound(stored.From(interfaceIDSize))
+	case isOLE1(head):
+		return r.readOLE1(stored)
+	}
+	object, err := identify(stored)
+	if err == nil && object.Kind == Opaque {
+		err = Damage("it has no known form")
+	}
+	return object, err
+}
+
+// Values of an OLE 1 object's FormatID ([MS-OLEDS] 2.2.4).
+const (
+	linkedObject   = 1
+	embeddedObject = 2
+)
+
+func isOLE1(head []byte) bool {
+	const maxClassName = 256
+	return len(head) >= 12 && le.Uint32(head[8:]) < maxClassName && le.Uint32(head[8:]) > 0 &&
+		(le.Uint32(head[4:]) == linkedObject || le.Uint32(head[4:]) == embeddedObject)
+}
+
+// readOLE1 leaves out the preview, which RTF repeats as the object's result.
+func (r Reader) readOLE1(stored mapi.Blob) (Object, error) {
+	in := &fields{rest: stored, codePage: r.CodePage}
+	in.number(4) // the version
+	format := in.number(4)
+	in.counted() // the class
+	topic := in.text(in.counted())
+	in.counted() // the item
+	if format == linkedObject {
+		return Object{Kind: Link, Name: topic}, in.err
+	}
+	native := in.counted()
+	if in.err != nil {
+		return Object{}, in.err
+	}
+	head, err := native.Head(len(compoundSignature))
+	if err != nil {
+		return Object{}, err
+	}
+	if string(head) == compoundSignature {
+		return r.readCompound(native)
+	}
+	return r.readNative(native)
+}
+
+// readNative reads what an OLE 1 program has saved.
+func (r Reader) readNative(native mapi.Blob) (Object, error) {
+	head, err := native.Head(len(packageSignature))
+	if err != nil {
+		return Object{}, err
+	}
+	if string(head) == packageSignature {
+		return r.readPackage(native)
+	}
+	return identify(native)
+}
+
+// identify tells a file by its first bytes.
+func identify(data mapi.Blob) (Object, error) {
+	head, err := data.Head(picture.HeadSize)
+	object := Object{Kind: Document, Data: data}
+	switch {
+	case picture.Detect(head) != picture.Unknown:
+		object.Kind = Picture
+	case bytes.HasPrefix(head, []byte("%PDF-")):
+		object.Extension = ".pdf"
+	case bytes.HasPrefix(head, []byte(`{\rtf`)):
+		object.Extension = ".rtf"
+	case bytes.HasPrefix(head, []byte("RIFF")) && bytes.Index(head, []byte("WAVE")) == 8:
+		object.Extension = ".wav"
+	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
+		object.Extension = zipExtension(data)
+	default:
+		object.Kind = Opaque
+	}
+	return object, err
+}
+
+// IsDamage tells a damaged object from a spool that has failed.
+func IsDamage(err error) bool { return errors.As(err, new(Damage)) }

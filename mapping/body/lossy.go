@@ -1,0 +1,127 @@
+package body
+
+import (
+	"bytes"
+	"encoding/binary"
+	"html"
+	"io"
+	"unicode"
+	"unicode/utf8"
+
+	"e4l2zimbra/zimbraclient"
+)
+
+// mendText replaces a stored text that has ? or look-alikes where a richer body
+// has the true characters, as an 8-bit PR_BODY does. A stored text that also has
+// other words stays, and then the richer body says more and must be shown too.
+func (b *Body) mendText(rich zimbraclient.Content) (saysMore bool) {
+	if b.Text.Write == nil {
+		b.Text = rich
+		return false
+	}
+	if !b.mayLack(rich, false) {
+		return false
+	}
+	var has, should census
+	if b.Text.Write(&has) != nil || rich.Write(&should) != nil {
+		return false // it comes again when the body is written
+	}
+	lost := should.lostIn(&has)
+	// A character may have become two, as "ss" or as half a pair of bytes each.
+	isCopy := has.surplusOver(&should) <= 2*lost
+	if lost > 0 && isCopy {
+		b.Text = rich
+	}
+	return lost > 0 && !isCopy
+}
+
+func (b *Body) mendTextFromHTML() {
+	if page := b.HTML; page.Write != nil && b.Text.Write != nil && b.mayLack(page, true) {
+		if text := converted(func(w io.Writer) error { return writePageText(w, page) }); text.Write != nil {
+			b.mendText(text)
+		}
+	}
+}
+
+// mayLack is the quick test that the usual body stops at. It looks only at characters outside ASCII.
+func (b *Body) mayLack(rich zimbraclient.Content, isHTML bool) bool {
+	should := census{skipsASCII: true, readsEntities: isHTML}
+	if rich.Write(&should) != nil || len(should.counts) == 0 {
+		return false
+	}
+	has := census{skipsASCII: true}
+	return b.Text.Write(&has) == nil && should.lostIn(&has) > 0
+}
+
+// census counts the characters of the UTF-8 that is written to it. One that two writes split is left out.
+type census struct {
+	skipsASCII, readsEntities bool
+	counts                    map[rune]int
+	questionMarks             int
+}
+
+func (c *census) Write(text []byte) (int, error) {
+	const highBits = 0x8080808080808080
+	c.questionMarks += bytes.Count(text, []byte("?"))
+	for rest := text; len(rest) > 0; {
+		if c.skipsASCII && len(rest) >= 8 && binary.LittleEndian.Uint64(rest)&highBits == 0 {
+			rest = rest[8:]
+			continue
+		}
+		r, size := utf8.DecodeRune(rest)
+		c.count(r)
+		rest = rest[size:]
+	}
+	if c.readsEntities {
+		c.countEntities(text)
+	}
+	return len(text), nil
+}
+
+func (c *census) count(r rune) {
+	if r < utf8.RuneSelf && c.skipsASCII || r == utf8.RuneError || r == '\u00A0' {
+		return
+	}
+	if c.counts == nil {
+		c.counts = map[rune]int{}
+	}
+	c.counts[r]++
+}
+
+func (c *census) countEntities(markup []byte) {
+	const maxEntity = 10
+	for piece := range bytes.SplitSeq(markup, []byte("&")) {
+		name, _, ended := bytes.Cut(piece[:min(len(piece), maxEntity)], []byte(";"))
+		switch string(name) {
+		case "nbsp", "amp", "lt", "gt", "quot":
+		default:
+			if ended {
+				r, _ := utf8.DecodeRuneInString(html.UnescapeString("&" + string(name) + ";"))
+				c.count(r)
+			}
+		}
+	}
+}
+
+// lostIn counts the characters that a copy lacks altogether. A bullet, a dash
+// or a smiley may have a fair stand-in, and is lost only if that is a question mark.
+func (c *census) lostIn(other *census) (lost int) {
+	hasMarks := other.questionMarks > c.questionMarks || c.readsEntities && other.questionMarks > 0
+	for r, count := range c.counts {
+		if r >= utf8.RuneSelf && other.counts[r] == 0 &&
+			(hasMarks && !unicode.IsSpace(r) || unicode.In(r, unicode.L, unicode.M, unicode.N, unicode.Sm, unicode.Sc)) {
+			lost += count
+		}
+	}
+	return lost
+}
+
+// surplusOver counts the letters and digits that the other text does not account for.
+func (c *census) surplusOver(other *census) (surplus int) {
+	for r, count := range c.counts {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			surplus += max(count-other.counts[r], 0)
+		}
+	}
+	return surplus
+}

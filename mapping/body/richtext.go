@@ -1,0 +1,134 @@
+package body
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"slices"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/rtf"
+	"e4l2zimbra/zimbraclient"
+)
+
+// fillFrom takes from the RTF the forms that the item does not store, or stores less well.
+func (b *Body) fillFrom(source *richText, found *finding.List) {
+	var text, html keeper
+	info, err := source.convert(&text, html.unless(b.HTML))
+	if damage := rtf.Damage(""); errors.As(err, &damage) {
+		found.Add(damagedRTF, "%s", damage)
+		b.Damaged = source.raw
+		if b.Text.Write != nil || b.HTML.Write != nil {
+			return // a whole body is better than part of a prettier one
+		}
+	} else if err != nil {
+		b.Text = failing(err)
+		return
+	}
+	if info.Mislabelled {
+		found.Add(mapi.WrongCodePage, "")
+	}
+	if info.Origin == rtf.FromHTML {
+		if html.size > 0 && info.HasContent {
+			b.HTML = unshifted(source.item, html.content(source.writeHTML))
+		}
+		b.mendTextFromHTML()
+		return
+	}
+	saysMore := false
+	if info.HasContent && text.size > 0 {
+		saysMore = b.mendText(unshifted(source.item, text.content(source.writeText)))
+	}
+	b.render(source, info, &html, saysMore)
+	if info.Formatted && b.Damaged.Size() == 0 {
+		b.RTF = zimbraclient.Content{Size: info.Size, Write: source.decompress}
+	}
+}
+
+// render gives true RTF an HTML form where that shows more than the text.
+func (b *Body) render(source *richText, info rtf.Info, html *keeper, saysMore bool) {
+	hasFigures := info.Pictures+info.Embedded > 0
+	if b.HTML.Write != nil {
+		// What a server has made of the RTF gives way only if it has lost the pictures.
+		if !hasFigures || b.loadsFiles() {
+			return
+		}
+	}
+	source.options.ByPosition = info.Placeholders == 0 && slices.ContainsFunc(source.options.Attachments, isPicture)
+	switch {
+	case hasFigures && (source.options.ByPosition || html.size == 0):
+		b.HTML = converted(source.writeHTML)
+	case html.size > 0 && (hasFigures || info.Formatted || saysMore):
+		b.HTML = html.content(source.writeHTML)
+	case saysMore:
+		b.HTML = converted(func(w io.Writer) error { return rtf.RenderText(w, source.writeText, nil) })
+	}
+}
+
+// richText is an item's compressed RTF.
+type richText struct {
+	item    *mapi.Item
+	raw     mapi.Blob
+	options rtf.Options
+	embed   func(rtf.Embedded) rtf.Figure
+	// embedded has what embed gave in the first conversion, for the later ones.
+	embedded []rtf.Figure
+}
+
+func newRichText(item *mapi.Item, raw mapi.Blob, figures Figures) *richText {
+	options := rtf.Options{CodePage: item.CodePage, SiteCodePage: item.SiteCodePage, Attachments: figures.Attached}
+	return &richText{item: item, raw: raw, options: options, embed: figures.Embed}
+}
+
+func (r *richText) convert(text, html io.Writer) (rtf.Info, error) {
+	return r.convertWith(text, html, func(embedded rtf.Embedded) (figure rtf.Figure) {
+		if r.embed != nil {
+			figure = r.embed(embedded)
+			r.embedded = append(r.embedded, figure)
+		}
+		return figure
+	})
+}
+
+func (r *richText) convertWith(text, html io.Writer, embed func(rtf.Embedded) rtf.Figure) (rtf.Info, error) {
+	document, err := rtf.Decompress(r.raw.Open())
+	if err != nil {
+		return rtf.Info{}, err
+	}
+	options := r.options
+	options.Text, options.Embed = text, embed
+	if html == nil {
+		return rtf.Convert(document, options)
+	}
+	relabelled := &charsetWriter{w: html}
+	options.HTML = relabelled
+	info, err := rtf.Convert(document, options)
+	return info, cmp.Or(relabelled.Close(), err)
+}
+
+func (r *richText) writeText(w io.Writer) error { return r.reconvert(w, nil) }
+func (r *richText) writeHTML(w io.Writer) error { return r.reconvert(nil, w) }
+
+// reconvert passes over damage, which Read has reported.
+func (r *richText) reconvert(text, html io.Writer) error {
+	rest := r.embedded
+	_, err := r.convertWith(text, html, func(rtf.Embedded) (figure rtf.Figure) {
+		if len(rest) > 0 {
+			figure, rest = rest[0], rest[1:]
+		}
+		return figure
+	})
+	if errors.As(err, new(rtf.Damage)) {
+		return nil
+	}
+	return err
+}
+
+func (r *richText) decompress(w io.Writer) error {
+	document, err := rtf.Decompress(r.raw.Open())
+	if err == nil {
+		_, err = io.Copy(w, document)
+	}
+	return err
+}

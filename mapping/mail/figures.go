@@ -1,0 +1,207 @@
+package mail
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"math"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/ole"
+	"e4l2zimbra/mapi/picture"
+	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/mapi/rtf"
+	"e4l2zimbra/mapping/mimewrite"
+)
+
+// maxEmbedded bounds the pictures and objects that are taken out of one body. Any more stay in its RTF.
+const maxEmbedded = 1000
+
+// unpacker turns an item's OLE objects and pictures into files.
+type unpacker struct {
+	ole.Reader
+	found    *finding.List
+	pictures int
+	// embedded has the files from within the RTF, and err the first failure to spool one.
+	embedded []File
+	taken    int
+	err      error
+}
+
+func newUnpacker(item *mapi.Item, found *finding.List) *unpacker {
+	return &unpacker{Reader: ole.Reader{CodePage: item.CodePage, Spool: cmp.Or[mapi.Spool](item.Spool, mapi.MemorySpool{})}, found: found}
+}
+
+// origin is where an object or a picture comes from.
+type origin struct {
+	stored File   // as it arrives if it cannot be read
+	where  string // for a finding
+}
+
+func (u *unpacker) object(data mapi.Blob, from origin) ([]File, error) {
+	object, err := u.Read(data)
+	if ole.IsDamage(err) {
+		u.found.Add(DamagedObject, "%s: %v", from.where, err)
+		return []File{from.stored}, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("unpack %s: %w", from.where, err)
+	}
+	file := from.stored
+	switch object.Kind {
+	case ole.Picture:
+		return u.picture(object.Data, picture.Extract, from)
+	case ole.Link:
+		u.found.Add(LinkedFile, "%s", from.where)
+		file = linkFile(cmp.Or(baseName(object.Name), file.Name), object.Name)
+	case ole.File:
+		file = file.holding(cmp.Or(object.Name, file.Name), object.Data)
+		file.isIcon = true
+	case ole.Document:
+		file = file.holding(withExtension(file.Name, object.Extension), object.Data)
+	case ole.Opaque:
+		u.found.Add(OLEObject, "%s", from.where)
+	}
+	preview, err := u.preview(object.Preview, picture.Extract, from)
+	return append(preview, file), err
+}
+
+type extractor func(mapi.Blob, mapi.Spool) (picture.Picture, error)
+
+// picture gives a bitmap for the body to show, and keeps as a file what that does not do justice to.
+func (u *unpacker) picture(data mapi.Blob, extract extractor, from origin) (files []File, err error) {
+	bitmap, err := extract(data, u.Spool)
+	if err == nil {
+		files, err = u.shownFile(bitmap, from.stored)
+		if err != nil || !bitmap.Partial {
+			return files, err
+		}
+	} else if !errors.Is(err, picture.ErrNoBitmap) {
+		return nil, fmt.Errorf("convert %s: %w", from.where, err)
+	}
+	u.found.Add(PictureAsFile, "%s", from.where)
+	head, err := data.Head(picture.HeadSize)
+	name := withExtension(from.stored.Name, cmp.Or(string(picture.Detect(head)), ".bin"))
+	return append(files, File{}.holding(name, data)), err
+}
+
+// preview gives the picture that stood for an object, if that is a plain bitmap.
+func (u *unpacker) preview(data mapi.Blob, extract extractor, from origin) ([]File, error) {
+	bitmap, err := extract(data, u.Spool)
+	if errors.Is(err, picture.ErrNoBitmap) || bitmap.Partial {
+		return nil, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("convert %s: %w", from.where, err)
+	}
+	return u.shownFile(bitmap, File{Name: from.stored.Name})
+}
+
+// shownFile makes up an id that no other picture has, also where the bodies of a series meet.
+func (u *unpacker) shownFile(bitmap picture.Picture, stored File) ([]File, error) {
+	file := stored.holding(withExtension(stored.Name, string(bitmap.Format)), bitmap.Data)
+	sum := crc32.NewIEEE()
+	err := file.Content.Write(sum)
+	u.pictures++
+	file.ContentID = cmp.Or(file.ContentID, fmt.Sprintf("picture-%d-%08x@e4l2zimbra.invalid", u.pictures, sum.Sum32()))
+	file.isPicture = true
+	return []File{file}, err
+}
+
+// holding gives the file with another name and content.
+func (f File) holding(name string, data mapi.Blob) File {
+	f.Name, f.Content, f.MediaType = name, mimewrite.Blob(data), mediaType("", data, name)
+	return f
+}
+
+// withExtension replaces an extension that a picture had before it was converted.
+func withExtension(name, extension string) string {
+	switch old := strings.ToLower(path.Ext(name)); {
+	case old == extension, mediaTypes[old] != "" && mediaTypes[old] == mediaTypes[extension]:
+		return name
+	case strings.HasPrefix(mediaTypes[old], "image/"):
+		return name[:len(name)-len(old)] + extension
+	}
+	return name + extension
+}
+
+// embed takes a picture or an object out of the RTF.
+func (u *unpacker) embed(embedded rtf.Embedded) rtf.Figure {
+	if u.taken++; u.taken > maxEmbedded {
+		u.found.Add(ManyPictures, "")
+		return rtf.Figure{}
+	}
+	files, err := u.embeddedFiles(embedded)
+	for i := range files {
+		files[i].InBody = true
+	}
+	u.embedded, u.err = append(u.embedded, files...), cmp.Or(u.err, err)
+	return figureOf(files)
+}
+
+func (u *unpacker) embeddedFiles(embedded rtf.Embedded) ([]File, error) {
+	data, err := u.Spool.Keep(func(w io.Writer) error {
+		_, err := io.Copy(w, embedded.Data)
+		return err
+	})
+	if err != nil || data.Size() == 0 {
+		return nil, err
+	}
+	kind, extract := "picture", extractor(picture.Extract)
+	if embedded.IsObject {
+		kind = "object"
+	} else if embedded.Rows != nil {
+		extract = picture.Device(*embedded.Rows).Extract
+	}
+	stored := File{Name: fmt.Sprintf("%s-%d", kind, u.taken), MediaType: mimewrite.OctetStream, Content: mimewrite.Blob(data)}
+	from := origin{stored, fmt.Sprintf("%s %d in the text", kind, u.taken)}
+	switch {
+	case embedded.IsObject:
+		return u.object(data, from)
+	case embedded.IsPreview:
+		return u.preview(data, extract, from)
+	}
+	return u.picture(data, extract, from)
+}
+
+// figureOf says how the text shows the files that one object or attachment has become.
+func figureOf(files []File) rtf.Figure {
+	if len(files) == 0 {
+		return rtf.Figure{}
+	}
+	figure := rtf.Figure{Name: files[0].Name, IsIcon: files[0].isIcon}
+	if files[0].isPicture {
+		figure.URL = "cid:" + (&url.URL{Path: files[0].ContentID}).EscapedPath()
+	}
+	return figure
+}
+
+// places gathers the attachments that have a place in the text ([MS-OXRTFEX] 2.2.3.4).
+type places []rtf.Figure
+
+func (p *places) add(attachment mapi.Attachment, files []File) {
+	const nowhere = math.MaxUint32
+	props, figure := attachment.Props, figureOf(files)
+	figure.Position = nowhere
+	if props.Has(pid.RenderingPosition) {
+		figure.Position = int64(uint32(props.Int(pid.RenderingPosition)))
+	}
+	isObject := props.Int(pid.AttachMethod) == mapi.AttachOLE
+	if !isObject {
+		figure.Name = cmp.Or(props.Text(pid.AttachLongFilename), props.Text(pid.DisplayName), props.Text(pid.AttachFilename))
+	}
+	// Outlook has no other way to show an object than in the text.
+	if !props.Bool(pid.AttachmentHidden) && (figure.Position != nowhere || isObject) {
+		*p = append(*p, figure)
+	}
+}
+
+func (p places) inOrder() []rtf.Figure {
+	slices.SortStableFunc(p, func(a, b rtf.Figure) int { return cmp.Compare(a.Position, b.Position) })
+	return p
+}
