@@ -7,9 +7,10 @@ import (
 
 // SetCalendarItem stores an appointment or a task, and mails nobody. It
 // replaces, and moves to Folder, any item of the mailbox that has the same UID,
-// with the replies to it.
+// with its flags and the replies to it.
 type SetCalendarItem struct {
-	Folder ID
+	Folder  ID
+	Flagged bool
 	CalendarItem
 }
 
@@ -18,7 +19,7 @@ func (r SetCalendarItem) encode(w *requestWriter) decoder {
 	if r.Task {
 		name = "SetTask"
 	}
-	w.begin(name, number("l", r.Folder), optional("tn", joinTags(r.Tags)), when(r.Silent, attr{"noNextAlarm", "1"}))
+	w.begin(name, number("l", r.Folder), when(r.Flagged, attr{"f", "f"}), optional("tn", joinTags(r.Tags)), when(r.Silent, attr{"noNextAlarm", "1"}))
 	w.invite("default", &r.CalendarItem, &r.Default)
 	for _, exception := range r.Exceptions {
 		w.invite("except", &r.CalendarItem, &exception)

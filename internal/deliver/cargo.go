@@ -131,7 +131,8 @@ func (c *cargo) writeParts(home zimbraclient.Stored, mark string) (members []mem
 		if stored := c.answered[held.ID]; stored != nil {
 			part.Replies = mergeReplies(part, stored)
 		}
-		members = append(members, member{zimbraclient.SetCalendarItem{Folder: place.Folder, CalendarItem: part}, held})
+		request := zimbraclient.SetCalendarItem{Folder: place.Folder, Flagged: strings.Contains(place.Flags, "f"), CalendarItem: part}
+		members = append(members, member{request, held})
 	}
 	return members
 }
