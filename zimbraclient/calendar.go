@@ -9,8 +9,7 @@ import (
 // replaces, and moves to Folder, any item of the mailbox that has the same UID,
 // with its flags and the replies to it.
 type SetCalendarItem struct {
-	Folder  ID
-	Flagged bool
+	Folder ID
 	CalendarItem
 }
 

@@ -7,6 +7,7 @@ type CalendarItem struct {
 	Task    bool
 	UID     string
 	Tags    []string
+	Flagged bool
 	Default Invite
 	// Exceptions lose their files unless Zimbra has a reason to keep the message
 	// of the series or of the first of them (processNewInviteExceptions).

@@ -128,11 +128,11 @@ func (c *cargo) writeParts(home zimbraclient.Stored, mark string) (members []mem
 			place = home
 		}
 		part.Tags, part.Silent = place.Tags, part.Silent || c.Folder.Discarded
+		part.Flagged = strings.Contains(place.Flags, "f")
 		if stored := c.answered[held.ID]; stored != nil {
 			part.Replies = mergeReplies(part, stored)
 		}
-		request := zimbraclient.SetCalendarItem{Folder: place.Folder, Flagged: strings.Contains(place.Flags, "f"), CalendarItem: part}
-		members = append(members, member{request, held})
+		members = append(members, member{zimbraclient.SetCalendarItem{Folder: place.Folder, CalendarItem: part}, held})
 	}
 	return members
 }
