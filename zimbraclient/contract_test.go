@@ -237,7 +237,15 @@ func (s sandbox) folders() {
 	s.faults(CreateFolder{s.folder, "a:b", MessageView, "i"}, CodeInvalidName)
 	second := s.do(CreateFolder{s.folder, "Second", TaskView, "i"}).ID
 	s.do(RenameFolder{second, first, "Moved"})
-	same(s.T, s.find(s.Account, second), Folder{ID: second, Parent: first, Name: "Moved", View: TaskView, Flags: "i"})
+	renamed := s.find(s.Account, second)
+	same(s.T, renamed, Folder{ID: second, Parent: first, Name: "Moved", View: TaskView, Flags: "i", Modified: renamed.Modified})
+	s.do(SetMetadata{second, "notes", []Attr{{"a", "b"}}})
+	alone, err := s.Folder(s.Context(), second)
+	s.must(err)
+	same(s.T, alone, s.find(s.Account, second))
+	if alone.Modified <= renamed.Modified || alone.Metadata["notes"]["a"] != "b" {
+		s.Errorf("got %+v", alone)
+	}
 	name := s.tag()
 	s.faults(CreateTag{Name: strings.ToUpper(name)}, CodeAlreadyExists)
 	if tags, err := s.Tags(s.Context()); !slices.ContainsFunc(tags, func(tag Tag) bool { return tag.Name == name }) {
@@ -269,6 +277,9 @@ func (s sandbox) sharing() {
 	}
 	s.do(SetACL{Folder: child})
 	same(s.T, s.find(s.Account, child).Grants, nil)
+	s.do(GrantToDomain{child, domainName, "ri"})
+	same(s.T, s.find(s.Account, child).Grants, []Grant{{Grantee: domain, Rights: "ri"}})
+	s.faults(GrantToDomain{child, domainName, "ri"}, CodeGrantExists)
 }
 
 func (s sandbox) contacts() {

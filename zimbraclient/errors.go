@@ -49,6 +49,7 @@ const (
 	CodeCannotGrant         = "mail.CANNOT_GRANT"
 	CodeContactTooBig       = "mail.CONTACT_TOO_BIG"
 	CodeDomainQuotaExceeded = "mail.DOMAIN_QUOTA_EXCEEDED"
+	CodeGrantExists         = "mail.GRANT_EXISTS"
 	CodeImmutableObject     = "mail.IMMUTABLE_OBJECT"
 	CodeInvalidImage        = "mail.INVALID_IMAGE"
 	CodeInvalidType         = "mail.INVALID_TYPE"
@@ -66,6 +67,7 @@ const (
 	CodeNoSuchUpload        = "mail.NO_SUCH_UPLOAD"
 	CodeQuotaExceeded       = "mail.QUOTA_EXCEEDED"
 	CodeTooManyContacts     = "mail.TOO_MANY_CONTACTS"
+	CodeTooMuchMetadata     = "mail.TOO_MUCH_METADATA"
 	CodeTryAgain            = "mail.TRY_AGAIN"
 	CodeUploadTooLarge      = "mail.UPLOAD_TOO_LARGE"
 )

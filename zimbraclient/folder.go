@@ -1,6 +1,7 @@
 package zimbraclient
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -14,7 +15,9 @@ type Folder struct {
 	Flags        string
 	Count        int // leaves out messages that IMAP has marked as deleted
 	Link, Search bool
-	Grants       []Grant // its own, not those that it inherits
+	Modified     int64                        // the number of its last change, for a Guard
+	Metadata     map[string]map[string]string // by section
+	Grants       []Grant                      // its own, not those that it inherits
 	// Owner and Remote are the account id and the folder that a link points at.
 	Owner  string
 	Remote ID
@@ -97,26 +100,52 @@ func (a *Account) Folders(ctx context.Context) ([]Folder, error) {
 	return response.Root.appendTree(nil), nil
 }
 
+// Folder reads one folder afresh. A missing one is CodeNoSuchFolder.
+func (a *Account) Folder(ctx context.Context, id ID) (Folder, error) {
+	var w xmlWriter
+	w.open("GetFolderRequest", mailNamespace, attr{"depth", "0"})
+	w.leaf("folder", number("l", id))
+	response, err := ask[foldersResponse](ctx, a.client, a.session, &w)
+	if err != nil {
+		return Folder{}, err
+	}
+	found := cmp.Or(response.Root, response.Search)
+	if found == nil {
+		return Folder{}, unknown(errors.New("the answer about a folder holds none"))
+	}
+	folder := found.folder()
+	folder.Search = found == response.Search
+	return folder, nil
+}
+
 type foldersResponse struct {
 	XMLName struct{}    `xml:"GetFolderResponse"`
 	Root    *wireFolder `xml:"folder"`
+	Search  *wireFolder `xml:"search"`
 }
 
 type wireFolder struct {
-	ID       wireID       `xml:"id,attr"`
-	Parent   wireID       `xml:"l,attr"`
-	Name     string       `xml:"name,attr"`
-	View     View         `xml:"view,attr"`
-	Flags    string       `xml:"f,attr"`
-	Count    int          `xml:"n,attr"`
-	Owner    string       `xml:"zid,attr"`
-	Remote   wireID       `xml:"rid,attr"`
-	Broken   bool         `xml:"broken,attr"`
-	Grants   []wireGrant  `xml:"acl>grant"`
-	Purge    wirePolicies `xml:"retentionPolicy>purge>policy"`
-	Folders  []wireFolder `xml:"folder"`
-	Links    []wireFolder `xml:"link"`
-	Searches []wireFolder `xml:"search"`
+	ID       wireID        `xml:"id,attr"`
+	Parent   wireID        `xml:"l,attr"`
+	Name     string        `xml:"name,attr"`
+	View     View          `xml:"view,attr"`
+	Flags    string        `xml:"f,attr"`
+	Count    int           `xml:"n,attr"`
+	Owner    string        `xml:"zid,attr"`
+	Remote   wireID        `xml:"rid,attr"`
+	Broken   bool          `xml:"broken,attr"`
+	Modified int64         `xml:"ms,attr"`
+	ACL      wireACL       `xml:"acl"`
+	Purge    wirePolicies  `xml:"retentionPolicy>purge>policy"`
+	Sections []wireSection `xml:"meta"`
+	Folders  []wireFolder  `xml:"folder"`
+	Links    []wireFolder  `xml:"link"`
+	Searches []wireFolder  `xml:"search"`
+}
+
+type wireSection struct {
+	Name   string    `xml:"section,attr"`
+	Values wirePairs `xml:"a"`
 }
 
 func (f *wireFolder) appendTree(list []Folder) []Folder {
@@ -142,9 +171,13 @@ func (f *wireFolder) folder() Folder {
 	folder := Folder{
 		ID: ID(f.ID), Parent: ID(f.Parent), Name: f.Name, View: f.View, Flags: f.Flags, Count: f.Count,
 		Owner: f.Owner, Remote: ID(f.Remote), Broken: f.Broken, PurgeAfter: f.Purge.shortest(),
+		Modified: f.Modified, Grants: f.ACL.grants(),
 	}
-	for _, grant := range f.Grants {
-		folder.Grants = append(folder.Grants, grant.grant())
+	if len(f.Sections) > 0 {
+		folder.Metadata = map[string]map[string]string{}
+	}
+	for _, section := range f.Sections {
+		folder.Metadata[section.Name] = section.Values.toMap()
 	}
 	return folder
 }

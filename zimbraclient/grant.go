@@ -2,28 +2,9 @@ package zimbraclient
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"strings"
 )
-
-// GranteeType is the kind of those who get a grant.
-type GranteeType string
-
-// The types that a new grant can have. Folders also lists others.
-const (
-	UserGrantee   GranteeType = "usr"
-	GroupGrantee  GranteeType = "grp"
-	DomainGrantee GranteeType = "dom"
-)
-
-// Grantee is an account, a group or a domain that exists.
-type Grantee struct {
-	Type GranteeType
-	ID   string
-	Name string
-}
 
 // Grant gives rights on a folder.
 type Grant struct {
@@ -45,10 +26,7 @@ type SetACL struct {
 }
 
 func (r SetACL) encode(w *requestWriter) decoder {
-	decode := w.action("FolderAction", "update", r.Folder)
-	if r.Folder == RootFolder {
-		w.err = errors.New("a grant on the root folder would share the whole mailbox")
-	}
+	decode := w.grantAction("update", r.Folder)
 	w.open("acl")
 	for _, grant := range r.Grants {
 		if grant.ID == "" || grant.Kept == nil && !grant.Type.inDirectory() {
@@ -61,8 +39,46 @@ func (r SetACL) encode(w *requestWriter) decoder {
 	return decode
 }
 
-func (t GranteeType) inDirectory() bool {
-	return t == UserGrantee || t == GroupGrantee || t == DomainGrantee
+// GrantToDomain adds a grant to a domain by its name, which any user may do. It
+// first copies what the folder inherits. A repeat is CodeGrantExists.
+type GrantToDomain struct {
+	Folder         ID
+	Domain, Rights string
+}
+
+func (r GrantToDomain) encode(w *requestWriter) decoder {
+	decode := w.grantAction("grant", r.Folder)
+	w.leaf("grant", attr{"gt", string(DomainGrantee)}, attr{"d", r.Domain}, attr{"perm", r.Rights})
+	return decode
+}
+
+func (w *requestWriter) grantAction(op string, folder ID) decoder {
+	if folder == RootFolder {
+		w.err = errors.New("a grant on the root folder would share the whole mailbox")
+	}
+	return w.action("FolderAction", op, folder)
+}
+
+type wireACL struct {
+	InternalExpiry string      `xml:"internalGrantExpiry,attr"`
+	GuestExpiry    string      `xml:"guestGrantExpiry,attr"`
+	Grants         []wireGrant `xml:"grant"`
+}
+
+// grants gives each the expiry that is in force for it, so that it does not last
+// longer for being set again (ACL.Grant.getEffectiveExpiry).
+func (a wireACL) grants() (grants []Grant) {
+	for _, wire := range a.Grants {
+		switch wire.Type {
+		case "pub":
+		case "guest", "key":
+			wire.Expiry = cmp.Or(wire.Expiry, a.GuestExpiry)
+		default:
+			wire.Expiry = cmp.Or(wire.Expiry, a.InternalExpiry)
+		}
+		grants = append(grants, wire.grant())
+	}
+	return grants
 }
 
 type wireGrant struct {
@@ -87,86 +103,4 @@ func (g wireGrant) grant() Grant {
 		grant.Kept = &KeptGrant{g.Expiry, g.Password, g.Key}
 	}
 	return grant
-}
-
-type granteeName struct {
-	name   string
-	domain bool
-}
-
-// Grantee finds the account or group that has an address, or else a domain.
-// Grants go by id, since Zimbra takes an unknown name for an outside guest.
-// Only an administrator can find a domain. Any miss is ErrUnknownGrantee.
-func (a *Account) Grantee(ctx context.Context, name string, domain bool) (Grantee, error) {
-	c, key := a.client, granteeName{strings.ToLower(name), domain}
-	c.mu.Lock()
-	grantee, known := c.grantees[key]
-	c.mu.Unlock()
-	if known {
-		return grantee, nil
-	}
-	grantee, err := a.findGrantee(ctx, key)
-	if err == nil {
-		c.mu.Lock()
-		c.grantees[key] = grantee
-		c.mu.Unlock()
-	}
-	return grantee, err
-}
-
-// granteeLookup is a request that finds one type of grantee by name.
-type granteeLookup struct {
-	finds            GranteeType
-	request, element string
-}
-
-func (a *Account) findGrantee(ctx context.Context, wanted granteeName) (Grantee, error) {
-	session, namespace := a.client.admin, adminNamespace
-	if session == nil {
-		if wanted.domain {
-			return Grantee{}, fmt.Errorf("%w: only an administrator can look up the domain %s", ErrUnknownGrantee, wanted.name)
-		}
-		session, namespace = a.session, accountNamespace
-	}
-	lookups := []granteeLookup{{UserGrantee, "GetAccountInfo", "account"}, {GroupGrantee, "GetDistributionList", "dl"}}
-	if wanted.domain {
-		lookups = []granteeLookup{{DomainGrantee, "GetDomain", "domain"}}
-	}
-	for _, lookup := range lookups {
-		var w xmlWriter
-		w.open(lookup.request+"Request", namespace)
-		w.text(lookup.element, wanted.name, byName)
-		response, err := ask[granteeResponse](ctx, a.client, session, &w)
-		// To all but a global administrator, a missing name is a denied one.
-		missing := IsFault(err, CodeNoSuchAccount, CodeNoSuchDistributionList, CodeNoSuchDomain, CodePermDenied)
-		if missing && !errors.As(err, new(refusedLogin)) {
-			continue
-		}
-		if err != nil {
-			return Grantee{}, err
-		}
-		return response.grantee(lookup.finds)
-	}
-	return Grantee{}, fmt.Errorf("%w: Zimbra does not know %s", ErrUnknownGrantee, wanted.name)
-}
-
-type granteeResponse struct {
-	Name         string         `xml:"name"`
-	AdminAttrs   wirePairs      `xml:"a"`
-	AccountAttrs wirePairs      `xml:"attr"`
-	Group        directoryEntry `xml:"dl"`
-	Domain       directoryEntry `xml:"domain"`
-}
-
-type directoryEntry struct {
-	ID   string `xml:"id,attr"`
-	Name string `xml:"name,attr"`
-}
-
-func (r *granteeResponse) grantee(kind GranteeType) (Grantee, error) {
-	id := cmp.Or(r.Group.ID, r.Domain.ID, r.AdminAttrs.value("zimbraId"), r.AccountAttrs.value("zimbraId"))
-	if id == "" {
-		return Grantee{}, unknown(errors.New("the answer about a grantee holds no id"))
-	}
-	return Grantee{kind, id, cmp.Or(r.Group.Name, r.Domain.Name, r.Name)}, nil
 }

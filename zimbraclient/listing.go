@@ -35,6 +35,7 @@ type Stored struct {
 	Flags    string
 	Tags     []string
 	Date     time.Time
+	Sent     time.Time // a message's Date header, where Query.Header is set
 	Size     int64
 	UID      string
 	Task     bool
@@ -161,6 +162,7 @@ type wireItem struct {
 	Flags    string `xml:"f,attr"`
 	Tags     string `xml:"tn,attr"`
 	Date     int64  `xml:"d,attr"`
+	Sent     int64  `xml:"sd,attr"`
 	Size     int64  `xml:"s,attr"`
 	UID      string `xml:"uid,attr"`
 }
@@ -168,7 +170,7 @@ type wireItem struct {
 func (i *wireItem) stored() Stored {
 	return Stored{
 		ID: ID(i.ID), Folder: ID(i.Folder), Rev: i.Rev, Modified: i.Modified, Flags: i.Flags,
-		Tags: splitTags(i.Tags), Date: time.UnixMilli(i.Date).UTC(), Size: i.Size, UID: i.UID,
+		Tags: splitTags(i.Tags), Date: time.UnixMilli(i.Date).UTC(), Sent: moment(i.Sent), Size: i.Size, UID: i.UID,
 	}
 }
 

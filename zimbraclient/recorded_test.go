@@ -125,7 +125,7 @@ func TestRecordedLoginsAndFaults(t *testing.T) {
 
 func TestRecordedListings(t *testing.T) {
 	folders, err := replay(t, "08").Folders(t.Context())
-	calendar := Folder{ID: CalendarFolder, Parent: RootFolder, Name: "Calendar", View: AppointmentView, Flags: "#"}
+	calendar := Folder{ID: CalendarFolder, Parent: RootFolder, Name: "Calendar", View: AppointmentView, Flags: "#", Modified: 1}
 	if err != nil || folders[0].ID != RootFolder || !slices.ContainsFunc(folders, func(f Folder) bool { return cmp.Equal(f, calendar) }) {
 		t.Errorf("got %v, %v", folders, err)
 	}
@@ -134,7 +134,7 @@ func TestRecordedListings(t *testing.T) {
 		t.Errorf("got %v, %v", tags, err)
 	}
 	same(t, collect(t, replay(t, "110").Messages(t.Context(), Query{Above: 282, Header: "X-E4L-Key"})),
-		[]Stored{{ID: 283, Folder: 2, Rev: 15, Date: time.UnixMilli(1798908967000), Size: 189, Stamp: "k2"}})
+		[]Stored{{ID: 283, Folder: 2, Rev: 15, Date: time.UnixMilli(1798908967000), Sent: time.Date(2015, 3, 3, 9, 0, 0, 0, time.UTC), Size: 189, Stamp: "k2"}})
 	for first, err := range replay(t, "58").Messages(t.Context(), Query{}) {
 		same(t, err, nil)
 		same(t, first.Tags, []string{"Important", "Implicit", "a,b"})

@@ -152,27 +152,3 @@ func (c *call) getDomainInfo(request, response *element) {
 	d := cmp.Or(c.domain(request.needChild("domain").text()), &domain{"globalconfig-dummy-id", "globalconfig"})
 	response.addNew("domain", "id", d.id, "name", d.name)
 }
-
-func (c *call) needGroup(key string) *group {
-	found := c.group(key)
-	if found == nil {
-		throw(fault("account.NO_SUCH_DISTRIBUTION_LIST", "no such distribution list: %s", key))
-	}
-	return found
-}
-
-// getPublicDistributionList answers any user, without the members.
-func (c *call) getPublicDistributionList(request, response *element) {
-	g := c.needGroup(request.needChild("dl").text())
-	response.addNew("dl", "id", g.id, "name", g.Address, "dynamic", false)
-}
-
-func (c *call) getDistributionList(request, response *element) {
-	g := c.needGroup(request.needChild("dl").text())
-	response.set("more", false).set("total", len(g.Members))
-	list := response.addNew("dl", "id", g.id, "name", g.Address, "dynamic", false)
-	addAttrs(list, "a", "n", []attribute{{"zimbraId", g.id}, {"mail", g.Address}}, request.get("attrs"))
-	for _, member := range g.Members {
-		list.addText("dlm", member)
-	}
-}

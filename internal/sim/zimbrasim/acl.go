@@ -52,10 +52,9 @@ func (c *call) rights(f *folder) string {
 	}
 	user, held := c.token.account, ""
 	for _, g := range f.effectiveGrants() {
-		members := c.group(g.id)
 		if g.kind == "usr" && g.id == user.id || g.kind == "all" || g.kind == "pub" ||
 			g.kind == "dom" && g.id == c.domain(domainOf(user.Address)).id ||
-			g.kind == "grp" && members != nil && slices.ContainsFunc(members.Members, user.hasAddress) {
+			g.kind == "grp" && c.isMember(user, c.group(g.id), map[*group]bool{}) {
 			held += g.rights
 		}
 	}

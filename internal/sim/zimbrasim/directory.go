@@ -18,12 +18,6 @@ type Account struct {
 	ContactLimit int   // 0 is Zimbra's 10,000
 }
 
-// Group is a distribution list. Members are addresses of accounts.
-type Group struct {
-	Address string
-	Members []string
-}
-
 type account struct {
 	Account
 	id            string
@@ -34,11 +28,6 @@ type account struct {
 	leftAt        map[string]int // the change number with which the mailbox left each former host
 	settings      map[string]string
 	purgePolicies map[int]string // lifetimes, by the id of a folder or tag
-}
-
-type group struct {
-	Group
-	id string
 }
 
 // directory finds each entry by its id and by each of its names in lower case.
@@ -63,13 +52,6 @@ func (d *directory) addDomainOf(address string) {
 		added := &domain{newUUID(), name}
 		d.domains[name], d.domains[added.id] = added, added
 	}
-}
-
-func (d *directory) addGroup(described Group) {
-	described.Address = strings.ToLower(described.Address)
-	added := &group{described, newUUID()}
-	d.groups[added.Address], d.groups[added.id] = added, added
-	d.addDomainOf(added.Address)
 }
 
 // addAccount leaves an account that exists as it is.

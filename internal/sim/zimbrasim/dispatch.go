@@ -27,6 +27,8 @@ var handlers = map[string]map[string]handler{
 		"GetInfoRequest":             {reads, (*call).getInfo},
 		"GetAccountInfoRequest":      {reads, (*call).getPublicAccountInfo},
 		"GetDistributionListRequest": {reads, (*call).getPublicDistributionList},
+
+		"GetDistributionListMembersRequest": {reads, (*call).getDistributionListMembers},
 	},
 	adminNS: {
 		"AuthRequest":                {logsIn, (*call).adminAuth},

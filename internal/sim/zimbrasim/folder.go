@@ -230,6 +230,7 @@ func (c *call) encodeFolder(f *folder) *element {
 		"l", c.formatID(f.parent.id), "luuid", f.parent.uuid, "rev", f.rev, "ms", f.modified,
 		"deletable", f.id >= firstUserID, "activesyncdisabled", false, "webOfflineSyncDays", offlineDays)
 	e.setSome("view", f.view).setSome("color", f.color).setSome("f", f.flags.with('u', f.unread > 0).String())
+	addSections(e, f.item, false)
 	if f.link != nil {
 		return c.encodeLink(e, f.link)
 	}

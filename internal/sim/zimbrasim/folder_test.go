@@ -34,7 +34,7 @@ func TestFolderNames(t *testing.T) {
 }
 
 func TestAGrantCopiesWhatTheFolderInherits(t *testing.T) {
-	s := newSite(t, Options{Groups: []Group{{"team@example.org", []string{bob}}}})
+	s := newSite(t, Options{Groups: []Group{{Address: "team@example.org", Members: []string{bob}}}})
 	user := s.Mailbox(ann)
 	id, err := user.CreateFolder("/A/B", "")
 	must(t, err, user.ShareFolder("/A", "team@example.org", "r"), user.ShareFolder("/A/B", "typo@example.org", "wr"))

@@ -51,7 +51,7 @@ func TestFailedLoginsLockTheClientOut(t *testing.T) {
 }
 
 func TestDirectory(t *testing.T) {
-	s := newSite(t, Options{Users: []Account{{Address: ann, Aliases: []string{"a@example.org"}}}, Groups: []Group{{"team@example.org", []string{bob}}}}).as(AdminName)
+	s := newSite(t, Options{Users: []Account{{Address: ann, Aliases: []string{"a@example.org"}}}, Groups: []Group{{Address: "team@example.org", Members: []string{bob}}}}).as(AdminName)
 	for _, test := range []struct{ request, content, query, want string }{
 		{"GetAccountInfo", `<account by="name">A@example.org</account>`, "soapURL", s.url + "/service/soap/"},
 		{"GetAccount", `<account by="name">a@example.org</account>`, "account@name", ann},

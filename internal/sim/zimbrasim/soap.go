@@ -23,6 +23,8 @@ const (
 // call is one SOAP envelope on its way through the server.
 type call struct {
 	*Server
+	// lastGroup is the group that a member of the batch has found.
+	lastGroup  **group
 	envelopeNS string
 	request    *element
 	baseURL    string
@@ -137,6 +139,7 @@ func (c *call) describe() Call {
 }
 
 func (c *call) run() *element {
+	c.lastGroup = new(*group)
 	if !c.isBatch() {
 		return c.runMember(0, c.request)
 	}

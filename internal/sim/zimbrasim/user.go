@@ -134,6 +134,13 @@ func (m *Mailbox) ShareFolder(folderPath, grantee, rights string) error {
 	return m.folderAction("grant", folderPath, func(action *element) { action.addNew("grant", "gt", "usr", "d", grantee, "perm", rights) })
 }
 
+// UnshareFolder revokes the grant to an account or a group.
+func (m *Mailbox) UnshareFolder(folderPath, grantee string) error {
+	return m.folderAction("!grant", folderPath, func(action *element) {
+		action.set("zid", (&call{Server: m.server}).resolveGrantee(grant{}, grantee).id)
+	})
+}
+
 // DeleteFolder removes a folder with all that is in it.
 func (m *Mailbox) DeleteFolder(folderPath string) error {
 	return m.folderAction("delete", folderPath, func(*element) {})
