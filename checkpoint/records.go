@@ -148,14 +148,19 @@ type Tag struct {
 	Name string `json:"name"`
 }
 
-// Share is a grant that the migration made.
+// Share is a grant that the migration has made, revoked or left to the owner.
 type Share struct {
-	Folder    ID     `json:"folder"`
-	Grantee   string `json:"grantee"` // address or domain
+	Folder  ID     `json:"folder"`
+	Grantee string `json:"grantee"` // address or domain
+	// GranteeID is empty while a grant to a domain is being made by its name.
 	GranteeID string `json:"granteeId"`
 	// Rights were granted last; Intended are about to be.
 	Rights   string `json:"rights,omitempty"`
 	Intended string `json:"intended,omitempty"`
+	// Since is when the grantee first got the right to read, in Unix seconds.
+	Since int64 `json:"since,omitempty"`
+	// OwnerDecides is set once the owner has made, changed or removed this grant.
+	OwnerDecides bool `json:"ownerDecides,omitempty"`
 }
 
 // Mount is a mountpoint that the migration made in another account.

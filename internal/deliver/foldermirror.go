@@ -128,11 +128,9 @@ func (s *folderSet) rename(ctx context.Context, folder *folders.Target, record *
 	if err != nil {
 		return s.blame(folder, err)
 	}
-	old, now := s.Tree[record.ID], s.Tree[record.ID]
-	if parent != old.Parent && s.Tree.Inherits(old.ID) {
-		// A folder that we did not create would take on its new parent's grants.
-		now.Grants, now.Flags = s.Tree.Grants(old.ID), old.Flags+"i"
-		if _, err := s.mailbox.zimbra.RunOne(ctx, zimbraclient.SetACL{Folder: old.ID, Grants: now.Grants}); err != nil {
+	now := s.Tree[record.ID]
+	if parent != now.Parent && s.Tree.Inherits(now.ID) {
+		if now, err = s.mailbox.owner().Detach(ctx, now.ID); err != nil {
 			return s.blame(folder, err)
 		}
 	}

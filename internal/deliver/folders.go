@@ -68,6 +68,22 @@ func (s *folderSet) known(folder *folders.Target) (zimbraclient.ID, bool) {
 	return s.Live(folder)
 }
 
+// locate is known, but goes by name for a folder that has no record because the
+// filter has left it out since the checkpoint was lost.
+func (s *folderSet) locate(folder *folders.Target) (zimbraclient.ID, bool) {
+	id, exists := s.known(folder)
+	if exists || id != 0 || s.mailbox.job.Includes(folder) {
+		return id, exists
+	}
+	parent, exists := s.locate(folder.Parent)
+	if exists {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		_, id = s.Choose(folder, parent, true)
+	}
+	return id, id != 0
+}
+
 // ensure gives a folder's id, and creates the folder if need be.
 func (s *folderSet) ensure(ctx context.Context, folder *folders.Target) (zimbraclient.ID, error) {
 	s.mu.Lock()

@@ -226,7 +226,7 @@ func (m *Mailbox) Prepare(ctx context.Context, plan *folders.Plan) error {
 	if err := m.keepRoles(plan); err != nil {
 		return err
 	}
-	return m.owner().Narrow(ctx, m.job, plan, m.folders.known)
+	return m.owner().Narrow(ctx, m.job, plan, m.folders.locate)
 }
 
 func (m *Mailbox) keepRoles(plan *folders.Plan) error {
@@ -246,7 +246,7 @@ func (m *Mailbox) keepRoles(plan *folders.Plan) error {
 func (m *Mailbox) owner() share.Owner {
 	return share.Owner{
 		Server: m.target.server, Zimbra: m.zimbra, Records: m.records, Rows: m.target.config.Mailboxes,
-		Rebuilt: m.account.Rebuilt, Current: m.moves.current,
+		Cut: m.cut,
 	}
 }
 
@@ -261,7 +261,7 @@ func (m *Mailbox) Finish(ctx context.Context, listed sink.Coverage) error {
 	if _, err := m.zimbra.Run(ctx, m.attempts.clearMarkers()...); err != nil {
 		return err
 	}
-	if err := m.owner().Apply(ctx, m.job, m.plan, m.folders.known); err != nil {
+	if err := m.owner().Apply(ctx, m.job, m.plan, m.folders.locate); err != nil {
 		return err
 	}
 	return m.passMilestone(ctx, 0)

@@ -5,6 +5,7 @@ import (
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/report"
+	"e4l2zimbra/internal/share"
 	"e4l2zimbra/internal/sink"
 	"e4l2zimbra/internal/triage"
 	"e4l2zimbra/mapping/folders"
@@ -48,7 +49,7 @@ func (t tally) Prepare(_ context.Context, plan *folders.Plan) error {
 			continue
 		}
 		for _, grant := range t.job.Grants(folder) {
-			t.job.Report.Share(report.Share{Folder: folder.Source.ID, Grantee: grant.Grantee, Rights: grant.Rights})
+			t.job.Report.Share(report.Share{Folder: folder.Source.ID, Grantee: grant.Grantee, Rights: grant.Rights, Withheld: share.NeverShared(t.job, folder)})
 		}
 	}
 	return nil

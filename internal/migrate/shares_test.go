@@ -13,6 +13,7 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/testrig"
+	"e4l2zimbra/zimbraclient"
 )
 
 func sharing(t *testing.T) *scene {
@@ -111,11 +112,10 @@ func TestPublicFoldersAreMountedForEveryone(t *testing.T) {
 }
 
 func TestSharingNeedsNoAdministrator(t *testing.T) {
-	const key = "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
-	s := newSceneWith(t, swapsim.Form{}, zimbrasim.Options{PreauthKey: key, Groups: []zimbrasim.Group{{Address: "team@example.org"}}},
+	s := newSceneWith(t, swapsim.Form{}, zimbrasim.Options{PreauthKey: preauthKey, Groups: []zimbrasim.Group{{Address: "team@example.org"}}},
 		swapsim.NewMailbox("bernd", swapsim.English))
 	s.Config = func(cfg *config.Config) {
-		cfg.Target.Username, cfg.Target.Password, cfg.Target.PreauthKey = "", "", key
+		withoutAdministrator(cfg)
 		cfg.Overrides.Addresses = []config.Override{{From: "team", To: "team@example.org"}, {From: "left", To: "left@example.org"}}
 	}
 	s.store.SetACL(swapsim.Calendar, map[string]uint32{"bernd": company.Editor, "team": company.Reviewer, "left": company.Reviewer})
@@ -212,7 +212,7 @@ func TestRevocationAfterARebuild(t *testing.T) {
 }
 
 func TestReadRightIsNotAddedOverForeignMail(t *testing.T) {
-	const contributor, author = 0x402, 0x41B
+	const author = 0x41B
 	for name, role := range map[string]uint32{"reviewer": company.Reviewer, "author": author} {
 		t.Run(name, func(t *testing.T) {
 			s := sharing(t)
@@ -255,4 +255,49 @@ func TestGranteeInMaintenanceIsNotWaitedFor(t *testing.T) {
 	s.Zimbra.SetMaintenance("bernd@example.org", false)
 	s.Migrate()
 	equal(t, "mountpoints", s.mountpoints("bernd"), []string{"/Calendar"})
+}
+
+const (
+	noRights    = 0x400
+	contributor = 0x402
+	preauthKey  = "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
+)
+
+var berndReads = []string{"bernd@example.org r"}
+
+// sharedFolder adds a mail folder that Bernd may read.
+func (s *scene) sharedFolder(name string) string {
+	folder := s.store.AddFolder(swapsim.Top, name, "")
+	s.store.SetACL(folder, map[string]uint32{"bernd": company.Reviewer})
+	return folder
+}
+
+func withoutAdministrator(cfg *config.Config) {
+	cfg.Target.Username, cfg.Target.Password, cfg.Target.PreauthKey = "", "", preauthKey
+}
+
+func (s *scene) loseCheckpoint() { must(s.t, os.Remove(s.checkpointPath())) }
+
+// copyCheckpoint gives a function that puts the copy back.
+func (s *scene) copyCheckpoint() func() {
+	content, err := os.ReadFile(s.checkpointPath())
+	must(s.t, err)
+	return func() { must(s.t, os.WriteFile(s.checkpointPath(), content, 0o600)) }
+}
+
+// asUser runs a request in a user's mailbox, as their own mail program would.
+func (s *scene) asUser(store string, request zimbraclient.Request) zimbraclient.ID {
+	s.t.Helper()
+	client, err := zimbraclient.New(zimbraclient.Options{URL: s.TargetURL})
+	must(s.t, err)
+	account, err := client.Account(s.t.Context(), testrig.Address(store), zimbrasim.DefaultPassword)
+	must(s.t, err)
+	result, err := account.Do(s.t.Context(), request)
+	must(s.t, err)
+	return result.ID
+}
+
+func (s *scene) zimbraID(path string) zimbraclient.ID {
+	folder, _ := s.anna.Snapshot().Folder(path)
+	return zimbraclient.ID(folder.ID)
 }

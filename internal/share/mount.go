@@ -4,16 +4,26 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/internal/config"
-	"e4l2zimbra/internal/target"
+	"e4l2zimbra/internal/stamp"
 	"e4l2zimbra/internal/triage"
 	"e4l2zimbra/mapping/folders"
 	"e4l2zimbra/mapping/names"
 	"e4l2zimbra/zimbraclient"
+)
+
+// A shared folder's metadata names the accounts that have been given a
+// mountpoint, so that a deleted one stays deleted without the checkpoint too.
+const (
+	mountsSection = stamp.Section + "-mounts"
+	mountsKey     = "accounts"
+	// mostSignedMounts leaves room for the signature of the grants.
+	mostSignedMounts = 400
 )
 
 // mountpoint is a link to a shared folder that an account should have.
@@ -23,48 +33,129 @@ type mountpoint struct {
 	account string
 }
 
-// planMounts gives a user a mountpoint. Of a grant to the domain only public
-// folders are mounted, since everyone would otherwise get everyone's calendar.
-func (p *pass) planMounts(folder *folders.Target, id zimbraclient.ID, grantee zimbraclient.Grant) {
-	switch {
-	case !strings.Contains(grantee.Rights, "r"):
-	case grantee.Type == zimbraclient.UserGrantee:
-		p.wanted = append(p.wanted, mountpoint{folder, id, strings.ToLower(grantee.Name)})
-	case grantee.Type == zimbraclient.DomainGrantee && p.job.Source == config.PublicStore:
-		for _, row := range p.Rows {
-			if account := strings.ToLower(row.Target); row.Source != config.PublicStore && strings.HasSuffix(account, "@"+strings.ToLower(grantee.Name)) {
-				p.wanted = append(p.wanted, mountpoint{folder, id, account})
-			}
+func (m mountpoint) key() string { return recordKey(m.id, m.account) }
+
+func (p *pass) planMounts(folder *folders.Target, id zimbraclient.ID, grantee zimbraclient.Grantee, rights string) {
+	if reads(rights) {
+		for _, account := range p.mountersOf(grantee) {
+			p.wanted = append(p.wanted, mountpoint{folder, id, account})
 		}
 	}
 }
 
+// mountersOf gives the accounts that get a mountpoint for a grant. Of a grant to the
+// domain only public folders are mounted, since everyone would otherwise get
+// everyone's calendar.
+func (o Owner) mountersOf(grantee zimbraclient.Grantee) (accounts []string) {
+	switch {
+	case grantee.Type == zimbraclient.UserGrantee:
+		return []string{strings.ToLower(grantee.Name)}
+	case grantee.Type == zimbraclient.DomainGrantee && o.rowOf(o.Zimbra.Address()).Source == config.PublicStore:
+		for _, row := range o.Rows {
+			if account := strings.ToLower(row.Target); row.Source != config.PublicStore && strings.HasSuffix(account, "@"+grantee.Name) {
+				accounts = append(accounts, account)
+			}
+		}
+	}
+	return accounts
+}
+
+// recogniseMounts takes the mountpoints of the recognised grants to be under way,
+// which holds whether or not they are there. It gives those records.
+func (a *acls) recogniseMounts(recognised []*checkpoint.Share) (records []*checkpoint.Mount) {
+	for _, share := range recognised {
+		grantee := a.current(share.Folder, granteeOf(share)).Grantee
+		grantee.Name = share.Grantee
+		if a.rowOf(grantee.Name).Source != "" {
+			grantee.Type = zimbraclient.UserGrantee
+		}
+		for _, account := range a.mountersOf(grantee) {
+			key := recordKey(share.Folder, account)
+			if a.mounts[key] == nil || !slices.Contains(a.signedMounts(share.Folder), stamp.OfAccount(account)) {
+				a.mounts[key] = &checkpoint.Mount{Folder: share.Folder, Account: account}
+				records = append(records, a.mounts[key])
+			}
+		}
+	}
+	return records
+}
+
+func (p *pass) wantedKeys() map[string]bool {
+	keys := map[string]bool{}
+	for _, link := range p.wanted {
+		keys[link.key()] = true
+	}
+	return keys
+}
+
+// dueMounts leaves out the folders that their parent's mountpoint shows.
+func (p *pass) dueMounts() []mountpoint {
+	wanted := p.wantedKeys()
+	return slices.DeleteFunc(slices.Clone(p.wanted), func(link mountpoint) bool {
+		parent := p.tree[p.tree[link.id].Parent]
+		return !p.job.Includes(link.folder) || wanted[recordKey(parent.ID, link.account)] && parent.View == link.folder.View
+	})
+}
+
+func (p *pass) surplusMounts() (records []*checkpoint.Mount) {
+	wanted := p.wantedKeys()
+	for _, key := range slices.Sorted(maps.Keys(p.mounts)) {
+		if record := p.mounts[key]; !wanted[key] && !p.unjudged[record.Folder] {
+			records = append(records, record)
+		}
+	}
+	return records
+}
+
+func (a *acls) wasMounted(link mountpoint) bool {
+	record := a.mounts[link.key()]
+	return record != nil && record.ID != 0 || slices.Contains(a.signedMounts(link.id), stamp.OfAccount(link.account))
+}
+
+func (a *acls) signedMounts(id zimbraclient.ID) []string {
+	return strings.Fields(a.tree[id].Metadata[mountsSection][mountsKey])
+}
+
+func (a *acls) signMounts(ctx context.Context, id zimbraclient.ID, accounts []string) error {
+	slices.Sort(accounts)
+	accounts = accounts[:min(len(accounts), mostSignedMounts)]
+	if slices.Equal(accounts, a.signedMounts(id)) {
+		return nil
+	}
+	values := map[string]string{}
+	if len(accounts) > 0 {
+		values[mountsKey] = strings.Join(accounts, " ")
+	}
+	return a.writeSection(ctx, id, mountsSection, values)
+}
+
 // mountAll makes each mountpoint once; one that its user deletes stays deleted.
 func (p *pass) mountAll(ctx context.Context) error {
-	records, err := p.Records.Mounts.Load()
-	if err != nil {
-		return err
-	}
-	wanted, visited := map[string]bool{}, guests{}
-	for _, link := range p.wanted {
-		wanted[recordKey(link.id, link.account)] = true
-	}
-	for _, link := range p.wanted {
-		key, parent := recordKey(link.id, link.account), p.tree[p.tree[link.id].Parent]
-		shownByParent := wanted[recordKey(parent.ID, link.account)] && parent.View == link.folder.View
-		if record := records[key]; p.skipped[link.id] || shownByParent || record != nil && record.ID != 0 {
-			continue
-		}
-		if err := p.excuse(ctx, link.folder.Source.ID, link.account, p.mount(ctx, visited, link, records[key] != nil)); err != nil {
-			return err
-		}
-	}
-	for key, record := range records {
-		if !p.skipped[record.Folder] && !wanted[key] {
-			_, err := p.unmount(ctx, visited, key, record)
-			if err := p.excuse(ctx, "", record.Account, err); err != nil {
+	visited := guests{}
+	for _, link := range p.dueMounts() {
+		if record := p.mounts[link.key()]; record == nil || record.ID == 0 {
+			if err := p.excuse(ctx, link.folder.Source.ID, link.account, p.mount(ctx, visited, link)); err != nil {
 				return err
 			}
+		}
+	}
+	mounted := map[zimbraclient.ID][]string{}
+	for _, link := range p.wanted {
+		if p.wasMounted(link) {
+			mounted[link.id] = append(mounted[link.id], stamp.OfAccount(link.account))
+		}
+	}
+	for _, id := range p.recordedFolders() {
+		if !p.unjudged[id] {
+			if err := p.signMounts(ctx, id, mounted[id]); err != nil {
+				return err
+			}
+		}
+	}
+	for _, record := range p.surplusMounts() {
+		_, err := p.unmount(ctx, visited, record)
+		if err := p.excuse(ctx, "", record.Account, err); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -79,112 +170,81 @@ func (p *pass) excuse(ctx context.Context, folderID, account string, err error) 
 	return nil
 }
 
-func (p *pass) mount(ctx context.Context, visited guests, link mountpoint, begun bool) error {
-	key, record := recordKey(link.id, link.account), &checkpoint.Mount{Folder: link.id, Account: link.account}
+func (p *pass) mount(ctx context.Context, visited guests, link mountpoint) error {
+	record := &checkpoint.Mount{Folder: link.id, Account: link.account}
 	for try := 1; ; try++ {
 		host, err := p.visit(ctx, visited, link.account)
 		if err != nil {
 			return err
 		}
-		if record.ID = host.linkTo(p.Zimbra.ID(), link.id); record.ID != 0 && !begun {
-			return nil // the user's own
+		if p.mounts[link.key()] != nil {
+			record.ID = p.ourLink(host, record)
 		}
 		if record.ID == 0 {
-			if err := p.Records.Commit(p.Records.Mounts.Put(key, record)); err != nil {
+			if len(host.linksTo(p.Zimbra.ID(), link.id)) > 0 || p.wasMounted(link) {
+				return nil // the user has made their own, or deleted ours
+			}
+			if err := p.keepMount(record); err != nil {
 				return err
 			}
-			begun = true
-			record.ID, err = host.add(ctx, p.nameOf(link.folder), link.folder.View, p.Zimbra.ID(), link.id)
+			name, _ := names.Folder(p.linkPrefix() + " " + link.folder.Name)
+			record.ID, err = host.add(ctx, name, link.folder.View, p.Zimbra.ID(), link.id)
 		}
 		if err == nil {
-			return p.Records.Commit(p.Records.Mounts.Put(key, record))
+			return p.keepMount(record)
 		}
-		if delete(visited, link.account); try == triage.Tries || !zimbraclient.IsFault(err, zimbraclient.CodeAlreadyExists) {
+		delete(visited, link.account)
+		if try == triage.Tries || !zimbraclient.IsFault(err, zimbraclient.CodeAlreadyExists) {
 			return err
 		}
 	}
 }
 
-func (p *pass) nameOf(folder *folders.Target) string {
-	owner, _, _ := strings.Cut(p.job.Target, "@")
-	name, _ := names.Folder(cmp.Or(p.job.Name, owner) + " - " + folder.Name)
-	return name
+func (a *acls) keepMount(record *checkpoint.Mount) error {
+	key := recordKey(record.Folder, record.Account)
+	a.mounts[key] = record
+	return a.Records.Commit(a.Records.Mounts.Put(key, record))
 }
 
-func (o Owner) unmount(ctx context.Context, visited guests, key string, record *checkpoint.Mount) (removed bool, _ error) {
-	host, err := o.visit(ctx, visited, record.Account)
-	if err != nil && !zimbraclient.IsFault(err, zimbraclient.CodeNoSuchAccount) {
-		return false, err
-	}
-	if err == nil {
-		id := cmp.Or(record.ID, host.linkTo(o.Zimbra.ID(), record.Folder))
-		if removed = host.tree[id].Link && host.tree[id].Owner == o.Zimbra.ID(); removed {
-			// After a crash, a record with its id would mean that the user deleted it.
-			record.ID = 0
-			if err := o.Records.Commit(o.Records.Mounts.Put(key, record)); err != nil {
-				return false, err
-			}
-			if _, err := host.RunOne(ctx, zimbraclient.DeleteFolder{ID: id}); err != nil && !zimbraclient.IsFault(err, zimbraclient.CodeNoSuchFolder) {
-				return false, err
-			}
-		}
-	}
-	return removed, o.Records.Commit(o.Records.Mounts.Delete(key))
+// linkPrefix begins the name of each mountpoint that we make for this owner.
+func (o Owner) linkPrefix() string {
+	user, _, _ := strings.Cut(o.Zimbra.Address(), "@")
+	prefix, _ := names.Folder(cmp.Or(o.rowOf(o.Zimbra.Address()).Name, user) + " -")
+	return prefix
 }
 
-// guest is a grantee's mailbox.
-type guest struct {
-	*target.Mailbox
-	tree target.Tree
-	// err says why it cannot be opened.
-	err error
-}
-
-type guests map[string]*guest
-
-// visit does not wait long, since the owner's mailbox waits meanwhile.
-func (o Owner) visit(ctx context.Context, visited guests, account string) (*guest, error) {
-	host := visited[account]
-	if host != nil {
-		return host, host.err
+// ourLink finds a recorded mountpoint by its id, and else by its name.
+func (o Owner) ourLink(host *guest, record *checkpoint.Mount) zimbraclient.ID {
+	links := host.linksTo(o.Zimbra.ID(), record.Folder)
+	if slices.Contains(links, record.ID) {
+		return record.ID
 	}
-	row := config.Mailbox{Target: account}
-	for _, listed := range o.Rows {
-		if strings.EqualFold(listed.Target, account) {
-			row = listed
-		}
-	}
-	host = &guest{}
-	if host.Mailbox, host.err = o.Server.Impatient().Mailbox(ctx, row); host.err == nil {
-		host.tree, host.err = host.Tree(ctx)
-	}
-	visited[account] = host
-	return host, host.err
-}
-
-func (g *guest) linkTo(owner string, remote zimbraclient.ID) zimbraclient.ID {
-	for id, folder := range g.tree {
-		if folder.Link && folder.Owner == owner && folder.Remote == remote {
+	for _, id := range links {
+		if strings.HasPrefix(host.tree[id].Name, o.linkPrefix()) {
 			return id
 		}
 	}
 	return 0
 }
 
-func (g *guest) add(ctx context.Context, name string, view zimbraclient.View, owner string, remote zimbraclient.ID) (zimbraclient.ID, error) {
-	taken := map[string]bool{}
-	for _, folder := range g.tree {
-		if folder.Parent == zimbraclient.RootFolder {
-			taken[names.Fold(folder.Name)] = true
+func (a *acls) unmount(ctx context.Context, visited guests, record *checkpoint.Mount) (removed bool, _ error) {
+	host, err := a.visit(ctx, visited, record.Account)
+	if err != nil && !zimbraclient.IsFault(err, zimbraclient.CodeNoSuchAccount) {
+		return false, err
+	}
+	var id zimbraclient.ID
+	if err == nil {
+		id = a.ourLink(host, record)
+	}
+	if id != 0 {
+		// After a crash, a record with its id would mean that the user deleted it.
+		record.ID = 0
+		if err := a.keepMount(record); err != nil {
+			return false, err
+		}
+		if _, err := host.RunOne(ctx, zimbraclient.DeleteFolder{ID: id}); err != nil && !isGone(err) {
+			return false, err
 		}
 	}
-	link := zimbraclient.CreateMountpoint{Parent: zimbraclient.RootFolder, Name: name, View: view, Owner: owner, Remote: remote}
-	for number := 2; taken[names.Fold(link.Name)]; number++ {
-		link.Name = names.WithSuffix(name, fmt.Sprintf(" (%d)", number))
-	}
-	result, err := g.RunOne(ctx, link)
-	if err == nil {
-		g.tree[result.ID] = zimbraclient.Folder{ID: result.ID, Parent: link.Parent, Name: link.Name, Link: true, Owner: owner, Remote: remote}
-	}
-	return result.ID, err
+	return id != 0, a.Records.Commit(a.Records.Mounts.Delete(recordKey(record.Folder, record.Account)))
 }

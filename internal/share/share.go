@@ -1,14 +1,15 @@
 // Package share turns a mailbox's folder ACLs into grants and mountpoints. It
 // takes rights away before the items arrive and gives them afterwards, so that
 // nobody ever has more than at the source.
+//
+// Narrow, Apply and Audit all ask judge what a folder should have. The type acls
+// knows which of its grants are ours, and is the only one to write them.
 package share
 
 import (
 	"context"
-	"errors"
 	"slices"
-	"strings"
-	"sync"
+	"time"
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/finding"
@@ -18,52 +19,94 @@ import (
 	"e4l2zimbra/internal/target"
 	"e4l2zimbra/internal/triage"
 	"e4l2zimbra/mapping/folders"
-	"e4l2zimbra/mapping/shares"
 	"e4l2zimbra/zimbraclient"
 )
 
 // Owner is the mailbox whose folders are shared.
 type Owner struct {
-	Server  *target.Server
-	Zimbra  *target.Mailbox
+	Server *target.Server
+	Zimbra *target.Mailbox
+	// Records may be nil for Audit.
 	Records *checkpoint.Mailbox
 	// Rows is the whole mailbox list, which has the grantees' logins.
 	Rows []config.Mailbox
-	// Rebuilt says that Records may lack grants of ours.
-	Rebuilt bool
-	// Current leads from the key in a stamp to the key of its record.
-	Current func(finding.Key) finding.Key
+	// Cut is the day on which the mailbox's migration began.
+	Cut time.Time
 }
 
-// pass is one Apply.
+// Locator gives a planned folder's id, if it exists in Zimbra.
+type Locator func(*folders.Target) (zimbraclient.ID, bool)
+
+// pass is one Narrow, Apply or Audit.
 type pass struct {
 	*acls
-	job      *sink.Job
-	grantees map[shares.Grant]*zimbraclient.Grantee
-	// wanted gathers the mountpoints; skipped, the folders that stay as they are.
-	wanted  []mountpoint
-	skipped map[zimbraclient.ID]bool
-	// mailIsElsewhere is lacksMail, asked once.
-	mailIsElsewhere func() (bool, error)
+	job       *sink.Job
+	directory *directory
+	delivered *deliveredItems // read when first needed
+	// wanted gathers the mountpoints; unjudged, the folders whose mountpoints stay as they are.
+	wanted   []mountpoint
+	unjudged map[zimbraclient.ID]bool
 }
 
-// Apply makes Zimbra's grants follow the source's. Those that a user has made,
-// changed or removed in Zimbra stay as they are.
-func (o Owner) Apply(ctx context.Context, job *sink.Job, plan *folders.Plan, idOf func(*folders.Target) (zimbraclient.ID, bool)) error {
-	lists, err := o.loadACLs()
+func (o Owner) begin(ctx context.Context, job *sink.Job) (*pass, error) {
+	lists, err := o.loadACLs(ctx)
+	return &pass{acls: lists, job: job, directory: newDirectory(o.Zimbra), unjudged: map[zimbraclient.ID]bool{}}, err
+}
+
+// Narrow takes from our grants what the source no longer gives, also on folders
+// that the source has deleted.
+func (o Owner) Narrow(ctx context.Context, job *sink.Job, plan *folders.Plan, idOf Locator) error {
+	p, err := o.begin(ctx, job)
+	if err == nil {
+		err = p.takeOver(ctx)
+	}
 	if err != nil {
 		return err
 	}
-	p := &pass{acls: lists, job: job, grantees: map[shares.Grant]*zimbraclient.Grantee{}, skipped: map[zimbraclient.ID]bool{}}
-	p.mailIsElsewhere = sync.OnceValues(p.lacksMail)
+	sources := sourcesOf(plan, idOf)
+	for _, id := range p.recordedFolders() {
+		var verdicts []verdict
+		if folder := sources[id]; folder != nil {
+			if verdicts, err = p.allowed(ctx, folder, new(finding.List)); err != nil {
+				return err
+			}
+		}
+		if _, err := p.set(ctx, id, p.within(id, granted(verdicts))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func sourcesOf(plan *folders.Plan, idOf Locator) map[zimbraclient.ID]*folders.Target {
+	sources := map[zimbraclient.ID]*folders.Target{}
+	for _, folder := range plan.Targets() {
+		if id, exists := idOf(folder); exists {
+			sources[id] = folder
+		}
+	}
+	return sources
+}
+
+// Apply makes Zimbra's grants follow the source's. Those that a user has made,
+// changed or removed in Zimbra stay as they are. On a folder that the run's
+// filter leaves out, it only takes away.
+func (o Owner) Apply(ctx context.Context, job *sink.Job, plan *folders.Plan, idOf Locator) error {
+	p, err := o.begin(ctx, job)
+	if err == nil {
+		err = p.takeOver(ctx)
+	}
+	if err != nil {
+		return err
+	}
 	// Children first, so that none ever inherits from a parent that is shared already.
 	for _, folder := range slices.Backward(plan.Targets()) {
 		id, exists := idOf(folder)
-		if p.skipped[id] = !job.Includes(folder); !exists || p.skipped[id] {
+		if !exists || p.passesOver(folder, id) {
 			continue
 		}
 		if err := p.shareFolder(ctx, folder, id); err != nil {
-			p.skipped[id] = true
+			p.unjudged[id] = true
 			verdict := triage.Sort(err)
 			if verdict.Class > triage.ItemFails && !zimbraclient.IsFault(err, zimbraclient.CodePermDenied, zimbraclient.CodeUnknownDocument) {
 				return err
@@ -74,73 +117,48 @@ func (o Owner) Apply(ctx context.Context, job *sink.Job, plan *folders.Plan, idO
 	return p.mountAll(ctx)
 }
 
+// passesOver notes a folder that the filter leaves out and on which we have granted nothing.
+func (p *pass) passesOver(folder *folders.Target, id zimbraclient.ID) bool {
+	p.unjudged[id] = !p.job.Includes(folder) && len(p.ourGrants(id)) == 0
+	return p.unjudged[id]
+}
+
 func (p *pass) shareFolder(ctx context.Context, folder *folders.Target, id zimbraclient.ID) error {
-	grants := p.job.Grants(folder)
-	if len(grants) == 0 && len(p.recorded[id]) == 0 {
-		return nil
-	}
-	if err := p.readTree(ctx); err != nil {
+	var found finding.List
+	verdicts, err := p.judge(ctx, folder, id, &found)
+	if err != nil {
 		return err
 	}
-	obstacle := sync.OnceValues(func() (string, error) { return p.obstacle(ctx, folder, id) })
-	var wanted []zimbraclient.Grant
-	lines := make([]report.Share, len(grants))
-	for i, grant := range grants {
-		grantee, withheld, err := p.judge(ctx, id, grant, obstacle)
-		if err != nil {
-			return err
-		}
-		lines[i] = report.Share{Folder: folder.Source.ID, Grantee: grant.Grantee, Rights: grant.Rights, Withheld: withheld}
-		if withheld == "" {
-			wanted = append(wanted, zimbraclient.Grant{Grantee: *grantee, Rights: grant.Rights})
-			p.planMounts(folder, id, wanted[len(wanted)-1])
-		} else {
-			p.job.Report.Note(folder.Source.ID, grantWithheld.With("%s: %s", grant.Grantee, withheld))
-		}
+	if !p.job.Includes(folder) {
+		return p.narrowFolder(ctx, folder, id, verdicts)
 	}
-	if _, err := p.set(ctx, id, wanted); err != nil {
+	if _, err := p.set(ctx, id, granted(verdicts)); err != nil {
 		return err
 	}
-	for _, line := range lines {
-		p.job.Report.Share(line)
+	for _, each := range verdicts {
+		status := p.statusOf(folder, id, each)
+		p.planMounts(folder, id, each.Grantee, status.Have)
+		if status.Reason != "" {
+			found.Add(grantWithheld, "%s: %s", status.Grantee, status.Reason)
+		}
+		p.job.Report.Share(report.Share{Folder: folder.Source.ID, Grantee: status.Grantee, Rights: status.Want, Withheld: status.Reason})
+	}
+	for _, each := range found {
+		p.job.Report.Note(folder.Source.ID, each)
 	}
 	return nil
 }
 
-// judge gives the grantee, or the reason for which the grant is not made.
-func (p *pass) judge(ctx context.Context, id zimbraclient.ID, grant shares.Grant, obstacle func() (string, error)) (*zimbraclient.Grantee, string, error) {
-	grantee, err := p.grantee(ctx, grant)
-	if err != nil || grantee == nil {
-		return nil, "Zimbra has no such account, group or domain, or this login cannot look it up", err
+// narrowFolder is for a folder that the filter leaves out, and the report does not list.
+func (p *pass) narrowFolder(ctx context.Context, folder *folders.Target, id zimbraclient.ID, verdicts []verdict) error {
+	for _, each := range verdicts {
+		if status := p.statusOf(folder, id, each); status.State == Wider {
+			p.job.Report.Note("", grantWithheld.With("%s, %s: %s", folder.SourcePath, status.Grantee, status.Reason))
+		}
 	}
-	switch current, ours := p.state(id, grantee.ID); {
-	case sameRights(current, grant.Rights):
-		return grantee, "", nil
-	case !ours:
-		return nil, "the owner has set this share differently in Zimbra", nil
-	case strings.Contains(current, "r"):
-		return grantee, "", nil
+	_, err := p.set(ctx, id, p.within(id, granted(verdicts)))
+	for _, each := range verdicts {
+		p.planMounts(folder, id, each.Grantee, p.current(id, each.Grantee).Rights)
 	}
-	reason, err := obstacle()
-	return grantee, reason, err
-}
-
-func (p *pass) grantee(ctx context.Context, grant shares.Grant) (*zimbraclient.Grantee, error) {
-	name := shares.Grant{Grantee: grant.Grantee, Domain: grant.Domain}
-	if grantee, asked := p.grantees[name]; asked {
-		return grantee, nil
-	}
-	grantee, err := triage.Persist(ctx, p.Zimbra.Patience, func() (zimbraclient.Grantee, error) {
-		return p.Zimbra.Grantee(ctx, name.Grantee, name.Domain)
-	})
-	switch {
-	case errors.Is(err, zimbraclient.ErrUnknownGrantee):
-		p.grantees[name] = nil
-	case err != nil:
-		return nil, err
-	default:
-		grantee.Name = name.Grantee
-		p.grantees[name] = &grantee
-	}
-	return p.grantees[name], nil
+	return err
 }

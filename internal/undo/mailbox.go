@@ -61,10 +61,9 @@ func (m *mailbox) count(ctx context.Context) error {
 		}
 	}
 	tags, tagsErr := m.records.Tags.Load()
-	grants, grantsErr := m.records.Shares.Load()
-	mounts, mountsErr := m.records.Mounts.Load()
-	m.result.Tags, m.result.Grants, m.result.Mountpoints = len(tags), len(grants), len(mounts)
-	return cmp.Or(attemptsErr, foldersErr, tagsErr, grantsErr, mountsErr)
+	m.result.Tags = len(tags)
+	m.result.Grants, m.result.Mountpoints, err = m.owner().Count(ctx)
+	return cmp.Or(attemptsErr, foldersErr, tagsErr, err)
 }
 
 // open goes to the recorded account even if the list names another by now,
@@ -145,27 +144,11 @@ func (m *mailbox) settle(ctx context.Context) error {
 	return cmp.Or(err, context.Cause(ctx))
 }
 
-// withdrawShares first turns each grant's record into that of one about to be
-// made, for which both having it and lacking it are as we left it.
-func (m *mailbox) withdrawShares(ctx context.Context) error {
-	grants, err := m.records.Shares.Load()
-	if err != nil {
-		return err
-	}
-	var intents, ends []checkpoint.Change
-	for key, grant := range grants {
-		if grant.Intended == "" {
-			grant.Rights, grant.Intended = "", grant.Rights
-		}
-		intents, ends = append(intents, m.records.Shares.Put(key, grant)), append(ends, m.records.Shares.Delete(key))
-	}
-	if err := m.records.Commit(intents...); err != nil {
-		return err
-	}
-	owner := share.Owner{Server: m.server, Zimbra: m.zimbra, Records: m.records, Rows: m.config.Mailboxes}
-	if m.result.Grants, m.result.Mountpoints, err = owner.Withdraw(ctx); err != nil {
-		return err
-	}
-	// A grant that is left has been changed by its owner, and is theirs.
-	return m.records.Commit(ends...)
+func (m *mailbox) owner() share.Owner {
+	return share.Owner{Server: m.server, Zimbra: m.zimbra, Records: m.records, Rows: m.config.Mailboxes}
+}
+
+func (m *mailbox) withdrawShares(ctx context.Context) (err error) {
+	m.result.Grants, m.result.Mountpoints, err = m.owner().Withdraw(ctx)
+	return err
 }

@@ -228,10 +228,12 @@ func TestWhatARebuiltCheckpointCannotProveStays(t *testing.T) {
 	if got := kept(s.undo()); !slices.Equal(got, []string{"kept-unproven 6"}) {
 		t.Errorf("kept %v", got)
 	}
-	// The grant is provably ours, since the folder's metadata names it.
+	// The grant and its mountpoint are provably ours, since the folder's metadata names them.
 	var want []string
 	for _, line := range s.migrated {
-		want = append(want, strings.Replace(line, "{usr bernd@example.org r}", "", 1))
+		if !strings.Contains(line, "/anna - Project") {
+			want = append(want, strings.Replace(line, "{usr bernd@example.org r}", "", 1))
+		}
 	}
 	s.expect("after undo", want)
 }

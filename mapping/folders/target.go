@@ -57,6 +57,12 @@ func (t *Target) Place() string {
 	return fmt.Sprint(t.ID(), " in ", t.System)
 }
 
+// IsSystemByOverride reports whether the folder goes to a system folder whose role it lacks.
+func (t *Target) IsSystemByOverride() bool {
+	own := systemByRole[t.Source.Role]
+	return t.System != 0 && (own == nil || own.id != t.System)
+}
+
 // Path gives the folder's path in Zimbra.
 func (t *Target) Path() Path {
 	var path Path

@@ -23,6 +23,11 @@ var (
 		Summary: "Someone gets fewer rights on a shared folder, because the nearest ones in Zimbra would allow more than they had.",
 		Remedy:  "If they need more, the folder's owner can widen the share in Zimbra.",
 	}
+	groupNarrowed = finding.Rule{
+		Code: "share-group-narrowed", Severity: finding.Changed,
+		Summary: "A folder's share with a group is reduced or left out, because someone who is or may be in it was allowed less and Zimbra cannot make such an exception.",
+		Remedy:  "Share the folder in Zimbra with a group that leaves out the person named. If they have left the firm, remove their row at the source and migrate again.",
+	}
 	defaultNarrowed = finding.Rule{
 		Code: "share-default-narrowed", Severity: finding.Changed,
 		Summary: "A folder's share with everyone is reduced or left out, because someone was allowed less and Zimbra cannot make such an exception.",

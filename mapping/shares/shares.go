@@ -4,6 +4,7 @@ package shares
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -33,18 +34,38 @@ type entry struct {
 	target string // empty if unknown
 	// Where rows disagree, only what they all allow is granted.
 	all, any uint32
+	// denied is what a group loses because a member's own row lacks it.
+	denied uint32
+}
+
+// table is an ACL by grantee, without the owner.
+type table struct {
+	named     []*entry
+	everyone  *entry // nil if there is no row for Default
+	anonymous uint32
 }
 
 // Map gives the grants for an ACL, sorted by grantee with the domain's last.
-// The owner is the address of the account that gets the folder.
+// The owner is the address of the account that gets the folder. It takes no
+// grantee for a group, so the grants are the most that can be made.
 func Map(acl []mapi.Permission, owner string, dir *address.Directory, list *finding.List) []Grant {
-	found := &findings{list: list, seen: map[finding.Finding]bool{}}
-	named, everyone, anonymous := sortRows(acl, owner, dir)
-	if allowsAnything(anonymous) {
-		list.Add(anonymousShare, "")
+	return readACL(acl, owner, dir).grants(owner, newFindings(list))
+}
+
+// MapWithGroups is Map, but cuts a group's grant down to its members' own rows.
+func MapWithGroups(ctx context.Context, acl []mapi.Permission, owner string, dir *address.Directory, groups Groups, list *finding.List) ([]Grant, error) {
+	rows, found := readACL(acl, owner, dir), newFindings(list)
+	if err := rows.capGroups(ctx, groups, found); err != nil {
+		return nil, err
 	}
-	var grants []Grant
-	for _, e := range named {
+	return rows.grants(owner, found), nil
+}
+
+func (t table) grants(owner string, found *findings) (grants []Grant) {
+	if allowsAnything(t.anonymous) {
+		found.add(anonymousShare, "")
+	}
+	for _, e := range t.named {
 		if e.target == "" {
 			if allowsAnything(e.any) {
 				found.add(unknownGrantee, e.user)
@@ -52,15 +73,15 @@ func Map(acl []mapi.Permission, owner string, dir *address.Directory, list *find
 			continue
 		}
 		reportLosses(e.user, e.any, e.all, found)
-		if rights, _ := translate(e.all); rights != "" {
+		if rights, _ := translate(e.all &^ e.denied); rights != "" {
 			grants = append(grants, Grant{Grantee: e.target, Rights: rights, SourceUser: e.user})
 		}
 	}
-	if everyone == nil {
+	if t.everyone == nil {
 		return grants
 	}
 	_, domain, _ := strings.Cut(strings.ToLower(owner), "@")
-	switch rights := domainRights(everyone, named, found); {
+	switch rights := domainRights(t.everyone, t.named, found); {
 	case rights == "":
 	case domain == "":
 		found.add(unknownGrantee, defaultUser)
@@ -73,8 +94,8 @@ func Map(acl []mapi.Permission, owner string, dir *address.Directory, list *find
 // Possible reports whether an ACL gives any grant, or would once its unknown
 // names are known. With no owner, the owner's own row counts too.
 func Possible(acl []mapi.Permission, owner string, dir *address.Directory) bool {
-	named, everyone, _ := sortRows(acl, owner, dir)
-	return slices.ContainsFunc(append(named, cmp.Or(everyone, &entry{})), func(e *entry) bool {
+	rows := readACL(acl, owner, dir)
+	return slices.ContainsFunc(append(rows.named, cmp.Or(rows.everyone, &entry{})), func(e *entry) bool {
 		rights, _ := translate(e.any)
 		return rights != ""
 	})
@@ -97,15 +118,15 @@ func domainRights(everyone *entry, named []*entry, found *findings) string {
 	return rights
 }
 
-func sortRows(acl []mapi.Permission, owner string, dir *address.Directory) (named []*entry, everyone *entry, anonymous uint32) {
+func readACL(acl []mapi.Permission, owner string, dir *address.Directory) (t table) {
 	entries := map[string]*entry{}
 	for _, row := range acl {
 		user := strings.TrimSpace(row.User)
 		switch {
 		case strings.EqualFold(user, anonymousUser):
-			anonymous |= row.Rights
+			t.anonymous |= row.Rights
 		case strings.EqualFold(user, defaultUser):
-			everyone = everyone.with(user, "", row.Rights)
+			t.everyone = t.everyone.with(user, "", row.Rights)
 		default:
 			target := account(user, dir)
 			if owner == "" || !strings.EqualFold(cmp.Or(target, user), owner) {
@@ -115,16 +136,16 @@ func sortRows(acl []mapi.Permission, owner string, dir *address.Directory) (name
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(entries)) {
-		named = append(named, entries[key])
+		t.named = append(t.named, entries[key])
 	}
-	return named, everyone, anonymous
+	return t
 }
 
 func (e *entry) with(user, target string, rights uint32) *entry {
 	if e == nil {
-		return &entry{user, target, rights, rights}
+		return &entry{user: user, target: target, all: rights, any: rights}
 	}
-	return &entry{min(e.user, user), target, e.all & rights, e.any | rights}
+	return &entry{user: min(e.user, user), target: target, all: e.all & rights, any: e.any | rights}
 }
 
 func account(user string, dir *address.Directory) string {
@@ -143,6 +164,8 @@ type findings struct {
 	list *finding.List
 	seen map[finding.Finding]bool
 }
+
+func newFindings(list *finding.List) *findings { return &findings{list, map[finding.Finding]bool{}} }
 
 func (f *findings) add(rule finding.Rule, user string) {
 	if found := rule.With("%s", user); !f.seen[found] {
