@@ -53,8 +53,8 @@ state: ./e4l2zimbra-state
 
 # What to move. By default, everything.
 filter:
-  # Source paths, in each user's language and any letter case. Each takes its
-  # subfolders with it.
+  # Source paths, in any letter case. Each takes its subfolders with it. A special
+  # folder's English name matches it in any language.
   # folders: [Inbox, Calendar]
   # exclude_folders: [Inbox/Newsletters]
   # Any of mail, contact, distlist, appointment, task, note, journal, other.

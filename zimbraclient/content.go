@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	largestInline = 2 << 20
+	// LargestInline is the size above which content is always uploaded.
+	LargestInline = 2 << 20
 	// inlineBudget bounds a request of many contents, such as a long series, so
 	// that its batch stays below zimbraSoapRequestMaxSize.
 	inlineBudget = 6 << 20
@@ -37,7 +38,7 @@ func (w *requestWriter) begin(name string, attrs ...attr) {
 
 // message opens an <m> element that holds a MIME message or names its upload.
 func (w *requestWriter) message(mime Content, attrs ...attr) {
-	room := min(largestInline, int64(inlineBudget-(w.buf.Len()-w.start)))
+	room := min(LargestInline, int64(inlineBudget-(w.buf.Len()-w.start)))
 	if limit := w.account.opened.MessageLimit; limit > 0 {
 		room = min(room, limit)
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"io"
 	"log/slog"
 	"os"
@@ -63,6 +64,10 @@ func (a *app) setup() (migrate.Setup, error) {
 	a.log = log
 	slog.SetDefault(slog.New(slog.NewTextHandler(log, nil)))
 	slog.Info("start", "command", strings.Join(a.args, " "), "version", versionText(), "pid", os.Getpid())
+	for _, path := range cfg.Exposed {
+		slog.Warn("others can read a file with passwords", "file", path)
+		fmt.Fprintf(a.stderr, "Warning: %s holds passwords, and other users can read it. Run chmod 600 on it.\n", console.Safe(path))
+	}
 	return migrate.Setup{Config: cfg, Only: a.only, Version: versionText(), Watch: func(progress func() report.Progress) func() {
 		return console.Show(a.stderr, progress)
 	}}, nil
@@ -87,8 +92,7 @@ func (a *app) finish(value any, text func(io.Writer), clean bool, err error) err
 	return err
 }
 
-// conclude finishes with a run's report, if there is one. Its counts are logged,
-// since the next run replaces the report.
+// conclude finishes with a run's report, if there is one, and logs its counts.
 func (a *app) conclude(result *report.Report, err error) error {
 	if result == nil {
 		return err

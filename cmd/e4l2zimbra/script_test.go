@@ -35,7 +35,7 @@ func TestScripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": command(exits), "json": command(matchJSON), "await-url": command(awaitURL),
 			"running": command(running), "exited": command(exited),
-			"nowhere": command(nowhere), "private": command(private),
+			"nowhere": command(nowhere), "private": command(private), "kept": command(kept),
 			"servers": command(startServers), "zmprov": command(zmprov),
 			"source": subcommands(sourceCommands), "zimbra": subcommands(zimbraCommands),
 		},
@@ -93,6 +93,15 @@ func exited(w *world, args []string) {
 func (w *world) expect(what string, got any, want string) {
 	if fmt.Sprint(got) != want {
 		w.Fatalf("%s is %v, want %s", what, got, want)
+	}
+}
+
+// kept RUN NAME FILE checks that the one run of that kind has kept a file that equals FILE.
+func kept(w *world, args []string) {
+	found, err := filepath.Glob(w.MkAbs("state/runs/*Z-" + args[0] + "/" + args[1]))
+	w.Check(err)
+	if len(found) != 1 || w.ReadFile(found[0]) != w.ReadFile(args[2]) {
+		w.Fatalf("%q is not one copy of %s", found, args[2])
 	}
 }
 

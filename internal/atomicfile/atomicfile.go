@@ -37,10 +37,13 @@ func Create(path string) (*File, error) {
 }
 
 // Commit puts the new version in place. If it fails, the old one stays.
-func (f *File) Commit() error {
+func (f *File) Commit() error { return f.CommitAs(f.path) }
+
+// CommitAs is Commit under another path on the same file system.
+func (f *File) CommitAs(path string) error {
 	err := cmp.Or(f.Flush(), f.draft.Close())
 	if err == nil {
-		err = os.Rename(f.draft.Name(), f.path)
+		err = os.Rename(f.draft.Name(), path)
 	}
 	if err != nil {
 		f.Discard()

@@ -6,7 +6,6 @@ package check
 import (
 	"cmp"
 	"context"
-	"slices"
 	"sync"
 	"time"
 
@@ -62,7 +61,7 @@ func newChecker(options Options) *checker {
 // folder. Where a server shows the configuration to be wrong, there is both a
 // result and an error.
 func Run(ctx context.Context, options Options) (*Result, error) {
-	c := newChecker(options)
+	c, started := newChecker(options), time.Now()
 	zimbra, err := target.NewClient(c.Config, func(reason string) func() { return c.waitingFor("Zimbra: " + reason) })
 	if err != nil {
 		return nil, err
@@ -71,17 +70,13 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	if err := source.run(ctx); err != nil {
 		return nil, err
 	}
-	commands := (&targetCheck{checker: c, client: zimbra}).run(ctx)
+	accounts := &targetCheck{checker: c, client: zimbra}
+	commands := accounts.run(ctx)
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
 	c.conclude(append(sourceSteps(), targetSteps(c.Config)...))
-	// An earlier file is stale only once every account has been seen not to need it.
-	isOpen := func(p Probe) bool { return p.Server == targetServer && (p.Status == Fail || p.Status == Blocked) }
-	if len(commands) > 0 || len(c.Only) == 0 && !slices.ContainsFunc(c.result.Probes, isOpen) {
-		c.result.Commands, err = writeCommands(c.Config.State, commands)
-	}
-	return &c.result, cmp.Or(err, c.log.configError())
+	return &c.result, cmp.Or(accounts.keep(started, commands), c.log.configError())
 }
 
 // waitingFor mentions a wait, unless done is called soon.

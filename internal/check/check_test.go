@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -134,7 +135,8 @@ func TestSoundServersAreReadyAndUnchanged(t *testing.T) {
 			if got := mailboxesWith(result, sizesUnknown.Code); len(got) != 2 || len(result.Problems) != 1 {
 				t.Errorf("problems: %+v", result.Problems)
 			}
-			if files, _ := os.ReadDir(rig.State()); len(files) > 0 || rig.Source.Stats().Writes > 0 {
+			files, _ := fs.Glob(os.DirFS(rig.State()), "*")
+			if !slices.Equal(files, []string{"runs", "upload-limits.json"}) || rig.Source.Stats().Writes > 0 {
 				t.Errorf("left %v in the state folder, or wrote to the source", files)
 			}
 		})
@@ -375,7 +377,7 @@ func TestTwoHundredMailboxesFitOnAPage(t *testing.T) {
 	rig := testrig.New(t, swapsim.Options{Stores: stores}, zimbrasim.Options{Accounts: []string{"user0@example.org"}})
 	result := run(t, rig)
 	result.Problems[0].Cases[0].Mailbox = "odd\x1b[2J"
-	text := textOf(result)
+	_, text, _ := strings.Cut(textOf(result), "user199@example.org\n\n")
 	if lines := strings.Count(text, "\n"); lines > 60 || strings.Contains(text, "\x1b") || !strings.Contains(text, "and 187 more") {
 		t.Errorf("%d lines:\n%s", lines, text)
 	}

@@ -30,6 +30,12 @@ var (
 	sameAccount = finding.Rule{Code: "same-account", Severity: finding.Failed,
 		Summary: "Two targets are addresses of one Zimbra account, which would get both users' items.",
 		Remedy:  "Give each row of the mailbox list an account of its own."}
+	missingDomain = finding.Rule{Code: "no-such-domain", Severity: finding.Failed,
+		Summary: "Zimbra has no such domain. Is it spelt right?",
+		Remedy:  "If not, correct the mailbox list or target.domain. If it is, run the commands that are named below."}
+	doubtfulDomain = finding.Rule{Code: "doubtful-domain", Severity: finding.Failed,
+		Summary: "Zimbra has no such domain, and it looks like a slip for another. No command creates it or its accounts.",
+		Remedy:  "Correct the mailbox list or target.domain. If the domain is meant, create it with `zmprov createDomain NAME`."}
 	smallQuota = finding.Rule{Code: "quota-too-small", Severity: finding.Failed,
 		Summary: "The account's quota is too small for its mailbox.",
 		Remedy:  runCommands + " raise zimbraMailQuota."}
@@ -38,13 +44,11 @@ var (
 		Remedy:  runCommands + " raise zimbraContactMaxNumEntries."}
 	smallUploadLimit = finding.Rule{Code: "upload-limit-too-small", Severity: finding.Failed,
 		Summary: "An item is larger than Zimbra's upload limit.",
-		Remedy:  runCommands + " raise zimbraFileUploadMaxSize." + ownServerSetting}
+		Remedy:  runCommands + " raise zimbraFileUploadMaxSize."}
 	zeroUploadLimit = finding.Rule{Code: "upload-limit-zero", Severity: finding.Failed,
 		Summary: "zimbraFileUploadMaxSize is 0, which does not mean unlimited: Zimbra then stores no upload.",
-		Remedy:  runCommands + " raise it." + ownServerSetting}
+		Remedy:  runCommands + " raise it."}
 )
-
-const ownServerSetting = " A server that has a value of its own needs `zmprov modifyServer` as well."
 
 // What is worth knowing.
 var (

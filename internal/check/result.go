@@ -12,11 +12,12 @@ import (
 
 // Result is what a check has found.
 type Result struct {
-	Ready     bool    `json:"ready"`
-	Mailboxes int     `json:"mailboxes"`
-	Source    Server  `json:"source"`
-	Target    Server  `json:"target"`
-	Probes    []Probe `json:"probes"`
+	Ready     bool      `json:"ready"`
+	Mailboxes int       `json:"mailboxes"`
+	Source    Server    `json:"source"`
+	Target    Server    `json:"target"`
+	Accounts  []Account `json:"accounts"`
+	Probes    []Probe   `json:"probes"`
 	// Problems come in the order of the probes. Those of severity Failed need mending.
 	Problems    []Problem               `json:"problems"`
 	Assumptions []swapclient.Assumption `json:"assumptions"`
@@ -24,6 +25,8 @@ type Result struct {
 	Operations []string `json:"operations,omitempty"`
 	// Commands is the file for `zmprov -f`, if there is one.
 	Commands string `json:"commands,omitempty"`
+	// Passwords is the file with those of the accounts that Commands creates.
+	Passwords string `json:"passwords,omitempty"`
 }
 
 // Server is what is known of one.

@@ -17,6 +17,8 @@ import (
 type targetCheck struct {
 	*checker
 	client *zimbraclient.Client
+	// The accounts that could be read, and those that certainly do not exist.
+	open, missing []visit
 }
 
 // visit is a look at one account.
@@ -36,7 +38,10 @@ type accountState struct {
 
 // run gives the commands that mend what it finds.
 func (t *targetCheck) run(ctx context.Context) []command {
-	t.result.Target.Address = t.Config.Target.URL
+	t.result.Target.Address, t.result.Accounts = t.Config.Target.URL, []Account{}
+	for _, row := range t.mailboxes {
+		t.result.Accounts = append(t.result.Accounts, Account{Source: row.Source, Target: row.Target})
+	}
 	if t.Config.Target.Username != "" {
 		_, err := await(ctx, t.checker, "Zimbra's admin login", func(ctx context.Context) (any, error) { return nil, t.client.Login(ctx) })
 		if t.log.try(adminProbe, "", "", err); err != nil {
@@ -47,20 +52,20 @@ func (t *targetCheck) run(ctx context.Context) []command {
 		t.log.block(accessProbe(t.Config))
 		return nil
 	}
-	var missing, open []visit
-	for _, v := range t.visitAll(ctx) {
+	for i, v := range t.visitAll(ctx) {
 		if t.logVisit(v) {
-			open = append(open, v)
+			t.result.Accounts[i].describe(v)
+			t.open = append(t.open, v)
 		} else if zimbraclient.IsFault(v.loginErr, zimbraclient.CodeNoSuchAccount) {
-			missing = append(missing, v)
+			t.missing = append(t.missing, v)
 		}
 	}
-	t.findSameAccounts(open)
-	return slices.Concat(t.createAccounts(ctx, missing, open), t.endHazards(open), t.compareLimits(open))
+	t.findSameAccounts()
+	return slices.Concat(t.createAccounts(ctx), t.endHazards(), t.compareLimits(ctx))
 }
 
-func (t *targetCheck) endHazards(open []visit) (commands []command) {
-	for _, v := range open {
+func (t *targetCheck) endHazards() (commands []command) {
+	for _, v := range t.open {
 		var causes []error
 		for _, hazard := range v.state.hazards {
 			causes = append(causes, hazard.Finding)
@@ -135,47 +140,13 @@ func withoutAddress(err error, address string) error {
 }
 
 // findSameAccounts finds what the mailbox list cannot show: a target that is an alias of another.
-func (t *targetCheck) findSameAccounts(open []visit) {
+func (t *targetCheck) findSameAccounts() {
 	first := map[string]config.Mailbox{}
-	for _, v := range open {
+	for _, v := range t.open {
 		if other, taken := first[v.state.ID]; taken {
 			t.log.note(v.row.Source, sameAccount.With("%s and %s", other.Target, v.row.Target))
 		} else {
 			first[v.state.ID] = v.row
 		}
 	}
-}
-
-func (t *targetCheck) createAccounts(ctx context.Context, missing, open []visit) (commands []command) {
-	var asked []string
-	for _, v := range missing {
-		if domain := domainOf(v.row.Target); !slices.Contains(asked, domain) {
-			if asked = append(asked, domain); t.lacksDomain(ctx, domain, open) {
-				commands = append(commands, command{"createDomain", domain})
-			}
-		}
-		commands = append(commands, createAccount(v.row))
-	}
-	return commands
-}
-
-func domainOf(address string) string {
-	return strings.ToLower(address[strings.LastIndex(address, "@")+1:])
-}
-
-// lacksDomain asks through any account, and else through the administrator's own.
-func (t *targetCheck) lacksDomain(ctx context.Context, domain string, open []visit) bool {
-	if slices.ContainsFunc(open, func(v visit) bool { return domainOf(v.row.Target) == domain }) {
-		return false
-	}
-	_, err := await(ctx, t.checker, "the domain "+domain, func(ctx context.Context) (_ zimbraclient.Grantee, err error) {
-		var account *zimbraclient.Account
-		if len(open) > 0 {
-			account = open[0].account
-		} else if account, err = t.client.Account(ctx, t.Config.Target.Username, ""); err != nil {
-			return zimbraclient.Grantee{}, err
-		}
-		return account.Grantee(ctx, domain, true)
-	})
-	return errors.Is(err, zimbraclient.ErrUnknownGrantee)
 }

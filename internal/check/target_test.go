@@ -38,15 +38,22 @@ func TestMissingAccountsAreCreatedWithRandomPasswords(t *testing.T) {
 	rig := testrig.New(t, swapsim.Options{Stores: stores}, zimbrasim.Options{Accounts: []string{"other@example.org"}})
 	rig.WriteFile("users.csv", "source,target,name\nanna,anna@example.org,Anna Beispiel\nbernd,bernd@new.example.org,\nclara,clara@new.example.org,")
 	result := run(t, rig)
-	wantToMend(t, result, "no-such-account anna@example.org", "no-such-account bernd@new.example.org", "no-such-account clara@new.example.org")
+	wantToMend(t, result, "no-such-account anna@example.org", "no-such-account bernd@new.example.org", "no-such-account clara@new.example.org", "no-such-domain")
 	commands := commandsOf(t, result)
-	match := regexp.MustCompile(`^createAccount anna@example.org (\S{30}) displayName "Anna Beispiel"\ncreateDomain new.example.org\n` +
+	match := regexp.MustCompile(`^createDomain new.example.org\ncreateAccount anna@example.org (\S{30}) displayName "Anna Beispiel"\n` +
 		`createAccount bernd@new.example.org (\S{30})\ncreateAccount clara@new.example.org \S{30}\n$`).FindStringSubmatch(commands)
 	if match == nil || match[1] == match[2] {
 		t.Fatal(commands)
 	}
 	if encoded, _ := json.Marshal(result); strings.Contains(textOf(result)+string(encoded), match[1]) {
 		t.Error("a password was printed")
+	}
+
+	if again := commandsOf(t, run(t, rig)); again != commands {
+		t.Errorf("a second check wrote\n%s", again)
+	}
+	if err := os.Remove(result.Commands); err != nil || commandsOf(t, run(t, rig)) != commands {
+		t.Errorf("the passwords went with the file (%v)", err)
 	}
 
 	rig.Config = func(cfg *config.Config) { cfg.Target.Password = "wrong" }
@@ -60,6 +67,9 @@ func TestMissingAccountsAreCreatedWithRandomPasswords(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(rig.State(), commandsFile)); !os.IsNotExist(err) {
 		t.Errorf("the stale file: %v", err)
 	}
+	if kept, err := os.ReadFile(result.Passwords); !strings.Contains(string(kept), "anna@example.org "+match[1]+"\n") {
+		t.Errorf("the passwords: %q, %v", kept, err)
+	}
 }
 
 func TestNamesStayText(t *testing.T) {
@@ -72,6 +82,9 @@ func TestNamesStayText(t *testing.T) {
 	} {
 		if got := (command{"displayName", name}).line(); got != "displayName "+want+"\n" {
 			t.Errorf("%q gives %q", name, got)
+		}
+		if got := parseCommands("displayName " + want); got[0][1] != name {
+			t.Errorf("%q is read back as %q", name, got)
 		}
 	}
 }
@@ -96,7 +109,9 @@ func TestLimitsAreHeldAgainstTheDryRun(t *testing.T) {
 
 func TestAnUploadLimitOfZeroNeedsNoDryRun(t *testing.T) {
 	c := newChecker(Options{Config: &config.Config{State: t.TempDir()}})
-	commands := (&targetCheck{checker: c}).compareLimits([]visit{{state: accountState{Info: zimbraclient.Info{UploadLimit: 0}}}})
+	client, _ := zimbraclient.New(zimbraclient.Options{URL: "https://zimbra.invalid"})
+	open := []visit{{state: accountState{Info: zimbraclient.Info{UploadLimit: 0}}}}
+	commands := (&targetCheck{checker: c, client: client, open: open}).compareLimits(t.Context())
 	if problems := c.log.problems(limitsProbe); len(problems) != 1 || problems[0].Rule != zeroUploadLimit ||
 		len(commands) != 1 || commands[0].line() != "modifyConfig zimbraFileUploadMaxSize 13631488\n" {
 		t.Errorf("%v, %v", problems, commands)
@@ -104,14 +119,6 @@ func TestAnUploadLimitOfZeroNeedsNoDryRun(t *testing.T) {
 }
 
 func TestWhatIsDeliveredIsNotCountedTwice(t *testing.T) {
-	v := visit{state: accountState{Info: zimbraclient.Info{Used: 600, Quota: 1000, ContactLimit: 10}, contacts: 8}}
-	size := report.Size{Items: 10, Bytes: 600, Contacts: 8}
-	for delivered, want := range map[int]int{0: 2, 1: 1, 10: 0} {
-		if causes, _ := accountLimits(v, size, delivered); len(causes) != want {
-			t.Errorf("with %d delivered: %v", delivered, causes)
-		}
-	}
-
 	rig := testrig.Of(t, mailbox("anna"))
 	dryRun(t, rig)
 	rig.Migrate()
@@ -164,12 +171,101 @@ func TestHostedLoginsStopBeforeZimbraBansTheMachine(t *testing.T) {
 }
 
 func TestACheckOfOneMailboxKeepsTheCommandsForOthers(t *testing.T) {
-	stores := []*swapsim.Store{mailbox("anna"), mailbox("bernd")}
-	rig := testrig.New(t, swapsim.Options{Stores: stores}, zimbrasim.Options{Accounts: []string{"anna@example.org"}})
-	path := run(t, rig).Commands
+	bernd := mailbox("bernd")
+	bernd.Add(swapsim.Inbox, company.NewBuilder(2, company.Bernd).MailWithAttachment(1<<20))
+	rig := testrig.New(t, swapsim.Options{Stores: []*swapsim.Store{mailbox("anna"), bernd, mailbox("clara")}}, zimbrasim.Options{
+		UploadLimit: 10_000, Users: []zimbrasim.Account{{Address: "anna@example.org", Quota: 1000}, {Address: "bernd@example.org", Quota: 1000}},
+	})
+	dryRun(t, rig)
+	sorted := func() []string { return slices.Sorted(strings.Lines(commandsOf(t, run(t, rig)))) }
+	all := sorted()
+	for _, only := range []string{"anna", "bernd", "clara"} {
+		rig.Only = []string{only}
+		if got := sorted(); len(all) != 4 || !slices.Equal(got, all) {
+			t.Errorf("after %s: %q, want %q", only, got, all)
+		}
+	}
+	rig.Zimbra.SetQuota("anna@example.org", 0)
 	rig.Only = []string{"anna"}
+	if got := sorted(); len(got) != 3 || strings.Contains(strings.Join(got, ""), "anna@") {
+		t.Errorf("once Anna's quota is mended: %q", got)
+	}
+	if kept, _ := filepath.Glob(filepath.Join(rig.State(), "runs", "*-check", commandsFile)); len(kept) != 5 {
+		t.Errorf("kept: %q", kept)
+	}
+}
+
+func TestAServersOwnUploadLimitLeavesTheGlobalOneAlone(t *testing.T) {
+	rig := testrig.New(t, swapsim.Options{Stores: []*swapsim.Store{mailbox("anna")}}, zimbrasim.Options{UploadLimit: 10_000, GlobalUploadLimit: 50 << 20})
+	dryRun(t, rig)
+	if got := commandsOf(t, run(t, rig)); got != "modifyServer 127.0.0.1 zimbraFileUploadMaxSize 1048576\n" {
+		t.Error(got)
+	}
+}
+
+func TestAfterAPartialRunTheRestNeedsItsOwnRoom(t *testing.T) {
+	store, build := swapsim.NewMailbox("anna", swapsim.English), company.NewBuilder(1, company.Anna)
+	for range 20 {
+		store.Add(swapsim.Inbox, build.Mail())
+	}
+	store.Add(store.AddFolder("", "Scans", "IPF.Note"), build.MailWithAttachment(1<<20))
+	store.Add(swapsim.Contacts, build.Contact())
+	rig := testrig.Of(t, store)
+	dryRun(t, rig)
+	rig.Config = func(cfg *config.Config) { cfg.Filter.Folders = []string{"Inbox"} }
+	rig.Migrate()
+	rig.Migrate()
+	rig.Config = nil
+	used := rig.Mailbox("anna").Snapshot().Used
+	rig.Zimbra.SetQuota(anna, used+1<<20)
+	wantToMend(t, run(t, rig), "quota-too-small anna")
+	rig.Zimbra.SetQuota(anna, used+3<<19)
 	wantToMend(t, run(t, rig))
-	if commands, err := os.ReadFile(path); !strings.HasPrefix(string(commands), "createAccount bernd@example.org ") {
-		t.Errorf("the file holds %q (%v)", commands, err)
+	rig.Migrate()
+
+	withOwnContacts := visit{state: accountState{Info: zimbraclient.Info{ContactLimit: 10}, contacts: 6}}
+	onlyMail := report.MailboxStatus{Delivered: report.Delivered{Bytes: 100}}
+	if causes, _ := accountLimits(withOwnContacts, stillToCome(report.Size{Items: 9, Contacts: 8}, onlyMail)); len(causes) != 1 {
+		t.Errorf("8 contacts beside the user's 6: %v", causes)
+	}
+}
+
+func TestTheDryRunGoesByTheLimitThatCheckSaw(t *testing.T) {
+	store := swapsim.NewMailbox("anna", swapsim.English)
+	store.Add(swapsim.Inbox, company.NewBuilder(1, company.Anna).MailWithAttachment(8<<20))
+	rig := testrig.New(t, swapsim.Options{Stores: []*swapsim.Store{store}}, zimbrasim.Options{UploadLimit: 20 << 20})
+	before, _ := migrate.DryRun(t.Context(), rig.Setup())
+	if before.Migrated != 0 || before.Failed != 1 || before.Oversize.Len() != 1 {
+		t.Errorf("with the default limit: %+v", before.Counts)
+	}
+	wantToMend(t, run(t, rig))
+	if after, _ := migrate.DryRun(t.Context(), rig.Setup()); after.Migrated != 1 || !after.Clean() {
+		t.Errorf("with the server's: %+v", after.Counts)
+	}
+}
+
+func TestAMistypedDomainIsQuestioned(t *testing.T) {
+	rig := testrig.New(t, swapsim.Options{Stores: []*swapsim.Store{mailbox("anna"), mailbox("bernd"), mailbox("clara")}},
+		zimbrasim.Options{Accounts: []string{"someone@firma.example"}})
+	for list, meant := range map[string]string{
+		"anna,a@frima.example\nbernd,b@neu.example\nclara,c@neu.example": "frima.example; did you mean firma.example?",
+		"anna,a@nue.example\nbernd,b@neu.example\nclara,c@neu.example":   "nue.example; did you mean neu.example?",
+	} {
+		rig.WriteFile("users.csv", "source,target\n"+list)
+		result := run(t, rig)
+		commands := commandsOf(t, result)
+		if !strings.Contains(textOf(result), meant) || strings.Contains(commands, " a@") || strings.Count(commands, "createDomain") != 1 ||
+			!strings.HasPrefix(commands, "createDomain neu.example\n") {
+			t.Errorf("%s\n%s", commands, textOf(result))
+		}
+	}
+}
+
+func TestEachSourceIsShownWithItsTarget(t *testing.T) {
+	rig := testrig.New(t, swapsim.Options{Stores: []*swapsim.Store{mailbox("anna"), mailbox("bernd")}},
+		zimbrasim.Options{Users: []zimbrasim.Account{{Address: "boss@example.org", Aliases: []string{anna}}}})
+	want := "Mailboxes\n  anna  -> anna@example.org, an alias of boss@example.org\n  bernd -> bernd@example.org\n\n"
+	if text := textOf(run(t, rig)); !strings.Contains(text, want) {
+		t.Error(text)
 	}
 }

@@ -20,6 +20,7 @@ const (
 
 // WriteText prints the result for a person.
 func (r *Result) WriteText(w io.Writer) {
+	r.writeAccounts(w) // first, so that a long list does not push the rest off the screen
 	r.writeServer(w, "Exchange4Linux", r.Source, sourceServer)
 	r.writeServer(w, "Zimbra", r.Target, targetServer)
 	r.writeAssumptions(w)
@@ -28,8 +29,10 @@ func (r *Result) WriteText(w io.Writer) {
 	writeProblems(w, "To mend, root cause first", toMend)
 	if r.Commands != "" {
 		fmt.Fprintf(w, "Commands for Zimbra: %s\n", human.Safe(r.Commands))
-		wrap(w, "  ", "Read the file, copy it to the Zimbra server, and run `zmprov -f "+commandsFile+"` there as the user zimbra. "+
-			"It holds the random passwords of any new accounts, and the next check replaces it.")
+		wrap(w, "  ", "Read the file, copy it to the Zimbra server, and run `zmprov -f "+commandsFile+"` there as the user zimbra.")
+		if r.Passwords != "" {
+			fmt.Fprintf(w, "  The new accounts' passwords are kept in %s.\n", human.Safe(r.Passwords))
+		}
 		fmt.Fprintln(w)
 	}
 	if r.Ready {
@@ -46,6 +49,31 @@ func (r *Result) writeServer(w io.Writer, name string, server Server, which stri
 		if probe.Server == which {
 			fmt.Fprintln(w, " ", probe)
 		}
+	}
+	fmt.Fprintln(w)
+}
+
+func (r *Result) writeAccounts(w io.Writer) {
+	if len(r.Accounts) == 0 {
+		return
+	}
+	width, servers := 0, map[string]bool{}
+	for _, a := range r.Accounts {
+		width = max(width, utf8.RuneCountInString(a.Source))
+		if a.Server != "" {
+			servers[a.Server] = true
+		}
+	}
+	fmt.Fprintln(w, "Mailboxes")
+	for _, a := range r.Accounts {
+		line := fmt.Sprintf("  %-*s -> %s", width, a.Source, a.Target)
+		if a.AliasOf != "" {
+			line += ", an alias of " + a.AliasOf
+		}
+		if len(servers) > 1 && a.Server != "" {
+			line += ", on " + a.Server
+		}
+		fmt.Fprintln(w, human.Safe(line))
 	}
 	fmt.Fprintln(w)
 }

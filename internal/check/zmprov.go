@@ -1,27 +1,26 @@
 package check
 
 import (
-	"crypto/rand"
-	"errors"
-	"io"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 
-	"e4l2zimbra/internal/atomicfile"
 	"e4l2zimbra/internal/config"
 )
 
-const commandsFile = "mend.zmprov"
+const (
+	createAccountWord = "createAccount"
+	createDomainWord  = "createDomain"
+)
 
 // command is a line of a file for `zmprov -f`. Such a file can have no comments.
+// Its second word is what it changes.
 type command []string
 
+// passwordAt is the place of createAccount's password.
+const passwordAt = 2
+
 func createAccount(row config.Mailbox) command {
-	// The ending satisfies a policy that asks for each class of character.
-	create := command{"createAccount", row.Target, rand.Text() + "-aZ7"}
+	create := command{createAccountWord, row.Target, ""}
 	if row.Name != "" {
 		create = append(create, "displayName", row.Name)
 	}
@@ -31,7 +30,9 @@ func createAccount(row config.Mailbox) command {
 var (
 	plainWord = regexp.MustCompile(`^[\w@.+-]+$`)
 	// No shell reads the file, but Zimbra's StringUtil.parseLine, whose escapes these are.
-	escapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`, "\t", `\t`)
+	escapes   = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`, "\t", `\t`)
+	unescapes = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\n`, "\n", `\r`, "\r", `\t`, "\t")
+	anyWord   = regexp.MustCompile(`"((?:[^"\\]|\\.)*)"|(\S+)`)
 )
 
 func (c command) line() string {
@@ -44,28 +45,16 @@ func (c command) line() string {
 	return strings.Join(words, " ") + "\n"
 }
 
-// writeCommands gives the file's path. With no commands it removes an earlier check's file.
-func writeCommands(dir string, commands []command) (string, error) {
-	path := filepath.Join(dir, commandsFile)
-	if len(commands) == 0 {
-		if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-			return "", err
+// parseCommands reads back what line has written.
+func parseCommands(text string) (commands []command) {
+	for line := range strings.Lines(text) {
+		var c command
+		for _, word := range anyWord.FindAllStringSubmatch(line, -1) {
+			c = append(c, unescapes.Replace(word[1])+word[2])
 		}
-		return "", nil
+		if len(c) > 1 && (c[0] != createAccountWord || len(c) > passwordAt) {
+			commands = append(commands, c)
+		}
 	}
-	var text strings.Builder
-	for _, command := range commands {
-		text.WriteString(command.line())
-	}
-	err := os.MkdirAll(dir, 0o700)
-	if err == nil {
-		err = atomicfile.Write(path, func(w io.Writer) error {
-			_, err := io.WriteString(w, text.String())
-			return err
-		})
-	}
-	if err != nil {
-		return "", err
-	}
-	return path, nil
+	return commands
 }

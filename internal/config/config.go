@@ -5,6 +5,7 @@ package config
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 	_ "time/tzdata" // Windows and small containers have no zone files
@@ -21,6 +22,8 @@ type Config struct {
 	Filter    Filter
 	Limits    Limits
 	Overrides Overrides
+	// Exposed has the files that hold a password and that other users can read.
+	Exposed []string
 }
 
 // Source is the Exchange4Linux server.
@@ -101,6 +104,9 @@ func Load(path string) (*Config, error) {
 			return nil, err
 		}
 	}
+	if slices.ContainsFunc(c.Mailboxes, func(m Mailbox) bool { return m.SourcePassword+m.TargetPassword != "" }) {
+		c.noteIfExposed(c.List)
+	}
 	if err := c.checkSourceLogin(path); err != nil {
 		return nil, err
 	}
@@ -125,7 +131,7 @@ func loadKeys(path string) (*Config, error) {
 		Filter: Filter{matched: new(matches)},
 		Limits: Limits{ParallelMailboxes: 8},
 	}
-	if err := readSettings(path, c.keys()); err != nil {
+	if err := c.readSettings(path); err != nil {
 		return nil, err
 	}
 	files := []*string{&c.Source.CAFile, &c.Target.CAFile, &c.List, &c.State}

@@ -120,7 +120,7 @@ func (f *file) suggest(name string) string {
 			misplaced = append(misplaced, k.name)
 		}
 	}
-	if meant, ok := nearest(name, names); ok {
+	if meant, ok := Nearest(name, names); ok {
 		return didYouMean(meant)
 	}
 	if len(misplaced) > 0 {

@@ -33,10 +33,13 @@ func (f Filter) Active() bool {
 }
 
 // Folder reports whether a folder's items pass. A pattern names a folder with
-// its subtree, and exclusion wins.
-func (f Filter) Folder(sourcePath []string) bool {
-	included := f.names(f.Folders, sourcePath) || len(f.Folders) == 0
-	excluded := f.names(f.ExcludeFolders, sourcePath)
+// its subtree, by any of its paths, and exclusion wins.
+func (f Filter) Folder(paths ...[]string) bool {
+	included, excluded := len(f.Folders) == 0, false
+	for _, path := range paths {
+		included = f.names(f.Folders, path) || included
+		excluded = f.names(f.ExcludeFolders, path) || excluded
+	}
 	return included && !excluded
 }
 

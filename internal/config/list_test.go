@@ -136,3 +136,20 @@ func TestSelect(t *testing.T) {
 	_, err = c.Select(nil)
 	wantRefusal(t, err, `row 4: there is no login to read "carol"`)
 }
+
+func TestTargetDomainDoesNotStandInForAMisnamedColumn(t *testing.T) {
+	const withDomain = "target: {domain: neu.example}\n"
+	for list, column := range map[string]string{
+		"source;destination\nclara;archiv@neu.example":           `column 2, "destination"`,
+		"source;Ziel\nclara;archiv":                              `column 2, "ziel"`,
+		"source,room,x\nanna,1,\nclara,2,Archiv <a@neu.example>": `column 3, "x"`,
+		"source,\nclara,archiv@neu.example":                      `column 2, ""`,
+		"source,name\nclara,archiv@neu.example":                  `column 2, "name"`,
+	} {
+		if _, err := load(t, minimal+withDomain, list); err == nil || !strings.Contains(err.Error(), column) {
+			t.Errorf("%q: %v", list, err)
+		}
+	}
+	const plain = "source,aliases,target_password,room\nclara@alt.example,c@alt.example,p@ss,12"
+	wantEqual(t, mustLoad(t, minimal+withDomain, plain).Mailboxes[0].Target, "clara@neu.example")
+}

@@ -123,7 +123,7 @@ func (c *Config) unknownStore(store string) error {
 		sources = append(sources, m.Source)
 	}
 	hint := ""
-	if meant, ok := nearest(store, sources); ok {
+	if meant, ok := Nearest(store, sources); ok {
 		hint = didYouMean(fmt.Sprintf("%q", meant))
 	}
 	return errorAt("", "there is no mailbox %q in %s%s", store, cmp.Or(c.List, "the source's list of users"), hint)

@@ -2,6 +2,7 @@ package config
 
 import (
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -11,13 +12,17 @@ import (
 // readSettings lays the environment over the file, and applies each key.
 // Viper is handed every value as the text that was typed: left to read the
 // file itself, it would take the password 0123 for the number 83.
-func readSettings(path string, keys []key) error {
+func (c *Config) readSettings(path string) error {
+	keys := c.keys()
 	file, err := readFile(path, keys)
 	if err != nil {
 		return err
 	}
 	if err := checkEnvironment(keys); err != nil {
 		return err
+	}
+	if slices.ContainsFunc(keys, func(k key) bool { return k.secret && file.values[k.name] != nil && file.values[k.name] != "" }) {
+		c.noteIfExposed(path)
 	}
 	layers := viper.New()
 	if err := layers.MergeConfigMap(file.values); err != nil {
@@ -37,6 +42,15 @@ func readSettings(path string, keys []key) error {
 		}
 	}
 	return nil
+}
+
+// noteIfExposed passes Windows over, where a file's mode says nothing of who may read it.
+func (c *Config) noteIfExposed(path string) {
+	const groupOrOthersRead = 0o044
+	info, err := os.Stat(path)
+	if err == nil && runtime.GOOS != "windows" && info.Mode().IsRegular() && info.Mode()&groupOrOthersRead != 0 {
+		c.Exposed = append(c.Exposed, path)
+	}
 }
 
 func (k key) apply(value any) error {
@@ -69,7 +83,7 @@ func checkEnvironment(keys []key) error {
 		if !strings.HasPrefix(name, envPrefix) || slices.Contains(known, name) {
 			continue
 		}
-		if meant, ok := nearest(name, known); ok {
+		if meant, ok := Nearest(name, known); ok {
 			return errorAt(name, "no such variable; did you mean %s?", meant)
 		}
 	}

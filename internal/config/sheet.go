@@ -148,7 +148,7 @@ var passwordLike = regexp.MustCompile(`passw|(^|_)(pass|pwd?)$`)
 func (s *sheet) checkHeader() error {
 	where := rowOf(s.path, s.header+1)
 	for i, name := range s.columns {
-		meant, near := nearest(name, columns)
+		meant, near := Nearest(name, columns)
 		switch {
 		case meant == name && near && slices.Index(s.columns, name) != i:
 			return errorAt(where, "the column %s appears twice", name)
@@ -195,8 +195,33 @@ func (s *sheet) rows() ([]row, error) {
 		if len(record) > len(s.columns) && trim(strings.Join(record[len(s.columns):], "")) != "" {
 			return nil, errorAt(rowOf(s.path, first+line), "there are more cells than the header has: put a cell that holds %q in double quotes", s.separator)
 		}
+		if err := s.refuseHiddenTarget(record); err != nil {
+			return nil, errorAt(rowOf(s.path, first+line), "%v", err)
+		}
 		rows = append(rows, row{number: first + line, cells: s.cells(reader, record)})
 	}
+}
+
+var (
+	addressLike = regexp.MustCompile(`\S@\S`)
+	targetLike  = regexp.MustCompile(`(^|_)(target|dest|destination|to|new|zimbra|account|address|e?mail|ziel\w*|neu\w?|konto|adresse)(_|$)`)
+)
+
+// refuseHiddenTarget keeps target.domain from standing in for a column that has another name.
+func (s *sheet) refuseHiddenTarget(record []string) error {
+	if slices.Contains(s.columns, targetColumn) {
+		return nil
+	}
+	for i, name := range s.columns[:min(len(s.columns), len(record))] {
+		if slices.Contains(columns, name) && name != nameColumn {
+			continue
+		}
+		if addressLike.MatchString(record[i]) || targetLike.MatchString(name) && trim(record[i]) != "" {
+			return fmt.Errorf("the list has no target column, but column %d, %q, seems to name accounts: "+
+				"call it target, or aliases if these are old addresses, or remove it", i+1, name)
+		}
+	}
+	return nil
 }
 
 func (s *sheet) cells(reader *csv.Reader, record []string) map[string]cell {

@@ -2,9 +2,9 @@ package config
 
 import "strings"
 
-// nearest finds the known name that a slip of one or two letters turns into
+// Nearest finds the known name that a slip of one or two letters turns into
 // the given one. Short names allow one slip, or "date" would be "name".
-func nearest(name string, known []string) (meant string, ok bool) {
+func Nearest(name string, known []string) (meant string, ok bool) {
 	least := 3
 	for _, candidate := range known {
 		allowed := min(2, len(candidate)/3)

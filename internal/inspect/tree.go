@@ -60,7 +60,7 @@ func (s *Store) Tree(ctx context.Context) (*Tree, error) {
 		if source.Role != mapi.RoleTop {
 			folder.Path, folder.Findings = target.SourcePath, slices.Concat(source.Findings, target.Findings)
 		}
-		if s.config.Filter.Folder(target.SourcePath) {
+		if s.config.Filter.Folder(target.SourcePath, target.EnglishPath) {
 			folder.Target = target.Path().String()
 		}
 		folder.ACL = permissions(source.ACL, shares.Map(source.ACL, s.row.Target, directory, &folder.Findings))

@@ -3,6 +3,7 @@ package migrate
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -83,12 +84,13 @@ func (r *mailboxRun) workAhead(ctx context.Context) error {
 
 // certainFolders gives the mail folders that cannot turn out to be special, nor
 // lie in one that does. The Inbox names Drafts, Junk and the folders of the other
-// kinds; Junk goes to an ordinary folder anyway.
+// kinds. Junk goes to an ordinary folder anyway, unless a rule names it in English.
 func (r *mailboxRun) certainFolders(guess []mapi.Folder) (certain []*folders.Target) {
-	draftsSeen := false
-	for _, folder := range guess {
-		draftsSeen = draftsSeen || folder.Role == mapi.RoleDrafts
+	seen := func(role mapi.Role) bool {
+		return slices.ContainsFunc(guess, func(folder mapi.Folder) bool { return folder.Role == role })
 	}
+	hasRules := len(r.Config.Filter.ExcludeFolders)+r.folderRules.Len() > 0
+	topIsKnown := seen(mapi.RoleDrafts) && (seen(mapi.RoleJunk) || !hasRules)
 	settled := map[string]bool{"": true}
 	for _, folder := range guess {
 		target := r.plan.Of(folder.ID)
@@ -100,7 +102,7 @@ func (r *mailboxRun) certainFolders(guess []mapi.Folder) (certain []*folders.Tar
 			settled[folder.ID] = len(folder.Findings) == 0
 		case "":
 			holdsMail := target.View == zimbraclient.MessageView && !strings.EqualFold(folder.Class, "IPF.StickyNote") && !strings.EqualFold(folder.Class, "IPF.Journal")
-			settled[folder.ID] = holdsMail && settled[folder.ParentID] && (draftsSeen || folder.ParentID != "")
+			settled[folder.ID] = holdsMail && settled[folder.ParentID] && (topIsKnown || folder.ParentID != "")
 		}
 		if settled[folder.ID] && r.job.Includes(target) {
 			certain = append(certain, target)

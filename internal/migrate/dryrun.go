@@ -19,24 +19,26 @@ func DryRun(ctx context.Context, setup Setup) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	return pipeline.Run(ctx, setup.Report(report.DryRun), tally{})
+	return pipeline.Run(ctx, setup.Report(report.DryRun), tally{limits: report.ReadUploadLimits(setup.Config.State)})
 }
 
 // defaultUploadLimit is zimbraFileUploadMaxSize as Zimbra ships.
 const defaultUploadLimit = 10 << 20
 
-var oversize = finding.Rule{Code: "oversize", Severity: finding.Changed,
-	Summary: "The item is larger than Zimbra accepts by default, and fails unless the limit has been raised.",
-	Remedy:  "`e4l2zimbra check` compares it with the server's limit, and writes the command that raises zimbraFileUploadMaxSize."}
+var oversize = finding.Rule{Code: "oversize", Severity: finding.Failed,
+	Summary: "The item is larger than Zimbra accepts.",
+	Remedy:  "Run `e4l2zimbra check`, which writes the command that raises zimbraFileUploadMaxSize. The next dry run goes by the limit that check has last seen."}
 
 // tally is the dry run's sink.
 type tally struct {
 	sink.Immediate
-	job *sink.Job
+	limits report.UploadLimits
+	job    *sink.Job
 }
 
-func (tally) Open(_ context.Context, job *sink.Job) (sink.Mailbox, error) {
-	return tally{job: job}, nil
+func (t tally) Open(_ context.Context, job *sink.Job) (sink.Mailbox, error) {
+	t.job = job
+	return t, nil
 }
 
 func (tally) PrepareAhead(_ context.Context, _ *folders.Plan, wanted []*folders.Target) ([]*folders.Target, error) {
@@ -59,13 +61,18 @@ func (t tally) Prepare(_ context.Context, plan *folders.Plan) error {
 func (t tally) Put(_ context.Context, parcel *sink.Parcel) {
 	defer parcel.Release()
 	total, largest, err := measure(parcel.Documents())
+	limit, known := t.limits.Of(t.job.Source)
+	if !known {
+		limit = defaultUploadLimit
+	}
 	line := parcel.Line(report.Migrated)
-	switch line.Bytes = max(total, line.Bytes); {
+	switch {
 	case err != nil:
 		line = parcel.Line(report.Failed, triage.Sort(err).Finding)
-	case largest > defaultUploadLimit:
-		line.Findings = append(line.Findings, oversize.With("%d bytes", largest))
+	case largest > max(limit, zimbraclient.LargestInline):
+		line = parcel.Line(report.Failed, oversize.With("%d bytes, the limit is %d", largest, limit))
 	}
+	line.Bytes = max(total, line.Bytes)
 	t.job.Record(line)
 }
 

@@ -53,8 +53,10 @@ func (p *Pipeline) newMailboxRun(row config.Mailbox) *mailboxRun {
 	}
 	r.job = sink.Job{
 		Mailbox: row, Directory: p.directory, Report: p.recorder.Load().Mailbox(row.Source, row.Target),
-		Includes: func(folder *folders.Target) bool { return p.Config.Filter.Folder(folder.SourcePath) },
-		Record:   r.record, Listed: r.isListed, Exists: r.store.Exists, MayBeUnread: r.mayBeUnread,
+		Includes: func(folder *folders.Target) bool {
+			return p.Config.Filter.Folder(folder.SourcePath, folder.EnglishPath)
+		},
+		Record: r.record, Listed: r.isListed, Exists: r.store.Exists, MayBeUnread: r.mayBeUnread,
 	}
 	r.listings = listings{store: r.store, expected: p.sizes.Of(row.Source).Folders, timing: &p.timing}
 	return r

@@ -74,7 +74,10 @@ func (w *statusWriter) snapshot() *Status {
 	for key, m := range r.bySource {
 		// Until a mailbox is begun, what an earlier run said of it still holds.
 		if _, known := mailboxes[key]; !known || m.state != Queued {
-			mailboxes[key] = MailboxStatus{MailboxSummary: m.summary(), Since: m.changedAt, Done: m.done, Total: m.total(), Causes: slices.Clone(m.causes)}
+			mailboxes[key] = MailboxStatus{
+				MailboxSummary: m.summary(), Since: m.changedAt, Done: m.done, Total: m.total(), Causes: slices.Clone(m.causes),
+				Delivered: m.deliveredAfter(w.earlier[key].Delivered),
+			}
 		}
 	}
 	r.mu.Unlock()

@@ -10,6 +10,7 @@ import (
 
 	"e4l2zimbra/internal/atomicfile"
 	"e4l2zimbra/internal/console/human"
+	"e4l2zimbra/internal/runs"
 )
 
 // The files in the state folder.
@@ -19,6 +20,7 @@ const (
 	failuresFile = "failures.csv"
 	subjectsFile = "subjects.csv"
 	sizesFile    = "sizes.json"
+	limitsFile   = "upload-limits.json"
 	statusFile   = "status.json"
 	mondayFolder = "monday"
 )
@@ -50,7 +52,14 @@ func (l *lists) subject(c Case, outcome, subject string) {
 	}
 }
 
-func (l *lists) commit() error { return errors.Join(l.failures.commit(), l.subjects.commit()) }
+func (l *lists) commit(run runs.Run) error {
+	return errors.Join(l.failures.commit(run.Path(failuresFile)), l.subjects.commit(run.Path(subjectsFile)))
+}
+
+func (l *lists) discard() {
+	l.failures.file.Discard()
+	l.subjects.file.Discard()
+}
 
 func timestamp(t time.Time) string {
 	if t.IsZero() {
@@ -83,9 +92,9 @@ func (t *table) add(cells ...string) {
 	_ = t.writer.Write(cells) // the error sticks, and commit returns it
 }
 
-func (t *table) commit() error {
+func (t *table) commit(path string) error {
 	t.writer.Flush()
-	return t.file.Commit()
+	return t.file.CommitAs(path)
 }
 
 // inert keeps a spreadsheet from taking text for a formula. Where the locale's

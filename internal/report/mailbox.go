@@ -35,6 +35,8 @@ type Mailbox struct {
 	filtered  int // items that a filter leaves behind
 	kinds     map[finding.Kind]*Volume
 	size      Size
+	added     Size // by this run
+	found     Size // in Zimbra from earlier runs
 	folders   []*folder
 	byID      map[string]*folder
 	shares    []Share
@@ -194,6 +196,12 @@ func (m *Mailbox) Item(it Item) {
 }
 
 func (m *Mailbox) measure(it *Item) {
+	switch it.Outcome {
+	case Migrated:
+		m.added.add(it)
+	case AlreadyMigrated, Updated, Conflict:
+		m.found.add(it)
+	}
 	if it.moved() || it.Outcome == Failed {
 		m.size.add(it) // a failed item needs its room once the cause is mended
 	}

@@ -9,6 +9,7 @@ import (
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/atomicfile"
+	"e4l2zimbra/internal/runs"
 )
 
 // Ending says how a run ended.
@@ -30,6 +31,7 @@ type Run struct {
 	Seconds          float64 `json:"seconds"`
 	EstimateSeconds  float64 `json:"estimate_seconds,omitempty"`
 	Path             string  `json:"report"` // of the page; empty if it could not be written
+	Kept             string  `json:"kept"`   // the folder that keeps this run's files
 }
 
 // Report is a finished run, as report.json holds it.
@@ -83,18 +85,34 @@ func (r *Recorder) Finish(ending Ending) (*Report, error) {
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	errs = append(errs, r.lists.commit())
 	switch r.options.Mode {
 	case DryRun:
 		errs = append(errs, r.writeSizes())
 	case Migrate:
 		errs = append(errs, r.writeSheets(report))
 	}
-	if err := writePage(report); err != nil {
+	if err := r.keep(report); err != nil {
 		errs, report.Path = append(errs, err), ""
 	}
-	errs = append(errs, atomicfile.WriteJSON(filepath.Join(r.options.Dir, jsonFile), report))
 	return report, errors.Join(errs...)
+}
+
+// keep writes the run's own files, and makes them the newest.
+func (r *Recorder) keep(report *Report) error {
+	run, err := runs.New(r.options.Dir, r.started, string(r.options.Mode))
+	if err != nil {
+		r.lists.discard()
+		return err
+	}
+	report.Kept = run.Dir
+	if err := errors.Join(r.lists.commit(run), writePage(report, run.Path(pageFile)), atomicfile.WriteJSON(run.Path(jsonFile), report)); err != nil {
+		return err
+	}
+	// A migration's failures are a list of work to do, which an export does nothing for.
+	if _, err := ReadStatus(r.options.Dir); r.options.Mode == Export && err == nil {
+		return run.Publish(pageFile, jsonFile)
+	}
+	return run.Publish(pageFile, jsonFile, failuresFile, subjectsFile)
 }
 
 func (r *Recorder) build(ending Ending) *Report {

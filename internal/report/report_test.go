@@ -194,16 +194,6 @@ func TestClean(t *testing.T) {
 	}
 }
 
-func TestDryRunWarnsOfOversizeItemsThatHaveNotFailed(t *testing.T) {
-	r := begin(t, DryRun, t.TempDir())
-	m := open(r, "ada")
-	m.Listed("top", 0)
-	m.Item(Item{Folder: "f", Findings: finding.List{{Rule: finding.Rule{Code: oversizeCode, Severity: finding.Changed}}}})
-	report := finish(t, r, Ending{})
-	wantIn(t, read(t, report.Path), `"verdict warn"`, "1 item will move only if")
-	wantEqual(t, []any{report.Clean(), len(report.Mailboxes[0].Folders)}, []any{true, 1})
-}
-
 func summaryOf(report *Report) string {
 	var summary strings.Builder
 	report.WriteSummary(&summary)

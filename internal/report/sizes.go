@@ -40,6 +40,47 @@ func (s *Size) add(it *Item) {
 	}
 }
 
+// Delivered is how much of a mailbox's Size migrations have brought to Zimbra.
+type Delivered struct {
+	Bytes    int64 `json:"bytes"`
+	Contacts int   `json:"contacts"`
+}
+
+// deliveredAfter adds this run to the earlier ones. What those recorded is too
+// low after a kill, and what this one has found of them until all is listed.
+func (m *Mailbox) deliveredAfter(earlier Delivered) Delivered {
+	return Delivered{
+		Bytes:    max(earlier.Bytes, m.found.Bytes) + m.added.Bytes,
+		Contacts: max(earlier.Contacts, m.found.Contacts) + m.added.Contacts,
+	}
+}
+
+// UploadLimits are what check has last read from Zimbra, by store name in lower case.
+type UploadLimits map[string]int64
+
+// Of gives a store's limit, if it is known.
+func (l UploadLimits) Of(store string) (limit int64, known bool) {
+	limit, known = l[storeKey(store)]
+	return limit, known
+}
+
+// ReadUploadLimits gives none where the file is missing or damaged.
+func ReadUploadLimits(dir string) UploadLimits {
+	var limits UploadLimits
+	_ = readJSON(filepath.Join(dir, limitsFile), &limits)
+	return limits
+}
+
+// KeepUploadLimits adds to the known limits.
+func KeepUploadLimits(dir string, byStore map[string]int64) error {
+	limits := UploadLimits{}
+	maps.Copy(limits, ReadUploadLimits(dir))
+	for store, limit := range byStore {
+		limits[storeKey(store)] = limit
+	}
+	return atomicfile.WriteJSON(filepath.Join(dir, limitsFile), limits)
+}
+
 // ReadSizes reads a state folder's sizes. Before the first dry run they are empty.
 func ReadSizes(dir string) (Sizes, error) {
 	var sizes Sizes

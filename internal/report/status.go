@@ -39,10 +39,11 @@ type Status struct {
 // MailboxStatus is a mailbox as its latest run left it.
 type MailboxStatus struct {
 	MailboxSummary
-	Since  time.Time `json:"since"` // when it entered its state
-	Done   int       `json:"done"`
-	Total  int       `json:"total"`
-	Causes []Cause   `json:"failures,omitempty"`
+	Since     time.Time `json:"since"` // when it entered its state
+	Done      int       `json:"done"`
+	Total     int       `json:"total"`
+	Delivered Delivered `json:"delivered"` // by all runs
+	Causes    []Cause   `json:"failures,omitempty"`
 }
 
 // ReadStatus reads a state folder's status, which needs no lock. A run that

@@ -47,8 +47,9 @@ func (r *Report) WriteSummary(w io.Writer) {
 		return
 	}
 	if r.Failed+r.StoppedMailboxes > 0 {
-		p.line("Failures: %s", filepath.Join(filepath.Dir(r.Path), failuresFile))
+		p.line("Failures: %s", filepath.Join(r.Kept, failuresFile))
 	}
+	p.line("Kept in: %s", r.Kept)
 	p.line("Report: %s", r.Path)
 }
 

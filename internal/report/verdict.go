@@ -64,8 +64,6 @@ func (r *Report) verdict() verdict {
 		return verdict{"warn", headline, "Nothing failed. Where both sides had changed an item, the user's version in Zimbra was kept."}
 	case r.Items() == 0:
 		return verdict{"warn", "No item was found.", "If the mailboxes are not empty, check the filters and the rights of the source login."}
-	case r.Mode == DryRun && r.Oversize.Len() > 0:
-		return verdict{"warn", headline, human.Plural(r.Oversize.Len(), "item") + " will move only if Zimbra's size limit is raised. Nothing else is expected to fail. " + notAsked}
 	case r.Mode == DryRun:
 		return verdict{tone, headline, "Nothing is expected to fail. " + notAsked}
 	}

@@ -67,9 +67,9 @@ type propertiesView struct {
 	Properties Listing[Property]
 }
 
-func writePage(r *Report) error {
+func writePage(r *Report, path string) error {
 	words := wordings[r.Mode]
-	return reportTemplate.Write(r.Path, view{
+	return reportTemplate.Write(path, view{
 		Head: page.Head{Title: words.Title + " report", Subject: human.Plural(len(r.Mailboxes), "mailbox"), Time: r.Started, Version: r.Version},
 		Run:  r.Run, Words: words, Verdict: r.verdict(), Figures: r.figures(),
 		Estimate: r.estimate(), Took: human.Duration(seconds(r.Seconds)),

@@ -11,14 +11,17 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"e4l2zimbra/checkpoint"
+	"e4l2zimbra/internal/atomicfile"
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/deliver"
 	"e4l2zimbra/internal/migrate"
 	"e4l2zimbra/internal/report"
+	"e4l2zimbra/internal/runs"
 	"e4l2zimbra/internal/target"
 	"e4l2zimbra/internal/triage"
 )
@@ -81,7 +84,17 @@ func Run(ctx context.Context, setup migrate.Setup, confirm func(plan *Result) bo
 	if setup.Watch != nil {
 		defer setup.Watch(s.recorder.Progress)()
 	}
-	return s.each(ctx, mailboxes, (*mailbox).undo)
+	started := time.Now()
+	result, err := s.each(ctx, mailboxes, (*mailbox).undo)
+	return result, errors.Join(err, s.keep(result, started))
+}
+
+func (s *job) keep(result *Result, started time.Time) error {
+	run, err := runs.New(s.config.State, started, "undo")
+	if err != nil {
+		return err
+	}
+	return atomicfile.WriteJSON(run.Path("undo.json"), result)
 }
 
 func (s *job) markStatus(store string) error {

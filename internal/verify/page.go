@@ -13,6 +13,7 @@ import (
 	"e4l2zimbra/internal/atomicfile"
 	"e4l2zimbra/internal/console/human"
 	"e4l2zimbra/internal/report/page"
+	"e4l2zimbra/internal/runs"
 )
 
 // These bounds keep the page small enough to mail, whatever the number of items.
@@ -22,6 +23,11 @@ const (
 	foldersAMailbox = 10 // at least
 	casesPrinted    = 3
 	filtersPrinted  = 10
+)
+
+const (
+	pageFile = "verify.html"
+	jsonFile = "verify.json"
 )
 
 //go:embed verify.html
@@ -60,9 +66,18 @@ type mailboxRow struct {
 }
 
 func (r *Result) write(dir string) (err error) {
-	if r.Path, err = filepath.Abs(filepath.Join(dir, "verify.html")); err != nil {
+	if r.Path, err = filepath.Abs(filepath.Join(dir, pageFile)); err != nil {
 		return err
 	}
+	what := "verify"
+	if r.OtherMailboxes > 0 {
+		what = "verify-some"
+	}
+	run, err := runs.New(dir, r.Started, what)
+	if err != nil {
+		return err
+	}
+	r.Kept = run.Dir
 	subject := human.Plural(len(r.Mailboxes), "mailbox")
 	if len(r.Mailboxes) == 1 {
 		subject = r.Mailboxes[0].Account
@@ -72,7 +87,10 @@ func (r *Result) write(dir string) (err error) {
 	for _, mailbox := range r.Mailboxes {
 		data.Rows = append(data.Rows, rowOf(mailbox, max(foldersAMailbox, foldersOnPage/len(r.Mailboxes))))
 	}
-	return cmp.Or(signOff.Write(r.Path, data), atomicfile.WriteJSON(filepath.Join(dir, "verify.json"), r))
+	if err := cmp.Or(signOff.Write(run.Path(pageFile), data), atomicfile.WriteJSON(run.Path(jsonFile), r)); err != nil {
+		return err
+	}
+	return run.Publish(pageFile, jsonFile)
 }
 
 // rowOf keeps the folders that have faults, and then the largest, where not all fit.
@@ -126,5 +144,6 @@ func (r *Result) WriteSummary(w io.Writer) {
 	printGroups("Accepted", r.Accepted)
 	printGroups("Note", r.Remarks)
 	line("\n%s", verdict.Advice)
+	line("Kept in: %s", r.Kept)
 	line("Report: %s", r.Path)
 }

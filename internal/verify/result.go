@@ -22,6 +22,8 @@ type Summary struct {
 	UnlistedStores int     `json:"unlisted_stores"`
 	Seconds        float64 `json:"seconds"`
 	Path           string  `json:"report"`
+	// Kept is the folder that keeps this run's files.
+	Kept string `json:"kept"`
 }
 
 // Result is a finished verification, as verify.json holds it.

@@ -100,7 +100,10 @@ func (n *node) lookUpOverride(overrides *model.Overrides) {
 	if overrides.Len() == 0 {
 		return
 	}
-	to, _ := overrides.Lookup(n.SourcePath.String())
+	to, found := overrides.Lookup(n.SourcePath.String())
+	if !found {
+		to, _ = overrides.Lookup(n.EnglishPath.String())
+	}
 	for name := range strings.SplitSeq(to, "/") {
 		if name = strings.TrimSpace(name); name != "" {
 			n.override = append(n.override, name)

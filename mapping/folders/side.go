@@ -66,7 +66,8 @@ func (p *Plan) home(folder *Target, kind finding.Kind, toHide bool) *Target {
 		parent, name = nil, folder.Name+" - "+name
 	}
 	return p.side(parent, name, func(side *Target) {
-		side.SourcePath, side.View, side.Sent, side.Discarded = folder.SourcePath, view, folder.Sent, folder.Discarded
+		side.SourcePath, side.EnglishPath = folder.SourcePath, folder.EnglishPath
+		side.View, side.Sent, side.Discarded = view, folder.Sent, folder.Discarded
 		side.Findings.Add(added, "%s", reason)
 	})
 }

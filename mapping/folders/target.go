@@ -23,15 +23,17 @@ func (p Path) String() string { return strings.Join(p, "/") }
 type Target struct {
 	Source     mapi.Folder // zero for a folder that the plan makes up
 	SourcePath Path
-	Parent     *Target // nil below the root
-	Name       string
-	System     zimbraclient.ID // set for a folder that every mailbox has
-	View       zimbraclient.View
-	Flags      string // for CreateFolder
-	Sent       bool   // is, or is below, Sent Items
-	Discarded  bool   // is, or is below, Deleted Items or Junk
-	Shared     bool   // its ACL can give a grant
-	Findings   finding.List
+	// EnglishPath is SourcePath as an English Outlook would show it.
+	EnglishPath Path
+	Parent      *Target // nil below the root
+	Name        string
+	System      zimbraclient.ID // set for a folder that every mailbox has
+	View        zimbraclient.View
+	Flags       string // for CreateFolder
+	Sent        bool   // is, or is below, Sent Items
+	Discarded   bool   // is, or is below, Deleted Items or Junk
+	Shared      bool   // its ACL can give a grant
+	Findings    finding.List
 
 	id string
 }

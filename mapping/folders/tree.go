@@ -10,6 +10,12 @@ import (
 // maxDepth is far beyond real trees. It keeps the cost of paths linear.
 const maxDepth = 100
 
+var englishNames = map[mapi.Role]string{
+	mapi.RoleInbox: "Inbox", mapi.RoleOutbox: "Outbox", mapi.RoleSent: "Sent Items", mapi.RoleDrafts: "Drafts",
+	mapi.RoleDeleted: "Deleted Items", mapi.RoleJunk: "Junk E-mail", mapi.RoleCalendar: "Calendar", mapi.RoleContacts: "Contacts",
+	mapi.RoleTasks: "Tasks", mapi.RoleNotes: "Notes", mapi.RoleJournal: "Journal",
+}
+
 // node is a folder in the source's tree.
 type node struct {
 	*Target
@@ -78,7 +84,7 @@ func (n *node) inherit() {
 	role := n.Source.Role
 	n.Sent, n.Discarded = role == mapi.RoleSent, role == mapi.RoleDeleted || role == mapi.RoleJunk
 	if n.parent == nil {
-		n.SourcePath = Path{n.Source.Name}
+		n.SourcePath, n.EnglishPath = Path{n.Source.Name}, Path{cmp.Or(englishNames[role], n.Source.Name)}
 		return
 	}
 	n.Sent, n.Discarded = n.Sent || n.parent.Sent, n.Discarded || n.parent.Discarded
@@ -87,5 +93,9 @@ func (n *node) inherit() {
 		n.Findings.Add(moved, "it is more than %d levels deep", maxDepth)
 	}
 	n.SourcePath = slices.Concat(n.parent.SourcePath, Path{n.Source.Name})
+	n.EnglishPath = slices.Concat(n.parent.EnglishPath, Path{n.Source.Name})
+	if name, special := englishNames[role]; special {
+		n.EnglishPath = Path{name}
+	}
 	n.parent.children = append(n.parent.children, n)
 }

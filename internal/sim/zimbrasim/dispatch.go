@@ -32,6 +32,8 @@ var handlers = map[string]map[string]handler{
 	},
 	adminNS: {
 		"AuthRequest":                {logsIn, (*call).adminAuth},
+		"GetAllDomainsRequest":       {reads, (*call).getAllDomains},
+		"GetConfigRequest":           {reads, (*call).getConfig},
 		"DelegateAuthRequest":        {reads, (*call).delegateAuth},
 		"GetAccountInfoRequest":      {reads, (*call).getAccountInfo},
 		"GetAccountRequest":          {reads, (*call).getAccount},

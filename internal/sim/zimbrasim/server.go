@@ -32,10 +32,11 @@ type Options struct {
 	// Carbonio makes the server that fork.
 	Carbonio bool
 
-	UploadLimit   int64 // zimbraFileUploadMaxSize, for uploads with lbfums
-	MessageLimit  int64 // zimbraMtaMaxMessageSize, for inline mail and other uploads
-	RequestLimit  int64 // zimbraSoapRequestMaxSize
-	TokenLifetime time.Duration
+	UploadLimit       int64 // zimbraFileUploadMaxSize, for uploads with lbfums
+	GlobalUploadLimit int64 // set where UploadLimit is the server's own
+	MessageLimit      int64 // zimbraMtaMaxMessageSize, for inline mail and other uploads
+	RequestLimit      int64 // zimbraSoapRequestMaxSize
+	TokenLifetime     time.Duration
 
 	// Latency is added to each HTTP request.
 	Latency time.Duration

@@ -1,6 +1,12 @@
 package zimbrasim
 
-import "strings"
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
 
 // classOfService has the settings that SetAttr can change, as Zimbra ships them.
 var classOfService = []attribute{
@@ -92,5 +98,18 @@ func (c *call) refuseAsCarbonio(request *element) {
 		throw(unknownDocument(request))
 	case request.name == "SearchRequest" && strings.Contains(request.get("types"), "task"):
 		throw(fault("mail.INVALID_TYPE", "invalid item type: task"))
+	}
+}
+
+func (c *call) getConfig(request, response *element) {
+	global := cmp.Or(c.options.GlobalUploadLimit, c.options.UploadLimit)
+	addAttrs(response, "a", "n", []attribute{{"zimbraFileUploadMaxSize", strconv.FormatInt(global, 10)}}, request.needChild("a").need("n"))
+}
+
+func (c *call) getAllDomains(_, response *element) {
+	for _, key := range slices.Sorted(maps.Keys(c.domains)) {
+		if d := c.domains[key]; d.name == key {
+			response.addNew("domain", "id", d.id, "name", d.name)
+		}
 	}
 }
