@@ -59,7 +59,7 @@ func soapCall[Response any](ctx context.Context, c *Client, header soapContext, 
 	pieces := append(append([][]byte{header.envelopeStart()}, body...), []byte(envelopeEnd))
 	var answer envelope[Response]
 	x := &exchange{
-		server: c.front, failedLogins: header.failedLogins,
+		server: c.front, isLogin: header.held == nil, failedLogins: header.failedLogins,
 		header: http.Header{"Content-Type": {"application/soap+xml; charset=utf-8"}},
 	}
 	if header.held != nil {

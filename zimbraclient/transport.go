@@ -30,8 +30,9 @@ type exchange struct {
 	length int64 // of the body; -1 if unknown
 	read   func(*http.Response) error
 	pace   *pace
-	// failedLogins is set for a login, to which a 503 may be Zimbra's ban.
-	failedLogins int
+	// To a login, a 503 may be Zimbra's ban.
+	isLogin      bool
+	failedLogins int // before this one
 }
 
 // busyError is a refusal that comes before anything has run.
@@ -77,7 +78,7 @@ func (b busyError) reason(x *exchange) string {
 	switch {
 	case b.Status == http.StatusTooManyRequests:
 		return "Zimbra is throttling requests (HTTP 429)"
-	case x.failedLogins > 0:
+	case x.isLogin:
 		return "Zimbra is unavailable, or has banned this address for a quarter of an hour after failed logins (HTTP 503)"
 	}
 	return "Zimbra is unavailable (HTTP 503)"

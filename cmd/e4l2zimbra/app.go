@@ -68,7 +68,7 @@ func (a *app) setup() (migrate.Setup, error) {
 		slog.Warn("others can read a file with passwords", "file", path)
 		fmt.Fprintf(a.stderr, "Warning: %s holds passwords, and other users can read it. Run chmod 600 on it.\n", console.Safe(path))
 	}
-	return migrate.Setup{Config: cfg, Only: a.only, Version: versionText(), Watch: func(progress func() report.Progress) func() {
+	return migrate.Setup{Config: cfg, Only: a.only, Version: versionText(), Say: a.sayWaiting, Watch: func(progress func() report.Progress) func() {
 		return console.Show(a.stderr, progress)
 	}}, nil
 }

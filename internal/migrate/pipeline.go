@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -32,11 +33,22 @@ type Setup struct {
 	Patience triage.Patience
 	// Watch, if set, shows the run's progress until stop is called.
 	Watch func(progress func() report.Progress) (stop func())
+	// Say, if set, is told of a long wait that comes before there is any progress to show.
+	Say func(line string)
 }
 
 // Report gives the options for a report in the state folder.
 func (s Setup) Report(mode report.Mode) report.Options {
 	return report.Options{Mode: mode, Dir: s.Config.State, Version: s.Version}
+}
+
+// MentionWait says the reason for a wait, unless done is called soon.
+func (s Setup) MentionWait(reason string) (done func()) {
+	if s.Say == nil {
+		return func() {}
+	}
+	timer := time.AfterFunc(3*time.Second, func() { s.Say("waiting: " + reason) })
+	return func() { timer.Stop() }
 }
 
 // Pipeline is a run that has reached the source.
@@ -133,7 +145,7 @@ func (p *Pipeline) waiting(reason string) (done func()) {
 	if recorder := p.recorder.Load(); recorder != nil {
 		return recorder.Waiting(reason)
 	}
-	return func() {}
+	return p.MentionWait(reason)
 }
 
 // Run passes every mailbox to the sink and writes the report. The report is

@@ -145,7 +145,7 @@ func TestSubjectsStayInTheirFileAndAllFilesArePrivate(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "state")
 	r := begin(t, Migrate, dir)
 	recordEverything(r)
-	finish(t, r, Ending{})
+	kept := filepath.Base(finish(t, r, Ending{}).Kept)
 
 	subjects := readCSV(t, dir, subjectsFile)
 	wantEqual(t, []any{len(subjects), subjects[0][6], subjects[1][6]}, []any{2, "changed subject", "failed subject"})
@@ -163,7 +163,10 @@ func TestSubjectsStayInTheirFileAndAllFilesArePrivate(t *testing.T) {
 		}
 		return nil
 	}), nil)
-	wantEqual(t, names, []string{"state", failuresFile, mondayFolder, "ada@example.org.html", sheetsFile, pageFile, jsonFile, statusFile, subjectsFile})
+	wantEqual(t, names, []string{
+		"state", failuresFile, mondayFolder, "ada@example.org.html", sheetsFile, pageFile, jsonFile,
+		"runs", kept, failuresFile, pageFile, jsonFile, subjectsFile, statusFile, subjectsFile,
+	})
 }
 
 func TestClean(t *testing.T) {
