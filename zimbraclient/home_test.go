@@ -159,6 +159,17 @@ func TestAServerOutOfReachIsNamed(t *testing.T) {
 	}
 }
 
+func TestNoTokenGoesToTheDomainsPublicName(t *testing.T) {
+	public := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the public name was called") }))
+	defer public.Close()
+	sim, first, second := twoServers(t, zimbrasim.Options{PublicURL: strings.Replace(public.URL, "127.0.0.1", "localhost", 1)})
+	sim.MoveAccount(annAddress, second.URL)
+	client, _ := New(Options{URL: first})
+	if _, err := client.Account(t.Context(), annAddress, zimbrasim.DefaultPassword); !errors.As(err, new(*HomeError)) {
+		t.Error(err)
+	}
+}
+
 func TestWhereATokenMayGo(t *testing.T) {
 	for _, c := range []struct{ configured, admin, named, want string }{
 		{"https://a.test:7071", "https://b.test:7072/service/admin/soap/", "https://b.test:8443/service/soap/", "https://b.test:7072/service/admin/soap"},

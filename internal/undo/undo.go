@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -36,6 +37,7 @@ type job struct {
 	file   *checkpoint.File
 	// recorder only feeds the progress display, and takes the delivery's notes.
 	recorder *report.Recorder
+	agreed   atomic.Bool
 	statusMu sync.Mutex
 }
 
@@ -81,6 +83,7 @@ func Run(ctx context.Context, setup migrate.Setup, confirm func(plan *Result) bo
 	if !confirm(plan) {
 		return nil, ErrDeclined
 	}
+	s.agreed.Store(true)
 	if setup.Watch != nil {
 		defer setup.Watch(s.recorder.Progress)()
 	}
@@ -125,6 +128,10 @@ func (s *job) connect(ctx context.Context, setup migrate.Setup) (err error) {
 	}
 	patience.Waiting = func(reason string) func() {
 		slog.Info("waiting", "reason", reason)
+		// No progress is shown until the plan is agreed to.
+		if !s.agreed.Load() {
+			return setup.MentionWait(reason)
+		}
 		return s.recorder.Waiting(reason)
 	}
 	if s.server, err = target.Connect(ctx, s.config, patience); err != nil {

@@ -18,8 +18,6 @@ type Call struct {
 	Requests []string
 	// Writes tells whether any of them changes a mailbox. An upload does not.
 	Writes bool
-	// Forwarded tells that a SOAP call has reached another server than the account's.
-	Forwarded bool
 }
 
 // Mischief is what goes wrong with a call. With the zero value nothing does.

@@ -92,7 +92,7 @@ func TestMischief(t *testing.T) {
 	} {
 		s := newSite(t, Options{})
 		s.Intercept(func(c Call) Mischief {
-			expect(t, "call", fmt.Sprint(c), "{"+ann+" [AddMsgRequest AddMsgRequest] true false}")
+			expect(t, "call", fmt.Sprint(c), "{"+ann+" [AddMsgRequest AddMsgRequest] true}")
 			return test.mischief
 		})
 		status, answer, _ := s.trySOAP(batch(addMsg(`l="2"`, note), addMsg(`l="2"`, note)))

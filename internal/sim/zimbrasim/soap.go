@@ -129,7 +129,6 @@ func (c *call) describe() Call {
 	var described Call
 	if c.box != nil {
 		described.Account = c.box.owner.Address
-		c.locked(func() { described.Forwarded = c.request.space != adminNS && !c.atHome() })
 	}
 	for _, member := range members {
 		described.Requests = append(described.Requests, member.name)
