@@ -36,8 +36,8 @@ target:
   # preauth_key: 'change me'
   # With no mailbox list, each user of the source goes to user@domain.
   domain: example.org
-  # How long a batch whose answer was lost is given to finish.
-  # settle_time: 65s
+  # How long a batch that Zimbra has begun and not answered is given to finish.
+  # settle_time: 10s
   # ca_file: zimbra-ca.pem
   # allow_plain_http: false
 

@@ -21,7 +21,14 @@ type Account struct {
 	Rebuilt bool `json:"rebuilt,omitempty"`
 	// Undone is set once undo has only the root folder's metadata left to remove.
 	Undone bool `json:"undone,omitempty"`
+	// Withdrawn is set once undo has run to its end, but has had to leave something.
+	Withdrawn bool `json:"withdrawn,omitempty"`
+	// Floor is the id up to which items with a stamp belong to an earlier store.
+	Floor ID `json:"floor,omitempty"`
 }
+
+// IsReleased reports whether the store may go to another account.
+func (a *Account) IsReleased() bool { return a.Undone || a.Withdrawn }
 
 // Item is a source item that is in Zimbra, or was until its user deleted it.
 // Placement and the other fields say what was last brought over, which is the
@@ -100,14 +107,19 @@ type Move struct {
 // recorded yet. It is written before the batch is sent.
 type Attempt struct {
 	ID string `json:"id"`
-	// Slot numbers the metadata section that the batch writes last.
-	Slot int `json:"slot"`
-	// Forwarded is set where another server may still be at work on a member,
-	// so that the marker proves nothing.
+	// Fence is the hidden folder whose deletion stops the batch.
+	Fence ID `json:"fence,omitempty"`
+	// Unmarked batches leave no word of how far they have come.
+	Unmarked bool `json:"unmarked,omitempty"`
+	// A batch of a release that had no fence has a Slot, which numbers its marker.
+	// Forwarded says that this proves nothing, as another server may still be at work.
+	Slot      int  `json:"slot,omitempty"`
 	Forwarded bool `json:"forwarded,omitempty"`
+	// Found has the ids of the items found so far by Position, and the first Floor at 0.
+	Found map[int]ID `json:"found,omitempty"`
 	// Floor is below the id of all that the batch adds and that is not yet found.
 	Floor ID `json:"floor"`
-	// Active is when the doubt began, or the batch was last seen to make progress.
+	// Active is when the doubt began.
 	Active time.Time `json:"active,omitzero"`
 	// Abandoned batches are no longer waited for, but may still commit.
 	Abandoned bool                    `json:"abandoned,omitempty"`
@@ -117,6 +129,8 @@ type Attempt struct {
 // Intent is the record that an item gets once it is known to be stored.
 type Intent struct {
 	Item
+	// Position counts the items of a fenced batch from 1.
+	Position int `json:"position,omitempty"`
 	// Supersedes is the attempt that delivered the version which this one replaces.
 	Supersedes string `json:"supersedes,omitempty"`
 	// Fields is a digest of a contact's attributes. It tells whether a contact

@@ -6,8 +6,9 @@
  * memory. A crash can come between any two, so processes keep their place in
  * global variables, which it wipes.
  *
- * Size:      ITEMS, FAULTS
- * Extras:    USER (copies an item), EDITS (at the source), LOSS (of the checkpoint)
+ * Size:      ITEMS, FAULTS, FRESH_FENCES (none is used twice, which saves states)
+ * Extras:    USER (copies an item), EDITS (at the source), LOSS (of the checkpoint),
+ *            UNSTAMP (the user's edit between two runs erases a stamp)
  * Weakened:  the names in ./check, each of which removes one safeguard
  */
 
@@ -21,7 +22,7 @@
 #define ATTEMPTS (ITEMS * (FAULTS + 1)) /* a fault has each item sent at most once more */
 #define IDS      (ATTEMPTS + 1)         /* and the user makes one copy */
 
-/* Items count from 0; attempts, slots and ids from 1. Sets are bit masks. */
+/* Items count from 0; attempts, fences and ids from 1. Sets are bit masks. */
 #define has(set, n)  ((set >> (n)) & 1)
 #define add(set, n)  set = set | (1 << (n))
 #define drop(set, n) set = set & ~(1 << (n))
@@ -35,7 +36,7 @@
 hidden byte i, b, c, count, from, lowest, copy, key, by, intended; /* scratch within one step */
 
 /* The safety properties. A counterexample names the one that it breaks. */
-hidden byte step_in_table, recorded_is_stored, never_lost, stored_once, users_copy_kept;
+hidden byte step_in_table, recorded_is_stored, never_lost, stored_once, no_late_write, users_copy_kept;
 #define require(property, holds) property = (holds); assert(property)
 
 byte faults = FAULTS; /* still to come */
@@ -50,21 +51,28 @@ Stamp stamp[IDS + 1];
 short present;   /* the ids that are not deleted */
 byte  lastID;
 byte  usersCopy; /* its id, which the engine never reads */
-byte  marker[ATTEMPTS + 1];
+byte  unstamped; /* the id that no listing shows a stamp on */
+short fences;    /* those that are not deleted */
 
+mtype = { Begun, Ended }
+typedef Marker { byte attempt; mtype says; byte stored /* the items that it proves so */ }
+Marker marker[ATTEMPTS + 1]; /* by fence */
+
+mtype = { Arriving, Checking, Writing, Ending }
 typedef Request { /* a batch within Zimbra, which outlives its sender */
-	byte slot;    /* 0 unless it is running */
-	byte members; /* the items still to be run */
-	byte version[ITEMS];
-	byte id[ITEMS] /* the answer; 0 stands for service.FAILURE */
+	mtype at;      /* 0 unless it is running */
+	byte  fence;
+	byte  members; /* the items still to be run */
+	byte  version[ITEMS];
+	byte  id[ITEMS] /* the answer; 0 stands for service.FAILURE */
 }
 Request request[ATTEMPTS + 1];
-byte    requestsRunning;
+byte    writesBegun; /* the requests that are between a check and its write */
 
 /* ---- What the checkpoint holds ---- */
 
 typedef Attempt {
-	byte slot; /* 0 unless the attempt is recorded */
+	byte fence; /* 0 unless the attempt is recorded */
 	byte floor;
 	bool abandoned;
 	byte intents;
@@ -103,16 +111,17 @@ byte  highest;            /* id seen */
 byte  lanesBusy, attemptsOpen;
 byte  lastAttempt;        /* survives a crash, since real attempts have random names */
 mtype phase[ATTEMPTS + 1];
-short ended;              /* the attempts known to have run to their end */
-bool  quiet;              /* no batch was running when the closing began; only the properties read it */
+short idle;               /* the fences that the next batch may use */
+short ended;              /* the attempts known to add nothing more */
+short storedAll;          /* those of them whose marker says so */
+bool  quiet;              /* the closing began with no write under way; only the properties read it */
 
 #define MAILBOX 0
 typedef Listing {
 	bool  open;
 	byte  owner; /* an attempt in doubt, or MAILBOX */
 	short ids;   /* still to be met */
-	byte  top;
-	bool  progress
+	byte  top
 }
 Listing listing;
 
@@ -172,26 +181,77 @@ inline take_member() {
 }
 
 #ifdef SAME_MARKER
-#define marker_of(a) 1
+#define name_of(a) 1
 #else
-#define marker_of(a) a
+#define name_of(a) a
+#endif
+
+inline set_marker(what) {
+	marker[request[a].fence].attempt = name_of(a); marker[request[a].fence].says = what; marker[request[a].fence].stored = 0
+}
+
+inline stop_batch(which) {
+	each_item { request[which].version[i] = 0 };
+	when(phase[which] != Sent) request[which].members = 0 done;
+	request[which].at = 0; request[which].fence = 0
+}
+
+#ifdef SINGLE_CHECK
+#define will_check(b) (request[b].at == Arriving)
+#else
+#define will_check(b) (request[b].at == Arriving || request[b].at == Checking)
+#endif
+
+inline check() { writesBegun++; request[a].at = Writing }
+
+inline arrive() { set_marker(Begun); check() }
+
+/* A check that fails changes nothing, so it is taken as soon as its failure is certain. */
+inline fail_checks() {
+	each_attempt { when(will_check(b) && !has(fences, request[b].fence)) stop_batch(b) done }
+}
+
+inline end_batch() { set_marker(Ended); stop_batch(a) }
+
+/*
+ * While its lane waits for the answer, nothing reads a batch's marker or closes
+ * its fence. The steps around a write are then taken together with it.
+ */
+#define is_awaited_batch (phase[a] == Sent && request[a].at != 0)
+#define is_watched(step) (phase[a] != Sent && request[a].at == step)
+
+inline run_member(stores) {
+	when(request[a].at == Arriving) arrive() done;
+	when(request[a].at == Checking) check() done;
+	take_member(); writesBegun--;
+	when(stores) require(no_late_write, !quiet); store(i, a, request[a].version[i]) done
+}
+
+inline go_on() {
+#ifdef UNSTAMP
+	add(marker[request[a].fence].stored, i);
+#endif
+	request[a].at = (request[a].members != 0 -> Checking : Ending); fail_checks();
+	when(request[a].at == Ending && phase[a] == Sent) end_batch() done
+}
+
+#ifdef CONTINUE_AFTER_FAULT
+#define fail_member() go_on()
+#else
+#define fail_member() stop_batch(a)
 #endif
 
 /* Nothing bounds the time before a member runs, so any commit can be late. */
 proctype Zimbra(byte a) provided (is_free) {
 end:
 	do
-	:: d_step { request[a].members != 0 ->
-		take_member(); store(i, a, request[a].version[i]);
-		request[a].id[i] = (phase[a] == Sent -> lastID : 0) }
-	:: d_step { request[a].members != 0 && phase[a] == Sent && fault; /* a failure that did store */
-		take_member(); store(i, a, request[a].version[i]) }
-	:: d_step { request[a].members != 0 && fault; /* and one that did not */
-		take_member() }
-	:: d_step { request[a].members == 0 && request[a].slot != 0 ->
-		marker[request[a].slot] = marker_of(a);
-		each_item { request[a].version[i] = 0 };
-		request[a].slot = 0; requestsRunning-- }
+	:: d_step { is_watched(Arriving) -> arrive() }
+	:: d_step { is_watched(Checking) -> check() }
+	:: d_step { is_watched(Writing) -> run_member(true); go_on() }
+	:: d_step { is_watched(Ending) -> end_batch() }
+	:: d_step { is_awaited_batch -> run_member(true); request[a].id[i] = lastID; go_on() }
+	:: d_step { is_awaited_batch && fault; run_member(true); fail_member() } /* a failure that did store */
+	:: d_step { (is_awaited_batch || is_watched(Writing)) && fault; run_member(false); fail_member() } /* and one that did not */
 	od
 }
 
@@ -203,7 +263,43 @@ end:
 		usersCopy = lastID }
 }
 
-/* ---- Records: record.go, attempts.go, sweep.go ---- */
+/* ---- Fences: fence.go, markers.go ---- */
+
+/* A new fence gets the number of its first attempt. */
+inline take_fence() {
+	attempt[a].fence = a;
+	each_attempt { when(has(idle, b)) attempt[a].fence = b done };
+	when(attempt[a].fence == a) add(fences, a) done;
+	drop(idle, attempt[a].fence)
+}
+
+inline close_fence(which) {
+#ifndef NO_FENCE
+	drop(fences, which);
+#endif
+	fail_checks()
+}
+
+inline remove_fence(which) {
+	close_fence(which);
+	marker[which].attempt = 0; marker[which].says = 0; marker[which].stored = 0
+}
+
+#ifdef FRESH_FENCES
+#define free_fence(which) remove_fence(which)
+#else
+#define free_fence(which) add(idle, which)
+#endif
+
+inline remove_unknown_fences() {
+	for (c : 1 .. ATTEMPTS) {
+		count = 0;
+		each_attempt { count = count + (attempt[b].fence == c) };
+		when(count == 0) remove_fence(c) done
+	}
+}
+
+/* ---- Records: record.go, sweep.go ---- */
 
 inline write_record(n, sender, stored) {
 	require(recorded_is_stored, has(present, stored) && stamp[stored].item == n);
@@ -230,27 +326,20 @@ inline sweep(n) {
 	record[n].obsolete = 0; record[n].extra = 0
 }
 
-inline take_free_slot() {
-	do
-	:: attempt[a].slot++; count = 0;
-		each_attempt { count = count + (attempt[b].slot == attempt[a].slot) };
-		if :: count == 1 -> break :: else fi
-	od
-}
-
 inline forget(which) {
 	each_item { attempt[which].supersedes[i] = 0 };
-	attempt[which].slot = 0; attempt[which].floor = 0; attempt[which].abandoned = false; attempt[which].intents = 0
+	attempt[which].fence = 0; attempt[which].floor = 0; attempt[which].abandoned = false; attempt[which].intents = 0
 }
 
 inline close_attempt() {
 	when(!attempt[a].abandoned) forget(a) done;
 	each_item { drop(doubtsAbout[i], a) };
-	drop(ended, a); attemptsOpen--; phase[a] = 0
+	drop(ended, a); drop(storedAll, a); attemptsOpen--; phase[a] = 0
 }
 
 inline doubt(which) {
 	each_item { request[which].id[i] = 0; when(has(attempt[which].intents, i)) add(doubtsAbout[i], which) done };
+	when(request[which].at == 0) request[which].members = 0 done;
 	phase[which] = Doubting
 }
 
@@ -273,7 +362,7 @@ end:
 /* ---- Sending: send.go ---- */
 
 inline intend() {
-	take_free_slot();
+	take_fence();
 	attempt[a].floor = highest; attempt[a].intents = queue;
 	each_item {
 		when(has(queue, i))
@@ -287,8 +376,8 @@ inline intend() {
 
 inline send() {
 	each_item { request[a].version[i] = version[i] };
-	request[a].members = attempt[a].intents; request[a].slot = attempt[a].slot;
-	requestsRunning++; phase[a] = Sent; turn = 0
+	request[a].members = attempt[a].intents; request[a].fence = attempt[a].fence;
+	request[a].at = Arriving; phase[a] = Sent; turn = 0
 }
 
 inline lose() {
@@ -305,12 +394,13 @@ inline lose() {
 #define is_acknowledged(n) (request[a].id[n] != 0)
 #endif
 
-/* The members that failed are left, and may have been stored. */
+/* The member that failed is left, and may have been stored. */
 inline settle() {
 	each_item {
+		when(has(request[a].members, i)) step(i, NotRun); drop(attempt[a].intents, i) done;
 		when(is_acknowledged(i)) step(i, Ack); write_record(i, a, request[a].id[i]); drop(attempt[a].intents, i) done
 	};
-	savedFloor = attempt[a].floor;
+	request[a].members = 0; savedFloor = attempt[a].floor;
 	add(ended, a); phase[a] = Recorded; turn = a
 }
 
@@ -320,61 +410,95 @@ end:
 	:: d_step { a == lastAttempt + 1 && queue != 0 -> intend() }
 	:: d_step { phase[a] == Intended -> send() }
 	:: d_step { phase[a] == Intended && fault; /* Zimbra turns the request down */
-		step_all(NotRun); close_attempt(); lanesBusy--; turn = 0 }
+		step_all(NotRun); free_fence(attempt[a].fence); close_attempt(); lanesBusy--; turn = 0 }
 	:: d_step { phase[a] == Intended && fault; lose() }        /* the request is lost */
 	:: d_step { phase[a] == Sent && is_free && fault; lose() } /* the answer is lost */
-	:: d_step { phase[a] == Sent && is_free && request[a].slot == 0 -> settle() }
+	:: d_step { phase[a] == Sent && is_free && request[a].at == 0 -> settle() }
 	:: d_step { phase[a] == Recorded ->
 		each_item { sweep(i) };
 		lose();
-		when(attempt[a].intents == 0) close_attempt() done }
+		when(attempt[a].intents == 0) free_fence(attempt[a].fence); close_attempt() done }
 	od
 }
 
-/* ---- Doubt: doubt.go ---- */
+/* ---- Doubt: doubt.go, unstamped.go ---- */
 
-#define shows_marker(a) (marker[attempt[a].slot] == marker_of(a))
-#define is_covered(b)   (attempt[b].slot != 0 && (listing.owner == MAILBOX || listing.owner == b))
+#define has_marker(a) (marker[attempt[a].fence].attempt == name_of(a))
+#define shows_end(a)  (has_marker(a) && marker[attempt[a].fence].says == Ended)
+#define is_covered(b) (attempt[b].fence != 0 && (listing.owner == MAILBOX || listing.owner == b))
 
 inline list(who) {
 	listing.owner = who; lowest = highest;
 	each_attempt { when(is_covered(b) && attempt[b].floor < lowest) lowest = attempt[b].floor done };
 	when(who == MAILBOX && strays && straysFloor < lowest) lowest = straysFloor done;
-	each_id { when(has(present, c) && c > lowest && (who == MAILBOX || who == stamp[c].attempt)) add(listing.ids, c) done };
+	each_id { when(has(present, c) && c != unstamped && c > lowest && (who == MAILBOX || who == stamp[c].attempt)) add(listing.ids, c) done };
 #ifdef NO_LOOK
 	when(who != MAILBOX) listing.ids = 0 done;
 #endif
 	listing.top = lastID; listing.open = true
 }
 
+#ifdef NO_PROGRESS_MARKER
+#define is_proven(n) has(storedAll, a)
+#else
+#define is_proven(n) (has(storedAll, a) || has_marker(a) && has(marker[attempt[a].fence].stored, n))
+#endif
+
+/* The engine finds the copy by its place among the batch's other items. */
+inline find_unstamped() {
+	each_item {
+		when(is_proven(i) && has(attempt[a].intents, i) && underWay[i] != 0)
+			step(i, Find); write_record(i, a, unstamped); drop(attempt[a].intents, i); sweep(i)
+		done
+	}
+}
+
 inline resolve() {
+#ifndef TRUST_STAMPS_ALONE
+	find_unstamped();
+#endif
 	if
-	:: attempt[a].intents == 0 || has(ended, a) -> step_all(Absent); close_attempt()
-	:: attempt[a].intents != 0 && !has(ended, a) && listing.progress -> phase[a] = Doubting
+	:: attempt[a].intents == 0 || has(ended, a) -> step_all(Absent)
 	:: else ->
 		step_all(GiveUp);
 #ifndef FORGET_ABANDONED
-		attempt[a].abandoned = true;
+		attempt[a].abandoned = true
 #endif
-		close_attempt()
 	fi;
-	listing.progress = false; turn = 0
+	remove_fence(attempt[a].fence); close_attempt(); turn = 0
 }
 
+inline read_marker() {
+	when(shows_end(a)) add(storedAll, a) done;
+	when(shows_end(a) || !has_marker(a)) add(ended, a) done
+}
+
+inline look() { list(a); phase[a] = Listed; turn = a }
+
+#ifdef NO_SETTLE_TIME
+#define may_give_up (shows_end(a) || !has_marker(a))
+#else
+#define may_give_up true
+#endif
+
+/*
+ * The settle time can be over at any moment. Whatever a batch does while it is
+ * waited for behind a closed fence, it could as well have done before.
+ */
 proctype Doubt(byte a) {
 end:
 	do
-	:: d_step { phase[a] == Doubting && is_free && (has(ended, a) || shows_marker(a)) ->
-		add(ended, a); list(a); phase[a] = Listed; turn = a }
-#ifndef NO_SETTLE_TIME
-	/* The settle time can be over at any moment: safety must not rest on it. */
-	:: d_step { phase[a] == Doubting && is_free && !has(ended, a) ->
-		list(a); phase[a] = Listed; turn = a }
-#endif
+	:: d_step { phase[a] == Doubting && is_free && has(ended, a) -> look() }
+	:: d_step { phase[a] == Doubting && is_free && !has(ended, a) && may_give_up ->
+		when(!shows_end(a)) close_fence(attempt[a].fence) done;
+		read_marker(); look() }
 	:: d_step { phase[a] == Listed && !listing.open -> resolve() }
+#ifdef MARKER_BEFORE_FENCE
+	:: d_step { phase[a] == Doubting && is_free && !has(ended, a) && !has_marker(a) -> add(ended, a) }
+#endif
 #ifdef LIST_BEFORE_MARKER
 	:: d_step { phase[a] == Listed && !listing.open && turn == a -> turn = 0 }
-	:: d_step { phase[a] == Listed && is_free && shows_marker(a) -> add(ended, a) }
+	:: d_step { phase[a] == Listed && is_free && shows_end(a) -> add(ended, a) }
 #endif
 	od
 }
@@ -399,13 +523,11 @@ inline meet() {
 	if
 	:: is_accounted_for -> skip
 	:: !is_accounted_for && is_awaited ->
-		when(!intended && !strays) strays = true; straysFloor = savedFloor done;
 		step(key, Find); write_record(key, by, copy)
 	:: else ->
 		add(record[key].spent, by);
 		when(intended || stamp[copy].version == record[key].version) record[key].extra = copy done
 	fi;
-	when(intended && listing.owner != MAILBOX) listing.progress = true done;
 	drop(attempt[by].intents, key); drop(listing.ids, copy)
 }
 
@@ -433,11 +555,14 @@ end:
 
 /* ---- One run after another: mailbox.go, sweep.go ---- */
 
-#define is_resumed(b) (attempt[b].slot != 0 && !attempt[b].abandoned)
+#define is_resumed(b) (attempt[b].fence != 0 && !attempt[b].abandoned)
 
 /* An older attempt's copy may have settled an item of a resumed one. */
 inline recall() {
 	highest = savedFloor;
+#ifndef KEEP_OLD_FENCES
+	remove_unknown_fences();
+#endif
 	each_item { sweep(i) };
 	each_attempt {
 		each_item {
@@ -450,8 +575,8 @@ inline recall() {
 
 /* As in a doubt, the markers are read before the listing. */
 inline begin_closing() {
-	quiet = requestsRunning == 0; offered = 0; count = strays;
-	each_attempt { when(attempt[b].slot != 0) count++; when(shows_marker(b)) add(ended, b) done done };
+	quiet = writesBegun == 0; offered = 0; count = strays;
+	each_attempt { when(attempt[b].fence != 0) count++; when(shows_end(b)) add(ended, b) done done };
 #ifdef NO_CLOSING_SWEEP
 	count = 0;
 #endif
@@ -473,12 +598,13 @@ inline wipe_memory() {
 		when(phase[b] == Intended || phase[b] == Sent) forget(b) done;
 #endif
 		phase[b] = 0;
+		when(request[b].at == 0) request[b].members = 0 done;
 		each_item { request[b].id[i] = 0 }
 	};
 	each_item { underWay[i] = 0; doubtsAbout[i] = 0 };
-	listing.open = false; listing.owner = 0; listing.ids = 0; listing.top = 0; listing.progress = false;
-	offered = 0; queue = 0; failed = 0; highest = 0; lanesBusy = 0; attemptsOpen = 0; ended = 0; turn = 0;
-	quiet = false; stage = Opening
+	listing.open = false; listing.owner = 0; listing.ids = 0; listing.top = 0;
+	offered = 0; queue = 0; failed = 0; highest = 0; lanesBusy = 0; attemptsOpen = 0; turn = 0;
+	idle = 0; ended = 0; storedAll = 0; quiet = false; stage = Opening
 }
 
 #define is_drained  (stage == Working && attemptsOpen == 0)
@@ -495,12 +621,15 @@ proctype Migrate() provided (is_free) {
 	:: d_step { stage == Sweeping ->
 		each_attempt { when(has(ended, b) || attempt[b].intents == 0) forget(b) done };
 		check_outcome();
-		ended = 0; stage = Closed }
-	/* If a batch has outlived the run, the administrator runs once more after it. */
-	:: d_step { stage == Closed && !quiet && requestsRunning == 0 -> wipe_memory() }
+		remove_unknown_fences(); idle = 0; ended = 0; stage = Closed }
+	/* If a single write has outlasted the run, the administrator runs once more after it. */
+	:: d_step { stage == Closed && !quiet && writesBegun == 0 -> wipe_memory() }
 	:: atomic { stage == Closed && quiet -> stage = Stopped; break }
 	od
 }
+
+/* The first batch has gone past the copy, and the engine has not heard of it. */
+#define is_unrecorded(id) (stamp[id].attempt == 1 && (shows_end(1) || has(marker[1].stored, stamp[id].item)) && phase[1] == Sent)
 
 proctype Fate() provided (stage != Opening && stage != Stopped) {
 end:
@@ -508,6 +637,10 @@ end:
 	:: d_step { fault; wipe_memory() } /* a crash; after the end, another run */
 #ifdef EDITS
 	:: d_step { fault; wipe_memory(); version[0]++ }
+#endif
+#ifdef UNSTAMP
+	:: d_step { is_unrecorded(1) && fault; wipe_memory(); unstamped = 1 }
+	:: d_step { is_unrecorded(2) && fault; wipe_memory(); unstamped = 2 }
 #endif
 #ifdef LOSS
 	:: d_step { fault; wipe_memory();

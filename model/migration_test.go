@@ -20,19 +20,21 @@ import (
 	"e4l2zimbra/internal/testrig"
 )
 
-// fate decides what happens to one batch of items.
-type fate func() zimbrasim.Mischief
+// fate decides what happens to one batch, given the place of its first item among the members.
+type fate func(item int) zimbrasim.Mischief
 
-func meets(mischief zimbrasim.Mischief) fate { return func() zimbrasim.Mischief { return mischief } }
+func meets(mischief zimbrasim.Mischief) fate { return func(int) zimbrasim.Mischief { return mischief } }
+
+func fails(stored bool) fate {
+	return func(item int) zimbrasim.Mischief { return zimbrasim.FailMember(item, stored) }
+}
 
 var unharmed = meets(zimbrasim.Mischief{})
 
-func carriesItems(call zimbrasim.Call) bool {
-	return slices.ContainsFunc(call.Requests, func(name string) bool {
-		return slices.Contains([]string{
-			"AddMsgRequest", "CreateContactRequest", "ModifyContactRequest", "SetAppointmentRequest", "SetTaskRequest",
-		}, name)
-	})
+func isItem(request string) bool {
+	return slices.Contains([]string{
+		"AddMsgRequest", "CreateContactRequest", "ModifyContactRequest", "SetAppointmentRequest", "SetTaskRequest",
+	}, request)
 }
 
 // migration runs the real engine on one store, and keeps its trace.
@@ -58,11 +60,11 @@ func newMigration(t *testing.T, store *swapsim.Store) *migration {
 	m.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Mischief {
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		next := unharmed
-		if carriesItems(call) && len(m.fates) > 0 {
+		next, item := unharmed, slices.IndexFunc(call.Requests, isItem)
+		if item >= 0 && len(m.fates) > 0 {
 			next, m.fates = m.fates[0], m.fates[1:]
 		}
-		return next()
+		return next(item)
 	})
 	return m
 }
@@ -110,7 +112,12 @@ func (m *migration) must(errs ...error) {
 func (m *migration) checkpointPath() string { return filepath.Join(m.State(), checkpoint.FileName) }
 
 // late cuts the connection, and holds the batch back until commitLate.
-func (m *migration) late() zimbrasim.Mischief { return zimbrasim.CommitWhen(m.heldBack) }
+func (m *migration) late(int) zimbrasim.Mischief { return zimbrasim.CommitWhen(m.heldBack) }
+
+// stalled does the same with a batch whose first item has passed the fence.
+func (m *migration) stalled(item int) zimbrasim.Mischief {
+	return zimbrasim.StallBefore(item, m.heldBack)
+}
 
 func (m *migration) commitLate() {
 	close(m.heldBack)
@@ -120,28 +127,28 @@ func (m *migration) commitLate() {
 
 // afterLate lets the late batches overtake this one.
 func (m *migration) afterLate(then fate) fate {
-	return func() zimbrasim.Mischief {
+	return func(item int) zimbrasim.Mischief {
 		m.commitLate()
-		return then()
+		return then(item)
 	}
 }
 
 // interrupted is Ctrl-C while the batch is on its way.
 func (m *migration) interrupted(then fate) fate {
-	return func() zimbrasim.Mischief {
+	return func(item int) zimbrasim.Mischief {
 		m.cancel()
-		return then()
+		return then(item)
 	}
 }
 
 // killed discards whatever the run records or traces from here on. It suits a
 // run with one batch, since nothing else then writes to the checkpoint.
 func (m *migration) killed(then fate) fate {
-	return func() zimbrasim.Mischief {
+	return func(item int) zimbrasim.Mischief {
 		var err error
 		m.atKill, err = os.ReadFile(m.checkpointPath())
 		m.must(err)
-		return m.interrupted(then)()
+		return m.interrupted(then)(item)
 	}
 }
 

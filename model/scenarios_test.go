@@ -64,12 +64,12 @@ var scenarios = []scenario{
 		play: func(m *migration) { m.run(); m.run() }},
 	{name: "lost answer", kinds: everyKind, events: "Intend Lose Find",
 		play: func(m *migration) { m.run(lostAnswer) }},
-	{name: "lost request", kinds: everyKind, events: "Intend Lose GiveUp Intend Ack",
+	{name: "lost request", kinds: everyKind, events: "Intend Lose Absent Intend Ack",
 		play: func(m *migration) { m.run(lostRequest) }},
 	{name: "failure that did store", kinds: everyKind, events: "Intend Lose Find",
-		play: func(m *migration) { m.run(meets(zimbrasim.FailMember(0, true))) }},
+		play: func(m *migration) { m.run(fails(true)) }},
 	{name: "failure that did not store", kinds: everyKind, events: "Intend Lose Absent Intend Ack",
-		play: func(m *migration) { m.run(meets(zimbrasim.FailMember(0, false))) }},
+		play: func(m *migration) { m.run(fails(false)) }},
 	{name: "refused until the next run", kinds: "mail", events: "Intend NotRun Refuse Intend Ack",
 		play: func(m *migration) {
 			m.Zimbra.Poison([]byte("AddMsgRequest"))
@@ -81,15 +81,19 @@ var scenarios = []scenario{
 		play: func(m *migration) { m.run(m.interrupted(lostAnswer)); m.run() }},
 	{name: "killed", kinds: everyKind, events: "Intend Lose Find",
 		play: func(m *migration) { m.run(m.killed(lostAnswer)); m.run() }},
+	{name: "batch that arrives after the run", kinds: everyKind, events: "Intend Lose Absent Intend Ack",
+		play: func(m *migration) { m.run(m.killed(m.late)); m.run(); m.commitLate() }},
+	{name: "lost checkpoint's batch arrives after the run", kinds: everyKind, events: "Intend | Intend Ack",
+		play: func(m *migration) { m.run(m.killed(m.late)); m.loseCheckpoint(); m.run(); m.commitLate() }},
 	{name: "commit during the next run", kinds: doubling, events: "Intend Lose GiveUp Intend Ack Sweep",
-		play: func(m *migration) { m.run(m.killed(m.late)); m.run(m.afterLate(unharmed)) }},
+		play: func(m *migration) { m.run(m.killed(m.stalled)); m.run(m.afterLate(unharmed)) }},
 	{name: "commit after the closing sweep", kinds: doubling, events: "Intend Lose GiveUp Intend Ack Sweep",
-		play: func(m *migration) { m.run(m.late); m.commitLate(); m.run() }},
+		play: func(m *migration) { m.run(m.stalled); m.commitLate(); m.run() }},
 	{name: "late commit and its resend found together", kinds: doubling, events: "Intend Lose GiveUp Intend Lose Find Sweep",
-		play: func(m *migration) { m.run(m.late, m.killed(m.afterLate(lostAnswer))); m.run() }},
+		play: func(m *migration) { m.run(m.stalled, m.killed(m.afterLate(lostAnswer))); m.run() }},
 	{name: "user copies a late commit", kinds: "mail", events: "Intend Lose GiveUp Intend Ack Sweep", usersCopies: 1,
 		play: func(m *migration) {
-			m.run(m.late)
+			m.run(m.stalled)
 			m.commitLate()
 			m.must(m.Mailbox(owner.User).Copy(m.message(1).ID, "/Inbox"))
 			m.run()
@@ -97,7 +101,7 @@ var scenarios = []scenario{
 		}},
 	{name: "user deletes the recorded one of two", kinds: "mail", events: "Intend Lose GiveUp Intend Ack",
 		play: func(m *migration) {
-			m.run(m.late)
+			m.run(m.stalled)
 			m.commitLate()
 			m.must(m.Mailbox(owner.User).Delete(m.message(0).ID))
 			m.run()
@@ -106,7 +110,7 @@ var scenarios = []scenario{
 		play: func(m *migration) { m.run(); m.loseCheckpoint(); m.run() }},
 	{name: "lost checkpoint's batch commits a run later", kinds: doubling, events: "Intend | Intend Ack Sweep",
 		play: func(m *migration) {
-			m.run(m.killed(m.late))
+			m.run(m.killed(m.stalled))
 			m.loseCheckpoint()
 			m.run()
 			m.commitLate()
@@ -114,19 +118,21 @@ var scenarios = []scenario{
 		}},
 	{name: "update", kinds: "draft contact appointment", events: "Intend Ack Revise Intend Ack",
 		play: func(m *migration) { m.run(); m.editAtSource(); m.run() }},
-	{name: "update is lost", kinds: "draft contact appointment", events: "Intend Ack Revise Intend Lose GiveUp Revise Intend Ack",
+	{name: "update is lost", kinds: "draft contact", events: "Intend Ack Revise Intend Lose Absent Revise Intend Ack",
+		play: func(m *migration) { m.run(); m.editAtSource(); m.run(lostRequest) }},
+	{name: "update with no marker is lost", kinds: "appointment", events: "Intend Ack Revise Intend Lose GiveUp Revise Intend Ack",
 		play: func(m *migration) { m.run(); m.editAtSource(); m.run(lostRequest) }},
 	{name: "late commit beside an update that was stored", kinds: "draft", events: "Intend Lose GiveUp Intend Ack Revise Intend Lose Find Sweep",
 		play: func(m *migration) {
-			m.run(m.late)
+			m.run(m.stalled)
 			m.editAtSource()
 			m.run(m.killed(m.afterLate(lostAnswer)))
 			m.run()
 		}},
 	{name: "late commit beside an update in doubt", kinds: "draft contact",
-		events: "Intend Lose GiveUp Intend Ack Revise Intend Lose GiveUp Revise Intend Ack",
+		events: "Intend Lose GiveUp Intend Ack Revise Intend Lose Absent Revise Intend Ack",
 		play: func(m *migration) {
-			m.run(m.late)
+			m.run(m.stalled)
 			m.editAtSource()
 			m.run(m.killed(m.afterLate(lostRequest)))
 			m.run()
@@ -191,8 +197,8 @@ func TestRandomFaultsKeepToTheModel(t *testing.T) {
 			t.Parallel()
 			m, builder := newMigration(t, swapsim.NewMailbox(owner.User, swapsim.English)), company.NewBuilder(seed, owner)
 			fates := []fate{
-				lostAnswer, lostRequest, m.late, m.interrupted(m.late), m.interrupted(lostAnswer),
-				meets(zimbrasim.FailMember(0, true)), meets(zimbrasim.FailMember(0, false)),
+				lostAnswer, lostRequest, m.late, m.interrupted(m.late), m.interrupted(lostAnswer), m.stalled,
+				fails(true), fails(false),
 				meets(zimbrasim.StatusAfterRunning(http.StatusGatewayTimeout)),
 			}
 			rand.New(rand.NewPCG(seed, 0)).Shuffle(len(fates), func(i, j int) { fates[i], fates[j] = fates[j], fates[i] })

@@ -56,6 +56,7 @@ func (g *Guard) changeType() string {
 type Batch struct {
 	account *Account
 	guard   *Guard
+	stops   bool // at its first fault
 	xml     *xmlWriter
 	members []member
 }
@@ -90,8 +91,13 @@ func (b *Batch) Expect(size int64) {
 // NewBatch makes a batch whose members all run, whichever of them fail.
 func (a *Account) NewBatch() *Batch { return &Batch{account: a} }
 
-// NewGuardedBatch makes a batch that stops at its first fault.
-func (a *Account) NewGuardedBatch(guard Guard) *Batch { return &Batch{account: a, guard: &guard} }
+// NewStoppingBatch makes a batch that stops at its first fault.
+func (a *Account) NewStoppingBatch() *Batch { return &Batch{account: a, stops: true} }
+
+// NewGuardedBatch makes a stopping batch whose members all run under the guard.
+func (a *Account) NewGuardedBatch(guard Guard) *Batch {
+	return &Batch{account: a, guard: &guard, stops: true}
+}
 
 // Do sends one request. Its fault is the error.
 func (a *Account) Do(ctx context.Context, request Request) (Result, error) {
@@ -160,7 +166,7 @@ func (b *Batch) Send(ctx context.Context) (answer Answer, err error) {
 		return Answer{}, nil
 	}
 	start := `<BatchRequest xmlns="urn:zimbra" onerror="continue">`
-	if b.guard != nil {
+	if b.stops {
 		start = `<BatchRequest xmlns="urn:zimbra" onerror="stop">`
 	}
 	session := b.account.session
@@ -222,7 +228,7 @@ func (b *Batch) results(responses []memberResponse) ([]Result, error) {
 			results[i].Err, complete = ErrNotRun, stopped
 		case response.XMLName.Local == "Fault":
 			results[i].Err, complete = response.fault(), response.Code != ""
-			stopped = b.guard != nil
+			stopped = b.stops
 		case response.XMLName.Local == member.name+"Response":
 			results[i], complete = member.decode(response)
 		}

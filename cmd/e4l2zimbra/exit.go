@@ -65,7 +65,8 @@ func (a *app) explain(ctx context.Context, command string, err error) failure {
 		return failure{err.Error(), "See `" + command + " --help`.", exitUsage}
 	case triage.Is[*config.Error](err), triage.Is[*swapclient.ConfigError](err):
 		return failure{err.Error(), "", exitUsage}
-	case verdict.Rule == migrate.OtherSource, verdict.Rule == deliver.OtherTarget, verdict.Rule == triage.TargetCertificate:
+	case verdict.Rule == migrate.OtherSource, verdict.Rule == deliver.OtherTarget, verdict.Rule == deliver.OtherStore,
+		verdict.Rule == triage.TargetCertificate:
 		return failure{verdict.Error(), verdict.Remedy, exitUsage}
 	case triage.Is[*checkpoint.HeldError](err), verdict.Rule == triage.Unexpected:
 		return failure{err.Error(), "", exitCouldNotRun}

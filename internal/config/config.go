@@ -48,7 +48,7 @@ type Target struct {
 	Domain         string
 	CAFile         string
 	AllowPlainHTTP bool
-	// SettleTime is how long a batch whose answer was lost is given to finish.
+	// SettleTime is how long a batch that Zimbra has begun and not answered is given to finish.
 	SettleTime time.Duration
 }
 
@@ -126,7 +126,7 @@ func StateDir(path string) (string, error) {
 func loadKeys(path string) (*Config, error) {
 	c := &Config{
 		Source: Source{CodePage: 1252, MaxConnections: 64},
-		Target: Target{SettleTime: 65 * time.Second},
+		Target: Target{SettleTime: 10 * time.Second},
 		State:  "e4l2zimbra-state",
 		Filter: Filter{matched: new(matches)},
 		Limits: Limits{ParallelMailboxes: 8},

@@ -52,9 +52,9 @@ var (
 		Summary: "The Zimbra mailbox was restored from a backup during the run.",
 		Remedy:  "Run the same command again; it delivers what the backup lacks."}
 
-	batchUnaccounted = finding.Rule{Code: "batch-unaccounted", Severity: finding.Info,
-		Summary: "A batch was never answered and never showed up in Zimbra.",
-		Remedy:  "None. Should Zimbra run it after all, the next `e4l2zimbra migrate` removes the extra copies."}
+	fenceClosed = finding.Rule{Code: "taken-over", Severity: finding.Failed,
+		Summary: "A run from another state folder has begun on this account, or the mailbox was restored from a backup.",
+		Remedy:  "See that only one run migrates into the account, and run the same command again."}
 	extraRemoved = finding.Rule{Code: "extra-copy-removed", Severity: finding.Info,
 		Summary: "A batch committed after it had been given up on; the extra copy was removed.", Remedy: "None."}
 	extraKept = finding.Rule{Code: "extra-copy-kept", Severity: finding.Changed,

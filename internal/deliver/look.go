@@ -3,7 +3,6 @@ package deliver
 import (
 	"context"
 	"slices"
-	"time"
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/finding"
@@ -27,25 +26,28 @@ type inspection struct {
 	found   []finding.Key
 	// changes go into the next commit.
 	changes []checkpoint.Change
-	floor   zimbraclient.ID
+}
+
+func (m *Mailbox) inspect(attempts map[string]*checkpoint.Attempt) *inspection {
+	return &inspection{Mailbox: m, attempts: attempts, arrived: map[finding.Key]*checkpoint.Intent{}}
 }
 
 // look lists Zimbra above the floor of the attempts, and raises their floors.
 func (m *Mailbox) look(ctx context.Context, attempts map[string]*checkpoint.Attempt, everything bool) error {
-	in := &inspection{Mailbox: m, attempts: attempts, everything: everything, arrived: map[finding.Key]*checkpoint.Intent{}}
+	in := m.inspect(attempts)
+	in.everything = everything
 	// Only ids seen before the listing, or in its first part, bound what it covers.
 	top := m.floor()
-	contactFloor := top
-	in.floor = top
+	floor, contactFloor := top, top
 	for _, attempt := range attempts {
-		in.floor, contactFloor = min(in.floor, attempt.Floor), min(contactFloor, attempt.Floor)
+		floor, contactFloor = min(floor, attempt.Floor), min(contactFloor, attempt.Floor)
 		for _, intent := range attempt.Intents {
 			if intent.Fields != "" && intent.Copies[0].ID != 0 {
 				contactFloor = min(contactFloor, intent.Copies[0].ID-1)
 			}
 		}
 	}
-	err := m.zimbra.Survey(ctx, zimbraclient.MessageView, zimbraclient.Query{Above: in.floor}, func(page []target.Found) error {
+	err := m.zimbra.Survey(ctx, zimbraclient.MessageView, zimbraclient.Query{Above: floor}, func(page []target.Found) error {
 		if len(page) > 0 {
 			top = max(top, page[len(page)-1].ID)
 		}
@@ -91,6 +93,9 @@ func (in *inspection) meet(ctx context.Context, found target.Found) error {
 		return err
 	}
 	intent := in.takeIntent(found.Stamp.Attempt, key)
+	if intent != nil && intent.Position > 0 {
+		in.attempts[found.Stamp.Attempt].Found[intent.Position] = found.ID
+	}
 	switch {
 	case had != nil && (had.Attempt == found.Stamp.Attempt || slices.Contains(had.Spent, found.Stamp.Attempt)):
 		return nil
@@ -121,8 +126,7 @@ func (in *inspection) rebuild(key finding.Key, found target.Found) {
 	if !in.account.Rebuilt && found.Stamp.Account != stamp.OfAccount(in.account.Address) {
 		return
 	}
-	if in.attempts[straysAttempt] == nil {
-		in.attempts[straysAttempt], _ = in.expectStrays(in.floor)
+	if !in.account.Rebuilt {
 		in.account.Rebuilt = true
 		in.changes = append(in.changes, in.records.SetAccount(in.account))
 	}
@@ -143,7 +147,6 @@ func (in *inspection) takeIntent(attemptID string, key finding.Key) *checkpoint.
 	}
 	intent := attempt.Intents[key]
 	delete(attempt.Intents, key)
-	attempt.Active = time.Now()
 	return intent
 }
 

@@ -12,7 +12,6 @@ import (
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/share"
 	"e4l2zimbra/internal/sink"
-	"e4l2zimbra/internal/stamp"
 	"e4l2zimbra/internal/target"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapping/folders"
@@ -26,12 +25,14 @@ type Mailbox struct {
 	zimbra  *target.Mailbox
 	records *checkpoint.Mailbox
 	account checkpoint.Account
-	cut     time.Time
+	claim   Claim
 	plan    *folders.Plan
 
 	ledger     ledger
 	milestones milestones
 	attempts   attemptSet
+	fences     fencePool
+	unstamped  sync.Mutex
 	// highest is the highest id seen. Whatever is committed later lies above it.
 	highest atomic.Int32
 
@@ -57,7 +58,7 @@ func (t *Target) Open(ctx context.Context, job *sink.Job) (sink.Mailbox, error) 
 	m := &Mailbox{target: t, job: job, records: t.file.Mailbox(job.Source)}
 	m.ledger = ledger{trace: t.options.Trace, stop: job.Stop, underWay: map[finding.Key]State{}}
 	m.later = newPostponed(t.server.Patience)
-	for _, step := range []func(context.Context) error{m.begin, m.recall, m.resumeAttempts, m.catchUp, m.findRemoved} {
+	for _, step := range []func(context.Context) error{m.begin, m.recall, m.resumeAttempts, m.closeOldFences, m.catchUp, m.findRemoved} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -68,62 +69,10 @@ func (t *Target) Open(ctx context.Context, job *sink.Job) (sink.Mailbox, error) 
 	m.startLanes(ctx)
 	for _, attempt := range m.attempts.unsettled() {
 		if !attempt.Abandoned {
-			m.doubt(ctx, attempt, false)
+			m.doubt(ctx, attempt, mayRunOn)
 		}
 	}
 	return m, nil
-}
-
-// begin ties the store to the account, or checks that it is the same as before.
-func (m *Mailbox) begin(ctx context.Context) error {
-	recorded, err := m.records.Account()
-	if err != nil {
-		return err
-	}
-	if m.zimbra, m.cut, err = Visit(ctx, m.target.server, m.job.Mailbox); err != nil {
-		return err
-	}
-	if err := m.zimbra.RefuseHazards(ctx, m.target.config); err != nil {
-		return err
-	}
-	if recorded != nil {
-		if holds, err := m.stillHolds(ctx, recorded); holds || err != nil {
-			m.account = *recorded
-			return err
-		}
-		if err := m.records.Forget(); err != nil {
-			return err
-		}
-	}
-	m.account = checkpoint.Account{Address: m.zimbra.Address(), ID: m.zimbra.ID(), Rebuilt: !m.cut.IsZero()}
-	changes := []checkpoint.Change{m.records.SetAccount(m.account)}
-	if m.account.Rebuilt {
-		_, change := m.expectStrays(zimbraclient.LastSystemID)
-		changes = append(changes, change)
-	} else {
-		m.cut = m.target.cut
-		_, err = m.zimbra.RunOne(ctx, onRoot(stamp.Section, zimbraclient.Attr{Name: cutKey, Value: m.cut.Format(time.DateOnly)}))
-	}
-	if err != nil {
-		return err
-	}
-	return m.records.Commit(changes...)
-}
-
-// stillHolds reports whether the records describe the mailbox as it is.
-func (m *Mailbox) stillHolds(ctx context.Context, recorded *checkpoint.Account) (bool, error) {
-	if recorded.Undone {
-		m.cut = time.Time{}
-		return false, nil
-	}
-	if err := CheckSameAccount(recorded, m.zimbra, m.cut); err != nil {
-		return false, err
-	}
-	restored, err := WasRestored(ctx, m.zimbra, m.records)
-	if restored {
-		m.job.Report.Note("", restoredEarlier.With(""))
-	}
-	return !restored, err
 }
 
 // recall loads what earlier runs recorded.
@@ -202,13 +151,16 @@ func (m *Mailbox) floor() zimbraclient.ID { return zimbraclient.ID(m.highest.Loa
 
 // Past implements sink.Mailbox.
 func (m *Mailbox) Past() sink.Past {
-	return sink.Past{Cut: m.cut, FolderNames: m.folders.PlannedNames(), Roles: m.account.Roles}
+	return sink.Past{Cut: m.claim.Cut, FolderNames: m.folders.PlannedNames(), Roles: m.account.Roles}
 }
 
 // PrepareAhead implements sink.Eager. It leaves out folders that are shared in
 // Zimbra, since their grants may have to be narrowed first.
 func (m *Mailbox) PrepareAhead(ctx context.Context, plan *folders.Plan, wanted []*folders.Target) ([]*folders.Target, error) {
 	m.plan = plan
+	if err := m.claimAccount(ctx); err != nil {
+		return nil, err
+	}
 	if err := m.folders.mirror(ctx, plan, wanted); err != nil {
 		return nil, err
 	}
@@ -218,6 +170,9 @@ func (m *Mailbox) PrepareAhead(ctx context.Context, plan *folders.Plan, wanted [
 // Prepare implements sink.Mailbox.
 func (m *Mailbox) Prepare(ctx context.Context, plan *folders.Plan) error {
 	m.plan = plan
+	if err := m.claimAccount(ctx); err != nil {
+		return err
+	}
 	included := slices.DeleteFunc(slices.Clone(plan.Targets()), func(folder *folders.Target) bool { return !m.job.Includes(folder) })
 	if err := m.folders.mirror(ctx, plan, included); err != nil {
 		return err
@@ -246,7 +201,7 @@ func (m *Mailbox) keepRoles(plan *folders.Plan) error {
 func (m *Mailbox) owner() share.Owner {
 	return share.Owner{
 		Server: m.target.server, Zimbra: m.zimbra, Records: m.records, Rows: m.target.config.Mailboxes,
-		Cut: m.cut,
+		Cut: m.claim.Cut,
 	}
 }
 
@@ -258,8 +213,10 @@ func (m *Mailbox) Finish(ctx context.Context, listed sink.Coverage) error {
 	if err := m.retireDeleted(ctx, listed); err != nil {
 		return err
 	}
-	if _, err := m.zimbra.Run(ctx, m.attempts.clearMarkers()...); err != nil {
-		return err
+	if m.fences.used {
+		if err := RemoveFences(ctx, m.zimbra, m.attempts.unsettled()); err != nil {
+			return err
+		}
 	}
 	if err := m.owner().Apply(ctx, m.job, m.plan, m.folders.locate); err != nil {
 		return err

@@ -3,12 +3,14 @@ package deliver
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/internal/stamp"
+	"e4l2zimbra/internal/target"
 	"e4l2zimbra/internal/triage"
 	"e4l2zimbra/zimbraclient"
 )
@@ -25,41 +27,66 @@ func (m *Mailbox) send(ctx, graced context.Context, loads []*cargo) {
 		}
 		return
 	}
-	attempt := &checkpoint.Attempt{ID: m.target.nextAttempt(), Intents: map[finding.Key]*checkpoint.Intent{}}
-	m.attempts.begin(attempt)
-	batch, loads := m.pack(ctx, attempt, loads)
-	if len(loads) == 0 || ctx.Err() != nil {
-		m.attempts.end(attempt)
+	if loads = m.claimUIDs(ctx, loads); len(loads) == 0 {
 		return
 	}
-	attempt.Floor = m.floor()
-	if err := errors.Join(batch.Add(ctx, marker(attempt)), m.records.Commit(m.records.Attempts.Put(attempt.ID, attempt))); err != nil {
+	fence, err := m.takeFence(ctx)
+	if err != nil {
 		m.job.Stop(err)
 		return
 	}
-	for _, load := range loads {
-		if load.intent.Supersedes != "" {
-			m.ledger.step(load.Key, Revise)
-		}
-		if !m.ledger.step(load.Key, Intend) {
-			return
-		}
+	attempt := &checkpoint.Attempt{ID: m.target.uniqueName(), Fence: fence, Intents: map[finding.Key]*checkpoint.Intent{}}
+	batch := m.newBatch(loads)
+	loads, err = m.pack(ctx, batch, attempt, loads)
+	if err == nil && (len(loads) == 0 || ctx.Err() != nil) {
+		m.fences.put(fence)
+		return
+	}
+	if err == nil {
+		err = m.intend(attempt, loads)
+	}
+	if err != nil {
+		m.job.Stop(err)
+		return
 	}
 
 	answer, err := batch.Send(graced)
 	batch.Truncate(0)
 	switch {
 	case err == nil:
-		m.settle(ctx, graced, attempt, loads, answer)
+		m.sendHalves(ctx, graced, m.settle(ctx, graced, attempt, loads, answer))
 	case mayHaveRun(err):
 		for _, load := range loads {
 			load.fault = err
 		}
-		attempt.Forwarded = zimbraclient.IsFault(err, zimbraclient.CodeProxyError)
 		m.lose(ctx, attempt, loads)
 	default:
 		m.withdraw(ctx, graced, attempt, loads, err)
 	}
+}
+
+// sendHalves keeps the cost of many faults down, since each ends its batch.
+func (m *Mailbox) sendHalves(ctx, graced context.Context, loads []*cargo) {
+	m.send(ctx, graced, loads[:len(loads)/2])
+	m.send(ctx, graced, loads[len(loads)/2:])
+}
+
+// intend records the attempt, after which its batch may leave.
+func (m *Mailbox) intend(attempt *checkpoint.Attempt, loads []*cargo) error {
+	attempt.Floor = m.floor()
+	attempt.Found = map[int]zimbraclient.ID{0: attempt.Floor}
+	if err := m.records.Commit(m.records.Attempts.Put(attempt.ID, attempt)); err != nil {
+		return err
+	}
+	for _, load := range loads {
+		if load.intent.Supersedes != "" {
+			m.ledger.step(load.Key, Revise)
+		}
+		if !m.ledger.step(load.Key, Intend) {
+			return context.Canceled // the ledger has stopped the mailbox
+		}
+	}
+	return nil
 }
 
 // mayHaveRun errs on the side of doubt, which costs only time.
@@ -70,86 +97,80 @@ func mayHaveRun(err error) bool {
 	return !errors.Is(err, zimbraclient.ErrUnreachable) && !errors.Is(err, zimbraclient.ErrNotRun)
 }
 
-// pack encodes the cargo, and gives the part of it that is in the batch.
-// Uploads happen here, before the intent, since an upload alone stores nothing.
-func (m *Mailbox) pack(ctx context.Context, attempt *checkpoint.Attempt, loads []*cargo) (*zimbraclient.Batch, []*cargo) {
-	batch := m.zimbra.NewBatch()
-	if guard := loads[0].guard; guard.Token > 0 {
-		batch = m.zimbra.NewGuardedBatch(guard)
-	}
-	var size int64
-	for _, load := range loads {
-		size += load.size
-	}
-	batch.Expect(size)
-	var packed []*cargo
-	for _, load := range m.claimUIDs(ctx, loads) {
-		load.intent.Attempt, load.firstMember = attempt.ID, batch.Len()
-		if err := m.packOne(ctx, batch, load); err != nil {
-			batch.Truncate(load.firstMember)
-			m.mishap(ctx, load.Parcel, err)
-			continue
-		}
-		attempt.Intents[load.Key] = &load.intent
-		packed = append(packed, load)
-	}
-	return batch, packed
-}
-
-func (m *Mailbox) packOne(ctx context.Context, batch *zimbraclient.Batch, load *cargo) (err error) {
-	defer triage.Contain(&err)
-	if load.members, err = m.membersOf(ctx, load); err != nil {
-		return err
-	}
-	for _, member := range load.members {
-		if err := batch.Add(ctx, member.request); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (m *Mailbox) stampOf(key finding.Key, item *checkpoint.Item) string {
 	return stamp.Stamp{
 		Key: key, Account: stamp.OfAccount(m.account.Address), Attempt: item.Attempt, Identity: item.Identity, Digest: item.Digest,
 	}.String()
 }
 
-// settle records what an answer says of each item.
-func (m *Mailbox) settle(ctx, graced context.Context, attempt *checkpoint.Attempt, loads []*cargo, answer zimbraclient.Answer) {
-	arrived := map[finding.Key]*checkpoint.Intent{}
-	var unsure []*cargo
-	for _, load := range loads {
-		switch {
-		case load.absorb(answer):
-			arrived[load.Key] = &load.intent
-			delete(attempt.Intents, load.Key)
-		case mayHaveRun(load.fault):
-			unsure = append(unsure, load)
-			attempt.Forwarded = attempt.Forwarded || zimbraclient.IsFault(load.fault, zimbraclient.CodeProxyError)
-		default:
-			delete(attempt.Intents, load.Key)
-		}
+// settle records what an answer says of each item. It gives those that the batch
+// did not reach, which are not to blame.
+func (m *Mailbox) settle(ctx, graced context.Context, attempt *checkpoint.Attempt, loads []*cargo, answer zimbraclient.Answer) (unreached []*cargo) {
+	at := slices.IndexFunc(answer.Results, func(result zimbraclient.Result) bool { return result.Err != nil })
+	var fault error
+	if at >= 0 {
+		fault = answer.Results[at].Err
 	}
-	if err := m.record(graced, arrived, m.updateOf(attempt), m.records.SetFloor(attempt.Floor)); err != nil {
+	if fault != nil && at < loads[0].firstMember {
+		if target.IsGone(fault) {
+			fault = triage.Fatal(triage.MailboxStops, fenceClosed.With(""))
+		}
+		m.withdraw(ctx, graced, attempt, loads, fault)
+		return nil
+	}
+	if last := slices.IndexFunc(loads, func(load *cargo) bool { return load.firstMember > at }); fault != nil && last >= 0 {
+		loads, unreached = loads[:last], loads[last:]
+	}
+	for _, load := range unreached {
+		delete(attempt.Intents, load.Key)
+	}
+	if err := m.recordAnswer(ctx, graced, attempt, loads, answer); err != nil {
 		// The attempt is on disk, so the next run finds what was stored.
 		m.job.Stop(err)
-		return
+		return nil
+	}
+	for _, load := range unreached {
+		m.ledger.step(load.Key, NotRun)
+	}
+	if len(attempt.Intents) == 0 {
+		m.freeFence(attempt, fault)
+	} else {
+		m.lose(ctx, attempt, loads[len(loads)-1:])
+	}
+	return unreached
+}
+
+// recordAnswer leaves in the attempt only an item whose fault does not say whether it was stored.
+func (m *Mailbox) recordAnswer(ctx, graced context.Context, attempt *checkpoint.Attempt, loads []*cargo, answer zimbraclient.Answer) error {
+	arrived := map[finding.Key]*checkpoint.Intent{}
+	for _, load := range loads {
+		if load.absorb(answer) {
+			arrived[load.Key] = &load.intent
+		} else if mayHaveRun(load.fault) {
+			continue
+		}
+		delete(attempt.Intents, load.Key)
+	}
+	if err := m.record(graced, arrived, m.updateOf(attempt), m.records.SetFloor(attempt.Floor)); err != nil {
+		return err
 	}
 	for _, load := range loads {
 		if attempt.Intents[load.Key] == nil {
 			m.conclude(ctx, load, arrived[load.Key] != nil)
 		}
 	}
-	if err := m.sweep(graced, arrived); err != nil {
-		m.job.Stop(err)
-	}
-	if len(unsure) == 0 {
-		m.attempts.end(attempt)
-		return
-	}
-	m.lose(ctx, attempt, unsure)
+	return m.sweep(graced, arrived)
 }
+
+// freeFence lets the next batch use the fence of one that was answered, unless
+// another server may still be at work on a member.
+func (m *Mailbox) freeFence(attempt *checkpoint.Attempt, fault error) {
+	if isLastWord(fault) {
+		m.fences.put(attempt.Fence)
+	}
+}
+
+func isLastWord(fault error) bool { return !zimbraclient.IsFault(fault, zimbraclient.CodeProxyError) }
 
 // conclude reports an item whose fate the answer has decided.
 func (m *Mailbox) conclude(ctx context.Context, load *cargo, stored bool) {
@@ -177,10 +198,12 @@ func (m *Mailbox) lose(ctx context.Context, attempt *checkpoint.Attempt, loads [
 		m.ledger.step(load.Key, Lose)
 		m.later.strike(load.Ref, load.fault, load.outcome)
 	}
-	// A fault is the server's last word, unless it had passed the request on.
-	_, answered := errors.AsType[*zimbraclient.Fault](loads[0].fault)
+	end := mayRunOn
+	if fault := loads[0].fault; triage.Is[*zimbraclient.Fault](fault) && isLastWord(fault) {
+		end = stopped
+	}
 	attempt.Active = time.Now()
-	m.doubt(ctx, attempt, answered && !attempt.Forwarded)
+	m.doubt(ctx, attempt, end)
 }
 
 // withdraw takes back an attempt that certainly has not run. If Zimbra refused
@@ -190,13 +213,12 @@ func (m *Mailbox) withdraw(ctx, graced context.Context, attempt *checkpoint.Atte
 		m.job.Stop(err)
 		return
 	}
-	m.attempts.end(attempt)
+	m.freeFence(attempt, cause)
 	for _, load := range loads {
 		m.ledger.step(load.Key, NotRun)
 	}
-	if half := len(loads) / 2; half > 0 && triage.Sort(cause).Class == triage.ItemFails {
-		m.send(ctx, graced, loads[:half])
-		m.send(ctx, graced, loads[half:])
+	if len(loads) > 1 && triage.Sort(cause).Class == triage.ItemFails {
+		m.sendHalves(ctx, graced, loads)
 		return
 	}
 	for _, load := range loads {

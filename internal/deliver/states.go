@@ -28,9 +28,9 @@ const (
 	Ack    Event = "Ack"    // Zimbra answered with the id
 	NotRun Event = "NotRun" // it is certain that nothing was stored
 	Lose   Event = "Lose"   // the answer is lost or unclear, or the process died
-	Find   Event = "Find"   // a listing shows the item's stamp
-	Absent Event = "Absent" // the batch has ended, and a later listing lacks the item
-	GiveUp Event = "GiveUp" // the batch has been still for the settle time
+	Find   Event = "Find"   // a listing shows the item, or that the batch has stored it
+	Absent Event = "Absent" // the batch has ended or is fenced off, and a later listing lacks the item
+	GiveUp Event = "GiveUp" // the batch began but did not end, and a listing after the settle time lacks the item
 	Refuse Event = "Refuse" // the item cannot be stored
 	Sweep  Event = "Sweep"  // an extra copy of ours is removed
 	Revise Event = "Revise" // the source has a new version of it

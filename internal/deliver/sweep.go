@@ -11,17 +11,21 @@ import (
 	"e4l2zimbra/zimbraclient"
 )
 
-// straysAttempt stands for the batches of a lost checkpoint, which may still commit.
+// straysAttempt stands for batches that the checkpoint does not know of, and that
+// may still commit.
 const straysAttempt = "lost"
 
 // An abandoned attempt is watched for this long; no request lives in Zimbra for a week.
 const watchTime = 7 * 24 * time.Hour
 
 // expectStrays has sweeps cover all that the mailbox gets above the floor.
-func (m *Mailbox) expectStrays(floor zimbraclient.ID) (*checkpoint.Attempt, checkpoint.Change) {
+func (m *Mailbox) expectStrays(floor zimbraclient.ID) checkpoint.Change {
+	if earlier := m.attempts.get(straysAttempt); earlier != nil {
+		floor = min(floor, earlier.Floor)
+	}
 	attempt := &checkpoint.Attempt{ID: straysAttempt, Floor: floor, Active: time.Now(), Abandoned: true}
 	m.attempts.keep(attempt)
-	return attempt, m.records.Attempts.Put(attempt.ID, attempt)
+	return m.records.Attempts.Put(attempt.ID, attempt)
 }
 
 // isSpent reports whether all that an attempt can add has been found.
@@ -47,11 +51,11 @@ func (m *Mailbox) closingSweep(ctx context.Context) error {
 	}
 	over := map[string]bool{}
 	for _, attempt := range abandoned {
-		ended, err := m.hasEnded(ctx, attempt)
+		end, err := m.readMarker(ctx, attempt)
 		if err != nil {
 			return err
 		}
-		over[attempt.ID] = ended || time.Since(attempt.Active) > watchTime
+		over[attempt.ID] = end != mayRunOn || time.Since(attempt.Active) > watchTime
 	}
 	if err := m.catchUp(ctx); err != nil {
 		return err
@@ -61,8 +65,6 @@ func (m *Mailbox) closingSweep(ctx context.Context) error {
 		if over[attempt.ID] || isSpent(attempt) {
 			m.attempts.end(attempt)
 			changes = append(changes, m.records.Attempts.Delete(attempt.ID))
-		} else if m.target.isOfThisRun(attempt.ID) {
-			m.job.Report.Note("", batchUnaccounted.With("%d items, sent again since", len(attempt.Intents)))
 		}
 	}
 	return m.records.Commit(changes...)

@@ -32,6 +32,8 @@ type Options struct {
 	AcceptDeletions bool
 	// ResendRemoved delivers again what has been deleted in Zimbra.
 	ResendRemoved bool
+	// ForUndo opens the recorded accounts, whatever the list says and whoever has claimed them since.
+	ForUndo bool
 	// Trace is told every step of every item.
 	Trace func(finding.Key, Step)
 }
@@ -43,14 +45,13 @@ type Target struct {
 	server  *target.Server
 	file    *checkpoint.File
 	cut     time.Time
+	// sourceHash stands for the source's address in a claim.
+	sourceHash string
 
 	// run starts the name of each attempt, so that no two runs share one.
 	run      string
 	attempts atomic.Int64
 }
-
-// The root folder's metadata keeps the cut date, and so marks a begun mailbox.
-const cutKey = "cut"
 
 // New makes sure that the checkpoint belongs to this Zimbra, and fixes the cut date.
 func New(ctx context.Context, cfg *config.Config, server *target.Server, file *checkpoint.File, options Options) (*Target, error) {
@@ -64,11 +65,12 @@ func New(ctx context.Context, cfg *config.Config, server *target.Server, file *c
 			err = file.SetMigration(migration)
 		}
 	}
-	t.cut = migration.Cut
+	t.cut, t.sourceHash = migration.Cut, stamp.OfAccount(migration.Source)
 	return t, err
 }
 
-func (t *Target) nextAttempt() string { return t.run + strconv.FormatInt(t.attempts.Add(1), 36) }
+// uniqueName is for an attempt or a fence.
+func (t *Target) uniqueName() string { return t.run + strconv.FormatInt(t.attempts.Add(1), 36) }
 
 func (t *Target) isOfThisRun(attempt string) bool { return strings.HasPrefix(attempt, t.run) }
 
@@ -81,8 +83,11 @@ func (t *Target) refuseOtherZimbra(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if account == nil || account.Undone {
+		if account == nil || account.Undone || account.Withdrawn && !t.options.ForUndo {
 			continue
+		}
+		if t.options.ForUndo {
+			row = RecordedRow(row, account)
 		}
 		zimbra, cut, err := Visit(ctx, t.server.Impatient(), row)
 		if err != nil {
@@ -95,21 +100,12 @@ func (t *Target) refuseOtherZimbra(ctx context.Context) error {
 	return refusal
 }
 
-// OtherTarget is the rule under which a checkpoint of another Zimbra is refused.
-var OtherTarget = finding.Rule{
-	Code: "other-target", Severity: finding.Failed,
-	Summary: "The checkpoint belongs to another Zimbra mailbox than this one.",
-	Remedy: "Correct target.url or the mailbox list, or use another state folder. " +
-		"If the account was deleted and made anew, `e4l2zimbra undo --mailbox STORE` forgets the old one.",
-}
-
-// CheckSameAccount refuses a mailbox that is not the one which was begun.
-func CheckSameAccount(recorded *checkpoint.Account, zimbra *target.Mailbox, cut time.Time) error {
-	if recorded.ID == zimbra.ID() && !cut.IsZero() {
-		return nil
+// RecordedRow gives a row with the account that its store went to.
+func RecordedRow(row config.Mailbox, account *checkpoint.Account) config.Mailbox {
+	if !strings.EqualFold(account.Address, row.Target) {
+		row.Target, row.TargetPassword = account.Address, ""
 	}
-	return triage.Fatal(triage.MailboxStops, OtherTarget.With("recorded: %s, id %s; found: %s, id %s",
-		recorded.Address, recorded.ID, zimbra.Address(), zimbra.ID()))
+	return row
 }
 
 // findCut takes the date from a mailbox that a lost checkpoint had begun, and
@@ -139,15 +135,4 @@ func (t *Target) findCut(ctx context.Context) (time.Time, error) {
 		return *found.Load(), err
 	}
 	return sink.Today(t.config.Source.Zone), nil
-}
-
-// Visit opens a mailbox and reads its cut date, which is zero if it has none.
-func Visit(ctx context.Context, server *target.Server, row config.Mailbox) (*target.Mailbox, time.Time, error) {
-	zimbra, err := server.Mailbox(ctx, row)
-	if err != nil {
-		return nil, time.Time{}, err
-	}
-	values, err := zimbra.Metadata(ctx, stamp.Section)
-	cut, _ := time.Parse(time.DateOnly, values[cutKey])
-	return zimbra, cut, err
 }

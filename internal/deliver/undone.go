@@ -29,8 +29,3 @@ func SettleUndo(ctx context.Context, records *checkpoint.Mailbox, zimbra *target
 			return records.Commit(changes...)
 		})
 }
-
-// ClearAllMarkers gives the requests that empty every section that a run can have used.
-func ClearAllMarkers() []zimbraclient.Request {
-	return (&attemptSet{lastSlot: mostDoubts + 2*laneCount}).clearMarkers()
-}

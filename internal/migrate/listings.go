@@ -51,11 +51,11 @@ func (l *listings) take(ctx context.Context, folder string) (*mapi.Listing, erro
 }
 
 // likelySize ranks a folder whose size no dry run has measured by its role.
-func (l *listings) likelySize(folder *folders.Target) int {
-	if rows, known := l.expected[folder.Source.ID]; known {
+func (l *listings) likelySize(folder mapi.Folder) int {
+	if rows, known := l.expected[folder.ID]; known {
 		return rows
 	}
-	return map[mapi.Role]int{mapi.RoleInbox: 3000, mapi.RoleSent: 2000, mapi.RoleDeleted: 1000}[folder.Source.Role]
+	return map[mapi.Role]int{mapi.RoleInbox: 3000, mapi.RoleSent: 2000, mapi.RoleDeleted: 1000}[folder.Role]
 }
 
 // A folder's size shows only in its listing, so all folders are listed early,
@@ -76,7 +76,7 @@ func (l listed) weight() int64 { return min(int64(len(l.rows)), rowsAhead/2) }
 // time for them, and fills the wait with the rows of whichever is ready.
 func (r *mailboxRun) offerFolders(ctx context.Context, wanted []*folders.Target) {
 	slices.SortStableFunc(wanted, func(a, b *folders.Target) int {
-		return cmp.Compare(r.listings.likelySize(b), r.listings.likelySize(a))
+		return cmp.Compare(r.listings.likelySize(b.Source), r.listings.likelySize(a.Source))
 	})
 	ready, room := make(chan listed, len(wanted)), semaphore.NewWeighted(rowsAhead)
 	go func() {

@@ -58,6 +58,7 @@ func (p *Pipeline) newMailboxRun(row config.Mailbox) *mailboxRun {
 		},
 		Record: r.record, Listed: r.isListed, Exists: r.store.Exists, MayBeUnread: r.mayBeUnread,
 	}
+	r.job.ListsAny = r.listsAny
 	r.listings = listings{store: r.store, expected: p.sizes.Of(row.Source).Folders, timing: &p.timing}
 	return r
 }

@@ -1,7 +1,6 @@
 package migrate_test
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,7 +11,6 @@ import (
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/internal/config"
-	"e4l2zimbra/internal/migrate"
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/internal/sim/bag"
 	"e4l2zimbra/internal/sim/swapsim"
@@ -28,16 +26,23 @@ func (s *scene) neverGiveUp() {
 }
 
 func TestLostAnswerIsSettledByTheMarker(t *testing.T) {
-	for name, trick := range map[string]zimbrasim.Mischief{
-		"cut": zimbrasim.LoseAnswer(), "504": zimbrasim.StatusAfterRunning(504), "late": zimbrasim.CommitAfter(50 * time.Millisecond),
-		"failure that stored": zimbrasim.FailMember(0, true), "failure that did not": zimbrasim.FailMember(0, false),
+	always := func(trick zimbrasim.Mischief) func(int) zimbrasim.Mischief {
+		return func(int) zimbrasim.Mischief { return trick }
+	}
+	for name, trick := range map[string]func(at int) zimbrasim.Mischief{
+		"cut": always(zimbrasim.LoseAnswer()), "504": always(zimbrasim.StatusAfterRunning(504)),
+		"late":                 always(zimbrasim.CommitAfter(50 * time.Millisecond)),
+		"failure that stored":  func(at int) zimbrasim.Mischief { return zimbrasim.FailMember(at, true) },
+		"failure that did not": func(at int) zimbrasim.Mischief { return zimbrasim.FailMember(at, false) },
+		"failure of a check":   func(at int) zimbrasim.Mischief { return zimbrasim.FailMember(at-1, false) },
+		"failure of a marker":  always(zimbrasim.FailMember(1, true)),
 	} {
 		for _, request := range []string{"AddMsgRequest", "CreateContactRequest", "SetAppointmentRequest"} {
 			t.Run(name+"/"+request, func(t *testing.T) {
 				s := newScene(t)
 				items := s.addOfEachKind()
 				s.neverGiveUp()
-				s.onWrite(request, func() zimbrasim.Mischief { return trick })
+				s.onMember(request, 1, trick)
 				counts(t, s.Migrate(), report.Counts{Migrated: items})
 				equal(t, "Zimbra", s.Picture("anna"), cleanPicture(t, s.store))
 			})
@@ -51,11 +56,11 @@ func cleanPicture(t *testing.T, store *swapsim.Store) []string {
 	return clean.Picture(store.Name)
 }
 
-// holdBack lets a run give up on its first batch and send it again; the batch
-// commits when the result is called.
+// holdBack lets a run give up on a write that has passed its fence, and send it
+// again; the write commits when the result is called.
 func (s *scene) holdBack(request string) (commit func()) {
 	release := make(chan struct{})
-	s.onWrite(request, func() zimbrasim.Mischief { return zimbrasim.CommitWhen(release) })
+	s.onMember(request, 1, func(at int) zimbrasim.Mischief { return zimbrasim.StallBefore(at, release) })
 	s.Migrate()
 	return func() {
 		close(release)
@@ -122,8 +127,9 @@ func TestOtherWorkGoesOnBesideADoubt(t *testing.T) {
 	release := make(chan struct{})
 	var heldBack atomic.Int64
 	s.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Mischief {
-		if call.Requests[0] == "AddMsgRequest" && heldBack.CompareAndSwap(0, int64(len(call.Requests)-1)) {
-			return zimbrasim.CommitWhen(release)
+		// Each mail comes after a check of the fence, and one member follows the last.
+		if at := call.Index("AddMsgRequest", 1); at >= 0 && heldBack.CompareAndSwap(0, int64(len(call.Requests)-at)/2) {
+			return zimbrasim.StallBefore(at, release)
 		}
 		return zimbrasim.Mischief{}
 	})
@@ -139,14 +145,7 @@ func TestOtherWorkGoesOnBesideADoubt(t *testing.T) {
 
 // interruptInDoubt ends a run whose batch is stored but unanswered.
 func (s *scene) interruptInDoubt(request string) {
-	ctx, interrupt := context.WithCancel(s.t.Context())
-	s.onWrite(request, func() zimbrasim.Mischief {
-		interrupt()
-		return zimbrasim.LoseAnswer()
-	})
-	if _, err := s.Try(ctx, migrate.Options{}); err == nil {
-		s.t.Fatal("the run was not interrupted")
-	}
+	s.interruptAt(request, 1, func(int) zimbrasim.Mischief { return zimbrasim.LoseAnswer() })
 }
 
 func TestEditsMadeWhileInDoubtAreKept(t *testing.T) {
@@ -238,7 +237,7 @@ func TestCutDateOutlivesTheCheckpoint(t *testing.T) {
 	s.Only = []string{"bernd"}
 	s.Migrate()
 	root, _ := s.Mailbox("bernd").Snapshot().Folder("/")
-	equal(t, "metadata", root.Metadata["e4l2zimbra"], map[string]string{"cut": "2026-03-04"})
+	equal(t, "metadata", root.Metadata["e4l2zimbra"]["cut"], "2026-03-04")
 }
 
 // A second Zimbra that has had only the first pass stands for the backup.

@@ -149,7 +149,7 @@ func TestEveryWaitEndsOnInterrupt(t *testing.T) {
 	onAdd := func(mischief zimbrasim.Mischief) func(*scene, func()) {
 		return func(s *scene, reached func()) {
 			s.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Mischief {
-				if call.Requests[0] != "AddMsgRequest" {
+				if !slices.Contains(call.Requests, "AddMsgRequest") {
 					return zimbrasim.Mischief{}
 				}
 				reached()
@@ -162,7 +162,7 @@ func TestEveryWaitEndsOnInterrupt(t *testing.T) {
 		"stalled value": onSource(func(call swapsim.Call) bool { return call.Operation == swapsim.GetLargeProperty },
 			swapsim.Mischief{Do: swapsim.StallBody, After: 1000}),
 		"throttle": onAdd(zimbrasim.Refuse(429)),
-		"doubt":    onAdd(zimbrasim.LoseRequest()),
+		"doubt":    onAdd(zimbrasim.StallBefore(2, make(chan struct{}))),
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t)
@@ -235,8 +235,8 @@ func TestItemThatAlwaysFailsInZimbraIsGivenUp(t *testing.T) {
 	s := newScene(t)
 	s.addMail(swapsim.Inbox, "mail")
 	s.Zimbra.Intercept(func(call zimbrasim.Call) (none zimbrasim.Mischief) {
-		if call.Requests[0] == "AddMsgRequest" {
-			return zimbrasim.FailMember(0, false)
+		if at := call.Index("AddMsgRequest", 1); at >= 0 {
+			return zimbrasim.FailMember(at, false)
 		}
 		return none
 	})

@@ -39,6 +39,8 @@ type Job struct {
 	MayBeUnread func(finding.Kind, time.Time) bool
 	// Exists asks the source whether it still has an object.
 	Exists func(ctx context.Context, object string) (bool, error)
+	// ListsAny asks the source whether the store has any item that matches.
+	ListsAny func(ctx context.Context, match func(finding.Key) bool) (bool, error)
 	// Stop ends the mailbox's context, or the whole run if the error is that grave.
 	Stop func(error)
 }

@@ -33,6 +33,15 @@ func (m *Mailbox) Run(ctx context.Context, requests ...zimbraclient.Request) ([]
 	return results, nil
 }
 
+// RunAll is Run for requests that all have to succeed.
+func (m *Mailbox) RunAll(ctx context.Context, requests ...zimbraclient.Request) error {
+	results, err := m.Run(ctx, requests...)
+	for _, result := range results {
+		err = cmp.Or(err, result.Err)
+	}
+	return err
+}
+
 // RunOne is Run for one request, whose fault is the error.
 func (m *Mailbox) RunOne(ctx context.Context, request zimbraclient.Request) (zimbraclient.Result, error) {
 	results, err := m.Run(ctx, request)
@@ -106,7 +115,14 @@ func (m *Mailbox) Metadata(ctx context.Context, section string) (map[string]stri
 }
 
 // Tree reads the folder tree.
-func (m *Mailbox) Tree(ctx context.Context) (Tree, error) {
-	folders, err := triage.Persist(ctx, m.Patience, func() ([]zimbraclient.Folder, error) { return m.Folders(ctx) })
+func (m *Mailbox) Tree(ctx context.Context) (Tree, error) { return m.readFolders(ctx, m.Folders) }
+
+// Hidden reads the root folder, and the folders beside it that no client shows.
+func (m *Mailbox) Hidden(ctx context.Context) (Tree, error) {
+	return m.readFolders(ctx, m.HiddenFolders)
+}
+
+func (m *Mailbox) readFolders(ctx context.Context, list func(context.Context) ([]zimbraclient.Folder, error)) (Tree, error) {
+	folders, err := triage.Persist(ctx, m.Patience, func() ([]zimbraclient.Folder, error) { return list(ctx) })
 	return treeOf(folders), err
 }

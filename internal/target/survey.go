@@ -116,6 +116,27 @@ type CalendarItem struct {
 	Detail *zimbraclient.StoredCalendarItem
 }
 
+// SurveyCalendar is Survey for appointments and tasks, each of which has to be read.
+func (m *Mailbox) SurveyCalendar(ctx context.Context, query zimbraclient.Query, visit func([]Found) error) error {
+	return m.List(ctx, zimbraclient.AppointmentView, query, func(page []zimbraclient.Stored) error {
+		uids := make([]string, len(page))
+		for i, stored := range page {
+			uids[i] = stored.UID
+		}
+		items, err := m.ByUID(ctx, uids...)
+		if err != nil {
+			return err
+		}
+		var found []Found
+		for _, item := range items {
+			if item != nil {
+				found = append(found, item.Found)
+			}
+		}
+		return visit(found)
+	})
+}
+
 // ByUID gives the appointment or task that has each UID, or nil.
 func (m *Mailbox) ByUID(ctx context.Context, uids ...string) ([]*CalendarItem, error) {
 	requests := make([]zimbraclient.Request, len(uids))

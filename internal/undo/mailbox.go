@@ -3,7 +3,6 @@ package undo
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/finding"
@@ -72,9 +71,7 @@ func (m *mailbox) open(ctx context.Context) (err error) {
 	if m.account, err = m.records.Account(); m.account == nil {
 		return err
 	}
-	if !strings.EqualFold(m.account.Address, m.row.Target) {
-		m.row.Target, m.row.TargetPassword = m.account.Address, ""
-	}
+	m.row = deliver.RecordedRow(m.row, m.account)
 	zimbra, cut, err := deliver.Visit(ctx, m.server, m.row)
 	switch {
 	case zimbraclient.IsFault(err, zimbraclient.CodeNoSuchAccount):
@@ -129,7 +126,7 @@ func (m *mailbox) settle(ctx context.Context) error {
 	defer stop(nil)
 	alone := *m.config
 	alone.Mailboxes = []config.Mailbox{m.row}
-	delivery, err := deliver.New(ctx, &alone, m.server, m.file, deliver.Options{})
+	delivery, err := deliver.New(ctx, &alone, m.server, m.file, deliver.Options{ForUndo: true})
 	if err != nil {
 		return err
 	}

@@ -1,10 +1,12 @@
 package undo
 
 import (
-	"cmp"
 	"context"
+	"maps"
 	"slices"
+	"strings"
 
+	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/internal/deliver"
 	"e4l2zimbra/internal/stamp"
 	"e4l2zimbra/internal/target"
@@ -36,50 +38,67 @@ func (m *mailbox) raiseFloor(ctx context.Context) error {
 var stampedViews = []zimbraclient.View{zimbraclient.MessageView, zimbraclient.ContactView}
 
 // removeMarks forgets the mailbox if nothing of ours is left in it. Otherwise the
-// records and the floor must stay, and with them the mark that ties them to it.
+// records and the floor must stay, and with them the claim that ties them to it.
 func (m *mailbox) removeMarks(ctx context.Context) error {
 	attempts, err := m.records.Attempts.Load()
 	if err != nil {
 		return err
 	}
-	var mayStillCommit bool
-	for _, attempt := range attempts {
-		mayStillCommit = mayStillCommit || len(attempt.Intents) > 0
+	// Only a batch that had no fence can still arrive.
+	watched := slices.DeleteFunc(slices.Collect(maps.Values(attempts)), func(attempt *checkpoint.Attempt) bool {
+		return attempt.Fence != 0 || len(attempt.Intents) == 0
+	})
+	if err := deliver.RemoveFences(ctx, m.zimbra, watched); err != nil {
+		return err
 	}
-	left := mayStillCommit || len(m.result.Kept) > 0
+	claim, err := deliver.ReadClaim(ctx, m.zimbra)
+	if err != nil {
+		return err
+	}
+	left := len(watched) > 0 || len(m.result.Kept) > 0 || claim.IsOfAnother(m.row.Source)
 	if !left {
 		if left, err = m.holdsStamps(ctx); err != nil {
 			return err
 		}
 	}
-	var requests []zimbraclient.Request
-	if !mayStillCommit {
-		requests = deliver.ClearAllMarkers()
-	}
 	if left && !m.account.Undone {
 		m.result.Note = new(markStays.With(""))
-		return m.runAll(ctx, requests)
+		return m.withdraw(ctx, claim)
 	}
 	milestones, err := deliver.ClearMilestones(ctx, m.zimbra, m.records)
 	if err != nil {
 		return err
 	}
-	requests, m.account.Undone = append(requests, milestones...), true
+	m.account.Undone = true
 	if err := m.records.Commit(m.records.SetAccount(*m.account)); err != nil {
 		return err
 	}
-	if err := m.runAll(ctx, append(requests, zimbraclient.SetMetadata{Item: zimbraclient.RootFolder, Section: stamp.Section})); err != nil {
+	if !claim.IsOfAnother(m.row.Source) {
+		err = m.zimbra.RunAll(ctx, append(milestones, zimbraclient.SetMetadata{Item: zimbraclient.RootFolder, Section: stamp.Section})...)
+	}
+	if err != nil {
 		return err
 	}
 	return m.records.Forget()
 }
 
-func (m *mailbox) runAll(ctx context.Context, requests []zimbraclient.Request) error {
-	results, err := m.zimbra.Run(ctx, requests...)
-	for _, result := range results {
-		err = cmp.Or(err, result.Err)
+// withdraw frees the account for another store, and the store for another account.
+func (m *mailbox) withdraw(ctx context.Context, claim deliver.Claim) (err error) {
+	if !claim.IsOfAnother(m.row.Source) {
+		claim = deliver.Claim{Cut: claim.Cut, Store: strings.ToLower(m.row.Source), Undone: true}
+		// Where some stamps may be those of a third store, the next one has to look at them all.
+		if !m.account.Rebuilt && m.account.Floor == 0 {
+			claim.Floor, err = m.records.Floor()
+		}
+		if err == nil {
+			err = claim.Write(ctx, m.zimbra)
+		}
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	m.account.Withdrawn = true
+	return m.records.Commit(m.records.SetAccount(*m.account))
 }
 
 // holdsStamps finds the copies that a user has made of our messages and contacts.

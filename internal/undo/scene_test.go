@@ -65,6 +65,9 @@ func (s *scene) expectFresh() {
 	if root := s.box.Snapshot().Folders[0]; len(root.Metadata) > 0 {
 		s.t.Errorf("%s keeps %v", root.Path, root.Metadata)
 	}
+	if hidden := s.box.HiddenFolders(); hidden != nil {
+		s.t.Errorf("hidden folders are left: %v", hidden)
+	}
 }
 
 func (s *scene) must(err error) {

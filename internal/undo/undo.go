@@ -139,7 +139,7 @@ func (s *job) connect(ctx context.Context, setup migrate.Setup) (err error) {
 	}
 	// Where no account is the recorded one, target.url is more likely wrong than all were made anew.
 	if len(setup.Only) == 0 && !s.file.IsEmpty() {
-		_, err = deliver.New(ctx, s.config, s.server, s.file, deliver.Options{})
+		_, err = deliver.New(ctx, s.config, s.server, s.file, deliver.Options{ForUndo: true})
 	}
 	return err
 }

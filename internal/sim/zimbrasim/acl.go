@@ -32,7 +32,7 @@ func parseRights(letters string) string {
 }
 
 func (f *folder) effectiveGrants() []grant {
-	if f.flags.has('i') || f.id == rootID {
+	if f.flags.has('i') || f.id == rootID || f.parent == nil {
 		return f.grants
 	}
 	return f.parent.effectiveGrants()

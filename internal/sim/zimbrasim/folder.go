@@ -70,7 +70,13 @@ func (b *mailbox) attach(f *folder) {
 }
 
 func (b *mailbox) addSystemFolders() {
-	root := newFolder(rootID, newFolder(hiddenRootID, nil, "ROOT", "", 0), "USER_ROOT", "", 0)
+	hidden := newFolder(hiddenRootID, nil, "ROOT", "", 0)
+	b.insert(hidden.item)
+	hidden.lastChange = b.change
+	b.attach(newFolder(8, hidden, "Tags", "tag", 0))
+	b.attach(newFolder(9, hidden, "Conversations", "conversation", 0))
+	b.attach(newFolder(17, hidden, "Comments", "comment", 0))
+	root := newFolder(rootID, hidden, "USER_ROOT", "", 0)
 	b.attach(root)
 	for _, f := range systemFolders {
 		b.attach(newFolder(f.id, root, f.name, f.view, parseFlags(f.flags)))
@@ -80,7 +86,7 @@ func (b *mailbox) addSystemFolders() {
 func (b *mailbox) folder(id int) *folder { return b.need(id, folderKind).folder }
 
 func (f *folder) path() string {
-	if f.id == rootID {
+	if f.id == rootID || f.id == hiddenRootID {
 		return "/"
 	}
 	return path.Join(f.parent.path(), f.name)
@@ -226,9 +232,11 @@ func (c *call) encodeFolder(f *folder) *element {
 	if slices.Contains([]int{inboxID, trashID, sentID, draftsID}, f.id) {
 		offlineDays = 30
 	}
-	e := newElement("folder", "id", c.formatID(f.id), "uuid", f.uuid, "name", f.name, "absFolderPath", f.path(),
-		"l", c.formatID(f.parent.id), "luuid", f.parent.uuid, "rev", f.rev, "ms", f.modified,
+	e := newElement("folder", "id", c.formatID(f.id), "uuid", f.uuid, "rev", f.rev, "ms", f.modified,
 		"deletable", f.id >= firstUserID, "activesyncdisabled", false, "webOfflineSyncDays", offlineDays)
+	if f.parent != nil {
+		e.set("name", f.name).set("absFolderPath", f.path()).set("l", c.formatID(f.parent.id)).set("luuid", f.parent.uuid)
+	}
 	e.setSome("view", f.view).setSome("color", f.color).setSome("f", f.flags.with('u', f.unread > 0).String())
 	addSections(e, f.item, false)
 	if f.link != nil {

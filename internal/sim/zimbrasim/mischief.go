@@ -20,6 +20,19 @@ type Call struct {
 	Writes bool
 }
 
+// Index gives the place of the nth request of this name, counting from 1, or -1.
+func (c Call) Index(request string, n int) int {
+	for i, name := range c.Requests {
+		if name == request {
+			n--
+		}
+		if n == 0 {
+			return i
+		}
+	}
+	return -1
+}
+
 // Mischief is what goes wrong with a call. With the zero value nothing does.
 type Mischief struct {
 	runs        bool // the work is done, though the client is not told
@@ -29,6 +42,21 @@ type Mischief struct {
 	member      int
 	delay       time.Duration
 	release     <-chan struct{}
+	stall       *stall
+}
+
+// stall holds a running batch up before one of its members.
+type stall struct {
+	member  int
+	reached chan struct{}
+	wait    func()
+}
+
+func (s *stall) before(member int) {
+	if s != nil && s.member == member {
+		close(s.reached)
+		s.wait()
+	}
 }
 
 // LoseRequest cuts the connection before the call runs.
@@ -55,6 +83,12 @@ func CommitAfter(delay time.Duration) Mischief { return Mischief{cuts: true, del
 // CommitWhen cuts the connection now and runs a SOAP call when release is closed.
 func CommitWhen(release <-chan struct{}) Mischief { return Mischief{cuts: true, release: release} }
 
+// StallBefore runs a batch up to the member at index n of Call.Requests, cuts the
+// connection, and runs the rest when release is closed.
+func StallBefore(n int, release <-chan struct{}) Mischief {
+	return Mischief{cuts: true, release: release, stall: &stall{member: n, reached: make(chan struct{})}}
+}
+
 // Intercept has the hook decide the fate of each call; nil removes it. The hook
 // runs concurrently and under no lock, so it may block or use the server.
 func (s *Server) Intercept(hook func(Call) Mischief) {
@@ -66,7 +100,7 @@ func (s *Server) Poison(marker []byte) {
 	s.locked(func() { s.poison = bytes.Clone(marker) })
 }
 
-// AwaitLateCommits returns when every call held back by CommitAfter or CommitWhen has run.
+// AwaitLateCommits returns when every call held back by CommitAfter, CommitWhen or StallBefore has run.
 func (s *Server) AwaitLateCommits() {
 	var late []chan struct{}
 	s.locked(func() { late = s.late })
@@ -101,12 +135,21 @@ func (s *Server) misbehave(w http.ResponseWriter, r *http.Request, m Mischief, r
 	case m.delay > 0 || m.release != nil:
 		over := make(chan struct{})
 		s.locked(func() { s.late = append(s.late, over) })
+		if m.stall != nil {
+			m.stall.wait = func() { s.await(m) }
+		}
 		go func() {
 			defer close(over)
-			if s.await(m) {
+			if m.stall != nil || s.await(m) {
 				run(nobody)
 			}
 		}()
+		if m.stall != nil {
+			select {
+			case <-m.stall.reached:
+			case <-over:
+			}
+		}
 	}
 	if m.cuts {
 		cutConnection()

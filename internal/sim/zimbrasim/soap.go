@@ -158,6 +158,7 @@ func (c *call) run() *element {
 }
 
 func (c *call) runMember(n int, request *element) (response *element) {
+	c.mischief.stall.before(n)
 	c.count(request.name, c.box)
 	thrown := catch(func() {
 		sabotaged := c.mischief.failsMember && c.mischief.member == n
