@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html"
 	"io"
+	"math"
 	"unicode/utf8"
 )
 
@@ -17,6 +18,9 @@ type Figure struct {
 	// Position counts the characters before an attachment, and each line end as one.
 	Position int64
 }
+
+// Nowhere is the position of an attachment that has none.
+const Nowhere = math.MaxUint32
 
 // Markup gives the picture as HTML. A width of 0 leaves it its own.
 func (f Figure) Markup(width int) string {

@@ -92,7 +92,8 @@ func (b *Body) showPictures(attached []rtf.Figure) {
 		if text.Write == nil {
 			text = mimewrite.String("")
 		}
-		b.HTML = converted(func(w io.Writer) error { return rtf.RenderText(w, text.Write, attached) })
+		placed := inLines(text, attached)
+		b.HTML = converted(func(w io.Writer) error { return rtf.RenderText(w, text.Write, placed) })
 		return
 	}
 	shown, err := b.References()

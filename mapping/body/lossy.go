@@ -56,26 +56,42 @@ func (b *Body) mayLack(rich zimbraclient.Content, isHTML bool) bool {
 // census counts the characters of the UTF-8 that is written to it. One that two writes split is left out.
 type census struct {
 	skipsASCII, readsEntities bool
+	pastHead                  bool
 	counts                    map[rune]int
 	questionMarks             int
 }
 
 func (c *census) Write(text []byte) (int, error) {
 	const highBits = 0x8080808080808080
+	size := len(text)
+	if c.readsEntities && !c.pastHead {
+		text = c.afterHead(text)
+	}
 	c.questionMarks += bytes.Count(text, []byte("?"))
 	for rest := text; len(rest) > 0; {
 		if c.skipsASCII && len(rest) >= 8 && binary.LittleEndian.Uint64(rest)&highBits == 0 {
 			rest = rest[8:]
 			continue
 		}
-		r, size := utf8.DecodeRune(rest)
+		r, width := utf8.DecodeRune(rest)
 		c.count(r)
-		rest = rest[size:]
+		rest = rest[width:]
 	}
 	if c.readsEntities {
 		c.countEntities(text)
 	}
-	return len(text), nil
+	return size, nil
+}
+
+// afterHead forgets the head of HTML, where Word names fonts and styles in any script.
+func (c *census) afterHead(markup []byte) []byte {
+	for _, end := range []string{"</head>", "</HEAD>"} {
+		if _, rest, found := bytes.Cut(markup, []byte(end)); found {
+			c.counts, c.pastHead = nil, true
+			return rest
+		}
+	}
+	return markup
 }
 
 func (c *census) count(r rune) {

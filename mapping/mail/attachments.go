@@ -117,7 +117,7 @@ func plainFile(props mapi.Props, number int, found *finding.List) File {
 		shortName: props.Text(pid.AttachFilename),
 		charset:   props.Text(pid.TextAttachmentCharset),
 	}
-	file.MediaType = mediaType(stated, data, fileName(props, number, ""), statedExtension(props))
+	file.MediaType = mediaType(stated, data, fileName(props, number, ""))
 	file.Name = fileName(props, number, file.MediaType)
 	if file.charset == "" && strings.Contains(stated, ";") {
 		_, params, _ := mime.ParseMediaType(stated) // a damaged one has none

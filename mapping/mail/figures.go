@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
-	"math"
 	"net/url"
 	"path"
 	"slices"
@@ -115,7 +114,8 @@ func (u *unpacker) shownFile(bitmap picture.Picture, stored File) ([]File, error
 
 // holding gives the file with another name and content.
 func (f File) holding(name string, data mapi.Blob) File {
-	f.Name, f.Content, f.MediaType = name, mimewrite.Blob(data), mediaType("", data, name)
+	f.Name, f.Content = name, mimewrite.Blob(data)
+	f.MediaType = mediaType(unpackedTypes[strings.ToLower(path.Ext(name))], data, name)
 	return f
 }
 
@@ -124,7 +124,7 @@ func withExtension(name, extension string) string {
 	switch old := strings.ToLower(path.Ext(name)); {
 	case old == extension, mediaTypes[old] != "" && mediaTypes[old] == mediaTypes[extension]:
 		return name
-	case strings.HasPrefix(mediaTypes[old], "image/"):
+	case strings.HasPrefix(cmp.Or(mediaTypes[old], unpackedTypes[old]), "image/"):
 		return name[:len(name)-len(old)] + extension
 	}
 	return name + extension
@@ -185,9 +185,8 @@ func figureOf(files []File) rtf.Figure {
 type places []rtf.Figure
 
 func (p *places) add(attachment mapi.Attachment, files []File) {
-	const nowhere = math.MaxUint32
 	props, figure := attachment.Props, figureOf(files)
-	figure.Position = nowhere
+	figure.Position = rtf.Nowhere
 	if props.Has(pid.RenderingPosition) {
 		figure.Position = int64(uint32(props.Int(pid.RenderingPosition)))
 	}
@@ -196,7 +195,7 @@ func (p *places) add(attachment mapi.Attachment, files []File) {
 		figure.Name = cmp.Or(props.Text(pid.AttachLongFilename), props.Text(pid.DisplayName), props.Text(pid.AttachFilename))
 	}
 	// Outlook has no other way to show an object than in the text.
-	if !props.Bool(pid.AttachmentHidden) && (figure.Position != nowhere || isObject) {
+	if !props.Bool(pid.AttachmentHidden) && (figure.Position != rtf.Nowhere || isObject) {
 		*p = append(*p, figure)
 	}
 }

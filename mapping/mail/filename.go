@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"e4l2zimbra/mapi"
@@ -27,10 +28,19 @@ func fileName(props mapi.Props, number int, mediaType string) string {
 			nameInURL(props.Text(pid.AttachContentLocation)), nameInURL(contentID(props)), fmt.Sprintf("attachment-%d", number))
 		extension = cmp.Or(extension, extensions[mediaType])
 	}
-	if hasExtension.MatchString(name) || strings.HasSuffix(strings.ToLower(name), strings.ToLower(extension)) {
-		return name
+	if lacks(name, strings.ToLower(extension)) {
+		return name + extension
 	}
-	return name + extension
+	return name
+}
+
+// lacks allows for an extension that Outlook has cut to three letters, and for a name such as "Offer v.Smith".
+func lacks(name, extension string) bool {
+	own := strings.ToLower(path.Ext(name))
+	if strings.HasPrefix(own, extension) || strings.HasSuffix(strings.ToLower(name), extension) {
+		return false
+	}
+	return !hasExtension.MatchString(name) || mediaTypes[own] == "" && mediaTypes[extension] != ""
 }
 
 // hasExtension does not take "Minutes 1.5.2006" for a name with one.
@@ -63,8 +73,8 @@ func baseName(location string) string { return location[strings.LastIndexAny(loc
 
 const tnefType = "application/ms-tnef"
 
-// mediaType takes the stated type, else that of the first name that has one, else what the bytes say.
-func mediaType(stated string, data mapi.Blob, names ...string) string {
+// mediaType takes the stated type, else that of the name, else what the bytes say.
+func mediaType(stated string, data mapi.Blob, name string) string {
 	switch stated = mimewrite.MediaType(stated); {
 	case stated == mimewrite.OctetStream:
 	// These describe a MIME structure that a stored file no longer has.
@@ -72,10 +82,12 @@ func mediaType(stated string, data mapi.Blob, names ...string) string {
 	default:
 		return stated
 	}
-	for _, name := range names {
-		if known := mediaTypes[strings.ToLower(path.Ext(name))]; known != "" {
-			return known
-		}
+	extension := strings.ToLower(path.Ext(name))
+	if known := mediaTypes[extension]; known != "" {
+		return known
+	}
+	if hasExtension.MatchString(name) && !slices.Contains([]string{".dat", ".bin", ".tmp", ".att", ".tnef"}, extension) {
+		return mimewrite.OctetStream // another program's, even if it starts as a PDF does
 	}
 	head, _ := data.Head(picture.HeadSize) // a failure shows when the file is written
 	switch format := picture.Detect(head); {
@@ -105,9 +117,7 @@ var mediaTypes = map[string]string{
 	".bmp":  "image/bmp",
 	".csv":  "text/csv",
 	".doc":  "application/msword",
-	".docm": "application/vnd.ms-word.document.macroenabled.12",
 	".docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
-	".emf":  "image/x-emf",
 	".eml":  "message/rfc822",
 	".gif":  "image/gif",
 	".htm":  "text/html",
@@ -117,27 +127,34 @@ var mediaTypes = map[string]string{
 	".jpg":  "image/jpeg",
 	".mp3":  "audio/mpeg",
 	".msg":  "application/vnd.ms-outlook",
-	".odg":  "application/vnd.oasis.opendocument.graphics",
-	".odp":  "application/vnd.oasis.opendocument.presentation",
 	".ods":  "application/vnd.oasis.opendocument.spreadsheet",
 	".odt":  "application/vnd.oasis.opendocument.text",
 	".pdf":  "application/pdf",
 	".png":  "image/png",
 	".ppt":  "application/vnd.ms-powerpoint",
-	".pptm": "application/vnd.ms-powerpoint.presentation.macroenabled.12",
 	".pptx": "application/vnd.openxmlformats-officedocument.presentationml.presentation",
 	".rtf":  "application/rtf",
 	".tif":  "image/tiff",
 	".tiff": "image/tiff",
 	".txt":  "text/plain",
 	".vcf":  "text/vcard",
-	".vsd":  "application/vnd.visio",
 	".wav":  "audio/wav",
-	".wmf":  "image/x-wmf",
 	".xls":  "application/vnd.ms-excel",
-	".xlsb": "application/vnd.ms-excel.sheet.binary.macroenabled.12",
-	".xlsm": "application/vnd.ms-excel.sheet.macroenabled.12",
 	".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 	".xml":  "application/xml",
 	".zip":  "application/zip",
+}
+
+// unpackedTypes serve only what comes out of an object. A new entry in mediaTypes
+// would change the bytes of items that have been delivered.
+var unpackedTypes = map[string]string{
+	".docm": "application/vnd.ms-word.document.macroenabled.12",
+	".emf":  "image/x-emf",
+	".odg":  "application/vnd.oasis.opendocument.graphics",
+	".odp":  "application/vnd.oasis.opendocument.presentation",
+	".pptm": "application/vnd.ms-powerpoint.presentation.macroenabled.12",
+	".vsd":  "application/vnd.visio",
+	".wmf":  "image/x-wmf",
+	".xlsb": "application/vnd.ms-excel.sheet.binary.macroenabled.12",
+	".xlsm": "application/vnd.ms-excel.sheet.macroenabled.12",
 }
