@@ -83,10 +83,17 @@ func TestSettingsThatReachNothingDeliveredPass(t *testing.T) {
 	rig.Mailbox("anna").SetPurgePolicy(trash, "1d")
 	rig.Zimbra.SetAttr(anna, "zimbraMailPurgeUseChangeDateForTrash", "FALSE")
 	rig.Zimbra.SetAttr(anna, "zimbraFeatureMarkMailForwardedAsRead", "TRUE")
-	rig.Zimbra.SetAttr(anna, "zimbraMailMessageLifetime", "3650d")
-	rig.Config = func(cfg *config.Config) { cfg.Filter.Since = time.Now().AddDate(-9, 0, 0) }
+	rig.Zimbra.SetAttr(anna, "zimbraMailMessageLifetime", "36500d")
 	wantToMend(t, run(t, rig))
-	rig.Config = func(cfg *config.Config) { cfg.Filter.Since = time.Now().AddDate(-11, 0, 0) }
+}
+
+// Notes, journal entries and mail with no date pass the filter, and arrive as old mail.
+func TestADateFilterExcusesNoLifetime(t *testing.T) {
+	store := mailbox("anna")
+	store.Add(swapsim.Inbox, company.NewBuilder(2, company.Anna).Note())
+	rig := testrig.Of(t, store)
+	rig.Zimbra.SetAttr(anna, "zimbraMailMessageLifetime", "365d")
+	rig.Config = func(cfg *config.Config) { cfg.Filter.Since = time.Now().AddDate(0, -1, 0) }
 	wantToMend(t, run(t, rig), "retention "+anna)
 }
 

@@ -19,10 +19,10 @@ var (
 		Remedy:  "Point target.url at a Zimbra server."}
 	retention = finding.Rule{Code: "retention", Severity: finding.Failed,
 		Summary: "Zimbra would purge old mail soon after it has arrived, as the account's lifetimes go by each mail's own date.",
-		Remedy:  "Change the setting as shown; `e4l2zimbra check` writes the zmprov command. Or leave the older mail behind with filter.since."}
+		Remedy:  "Change the setting as shown; `e4l2zimbra check` writes the zmprov command."}
 	disposal = finding.Rule{Code: "disposal-policy", Severity: finding.Failed,
 		Summary: "A folder or tag has a disposal policy, by which Zimbra would purge old mail soon after it has arrived.",
-		Remedy:  "Switch it off in the web client, under Disposal in the folder's or tag's properties. Or leave the older mail behind with filter.since."}
+		Remedy:  "Switch it off in the web client, under Disposal in the folder's or tag's properties."}
 	forwardedAsRead = finding.Rule{Code: "forwarded-as-read", Severity: finding.Failed,
 		Summary: "The account forwards its mail, so Zimbra would mark all that arrives as read, and may send read receipts for it.",
 		Remedy:  "Change the setting as shown until the last pass is over; `e4l2zimbra check` writes the zmprov command. Or remove the forwarding address."}
@@ -62,24 +62,15 @@ func (m *Mailbox) RefuseHazards(ctx context.Context, cfg *config.Config) error {
 	return triage.Fatal(triage.MailboxStops, hazards[0].With("%s", strings.Join(details, "; ")))
 }
 
-// scope is what a run can deliver.
-type scope struct {
-	since       time.Time // of the oldest mail; zero means any
-	trashOrJunk bool      // an override sends a folder there
-}
-
-func scopeOf(cfg *config.Config) scope {
-	return scope{cfg.Filter.Since, slices.ContainsFunc(cfg.Overrides.Folders, func(o config.Override) bool { return folders.InTrashOrJunk(o.To) })}
-}
-
-// outlives reports whether the oldest mail can be older than a lifetime. None is older than 1970 in Zimbra.
-func (s scope) outlives(lifetime time.Duration) bool {
-	return lifetime > 0 && time.Now().Add(-lifetime).Unix() > max(s.since.Unix(), 0)
+// reachesOldMail goes back to 1970, the date of a mail that has none. filter.since
+// is no bound, as such mail passes it, and so do notes and journal entries.
+func reachesOldMail(lifetime time.Duration) bool {
+	return lifetime > 0 && time.Now().Add(-lifetime).Unix() > 0
 }
 
 // Hazards looks for them, and repeats no call.
 func Hazards(ctx context.Context, account *zimbraclient.Account, cfg *config.Config) ([]Hazard, error) {
-	info, scope := account.Opened(), scopeOf(cfg)
+	info := account.Opened()
 	isCarbonio, err := account.IsCarbonio(ctx)
 	if err != nil {
 		return nil, err
@@ -87,7 +78,8 @@ func Hazards(ctx context.Context, account *zimbraclient.Account, cfg *config.Con
 	if isCarbonio {
 		return []Hazard{{Finding: carbonio.With("version %s", info.Version)}}, nil
 	}
-	hazards, err := scope.lifetimes(ctx, account)
+	usesTrashOrJunk := slices.ContainsFunc(cfg.Overrides.Folders, func(o config.Override) bool { return folders.InTrashOrJunk(o.To) })
+	hazards, err := lifetimeHazards(ctx, account, usesTrashOrJunk)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +88,7 @@ func Hazards(ctx context.Context, account *zimbraclient.Account, cfg *config.Con
 	if s := info.Settings; s[markAsRead] == "TRUE" && s["zimbraFeatureMailForwardingEnabled"] != "FALSE" && s["zimbraPrefMailForwardingAddress"] != "" {
 		hazards = append(hazards, mustChange(forwardedAsRead, markAsRead, "TRUE", "FALSE"))
 	}
-	policies, err := scope.policies(ctx, account)
+	policies, err := policyHazards(ctx, account, usesTrashOrJunk)
 	return append(hazards, policies...), err
 }
 
@@ -104,15 +96,15 @@ func mustChange(rule finding.Rule, setting, from, to string) Hazard {
 	return Hazard{rule.With("%s is %s and must be %s", setting, from, to), setting, to}
 }
 
-func (s scope) lifetimes(ctx context.Context, account *zimbraclient.Account) (hazards []Hazard, err error) {
+func lifetimeHazards(ctx context.Context, account *zimbraclient.Account, usesTrashOrJunk bool) (hazards []Hazard, err error) {
 	settings := account.Opened().Settings
-	purges := func(name string) bool { return s.outlives(zimbraclient.ParseLifetime(settings[name])) }
+	purges := func(name string) bool { return reachesOldMail(zimbraclient.ParseLifetime(settings[name])) }
 	for _, name := range lifetimesByDate {
 		if purges(name) {
 			hazards = append(hazards, mustChange(retention, name, settings[name], "0"))
 		}
 	}
-	if !s.trashOrJunk {
+	if !usesTrashOrJunk {
 		return hazards, nil
 	}
 	switches, err := account.AdminSettings(ctx, switchedLifetimes[0].byArrival, switchedLifetimes[1].byArrival)
@@ -124,9 +116,9 @@ func (s scope) lifetimes(ctx context.Context, account *zimbraclient.Account) (ha
 	return hazards, err
 }
 
-func (s scope) policies(ctx context.Context, account *zimbraclient.Account) (hazards []Hazard, err error) {
+func policyHazards(ctx context.Context, account *zimbraclient.Account, usesTrashOrJunk bool) (hazards []Hazard, err error) {
 	judge := func(what string, lifetime time.Duration) {
-		if s.outlives(lifetime) {
+		if reachesOldMail(lifetime) {
 			hazards = append(hazards, Hazard{Finding: disposal.With("%s is purged after %.0f days", what, lifetime.Hours()/24)})
 		}
 	}
@@ -136,7 +128,7 @@ func (s scope) policies(ctx context.Context, account *zimbraclient.Account) (haz
 	}
 	tree := treeOf(listed)
 	for _, folder := range listed {
-		if folder.PurgeAfter > 0 && (s.trashOrJunk || !tree.InTrash(folder.ID) && folder.ID != zimbraclient.JunkFolder) {
+		if folder.PurgeAfter > 0 && (usesTrashOrJunk || !tree.InTrash(folder.ID) && folder.ID != zimbraclient.JunkFolder) {
 			judge("the folder /"+tree.Path(folder.ID), folder.PurgeAfter)
 		}
 	}
