@@ -22,7 +22,7 @@ func (t *targetCheck) compareLimits(ctx context.Context) (commands []command) {
 	progress := t.progress()
 	for _, v := range t.open {
 		size := t.sizes.Of(v.row.Source)
-		causes, raise := accountLimits(v, stillToCome(size, progress[strings.ToLower(v.row.Source)]))
+		causes, raise := accountLimits(v, stillToCome(size, progress[strings.ToLower(v.row.Source)], v.state))
 		commands = append(commands, raise...)
 		switch limit := v.state.UploadLimit; {
 		case limit < 0:
@@ -101,7 +101,11 @@ func (t *targetCheck) progress() map[string]report.MailboxStatus {
 }
 
 // stillToCome does not count twice what a migration has delivered already.
-func stillToCome(size report.Size, done report.MailboxStatus) report.Size {
+func stillToCome(size report.Size, done report.MailboxStatus, account accountState) report.Size {
+	// An account that was made anew has lost what was delivered. Half allows for how Zimbra counts.
+	if account.Used < done.Delivered.Bytes/2 {
+		done = report.MailboxStatus{Delivered: report.Delivered{Contacts: min(done.Delivered.Contacts, int(account.contacts))}}
+	}
 	if done.State == report.Finished && done.Failed == 0 && done.Moved()+done.Earlier() >= size.Items {
 		return report.Size{}
 	}

@@ -203,6 +203,17 @@ func TestAServersOwnUploadLimitLeavesTheGlobalOneAlone(t *testing.T) {
 	}
 }
 
+func TestAnAccountThatWasMadeAnewNeedsAllItsRoom(t *testing.T) {
+	store := mailbox("anna")
+	store.Add(swapsim.Inbox, company.NewBuilder(2, company.Anna).MailWithAttachment(1<<20))
+	before, anew := testrig.Of(t, store), testrig.Of(t, store)
+	dryRun(t, before)
+	before.Migrate()
+	anew.Config = func(cfg *config.Config) { cfg.State = before.State() }
+	anew.Zimbra.SetQuota(anna, 1<<19)
+	wantToMend(t, run(t, anew), "quota-too-small anna")
+}
+
 func TestAfterAPartialRunTheRestNeedsItsOwnRoom(t *testing.T) {
 	store, build := swapsim.NewMailbox("anna", swapsim.English), company.NewBuilder(1, company.Anna)
 	for range 20 {
@@ -223,9 +234,9 @@ func TestAfterAPartialRunTheRestNeedsItsOwnRoom(t *testing.T) {
 	wantToMend(t, run(t, rig))
 	rig.Migrate()
 
-	withOwnContacts := visit{state: accountState{Info: zimbraclient.Info{ContactLimit: 10}, contacts: 6}}
+	withOwnContacts := visit{state: accountState{Info: zimbraclient.Info{Used: 100, ContactLimit: 10}, contacts: 6}}
 	onlyMail := report.MailboxStatus{Delivered: report.Delivered{Bytes: 100}}
-	if causes, _ := accountLimits(withOwnContacts, stillToCome(report.Size{Items: 9, Contacts: 8}, onlyMail)); len(causes) != 1 {
+	if causes, _ := accountLimits(withOwnContacts, stillToCome(report.Size{Items: 9, Contacts: 8}, onlyMail, withOwnContacts.state)); len(causes) != 1 {
 		t.Errorf("8 contacts beside the user's 6: %v", causes)
 	}
 }

@@ -108,8 +108,8 @@ func (r *Recorder) keep(report *Report) error {
 	if err := errors.Join(r.lists.commit(run), writePage(report, run.Path(pageFile)), atomicfile.WriteJSON(run.Path(jsonFile), report)); err != nil {
 		return err
 	}
-	// A migration's failures are a list of work to do, which an export does nothing for.
-	if _, err := ReadStatus(r.options.Dir); r.options.Mode == Export && err == nil {
+	// A migration's failures are a list of work to do, which no other run does anything for.
+	if _, err := ReadStatus(r.options.Dir); r.options.Mode != Migrate && err == nil {
 		return run.Publish(pageFile, jsonFile)
 	}
 	return run.Publish(pageFile, jsonFile, failuresFile, subjectsFile)
