@@ -104,6 +104,31 @@ func TestEachWayInSurvivesExpiry(t *testing.T) {
 	}
 }
 
+func TestAFaultUnderHTTP401IsStillAFault(t *testing.T) {
+	sim, url := simulate(t, zimbrasim.Options{Accounts: []string{annAddress}, AuthFaults401: true})
+	account := open(t, Options{URL: url, Admin: simAdmin}, annAddress, "")
+	sim.ExpireTokens()
+	if _, err := account.Do(t.Context(), smallMail); err != nil {
+		t.Errorf("after its token has expired: %v", err)
+	}
+	before := sim.Requests()["AuthRequest"]
+	for range 2 {
+		if _, err := account.client.Account(t.Context(), annAddress, "wrong"); !IsFault(err, CodeAuthFailed) {
+			t.Errorf("with a wrong password: %v", err)
+		}
+	}
+	if tries := sim.Requests()["AuthRequest"] - before; tries != 1 {
+		t.Errorf("the wrong password was tried %d times", tries)
+	}
+	sim.SetMaintenance(annAddress, true)
+	if _, err := account.Info(t.Context()); !IsFault(err, CodeMaintenanceMode) {
+		t.Errorf("in maintenance: %v", err)
+	}
+	if _, err := newFake(t, respond(401, "<html>")).Do(t.Context(), smallMail); !errors.Is(err, ErrUnreachable) {
+		t.Errorf("a proxy's own 401: %v", err)
+	}
+}
+
 func TestAUserFindsAccountsButNoDomain(t *testing.T) {
 	_, url := simulate(t, zimbrasim.Options{Accounts: []string{"ann@example.org"}})
 	ann := open(t, Options{URL: url}, "ann@example.org", zimbrasim.DefaultPassword)

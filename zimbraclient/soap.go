@@ -101,17 +101,17 @@ type envelope[Response any] struct {
 
 func (e *envelope[Response]) read(response *http.Response, x *exchange, held *lease) error {
 	status := &StatusError{response.StatusCode, x.path}
-	switch {
-	case status.Status == http.StatusRequestEntityTooLarge:
+	if status.Status == http.StatusRequestEntityTooLarge {
 		return &TooLargeError{Size: x.length, Setting: "zimbraSoapRequestMaxSize"}
-	case status.Status >= 300 && status.Status < 500:
-		return unreachable(status)
 	}
 	err := xml.NewDecoder(io.LimitReader(response.Body, largestResponse)).Decode(e)
 	switch {
+	// A fault comes with HTTP 500, or with 401 if it is about a login or token (SoapServlet.isAuthFault).
 	case err == nil && e.Body.Fault != nil && e.Body.Fault.Code != "":
 		held.maskFault(e.Body.Fault)
 		return e.Body.Fault.fault()
+	case status.Status >= 300 && status.Status < 500:
+		return unreachable(status)
 	case status.Status != http.StatusOK:
 		return unknown(status)
 	case err != nil:

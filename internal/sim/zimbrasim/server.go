@@ -31,6 +31,8 @@ type Options struct {
 	PublicURL string
 	// Carbonio makes the server that fork.
 	Carbonio bool
+	// AuthFaults401 sends the faults about a login or token with HTTP 401, not 500, as Zimbra does since 2026.
+	AuthFaults401 bool
 
 	UploadLimit       int64 // zimbraFileUploadMaxSize, for uploads with lbfums
 	GlobalUploadLimit int64 // set where UploadLimit is the server's own

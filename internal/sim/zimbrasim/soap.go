@@ -191,9 +191,20 @@ func (c *call) answer(w http.ResponseWriter, response *element) {
 	w.Header().Set("Content-Type", "text/xml; charset=utf-8")
 	w.Header().Set("Content-Length", strconv.Itoa(out.Len()))
 	if isFault(response) {
-		w.WriteHeader(http.StatusInternalServerError)
+		w.WriteHeader(c.statusOf(response))
 	}
 	_, _ = out.WriteTo(w) // the client may be gone
+}
+
+// statusOf follows SoapServlet.isAuthFault, which knows only the faults of SOAP 1.2.
+func (c *call) statusOf(fault *element) int {
+	switch fault.child("soap:Detail").child("Error").get("Code") {
+	case "account.AUTH_FAILED", "service.AUTH_EXPIRED", "service.AUTH_REQUIRED":
+		if c.options.AuthFaults401 {
+			return http.StatusUnauthorized
+		}
+	}
+	return http.StatusInternalServerError
 }
 
 // addChange has nothing to tell of a mailbox on another server, but for what it has cached from before a move.
