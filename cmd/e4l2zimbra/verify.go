@@ -12,7 +12,8 @@ func newVerifyCommand(a *app) *cobra.Command {
 		Use:   "verify",
 		Short: "Prove that every item is in Zimbra, and write the sign-off page",
 		Long: `List the source afresh and read Zimbra back: is each item there once, in the
-right folder and with its date? Neither server is changed.
+right folder and with its date, and is each folder shared as it should be?
+Neither server is changed.
 
 The sign-off page is verify.html in the state folder. A store, folder, item or
 share that should be in Zimbra and is not gives exit status 3, as does any other
@@ -37,7 +38,7 @@ these, by the code that is printed with it; the verdict names the exception.`,
 			return a.finish(result, result.WriteSummary, result.Clean, err)
 		}),
 	}
-	command.Flags().BoolVar(&options.Deep, "deep", false, "also compare bodies, attachments, contact fields, series, flags and tags; reads everything from both servers")
+	command.Flags().BoolVar(&options.Deep, "deep", false, "also compare bodies, attachments, contact fields, series, attendees, reminders, flags and tags; reads everything from both servers")
 	command.Flags().StringSliceVar(&options.Accept, "accept", nil, "sign off with the differences of this `CODE` as exceptions (repeatable)")
 	_ = command.RegisterFlagCompletionFunc("accept", cobra.FixedCompletions(verify.AcceptableCodes(), cobra.ShellCompDirectiveNoFileComp))
 	return command

@@ -1,12 +1,15 @@
 package share
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/sink"
 	"e4l2zimbra/internal/triage"
 	"e4l2zimbra/mapping/folders"
+	"e4l2zimbra/mapping/shares"
 	"e4l2zimbra/zimbraclient"
 )
 
@@ -24,6 +27,12 @@ const (
 	Wider State = "wider"
 	// ChangedByUser has been set otherwise or removed in Zimbra, and stays so.
 	ChangedByUser State = "changed by its user"
+	// AddedByUser is a grant of the owner's to someone who has none at the source.
+	AddedByUser State = "added by its user"
+	// Unaddressed is given by the source to a name for which no address is configured.
+	Unaddressed State = "unaddressed"
+	// Reduced is what a stated rule takes from a folder's shares. It has only Rule and Reason.
+	Reduced State = "reduced by rule"
 )
 
 // Status is one grant, or one mountpoint.
@@ -33,19 +42,20 @@ type Status struct {
 	Source *folders.Target
 	// Path is that of the shared folder in Zimbra.
 	Path string
-	// Grantee is an address or a domain; for a mountpoint, the account that has it.
+	// Grantee is an address or a domain; for a mountpoint, the account that has it;
+	// for Unaddressed, the source's name.
 	Grantee string
 	// Want and Have are a grant's rights by the source, and in Zimbra.
 	Want, Have string
 	State      State
 	// Reason is empty for InPlace, and may be for Missing.
 	Reason string
+	Rule   finding.Rule
 }
 
 // Audit compares the grants and mountpoints in Zimbra with those that Apply
 // would leave, and changes nothing. It passes over the folders that the job's
-// filter leaves out, except for what is Wider there. Shares that users have made
-// beyond the source's are not listed.
+// filter leaves out, except for what is Wider there.
 func (o Owner) Audit(ctx context.Context, job *sink.Job, plan *folders.Plan, idOf Locator) ([]Status, error) {
 	p, err := o.begin(ctx, job)
 	if err != nil {
@@ -54,7 +64,8 @@ func (o Owner) Audit(ctx context.Context, job *sink.Job, plan *folders.Plan, idO
 	var all []Status
 	judged := map[zimbraclient.ID][]zimbraclient.Grant{}
 	for _, folder := range plan.Targets() {
-		id, verdicts, err := p.judgeIfThere(ctx, folder, idOf)
+		var found finding.List
+		id, verdicts, err := p.judgeIfThere(ctx, folder, idOf, &found)
 		if err != nil {
 			return nil, err
 		}
@@ -70,6 +81,9 @@ func (o Owner) Audit(ctx context.Context, job *sink.Job, plan *folders.Plan, idO
 				p.planMounts(folder, id, each.Grantee, status.Want)
 			}
 		}
+		if job.Includes(folder) {
+			all = slices.Concat(all, p.ungranted(folder, id, found), p.ownersGrants(folder, id, judged[id]))
+		}
 	}
 	sources := sourcesOf(plan, idOf)
 	all = append(all, p.surplusGrants(sources, judged)...)
@@ -78,25 +92,22 @@ func (o Owner) Audit(ctx context.Context, job *sink.Job, plan *folders.Plan, idO
 }
 
 // judgeIfThere gives the id 0 for a folder that Zimbra lacks.
-func (p *pass) judgeIfThere(ctx context.Context, folder *folders.Target, idOf Locator) (id zimbraclient.ID, verdicts []verdict, err error) {
+func (p *pass) judgeIfThere(ctx context.Context, folder *folders.Target, idOf Locator, found *finding.List) (id zimbraclient.ID, verdicts []verdict, err error) {
 	id, exists := idOf(folder)
 	switch {
 	case exists && p.passesOver(folder, id), !exists && !p.job.Includes(folder):
 		return 0, nil, nil
 	case !exists:
-		verdicts, err = p.allowed(ctx, folder, new(finding.List))
+		verdicts, err = p.allowed(ctx, folder, found)
 		return 0, verdicts, err
 	}
-	verdicts, err = p.judge(ctx, folder, id, new(finding.List))
+	verdicts, err = p.judge(ctx, folder, id, found)
 	return id, verdicts, err
 }
 
 func (p *pass) statusOf(folder *folders.Target, id zimbraclient.ID, judged verdict) Status {
 	have, ours := p.state(id, judged.Grantee)
-	status := Status{Source: folder, Path: p.tree.Path(id), Grantee: judged.Name, Want: judged.Rights, Have: have}
-	if id == 0 {
-		status.Path = folder.Path().String()
-	}
+	status := Status{Source: folder, Path: p.pathOf(folder, id), Grantee: judged.Name, Want: judged.Rights, Have: have}
 	switch {
 	case sameRights(have, judged.Rights) && (!ours || judged.withheld == ""):
 		status.State = InPlace
@@ -112,6 +123,35 @@ func (p *pass) statusOf(folder *folders.Target, id zimbraclient.ID, judged verdi
 		status.State = Missing
 	}
 	return status
+}
+
+func (p *pass) pathOf(folder *folders.Target, id zimbraclient.ID) string {
+	return cmp.Or(p.tree.Path(id), folder.Path().String())
+}
+
+// ungranted gives what a folder's ACL allows and no grant stands for.
+func (p *pass) ungranted(folder *folders.Target, id zimbraclient.ID, found finding.List) (all []Status) {
+	for _, grant := range shares.Unknown(folder.Source.ACL, p.job.Target, p.job.Directory) {
+		all = append(all, Status{Source: folder, Path: p.pathOf(folder, id), Grantee: grant.SourceUser, Want: grant.Rights, State: Unaddressed})
+	}
+	for _, each := range found {
+		if each.Rule != shares.UnknownGrantee {
+			all = append(all, Status{Source: folder, Path: p.pathOf(folder, id), State: Reduced, Rule: each.Rule, Reason: each.Detail})
+		}
+	}
+	return all
+}
+
+// ownersGrants gives those in force on a folder that are neither ours nor the source's.
+func (p *pass) ownersGrants(folder *folders.Target, id zimbraclient.ID, judged []zimbraclient.Grant) (all []Status) {
+	known := slices.Concat(judged, p.ourGrants(p.holderOf(id).ID))
+	for _, grant := range p.tree.Grants(id) {
+		if indexOf(known, grant.Grantee) < 0 {
+			grantee := cmp.Or(grant.Name, "everyone ("+string(grant.Type)+")")
+			all = append(all, Status{Source: folder, Path: p.tree.Path(id), Grantee: grantee, Have: grant.Rights, State: AddedByUser})
+		}
+	}
+	return all
 }
 
 // surplusGrants gives those of ours for which the source has none, and those that a subfolder inherits.
@@ -143,9 +183,9 @@ func (p *pass) auditMounts(ctx context.Context, sources map[zimbraclient.ID]*fol
 			return nil, context.Cause(ctx)
 		case err != nil:
 			status.Reason = "the grantee's mailbox cannot be read: " + triage.Sort(err).Finding.Error()
-		case len(host.linksTo(p.Zimbra.ID(), link.id)) > 0:
+		case slices.ContainsFunc(host.linksTo(p.Zimbra.ID(), link.id), host.isKept):
 			status.State = InPlace
-		case p.wasMounted(link):
+		case p.wasMounted(link) || host.linksTo(p.Zimbra.ID(), link.id) != nil:
 			status.State, status.Reason = ChangedByUser, "the grantee has deleted it"
 		}
 		all = append(all, status)

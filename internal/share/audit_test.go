@@ -134,6 +134,16 @@ func TestAuditAgreesWithMigrate(t *testing.T) {
 		}, []string{inPlace[0], "grant Team/Own bernd: wider", inPlace[1]}, inPlace},
 		"removed by the owner": {func(s scene) { must(s.T, s.anna.UnshareFolder("/Team", "bernd@example.org")) },
 			[]string{grant + "changed by its user", mountpoint + "wider"}, []string{grant + "changed by its user"}},
+		"mountpoint trashed": {func(s scene) {
+			link, _ := s.bernd.Snapshot().Folder("/anna - Team")
+			must(s.T, s.bernd.Trash(link.ID))
+		}, []string{inPlace[0], mountpoint + "changed by its user"}, nil},
+		"shared by the owner": {func(s scene) { must(s.T, s.anna.ShareFolder("/Tasks", "bernd@example.org", "r")) },
+			append([]string{"grant Tasks bernd: added by its user"}, inPlace...), nil},
+		"unknown name": {func(s scene) {
+			s.store.SetACL(swapsim.Tasks, map[string]uint32{"sales": company.Reviewer, "barred": 0})
+		},
+			append([]string{"grant Tasks sales: unaddressed"}, inPlace...), nil},
 		"mountpoint deleted": {func(s scene) { must(s.T, s.bernd.DeleteFolder("/anna - Team")) },
 			[]string{inPlace[0], mountpoint + "changed by its user"}, nil},
 	} {

@@ -56,6 +56,8 @@ func (g *guest) linksTo(owner string, remote zimbraclient.ID) (ids []zimbraclien
 	return ids
 }
 
+func (g *guest) isKept(id zimbraclient.ID) bool { return !g.tree.InTrash(id) }
+
 func (g *guest) add(ctx context.Context, name string, view zimbraclient.View, owner string, remote zimbraclient.ID) (zimbraclient.ID, error) {
 	taken := map[string]bool{}
 	for _, folder := range g.tree {

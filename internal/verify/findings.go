@@ -8,6 +8,7 @@ var differenceRules = []finding.Rule{
 	missing, partMissing, folderMissing, removed, trashed, extraCopy, usersCopy,
 	wrongFolder, exposed, movedByUser, folderBehind, folderChangedTwice, folderMoved,
 	wrongDate, wrongContent, editedByUser, wrongFlags, wrongTags, markedByUser,
+	shareMissing, shareWithheld, shareUnaddressed, shareUnreadable, shareTooWide, shareChangedByUser, notMounted, unmountedByUser,
 }
 
 var (

@@ -38,6 +38,18 @@ func (a *atlas) find(folder *folders.Target) site {
 	return a.siteOf(folder)
 }
 
+// locate is find for share.Audit.
+func (a *atlas) locate(folder *folders.Target) (zimbraclient.ID, bool) {
+	id := a.find(folder).id
+	return id, id != 0
+}
+
+// isLost reports whether Zimbra lacks a folder, or its user has put it into the Trash.
+func (a *atlas) isLost(folder *folders.Target) bool {
+	site := a.find(folder)
+	return site.id == 0 || site.remark != nil && site.remark.Rule == trashed
+}
+
 func (a *atlas) siteOf(folder *folders.Target) site {
 	if folder == nil {
 		return site{id: zimbraclient.RootFolder}

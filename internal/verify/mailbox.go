@@ -238,12 +238,16 @@ func (m *mailbox) Finish(ctx context.Context, listed sink.Coverage) error {
 	} else {
 		m.note("", partlyCompared.With(""))
 	}
-	return m.compareLeftovers(ctx, listed)
+	if err := m.compareLeftovers(ctx, listed); err != nil {
+		return err
+	}
+	return m.compareShares(ctx)
 }
 
 // suspectIMAP judges only where no filter hides the mail.
 func (m *mailbox) suspectIMAP() {
-	seesAllMail := m.filter.Kind(finding.Mail, m.job.Mailbox) && m.filter.Since.IsZero() && m.filter.Until.IsZero()
+	filter := &m.config.Filter
+	seesAllMail := filter.Kind(finding.Mail, m.job.Mailbox) && filter.Since.IsZero() && filter.Until.IsZero()
 	if hint, suspect := imaphint.Suspect(m.tally.mail, m.tally.other); suspect && seesAllMail && m.job.Source != config.PublicStore {
 		m.note("", hint)
 	}

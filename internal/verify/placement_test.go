@@ -18,10 +18,10 @@ func TestVerifyAgreesWithMigrate(t *testing.T) {
 		change func(*scene)
 		notes  []string
 	}{
-		"private contact in a folder that its owner has shared": {change: func(s *scene) {
+		"private contact in a folder that its owner has shared": {func(s *scene) {
 			s.must(s.box.ShareFolder("/Contacts", "bernd@example.org", "r"))
 			addPrivateContact(s)
-		}},
+		}, []string{"shared-in-zimbra 1"}},
 		"private contact in a folder whose share the source has ended": {change: func(s *scene) {
 			s.store.SetACL(s.store.FolderID("Contacts"), map[string]uint32{"bernd": company.Reviewer})
 			addPrivateContact(s)

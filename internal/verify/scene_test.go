@@ -59,13 +59,16 @@ func (s *scene) must(err error) {
 }
 
 // request acts in the mailbox as a client would.
-func (s *scene) request(request zimbraclient.Request) {
+func (s *scene) request(request zimbraclient.Request) { s.requestAs(0, request) }
+
+// requestAs acts in the mailbox of that row of the list.
+func (s *scene) requestAs(row int, request zimbraclient.Request) {
 	s.t.Helper()
 	setup := s.Setup()
 	setup.Patience.Waiting = func(string) func() { return func() {} }
 	server, err := target.Connect(s.t.Context(), setup.Config, setup.Patience)
 	s.must(err)
-	zimbra, err := server.Mailbox(s.t.Context(), setup.Config.Mailboxes[0])
+	zimbra, err := server.Mailbox(s.t.Context(), setup.Config.Mailboxes[row])
 	s.must(err)
 	_, err = zimbra.RunOne(s.t.Context(), request)
 	s.must(err)

@@ -49,6 +49,13 @@ func (s *scene) flagAtSource() {
 	s.store.Edit(s.mail, func(item *bag.Bag) { item.Set(flagStatus, open) })
 }
 
+// editMeeting changes one at the source after it has been migrated.
+func (s *scene) editMeeting(edit func(*bag.Bag)) {
+	id := s.store.Add(swapsim.Calendar, s.build.Meeting(company.Bernd, company.Clara))
+	s.Migrate()
+	s.store.Edit(id, edit)
+}
+
 // Each difference blocks the sign-off until it is accepted, or its remedy is followed.
 func TestEachDifferenceHasARemedyAndCanBeAccepted(t *testing.T) {
 	for name, c := range map[string]struct {
@@ -118,6 +125,14 @@ func TestEachDifferenceHasARemedyAndCanBeAccepted(t *testing.T) {
 			func(s *scene) { s.must(s.box.MarkRead(s.message(), true)) }, "marked-in-zimbra 1"},
 		"tagged in Zimbra": {func(s *scene) { s.must(s.box.Tag(s.person(), "Mine")) }, func(s *scene) { s.retag(s.person(), "") }, "marked-in-zimbra 1"},
 
+		"reminder changed at the source": {func(s *scene) {
+			const reminderDelta = 0x8501
+			s.editMeeting(func(meeting *bag.Bag) { meeting.SetNamed(bag.Common, reminderDelta, bag.Int32, 45) })
+		}, migrateAgain, "wrong-content 1"},
+		"attendee dropped at the source": {func(s *scene) {
+			s.editMeeting(func(meeting *bag.Bag) { meeting.Recipients = meeting.Recipients[:len(meeting.Recipients)-1] })
+		}, migrateAgain, "wrong-content 1"},
+
 		"store not in the list": {func(s *scene) {
 			s.Only = nil
 			s.WriteFile("users.csv", "source,target\nanna,anna@example.org")
@@ -137,16 +152,20 @@ func TestEachDifferenceHasARemedyAndCanBeAccepted(t *testing.T) {
 			s := newScene(t, swapsim.Options{})
 			c.damage(s)
 			code, count, _ := strings.Cut(c.want, " ")
-			expect(t, s.accepting("extra-copy"), false, c.want)
+			var notes []string
+			if code == exposed.Code {
+				notes = []string{"shared-in-zimbra 1"}
+			}
+			expect(t, s.accepting("extra-copy"), false, append([]string{c.want}, notes...)...)
 			accepted := s.accepting("extra-copy", code)
-			expect(t, accepted, true)
+			expect(t, accepted, true, notes...)
 			for _, text := range s.texts(accepted) {
 				if want := "Verified with accepted exceptions: " + code + " (" + count + ")"; !strings.Contains(text, want) {
 					t.Errorf("%q is not in\n%s", want, text)
 				}
 			}
 			c.remedy(s)
-			expect(t, run(t, s.Rig, true), true)
+			expect(t, run(t, s.Rig, true), true, notes...)
 		})
 	}
 }

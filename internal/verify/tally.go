@@ -23,6 +23,9 @@ type Counts struct {
 	// Zimbra includes the user's own items, and each part of a split series.
 	Zimbra           int `json:"zimbra_items"`
 	DifferentFolders int `json:"different_folders"`
+	// Shares are the grants that are as they should be; DifferentShares also counts mountpoints.
+	Shares          int `json:"verified_shares"`
+	DifferentShares int `json:"different_shares"`
 }
 
 func (c *Counts) add(more Counts) {
@@ -34,10 +37,14 @@ func (c *Counts) add(more Counts) {
 	c.Skipped += more.Skipped
 	c.Zimbra += more.Zimbra
 	c.DifferentFolders += more.DifferentFolders
+	c.Shares += more.Shares
+	c.DifferentShares += more.DifferentShares
 }
 
 // Faults counts all that is amiss, whether accepted or not.
-func (c Counts) Faults() int { return c.Different + c.Removed + c.Unreadable + c.DifferentFolders }
+func (c Counts) Faults() int {
+	return c.Different + c.Removed + c.Unreadable + c.DifferentFolders + c.DifferentShares
+}
 
 // tally counts one mailbox by source folder.
 type tally struct {
@@ -77,6 +84,16 @@ func (t *tally) countFolder(folder *folders.Target) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.of(folder).DifferentFolders++
+}
+
+func (t *tally) countShare(folder *folders.Target, verified bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if verified {
+		t.of(folder).Shares++
+	} else {
+		t.of(folder).DifferentShares++
+	}
 }
 
 func (t *tally) count(folder *folders.Target, kind finding.Kind, found finding.List) {

@@ -62,6 +62,9 @@ func (r *Result) passed() verdict {
 	if r.Deep {
 		passed.Advice = "Each is in Zimbra once, in the right folder, with its date and with the same content, flags and tags."
 	}
+	if r.Shares > 0 {
+		passed.Advice += " Found with the right grantee and rights: " + human.Plural(r.Shares, "share") + "."
+	}
 	if len(r.Accepted) > 0 {
 		passed.Tone, passed.Headline = "warn", "Verified with accepted exceptions: "+r.exceptions()
 		passed.Advice = "There are no differences in the other " + extent + ". " + passed.Advice

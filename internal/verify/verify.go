@@ -31,7 +31,7 @@ type Options struct {
 // verifier is the sink that compares.
 type verifier struct {
 	Options
-	filter *config.Filter
+	config *config.Config
 	server *target.Server
 	file   *checkpoint.File // nil where it cannot be read
 	cases  casebook
@@ -53,7 +53,7 @@ func Run(ctx context.Context, setup migrate.Setup, options Options) (*Result, er
 	if err != nil {
 		return nil, err
 	}
-	v := &verifier{Options: options, filter: &cfg.Filter, tallies: map[string]*tally{}}
+	v := &verifier{Options: options, config: cfg, tallies: map[string]*tally{}}
 	if v.server, err = target.Connect(ctx, cfg, pipeline.Patience); err != nil {
 		return nil, err
 	}

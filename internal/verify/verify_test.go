@@ -96,7 +96,7 @@ func TestEachChangeIsCalledWhatItIs(t *testing.T) {
 			s.must(s.box.Move(folder.ID, "/Inbox"))
 		}, false, false, []string{"folder-moved-in-zimbra 1"}},
 		"folder shared by its owner, no proof": {func(s *scene) { s.must(s.box.ShareFolder("/Project", "bernd@example.org", "r")); s.loseCheckpoint() },
-			false, true, []string{lost}},
+			false, true, []string{lost, "shared-in-zimbra 1"}},
 		"folder renamed at the source": {func(s *scene) { s.store.RenameFolder(s.project, "Done") }, false, false, []string{"folder-changed-at-source 1"}},
 		"folder name was taken, no checkpoint": {func(s *scene) {
 			_, err := s.box.CreateFolder("/Taken", "contact")

@@ -2,12 +2,14 @@ package shares
 
 import "e4l2zimbra/finding"
 
+// UnknownGrantee is the one loss that the configuration can mend.
+var UnknownGrantee = finding.Rule{
+	Code: "share-unknown-grantee", Severity: finding.Changed,
+	Summary: "A folder was shared with a user or group that has no known account in Zimbra, so that share is left out.",
+	Remedy:  "Add the name to the mailbox list or to the address overrides and migrate again, or share the folder by hand.",
+}
+
 var (
-	unknownGrantee = finding.Rule{
-		Code: "share-unknown-grantee", Severity: finding.Changed,
-		Summary: "A folder was shared with a user or group that has no known account in Zimbra, so that share is left out.",
-		Remedy:  "Add the name to the mailbox list or to the address overrides and migrate again, or share the folder by hand.",
-	}
 	anonymousShare = finding.Rule{
 		Code: "share-anonymous", Severity: finding.Changed,
 		Summary: "A folder was open to anonymous users. In Zimbra that would be the whole Internet, so that share is left out.",

@@ -68,7 +68,7 @@ func (t table) grants(owner string, found *findings) (grants []Grant) {
 	for _, e := range t.named {
 		if e.target == "" {
 			if allowsAnything(e.any) {
-				found.add(unknownGrantee, e.user)
+				found.add(UnknownGrantee, e.user)
 			}
 			continue
 		}
@@ -84,9 +84,20 @@ func (t table) grants(owner string, found *findings) (grants []Grant) {
 	switch rights := domainRights(t.everyone, t.named, found); {
 	case rights == "":
 	case domain == "":
-		found.add(unknownGrantee, defaultUser)
+		found.add(UnknownGrantee, defaultUser)
 	default:
 		grants = append(grants, Grant{Grantee: domain, Domain: true, Rights: rights, SourceUser: defaultUser})
+	}
+	return grants
+}
+
+// Unknown gives the grants that an ACL would make if their names had addresses.
+// They have no Grantee.
+func Unknown(acl []mapi.Permission, owner string, dir *address.Directory) (grants []Grant) {
+	for _, e := range readACL(acl, owner, dir).named {
+		if rights, _ := translate(e.all); e.target == "" && rights != "" {
+			grants = append(grants, Grant{Rights: rights, SourceUser: e.user})
+		}
 	}
 	return grants
 }
