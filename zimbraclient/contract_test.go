@@ -275,7 +275,11 @@ func (s sandbox) sharing() {
 	if got := s.find(s.peer, link.ID); !got.Link || got.Owner != s.ID() || got.Remote != child {
 		s.Errorf("got %+v", got)
 	}
+	before := Guard{Token: s.find(s.Account, child).Modified}
 	s.do(SetACL{Folder: child})
+	if answer, _ := send(s.T, s.NewGuardedBatch(before), SetACL{child, []Grant{{Grantee: user, Rights: "r"}}}); !IsFault(answer.Results[0].Err, CodeModifyConflict) {
+		s.Errorf("a revoked grant is written back: %+v", answer)
+	}
 	same(s.T, s.find(s.Account, child).Grants, nil)
 	s.do(GrantToDomain{child, domainName, "ri"})
 	same(s.T, s.find(s.Account, child).Grants, []Grant{{Grantee: domain, Rights: "ri"}})

@@ -45,6 +45,7 @@ type site struct {
 	adminURL, userURL              string
 	admin, adminPassword, password string
 	sim                            *zimbrasim.Server // nil for a real Zimbra
+	source                         *swapsim.Server
 	dir                            string
 	accounts                       map[string]string // by store
 }
@@ -73,7 +74,8 @@ func onEachZimbra(t *testing.T, test func(*testing.T, *site)) {
 
 // migrate serves the stores, gives each a new account, and has the program check, migrate and verify.
 func (s *site) migrate(zone string, stores []*swapsim.Store, rows []company.Mailbox) {
-	source := httptest.NewServer(swapsim.New(swapsim.Options{Stores: stores, Username: testrig.Manager, Password: testrig.Password}))
+	s.source = swapsim.New(swapsim.Options{Stores: stores, Username: testrig.Manager, Password: testrig.Password})
+	source := httptest.NewServer(s.source)
 	s.t.Cleanup(source.Close)
 	s.dir, s.password, s.accounts = s.t.TempDir(), rand.Text()+"-aZ7", map[string]string{}
 	table := [][]string{{"source", "target", "name", "aliases"}}
@@ -87,7 +89,7 @@ func (s *site) migrate(zone string, stores []*swapsim.Store, rows []company.Mail
 	settings, err := json.Marshal(section{
 		"source":    section{"wsdl": source.URL + swapsim.WSDLPath, "username": testrig.Manager, "password": testrig.Password, "timezone": zone},
 		"target":    section{"url": s.adminURL, "username": s.admin, "password": s.adminPassword},
-		"mailboxes": "users.csv",
+		"mailboxes": "users.csv", "state": "state",
 	})
 	must(s.t, cmp.Or(err, os.WriteFile(filepath.Join(s.dir, "config.yaml"), settings, 0o600), os.WriteFile(filepath.Join(s.dir, "users.csv"), list.Bytes(), 0o600)))
 
@@ -132,6 +134,11 @@ func (s *site) user(store string) *webClient {
 // run wants exit status 0, and gives the standard output.
 func (s *site) run(args ...string) []byte {
 	s.t.Helper()
+	return s.exits(0, args...)
+}
+
+func (s *site) exits(status int, args ...string) []byte {
+	s.t.Helper()
 	if output, err := build(); err != nil {
 		s.t.Fatalf("go build: %v\n%s", err, output)
 	}
@@ -141,8 +148,8 @@ func (s *site) run(args ...string) []byte {
 	var errors bytes.Buffer
 	command.Dir, command.Stderr = s.dir, &errors
 	output, err := command.Output()
-	if err != nil {
-		s.t.Errorf("%s: %v\n%s%s", args, err, output, &errors)
+	if command.ProcessState.ExitCode() != status {
+		s.t.Errorf("%s: %v, want exit status %d\n%s%s", args, err, status, output, &errors)
 	}
 	return output
 }

@@ -19,6 +19,11 @@ type group struct {
 	id string
 }
 
+// AddGroup creates a distribution list.
+func (s *Server) AddGroup(described Group) {
+	s.locked(func() { s.addGroup(described) })
+}
+
 // SetMembers replaces a group's members.
 func (s *Server) SetMembers(address string, members ...string) {
 	s.locked(func() { s.group(address).Members = members })
