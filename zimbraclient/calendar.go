@@ -125,6 +125,7 @@ type wireReply struct {
 	Time       int64  `xml:"d,attr"`
 	Occurrence string `xml:"recurId,attr"`
 	Zone       string `xml:"tz,attr"`
+	Original   string `xml:"ridZ,attr"`
 	Range      string `xml:"rangeType,attr"`
 }
 
@@ -142,7 +143,7 @@ func (c *wireCalendarItem) calendarItem() *StoredCalendarItem {
 	for _, r := range c.Replies {
 		item.Replies = append(item.Replies, Reply{
 			Address: r.Address, PartStat: r.PartStat, Sequence: r.Sequence, Time: moment(r.Time), SentBy: r.SentBy,
-			Occurrence: DateTime{Text: r.Occurrence, Zone: r.Zone}, Range: r.Range,
+			Occurrence: DateTime{Text: r.Occurrence, Zone: r.Zone, UTC: instant(r.Original)}, Range: r.Range,
 		})
 	}
 	return item

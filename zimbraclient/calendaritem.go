@@ -67,7 +67,12 @@ type DateTime struct {
 	// Zone may differ from the one that was sent: Zimbra swaps a private zone
 	// for a known one that has the same rules.
 	Zone string
-	UTC  time.Time // of the start and end of a timed item
+	UTC  time.Time // zero for a date, and for an excluded time
+}
+
+// Is reports whether two are the same date, or the same instant in whatever zone.
+func (d DateTime) Is(other DateTime) bool {
+	return d.UTC.Equal(other.UTC) && (!d.UTC.IsZero() || d.Text == other.Text)
 }
 
 // Zone is a time zone's offsets east of UTC. Its onsets are only sent.

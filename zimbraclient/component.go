@@ -36,6 +36,7 @@ type wireComponent struct {
 	Description     string      `xml:"desc"`
 	Start           wireTime    `xml:"s"`
 	End             wireTime    `xml:"e"`
+	Original        string      `xml:"ridZ,attr"`
 	RecurrenceID    wireTime    `xml:"exceptId"`
 	Rule            *wireRule   `xml:"recur>add>rule"`
 	Organizer       Person      `xml:"or"`
@@ -79,6 +80,12 @@ type wireTime struct {
 
 func (t wireTime) dateTime() DateTime { return DateTime{t.Text, t.Zone, moment(t.UTC)} }
 
+// instant gives the zero time for a date.
+func instant(utc string) time.Time {
+	at, _ := time.Parse("20060102T150405Z", utc)
+	return at
+}
+
 func (i *wireInvite) component(item ID) Component {
 	wire := &i.Component
 	c := Component{
@@ -90,6 +97,7 @@ func (i *wireInvite) component(item ID) Component {
 		Start: wire.Start.dateTime(), End: wire.End.dateTime(), RecurrenceID: wire.RecurrenceID.dateTime(),
 		Rule: wire.Rule.text(), Organizer: wire.Organizer, Attendees: wire.Attendees,
 	}
+	c.RecurrenceID.UTC = instant(wire.Original)
 	for _, list := range wire.Excluded {
 		for _, date := range list.Dates {
 			date.Zone = cmp.Or(date.Zone, list.Zone)

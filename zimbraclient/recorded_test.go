@@ -155,7 +155,7 @@ func TestRecordedItems(t *testing.T) {
 		End:   DateTime{"20240318T110000", "Europe/Berlin", time.UnixMilli(1710756000000)},
 		Zones: []Zone{{ID: "Europe/Berlin", Standard: time.Hour, Daylight: 2 * time.Hour}},
 	})
-	same(t, series.Exceptions[0].RecurrenceID, DateTime{Text: "20240325T100000", Zone: "Europe/Berlin"})
+	same(t, series.Exceptions[0].RecurrenceID, DateTime{"20240325T100000", "Europe/Berlin", time.UnixMilli(1711357200000)})
 	same(t, series.Exceptions[1].Status, "CANC")
 	same(t, decoded(t, "78", 0, GetCalendarItem{}).Calendar.Default.Files,
 		[]Part{{Item: 345, Invite: 344, Number: "2", Filename: "note.txt", MediaType: "text/plain", Size: 13}})

@@ -129,7 +129,7 @@ func TestAnUpdateKeepsTheRepliesThatZimbraHas(t *testing.T) {
 		replies = append(replies, reply.Address+" "+reply.PartStat+" "+reply.Occurrence)
 	}
 	slices.Sort(replies)
-	equal(t, "replies", replies, []string{"bernd@example.org TE ", "clara@example.org AC ", "clara@example.org DE 20770217T090000", "late@example.org AC "})
+	equal(t, "replies", replies, []string{"bernd@example.org TE ", "clara@example.org AC ", "clara@example.org DE 20770217T080000Z", "late@example.org AC "})
 	equal(t, "days", daysShown(updated), []int{3, 11, 17})
 }
 

@@ -58,9 +58,9 @@ func (m *mailbox) seriesDifference(ctx context.Context, part zimbraclient.Calend
 
 // isMadeByReply knows the exception in which Zimbra notes an answer to one occurrence.
 func isMadeByReply(stored zimbraclient.Component, part zimbraclient.CalendarItem, replies []zimbraclient.Reply) bool {
-	original := stored.RecurrenceID.Text
-	return original != "" && slices.ContainsFunc(replies, func(r zimbraclient.Reply) bool { return r.Occurrence.Text == original }) &&
-		!slices.ContainsFunc(part.Exceptions, func(i zimbraclient.Invite) bool { return i.Component.RecurrenceID.Text == original })
+	original := stored.RecurrenceID
+	return original.Text != "" && slices.ContainsFunc(replies, func(r zimbraclient.Reply) bool { return r.Occurrence.Is(original) }) &&
+		!slices.ContainsFunc(part.Exceptions, func(i zimbraclient.Invite) bool { return i.Component.RecurrenceID.Is(original) })
 }
 
 // hiddenOccurrence asks as a calendar does, since Zimbra can hold a changed

@@ -17,7 +17,7 @@ func (m *Mailbox) ReceiveReply(id int, attendee, partStat string, occurrence tim
 		answered := main
 		if !occurrence.IsZero() {
 			start := momentAt(occurrence, main.start.zone)
-			reply.Occurrence, reply.zone = start.String(), start.tzid()
+			reply.Occurrence = start.zulu() // as the attendee's client spelt it
 			if answered = ci.inviteFor(start); answered == nil {
 				answered = main.occurrence(start, m.box.nextID(), reply.Time)
 				ci.invites = append(ci.invites, answered)
