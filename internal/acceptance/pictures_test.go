@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"e4l2zimbra/internal/mapitest"
 	"e4l2zimbra/internal/sim/bag"
@@ -26,7 +27,12 @@ func TestPicturesShowWhereTheyStood(t *testing.T) {
 	build, store := company.NewBuilder(1, company.Anna), swapsim.NewMailbox(owner, swapsim.English)
 	kinds := map[string]func() *bag.Bag{
 		swapsim.Inbox: build.Mail, swapsim.Notes: build.Note, swapsim.Tasks: build.Task,
-		swapsim.Calendar: func() *bag.Bag { return build.Meeting(company.Bernd) },
+		swapsim.Calendar: func() *bag.Bag {
+			start := time.Date(2077, time.February, 3, 9, 0, 0, 0, time.UTC)
+			return build.Series(company.Pattern{
+				Frequency: company.Weekly, Start: start, Length: time.Hour, Count: 3, Changed: []company.Change{{Occurrence: 1, Shift: time.Hour}},
+			})
+		},
 	}
 	for folder, newItem := range kinds {
 		with := func(subject, content string) *bag.Bag {

@@ -88,6 +88,17 @@ func Named(charset string) (encoding.Encoding, bool) {
 	return found, err == nil && found != encoding.Replacement
 }
 
+// undecoded has the charsets that Java, and so Zimbra, can read and this package cannot.
+var undecoded = map[int]string{
+	737: "cp737", 775: "IBM775", 857: "IBM857", 861: "IBM861", 864: "IBM864", 869: "IBM869",
+	1361: "Johab", 50227: "ISO-2022-CN", 50229: "ISO-2022-CN", 57002: "x-ISCII91",
+	10004: "x-MacArabic", 10005: "x-MacHebrew", 10006: "x-MacGreek", 10010: "x-MacRomania", 10017: "x-MacUkraine",
+	10021: "x-MacThai", 10029: "x-MacCentralEurope", 10079: "x-MacIceland", 10081: "x-MacTurkish", 10082: "x-MacCroatian",
+}
+
+// Undecoded gives the MIME charset of a code page that has no Encoding, or "".
+func Undecoded(codePage int) string { return undecoded[codePage] }
+
 // ANSI gives the code page in which Windows keeps the 8-bit text of a message
 // that arrived in this one. It is 0 where that cannot be told, as for Unicode.
 func ANSI(codePage int) int {

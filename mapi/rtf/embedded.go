@@ -47,7 +47,7 @@ func (p *parser) picture() {
 	size, rows, isDevice := extent{}, Rows{BitsPerPixel: 1}, false
 	numbers := map[string]*int{
 		"picwgoal": &size.width, "picscalex": &size.scale,
-		"picw": &rows.Width, "pich": &rows.Height, "wbmbitspixel": &rows.BitsPerPixel, "wbmwidthbytes": &rows.RowBytes,
+		"picw": &rows.Width, "pich": &rows.Height, "wbmbitspixel": &rows.BitsPerPixel, "wbmwidthbytes": &rows.RowBytes, //nolint:misspell // a control word
 	}
 	data := &dataReader{lexer: &p.lexer}
 	for data.atControl() {

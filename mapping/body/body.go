@@ -25,6 +25,9 @@ type Body struct {
 	RTF zimbraclient.Content
 	// Damaged is the raw value of an RTF body that could not be read whole.
 	Damaged mapi.Blob
+	// Undecoded is the stored HTML where only Zimbra can read its Charset. HTML has the right markup, but not letters.
+	Undecoded zimbraclient.Content
+	Charset   string
 }
 
 // Fields is the mapping table of the properties that Read accounts for.
@@ -72,7 +75,7 @@ func Read(item *mapi.Item, figures Figures, found *finding.List) Body {
 	rtfLeads := native == nativeRTF || native != nativeHTML && item.Props.Bool(pid.RTFInSync)
 	if raw, _ := item.Props.Blob(pid.RTFCompressed); raw.Size() > 0 && (rtfLeads || b.HTML.Write == nil) {
 		b.fillFrom(newRichText(item, raw, figures), found)
-	} else {
+	} else if !b.keepUndecoded(item) {
 		b.mendTextFromHTML()
 	}
 	if b.Text.Write != nil && b.RTF.Write == nil && isBlankPage(b.HTML) {
@@ -106,8 +109,15 @@ func (b *Body) showPictures(attached []rtf.Figure) {
 			below.WriteString("<div>" + figure.Markup(0) + "</div>\r\n")
 		}
 	}
-	b.HTML = zimbraclient.Content{Size: html.Size + int64(below.Len()), Write: func(w io.Writer) error {
-		return cmp.Or(html.Write(w), mimewrite.String(below.String()).Write(w))
+	b.HTML, b.Undecoded = followedBy(html, below.String()), followedBy(b.Undecoded, below.String())
+}
+
+func followedBy(html zimbraclient.Content, markup string) zimbraclient.Content {
+	if html.Write == nil {
+		return html
+	}
+	return zimbraclient.Content{Size: html.Size + int64(len(markup)), Write: func(w io.Writer) error {
+		return cmp.Or(html.Write(w), mimewrite.String(markup).Write(w))
 	}}
 }
 

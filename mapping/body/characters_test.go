@@ -55,6 +55,8 @@ func TestLossyTextGivesWayToARicherBody(t *testing.T) {
 		"entities":       {"Hallo ??", pid.HTML, "Hallo &#1044;&#x430;", "Hallo Да\n", "Hallo"},
 		"other words":    {"Hallo ?? and a later addition", pid.RTFCompressed, stored(`{\rtf1 ` + hello + `}`), "Hallo ?? and a later addition", "Hallo Да"},
 		"a fair bullet":  {"* Why? ä", pid.RTFCompressed, stored(`{\rtf1\bullet  Why? \'e4}`), "* Why? ä", ""},
+		"garbled HTML":   {"Grüße", pid.HTML, "GrÃ¼ÃŸe", "Grüße", "GrÃ¼ÃŸe"},
+		"garbled RTF":    {"Да", pid.RTFCompressed, stored(`{\rtf1\ansicpg1252 \'c4\'e0}`), "Да", "Äà"},
 		"only markup":    {"Why?", pid.HTML, `<p title="Д">Why?`, "Why?", "Why?"},
 	} {
 		b, _ := read(mapi.Props{pid.Body: c.text, c.id: c.rich})

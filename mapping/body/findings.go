@@ -10,7 +10,7 @@ var (
 	}
 	unknownCodePage = finding.Rule{
 		Code: "unknown-code-page", Severity: finding.Changed,
-		Summary: "The HTML text is in a code page that cannot be converted. Letters outside ASCII may be garbled.",
+		Summary: "The HTML text is in a code page that cannot be converted. Mail leaves that to Zimbra where it can. Otherwise letters outside ASCII may be garbled.",
 		Remedy:  "Look at the item in Zimbra. If its text is unreadable, copy it from Outlook.",
 	}
 )

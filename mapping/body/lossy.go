@@ -28,7 +28,7 @@ func (b *Body) mendText(rich zimbraclient.Content) (saysMore bool) {
 	}
 	lost := should.lostIn(&has)
 	// A character may have become two, as "ss" or as half a pair of bytes each.
-	isCopy := has.surplusOver(&should) <= 2*lost
+	isCopy := has.surplusOver(&should) <= 2*lost && !has.hasOwnLetters(&should)
 	if lost > 0 && isCopy {
 		b.Text = rich
 	}
@@ -130,6 +130,17 @@ func (c *census) lostIn(other *census) (lost int) {
 		}
 	}
 	return lost
+}
+
+// hasOwnLetters finds letters outside ASCII that the other text lacks. One of
+// the two was then read in the wrong code page, and it may be the other.
+func (c *census) hasOwnLetters(other *census) bool {
+	for r := range c.counts {
+		if r >= utf8.RuneSelf && unicode.IsLetter(r) && other.counts[r] == 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // surplusOver counts the letters and digits that the other text does not account for.

@@ -46,6 +46,17 @@ func storedHTML(item *mapi.Item, found *finding.List) zimbraclient.Content {
 	return unshifted(item, converted(source{Blob: text}.writeHTML))
 }
 
+// keepUndecoded reports whether the HTML has to travel as it is stored.
+func (b *Body) keepUndecoded(item *mapi.Item) bool {
+	raw, _ := item.Props.Blob(pid.HTML)
+	charset := codepage.Undecoded(int(item.Props.Int(pid.InternetCodePage)))
+	if charset == "" || raw.Size() == 0 || startsWithMark(raw) {
+		return false
+	}
+	b.Undecoded, b.Charset = converted(source{Blob: raw}.write), charset
+	return true
+}
+
 // decoded reads stored bytes under their label, unless they are impossible there.
 func decoded(item *mapi.Item, raw mapi.Blob, label encoding.Encoding, write func(source, io.Writer) error, found *finding.List) zimbraclient.Content {
 	in := func(charset encoding.Encoding) func(io.Writer) error {

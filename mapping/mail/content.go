@@ -3,6 +3,7 @@ package mail
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -23,7 +24,7 @@ func (m *message) content(details details, files []File) (*mimewrite.Part, error
 		text = mimewrite.Text("text/plain", prefixed(details.text(), m.body.Text))
 	}
 	if m.body.HTML.Write != nil {
-		html = mimewrite.Text("text/html", withOpening(details.html(), m.body.HTML))
+		html = m.htmlPart(details.html())
 	}
 	related, mixed := []*mimewrite.Part{html}, []*mimewrite.Part{nil}
 	for _, file := range slices.Concat(files, importable, m.madeFiles()) {
@@ -36,6 +37,16 @@ func (m *message) content(details details, files []File) (*mimewrite.Part, error
 	mixed[0] = mimewrite.Multipart("alternative", text, mimewrite.Multipart("related", related...))
 	return mimewrite.Multipart("mixed", mixed...), nil
 }
+
+func (m *message) htmlPart(opening string) *mimewrite.Part {
+	if m.body.Undecoded.Write == nil {
+		return mimewrite.Text("text/html", withOpening(opening, m.body.HTML))
+	}
+	opening = nonASCII.ReplaceAllStringFunc(opening, func(letter string) string { return fmt.Sprintf("&#%d;", []rune(letter)[0]) })
+	return mimewrite.Binary("text/html", withOpening(opening, m.body.Undecoded), mimewrite.Param{Name: "charset", Value: m.body.Charset})
+}
+
+var nonASCII = regexp.MustCompile(`[^[:ascii:]]`)
 
 // importableFile gives an embedded contact, list, appointment or task in its own format.
 func (m *message) importableFile() ([]File, error) {

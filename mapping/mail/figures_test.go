@@ -2,6 +2,7 @@ package mail_test
 
 import (
 	"bytes"
+	"encoding/base64"
 	"fmt"
 	"image/png"
 	"io"
@@ -196,5 +197,20 @@ func TestHTMLFindsAFileAsOutlookDoes(t *testing.T) {
 		got := convert(t, itemWith(mapi.Props{pid.HTML: `<img src="` + link + `">`}, file("logo.png", "a", c.props)))
 		wantEqual(t, link+" is shown", got.Files[0].Related, c.field != "")
 		wantIn(t, string(got.raw), c.field)
+	}
+}
+
+func TestHTMLWithNoDecoderKeepsItsBytesAndCharset(t *testing.T) {
+	item := itemWith(mapi.Props{pid.Body: "??", pid.HTML: blob("<p>\xD0\x65\x8B\x69\x00"), pid.InternetCodePage: int64(1361)})
+	message, err := mail.Map(item, contextOf(item), new(finding.List))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var raw strings.Builder
+	if err := message.MIME.Write(&raw); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{"\r\n??", `text/html; charset="Johab"`, base64.StdEncoding.EncodeToString([]byte("<p>\xD0\x65\x8B\x69"))} {
+		wantIn(t, raw.String(), want)
 	}
 }
