@@ -83,5 +83,5 @@ var remediesHere = map[[2]string]string{
 	{loginProbe, "source-fault"}:         "Check the endpoint that the WSDL names, which source.url overrides. If it is right, report this with the file from `e4l2zimbra inspect --capture FILE`.",
 	{treeProbe, "source-fault"}:          "Check the name in the mailbox list. If it is right, report this with the file from `e4l2zimbra inspect --capture FILE STORE`.",
 	{delegationProbe, "no-such-account"}: "Run the commands that are named below, or correct the mailbox list.",
-	{hostedProbe, "target-login"}:        "Check that the account exists, then target.preauth_key and this machine's clock, or the row's target_password.",
+	{hostedProbe, "target-login"}:        "Check that the account exists and is active, then target.preauth_key and this machine's clock, or the row's target_password.",
 }

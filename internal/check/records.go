@@ -72,6 +72,7 @@ func (t *targetCheck) writeCommands(run runs.Run, commands []command) error {
 
 // merge keeps the earlier commands about which this check has learnt nothing.
 func (t *targetCheck) merge(earlier, commands []command) []command {
+	earlier = slices.DeleteFunc(earlier, func(c command) bool { return c[0] == createAccountWord && t.existing[c[1]] })
 	unseen := map[string]bool{}
 	for _, row := range t.Config.Mailboxes {
 		unseen[row.Target], unseen[domainOf(row.Target)] = true, true

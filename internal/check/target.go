@@ -19,6 +19,8 @@ type targetCheck struct {
 	client *zimbraclient.Client
 	// The accounts that could be read, and those that certainly do not exist.
 	open, missing []visit
+	// existing has the targets that certainly exist, whether or not they could be read.
+	existing map[string]bool
 }
 
 // visit is a look at one account.
@@ -28,6 +30,11 @@ type visit struct {
 	loginErr error
 	state    accountState
 	stateErr error
+}
+
+func (v visit) exists() bool {
+	return v.loginErr == nil || triage.Is[*zimbraclient.HomeError](v.loginErr) ||
+		zimbraclient.IsFault(v.loginErr, zimbraclient.CodeMaintenance, zimbraclient.CodeMaintenanceMode, zimbraclient.CodeAccountInactive)
 }
 
 type accountState struct {
@@ -52,7 +59,9 @@ func (t *targetCheck) run(ctx context.Context) []command {
 		t.log.block(accessProbe(t.Config))
 		return nil
 	}
+	t.existing = map[string]bool{}
 	for i, v := range t.visitAll(ctx) {
+		t.existing[v.row.Target] = v.exists()
 		if t.logVisit(v) {
 			t.result.Accounts[i].describe(v)
 			t.open = append(t.open, v)

@@ -195,6 +195,18 @@ func TestACheckOfOneMailboxKeepsTheCommandsForOthers(t *testing.T) {
 	}
 }
 
+func TestAnAccountThatExistsIsNotCreatedAgain(t *testing.T) {
+	stores := []*swapsim.Store{mailbox("anna"), mailbox("bernd")}
+	before := testrig.New(t, swapsim.Options{Stores: stores}, zimbrasim.Options{Accounts: []string{"bernd@example.org"}})
+	wantToMend(t, run(t, before), "no-such-account "+anna)
+	created := testrig.Of(t, stores...)
+	created.Config = func(cfg *config.Config) { cfg.State = before.State() }
+	created.Zimbra.SetMaintenance(anna, true)
+	if result := run(t, created); result.Commands != "" {
+		t.Error(commandsOf(t, result))
+	}
+}
+
 func TestAServersOwnUploadLimitLeavesTheGlobalOneAlone(t *testing.T) {
 	rig := testrig.New(t, swapsim.Options{Stores: []*swapsim.Store{mailbox("anna")}}, zimbrasim.Options{UploadLimit: 10_000, GlobalUploadLimit: 50 << 20})
 	dryRun(t, rig)
