@@ -41,7 +41,12 @@ var symbolFonts = map[string]symbolFont{
 }
 
 func symbolsOf(fontName string) symbolFont {
-	return symbolFonts[strings.ToLower(strings.TrimSpace(fontName))]
+	name := strings.TrimSpace(fontName)
+	// Word lists hundreds of fonts, few of which start as these do.
+	if name == "" || !strings.ContainsAny(name[:1], "SsWw") {
+		return nil
+	}
+	return symbolFonts[strings.ToLower(name)]
 }
 
 // character leaves a code that has no entry as it is.

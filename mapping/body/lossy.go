@@ -45,7 +45,7 @@ func (b *Body) mendTextFromHTML() {
 
 // mayLack is the quick test that the usual body stops at. It looks only at characters outside ASCII.
 func (b *Body) mayLack(rich zimbraclient.Content, isHTML bool) bool {
-	should := census{skipsASCII: true, readsEntities: isHTML}
+	should := census{skipsASCII: true, isHTML: isHTML}
 	if rich.Write(&should) != nil || len(should.counts) == 0 {
 		return false
 	}
@@ -55,43 +55,55 @@ func (b *Body) mayLack(rich zimbraclient.Content, isHTML bool) bool {
 
 // census counts the characters of the UTF-8 that is written to it. One that two writes split is left out.
 type census struct {
-	skipsASCII, readsEntities bool
-	pastHead                  bool
-	counts                    map[rune]int
-	questionMarks             int
+	skipsASCII, isHTML bool
+	inTag, pastHead    bool
+	counts             map[rune]int
+	questionMarks      int
 }
 
 func (c *census) Write(text []byte) (int, error) {
-	const highBits = 0x8080808080808080
-	size := len(text)
-	if c.readsEntities && !c.pastHead {
-		text = c.afterHead(text)
+	if c.isHTML {
+		c.countPage(text)
+	} else {
+		c.countText(text)
 	}
-	c.questionMarks += bytes.Count(text, []byte("?"))
-	for rest := text; len(rest) > 0; {
-		if c.skipsASCII && len(rest) >= 8 && binary.LittleEndian.Uint64(rest)&highBits == 0 {
-			rest = rest[8:]
-			continue
-		}
-		r, width := utf8.DecodeRune(rest)
-		c.count(r)
-		rest = rest[width:]
-	}
-	if c.readsEntities {
-		c.countEntities(text)
-	}
-	return size, nil
+	return len(text), nil
 }
 
-// afterHead forgets the head of HTML, where Word names fonts and styles in any script.
-func (c *census) afterHead(markup []byte) []byte {
-	for _, end := range []string{"</head>", "</HEAD>"} {
-		if _, rest, found := bytes.Cut(markup, []byte(end)); found {
-			c.counts, c.pastHead = nil, true
-			return rest
+func (c *census) countText(text []byte) {
+	const highBits = 0x8080808080808080
+	c.questionMarks += bytes.Count(text, []byte("?"))
+	for len(text) > 0 {
+		switch {
+		case c.skipsASCII && len(text) >= 8 && binary.LittleEndian.Uint64(text)&highBits == 0:
+			text = text[8:]
+		case c.skipsASCII && text[0] < utf8.RuneSelf:
+			text = text[1:]
+		default:
+			r, size := utf8.DecodeRune(text)
+			c.count(r)
+			text = text[size:]
 		}
 	}
-	return markup
+}
+
+// countPage leaves out the tags and the head, where Word names fonts and styles in any script.
+func (c *census) countPage(markup []byte) {
+	for len(markup) > 0 {
+		var piece []byte
+		if c.inTag {
+			var closed bool
+			piece, markup, closed = bytes.Cut(markup, []byte(">"))
+			c.inTag = !closed
+			if !c.pastHead && bytes.EqualFold(piece, []byte("/head")) {
+				c.counts, c.pastHead = nil, true
+			}
+			continue
+		}
+		piece, markup, c.inTag = bytes.Cut(markup, []byte("<"))
+		c.countText(piece)
+		c.countEntities(piece)
+	}
 }
 
 func (c *census) count(r rune) {
@@ -106,6 +118,7 @@ func (c *census) count(r rune) {
 
 func (c *census) countEntities(markup []byte) {
 	const maxEntity = 10
+	_, markup, _ = bytes.Cut(markup, []byte("&"))
 	for piece := range bytes.SplitSeq(markup, []byte("&")) {
 		name, _, ended := bytes.Cut(piece[:min(len(piece), maxEntity)], []byte(";"))
 		switch string(name) {
@@ -122,7 +135,7 @@ func (c *census) countEntities(markup []byte) {
 // lostIn counts the characters that a copy lacks altogether. A bullet, a dash
 // or a smiley may have a fair stand-in, and is lost only if that is a question mark.
 func (c *census) lostIn(other *census) (lost int) {
-	hasMarks := other.questionMarks > c.questionMarks || c.readsEntities && other.questionMarks > 0
+	hasMarks := other.questionMarks > c.questionMarks || c.isHTML && other.questionMarks > 0
 	for r, count := range c.counts {
 		if r >= utf8.RuneSelf && other.counts[r] == 0 &&
 			(hasMarks && !unicode.IsSpace(r) || unicode.In(r, unicode.L, unicode.M, unicode.N, unicode.Sm, unicode.Sc)) {
