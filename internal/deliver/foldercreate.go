@@ -3,6 +3,7 @@ package deliver
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/internal/placement"
@@ -41,7 +42,7 @@ func (s *folderSet) create(ctx context.Context, wanted []*folders.Target) error 
 // knows it after a crash. It gives the folders that Zimbra does not have.
 func (s *folderSet) choosePlaces(ctx context.Context, wanted []*folders.Target) (missing []*folders.Target, _ error) {
 	var changes []checkpoint.Change
-	table := s.mailbox.records.Folders
+	table, filledFolders := s.mailbox.records.Folders, sync.OnceValues(s.readFilled)
 	for _, folder := range wanted {
 		if _, exists := s.Live(folder); exists || s.failed[folder.ID()] != nil {
 			continue
@@ -57,8 +58,9 @@ func (s *folderSet) choosePlaces(ctx context.Context, wanted []*folders.Target) 
 			Planned: folder.Name, ParentKey: folder.Parent.Place(), Parent: parent, Flags: folder.Flags,
 			Mirror: folder.ID() == folder.Source.ID, InTrash: placement.IsMeantForTrash(folder),
 		}
-		// After a lost checkpoint, a share on the folder may be ours.
-		record.Name, record.ID = s.Choose(folder, parent, s.mailbox.account.Rebuilt && folder.Shared)
+		if record.Name, record.ID, err = s.choose(folder, parent, filledFolders); err != nil {
+			return nil, err
+		}
 		earlier := s.Records[folder.ID()]
 		record.Created = record.ID == 0 || earlier != nil && earlier.ID == 0 && earlier.Name == record.Name && earlier.Parent == parent
 		if record.ID == 0 {
@@ -70,6 +72,30 @@ func (s *folderSet) choosePlaces(ctx context.Context, wanted []*folders.Target) 
 		s.Records[folder.ID()], changes = record, append(changes, table.Put(folder.ID(), record))
 	}
 	return missing, s.mailbox.records.Commit(changes...)
+}
+
+func (s *folderSet) choose(folder *folders.Target, parent zimbraclient.ID, filledFolders func() (map[zimbraclient.ID]bool, error)) (name string, id zimbraclient.ID, err error) {
+	name, id = s.Recover(folder, parent, func(id zimbraclient.ID) bool {
+		var filled map[zimbraclient.ID]bool
+		filled, err = filledFolders()
+		return filled[id]
+	})
+	return name, id, err
+}
+
+// readFilled gives the folders with items that a rebuilt checkpoint has found, and
+// that no listing has placed yet.
+func (s *folderSet) readFilled() (map[zimbraclient.ID]bool, error) {
+	filled := map[zimbraclient.ID]bool{}
+	for entry, err := range s.mailbox.records.Items.All() {
+		if err != nil {
+			return nil, err
+		}
+		if entry.Record.Home == "" {
+			filled[entry.Record.Folder] = true
+		}
+	}
+	return filled, nil
 }
 
 // takeResults records the new folders, and gives those that need another try.

@@ -79,7 +79,7 @@ func (s *folderSet) locate(folder *folders.Target) (zimbraclient.ID, bool) {
 	if exists {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		_, id = s.Choose(folder, parent, true)
+		id = s.Find(folder, parent)
 	}
 	return id, id != 0
 }

@@ -3,6 +3,7 @@ package placement
 import (
 	"fmt"
 
+	"e4l2zimbra/internal/stamp"
 	"e4l2zimbra/mapping/folders"
 	"e4l2zimbra/mapping/names"
 	"e4l2zimbra/zimbraclient"
@@ -21,12 +22,30 @@ const reserved zimbraclient.ID = -1
 
 // Choose places a folder that is not live. It gives an existing folder that will
 // do, or no id and the name for a new one. A folder that is shared in Zimbra
-// will do only where the caller allows it, since items must not enter a share
-// that the user has made.
+// will do only where the caller allows it, or where we have shared it and lost
+// its record, since items must not enter a share that the user has made.
 func (f *Folders) Choose(folder *folders.Target, parent zimbraclient.ID, mayBeShared bool) (string, zimbraclient.ID) {
 	return f.numbered(folder, parent, func(id zimbraclient.ID) bool {
-		return f.canStandFor(folder, id) && (mayBeShared || len(f.Tree.Grants(id)) == 0)
+		_, owned := f.owners[id]
+		sharedByUs := !owned && len(f.Tree[id].Metadata[stamp.GrantsSection]) > 0
+		return f.canStandFor(folder, id) && (mayBeShared || sharedByUs || len(f.Tree.Grants(id)) == 0)
 	})
+}
+
+// Recover is Choose where records have been lost. If no other folder will do, it
+// takes one that its owner has shared, provided that the migration has filled it.
+func (f *Folders) Recover(folder *folders.Target, parent zimbraclient.ID, filled func(zimbraclient.ID) bool) (string, zimbraclient.ID) {
+	name, id := f.Choose(folder, parent, false)
+	if id != 0 {
+		return name, id
+	}
+	return f.numbered(folder, parent, func(id zimbraclient.ID) bool { return f.canStandFor(folder, id) && filled(id) })
+}
+
+// Find is Recover for a caller that puts nothing into the folder.
+func (f *Folders) Find(folder *folders.Target, parent zimbraclient.ID) zimbraclient.ID {
+	_, id := f.Recover(folder, parent, func(zimbraclient.ID) bool { return true })
+	return id
 }
 
 // canStandFor keeps two source folders from merging.

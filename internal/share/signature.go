@@ -14,11 +14,9 @@ import (
 	"e4l2zimbra/zimbraclient"
 )
 
-// A folder's signature is a section of its metadata with the records of our
+// signatureOf gives the section of a folder's metadata that has the records of our
 // grants on it. Unlike the checkpoint it cannot be lost, or be an older copy.
 // docs/checkpoint.md has the format.
-const grantsSection = stamp.Section + "-grants"
-
 func signatureOf(records []*checkpoint.Share) map[string]string {
 	signature := map[string]string{}
 	for _, r := range records {
@@ -48,7 +46,7 @@ func parseEntry(folder zimbraclient.ID, key, value string) (record *checkpoint.S
 // form was written ahead of its grant, so a record that fits the folder outranks it.
 // It gives the entries that the checkpoint lacks, or has in an older state.
 func (a *acls) readSignature(folder zimbraclient.Folder) (recognised []*checkpoint.Share) {
-	signature := folder.Metadata[grantsSection]
+	signature := folder.Metadata[stamp.GrantsSection]
 	a.signed[folder.ID] = signature
 	for _, key := range slices.Sorted(maps.Keys(signature)) {
 		entry, short := parseEntry(folder.ID, key, signature[key])
@@ -71,7 +69,7 @@ func (a *acls) sign(ctx context.Context, id zimbraclient.ID) error {
 	if _, exists := a.tree[id]; !exists || maps.Equal(signature, a.signed[id]) {
 		return nil
 	}
-	err := a.writeSection(ctx, id, grantsSection, signature)
+	err := a.writeSection(ctx, id, stamp.GrantsSection, signature)
 	if err == nil {
 		a.signed[id] = signature
 	}

@@ -20,6 +20,8 @@ const (
 	// whose editing erases the stamp, which then holds it under MetadataKey.
 	Section     = "e4l2zimbra"
 	MetadataKey = "stamp"
+	// GrantsSection is on each folder that the migration has shared.
+	GrantsSection = Section + "-grants"
 )
 
 const prefix = "e4l1"

@@ -98,10 +98,9 @@ func (a *atlas) byName(folder *folders.Target) zimbraclient.ID {
 	if parent == 0 {
 		return 0
 	}
-	unrecorded := len(a.folders.Records) == 0
-	_, id := a.folders.Choose(folder, parent, unrecorded && folder.Shared)
-	if id == 0 && unrecorded {
-		_, id = a.folders.Choose(folder, parent, true)
+	_, id := a.folders.Choose(folder, parent, false)
+	if len(a.folders.Records) == 0 {
+		id = a.folders.Find(folder, parent)
 	}
 	if id != 0 {
 		a.folders.Claim(folder, id)

@@ -37,6 +37,24 @@ func TestVerifyAgreesWithMigrate(t *testing.T) {
 			s.must(err)
 			addBelowInbox(s)
 		}},
+		"checkpoint lost, and a share ended at the source": {change: func(s *scene) {
+			s.store.SetACL(s.project, acl{"bernd": company.Reviewer})
+			s.Migrate()
+			s.store.SetACL(s.project, nil)
+			s.loseCheckpoint()
+		}},
+		"checkpoint lost, and a folder shared by its owner": {func(s *scene) {
+			s.must(s.box.ShareFolder("/Project", bernd, "r"))
+			s.loseCheckpoint()
+		}, []string{"shared-in-zimbra 1"}},
+		"checkpoint lost, and the name taken by a share of the owner's": {change: func(s *scene) {
+			_, err := s.box.CreateFolder("/Team", "")
+			s.must(err)
+			s.must(s.box.ShareFolder("/Team", bernd, "r"))
+			s.store.Add(s.store.PutFolder(swapsim.Folder{Parent: swapsim.Top, Name: "Team", ACL: acl{"bernd": company.Editor}}), s.build.Mail())
+			s.Migrate()
+			s.loseCheckpoint()
+		}},
 		"folder trashed, and needed again": {change: func(s *scene) {
 			folder, _ := s.box.Snapshot().Folder("/Empty")
 			s.must(s.box.Trash(folder.ID))
