@@ -27,7 +27,7 @@ var (
 		Summary: "The folder's permissions in Exchange4Linux could not be understood, so nobody can tell which shares Zimbra lacks.",
 		Remedy:  "Look up the permissions in Outlook, share the folder in Zimbra by hand, and accept this code."}
 	shareTooWide = finding.Rule{Code: "share-too-wide", Severity: finding.Failed,
-		Summary: "A share or mountpoint that the migration made now gives more than Exchange4Linux does.",
+		Summary: "A share that the migration made now gives more rights, or shows more items, than Exchange4Linux does.",
 		Remedy:  "Run `e4l2zimbra migrate`, which takes that back."}
 	shareChangedByUser = finding.Rule{Code: "share-changed-in-zimbra", Severity: finding.Failed,
 		Summary: "The folder's owner has removed a share in Zimbra, or given it other rights than Exchange4Linux does.",
@@ -42,6 +42,9 @@ var (
 	sharedByUser = finding.Rule{Code: "shared-in-zimbra", Severity: finding.Info,
 		Summary: "The folder's owner has shared it in Zimbra with someone who has no share in Exchange4Linux.",
 		Remedy:  "None, if the owner meant to."}
+	staleMountpoint = finding.Rule{Code: "stale-mountpoint", Severity: finding.Changed,
+		Summary: "Someone's folder list still shows a folder whose share has ended, or is to end. That gives them no access by itself.",
+		Remedy:  "`e4l2zimbra migrate` removes it."}
 	sharedWithExcluded = finding.Rule{Code: "grantee-excluded", Severity: finding.Info,
 		Summary: "The folder is shared in Exchange4Linux with a name that is under exclude, so that share is left out.",
 		Remedy:  "None."}
@@ -89,13 +92,13 @@ var (
 		share.Wider: shareTooWide, share.ChangedByUser: shareChangedByUser, share.AddedByUser: sharedByUser,
 	}
 	mountpointRules = map[share.State]finding.Rule{
-		share.Missing: notMounted, share.Wider: shareTooWide, share.ChangedByUser: unmountedByUser,
+		share.Missing: notMounted, share.Wider: staleMountpoint, share.ChangedByUser: unmountedByUser,
 	}
 )
 
 func (m *mailbox) shareFinding(status share.Status) finding.Finding {
 	rule := grantRules[status.State]
-	detail := fmt.Sprintf("%s has %s by the source and %s in Zimbra", status.Grantee, cmp.Or(status.Want, "no rights"), cmp.Or(status.Have, "none"))
+	detail := fmt.Sprintf("%s (rights at the source: %s; in Zimbra: %s)", status.Grantee, cmp.Or(status.Want, "none"), cmp.Or(status.Have, "none"))
 	switch {
 	case status.State == share.Reduced:
 		return status.Rule.With("%s", status.Reason)

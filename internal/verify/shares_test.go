@@ -12,7 +12,10 @@ import (
 
 type acl = map[string]uint32
 
-const bernd = "bernd@example.org"
+const (
+	bernd = "bernd@example.org"
+	stale = "stale-mountpoint 1"
+)
 
 // newSharingScene has the folder Project shared with Bernd as Editor.
 func newSharingScene(t *testing.T) *scene {
@@ -49,18 +52,18 @@ func TestEachDifferenceOfAShareHasARemedyAndCanBeAccepted(t *testing.T) {
 		"Default, new at the source": {func(s *scene) { s.store.SetACL(s.empty, acl{"Default": company.Reviewer}) }, migrateAgain, []string{"share-missing 1"}},
 		"widened at the source":      {func(s *scene) { s.store.SetACL(s.project, acl{"bernd": 0x7FB}) }, migrateAgain, []string{"share-missing 1"}},
 		"narrowed at the source":     {func(s *scene) { s.store.SetACL(s.project, acl{"bernd": company.Reviewer}) }, migrateAgain, []string{"share-too-wide 1"}},
-		"revoked at the source":      {func(s *scene) { s.store.SetACL(s.project, nil) }, migrateAgain, []string{"share-too-wide 2"}},
+		"revoked at the source":      {func(s *scene) { s.store.SetACL(s.project, nil) }, migrateAgain, []string{"share-too-wide 1", stale}},
 		"inherited by a new subfolder": {func(s *scene) {
 			_, err := s.box.CreateFolder("/Project/From IMAP", "")
 			s.must(err)
 		}, migrateAgain, []string{"share-too-wide 1"}},
-		"over other mail":            {(*scene).addOldMail, func(s *scene) { s.Migrate(); give("rwid")(s); s.Migrate() }, []string{"share-too-wide 2"}},
+		"over other mail":            {(*scene).addOldMail, func(s *scene) { s.Migrate(); give("rwid")(s); s.Migrate() }, []string{"share-too-wide 1", stale}},
 		"withheld for other mail":    {withheld, func(s *scene) { s.must(s.box.Move(s.box.Snapshot().Messages[1].ID, "/Inbox")); s.Migrate() }, []string{"grant-withheld 1"}},
 		"grantee without an account": {func(s *scene) { shareWithSales(s); override("sales", "sales@example.org")(s) }, override("sales", bernd), []string{"grant-withheld 1"}},
 		"grantee without an address": {shareWithSales, override("sales", bernd), []string{"share-unknown-grantee 1"}},
 		"permissions not understood": {func(s *scene) { s.store.SetACL(s.empty, acl{"": company.Reviewer}) },
 			func(s *scene) { s.store.SetACL(s.empty, nil) }, []string{"unreadable-acl 1"}},
-		"removed by the owner":  {func(s *scene) { s.must(s.box.UnshareFolder("/Project", bernd)) }, give("rwid"), []string{"share-changed-in-zimbra 1", "share-too-wide 1"}},
+		"removed by the owner":  {func(s *scene) { s.must(s.box.UnshareFolder("/Project", bernd)) }, give("rwid"), []string{"share-changed-in-zimbra 1", stale}},
 		"narrowed by the owner": {give("r"), give("rwid"), []string{"share-changed-in-zimbra 1"}},
 		"widened by the owner":  {func(s *scene) { give("rwidxp")(s); s.Migrate() }, give("rwid"), []string{"share-changed-in-zimbra 1"}},
 		"folder deleted":        {func(s *scene) { s.must(s.box.DeleteFolder("/Project")); s.Migrate() }, resend, []string{"removed-in-zimbra 2"}},
@@ -74,12 +77,16 @@ func TestEachDifferenceOfAShareHasARemedyAndCanBeAccepted(t *testing.T) {
 			s := newSharingScene(t)
 			c.damage(s)
 			expect(t, run(t, s.Rig, false), false, c.want...)
-			var named []string
+			var named, notes []string
 			for _, each := range c.want {
-				named = append(named, strings.Fields(each)[0])
+				if each == stale {
+					notes = append(notes, each)
+				} else {
+					named = append(named, strings.Fields(each)[0])
+				}
 			}
-			expect(t, s.accepting(named[1:]...), false, c.want[0])
-			expect(t, s.accepting(named...), true)
+			expect(t, s.accepting(named[1:]...), false, append(c.want[:1:1], notes...)...)
+			expect(t, s.accepting(named...), true, notes...)
 			c.remedy(s)
 			expect(t, run(t, s.Rig, true), true)
 		})
@@ -112,7 +119,7 @@ func TestSharesAreComparedWithoutTheCheckpoint(t *testing.T) {
 	s.loseCheckpoint()
 	expect(t, run(t, s.Rig, false), true, "no-checkpoint 1")
 	s.store.SetACL(s.project, nil)
-	expect(t, run(t, s.Rig, false), false, "no-checkpoint 1", "share-too-wide 2")
+	expect(t, run(t, s.Rig, false), false, "no-checkpoint 1", "share-too-wide 1", stale)
 }
 
 func TestAGranteeThatCannotBeReadIsNoPass(t *testing.T) {
