@@ -103,6 +103,12 @@ func (c *call) destination(id string) *folder {
 	return to
 }
 
+// newItemFolder differs from destination in its fault for a folder that is gone.
+func (c *call) newItemFolder(id string) *folder {
+	c.box.need(c.parseID(id), anyKind)
+	return c.destination(id)
+}
+
 func (c *call) tagsToAlter(action *element, on bool) []*tag {
 	if action.has("tag") {
 		return []*tag{c.box.need(c.parseID(action.get("tag")), tagKind).tag}

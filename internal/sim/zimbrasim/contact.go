@@ -182,7 +182,7 @@ func (c *call) consumeFiles(cn *element) {
 
 func (c *call) createContact(request, response *element) {
 	cn, verbose := request.needChild("cn"), request.boolean("verbose", true)
-	it := &item{kind: contactKind, date: c.now().Unix(), parent: c.destination(cmp.Or(cn.get("l"), strconv.Itoa(contactsID)))}
+	it := &item{kind: contactKind, date: c.now().Unix(), parent: c.newItemFolder(cmp.Or(cn.get("l"), strconv.Itoa(contactsID)))}
 	it.contact = c.editContact(contact{}, cn, nil)
 	it.size, it.flags, it.tags = it.contact.size(), it.flags.with('a', len(it.contact.files) > 0), c.tagsOf(cn)
 	c.box.insert(it)

@@ -68,7 +68,13 @@ func (c *call) updateFolder(f *folder, action *element) {
 		}
 	}
 	acl := action.child("acl")
-	step(action.has("color"), func() { f.color = action.count("color", 0); c.box.touch(f.item) })
+	step(action.has("color"), func() {
+		c.guard.check(f.item)
+		if color := action.count("color", 0); color != f.color {
+			f.color = color
+			c.box.touch(f.item)
+		}
+	})
 	step(acl != nil, func() { c.setGrants(f, readACL(acl)) })
 	step(action.has("f"), func() { c.setFolderFlags(f, parseFlags(action.get("f"))) })
 	step(action.has("view"), func() { checkMutable(f); f.view = action.get("view"); c.box.touch(f.item) })

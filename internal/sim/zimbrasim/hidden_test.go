@@ -4,14 +4,19 @@ import "testing"
 
 func TestRecordedFences(t *testing.T) {
 	recording{
-		dir: "zimbra/ldap", first: 211, last: 217,
+		dir: "zimbra/ldap", first: 205, last: 218,
 		prepare: func(r *replay, pair int) {
 			switch pair {
-			case 211:
-				r.skipTo(2, 257)
-				r.soap("%s", addMsg(`l="2" tn="T"`, "Subject: first\r\n\r\nx"))
+			case 206:
+				r.soap("%s", addMsg(`l="2" tn="T"`, "Message-ID: <m1@x.example>\r\nSubject: thread\r\n\r\nx"))
 				r.soap(`<CreateContactRequest><cn l="7"><a n="firstName">c1</a></cn></CreateContactRequest>`)
 				r.soap("%s", setAppointment("", `<m><inv><comp uid="a1" name="a1"><s d="20270401T070000Z"/><e d="20270401T080000Z"/></comp></inv></m>`))
+				r.skipTo(6, 262)
+			case 207:
+				r.skipTo(12, 267)
+			case 208:
+				r.skipTo(18, 271)
+			case 209:
 				r.skipTo(22, 275)
 			case 213:
 				r.skipTo(41, 285)
@@ -26,7 +31,7 @@ func TestRecordedFences(t *testing.T) {
 
 func TestRecordedMessageIDs(t *testing.T) {
 	recording{
-		dir: "zimbra/ldap", first: 182, last: 182,
+		dir: "zimbra/ldap", first: 182, last: 183,
 		prepare: func(r *replay, pair int) {
 			if pair == 182 {
 				r.soap("%s", batch(

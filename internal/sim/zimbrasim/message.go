@@ -120,8 +120,7 @@ func (c *call) messageFolder(idOrPath string) *folder {
 	if !isID {
 		id = c.box.folder(rootID).descend(idOrPath).id
 	}
-	c.box.need(id, anyKind)
-	return c.destination(c.formatID(id))
+	return c.newItemFolder(c.formatID(id))
 }
 
 func (c *call) receivedDate(m *element, h header) int64 {

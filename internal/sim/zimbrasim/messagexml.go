@@ -27,6 +27,9 @@ func (c *call) encodeMessageSummary(it *item) *element {
 	e := c.encodeMessage(it, false)
 	e.addSome("fr", fragmentOf(root))
 	addAddresses(e, root.header, addressFields[:1])
+	if e.child("e") == nil {
+		e.addNew("e", "t", "f")
+	}
 	e.addText("su", root.decoded("Subject"))
 	return e
 }

@@ -82,7 +82,7 @@ func (c *call) readInvites(request *element, task bool) (invites []*invite, used
 func setCalendarItem(k kind) func(c *call, request, response *element) {
 	return func(c *call, request, response *element) {
 		defaultFolder := map[kind]int{appointmentKind: calendarID, taskKind: tasksID}[k]
-		to := c.destination(cmp.Or(request.get("l"), strconv.Itoa(defaultFolder)))
+		to := c.newItemFolder(cmp.Or(request.get("l"), strconv.Itoa(defaultFolder)))
 		invites, used := c.readInvites(request, k == taskKind)
 		replies, silent, nextAlarm := readReplies(request.child("replies")), request.is("noNextAlarm"), request.number("nextAlarm", 0)
 		id, revised := 0, len(invites) > 1 || c.box.byUID[collationKey(invites[0].uid)] != nil
