@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/deliver"
+	"e4l2zimbra/internal/stamp"
 	"e4l2zimbra/internal/target"
 	"e4l2zimbra/internal/triage"
 	"e4l2zimbra/zimbraclient"
@@ -41,6 +43,7 @@ type accountState struct {
 	zimbraclient.Info
 	contacts int64
 	hazards  []target.Hazard
+	claim    deliver.Claim
 }
 
 // run gives the commands that mend what it finds.
@@ -98,6 +101,9 @@ func (t *targetCheck) visit(ctx context.Context, row config.Mailbox) visit {
 			return state, err
 		}
 		for _, folder := range folders {
+			if folder.ID == zimbraclient.RootFolder {
+				state.claim = deliver.ParseClaim(folder.Metadata[stamp.Section])
+			}
 			if folder.View == zimbraclient.ContactView && !folder.Link && !folder.Search {
 				state.contacts += int64(folder.Count)
 			}
@@ -135,7 +141,7 @@ func (t *targetCheck) logVisit(v visit) bool {
 	if t.log.try(accessProbe(t.Config), v.row.Target, "", withoutAddress(v.loginErr, v.row.Target)); v.loginErr != nil {
 		return false
 	}
-	t.log.try(foldersProbe, v.row.Target, "", v.stateErr)
+	t.log.try(foldersProbe, v.row.Target, "", cmp.Or(v.stateErr, v.state.claim.Refusal(v.row)))
 	t.result.Target.Version = cmp.Or(t.result.Target.Version, v.state.Version)
 	return v.stateErr == nil
 }

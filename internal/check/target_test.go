@@ -292,3 +292,11 @@ func TestEachSourceIsShownWithItsTarget(t *testing.T) {
 		t.Error(text)
 	}
 }
+
+func TestAccountOfAnotherStoreIsNotReady(t *testing.T) {
+	rig := testrig.Of(t, mailbox("anna"), mailbox("bernd"))
+	rig.Migrate()
+	wantToMend(t, run(t, rig))
+	rig.WriteFile("users.csv", "source,target\nanna,bernd@example.org\nbernd,anna@example.org\n")
+	wantToMend(t, run(t, rig), "other-store bernd@example.org", "other-store anna@example.org")
+}

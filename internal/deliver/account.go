@@ -50,8 +50,8 @@ func (m *Mailbox) begin(ctx context.Context) error {
 	if err := m.zimbra.RefuseHazards(ctx, m.target.config); err != nil {
 		return err
 	}
-	if m.claim.IsOfAnother(m.job.Source) && !m.claim.Undone && !m.target.options.ForUndo {
-		return triage.Fatal(triage.MailboxStops, OtherStore.With("%s holds the store %s", m.zimbra.Address(), m.claim.Store))
+	if refusal := m.claim.Refusal(m.job.Mailbox); refusal != nil && !m.target.options.ForUndo {
+		return triage.Fatal(triage.MailboxStops, triage.Sort(refusal).Finding)
 	}
 	// What undo has left in a wrong account does not tie the store to it.
 	if recorded == nil || recorded.IsReleased() && recorded.ID != m.zimbra.ID() {

@@ -37,9 +37,14 @@ const (
 // ReadClaim gives the zero value for an account that has not been begun.
 func ReadClaim(ctx context.Context, zimbra *target.Mailbox) (Claim, error) {
 	values, err := zimbra.Metadata(ctx, stamp.Section)
+	return ParseClaim(values), err
+}
+
+// ParseClaim reads the root folder's section stamp.Section.
+func ParseClaim(values map[string]string) Claim {
 	cut, _ := time.Parse(time.DateOnly, values[cutKey])
 	floor, _ := strconv.ParseInt(values[floorKey], 10, 32)
-	return Claim{Cut: cut, Store: values[storeKey], Server: values[serverKey], Floor: zimbraclient.ID(floor), Undone: values[undoneKey] != ""}, err
+	return Claim{Cut: cut, Store: values[storeKey], Server: values[serverKey], Floor: zimbraclient.ID(floor), Undone: values[undoneKey] != ""}
 }
 
 // Write replaces the account's claim.
@@ -60,6 +65,14 @@ func (c Claim) Write(ctx context.Context, zimbra *target.Mailbox) error {
 // IsOfAnother reports whether the claim names a store, and not this one.
 func (c Claim) IsOfAnother(store string) bool {
 	return c.Store != "" && c.Store != strings.ToLower(store)
+}
+
+// Refusal is nil unless the account holds another store than the row's.
+func (c Claim) Refusal(row config.Mailbox) error {
+	if c.Undone || !c.IsOfAnother(row.Source) {
+		return nil
+	}
+	return OtherStore.With("%s holds the store %s", row.Target, c.Store)
 }
 
 // Visit opens a mailbox and reads its cut date, which is zero if it has none.
