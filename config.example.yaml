@@ -23,6 +23,10 @@ source:
   # max_connections: 64
   # Certificates to trust beside the system's, in PEM form.
   # ca_file: e4l-ca.pem
+  # Trusts this one certificate instead, and allows old TLS. check prints it.
+  # fingerprint: 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08
+  # Overrides what is learnt of the server's ways. check prints it ready to paste.
+  # dialect: {http: 1.0}
   # Lets passwords and mail cross the network unencrypted. Loopback always may.
   # allow_plain_http: false
 

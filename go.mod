@@ -2,6 +2,9 @@ module e4l2zimbra
 
 go 1.27.0
 
+// Old self-signed certificates can have a negative serial number.
+godebug x509negativeserial=1
+
 require (
 	github.com/cenkalti/backoff/v5 v5.0.3
 	github.com/emersion/go-ical v0.0.0-20250329121855-f41e73efc392

@@ -3,6 +3,7 @@ package mapi
 import (
 	"bytes"
 	"io"
+	"slices"
 )
 
 // Blob is a value that may be too large for memory. It can be read any number
@@ -18,6 +19,40 @@ func NewBlob(data io.ReaderAt, offset, size int64) Blob { return Blob{data, offs
 
 // BlobOf stands for bytes that are in memory already.
 func BlobOf(data []byte) Blob { return NewBlob(bytes.NewReader(data), 0, int64(len(data))) }
+
+// Join stands for the parts, one after another.
+func Join(parts []Blob) Blob {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	all, size := joined{parts, make([]int64, len(parts))}, int64(0)
+	for i, part := range parts {
+		size += part.size
+		all.ends[i] = size
+	}
+	return NewBlob(all, 0, size)
+}
+
+type joined struct {
+	parts []Blob
+	ends  []int64
+}
+
+func (j joined) ReadAt(p []byte, offset int64) (n int, err error) {
+	first, _ := slices.BinarySearch(j.ends, offset+1)
+	for i := first; i < len(j.parts) && n < len(p); i++ {
+		left := j.ends[i] - offset - int64(n)
+		wanted := p[n:][:min(left, int64(len(p)-n))]
+		read, err := j.parts[i].Open().ReadAt(wanted, j.parts[i].size-left)
+		if n += read; read < len(wanted) {
+			return n, err
+		}
+	}
+	if n < len(p) {
+		return n, io.EOF
+	}
+	return n, nil
+}
 
 // Size gives the number of bytes.
 func (b Blob) Size() int64 { return b.size }

@@ -91,8 +91,6 @@ func (b *Builder) fill(props Props, kind objectKind, entries []Entry) error {
 	b.fields, b.copies = fields, copies
 	if kind != partObject {
 		b.text = newTextReader(fields, cmp.Or(b.CodePage, codepage.Western))
-		b.text.unmarked.observeClass(fields)
-		b.text.unmarked.observeClass(copies)
 		b.localTimes = b.Zone != nil && writesLocalTimes(fields, copies, b.Zone)
 	}
 	b.text.observe(fields)

@@ -77,8 +77,8 @@ func TestAValueTakesItsKeysType(t *testing.T) {
 		{"PR_SUBJECT_W", "中文", []Raw{stored(utf16Of("中文"))}},
 		{"PR_SUBJECT", "42", []Raw{{Kind: RawInt, Text: "42"}}},
 		{"PR_0x6000101E", []any{"a"}, []Raw{plain("a"), listOf("a")}},
-		{"PR_0x60001102", []any{blobOfText("A"), blobOfText("")}, []Raw{listOf("QQ==", "")}},
-		{"PR_HTML", blobOfText("<p>\xfc"), []Raw{stored("<p>\xfc"), plain("PHA+/A==")}},
+		{"PR_0x60001102", []any{blobOfText("A"), blobOfText("")}, []Raw{listOf("A", "")}},
+		{"PR_HTML", blobOfText("<p>\xfc"), []Raw{stored("<p>\xfc")}},
 		{"PR_HTML", "<p>ü", []Raw{plain("<p>ü"), stored(utf16Of("<p>ü"))}},
 		{"Unheard of", int64(7), []Raw{{Kind: RawInt, Text: "7"}}},
 	} {

@@ -62,6 +62,12 @@ func columnOf(key string) *column {
 // IsColumn reports whether a key is the server's own: bookkeeping, or a copy of a property.
 func IsColumn(key string) bool { return columnOf(key) != nil }
 
+// IsTextColumn reports whether a key is the server's copy of a string property.
+func IsTextColumn(key string) bool {
+	own := columnOf(key)
+	return own != nil && own.copyOf[messageObject].Type() == pid.String
+}
+
 func (c *column) fate() finding.Fate {
 	if c.copyOf[messageObject] == (pid.ID{}) {
 		return finding.Bookkeeping

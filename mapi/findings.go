@@ -19,11 +19,6 @@ var (
 		Summary: "The old server has only a shortened copy of a subject, name or comment.",
 		Remedy:  "Complete the text in Zimbra if its end is missing.",
 	}
-	MaybeEncoded = finding.Rule{
-		Code: "maybe-encoded", Severity: finding.Changed,
-		Summary: "A text or an attachment looks like base64, and was kept as it came.",
-		Remedy:  "Look at it in Zimbra. If it is unreadable, save it and decode it with `base64 -d`.",
-	}
 	MaybeUnicode = finding.Rule{
 		Code: "maybe-unicode", Severity: finding.Changed,
 		Summary: "A text is too short to show whether it has 8 or 16 bits a character, so it may have been misread.",

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/transform"
@@ -27,12 +28,10 @@ func (b *Builder) addLarge(props Props, f field) error {
 	}
 	if head == "" {
 		b.doubt(EmptyLargeValue, f.key.ID)
-	} else if startsAsBase64(head) {
-		b.doubt(MaybeEncoded, f.key.ID)
 	}
 	var value any = *f.Large
 	switch kind := f.key.Type; {
-	case kind == pid.String, kind == pid.String8, f.key.ID == pid.HTML && !f.key.Stated && widthOf(head) == wide:
+	case kind == pid.String, kind == pid.String8, f.key.ID == pid.HTML && (f.Value.Kind == RawString || !f.key.Stated && widthOf(head) == wide):
 		if value, err = b.largeText(f, head); err != nil {
 			return err
 		}
@@ -69,12 +68,15 @@ func (b *Builder) addLargeList(props Props, f field) error {
 func (b *Builder) largeText(f field, head string) (any, error) {
 	size := f.Large.Size()
 	if size > longTextSize && (f.key.ID == pid.Body || f.key.ID == pid.HTML) {
-		return b.longText(f.key, *f.Large, head)
+		return b.longText(f, head)
 	}
 	if size > MaxStructureSize {
 		return nil, TextTooLong.With("%s", f.Key)
 	}
 	data, err := readText(*f.Large, size)
+	if cameAsText(f, head, utf8.ValidString(data)) {
+		return b.text.read(f.key, Raw{Kind: RawString, Text: data}), err
+	}
 	text, doubtful := b.text.readLarge(f.key, data)
 	if doubtful {
 		b.doubt(MaybeUnicode, f.key.ID)
@@ -82,10 +84,21 @@ func (b *Builder) largeText(f field, head string) (any, error) {
 	return text, err
 }
 
-func (b *Builder) longText(key pid.Key, stored Blob, head string) (LongText, error) {
+// cameAsText is false for a string that has the stored bytes of UTF-16 in it.
+func cameAsText(f field, head string, validUTF8 bool) bool {
+	width := widthOf(head)
+	return f.Value.Kind == RawString && (width == narrow || width == either && validUTF8)
+}
+
+func (b *Builder) longText(f field, head string) (LongText, error) {
+	key, stored := f.key, *f.Large
 	_, invalid := io.Copy(io.Discard, transform.NewReader(stored.Open(), encoding.UTF8Validator))
 	codePage, source := b.text.eightBit(key, invalid == nil), stored.Open()
-	if stored.Size()%2 == 0 && b.text.isUTF16(key, head, true, invalid == nil) {
+	if cameAsText(f, head, invalid == nil) {
+		if invalid == nil {
+			codePage = codepage.UTF8
+		}
+	} else if stored.Size()%2 == 0 && b.text.isUTF16(key, head, true, invalid == nil) {
 		codePage = codepage.UTF16LE
 		if strings.HasPrefix(head, utf16Mark) {
 			source = io.NewSectionReader(source, int64(len(utf16Mark)), stored.Size())

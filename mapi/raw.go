@@ -54,5 +54,7 @@ type Entry struct {
 	Key    string
 	Value  Raw
 	Status string
-	Large  *Blob // the stored bytes of a value that was fetched on its own; Value then has at most a list
+	// Large is a value that was fetched on its own, as its stored bytes. Value then has
+	// at most a list, or the kind RawString where it came as text instead.
+	Large *Blob
 }

@@ -29,7 +29,6 @@ type textReader struct {
 	seen widths
 	// Large values have widths of their own: a server may convert only what is inline.
 	seenLarge, stated widths
-	unmarked          unmarked
 }
 
 func newTextReader(fields []field, configured int) textReader {
@@ -64,7 +63,6 @@ func newTextReader(fields []field, configured int) textReader {
 }
 
 func (t *textReader) observe(fields []field) {
-	t.unmarked.observe(fields)
 	for i := range fields {
 		f := &fields[i]
 		t.stated[wide] = t.stated[wide] || isUnicodeKey(f.key)
@@ -75,25 +73,27 @@ func (t *textReader) observe(fields []field) {
 		if f.Large != nil {
 			head, _ := readText(*f.Large, shortText) // a failure shows when the value is added
 			t.seenLarge[widthOf(head)] = true
-		} else if data, ok := t.unmarked.stored(f.key, f.Value); ok {
-			t.seen[widthOf(data)] = true
+		} else if f.Value.Kind == RawBinary {
+			t.seen[widthOf(f.Value.Text)] = true
 		}
 	}
 }
 
-// read gives an inline value as text. It is doubtful where it may be base64 still.
-func (t *textReader) read(key pid.Key, raw Raw) (text string, doubtful bool) {
-	if data, ok := t.unmarked.stored(key, raw); ok {
-		return t.readStored(key, data, false), false
+func isUnicodeKey(key pid.Key) bool { return key.Stated && key.Type&^pid.Multi == pid.String }
+
+// read gives an inline value as text.
+func (t *textReader) read(key pid.Key, raw Raw) string {
+	if raw.Kind == RawBinary {
+		return t.readStored(key, raw.Text, false)
 	}
 	codePage := t.codePageOf(key.ID)
 	if isUnicodeKey(key) {
 		codePage = t.configured
 	}
 	if codePage != codepage.Western && !utf8.ValidString(raw.Text) {
-		return t.decode(raw.Text, codePage), false
+		return t.decode(raw.Text, codePage)
 	}
-	return DecodeText(raw.Text, codePage), t.unmarked.mayBeEncoded(raw)
+	return DecodeText(raw.Text, codePage)
 }
 
 // readStored gives text that came as its stored bytes (A4, A7).
@@ -226,8 +226,7 @@ func fromUTF16(data string) string {
 }
 
 // Decode gives a value that belongs to no item, such as a folder's name, as text.
-// It is doubtful where it may be base64 still.
-func (r Raw) Decode(codePage int) (text string, doubtful bool) {
+func (r Raw) Decode(codePage int) string {
 	reader := textReader{codePage: codePage}
 	return reader.read(pid.Key{Type: pid.String}, r)
 }

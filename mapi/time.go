@@ -39,9 +39,6 @@ func (r Raw) time(zone *time.Location) (time.Time, bool) {
 	if number, ok := r.float(); ok && math.Abs(number) < math.MaxInt64 {
 		return timeFromNumber(int64(math.Floor(number)))
 	}
-	if data, ok := fromBase64(word); ok && len(data) == 8 {
-		return Raw{Kind: RawBinary, Text: string(data)}.time(zone)
-	}
 	return time.Time{}, false
 }
 

@@ -21,11 +21,7 @@ func (b *Builder) typed(key pid.Key, raw Raw) (any, bool) {
 	}
 	switch key.Type {
 	case pid.String, pid.String8:
-		text, doubtful := b.text.read(key, raw)
-		if doubtful {
-			b.doubt(MaybeEncoded, key.ID)
-		}
-		return text, len(raw.Members) == 0
+		return b.text.read(key, raw), len(raw.Members) == 0
 	case pid.Int16:
 		number, ok := raw.Int()
 		return int64(int16(number)), ok && math.MinInt16 <= number && number <= math.MaxUint16
@@ -148,8 +144,7 @@ func guid(raw Raw) (any, bool) {
 	}
 	data, err := hex.DecodeString(strings.ReplaceAll(strings.Trim(raw.Word(), "{}"), "-", ""))
 	if err != nil || len(data) != 16 {
-		data, ok := fromBase64(raw.Text)
-		return BlobOf(data), ok && len(data) == 16
+		return nil, false
 	}
 	slices.Reverse(data[:4])
 	slices.Reverse(data[4:6])
@@ -164,7 +159,9 @@ func (b *Builder) binary(key pid.Key, raw Raw) (any, bool) {
 			return fromUTF16(raw.Text), true
 		}
 	case RawUntyped, RawString:
-		return b.binaryFromText(key, raw), true
+		if key.ID == pid.HTML {
+			return DecodeText(raw.Text, b.text.codePage), true
+		}
 	case RawInt:
 		// An entry id may be a numeric object id (A10), but a number is never a file.
 		return blobOfText(raw.Text), key.ID != pid.AttachData && key.ID != pid.HTML && key.ID != pid.RTFCompressed
@@ -173,24 +170,6 @@ func (b *Builder) binary(key pid.Key, raw Raw) (any, bool) {
 		return nil, false
 	}
 	return blobOfText(raw.Text), true
-}
-
-// binaryFromText reads bytes that came with no mark of their encoding. Text can
-// look like base64 by chance, so a file that is declared to be text stays text,
-// unless the item's other binary values are base64.
-func (b *Builder) binaryFromText(key pid.Key, raw Raw) any {
-	data, encoded := fromBase64(raw.Text)
-	switch {
-	case raw.Text == "\n" && raw.Kind == RawUntyped: // as ZSI frames no bytes
-		return blobOfText("")
-	case key.ID == pid.HTML && (!encoded || !slices.Contains(data, '<')):
-		return DecodeText(raw.Text, b.text.codePage)
-	case encoded && key.ID == pid.AttachData && raw.Kind == RawString && !b.text.unmarked.base64Binary:
-		b.doubt(MaybeEncoded, key.ID)
-	case encoded:
-		return BlobOf(data)
-	}
-	return blobOfText(raw.Text)
 }
 
 func blobOfText(data string) Blob { return NewBlob(strings.NewReader(data), 0, int64(len(data))) }

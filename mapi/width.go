@@ -75,6 +75,13 @@ func widthOf(data string) width {
 	return narrow
 }
 
+// MayBeText reports whether bytes can be stored text of either width.
+func MayBeText(data string) bool {
+	return widthOf(data) != narrow || !strings.ContainsFunc(strings.TrimRight(data, "\x00"), func(r rune) bool {
+		return r < ' ' && !strings.ContainsRune("\t\n\v\f\r\x1B", r)
+	})
+}
+
 func isEastAsian(r rune) bool {
 	return 0x2010 <= r && r <= 0x201F || r == 0x2026 || // dashes, quotes, ellipsis
 		0x3000 <= r && r <= 0x30FF || // punctuation and kana

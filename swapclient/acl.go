@@ -15,7 +15,7 @@ const allRights = 0x1FFF
 
 // parseACL reads a list or map of user name to rights mask (A9). It gives all or nothing.
 func (c *Client) parseACL(raw mapi.Raw) (acl []mapi.Permission, ok bool) {
-	pairs, ok := pairsOf(raw)
+	pairs, ok := pairsOf(unprinted(raw))
 	if !ok {
 		return nil, false
 	}
@@ -89,16 +89,16 @@ func isAlternating(members []mapi.Raw) bool {
 }
 
 var (
-	pairText    = regexp.MustCompile(`^\s*(?:u?['"])?([^'":=]+?)['"]?\s*[:=]\s*(\w+)\s*$`)
+	pairText    = regexp.MustCompile(`^\s*([^'":=\[{(]+?)\s*[:=]\s*(\w+)\s*$`)
 	escapedChar = regexp.MustCompile(`_x[[:xdigit:]]{4}_`)
 )
 
-// pairsInText reads "anna:1275, bernd=1", also as Python prints a dictionary.
+// pairsInText reads "anna:1275, bernd=1".
 func pairsInText(text string) (pairs []mapi.Raw, ok bool) {
 	if text == "None" {
 		return nil, true
 	}
-	for part := range strings.FieldsFuncSeq(strings.Trim(text, "{}[]"), func(r rune) bool { return r == ',' || r == ';' || r == '\n' }) {
+	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == ';' || r == '\n' }) {
 		match := pairText.FindStringSubmatch(part)
 		if match == nil {
 			return nil, false

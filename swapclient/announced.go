@@ -10,6 +10,8 @@ import (
 
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/swapclient/dialect"
+	"e4l2zimbra/swapclient/internal/pyrepr"
 	"e4l2zimbra/swapclient/internal/soap"
 )
 
@@ -18,6 +20,8 @@ type announcement struct {
 	id, key string
 	sizes   []int64      // numbers on its entry that may be its size
 	beside  []mapi.Entry // the object's entries
+	// isOptional is set where the value is asked for to find out whether it is large.
+	isOptional bool
 }
 
 func announcementOf(o *object, entry mapi.Entry) announcement {
@@ -37,12 +41,13 @@ func (r *itemReader) fetchLarge(ctx context.Context, o *object, except pid.ID) e
 		return err
 	}
 	var fetched []string
+	usual := o.usualStatus()
 	for i := range o.entries {
 		entry := &o.entries[i]
 		if except != (pid.ID{}) && entry.Value.Kind == mapi.RawInt && pid.ParseKey(entry.Key).ID == except {
 			entry.Value = mapi.Raw{}
 		}
-		if soap.IsZero(entry.Status) || mapi.IsColumn(entry.Key) {
+		if entry.Status == usual || r.client.isSuccess(entry.Status) || mapi.IsColumn(entry.Key) {
 			continue
 		}
 		wanted := announcementOf(o, *entry)
@@ -57,8 +62,17 @@ func (r *itemReader) fetchLarge(ctx context.Context, o *object, except pid.ID) e
 		if *entry, err = r.announced(ctx, wanted); err != nil {
 			return err
 		}
+		r.client.dialect.Observe(dialect.LargeValues, dialect.Status, "a status or PROPNames announced one")
 	}
-	return nil
+	return r.fetchPlaceholders(ctx, o, except)
+}
+
+// usualStatus gives the status of the entry that has the object's id, which is never large.
+func (o *object) usualStatus() string {
+	if i := slices.IndexFunc(o.entries, func(entry mapi.Entry) bool { return soap.IsObjectID(entry.Key) }); i >= 0 {
+		return o.entries[i].Status
+	}
+	return ""
 }
 
 func (r *itemReader) announced(ctx context.Context, wanted announcement) (mapi.Entry, error) {
@@ -66,6 +80,9 @@ func (r *itemReader) announced(ctx context.Context, wanted announcement) (mapi.E
 		return mapi.Entry{}, MissingLargeValue.With("%s of a row that has no id", printable(wanted.key))
 	}
 	entry, err := r.large(ctx, wanted, r.spool)
+	if err == nil && pid.ParseKey(wanted.key).Type&pid.Multi != 0 {
+		entry, err = r.unprintedList(entry)
+	}
 	for _, member := range entry.Value.Members {
 		r.size += soap.RawSize + int64(len(member.Text))
 	}
@@ -74,10 +91,27 @@ func (r *itemReader) announced(ctx context.Context, wanted announcement) (mapi.E
 		err = errInlineSize
 	case err == nil:
 		r.client.tally.confirm(a5, "announced large values could be fetched")
-	case errors.Is(err, ErrNotFound): // the item itself is there
+	case errors.Is(err, ErrNotFound), errors.Is(err, errNoProperty): // the item itself is there
 		err = MissingLargeValue.With("%s", printable(wanted.key))
 	}
 	return entry, err
+}
+
+// unprintedList parses a large list that came as Python prints it, in one piece or in several.
+func (r *itemReader) unprintedList(entry mapi.Entry) (mapi.Entry, error) {
+	var text strings.Builder
+	for _, piece := range entry.Value.Members {
+		text.WriteString(piece.Text)
+	}
+	if entry.Value.Members == nil && pyrepr.StartsAsList(headOf(*entry.Large, 1)) {
+		text.WriteString(headOf(*entry.Large, soap.MaxInlineValue))
+	}
+	if _, ok := pyrepr.ParseList(text.String()); !ok {
+		return entry, nil
+	}
+	decoder := valueDecoder{dialect: r.client.dialect, object: &object{}}
+	list, err := decoder.list(pid.ParseKey(entry.Key), mapi.Raw{Kind: mapi.RawString, Text: text.String()})
+	return mapi.Entry{Key: entry.Key, Value: list, Large: &mapi.Blob{}}, err
 }
 
 // addNamed gives each name in PROPNames that has no entry one that announces it.
@@ -87,7 +121,6 @@ func (r *itemReader) addNamed(ctx context.Context, o *object) error {
 	if err != nil || len(names) == 0 {
 		return err
 	}
-	announcePlaceholders(o.entries, names)
 	keys, ids := make(map[pid.Key]bool, len(o.entries)), make(map[pid.ID]bool, len(o.entries))
 	add := func(key pid.Key) { keys[key], ids[key.ID] = true, ids[key.ID] || key.Type != pid.ErrorCode }
 	for i := range o.entries {
@@ -104,32 +137,6 @@ func (r *itemReader) addNamed(ctx context.Context, o *object) error {
 	return nil
 }
 
-// announcePlaceholders reads PROPNames as the list of large values also where
-// they have entries, if none of these has content. A list of all keys would.
-func announcePlaceholders(entries []mapi.Entry, names []string) {
-	named := make(map[string]bool, len(names))
-	for _, name := range names {
-		named[name] = !mapi.IsColumn(name)
-	}
-	if slices.ContainsFunc(entries, func(e mapi.Entry) bool { return named[e.Key] && !isPlaceholder(e) }) {
-		return
-	}
-	for i := range entries {
-		if entry := &entries[i]; named[entry.Key] && soap.IsZero(entry.Status) {
-			entry.Status = "named"
-		}
-	}
-}
-
-// isPlaceholder reports whether an entry has nothing, or only a number in place of text or bytes.
-func isPlaceholder(entry mapi.Entry) bool {
-	switch pid.ParseKey(entry.Key).Type {
-	case pid.String, pid.String8, pid.Binary, pid.Object:
-		return entry.Value.Kind == mapi.RawInt || isEmpty(entry.Value)
-	}
-	return isEmpty(entry.Value)
-}
-
 func isEmpty(raw mapi.Raw) bool { return raw.Text == "" && len(raw.Members) == 0 }
 
 func (r *itemReader) propertyNames(ctx context.Context, o *object) (names []string, err error) {
@@ -137,11 +144,15 @@ func (r *itemReader) propertyNames(ctx context.Context, o *object) (names []stri
 		if len(entry.Key) != len("PROPNames") || !strings.EqualFold(entry.Key, "PROPNames") {
 			continue
 		}
-		if !soap.IsZero(entry.Status) { // a long list is a large value itself
+		if entry.Value.Members == nil && !strings.Contains(entry.Value.Text, "PR_") && markerWord.MatchString(entry.Value.Text) {
+			continue // a server that has markers gives every value an entry
+		}
+		if !r.client.isSuccess(entry.Status) && entry.Status != o.usualStatus() { // a long list is a large value itself
 			if entry.Value, err = r.longNames(ctx, announcementOf(o, entry)); err != nil {
 				return nil, err
 			}
 		}
+		entry.Value = unprinted(entry.Value)
 		if words := r.client.words(entry.Value, ","); entry.Value.Kind == mapi.RawList {
 			names = append(names, words...)
 		} else {

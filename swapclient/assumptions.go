@@ -48,15 +48,15 @@ const (
 var claims = [...]string{
 	a1:  "requests are as the WSDL describes them",
 	a2:  "a folder's answer lists all its items",
-	a3:  "success is an empty or zero result key",
-	a4:  "a large value comes as base64 or as a raw body",
+	a3:  "the result tells success from failure",
+	a4:  "a large value comes whole",
 	a5:  "large values are announced",
-	a6:  "recipients and attachments are child objects",
+	a6:  "recipients and attachments are child objects or tables",
 	a7:  "values come in known forms",
 	a8:  "string-named properties have hashed keys",
 	a9:  "an ACL maps users to rights masks",
 	a10: "entry ids hold object ids",
-	a11: "the login is HTTP Basic, and a manager reads every store",
+	a11: "a manager reads every store",
 	a12: "an object id survives edits",
 }
 
@@ -110,6 +110,8 @@ func (t *tally) noteItem(item *mapi.Item, err error) {
 		t.contradict(a3, "an answer had neither an error nor entries")
 	case breaks(err, MissingLargeValue), breaks(err, MissingAttachmentData):
 		t.contradict(a5, "an attachment's data or an announced value was missing")
+	case breaks(err, CutValue):
+		t.contradict(a4, "a large value was smaller than its stated size")
 	case breaks(err, MissingAttachment), breaks(err, UnreadableChild):
 		t.contradict(a6, "a promised attachment or a listed child was missing")
 	}
@@ -117,7 +119,7 @@ func (t *tally) noteItem(item *mapi.Item, err error) {
 		return
 	}
 	if item.Findings.Has(ShortAttachment) {
-		t.contradict(a4, "an attachment was far smaller than its stated size")
+		t.contradict(a4, "an attachment was smaller than its stated size")
 	}
 	if item.Findings.Has(MissingRecipients) {
 		t.contradict(a6, "an item names recipients but lists none")

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"e4l2zimbra/mapi"
+	"e4l2zimbra/swapclient/dialect"
 	"e4l2zimbra/swapclient/internal/wsdl"
 )
 
@@ -21,6 +22,12 @@ func (c canned) RoundTrip(*http.Request) (*http.Response, error) {
 	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{"Content-Type": {"text/xml"}}, Body: io.NopCloser(bytes.NewReader(c))}, nil
 }
 
+// usualDialect is what a run has learnt of the assumed server after its first items.
+var usualDialect = map[dialect.Setting]string{
+	dialect.Text: dialect.Plain, dialect.UnicodeText: dialect.Plain, dialect.Binary: dialect.Typed,
+	dialect.LargeValues: dialect.Status, dialect.LargeUntyped: dialect.Base64,
+}
+
 func cannedStore(t testing.TB, answer string) *Store {
 	location := &url.URL{Scheme: "http", Host: "localhost"}
 	ports, err := wsdl.Parse([]byte(rpcWSDL("/")), location, nil)
@@ -28,7 +35,7 @@ func cannedStore(t testing.TB, answer string) *Store {
 		t.Fatal(err)
 	}
 	options := Options{StallTimeout: 1 << 50, ListingTimeout: 1 << 50}
-	client := &Client{options: options, http: http.Client{Transport: canned(answer)}, port: ports[0], endpoint: location}
+	client := &Client{options: options, http: http.Client{Transport: canned(answer)}, port: ports[0], endpoint: location, dialect: dialect.New(usualDialect)}
 	return client.Store("anna", manager)
 }
 
@@ -81,7 +88,7 @@ func BenchmarkLargeValue(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		counted := &largeWriter{out: io.Discard}
-		if _, err := store.readLarge(b.Context(), announcement{id: "m", key: "k"}, counted); err != nil || counted.size != lines*lineSize {
+		if _, err := store.newLargeReader(announcement{id: "m", key: "k"}, nil).ask(b.Context(), position{}, counted); err != nil || counted.size != lines*lineSize {
 			b.Fatal(err)
 		}
 	}

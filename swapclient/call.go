@@ -3,13 +3,13 @@ package swapclient
 import (
 	"bytes"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"time"
 
+	"e4l2zimbra/swapclient/dialect"
 	"e4l2zimbra/swapclient/internal/soap"
 	"e4l2zimbra/swapclient/internal/wsdl"
 	"e4l2zimbra/swapclient/internal/xmlscan"
@@ -29,17 +29,21 @@ type call struct {
 // decode makes a call and hands the entries of its answer on.
 func (c *Client) decode(ctx context.Context, call call, handler soap.Handler) (summary soap.Summary, err error) {
 	err = c.call(ctx, call, func(response *http.Response) (err error) {
-		summary, err = soap.Decode(response.Body, handler)
-		return err
+		if summary, err = soap.Decode(response.Body, handler); err != nil {
+			return err
+		}
+		return c.judge(summary.Result, call, summary.Entries > 1) // a failure may echo the id
 	})
 	if err == nil && summary.HasResult {
-		c.tally.confirm(a3, "success came as an empty or zero result key")
+		c.tally.confirm(a3, "the result told success")
 	}
 	return summary, err
 }
 
 func (c *Client) call(ctx context.Context, call call, read func(*http.Response) error) error {
 	operation := c.port.Operations[call.operation]
+	call.args.User, call.args.Password = call.login.Username, call.login.Password
+	call.args.LoginHeader = c.dialect.Value(dialect.Login) == dialect.Header
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.endpoint.String(), bytes.NewReader(operation.Request(call.args)))
 	if err != nil {
 		return err
@@ -52,12 +56,12 @@ func (c *Client) call(ctx context.Context, call call, read func(*http.Response) 
 	}
 	err = c.gate(call.login).pass(ctx, store, func() error {
 		start := time.Now()
-		return c.exchange(ctx, request, call.patience, func(response *http.Response) error {
+		return c.send(ctx, request, call.patience, func(response *http.Response) error {
 			if call.observed && c.options.Observe != nil {
 				c.options.Observe(time.Since(start))
 			}
 			response.Body = http.MaxBytesReader(nil, response.Body, call.limit)
-			return explain(readAnswer(response, read), response.StatusCode, call.login)
+			return explain(c.readAnswer(response, call, read), response.StatusCode, call.login)
 		})
 	})
 	c.tally.noteCall(call, err)
@@ -65,11 +69,14 @@ func (c *Client) call(ctx context.Context, call call, read func(*http.Response) 
 }
 
 // readAnswer never takes the body of an error status for content.
-func readAnswer(response *http.Response, read func(*http.Response) error) error {
+func (c *Client) readAnswer(response *http.Response, call call, read func(*http.Response) error) error {
 	if response.StatusCode == http.StatusOK {
 		return read(response)
 	}
-	_, err := soap.Decode(response.Body, &entryList{})
+	summary, err := soap.Decode(response.Body, &entryList{})
+	if err == nil {
+		err = c.judge(summary.Result, call, false)
+	}
 	if _, isFault := errors.AsType[*soap.Fault](err); isFault {
 		return err
 	}
@@ -96,6 +103,8 @@ func explain(err error, status int, login Login) error {
 	}
 	switch {
 	case errors.Is(err, ErrUnavailable):
+	case errors.Is(err, soap.ErrChunkInBody):
+		return errors.Join(UnreadableAnswer.With("%s", err), err)
 	case errors.As(err, new(soap.FormError)):
 		return UnreadableAnswer.With("%s", printable(err.Error()))
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, xmlscan.ErrMalformed):
@@ -120,7 +129,8 @@ func (c *Client) exchange(ctx context.Context, request *http.Request, patience t
 	if err == nil {
 		body := response.Body
 		defer body.Close()
-		response.Body = &watchedBody{body, watchdog, patience}
+		heard := &watchedBody{ReadCloser: body, watchdog: watchdog, patience: patience}
+		response.Body = heard
 		if err = refusalOf(response); err == nil {
 			err = read(response)
 		}
@@ -129,10 +139,11 @@ func (c *Client) exchange(ctx context.Context, request *http.Request, patience t
 			_, _ = io.CopyN(io.Discard, body, 4096)
 			return nil
 		}
-	} else if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
-		return &ConfigError{"source.ca_file", printable(err.Error())}
+		err = blameChunks(err, response, heard)
+	} else if wrong, ok := errors.AsType[*ConfigError](err); ok {
+		return wrong
 	} else {
-		err = fmt.Errorf("%w: %w", ErrUnavailable, err)
+		err = blameChunks(fmt.Errorf("%w: %w", ErrUnavailable, err), nil, nil)
 	}
 	switch {
 	case errors.Is(err, ErrLogin):
@@ -165,6 +176,7 @@ type watchedBody struct {
 	io.ReadCloser
 	watchdog *time.Timer
 	patience time.Duration
+	err      error // that ended it early
 }
 
 func (b *watchedBody) Read(p []byte) (int, error) {
@@ -172,7 +184,7 @@ func (b *watchedBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
 	b.watchdog.Stop()
 	if err != nil && !errors.Is(err, io.EOF) {
-		err = fmt.Errorf("%w: its answer broke off: %w", ErrUnavailable, err)
+		b.err, err = err, fmt.Errorf("%w: its answer broke off: %w", ErrUnavailable, err)
 	}
 	return n, err
 }

@@ -2,7 +2,8 @@
 // interface. It has no operation that writes, and it never retries.
 //
 // No SWAP server is public, so much of the wire format is assumed. docs/swap.md
-// lists the assumptions A1 to A12, which the comments here refer to.
+// lists the assumptions A1 to A12, which the comments here refer to. Where servers
+// may differ, a reading settles the dialect from evidence before it depends on it.
 package swapclient
 
 import (
@@ -13,18 +14,27 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/codepage"
+	"e4l2zimbra/swapclient/dialect"
+	"e4l2zimbra/swapclient/internal/pyrepr"
 	"e4l2zimbra/swapclient/internal/wsdl"
 )
 
 // Options configure a Client.
 type Options struct {
-	WSDL           string // a URL or a file
-	URL            string // overrides the endpoint that the WSDL names
-	HTTP           *http.Client
+	WSDL string // a URL or a file
+	URL  string // overrides the endpoint that the WSDL names
+	HTTP *http.Client
+	// Wrap, if set, is put around the transport, to listen in.
+	Wrap func(http.RoundTripper) http.RoundTripper
+	// Fingerprint is the SHA-256 of the one certificate to trust. With it, old TLS is allowed.
+	Fingerprint []byte
+	// Dialect has the administrator's settings, which nothing that is learnt replaces.
+	Dialect        map[dialect.Setting]string
 	AllowPlainHTTP bool           // lets the password cross plain HTTP beyond loopback
 	CodePage       int            // for 8-bit text that names none; 1252 by default
 	Zone           *time.Location // of a server that proves to write local times
@@ -52,7 +62,15 @@ type Client struct {
 	endpoint *url.URL
 	gates    sync.Map // Login to *gate
 	tally    tally
-	habits   habits
+
+	dialect *dialect.Dialect
+	// What follows is learnt too, but costs so little that each run does it anew.
+	rawLabels    sync.Map // the media types of raw values
+	pastTheEnd   sync.Map // the shapes of the refusals there
+	brokenOff    sync.Map // the large values whose reading did
+	knownLarge   atomic.Pointer[largeReader]
+	plainBodies  atomic.Int64
+	longestWhole atomic.Int64
 }
 
 // Dial reads the WSDL and places the operations in it. It sends the login only
@@ -61,12 +79,35 @@ func Dial(ctx context.Context, options Options, login Login) (*Client, error) {
 	options.CodePage = cmp.Or(options.CodePage, codepage.Western)
 	options.StallTimeout = cmp.Or(options.StallTimeout, 5*time.Minute)
 	options.ListingTimeout = cmp.Or(options.ListingTimeout, 15*time.Minute)
-	c := &Client{options: options, http: *cmp.Or(options.HTTP, http.DefaultClient)}
+	c := &Client{options: options, http: http.Client{Transport: newTransport(options)}, dialect: dialect.New(options.Dialect)}
 	c.http.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	if err := c.readWSDL(ctx, login); err != nil {
 		return nil, err
 	}
+	c.learnFromWSDL()
 	return c, nil
+}
+
+func (c *Client) learnFromWSDL() {
+	if c.port.Operations[wsdl.GetObject].HasLoginHeader() {
+		c.dialect.Observe(dialect.Login, dialect.Header, "the WSDL has a soap:header for it")
+	} else {
+		c.dialect.Observe(dialect.Login, dialect.Basic, "the WSDL has no soap:header for it")
+	}
+	switch large := c.port.Operations[wsdl.GetLargeProperty]; {
+	case large.TakesOffset():
+		c.dialect.Observe(dialect.LargeParts, dialect.ByOffset, "GetLargeProperty has a position in the WSDL")
+	case large.TakesNumber():
+		c.dialect.Observe(dialect.LargeParts, dialect.ByNumber, "GetLargeProperty has the number of a part in the WSDL")
+	}
+}
+
+// Dialect gives what is known of the server. Every call may add to it.
+func (c *Client) Dialect() *dialect.Dialect { return c.dialect }
+
+// HasLearnt reports whether the calls so far have shown the settings that every site depends on.
+func (c *Client) HasLearnt() bool {
+	return !slices.ContainsFunc([]dialect.Setting{dialect.Binary, dialect.Attachments, dialect.LargeValues}, c.dialect.IsOpen)
 }
 
 // Endpoint gives the address that calls go to.
@@ -99,6 +140,10 @@ type Workgroup struct {
 
 // Workgroup calls GetWorkgroupStorage. A server need not offer it: that is a *Fault.
 func (c *Client) Workgroup(ctx context.Context, login Login) (Workgroup, error) {
+	return askingAgain(func() (Workgroup, error) { return c.workgroup(ctx, login) })
+}
+
+func (c *Client) workgroup(ctx context.Context, login Login) (Workgroup, error) {
 	if err := c.port.Unplaced[wsdl.GetWorkgroupStorage]; err != nil {
 		return Workgroup{}, &Fault{Code: "WSDL", Reason: err.Error()}
 	}
@@ -137,6 +182,7 @@ func version(entries []mapi.Entry) string {
 
 // words reads names that come as a list, or as one string with separators.
 func (c *Client) words(raw mapi.Raw, separators string) (words []string) {
+	raw = unprinted(raw)
 	for _, member := range raw.Members {
 		if key, ok := member.Member("key"); ok {
 			member = key
@@ -145,15 +191,18 @@ func (c *Client) words(raw mapi.Raw, separators string) (words []string) {
 		}
 		words = append(words, c.word(member))
 	}
-	text := c.word(raw)
-	printed := strings.HasPrefix(text, "[") && strings.HasSuffix(text, "]") // as Python prints a list
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
-		if word = strings.TrimSpace(word); printed {
-			word = strings.Trim(strings.TrimPrefix(strings.Trim(word, "[]"), "u'"), `'"`)
-		}
-		words = append(words, word)
+	for word := range strings.FieldsFuncSeq(c.word(raw), func(r rune) bool { return strings.ContainsRune(separators, r) }) {
+		words = append(words, strings.TrimSpace(word))
 	}
 	return slices.DeleteFunc(words, func(word string) bool { return word == "" })
+}
+
+// unprinted parses a value that is known to be a list or a map, if it came as Python prints one.
+func unprinted(raw mapi.Raw) mapi.Raw {
+	if structure, ok := pyrepr.ParseList(raw.Text); ok {
+		return structure
+	}
+	return raw
 }
 
 // word gives an id or a name as UTF-8.

@@ -20,7 +20,7 @@ func (c *Client) readWSDL(ctx context.Context, login Login) error {
 	if err != nil {
 		return err
 	}
-	if c.document, err = c.load(ctx, location, login); err != nil {
+	if c.document, err = askingAgain(func() ([]byte, error) { return c.load(ctx, location, login) }); err != nil {
 		return fmt.Errorf("reading the WSDL: %w", err)
 	}
 	var interrupted error
@@ -157,7 +157,7 @@ func (c *Client) download(ctx context.Context, location *url.URL, login *Login) 
 	if login != nil {
 		request.SetBasicAuth(login.Username, login.Password)
 	}
-	err = c.exchange(ctx, request, c.options.StallTimeout, func(response *http.Response) error {
+	err = c.send(ctx, request, c.options.StallTimeout, func(response *http.Response) error {
 		if status := response.StatusCode; status == http.StatusOK {
 			data, err = readDocument(response.Body)
 			return err

@@ -23,6 +23,9 @@ var (
 	ErrUnavailable = errors.New("the old server is unavailable") // worth a retry
 )
 
+// errNoProperty is the class of a fault that says that an object lacks a value.
+var errNoProperty = errors.New("the old server has no such property")
+
 // ConfigError is a problem that the administrator mends in the configuration.
 type ConfigError struct {
 	Setting string // such as "source.url"
@@ -60,11 +63,13 @@ var faultClasses = []struct {
 	words *regexp.Regexp
 	class error
 }{
-	{words(`(authentication|login|logon).?(failed|failure|error|required)|(invalid|wrong|bad|incorrect).?(user.?name or |user or )?(password|credentials|login)|80040111`), ErrLogin},
+	{words(`(authentication|login|logon).?(failed|failure|error|required)|(invalid|wrong|bad|incorrect).?(user.?name or |user or )?(password|credentials|login)|login.incorrect|not.authenticated|80040111`), ErrLogin},
 	{words(`comm_failure|transient|operationalerror|(could not|cannot|unable to) connect|connection (refused|reset|lost)|timed.?out|unavailable|try again|too many (clients|connections)`), ErrUnavailable},
 	{words(`(access|permission).?(is )?(denied|refused)|no.?(access|permission)|not.?(authori[sz]ed|allowed|permitted)|unauthori[sz]ed|forbidden|may not read|80070005`), ErrRefused},
 	{words(`\b(database|relation|table|module|file|method|operation|element|attribute|namespace)\b|object_not_exist|(no.?such|unknown).?(stor|user)|(store|storage|user).?not.?found`), nil},
-	{words(`no.?such.?(object|item|folder|message|property|key|entry)|not.?found|does.?not.?exist|unknown.?(object|item|folder)|8004010f|-2147221233`), ErrNotFound},
+	{words(`(no.?such|unknown).?(prop|key)|(property|key)( \S+)?.?(not.?found|does.?not.?exist)`), errNoProperty},
+	{words(`(no.?such|unknown).?(object|item|folder|message|entry)(\b|_)|(object|item|folder|message|entry)( ?id)?( \S+)?.?(was )?(not.?found|does.?not.?exist)|` +
+		`(^|[:.]\s*)not.?found\W*$|mapi_e_not_found|8004010f|-2147221233`), ErrNotFound},
 }
 
 func words(pattern string) *regexp.Regexp { return regexp.MustCompile("(?i)" + pattern) }
@@ -78,7 +83,7 @@ func newFault(wire *soap.Fault, login Login) *Fault {
 		return printable(text)
 	}
 	fault := &Fault{Code: clean(wire.Code), Reason: clean(wire.Reason), Detail: clean(wire.Detail), Trace: clean(wire.Trace)}
-	text := wire.Code + " " + wire.Reason + " " + wire.Detail
+	text := wire.Code + ": " + wire.Reason + ": " + wire.Detail
 	for _, known := range faultClasses {
 		if known.words.MatchString(text) {
 			fault.class = known.class
@@ -111,6 +116,12 @@ func (e *pageError) Unwrap() error { return ErrUnavailable }
 
 func isTransient(status int) bool {
 	return status >= http.StatusInternalServerError || status == http.StatusRequestTimeout || status == http.StatusTooManyRequests
+}
+
+// isRefusal is isUnreadable for a large value, which a page with status 200 may refuse as well.
+func isRefusal(err error) bool {
+	page, isPage := errors.AsType[*pageError](err)
+	return isUnreadable(err) || isPage && page.status == http.StatusOK
 }
 
 // isUnreadable reports whether the server is there but will not give this

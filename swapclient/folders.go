@@ -3,10 +3,11 @@ package swapclient
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"e4l2zimbra/mapi"
-	"e4l2zimbra/swapclient/internal/soap"
+	"e4l2zimbra/swapclient/dialect"
 	"e4l2zimbra/swapclient/internal/wsdl"
 )
 
@@ -40,9 +41,28 @@ func (s *Store) Folders(ctx context.Context, list Lister) ([]mapi.Folder, error)
 	return tree, nil
 }
 
-func (s *Store) folderList(ctx context.Context) (folders []mapi.Folder, err error) {
+// Outline gives the user's tree in one call, with the roles that the folders' names suggest.
+func (s *Store) Outline(ctx context.Context) ([]mapi.Folder, error) {
+	listed, err := s.folderList(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tree := arrange(listed)
+	finder := s.newRoleFinder(tree[1:])
+	for _, special := range specialFolders {
+		finder.byName(special)
+	}
+	return tree, nil
+}
+
+func (s *Store) folderList(ctx context.Context) ([]mapi.Folder, error) {
+	return askingAgain(func() ([]mapi.Folder, error) { return s.folderListOnce(ctx) })
+}
+
+func (s *Store) folderListOnce(ctx context.Context) (folders []mapi.Folder, err error) {
 	const usualMost = 8000
 	c, count := s.client, rowCounter{limit: maxFolders}
+	var texts []folderTexts
 	rows := &grouper{
 		startsRow: func(row *entryList, next mapi.Entry) bool { return next.Key == row.entries[0].Key },
 		take: func(row *entryList) error {
@@ -55,7 +75,7 @@ func (s *Store) folderList(ctx context.Context) (folders []mapi.Folder, err erro
 			}
 			isNew, err := count.isNew(folder.ID)
 			if isNew {
-				folders = append(folders, folder)
+				folders, texts = append(folders, folder), append(texts, textsOf(row))
 			}
 			return err
 		},
@@ -67,30 +87,66 @@ func (s *Store) folderList(ctx context.Context) (folders []mapi.Folder, err erro
 	if err == nil && folders == nil && (summary.Strays > 0 || !summary.HasResult && !summary.HasList) {
 		err = c.noEntries(summary)
 	}
+	c.name(folders, texts)
 	return folders, err
+}
+
+type folderTexts struct{ name, comment, class mapi.Raw }
+
+func textsOf(row *entryList) folderTexts {
+	texts := folderTexts{valueOf(row.entries, "DISPLAY_NAME"), valueOf(row.entries, "COMMENT"), valueOf(row.entries, "CLASS")}
+	if texts.name.Text == "" {
+		texts.name = valueOf(row.entries, "PR_DISPLAY_NAME")
+	}
+	return texts
+}
+
+// name gives the folders their texts. The list need not be encoded as the
+// properties are, but it is where all its names are, since "Inbox" alone is not base64.
+func (c *Client) name(folders []mapi.Folder, texts []folderTexts) {
+	form := dialect.Plain
+	for _, other := range []string{dialect.Base64, dialect.Repr} {
+		isOther := c.dialect.Value(dialect.Text) == other || slices.ContainsFunc(texts, func(t folderTexts) bool {
+			return classForm(t.class.Text) == other || strings.HasSuffix(t.name.Word(), "=") && len(texts) > 1
+		})
+		if isOther && !slices.ContainsFunc(texts, func(t folderTexts) bool { _, ok := textIn(t.name, other); return !ok }) {
+			form = other
+		}
+	}
+	for i, t := range texts {
+		name, _ := textIn(t.name, form)
+		comment, _ := textIn(t.comment, form)
+		class, _ := textIn(t.class, cmp.Or(classForm(t.class.Text), dialect.Plain))
+		folders[i].Name, folders[i].Comment, folders[i].Class = name.Decode(c.options.CodePage), comment.Decode(c.options.CodePage), c.word(class)
+	}
+}
+
+// textIn gives a value as it came unless it is text in that form.
+func textIn(raw mapi.Raw, form string) (mapi.Raw, bool) {
+	if isFramed(raw) {
+		form = dialect.Base64
+	}
+	if !isUnmarked(raw.Kind) {
+		return raw, true
+	}
+	if data, ok := decodeAs(form, raw.Text); ok && (form == dialect.Plain || mapi.MayBeText(data.Text)) {
+		return data, true
+	}
+	return raw, false
 }
 
 func (c *Client) folderOf(row *entryList) mapi.Folder {
 	folder := mapi.Folder{
 		ID:       cmp.Or(c.word(valueOf(row.entries, "UID")), mapi.DecodeText(row.id, c.options.CodePage)),
 		ParentID: cmp.Or(c.word(valueOf(row.entries, "PARENTUID")), c.word(valueOf(row.entries, "ParentId"))),
-		Class:    c.word(valueOf(row.entries, "CLASS")),
 	}
-	text := func(key string) string {
-		text, doubtful := valueOf(row.entries, key).Decode(c.options.CodePage)
-		if doubtful {
-			folder.Findings.Add(mapi.MaybeEncoded, "%s", key)
-		}
-		return text
-	}
-	folder.Name, folder.Comment = cmp.Or(text("DISPLAY_NAME"), text("PR_DISPLAY_NAME")), text("COMMENT")
 	for _, entry := range row.entries {
 		if !strings.EqualFold(entry.Key, "ACL") {
 			continue
 		}
 		acl, ok := c.parseACL(entry.Value)
 		switch {
-		case !ok || !soap.IsZero(entry.Status):
+		case !ok || !c.isSuccess(entry.Status) && entry.Status != row.entries[0].Status:
 			folder.Findings.Add(UnreadableACL, "it came as %s", entry.Value.Kind)
 			c.tally.contradict(a9, "an ACL was not understood")
 		case acl != nil:

@@ -86,13 +86,13 @@ func TestRolesWithoutStoreRootOrInbox(t *testing.T) {
 }
 
 func TestAFolderNameInUntypedBase64(t *testing.T) {
-	answer := row("UID", "a", "DISPLAY_NAME", "\nUGzkbmU=\n") + row("UID", "b", "DISPLAY_NAME", "UGzkbmU=") + row("UID", "c", "DISPLAY_NAME", "Test")
+	answer := row("UID", "a", "DISPLAY_NAME", "\nUGzkbmU=\n") + row("UID", "b", "DISPLAY_NAME", "UGzkbmU=") + row("UID", "c", "DISPLAY_NAME", "Inbox")
 	folders, err := script{"": answer}.store(t).folderList(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
-	for i, want := range []string{"Pläne", "UGzkbmU=", "Test"} {
-		if got := folders[i]; got.Name != want || got.Findings.Has(mapi.MaybeEncoded) != (i == 1) {
+	for i, want := range []string{"Pläne", "UGzkbmU=", "Inbox"} {
+		if got := folders[i]; got.Name != want {
 			t.Errorf("got %+v, want %s", got, want)
 		}
 	}

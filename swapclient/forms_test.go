@@ -93,23 +93,26 @@ func sameInEveryForm(t *testing.T, source *swapsim.Store, forms []swapsim.Form) 
 	t.Parallel()
 	var want map[string]string
 	for _, form := range forms {
-		items, got := readStore(t, form, source), map[string]string{}
-		for id, item := range items {
-			flatten(got, id, item)
-		}
-		if want == nil {
-			first, want = items, got
-		}
-		for path := range got {
-			if _, ok := want[path]; !ok {
-				t.Errorf("form %s has an extra %s = %s", form.Name, path, got[path])
+		t.Run(form.Name, func(t *testing.T) {
+			t.Logf("%+v", form)
+			items, got := readStore(t, form, source), map[string]string{}
+			for id, item := range items {
+				flatten(got, id, item)
 			}
-		}
-		for path := range want {
-			if got[path] != want[path] {
-				t.Errorf("form %s: %s = %s, but in form %s it is %s", form.Name, path, got[path], forms[0].Name, want[path])
+			if want == nil {
+				first, want = items, got
 			}
-		}
+			for path := range got {
+				if _, ok := want[path]; !ok {
+					t.Errorf("an extra %s = %s", path, got[path])
+				}
+			}
+			for path := range want {
+				if got[path] != want[path] {
+					t.Errorf("%s = %s, but in form %s it is %s", path, got[path], forms[0].Name, want[path])
+				}
+			}
+		})
 	}
 	return first
 }

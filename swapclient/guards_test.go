@@ -115,7 +115,7 @@ func TestItemGuards(t *testing.T) {
 		script script
 		want   finding.Rule
 	}{
-		"no entries":         {script{"m": "<result><message>try later</message></result>"}, EmptyAnswer},
+		"no entries":         {script{"m": "<result><message>OK</message></result>"}, EmptyAnswer},
 		"only empty entries": {script{"m": entries("ObjectId", "m", "PROPNames", "")}, EmptyAnswer},
 		"too many large":     {manyLarge, OverLimit},
 		"too many names":     {script{"m": message + entries("PROPNames!", ""), "m/PROPNames": raw("application/octet-stream", strings.Repeat("a", maxPropertyNames+1))}, OverLimit},

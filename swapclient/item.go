@@ -2,7 +2,6 @@ package swapclient
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -15,17 +14,24 @@ import (
 // Item reads a message with its recipients, attachments and embedded messages,
 // one call at a time. Large values go to the spool.
 func (s *Store) Item(ctx context.Context, id string, spool mapi.Spool) (*mapi.Item, error) {
+	item, err := askingAgain(func() (*mapi.Item, error) { return s.item(ctx, id, spool) })
+	s.client.tally.noteItem(item, err)
+	if err := s.checkSizes(id, item, err); err != nil {
+		return nil, err
+	}
+	return item, nil
+}
+
+func (s *Store) item(ctx context.Context, id string, spool mapi.Spool) (*mapi.Item, error) {
 	r := &itemReader{Store: s, spool: spool}
 	message, err := r.object(ctx, id, messageEntries)
 	if err == nil && (message.kind == folderType || message.kind == storeType) {
 		err = UnreadableAnswer.With("the object is a folder, not an item")
 	}
-	var item *mapi.Item
-	if err == nil {
-		item, err = r.message(ctx, message, s.client.options.CodePage)
+	if err != nil {
+		return nil, err
 	}
-	s.client.tally.noteItem(item, err)
-	return item, err
+	return r.message(ctx, message, s.client.options.CodePage)
 }
 
 // itemReader holds one item, with all that is inside it, to the limits.
@@ -41,7 +47,11 @@ type object struct {
 	id      string
 	kind    objectType
 	entries []mapi.Entry
-	rows    []object // with entries only where they have no id
+	rows    []object // with entries only where they have properties, or no id
+	// isInTable is set for a row that came inside a value, not in the listing of its parent.
+	isInTable bool
+	// isLiteral is set where the values are Python's own, from a table that came as its repr.
+	isLiteral bool
 }
 
 // About how many entries a message has, and a recipient or an attachment.
@@ -56,7 +66,7 @@ func (r *itemReader) object(ctx context.Context, id string, usualEntries int) (o
 	call.observed, call.entries = true, usualEntries
 	own, _, err := r.getObject(ctx, call, maxChildren, func(id string, entries []mapi.Entry) error {
 		row := object{id: id, kind: typeOf(entries)}
-		if id == "" {
+		if id == "" || slices.ContainsFunc(entries, isProperty) {
 			row.entries = slices.Clone(entries)
 		}
 		found.rows = append(found.rows, row)
@@ -69,7 +79,7 @@ func (r *itemReader) object(ctx context.Context, id string, usualEntries int) (o
 	case !slices.ContainsFunc(own.entries, tellsSomething):
 		return found, EmptyAnswer.With("it has no entries of the object that was asked for")
 	case r.children > maxChildren:
-		return found, OverLimit.With("more than %d recipients and attachments", maxChildren)
+		return found, errChildren
 	case r.size > maxInlineSize:
 		return found, errInlineSize
 	}
@@ -77,26 +87,10 @@ func (r *itemReader) object(ctx context.Context, id string, usualEntries int) (o
 	return found, nil
 }
 
+var errChildren = OverLimit.With("more than %d recipients and attachments", maxChildren)
+
 func tellsSomething(entry mapi.Entry) bool {
 	return !soap.IsObjectID(entry.Key) && (!isEmpty(entry.Value) || !soap.IsZero(entry.Status))
-}
-
-// child reads the object behind a row (A6). Its absence must not pass for that of the item.
-func (r *itemReader) child(ctx context.Context, row object) (object, error) {
-	if row.id == "" {
-		return row, nil
-	}
-	if slices.Contains(r.path, row.id) {
-		return row, OverLimit.With("the item contains itself")
-	}
-	child, err := r.object(ctx, row.id, partEntries)
-	if errors.Is(err, ErrNotFound) {
-		return child, UnreadableChild.With("object %s was not found", printable(row.id))
-	}
-	if row.kind != unknownType && child.kind == unknownType {
-		child.kind = row.kind
-	}
-	return child, err
 }
 
 func (r *itemReader) message(ctx context.Context, message object, codePage int) (*mapi.Item, error) {
@@ -105,6 +99,12 @@ func (r *itemReader) message(ctx context.Context, message object, codePage int) 
 	}
 	defer func() { r.path = r.path[:len(r.path)-1] }()
 	if err := r.fetchLarge(ctx, &message, pid.ID{}); err != nil {
+		return nil, err
+	}
+	if err := r.takeTables(&message); err != nil {
+		return nil, err
+	}
+	if err := r.client.decodeValues(&message); err != nil {
 		return nil, err
 	}
 	builder := r.client.builder(r.spool)
@@ -138,6 +138,9 @@ func (r *itemReader) addChild(ctx context.Context, builder *mapi.Builder, item *
 	if err := r.fetchLarge(ctx, &child, pid.ID{}); err != nil {
 		return err
 	}
+	if err := r.client.decodeValues(&child); err != nil {
+		return err
+	}
 	props, err := builder.Part(child.entries)
 	item.Recipients = append(item.Recipients, props)
 	return err
@@ -150,12 +153,20 @@ func (r *itemReader) addAttachment(ctx context.Context, builder *mapi.Builder, i
 		return UnreadableChild.With("attachment %s has %d objects in it", printable(source.id), len(source.rows))
 	}
 	if len(source.rows) == 1 {
-		if attachment.Embedded, err = r.embedded(ctx, item, source.rows[0]); err != nil {
-			return err
-		}
 		placeholder = pid.AttachData // in MAPI it stands for the embedded message
 	}
 	if err := r.fetchLarge(ctx, &source, placeholder); err != nil {
+		return err
+	}
+	if err := r.takeEmbedded(&source); err != nil {
+		return err
+	}
+	if len(source.rows) == 1 {
+		if attachment.Embedded, err = r.embedded(ctx, item, source.rows[0]); err != nil {
+			return err
+		}
+	}
+	if err := r.client.decodeValues(&source); err != nil {
 		return err
 	}
 	if attachment.Props, err = builder.Part(source.entries); err != nil {
@@ -165,10 +176,7 @@ func (r *itemReader) addAttachment(ctx context.Context, builder *mapi.Builder, i
 		return MissingAttachmentData.With("attachment %d", len(item.Attachments)+1)
 	}
 	item.Attachments = append(item.Attachments, attachment)
-	if isShort(attachment.Props) {
-		item.Findings.Add(ShortAttachment, "attachment %d", len(item.Attachments))
-	}
-	return nil
+	return r.checkAttachment(item, attachment.Props)
 }
 
 func (r *itemReader) embedded(ctx context.Context, outer *mapi.Item, row object) (*mapi.Item, error) {
@@ -192,20 +200,15 @@ func (r *itemReader) embedded(ctx context.Context, outer *mapi.Item, row object)
 // hasContent is A5's guard. Zero bytes are content.
 func hasContent(attachment mapi.Attachment) bool {
 	data, hasData := attachment.Props.Blob(pid.AttachData)
-	switch attachment.Props.Int(pid.AttachMethod) {
-	case mapi.AttachByReference, mapi.AttachByReferenceOnce, mapi.AttachByReferenceOnly, mapi.AttachByCloudReference:
-		return true
-	case mapi.AttachEmbeddedMessage:
+	method := attachment.Props.Int(pid.AttachMethod)
+	if method == mapi.AttachEmbeddedMessage {
 		hasData = data.Size() > 0
 	}
-	return hasData || attachment.Embedded != nil
+	return hasData || attachment.Embedded != nil || isLink(method)
 }
 
-// isShort reports whether a file is far smaller than PR_ATTACH_SIZE. That counts
-// all of an attachment's properties, some of which a server may keep to itself.
-func isShort(attachment mapi.Props) bool {
-	const unseen = 8 << 10
-	return attachment.Int(pid.AttachMethod) == mapi.AttachByValue && attachment.Int(pid.AttachSize) > 2*attachment.Size()+unseen
+func isLink(method int64) bool {
+	return method == mapi.AttachByReference || method == mapi.AttachByReferenceOnce || method == mapi.AttachByReferenceOnly || method == mapi.AttachByCloudReference
 }
 
 // checkChildren is A6's guard. Outlook can leave the message flag set when the

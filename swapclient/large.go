@@ -13,55 +13,125 @@ import (
 
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/swapclient/dialect"
 	"e4l2zimbra/swapclient/internal/soap"
 	"e4l2zimbra/swapclient/internal/wsdl"
 )
 
-// largeAnswer is what GetLargeProperty gave, beside the bytes.
-type largeAnswer struct {
-	layout  soap.Layout
-	members mapi.Raw // of a multi-valued property that came as a list
-	raw     *rawBody // nil for an envelope
+// largeReader reads one value through GetLargeProperty (A4).
+type largeReader struct {
+	*Store
+	wanted announcement
+	key    pid.Key
+	isList bool
+	spool  mapi.Spool
+
+	form      string // of its parts that come in a string, once the first has
+	hasBinary bool   // a part has come with a binary type
 }
 
-// large calls GetLargeProperty (A4). The entry that it gives has the value.
+func (s *Store) newLargeReader(wanted announcement, spool mapi.Spool) *largeReader {
+	key := pid.ParseKey(wanted.key)
+	return &largeReader{Store: s, wanted: wanted, key: key, isList: key.Type&pid.Multi != 0 || tableKind(wanted.key) != unknownType, spool: spool}
+}
+
+// isText reports whether the value comes as text, not as its stored bytes.
+func (r *largeReader) isText() bool { return r.form == dialect.Plain && !r.hasBinary }
+
+// large gives an entry that has the whole value.
 func (s *Store) large(ctx context.Context, wanted announcement, spool mapi.Spool) (mapi.Entry, error) {
-	var answer largeAnswer
+	r := s.newLargeReader(wanted, spool)
+	first, err := r.firstPart(ctx)
+	if wanted.isOptional && err != nil {
+		err = r.unlessNotLarge(ctx, err)
+	} else if wanted.isOptional && first.isEmpty() {
+		err = errNotLarge
+	}
+	if err == nil && !first.HasData {
+		s.client.tally.contradict(a4, "a large value came in an unknown form")
+		err = UnreadableAnswer.With("the answer holds no data element")
+	}
+	if err != nil {
+		return mapi.Entry{}, err
+	}
+	whole, err := r.whole(ctx, first)
+	if err == nil && r.form == "" && !r.isList && !s.client.dialect.IsConfigured(dialect.LargeBinary) {
+		holder := object{entries: wanted.beside}
+		err = checkStored(dialect.LargeBinary, r.key, headOf(whole.data, headSize), whole.data.Size(), holder.statedSize())
+	}
+	if err != nil {
+		return mapi.Entry{}, err
+	}
+	if s.client.knownLarge.Load() == nil && whole.data.Size() >= leastLarge {
+		s.client.knownLarge.Store(s.newLargeReader(announcement{id: wanted.id, key: wanted.key}, nil))
+	}
+	entry := mapi.Entry{Key: wanted.key, Value: whole.List, Large: &whole.data}
+	if r.isText() && !r.isList {
+		entry.Value.Kind = mapi.RawString
+	}
+	return entry, nil
+}
+
+// part is one answer of GetLargeProperty.
+type part struct {
+	soap.Large
+	data mapi.Blob
+	raw  *rawBody // nil for an envelope
+}
+
+func (p *part) isEmpty() bool { return p.data.Size() == 0 && p.List.Members == nil }
+
+func (s *Store) largeCall(wanted announcement) call {
+	call := s.call(wsdl.GetLargeProperty, wanted.id, s.client.options.StallTimeout, maxLongAnswer)
+	call.args.Key = wanted.key
+	return call
+}
+
+// read makes one call, and gives what came with the dialect undone.
+func (r *largeReader) read(ctx context.Context, at position) (p part, err error) {
 	var callErr error
-	value, err := spool.Keep(func(out io.Writer) error {
-		if answer, callErr = s.readLarge(ctx, wanted, out); callErr == nil && answer.raw != nil {
-			callErr = s.believe(ctx, wanted, answer.raw)
+	data, err := r.spool.Keep(func(out io.Writer) error {
+		if p, callErr = r.ask(ctx, at, out); callErr == nil && p.raw != nil {
+			callErr = r.believe(ctx, at, p.raw)
 		}
 		return callErr
 	})
 	switch {
 	case callErr != nil:
-		err = callErr
+		return p, callErr
 	case err != nil:
-		err = spoolError{err}
-	case answer.raw == nil:
-		s.client.habits.envelopes.Store(true)
-		s.client.tally.confirm(a4, "large values came as base64")
-		if answer.layout != nil {
-			value = answer.layout.Of(value)
-		}
+		return p, spoolError{err}
+	case p.Layout != nil:
+		data = p.Layout.Of(data)
 	}
-	return mapi.Entry{Key: wanted.key, Value: answer.members, Large: &value}, err
+	if p.data = data; p.raw == nil && data.Size() > 0 && !r.isList {
+		r.client.dialect.Observe(dialect.LargeAnswer, dialect.Envelope, "a large value came inside SOAP")
+		r.client.tally.confirm(a4, "large values came inside SOAP")
+	}
+	if isUnmarked(p.Kind) && data.Size() > 0 {
+		p.data, err = r.decodeString(data, p.Kind)
+	} else if data.Size() > 0 {
+		r.hasBinary = true
+	}
+	return p, err
 }
 
-// believe fails unless a raw body is the whole value.
-func (s *Store) believe(ctx context.Context, wanted announcement, body *rawBody) error {
-	verdict := s.client.habits.judge(wanted, body)
+// believe fails unless a raw body is the value.
+func (r *largeReader) believe(ctx context.Context, at position, body *rawBody) error {
+	if body.size == 0 && r.wanted.isOptional {
+		return nil
+	}
+	verdict := r.client.judgeRaw(r.wanted, body)
 	if verdict == errorPage {
 		return &pageError{http.StatusOK}
 	}
 	if verdict == doubtful { // an outage would show here, or else have ended before the second reading
-		if _, err := s.Raw(ctx, wanted.id); err != nil {
+		if _, err := r.Raw(ctx, r.wanted.id); err != nil {
 			return err
 		}
 	}
 	if verdict == doubtful || body.openEnded {
-		again, err := s.readLarge(ctx, wanted, io.Discard)
+		again, err := r.ask(ctx, at, io.Discard)
 		if err != nil {
 			return err
 		}
@@ -69,16 +139,18 @@ func (s *Store) believe(ctx context.Context, wanted announcement, body *rawBody)
 			return fmt.Errorf("%w: two readings of a large value differ", ErrUnavailable)
 		}
 	}
-	s.client.habits.labels.LoadOrStore(body.mediaType, true)
-	s.client.tally.confirm(a4, "large values came as raw bodies")
+	r.client.rawLabels.LoadOrStore(body.mediaType, true)
+	r.client.dialect.Observe(dialect.LargeAnswer, dialect.Raw, "a large value came as the body of the answer")
+	r.client.tally.confirm(a4, "large values came as raw bodies")
 	return nil
 }
 
-func (s *Store) readLarge(ctx context.Context, wanted announcement, out io.Writer) (answer largeAnswer, err error) {
-	call := s.call(wsdl.GetLargeProperty, wanted.id, s.client.options.StallTimeout, maxLongAnswer)
-	call.args.Key = wanted.key
+func (r *largeReader) ask(ctx context.Context, at position, out io.Writer) (p part, err error) {
+	c, call := r.client, r.largeCall(r.wanted)
+	call.args.Position, call.args.Length, call.args.Option = at.start, at.length, at.option
 	counted := &largeWriter{out: out}
-	err = s.client.call(ctx, call, func(response *http.Response) error {
+	asked := soap.Asked{Key: r.wanted.key, UntypedIsBase64: c.dialect.Settled(dialect.LargeUntyped) == dialect.Base64}
+	err = c.call(ctx, call, func(response *http.Response) error {
 		body := bufio.NewReaderSize(response.Body, headSize)
 		head, err := body.Peek(headSize)
 		if err != nil && !errors.Is(err, io.EOF) {
@@ -87,23 +159,45 @@ func (s *Store) readLarge(ctx context.Context, wanted announcement, out io.Write
 		mediaType, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
 		switch {
 		case (mediaType == "multipart/related" || mediaType == "application/dime") && bytes.Contains(head, []byte("Envelope")):
-			err = soap.FormError("the value is an attachment to the envelope, as " + mediaType)
-		case !s.client.habits.isEnvelope(mediaType, head):
-			answer.raw = &rawBody{mediaType: mediaType, head: string(head), openEnded: isOpenEnded(response)}
+			return soap.FormError("the value is an attachment to the envelope, as " + mediaType)
+		case !c.isEnvelope(mediaType, head):
+			p.raw, p.HasData = &rawBody{mediaType: mediaType, head: string(head), openEnded: isOpenEnded(response)}, true
 			sum := crc32.NewIEEE()
-			answer.raw.size, err = body.WriteTo(io.MultiWriter(counted, sum))
-			answer.raw.sum = sum.Sum32()
-		case pid.ParseKey(wanted.key).Type&pid.Multi != 0:
-			answer.members, err = soap.DecodeList(body, counted)
+			p.raw.size, err = body.WriteTo(io.MultiWriter(counted, sum))
+			p.raw.sum = sum.Sum32()
+			return err
+		case r.isList:
+			p.Large, err = soap.DecodeList(body, counted, asked)
 		default:
-			answer.layout, err = soap.DecodeLarge(body, counted)
+			p.Large, err = soap.DecodeLarge(body, counted, asked)
+		}
+		if err == nil {
+			err = c.judge(p.Result, call, counted.size > 0 || p.List.Members != nil)
+		}
+		if err == nil && !c.isSuccess(p.Status) && failureWord.MatchString(p.Status) {
+			err = &soap.Fault{Code: "with a status", Reason: p.Status}
+		}
+		if err == nil {
+			err = p.Problem
 		}
 		return err
 	})
 	if breaks(err, UnreadableAnswer) {
-		s.client.tally.contradict(a4, "a large value came in an unknown form")
+		c.tally.contradict(a4, "a large value came in an unknown form")
 	}
-	return answer, err
+	return p, err
+}
+
+// headOf gives a value's first bytes. A failure of the spool shows when the value is used.
+func headOf(value mapi.Blob, size int64) string { return sliceOf(value, 0, size) }
+
+func sliceOf(value mapi.Blob, start, size int64) string {
+	data := make([]byte, max(0, min(size, value.Size()-start)))
+	if len(data) == 0 {
+		return ""
+	}
+	n, _ := value.Open().ReadAt(data, start)
+	return string(data[:n])
 }
 
 // isOpenEnded reports whether only the closed connection marks a body's end, as it would a cut.

@@ -149,33 +149,6 @@ func TestANamedValueIsFetchedBesideItsTwin(t *testing.T) {
 	}
 }
 
-func TestANamedValueMayHaveAPlaceholder(t *testing.T) {
-	const key = "PR_ATTACH_DATA_BIN"
-	size := `<entry><key>` + key + `</key><value xsi:type="xsd:int">3</value></entry>`
-	for answer, want := range map[string]string{
-		entries(key, "", "PROPNames", key):                                            "ABC",
-		size + entries("PROPNames", key):                                              "ABC",
-		entries(key, "", "PR_ATTACH_METHOD", 1, "PROPNames", key+",PR_ATTACH_METHOD"): "",
-	} {
-		item, err := script{"m": entries("Type", 5, "ObjectId", "a"), "a": answer, "a/" + key: "<data>QUJD</data>"}.store(t).Item(t.Context(), "m", memorySpool{})
-		if err != nil || string(item.Attachments[0].Props.Bytes(pid.AttachData)) != want {
-			t.Errorf("%s: %+v, %v", answer, item, err)
-		}
-	}
-}
-
-func TestAFileFarBelowItsStatedSizeIsReported(t *testing.T) {
-	for size, short := range map[int]bool{3: false, 4000: false, 100_000: true} {
-		item, err := script{
-			"m": entries("Type", 5, "ObjectId", "a"),
-			"a": entries("PR_ATTACH_METHOD", 1, "PR_ATTACH_SIZE", size, "PR_ATTACH_DATA_BIN", "QUJD"),
-		}.store(t).Item(t.Context(), "m", memorySpool{})
-		if err != nil || item.Findings.Has(ShortAttachment) != short {
-			t.Errorf("%d bytes stated: %+v, %v", size, item, err)
-		}
-	}
-}
-
 func TestAnEmptyLargeValueIsKeptAndReported(t *testing.T) {
 	item, err := script{"m": entries("PR_BODY!", ""), "m/PR_BODY": "<data/>"}.store(t).Item(t.Context(), "m", memorySpool{})
 	if err != nil || item.Props[pid.Body] != "" || !item.Findings.Has(mapi.EmptyLargeValue) {

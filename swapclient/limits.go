@@ -13,6 +13,7 @@ const (
 	maxChildren      = 20_000    // of one item, at all depths
 	maxEmbedding     = 32        // messages within messages
 	maxLargeValues   = 1000      // of one object
+	maxParts         = 4_000_000 // of one large value
 	maxRows          = 2_000_000 // of one listing
 	maxFolderID      = 1024      // bytes; the server's own column holds 64
 	maxFolders       = 200_000

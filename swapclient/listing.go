@@ -7,6 +7,7 @@ import (
 
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/swapclient/dialect"
 	"e4l2zimbra/swapclient/internal/wsdl"
 )
 
@@ -59,6 +60,10 @@ func (s *Store) knownFolders() map[string]bool {
 }
 
 func (s *Store) list(ctx context.Context, folderID string, expectedRows int) (*mapi.Listing, error) {
+	return askingAgain(func() (*mapi.Listing, error) { return s.listOnce(ctx, folderID, expectedRows) })
+}
+
+func (s *Store) listOnce(ctx context.Context, folderID string, expectedRows int) (*mapi.Listing, error) {
 	c, folders := s.client, s.knownFolders()
 	listing, builder, nameless := &mapi.Listing{}, c.builder(nil), 0
 	call := s.call(wsdl.GetObject, folderID, c.listingPatience(expectedRows), maxLongAnswer)
@@ -68,11 +73,17 @@ func (s *Store) list(ctx context.Context, folderID string, expectedRows int) (*m
 		}
 		if id == "" {
 			nameless++
-		} else if row := builder.Row(id, entries); !strings.HasPrefix(row.Class, "IPF.") {
+			return nil
+		}
+		row, err := c.rowOf(builder, id, entries)
+		if !strings.HasPrefix(row.Class, "IPF.") {
 			listing.Rows = append(listing.Rows, row)
 		}
-		return nil
+		return err
 	})
+	if err == nil {
+		err = c.decodeLeniently(folderID, own.entries)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -85,6 +96,18 @@ func (s *Store) list(ctx context.Context, folderID string, expectedRows int) (*m
 	}
 	c.count(listing)
 	return listing, nil
+}
+
+// rowOf decodes a row's values only where that can matter, since a listing may have a million.
+func (c *Client) rowOf(builder *mapi.Builder, id string, entries []mapi.Entry) (mapi.Row, error) {
+	if c.dialect.Value(dialect.Text) == dialect.Plain && c.dialect.Value(dialect.UnicodeText) == dialect.Plain {
+		row := builder.Row(id, entries)
+		if !row.Delivered.IsZero() && (row.Class == "" || strings.HasPrefix(row.Class, "IPM.")) {
+			return row, nil
+		}
+	}
+	err := c.decodeLeniently(id, entries)
+	return builder.Row(id, entries), err
 }
 
 // count is A2's guard. MAPI counts hidden, associated items apart from the others.

@@ -108,14 +108,15 @@ func (m *masker) copyElement(inContent bool) bool {
 }
 
 var (
-	plainName = regexp.MustCompile(`^[A-Za-z_][\w.:-]{0,63}$`)
-	wireName  = regexp.MustCompile(`^(key|value|status|entry|ZSI:(detail|FaultDetail|string|trace))$`)
-	wireWord  = regexp.MustCompile(`^(SEID::\w+Folder|SEID::MsgStore|SEID::NetFolderInbox|IPM::SubtreeFolder|PUB::|OK|OPKey)$`)
-	wireKey   = regexp.MustCompile(`^(PR_[A-Z0-9_]+|UID|PARENTUID|FolderDepth|DISPLAY_NAME|ACL|USERS|Exchange4Linux_SWAP_[A-Z_]+)$`)
-	shortCode = regexp.MustCompile(`^(-?\d{1,10}|0x[[:xdigit:]]{1,8}|(?i:large|true|false|none))$`)
-	faultCode = regexp.MustCompile(`^([\w-]+:)?(Client|Server|Sender|Receiver|VersionMismatch|MustUnderstand)$`)
-	wireAttr  = regexp.MustCompile(`^(xmlns(:[\w.-]+)?|([\w.-]+:)?(type|arrayType|nil|null|root|encodingStyle|id|href|ref))$`)
-	attrValue = regexp.MustCompile(`^[\w#:/.\[\],-]*$`)
+	passwordName = words(`pass|pwd|secret`)
+	plainName    = regexp.MustCompile(`^[A-Za-z_][\w.:-]{0,63}$`)
+	wireName     = regexp.MustCompile(`^(key|value|status|entry|ZSI:(detail|FaultDetail|string|trace))$`)
+	wireWord     = regexp.MustCompile(`^(SEID::\w+Folder|SEID::MsgStore|SEID::NetFolderInbox|IPM::SubtreeFolder|PUB::|OK|OPKey)$`)
+	wireKey      = regexp.MustCompile(`^(PR_[A-Z0-9_]+|UID|PARENTUID|FolderDepth|DISPLAY_NAME|ACL|USERS|Exchange4Linux_SWAP_[A-Z_]+)$`)
+	shortCode    = regexp.MustCompile(`^(-?\d{1,10}|0x[[:xdigit:]]{1,8}|(?i:large|more|true|false|none|success))$`)
+	faultCode    = regexp.MustCompile(`^([\w-]+:)?(Client|Server|Sender|Receiver|VersionMismatch|MustUnderstand)$`)
+	wireAttr     = regexp.MustCompile(`^(xmlns(:[\w.-]+)?|([\w.-]+:)?(type|arrayType|nil|null|root|encodingStyle|id|href|ref))$`)
+	attrValue    = regexp.MustCompile(`^[\w#:/.\[\],-]*$`)
 )
 
 func (m *masker) copyStartTag(name string) (xsiType string) {
@@ -139,6 +140,8 @@ func (m *masker) copyStartTag(name string) (xsiType string) {
 // kept gives the text of an element, where that is no content.
 func (m *masker) kept(element, text string, inContent bool) (string, bool) {
 	switch {
+	case passwordName.MatchString(element): // not even its length is told
+		return "xxxxxxxx", true
 	case text == "", wireWord.MatchString(text):
 		return text, true
 	case element == "key" && !shortCode.MatchString(text):

@@ -35,6 +35,7 @@ type Store struct {
 
 	mu      sync.Mutex
 	folders map[string]bool // learnt by Folders; true for the top folder
+	sizes   sizeLedger
 }
 
 // Store gives a user's store, or the PublicStore. It makes no call.

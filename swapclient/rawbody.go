@@ -5,11 +5,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/swapclient/dialect"
 )
 
 const (
@@ -27,10 +26,8 @@ type rawBody struct {
 	openEnded bool
 }
 
-// habits is how the server has sent large values so far.
-type habits struct {
-	envelopes atomic.Bool
-	labels    sync.Map // the media types of raw values
+func (c *Client) sendsEnvelopes() bool {
+	return c.dialect.Settled(dialect.LargeAnswer) == dialect.Envelope
 }
 
 var (
@@ -49,15 +46,15 @@ func isTextType(mediaType string) bool {
 }
 
 // isEnvelope tells SWAP's answer from a value, which can itself be a SOAP message.
-func (h *habits) isEnvelope(mediaType string, head []byte) bool {
+func (c *Client) isEnvelope(mediaType string, head []byte) bool {
 	if bytes.HasPrefix(head, []byte("\xFF\xFE")) || bytes.HasPrefix(head, []byte("\xFE\xFF")) {
 		head = bytes.ReplaceAll(head[2:], []byte{0}, nil)
 	}
 	if !bytes.Contains(head, []byte("Envelope")) {
 		return false
 	}
-	_, sendsRaw := h.labels.Load(mediaType)
-	return isTextType(mediaType) && (!sendsRaw || h.envelopes.Load()) && envelopeStart.Match(head) || ourEnvelope.Match(head)
+	_, sendsRaw := c.rawLabels.Load(mediaType)
+	return isTextType(mediaType) && (!sendsRaw || c.sendsEnvelopes()) && envelopeStart.Match(head) || ourEnvelope.Match(head)
 }
 
 type verdict int
@@ -68,12 +65,12 @@ const (
 	doubtful
 )
 
-// judge weighs a raw body. A value can be a web page, and servers label freely, so no one sign is enough.
-func (h *habits) judge(wanted announcement, body *rawBody) verdict {
+// judgeRaw weighs a raw body. A value can be a web page, and servers label freely, so no one sign is enough.
+func (c *Client) judgeRaw(wanted announcement, body *rawBody) verdict {
 	isMarkup := markupStart.MatchString(body.head)
-	_, sendsRaw := h.labels.Load(body.mediaType)
+	_, sendsRaw := c.rawLabels.Load(body.mediaType)
 	switch {
-	case slices.Contains(wanted.sizes, body.size) && (body.size > 0 || !h.envelopes.Load()):
+	case slices.Contains(wanted.sizes, body.size) && (body.size > 0 || !c.sendsEnvelopes()):
 		return theValue
 	case pythonError.MatchString(body.head):
 		return errorPage
@@ -92,7 +89,7 @@ func (h *habits) judge(wanted announcement, body *rawBody) verdict {
 		return errorPage
 	case !isMarkup && body.mediaType != "text/html":
 		return theValue
-	case h.envelopes.Load(), htmlTag.MatchString(body.head) && !wanted.mayBeHTML():
+	case c.sendsEnvelopes(), htmlTag.MatchString(body.head) && !wanted.mayBeHTML():
 		return errorPage
 	}
 	return doubtful

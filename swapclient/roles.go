@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"e4l2zimbra/mapi"
+	"e4l2zimbra/swapclient/dialect"
 	"e4l2zimbra/swapclient/internal/wsdl"
 )
 
@@ -20,20 +21,27 @@ type roleFinder struct {
 	tally   *tally
 }
 
-func (s *Store) assignRoles(ctx context.Context, folders []mapi.Folder, list Lister) error {
+func (s *Store) newRoleFinder(folders []mapi.Folder) *roleFinder {
 	f := &roleFinder{folders: folders, byID: map[string]int{}, taken: map[mapi.Role]string{}, tally: &s.client.tally}
 	for i, folder := range folders {
 		f.byID[folder.ID] = i
 	}
-	inbox := specialFolders[0]
-	f.assign(inbox, inboxID)
+	f.assign(specialFolders[0], inboxID)
+	return f
+}
+
+func (s *Store) assignRoles(ctx context.Context, folders []mapi.Folder, list Lister) error {
+	f, inbox := s.newRoleFinder(folders), specialFolders[0]
 	for _, id := range []string{storeID, rootID} {
 		entries, err := s.ownEntries(ctx, id)
 		if err != nil {
 			return err
 		}
-		if receiver, ok := valueOf(entries, "PR_RECEIVE_FOLDERS").Member("IPM"); ok {
+		if receiver, ok := unprinted(valueOf(entries, "PR_RECEIVE_FOLDERS")).Member("IPM"); ok {
 			f.assign(inbox, receiver.Word())
+		}
+		if err := s.client.decodeLeniently(id, entries); err != nil {
+			return err
 		}
 		props, err := s.client.builder(nil).Folder(entries)
 		if err != nil {
@@ -47,7 +55,7 @@ func (s *Store) assignRoles(ctx context.Context, folders []mapi.Folder, list Lis
 		listing, err := list(ctx, id)
 		if err == nil {
 			f.fromEntryIDs(listing.Props)
-		} else if ctx.Err() != nil || errors.Is(err, ErrLogin) {
+		} else if ctx.Err() != nil || errors.Is(err, ErrLogin) || errors.Is(err, dialect.ErrUnreadable) {
 			return err
 		}
 	}
@@ -62,7 +70,10 @@ func (s *Store) ownEntries(ctx context.Context, id string) ([]mapi.Entry, error)
 	call := s.call(wsdl.GetObject, id, s.client.options.StallTimeout, maxObjectAnswer)
 	var own entryList
 	shown, err := s.ifShown(ctx, func() (err error) {
-		own, _, err = s.getObject(ctx, call, maxRows, func(string, []mapi.Entry) error { return nil })
+		own, err = askingAgain(func() (entryList, error) {
+			own, _, err := s.getObject(ctx, call, maxRows, func(string, []mapi.Entry) error { return nil })
+			return own, err
+		})
 		return err
 	})
 	if !shown && err == nil || breaks(err, UnreadableAnswer) || breaks(err, OverLimit) {
@@ -100,10 +111,11 @@ func (f *roleFinder) folderIn(entryID []byte, special specialFolder) string {
 	if len(entryID) > longestEntryID {
 		return ""
 	}
-	// Dropping the NULs reads UTF-16 at any offset. An id that came as text may have been taken for base64.
+	// Dropping the NULs reads UTF-16 at any offset. An id in a string may be base64, or have been taken for it.
 	text := string(entryID)
 	unhexed, _ := hex.DecodeString(text)
-	forms := []string{strings.ReplaceAll(text, "\x00", ""), string(unhexed), hex.EncodeToString(entryID),
+	decoded, _ := fromBase64(text)
+	forms := []string{strings.ReplaceAll(text, "\x00", ""), string(unhexed), decoded, hex.EncodeToString(entryID),
 		strings.ToUpper(hex.EncodeToString(entryID)), base64.StdEncoding.EncodeToString(entryID)}
 	for _, form := range forms {
 		if _, listed := f.byID[form]; listed {

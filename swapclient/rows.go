@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/swapclient/internal/soap"
 )
 
@@ -44,6 +45,16 @@ var errInlineSize = OverLimit.With("more than %d MiB of inline values", maxInlin
 func valueOf(entries []mapi.Entry, key string) mapi.Raw {
 	for i := range entries {
 		if len(entries[i].Key) == len(key) && strings.EqualFold(entries[i].Key, key) {
+			return entries[i].Value
+		}
+	}
+	return mapi.Raw{}
+}
+
+// propertyOf gives a property's value, whatever the spelling of its key.
+func propertyOf(entries []mapi.Entry, id pid.ID) mapi.Raw {
+	for i := range entries {
+		if pid.ParseKey(entries[i].Key).ID == id {
 			return entries[i].Value
 		}
 	}

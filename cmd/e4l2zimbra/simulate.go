@@ -39,7 +39,8 @@ func newSimulateSwapCommand(a *app) *cobra.Command {
 	var listen, bags, formName string
 	options := swapsim.Options{Username: sampleManager, Password: samplePassword}
 	var formNames []string
-	for _, form := range swapsim.Forms() {
+	forms := append(swapsim.Forms(), swapsim.Dialects()...)
+	for _, form := range forms {
 		formNames = append(formNames, form.Name)
 	}
 	command := &cobra.Command{
@@ -52,7 +53,7 @@ func newSimulateSwapCommand(a *app) *cobra.Command {
 			if form < 0 {
 				return usageError("--form is one of " + strings.Join(formNames, ", "))
 			}
-			if options.Form = swapsim.Forms()[form]; bags == "" {
+			if options.Form = forms[form]; bags == "" {
 				options.Stores, _ = company.Demo(sampleSeed)
 			} else if options.Stores, err = swapsim.FromBags(bags); err != nil {
 				return err

@@ -18,6 +18,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/fetch"
 	"e4l2zimbra/internal/migrate"
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
@@ -136,7 +137,7 @@ func TestSoundServersAreReadyAndUnchanged(t *testing.T) {
 				t.Errorf("problems: %+v", result.Problems)
 			}
 			files, _ := fs.Glob(os.DirFS(rig.State()), "*")
-			if !slices.Equal(files, []string{"runs", "upload-limits.json"}) || rig.Source.Stats().Writes > 0 {
+			if !slices.Equal(files, []string{fetch.DialectFile, "runs", "upload-limits.json"}) || rig.Source.Stats().Writes > 0 {
 				t.Errorf("left %v in the state folder, or wrote to the source", files)
 			}
 		})

@@ -12,7 +12,7 @@ import (
 )
 
 // readItem reads an item as a migration would, and blames a failure on the operation that caused it.
-func (m *sample) readItem(ctx context.Context, id string) {
+func (m *sample) readItem(ctx context.Context, id string, isLastTry bool) {
 	m.items++
 	values := &spool{room: spoolSize}
 	what := "an item of " + m.row.Source
@@ -30,12 +30,17 @@ func (m *sample) readItem(ctx context.Context, id string) {
 		}
 		return
 	}
+	if triage.Sort(err).Rule == swapclient.DialectUnsettled && !isLastTry {
+		m.unsettled = append(m.unsettled, id)
+		return
+	}
 	blamed := objectProbe
 	switch rule := triage.Sort(m.tap.notice(err)).Rule; {
 	case rule == swapclient.OverLimit: // says nothing of the server
 		m.log.try("", m.row.Source, id, damagedItem.With("%s", triage.Sort(err).Detail))
 		return
-	case values.failed, rule == swapclient.MissingLargeValue, rule == swapclient.MissingAttachmentData:
+	case errors.Is(err, values.err), rule == swapclient.DialectUnsettled && values.err != nil,
+		rule == swapclient.CutValue, rule == swapclient.MissingLargeValue, rule == swapclient.MissingAttachmentData:
 		blamed = largeProbe
 	case rule == swapclient.MissingAttachment, rule == swapclient.UnreadableChild:
 		blamed = childrenProbe
@@ -58,16 +63,17 @@ var errEnough = errors.New("enough of the value has come")
 
 // spool keeps large values in memory, and tells how fetching them went.
 type spool struct {
-	room         int
-	used, failed bool
-	value        bytes.Buffer
+	room  int
+	used  bool
+	err   error // of the latest value, which may only have been asked for in case it is large
+	value bytes.Buffer
 }
 
 // Keep implements mapi.Spool.
 func (s *spool) Keep(write func(io.Writer) error) (mapi.Blob, error) {
 	s.value = bytes.Buffer{}
 	err := write(s)
-	s.used, s.failed = true, err != nil
+	s.used, s.err = s.used || s.value.Len() > 0 || errors.Is(err, errEnough), err
 	return mapi.BlobOf(s.value.Bytes()), err
 }
 

@@ -8,6 +8,7 @@ import (
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/triage"
 	"e4l2zimbra/swapclient"
+	"e4l2zimbra/swapclient/dialect"
 )
 
 // Result is what a check has found.
@@ -21,6 +22,7 @@ type Result struct {
 	// Problems come in the order of the probes. Those of severity Failed need mending.
 	Problems    []Problem               `json:"problems"`
 	Assumptions []swapclient.Assumption `json:"assumptions"`
+	Dialect     []dialect.Part          `json:"dialect,omitempty"`
 	// Operations tells how each operation was placed in the WSDL.
 	Operations []string `json:"operations,omitempty"`
 	// Commands is the file for `zmprov -f`, if there is one.

@@ -11,6 +11,7 @@ import (
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/fetch"
 	"e4l2zimbra/internal/imaphint"
 	"e4l2zimbra/internal/triage"
 	"e4l2zimbra/mapi"
@@ -39,6 +40,8 @@ type sample struct {
 	listings map[string]*mapi.Listing // nil for one that did not come
 	log      logbook
 	treeErr  error
+	// unsettled are the items to read again once the dialect is known.
+	unsettled []string
 
 	items, failures  int
 	mail, otherItems int
@@ -96,7 +99,7 @@ func (m *sample) widenForTap(ctx context.Context, tree []mapi.Folder) []mapi.Fol
 	if i := slices.IndexFunc(tree, func(f mapi.Folder) bool { return f.ID == id }); i >= 0 {
 		m.list(ctx, tree[i])
 	} else if id != "" {
-		m.readItem(ctx, id)
+		m.readItem(ctx, id, false)
 	}
 	if tree == nil && !errors.Is(m.treeErr, swapclient.ErrLogin) {
 		return []mapi.Folder{{ID: "SEID::InboxFolder", Name: "Inbox", Role: mapi.RoleInbox}}
@@ -158,7 +161,7 @@ func (m *sample) isWanted(folder mapi.Folder) bool {
 }
 
 func (m *sample) wantsItems() bool {
-	return m.items < mostItems && m.failures < mostFailures && (!m.log.tried(childrenProbe) || !m.log.tried(largeProbe))
+	return m.items < mostItems && m.failures < mostFailures && (!m.log.tried(childrenProbe) || !m.log.tried(largeProbe) || !m.client.HasLearnt())
 }
 
 func (m *sample) mayList(folder mapi.Folder) bool {
@@ -224,24 +227,9 @@ func (m *sample) readRows(ctx context.Context, folder mapi.Folder, rows []mapi.R
 	for _, row := range rows {
 		m.count(holdsMail(folder) && (row.Class == "" || mapping.KindOf(row.Class) == finding.Mail), 1)
 	}
-	for _, id := range promising(rows) {
+	for _, id := range fetch.Promising(rows) {
 		if m.wantsItems() {
-			m.readItem(ctx, id)
+			m.readItem(ctx, id, false)
 		}
 	}
-}
-
-// promising picks the items that most likely have children or a large value.
-func promising(rows []mapi.Row) (ids []string) {
-	const largeValue = 4 << 10
-	for _, suits := range []func(mapi.Row) bool{
-		func(row mapi.Row) bool { return row.Flags&mapi.FlagHasAttach != 0 },
-		func(row mapi.Row) bool { return row.Size >= largeValue },
-		func(mapi.Row) bool { return true },
-	} {
-		if i := slices.IndexFunc(rows, func(row mapi.Row) bool { return suits(row) && !slices.Contains(ids, row.ID) }); i >= 0 {
-			ids = append(ids, rows[i].ID)
-		}
-	}
-	return ids
 }

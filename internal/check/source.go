@@ -58,7 +58,7 @@ func (s *sourceCheck) run(ctx context.Context) (err error) {
 		}
 	}
 	s.probeMailboxes(ctx, usersErr)
-	s.result.Assumptions = s.client.Assumptions()
+	s.result.Assumptions, s.result.Dialect = s.client.Assumptions(), s.client.Dialect().Parts()
 	for _, assumption := range s.result.Assumptions {
 		if assumption.Verdict == swapclient.Contradicted {
 			s.log.note("", contradicted.With("%s: %s", assumption.ID, assumption.Evidence))
@@ -87,7 +87,7 @@ func (s *sourceCheck) dial(ctx context.Context) bool {
 	options, err := fetch.ClientOptions(s.Config)
 	if err == nil {
 		if s.tap != nil {
-			options.HTTP.Transport = s.tap.Wrap(options.HTTP.Transport)
+			options.Wrap = s.tap.Wrap
 		}
 		s.client, err = await(ctx, s.checker, "the WSDL", func(ctx context.Context) (*swapclient.Client, error) {
 			return swapclient.Dial(ctx, options, s.login)
@@ -111,6 +111,7 @@ func (s *sourceCheck) readUsers(ctx context.Context) error {
 // probeMailboxes takes the first one alone, which shows whether the endpoint works.
 func (s *sourceCheck) probeMailboxes(ctx context.Context, usersErr error) {
 	var samples []*sample
+	endSample := s.client.Dialect().Sample()
 	if len(s.mailboxes) > 0 {
 		samples = append(samples, s.takeSample(ctx, s.mailboxes[0]))
 	}
@@ -121,6 +122,7 @@ func (s *sourceCheck) probeMailboxes(ctx context.Context, usersErr error) {
 	if len(samples) > 0 {
 		samples = append(samples, s.sampleOthers(ctx)...)
 	}
+	s.settleDialect(ctx, samples, endSample)
 	s.logLogins(usersErr, samples)
 	if !errors.Is(usersErr, swapclient.ErrLogin) {
 		s.logUsers(usersErr)

@@ -24,6 +24,7 @@ func (r *Result) WriteText(w io.Writer) {
 	r.writeServer(w, "Exchange4Linux", r.Source, sourceServer)
 	r.writeServer(w, "Zimbra", r.Target, targetServer)
 	r.writeAssumptions(w)
+	r.writeDialect(w)
 	toMend := slices.DeleteFunc(slices.Clone(r.Problems), func(p Problem) bool { return !p.needsMending() })
 	writeProblems(w, "Worth knowing", slices.DeleteFunc(slices.Clone(r.Problems), Problem.needsMending))
 	writeProblems(w, "To mend, root cause first", toMend)
@@ -147,7 +148,7 @@ func describe(cases []Case) (lines []string) {
 		if line != "" && detail != "" {
 			line += ": "
 		}
-		if line += human.Clip(detail, 400); line != "" {
+		if line += human.Clip(detail, 600); line != "" {
 			lines = append(lines, line)
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 	_ "time/tzdata" // Windows and small containers have no zone files
+
+	"e4l2zimbra/swapclient/dialect"
 )
 
 // Config is everything that the administrator has said.
@@ -37,6 +39,10 @@ type Source struct {
 	MaxConnections int
 	CAFile         string
 	AllowPlainHTTP bool
+	// Fingerprint is the SHA-256 of the one certificate to trust, or nil.
+	Fingerprint []byte
+	// Dialect has the settings that are given, and so not learnt.
+	Dialect map[dialect.Setting]string
 }
 
 // Target is the Zimbra server.

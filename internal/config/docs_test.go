@@ -3,10 +3,14 @@ package config
 import (
 	"os"
 	"regexp"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"e4l2zimbra/swapclient/dialect"
 )
 
 func read(t *testing.T, path string) string {
@@ -35,7 +39,7 @@ func TestExampleLoadsAndShowsEveryKey(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, k := range keys {
-		if file.lines[k.name] == 0 {
+		if file.lines[k.name] == 0 && !strings.HasPrefix(k.name, "source.dialect.") {
 			t.Errorf("the example lacks %s", k.name)
 		}
 	}
@@ -51,9 +55,11 @@ func TestDocsListEveryKeyAndColumnWithItsDefault(t *testing.T) {
 		}
 	}
 	for _, k := range new(Config).keys() {
-		names = append(names, k.name)
+		if !strings.HasPrefix(k.name, "source.dialect.") {
+			names = append(names, k.name)
+		}
 	}
-	wantEqual(t, documented, append(names, columns...))
+	wantEqual(t, documented, slices.Concat(names, []string{"source.dialect"}, columns))
 
 	dir := t.TempDir()
 	stated, err := loadKeys(write(t, dir, "stated.yaml", defaults))
@@ -62,5 +68,18 @@ func TestDocsListEveryKeyAndColumnWithItsDefault(t *testing.T) {
 	wantEqual(t, err, nil)
 	if diff := cmp.Diff(stated, actual, cmpopts.IgnoreUnexported(Filter{})); diff != "" {
 		t.Errorf("(-documented +actual)\n%s", diff)
+	}
+}
+
+func TestDocsListEveryDialectSettingWithItsDefault(t *testing.T) {
+	page := read(t, "../../docs/swap.md")
+	for _, setting := range dialect.Settings() {
+		row := "\n| `" + setting.String() + "` | "
+		if setting.Default() != "" {
+			row += "`" + setting.Default() + "`"
+		}
+		if !strings.Contains(page, row) {
+			t.Errorf("no row begins with %q", row)
+		}
 	}
 }

@@ -18,7 +18,7 @@ type key struct {
 // order, so the zone is known before the dates.
 func (c *Config) keys() []key {
 	s, t, f, l := &c.Source, &c.Target, &c.Filter, &c.Limits
-	return []key{
+	return append([]key{
 		{name: "source.wsdl", scalar: into(&s.WSDL, parseURLOrPath)},
 		{name: "source.url", scalar: into(&s.URL, parseURL)},
 		{name: "source.username", scalar: into(&s.Username, verbatim)},
@@ -27,6 +27,7 @@ func (c *Config) keys() []key {
 		{name: "source.codepage", scalar: into(&s.CodePage, parseCodePage)},
 		{name: "source.max_connections", scalar: into(&s.MaxConnections, between(1, maxConnections))},
 		{name: "source.ca_file", scalar: into(&s.CAFile, verbatim)},
+		{name: "source.fingerprint", scalar: into(&s.Fingerprint, parseFingerprint)},
 		{name: "source.allow_plain_http", scalar: into(&s.AllowPlainHTTP, parseBool)},
 
 		{name: "target.url", scalar: into(&t.URL, parseURL)},
@@ -56,7 +57,7 @@ func (c *Config) keys() []key {
 		{name: "overrides.folders", pairs: &c.Overrides.Folders},
 		{name: "overrides.addresses", pairs: &c.Overrides.Addresses, check: checkAddressRule},
 		{name: "overrides.contact_fields", pairs: &c.Overrides.ContactFields},
-	}
+	}, s.dialectKeys()...)
 }
 
 // variable names a key's environment variable.

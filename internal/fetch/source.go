@@ -4,6 +4,7 @@ package fetch
 
 import (
 	"context"
+	"log/slog"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -19,6 +20,7 @@ import (
 // Source is the Exchange4Linux server, as one run reads it.
 type Source struct {
 	client *swapclient.Client
+	kept   *KeptDialect
 	config *config.Config
 	// login serves the calls that concern no store.
 	login    swapclient.Login
@@ -40,7 +42,7 @@ func ClientOptions(cfg *config.Config) (swapclient.Options, error) {
 	httpClient, err := cfg.Source.HTTPClient()
 	return swapclient.Options{
 		WSDL: cfg.Source.WSDL, URL: cfg.Source.URL, HTTP: httpClient, AllowPlainHTTP: cfg.Source.AllowPlainHTTP,
-		CodePage: cfg.Source.CodePage, Zone: cfg.Source.Zone,
+		CodePage: cfg.Source.CodePage, Zone: cfg.Source.Zone, Fingerprint: cfg.Source.Fingerprint, Dialect: cfg.Source.Dialect,
 	}, err
 }
 
@@ -73,7 +75,19 @@ func Connect(ctx context.Context, cfg *config.Config, patience triage.Patience) 
 	source.client, err = triage.Persist(ctx, patience.Brief(), func() (*swapclient.Client, error) {
 		return swapclient.Dial(ctx, options, source.login)
 	})
-	return source, err
+	if err != nil {
+		return nil, err
+	}
+	source.kept = RecallDialect(cfg.State, source.client)
+	source.client.Dialect().Changed = source.saveDialect
+	return source, nil
+}
+
+// saveDialect may fail, since the next run can learn the same again.
+func (s *Source) saveDialect() {
+	if err := s.kept.Save(false); err != nil {
+		slog.Warn("the dialect was not saved", "cause", err)
+	}
 }
 
 // work outlives its tasks, since growing a new goroutine's stack for each item is costly.
@@ -132,7 +146,7 @@ func persist[T any](ctx context.Context, s *Source, read func() (T, error)) (T, 
 	pauses := s.patience.Pauses()
 	for try := 1; ; try++ {
 		result, err := read()
-		if err == nil || triage.Sort(err).Class != triage.Retry || try == triage.Tries {
+		if err == nil || !mayPass(err) || try == triage.Tries {
 			return result, err
 		}
 		if err := triage.Sleep(ctx, pauses.NextBackOff()); err != nil {
@@ -142,6 +156,12 @@ func persist[T any](ctx context.Context, s *Source, read func() (T, error)) (T, 
 			return result, err
 		}
 	}
+}
+
+// mayPass reports whether an error is worth another try. Meanwhile another item may settle the dialect.
+func mayPass(err error) bool {
+	verdict := triage.Sort(err)
+	return verdict.Class == triage.Retry || verdict.Rule == swapclient.DialectUnsettled
 }
 
 // awaitPulse returns once the source answers. One caller asks for all of them.

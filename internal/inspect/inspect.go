@@ -20,6 +20,7 @@ import (
 	"e4l2zimbra/internal/triage"
 	"e4l2zimbra/mapping/model"
 	"e4l2zimbra/swapclient"
+	"e4l2zimbra/swapclient/dialect"
 )
 
 // Store is a store that is open for looking into.
@@ -46,6 +47,10 @@ func Open(ctx context.Context, cfg *config.Config, name string, say func(line st
 	}
 	row, err := rowOf(cfg, name)
 	if err != nil {
+		return nil, err
+	}
+	// A dialect that cannot be read is what inspect is for, and shows again in an item's findings.
+	if err := source.Learn(ctx, []config.Mailbox{row}); err != nil && !errors.Is(err, dialect.ErrUnreadable) {
 		return nil, err
 	}
 	return &Store{cfg, row, source.Store(row), say}, nil

@@ -103,7 +103,9 @@ func TestAnItemInEveryForm(t *testing.T) {
 
 func TestAFolderIsListedOnce(t *testing.T) {
 	rig := annasRig(t, swapsim.Form{})
-	inbox := object(t, open(t, rig, "anna"), swapsim.Inbox)
+	store := open(t, rig, "anna")
+	rig.Source.ResetStats()
+	inbox := object(t, store, swapsim.Inbox)
 	wantLines(t, inbox.WriteText, `^folder SEID::InboxFolder$`, `PR_CONTENT_COUNT .* 2$`, `^  mail +IPM.Note +20.*Hello`)
 	if listings := rig.Source.Stats().Objects[swapsim.FolderObject]; listings != 1 {
 		t.Errorf("%d listings", listings)

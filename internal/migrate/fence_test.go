@@ -143,9 +143,10 @@ func TestFaultsInABatchCostTheOthersNothing(t *testing.T) {
 		s.store.Add(swapsim.Inbox, s.make.Contact())
 		s.addMail(swapsim.Inbox, "mail")
 	}
+	s.LearnDialect()
 	var fetched atomic.Int64
 	s.spoil(func(call swapsim.Call) bool {
-		if call.Type == swapsim.MessageObject {
+		if call.Type == swapsim.MessageObject && call.Operation == swapsim.GetObject {
 			fetched.Add(1)
 		}
 		return false

@@ -72,8 +72,20 @@ type Pipeline struct {
 	timing timing
 }
 
-// Connect reaches the source and settles which mailboxes take part.
+// Connect reaches the source, settles which mailboxes take part, and learns the source's dialect.
 func Connect(ctx context.Context, setup Setup) (*Pipeline, error) {
+	p, err := ConnectUnread(ctx, setup)
+	if err == nil {
+		err = p.Source.Learn(ctx, p.Mailboxes)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// ConnectUnread is Connect for a command that reads no item, and that a dialect must not stop.
+func ConnectUnread(ctx context.Context, setup Setup) (*Pipeline, error) {
 	cfg, p := setup.Config, &Pipeline{Setup: setup}
 	if p.Patience.Outage == 0 {
 		p.Patience = triage.DefaultPatience()

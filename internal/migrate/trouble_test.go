@@ -61,6 +61,7 @@ func TestBadItemFailsAloneAndTheNextRunRetriesIt(t *testing.T) {
 func TestItemDeletedAfterTheListingIsSkipped(t *testing.T) {
 	s := newScene(t)
 	id := s.addMail(swapsim.Inbox, "gone")
+	s.LearnDialect()
 	remove := sync.OnceFunc(func() { s.store.Delete(id) })
 	s.spoil(func(call swapsim.Call) bool {
 		if call.Object == id {
@@ -168,6 +169,7 @@ func TestEveryWaitEndsOnInterrupt(t *testing.T) {
 			s := newScene(t)
 			s.neverGiveUp()
 			s.store.Add(swapsim.Inbox, s.make.MailWithAttachment(50<<10))
+			s.LearnDialect()
 			ctx, interrupt := context.WithCancel(t.Context())
 			arrange(s, func() { time.AfterFunc(20*time.Millisecond, interrupt) })
 			result, err := s.Try(ctx, migrate.Options{})

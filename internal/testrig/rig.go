@@ -116,6 +116,14 @@ func (r *Rig) Setup() migrate.Setup {
 	return migrate.Setup{Config: cfg, Only: r.Only, Version: "test", Patience: patience}
 }
 
+// LearnDialect takes the sample of a first run now, so that a test's faults and counts meet only the run itself.
+func (r *Rig) LearnDialect() {
+	r.t.Helper()
+	if _, err := migrate.Connect(r.t.Context(), r.Setup()); err != nil {
+		r.t.Fatal(err)
+	}
+}
+
 // Try runs a migration that may be stopped.
 func (r *Rig) Try(ctx context.Context, options migrate.Options) (*report.Report, error) {
 	result, err := migrate.Deliver(ctx, r.Setup(), options)

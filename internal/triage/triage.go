@@ -15,6 +15,7 @@ import (
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/finding"
 	"e4l2zimbra/swapclient"
+	"e4l2zimbra/swapclient/dialect"
 	"e4l2zimbra/zimbraclient"
 )
 
@@ -51,6 +52,7 @@ var byCause = []struct {
 	{syscall.ENOSPC, sorted{RunStops, diskFull}},
 	{syscall.EDQUOT, sorted{RunStops, diskFull}},
 	{checkpoint.ErrAccess, sorted{RunStops, localFile}},
+	{dialect.ErrUnreadable, sorted{RunStops, sourceDialect}},
 	{swapclient.ErrLogin, sorted{MailboxStops, sourceLogin}},
 	{swapclient.ErrRefused, sorted{ItemFails, sourceRefused}},
 	{swapclient.ErrNotFound, sorted{ItemFails, sourceNotFound}},

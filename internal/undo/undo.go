@@ -114,7 +114,7 @@ func chooseMailboxes(ctx context.Context, setup migrate.Setup) ([]config.Mailbox
 	if setup.Config.List != "" {
 		return setup.Config.Select(setup.Only)
 	}
-	pipeline, err := migrate.Connect(ctx, setup)
+	pipeline, err := migrate.ConnectUnread(ctx, setup)
 	if err != nil {
 		return nil, err
 	}

@@ -7,11 +7,17 @@ import (
 
 // fail answers with an exception of the server's own code, in the form's style.
 func (r *response) fail(operation, exception, message string) {
-	if r.form.Faults != FaultAsResult {
+	switch {
+	case r.form.ErrorInMessage:
+		r.result.message = message
+	case r.form.Faults != FaultAsResult:
 		r.exception(operation, "server:"+exception+"\n"+message, r.form.Faults == FaultInHeader)
 		return
+	case r.form.Success == "1":
+		r.result = result{message, "0"}
+	default:
+		r.result = result{message, "1"}
 	}
-	r.result = result{message, "1"}
 	r.begin(operation)
 	r.end(operation)
 }

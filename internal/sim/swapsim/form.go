@@ -42,6 +42,8 @@ type Form struct {
 	BareRows       bool // rows have no modification time, class or size
 	HideAssociated bool // folder-associated items are counted, but not listed
 	MoveChangesID  bool
+
+	Dialect
 }
 
 // WSDLStyle is how the WSDL describes a request.

@@ -25,6 +25,7 @@ const (
 	tagContentCount = 0x36020003
 	tagFolderClass  = 0x3613001F
 	tagAssocCount   = 0x36170003
+	tagAttachObject = 0x3701000D
 	tagInternetPage = 0x3FDE0003
 	tagLocale       = 0x3FF10003
 	tagCodePage     = 0x3FFD0003

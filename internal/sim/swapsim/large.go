@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 	"unicode/utf16"
 
@@ -16,23 +17,44 @@ const (
 	elementBytes = 16 << 10 // not a multiple of three, so each element is padded
 )
 
-// largeValue gives the stored bytes of the property that has this key (A4).
-func (r *response) largeValue(b *bag.Bag, key string) (content io.Reader, size int64, found bool) {
-	for i := range b.Props {
-		p := &b.Props[i]
-		if !isLarge(p.Value) || r.keyName(p.Key, true) != key {
-			continue
-		}
-		stored, _ := p.Value.([]byte)
-		switch v := p.Value.(type) {
-		case bag.Stream:
-			return v.Reader(), v.Size, true
-		case string:
+// largeValue is a large value, or a part of one, as it is to be sent.
+type largeValue struct {
+	content io.Reader
+	size    int64
+	style   StringStyle
+	status  string
+}
+
+// plainString is the style of text that comes as itself.
+const plainString = StringTilde + 1
+
+// largeValue finds the property that has this key (A4).
+func (r *response) largeValue(it *item, index int, key string) (value largeValue, found bool) {
+	props := it.objects[index].Props
+	i := slices.IndexFunc(props, func(p bag.Prop) bool { return isLarge(p.Value) && r.keyName(p.Key, true) == key })
+	if i < 0 {
+		return value, false
+	}
+	p := props[i]
+	if value.style = r.form.StringBinary; p.Type == bag.Unicode || p.Type == bag.String8 {
+		value.style = map[LargeTextStyle]StringStyle{LargeTextPlain: plainString, LargeTextBase64: StringBase64}[r.form.LargeText]
+	}
+	stored, _ := p.Value.([]byte)
+	switch v := p.Value.(type) {
+	case bag.Stream:
+		value.content, value.size = v.Reader(), v.Size
+		return value, true
+	case string:
+		if stored = []byte(v); value.style != plainString {
 			stored = utf16LE(v)
 		}
-		return bytes.NewReader(stored), int64(len(stored)), true
+	default:
+		if value.style == plainString {
+			stored, _ = it.codePage(index).NewDecoder().Bytes(stored) // replaces what it cannot decode
+		}
 	}
-	return nil, 0, false
+	value.content, value.size = bytes.NewReader(stored), int64(len(stored))
+	return value, true
 }
 
 func utf16LE(text string) []byte {
@@ -47,28 +69,44 @@ func utf16LE(text string) []byte {
 	return out
 }
 
-func (r *response) largeProperty(content io.Reader, size int64) {
-	if r.form.Large == LargeRaw || r.form.Large == LargeRawChunked {
-		r.rawProperty(content, size)
+func (r *response) largeProperty(key string, value largeValue) {
+	isEntry := r.form.LargeEntry || r.form.Parts >= PartsByOption
+	if r.form.Large >= LargeRaw && !isEntry && value.style == StringNever {
+		r.rawProperty(value.content, value.size)
 		return
 	}
 	r.begin(GetLargeProperty)
-	if r.form.Large == LargeSeveralElements {
-		for block := r.read(content, elementBytes); len(block) > 0; block = r.read(content, elementBytes) {
-			r.put("<", r.names.data, ">\n")
-			r.base64Lines(block)
-			r.put("</", r.names.data, ">")
-			r.flushIfFull()
+	name := r.names.data
+	switch {
+	case isEntry:
+		r.put("<property><key>")
+		r.buf = appendEscaped(r.buf, key)
+		r.put("</key>")
+		r.largeElement("value", ` xsi:type="SOAP-ENC:base64"`, value)
+		r.put("<status>", value.status, "</status></property>")
+	case r.form.Large == LargeSeveralElements:
+		for sent := int64(0); sent == 0 || sent < value.size; sent += elementBytes {
+			r.largeElement(name, "", largeValue{content: io.LimitReader(value.content, elementBytes), style: value.style})
 		}
-	} else {
-		r.put("<", r.names.data, ">\n")
-		for block := r.read(content, blockBytes); len(block) > 0; block = r.read(content, blockBytes) {
-			r.base64Lines(block)
-			r.flushIfFull()
-		}
-		r.put("</", r.names.data, ">")
+	default:
+		r.largeElement(name, "", value)
 	}
 	r.end(GetLargeProperty)
+}
+
+func (r *response) largeElement(name, binaryType string, value largeValue) {
+	style := value.style
+	if style == StringNever {
+		r.put("<", name, binaryType, ">\n")
+		style = StringBase64
+	} else {
+		r.put("<", name, ` xsi:type="xsd:string">`)
+	}
+	for block := r.read(value.content, blockBytes); len(block) > 0; block = r.read(value.content, blockBytes) {
+		r.inString(block, style)
+		r.flushIfFull()
+	}
+	r.put("</", name, ">")
 }
 
 func (r *response) rawProperty(content io.Reader, size int64) {

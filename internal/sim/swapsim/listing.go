@@ -54,7 +54,7 @@ func (r *response) storeObject(store *Store) {
 	r.addIdentity(storeID, "", StoreObject, 1)
 	r.addCopies(b, bag.Prop{})
 	if _, exists := store.folder(Inbox); exists {
-		r.add("PR_RECEIVE_FOLDERS", []member{{"IPM", Inbox}})
+		r.add("PR_RECEIVE_FOLDERS", []member{{name: "IPM", value: Inbox}})
 	}
 	r.addProps(b.Props)
 	r.object(0, nil)
@@ -152,7 +152,7 @@ func (f *Form) acl(rights map[string]uint32) any {
 	var pairs []any
 	style := f.ACL
 	for _, user := range slices.Sorted(maps.Keys(rights)) {
-		members = append(members, member{user, int64(rights[user])})
+		members = append(members, member{name: user, value: int64(rights[user])})
 		pairs = append(pairs, []any{user, int64(rights[user])})
 		if user == "" || strings.ContainsAny(user, " @/\\=<>&\"':,()") { // no element can have this name
 			style = ACLPairs

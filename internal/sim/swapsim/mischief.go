@@ -16,6 +16,10 @@ type Call struct {
 	Type      ObjectType
 	Item      string // the item that Object is, or is a part of
 	Key       string // of GetLargeProperty
+	// Offset and Length are what GetLargeProperty asks for, where the form has them.
+	Offset, Length int64
+
+	password string
 }
 
 // Trick is one way for a call to go wrong.

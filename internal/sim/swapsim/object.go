@@ -2,6 +2,7 @@ package swapsim
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -36,6 +37,12 @@ func (r *response) itemObject(it *item, index int) {
 	r.addCopies(o.Bag, o.Find(bag.Tag(tagClass)))
 	r.addProps(o.Props)
 	children := o.children
+	if o.kind == MessageObject && r.form.Children != ChildObjects {
+		for _, table := range r.tables(it, index, nil) {
+			r.add(table.name, table.value)
+		}
+		children = nil
+	}
 	if r.mischief.Do == MissingAttachment {
 		children = slices.DeleteFunc(slices.Clone(children), func(i int) bool { return it.objects[i].kind == AttachmentObject })
 	}
@@ -96,26 +103,47 @@ func unixTime(b *bag.Bag, tag uint32) bag.Prop {
 
 // addProps queues an object's properties and announces the large ones (A5).
 func (r *response) addProps(props []bag.Prop) {
-	var largeKeys []string
+	var names []string
 	for i := range props {
 		p := &props[i]
 		large := isLarge(p.Value)
 		key := r.keyName(p.Key, large)
 		switch {
 		case r.form.ClassInCopies && p.Set == "" && p.ID == tagClass>>16:
+		case r.form.Placeholder != NoPlaceholder:
+			value := p.Value
+			if large {
+				value = r.form.placeholder(value)
+			}
+			r.entries, names = append(r.entries, entry{key: key, value: value, typ: p.Type}), append(names, key)
 		case !large:
 			r.entries = append(r.entries, entry{key: key, value: p.Value, typ: p.Type})
 		case r.form.Announce == AnnounceStatus:
 			r.entries = append(r.entries, entry{key: key, value: "", status: "1"})
 		default:
-			largeKeys = append(largeKeys, key)
+			names = append(names, key)
 		}
 	}
-	if r.form.Announce == AnnounceNameList {
-		r.add("PROPNames", anyList(largeKeys))
+	if r.form.Announce == AnnounceNameList || r.form.Placeholder != NoPlaceholder {
+		r.add("PROPNames", anyList(names))
 	} else {
-		r.add("PROPNames", strings.Join(largeKeys, ","))
+		r.add("PROPNames", strings.Join(names, ","))
 	}
+}
+
+// marker is text of the server's own, which no style of text or bytes applies to.
+type marker string
+
+func (f *Form) placeholder(large any) any {
+	switch f.Placeholder {
+	case PlaceholderMarker:
+		return marker("<LargeProperty>")
+	case PlaceholderSizeMarker:
+		return marker("LOB:" + strconv.FormatInt((&bag.Bag{Props: []bag.Prop{{Value: large}}}).Size(), 10))
+	case PlaceholderStart:
+		return cutProp(bag.Prop{Value: large}, inlineLimit).Value
+	}
+	return marker("")
 }
 
 func anyList(texts []string) []any {

@@ -18,9 +18,9 @@ func (s *Server) parseCall(body, action string) (Call, error) {
 	if envelope.local != "Envelope" || envelope.space != envelopeNamespace {
 		return Call{}, fmt.Errorf("document has %q element, not Envelope", envelope.local)
 	}
-	sections := envelope.children
+	sections, header := envelope.children, &element{}
 	if len(sections) > 0 && sections[0].local == "Header" && sections[0].space == envelopeNamespace {
-		sections = sections[1:]
+		header, sections = sections[0], sections[1:]
 	}
 	if len(sections) == 0 || sections[0].local != "Body" || sections[0].space != envelopeNamespace || len(sections[0].children) != 1 {
 		return Call{}, errors.New("the envelope needs a Body with one operation")
@@ -36,7 +36,23 @@ func (s *Server) parseCall(body, action string) (Call, error) {
 	if action = strings.Trim(action, `"`); action != "" && action != s.operations[i].Action {
 		return Call{}, errors.New("unknown SOAPAction " + action)
 	}
-	return s.operations[i].call(request)
+	call, err := s.operations[i].call(request)
+	if err == nil && s.options.Form.LoginHeader {
+		err = s.readLogin(header, &call)
+	}
+	return call, err
+}
+
+func (s *Server) readLogin(header *element, call *Call) error {
+	if len(header.children) != 1 || header.children[0].local != "Login" || header.children[0].space != s.options.Form.namespace() {
+		return errors.New("the header needs a Login")
+	}
+	login := header.children[0]
+	if err := checkChildren(login, []part{{Name: "user"}, {Name: "password"}}); err != nil {
+		return err
+	}
+	call.User, call.password = login.children[0].text, login.children[1].text
+	return nil
 }
 
 func namespaceMismatch(got, wanted string) error {
@@ -64,7 +80,12 @@ func (op *operation) call(request *element) (Call, error) {
 		if p.role != partOptions && len(child.children) > 0 {
 			return call, errors.New("sub-elements in value " + p.Name)
 		}
+		var err error
 		switch p.role {
+		case partOffset:
+			call.Offset, err = parsePosition(child.text)
+		case partLength:
+			call.Length, err = parsePosition(child.text)
 		case partStore:
 			call.Store = child.text
 		case partObject:
@@ -72,9 +93,12 @@ func (op *operation) call(request *element) (Call, error) {
 		case partKey:
 			call.Key = child.text
 		case partOptions:
-			if err := checkOptions(child); err != nil {
-				return call, err
+			if err = checkOptions(child); err == nil && op.takesOffsetOption && child.children[0].text == "position" {
+				call.Offset, err = parsePosition(child.children[1].text)
 			}
+		}
+		if err != nil {
+			return call, err
 		}
 	}
 	return call, nil

@@ -1,6 +1,7 @@
 package swapsim
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"strconv"
@@ -66,7 +67,7 @@ func newResponse(form *Form) *response {
 func (r *response) reset(ctx context.Context, w http.ResponseWriter) {
 	r.ctx, r.http, r.mischief, r.started, r.sent = ctx, w, Mischief{}, false, 0
 	r.buf, r.entries, r.codePage, r.lastID = r.buf[:0], r.entries[:0], charmap.Windows1252, firstReference
-	r.result = result{"OK", "0"}
+	r.result = result{"OK", cmp.Or(r.form.Success, "0")}
 	clear(r.texts)
 	clear(r.numbers)
 	w.Header()["Content-Type"] = xmlContent
@@ -112,7 +113,7 @@ func (r *response) begin(operation string) {
 func (r *response) end(operation string) {
 	prefix := "ns1:"
 	if r.form.untyped() { // a dict's order is arbitrary, and puts the result last
-		r.value("result", bag.Unicode, []member{{"message", r.result.message}, {"key", r.result.key}})
+		r.dict("result", []member{{name: "message", value: r.result.message}, {name: "key", value: r.result.key}})
 		prefix = ""
 	}
 	r.put("</", prefix, operation, "Response>", envelopeEnd)

@@ -42,6 +42,7 @@ type Server struct {
 	interceptor atomic.Pointer[func(Call) Mischief]
 	slots       chan struct{}
 	meter       meter
+	cursors     sync.Map // where the next part of a large value starts
 }
 
 // New gives a server for the stores.
@@ -86,17 +87,21 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 // login gives the user, or answers with a challenge.
 func (s *Server) login(r *response, request *http.Request) (user string, ok bool) {
 	user, password, offered := request.BasicAuth()
-	own := s.stores[user]
-	if offered && (user == s.options.Username && password == s.options.Password ||
-		own != nil && own.Password != "" && password == own.Password) {
+	if offered && s.accepts(user, password) {
 		return user, true
-	}
-	if offered {
-		s.meter.update(func(m *meter) { m.stats.FailedLogins++ })
 	}
 	r.http.Header().Set("WWW-Authenticate", `Basic realm="Exchange4Linux"`)
 	r.statusPage(http.StatusUnauthorized)
 	return "", false
+}
+
+func (s *Server) accepts(user, password string) bool {
+	own := s.stores[user]
+	if user == s.options.Username && password == s.options.Password || own != nil && own.Password != "" && password == own.Password {
+		return true
+	}
+	s.meter.update(func(m *meter) { m.stats.FailedLogins++ })
+	return false
 }
 
 func (s *Server) mayRead(user, store string) bool {
@@ -104,18 +109,31 @@ func (s *Server) mayRead(user, store string) bool {
 }
 
 func (s *Server) serveSOAP(r *response, request *http.Request) {
-	user, ok := s.login(r, request)
-	if !ok {
-		return
+	var user string
+	if !r.form.LoginHeader {
+		var ok bool
+		if user, ok = s.login(r, request); !ok {
+			return
+		}
 	}
 	call, ok := s.readCall(r, request)
 	if !ok {
 		s.meter.update(func(m *meter) { m.stats.Malformed++ })
 		return
 	}
-	call.User = user
+	if !r.form.LoginHeader {
+		call.User = user
+	} else if !s.accepts(call.User, call.password) {
+		r.fail(call.Operation, "LoginError", "authentication failed")
+		return
+	}
 	s.identify(&call)
 	defer s.meter.leave(s.meter.enter(call))
+	if r.form.BadChunks && call.Operation == GetLargeProperty && request.ProtoAtLeast(1, 1) {
+		held := &badChunks{ResponseWriter: r.http, status: http.StatusOK}
+		r.http = held
+		defer held.send()
+	}
 	if !s.intercept(r, call) {
 		s.work(r.ctx)
 		s.answer(r, call)
@@ -179,7 +197,7 @@ func (s *Server) answer(r *response, call Call) {
 	case call.Operation == GetObject && call.Type == FolderObject:
 		s.answerForFolder(r, store, call)
 	default:
-		answerForItem(r, store, call)
+		s.answerForItem(r, store, call)
 	}
 }
 
@@ -195,18 +213,20 @@ func (s *Server) answerForFolder(r *response, store *Store, call Call) {
 	r.folderObject(store, f, rows)
 }
 
-func answerForItem(r *response, store *Store, call Call) {
+func (s *Server) answerForItem(r *response, store *Store, call Call) {
 	it, index := store.find(call.Object)
 	switch {
-	case it == nil || call.Operation == GetFolderList:
+	case it == nil, call.Operation == GetFolderList, call.Operation == GetObject && index > 0 && r.form.Children == ChildTables:
 		r.notFound(call.Operation, "object", r.form.wireID(call.Object))
 	case call.Operation == GetObject:
 		r.itemObject(it, index)
 	default:
-		if content, size, found := r.largeValue(it.objects[index].Bag, call.Key); found {
-			r.largeProperty(content, size)
-		} else {
+		if value, found := r.largeValue(it, index, call.Key); !found {
 			r.fail(call.Operation, "KeyError", "not a large property: "+call.Key)
+		} else if part, inside := s.part(call, value); inside {
+			r.largeProperty(call.Key, part)
+		} else {
+			r.fail(call.Operation, "IndexError", "offset out of range")
 		}
 	}
 }

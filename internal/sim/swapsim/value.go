@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -21,6 +22,7 @@ const (
 type member struct {
 	name  string
 	value any
+	typ   bag.Type
 }
 
 // value writes an anyType element.
@@ -28,6 +30,8 @@ func (r *response) value(name string, typ bag.Type, value any) {
 	switch v := value.(type) {
 	case string:
 		r.text(name, v)
+	case marker:
+		r.text(name, string(v))
 	case int64:
 		r.integer(name, v)
 	case bool:
@@ -43,23 +47,37 @@ func (r *response) value(name string, typ bag.Type, value any) {
 		if typ == bag.String8 {
 			r.text8(name, v)
 		} else {
-			r.binary(name, v, r.form.Binary)
+			r.bytes(name, v)
 		}
 	case []any:
+		if r.form.Repr {
+			r.text(name, r.repr(typ, v))
+			return
+		}
 		r.put("<", name, ">")
 		for _, element := range v {
 			r.value(r.madeUpName(), typ&^bag.Multi, element)
 		}
 		r.put("</", name, ">")
 	case []member:
-		r.put("<", name, ">")
-		for _, m := range v {
-			r.value(m.name, typ, m.value)
+		if r.form.Repr {
+			r.text(name, r.repr(typ, v))
+		} else {
+			r.dict(name, v)
 		}
-		r.put("</", name, ">")
 	case nil:
 		r.put("<", name, ` xsi:nil="1"></`, name, ">")
 	}
+}
+
+var nameEscaper = strings.NewReplacer(" ", "_x0020_", ":", "_x003A_", ",", "_x002C_", "<", "_x003C_", ">", "_x003E_", "/", "_x002F_")
+
+func (r *response) dict(name string, members []member) {
+	r.put("<", name, ">")
+	for _, m := range members {
+		r.value(nameEscaper.Replace(m.name), m.typ, m.value)
+	}
+	r.put("</", name, ">")
 }
 
 // refer writes a value that came before as an href, and otherwise gives the id for it.
@@ -108,6 +126,9 @@ func (r *response) text(name, text string) {
 
 func (r *response) text8(name string, text []byte) {
 	switch {
+	case r.form.EncodedText:
+		r.text(name, base64.StdEncoding.EncodeToString(text))
+		return
 	case r.form.Text == TextBase64:
 		r.binary(name, text, BinarySOAPBase64)
 		return
@@ -144,17 +165,39 @@ func (r *response) time(name string, t time.Time) {
 	case TimeFiletime:
 		r.scalar(name, "xsd:long", strconv.FormatInt(filetime, 10))
 	case TimeFiletimeBytes:
-		r.binary(name, binary.LittleEndian.AppendUint64(nil, uint64(filetime)), r.form.Binary)
+		r.bytes(name, binary.LittleEndian.AppendUint64(nil, uint64(filetime)))
 	case TimeDateTime: // ZSI takes a struct_time's weekday for milliseconds
 		r.scalar(name, "xsd:dateTime", t.Format("2006-01-02T15:04:05")+".00"+strconv.Itoa(weekday)+"Z")
 	case TimeTuple:
-		r.put("<", name, ">")
-		for _, n := range []int{t.Year(), int(t.Month()), t.Day(), t.Hour(), t.Minute(), t.Second(), weekday, t.YearDay(), 0} {
-			r.integer(r.madeUpName(), int64(n))
+		if r.form.Repr {
+			r.text(name, r.repr(bag.Int32, timeTuple(t)))
+		} else {
+			r.value(name, bag.Int32, []any(timeTuple(t)))
 		}
-		r.put("</", name, ">")
 	default:
 		r.integer(name, t.Unix())
+	}
+}
+
+// bytes writes an inline binary value.
+func (r *response) bytes(name string, content []byte) {
+	if r.form.StringBinary == StringNever {
+		r.binary(name, content, r.form.Binary)
+		return
+	}
+	r.put("<", name, ` xsi:type="xsd:string">`)
+	r.inString(content, r.form.StringBinary)
+	r.put("</", name, ">")
+}
+
+func (r *response) inString(content []byte, style StringStyle) {
+	switch style {
+	case StringBase64:
+		r.base64Lines(content)
+	case StringTilde:
+		r.buf = appendEscaped(r.buf, strings.NewReplacer("~", "~1", "\x00", "~0").Replace(string(content)))
+	default:
+		r.buf = appendEscaped(r.buf, content)
 	}
 }
 

@@ -33,6 +33,8 @@ const (
 	partObject
 	partKey
 	partOptions
+	partOffset
+	partLength
 )
 
 type part struct {
@@ -43,6 +45,8 @@ type part struct {
 type operation struct {
 	Name, Action    string
 	Request, Answer []part
+
+	takesOffsetOption bool
 }
 
 func (f *Form) operations() []operation {
@@ -70,6 +74,20 @@ func (f *Form) operations() []operation {
 		{Name: CreateObject, Request: []part{storage, object, entries, options}},
 		{Name: UpdateObject, Request: []part{storage, object, entries, options}},
 		{Name: DeleteObjects, Request: []part{storage, object, options}},
+	}
+	large := &list[3]
+	switch f.Parts {
+	case PartsByOffset:
+		large.Request = slices.Insert(large.Request, 3, text("offset", "StartPos", partOffset), text("length", "MaxBytes", partLength))
+	case PartsByNumber:
+		large.Request = slices.Insert(large.Request, 3, text("chunk", "ChunkNo", partOffset))
+	case PartsByOption:
+		large.takesOffsetOption = true
+	}
+	if f.LargeEntry || f.Parts >= PartsByOption {
+		large.Answer = []part{{Name: "property", Type: "tns:Entry"}}
+	} else if f.LargeText != LargeTextStored || f.StringBinary != StringNever {
+		large.Answer[0].Type = "xsd:anyType"
 	}
 	if f.ShortParts {
 		list[0].Request, list[1].Request = []part{options}, []part{storage, store}
@@ -106,7 +124,7 @@ func (s *Server) serveWSDL(r *response, request *http.Request) {
 	var document strings.Builder
 	err := wsdlTemplate.Execute(&document, map[string]any{
 		"Namespace": r.form.namespace(), "Address": scheme + host + EndpointPath, "Operations": s.operations,
-		"Entry": r.names.entry, "Row": r.names.row,
+		"Entry": r.names.entry, "Row": r.names.row, "LoginHeader": r.form.LoginHeader,
 		"RPC": r.form.WSDL == WSDLParts, "NamedTypes": r.form.WSDL == WSDLComplexType,
 	})
 	if err != nil {

@@ -123,7 +123,7 @@ func TestEachStyleOfValueIsAmongZSIs(t *testing.T) {
 		{"values-times", Form{Times: TimeDateTime}, moment}, {"values-times", Form{Times: TimeTuple}, moment},
 		{"values-numbers", Form{Times: TimeFiletime}, moment}, {"values-numbers", Form{}, 1164892496.5},
 		{"values-numbers", Form{}, int64(1 << 40)}, {"values-numbers", Form{}, true},
-		{"values-list-map", Form{}, []any{"a", "b", "a"}}, {"values-list-map", Form{}, []member{{"IPM", Inbox}}},
+		{"values-list-map", Form{}, []any{"a", "b", "a"}}, {"values-list-map", Form{}, []member{{name: "IPM", value: Inbox}}},
 	} {
 		got := written(c.form, func(r *response) {
 			r.value("value", 0, c.value)
@@ -141,7 +141,7 @@ func TestLargePropertyAndFaultAreZSIs(t *testing.T) {
 	for c := range 256 {
 		all = append(all, byte(c))
 	}
-	sameAsSample(t, "largeproperty-base64", written(Form{}, func(r *response) { r.largeProperty(strings.NewReader(string(all)), 256) }))
+	sameAsSample(t, "largeproperty-base64", written(Form{}, func(r *response) { r.largeProperty("", largeValue{content: strings.NewReader(string(all)), size: 256}) }))
 	sameAsSample(t, "fault-exception", ask(serve(Form{}, NewStore("anna")), GetObject, "m0009", ""))
 	sameAsSample(t, "fault-soap12", written(Form{}, func(r *response) { r.unparseable(`Document has "Envelope" element, not Envelope`) }))
 }

@@ -2,6 +2,9 @@ package soap
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
+	"io"
 	"slices"
 
 	"github.com/segmentio/asm/base64"
@@ -40,6 +43,23 @@ func (s *base64Stream) decode(text []byte) ([]byte, error) {
 	}
 	s.pending = s.pending[:copy(s.pending, rest)]
 	return s.out, nil
+}
+
+// DecodeBase64 reads text that has white space anywhere, and padding after any group.
+func DecodeBase64(out io.Writer, text io.Reader) error {
+	var stream base64Stream
+	for block := make([]byte, 32<<10); ; {
+		n, readErr := text.Read(block)
+		data, err := stream.decode(block[:n])
+		if err == nil {
+			_, err = out.Write(data)
+		}
+		if err = cmp.Or(err, readErr); errors.Is(err, io.EOF) {
+			return stream.end()
+		} else if err != nil {
+			return err
+		}
+	}
 }
 
 // end checks that the text stopped after a whole group.

@@ -7,6 +7,7 @@ import (
 
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/codepage"
+	"e4l2zimbra/mapi/pid"
 )
 
 // Handler takes the entries of a response in order. An entry is any element
@@ -20,17 +21,18 @@ type Handler interface {
 
 // Summary is what a response has beside its entries.
 type Summary struct {
+	Result
 	HasResult bool
-	HasList   bool   // the response element has a child, if only an empty one
-	Message   string // of the result
-	Strays    int    // pieces of text that belong to no entry
+	HasList   bool // the response element has a child, if only an empty one
+	Entries   int
+	Strays    int // pieces of text that belong to no entry
 }
 
 // IsObjectID reports whether a key is the one that holds an object's id.
 func IsObjectID(key string) bool { return len(key) == 8 && strings.EqualFold(key, "ObjectId") }
 
 // Decode hands on the entries of a response without keeping them, except while
-// a forward reference is open. A fault or a failed result is a *Fault.
+// a forward reference is open. A SOAP fault is a *Fault; a result is the caller's to judge.
 func Decode(source io.Reader, handler Handler) (Summary, error) {
 	d := &decoder{reader: newReader(source), handler: handler}
 	defer d.release()
@@ -45,7 +47,6 @@ type decoder struct {
 	*reader
 	handler    Handler
 	summary    Summary
-	failure    *Fault
 	holders    int
 	open       []int          // holders that have had an entry
 	queue      []func() error // what waits for a forward reference
@@ -76,11 +77,12 @@ func fieldOf[Name string | []byte](name Name) int {
 
 // element is one that stands outside any value.
 type element struct {
-	holder   int // the element around it
-	number   int
-	isResult bool
-	has      [notAField]bool
-	fields   [notAField]mapi.Raw
+	holder    int // the element around it
+	number    int
+	isResult  bool
+	hasStrays bool // in its children
+	has       [notAField]bool
+	fields    [notAField]mapi.Raw
 }
 
 func (d *decoder) newElement(holder int, isResult bool) element {
@@ -128,8 +130,12 @@ func (d *decoder) stream(holder int) error {
 	}
 	name := d.scanner.Local()
 	e := d.newElement(holder, len(name) == 6 && strings.EqualFold(string(name), "result"))
+	strays := d.summary.Strays
 	hasText, err := d.children(func() (err error) {
 		field := fieldOf(d.scanner.Local())
+		if field == notAField && bytes.HasPrefix(d.scanner.Local(), []byte("Eo")) && !e.has[valueField] && d.attributes().kind == mapi.RawBinary {
+			field = valueField // ZSI makes up a name for a value that brings its own typecode
+		}
 		if field == notAField {
 			return d.stream(e.number)
 		}
@@ -140,6 +146,7 @@ func (d *decoder) stream(holder int) error {
 		e.fields[field], err = d.content(field != valueField)
 		return err
 	})
+	e.hasStrays = d.summary.Strays > strays
 	if hasText {
 		d.summary.Strays++
 	}
@@ -187,9 +194,6 @@ func (d *decoder) finish() error {
 			return err
 		}
 	}
-	if d.failure != nil {
-		return d.failure
-	}
 	return d.end(0)
 }
 
@@ -206,8 +210,13 @@ func (d *decoder) walk(holder int, raw mapi.Raw) error {
 		d.summary.Strays++
 	}
 	e := d.newElement(holder, strings.EqualFold(raw.Name, "result"))
+	strays := d.summary.Strays
 	for _, member := range raw.Members {
-		switch field := fieldOf(member.Name); {
+		field := fieldOf(member.Name)
+		if field == notAField && strings.HasPrefix(member.Name, "Eo") && !e.has[valueField] && member.Kind == mapi.RawBinary {
+			field = valueField
+		}
+		switch {
 		case field == notAField:
 			if err := d.walk(e.number, member); err != nil {
 				return err
@@ -219,6 +228,7 @@ func (d *decoder) walk(holder int, raw mapi.Raw) error {
 			e.has[field], e.fields[field] = true, member
 		}
 	}
+	e.hasStrays = d.summary.Strays > strays
 	return d.close(&e)
 }
 
@@ -236,11 +246,15 @@ func (d *decoder) close(e *element) error {
 	key, value := e.fields[keyField].Word(), e.fields[valueField]
 	status := e.fields[statusField].Word()
 	isEntry := e.has[keyField] && (e.has[valueField] || e.has[statusField] && !e.has[messageField])
-	if e.isResult && (e.has[messageField] || !isEntry || IsZero(key)) || !isEntry && e.has[keyField] && e.has[messageField] {
-		d.result(key, e.fields[messageField].Word())
+	if e.isResult && (e.has[messageField] || !isEntry || IsZero(key)) || !isEntry && e.has[messageField] && (e.has[keyField] || e.fields[messageField].Text != "") {
+		d.summary.HasResult = true
+		d.summary.add(key, e.fields[messageField].Word())
 		isEntry = false
 	}
-	if value.Members != nil && (!isEntry || holdsRows(value)) {
+	if isEntry && !e.has[valueField] && e.hasStrays {
+		return FormError("an entry has text that is neither its key, its value nor its status")
+	}
+	if value.Members != nil && (!isEntry || !IsTable(key) && pid.ParseKey(key).ID != pid.AttachData && holdsRows(value)) {
 		if err := d.walk(e.number, value); err != nil {
 			return err
 		}
@@ -252,17 +266,8 @@ func (d *decoder) close(e *element) error {
 	if len(d.open) == 0 || d.open[len(d.open)-1] != e.holder {
 		d.open = append(d.open, e.holder)
 	}
+	d.summary.Entries++
 	return d.handler.Entry(e.holder, mapi.Entry{Key: mapi.DecodeText(key, codepage.Western), Value: value, Status: status}, size)
-}
-
-func (d *decoder) result(key, message string) {
-	d.summary.HasResult = true
-	if message != "" {
-		d.summary.Message = message
-	}
-	if !IsZero(key) && d.failure == nil {
-		d.failure = &Fault{Code: key, Reason: message}
-	}
 }
 
 func (d *decoder) end(holder int) error {

@@ -2,6 +2,7 @@ package soap
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"strings"
 
@@ -21,6 +22,19 @@ func (e LimitError) Error() string { return string(e) }
 type FormError string
 
 func (e FormError) Error() string { return string(e) }
+
+// ErrChunkInBody means that an envelope has the length of an HTTP chunk before it, and so has more inside it.
+var ErrChunkInBody = FormError("the lengths of HTTP chunks stand in the answer's text")
+
+// Result is what a response says of how the call went (A3).
+type Result struct{ Key, Message string }
+
+// add keeps, of several results, the first that is not plainly success.
+func (r *Result) add(key, message string) {
+	if IsZero(r.Key) && (IsZero(r.Message) || !IsZero(key)) {
+		r.Key, r.Message = key, cmp.Or(message, r.Message)
+	}
+}
 
 // Fault is a SOAP fault, or a result that is not success (A3).
 type Fault struct {

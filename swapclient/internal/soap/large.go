@@ -2,76 +2,37 @@ package soap
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/hex"
 	"io"
-	"maps"
-	"regexp"
-	"slices"
 	"strings"
 
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/swapclient/internal/xmlscan"
 )
 
-// DecodeLarge writes out the base64 chunks of a GetLargeProperty response (A4).
-// ZSI sends equal chunks only once, so the Layout says how they make the value.
-func DecodeLarge(source io.Reader, out io.Writer) (Layout, error) {
-	d := &largeDecoder{reader: newReader(source), out: out, defined: map[elementID][]piece{}, wanted: map[elementID]bool{}, extent: map[string]mapi.Raw{}}
+// DecodeLarge writes out the data of a GetLargeProperty response (A4): decoded
+// where its type says how, and otherwise as it came. ZSI sends equal chunks only
+// once, so the Layout says how they make the value.
+func DecodeLarge(source io.Reader, out io.Writer, asked Asked) (Large, error) {
+	d := &largeDecoder{reader: newReader(source), out: out, asked: asked, defined: map[elementID][]piece{}, wanted: map[elementID]bool{}}
 	defer d.release()
-	if err := d.envelope(d.element); err != nil {
-		return nil, err
+	if err := d.envelope(func() error { return d.element(&mapi.Raw{}) }); err != nil {
+		return Large{}, err
 	}
-	for i := range d.result {
-		if _, err := d.resolve(&d.result[i], 0); err != nil {
-			return nil, err
+	for _, parent := range d.described {
+		if _, err := d.resolve(&parent, 0); err != nil {
+			return Large{}, err
 		}
+		d.large.describe(parent)
 	}
-	for _, member := range d.result[valueField].Members { // a result that came by reference
-		if field := fieldOf(member.Name); field != notAField {
-			d.result[field] = member
-		}
+	if d.large.Problem = d.problem; d.problem != nil || len(d.pieces) == 0 {
+		return d.large, nil
 	}
-	if key := d.result[keyField].Word(); !IsZero(key) {
-		return nil, &Fault{Code: key, Reason: d.result[messageField].Word()}
-	}
-	if d.problem != nil {
-		return nil, d.problem
-	}
-	if len(d.pieces) == 0 {
-		return nil, errNoData
-	}
-	var layout Layout
-	if err := d.expand(&layout, d.pieces, 0); err != nil {
-		return nil, err
-	}
-	return layout, d.checkWhole(layout.size())
+	d.large.HasData = true
+	err := d.expand(&d.large.Layout, d.pieces, 0)
+	return d.large, err
 }
-
-// checkWhole refuses an answer that says it is only a part. No way to ask for the rest is known.
-func (d *largeDecoder) checkWhole(size int64) error {
-	for _, name := range slices.Sorted(maps.Keys(d.extent)) {
-		raw := d.extent[name]
-		if _, err := d.resolve(&raw, 0); err != nil {
-			return err
-		}
-		if number, ok := raw.Int(); ok && extents[name](number, size) {
-			return FormError("its " + name + " element says that it is only a part of the value")
-		}
-	}
-	return nil
-}
-
-// extents tell from an element's number, or truth, whether there is more than the bytes that came.
-var extents = map[string]func(number, size int64) bool{
-	"size": exceeds, "length": exceeds, "totalsize": exceeds, "totallength": exceeds,
-	"more": isTrue, "hasmore": isTrue, "last": isFalse, "eof": isFalse, "final": isFalse,
-}
-
-func exceeds(number, size int64) bool { return number > size }
-func isTrue(number, _ int64) bool     { return number != 0 }
-func isFalse(number, _ int64) bool    { return number == 0 }
-
-var errNoData = FormError("the answer holds no data element")
 
 func errTwoCandidates(first, second string) error {
 	return FormError("both " + first + " and " + second + " could be the data")
@@ -92,37 +53,37 @@ type largeDecoder struct {
 	wanted    map[elementID]bool
 	expanded  int
 	chunkName string
-	inResult  bool
-	result    [notAField]mapi.Raw
-	extent    map[string]mapi.Raw // the last of each element in extents
+	asked     Asked
+	large     Large
+	described []mapi.Raw // elements, each with those of its children that are not data
+	short     []byte     // the start of an element's text, until it is known to be data
 	// problem waits for the result, which may come last and explain it.
 	problem error
 }
 
-// describing matches the elements that tell of a value and are no part of it.
-var describing = regexp.MustCompile(`(?i)^(key|status|message|store|storage|prop(erty)?|more|last|eof|final|total|chunks?no|no|n|encoding|charset|md5|crc(32)?|` +
-	`.*(id|key|name|type|size|length|count|offset|index|number|seq|sequence|_no|itemno|checksum))$`)
-
-func (d *largeDecoder) element() error {
+// element reads data, or adds to its parent what only describes the data.
+func (d *largeDecoder) element(parent *mapi.Raw) error {
 	attrs, name := d.attributes(), d.word(d.scanner.Local())
 	id, hasID := newID(attrs.id), len(attrs.id) > 0
-	isResult := strings.EqualFold(name, "result")
-	if d.isDescription(name, attrs) || isResult && len(attrs.href) > 0 {
-		return d.description(name)
+	if d.isDescription(parent.Name, name, attrs) {
+		raw, err := d.value()
+		if parent.Members = append(parent.Members, raw); isResult(name) {
+			d.described = append(d.described, raw)
+		}
+		return cmp.Or(err, d.hold(RawSize+len(raw.Text)))
 	}
 	isTarget, first := hasID && (d.wanted[id] || d.scanner.Depth() == 3 && !strings.HasSuffix(name, "Response")), len(d.pieces)
-	wasInResult := d.inResult
-	d.inResult = isResult
 	var err error
 	if len(attrs.href) > 0 {
 		err = d.reference(newID(attrs.href))
 	} else {
 		err = d.chunk(name, attrs.kind, isTarget)
 	}
-	d.inResult = wasInResult
 	if err == nil && hasID {
-		if len(d.pieces) == first+1 && d.pieces[first].size == 0 && d.pieces[first].later == nil {
-			d.refs.define(id, mapi.Raw{Kind: mapi.RawString}) // an empty key or status may refer to it
+		if len(d.pieces) == first+1 && d.pieces[first].later == nil { // a key or a status may refer to a short text
+			if size := d.pieces[first].size; size == 0 || attrs.kind == mapi.RawString && size == int64(len(d.short)) {
+				d.refs.define(id, mapi.Raw{Kind: mapi.RawString, Text: string(d.short[:size])})
+			}
 		}
 		d.defined[id] = append([]piece{}, d.pieces[first:]...)
 		err = d.hold(2*RawSize + len(id.long) + RawSize*(len(d.pieces)-first))
@@ -136,29 +97,16 @@ func (d *largeDecoder) element() error {
 	return d.hold(RawSize)
 }
 
-func (d *largeDecoder) isDescription(name string, attrs attributes) bool {
+func (d *largeDecoder) isDescription(parent, name string, attrs attributes) bool {
 	switch {
-	case len(attrs.id) > 0 && d.refs.awaited[newID(attrs.id)]:
+	case len(attrs.id) > 0 && d.refs.awaited[newID(attrs.id)], isResult(name) && len(attrs.href) > 0:
 		return true
 	case attrs.kind == mapi.RawBinary, attrs.kind == rawHex:
-		return d.inResult && fieldOf(name) == messageField
+		return isResult(parent) && fieldOf(name) == messageField
 	case attrs.kind == mapi.RawUntyped, attrs.kind == mapi.RawString, attrs.kind == mapi.RawList:
 		return name != d.chunkName && d.scanner.Depth() > 3 && describing.MatchString(name)
 	}
 	return true
-}
-
-func (d *largeDecoder) description(name string) error {
-	raw, err := d.value()
-	if field := fieldOf(name); d.inResult && field != notAField {
-		d.result[field] = raw
-	}
-	if name = strings.ToLower(name); name == "result" {
-		d.result[valueField] = raw
-	} else if extents[name] != nil {
-		d.extent[name] = raw
-	}
-	return err
 }
 
 func (d *largeDecoder) reference(id elementID) error {
@@ -174,30 +122,32 @@ func (d *largeDecoder) reference(id elementID) error {
 	return d.skip()
 }
 
-// chunk reads an element that holds either base64 or further elements.
+// chunk reads an element that holds either data or further elements.
 func (d *largeDecoder) chunk(name string, kind mapi.RawKind, isTarget bool) error {
-	start, isLeaf, isResult := d.written, true, d.inResult
-	d.text = d.text[:0]
+	if kind == mapi.RawUntyped && d.asked.UntypedIsBase64 {
+		kind = mapi.RawBinary
+	}
+	start, isLeaf, own := d.written, true, mapi.Raw{Name: name}
+	d.text, d.short = d.text[:0], d.short[:0]
 	for {
 		token, err := d.scanner.Next()
 		switch {
 		case err != nil:
+		case token == xmlscan.Text && !isLeaf:
+			d.refuseText(d.scanner.Text)
 		case token == xmlscan.Text:
-			err = d.write(kind, d.scanner.Text)
+			err = d.take(kind, d.written > start)
 		case token == xmlscan.Start:
-			if isLeaf && d.written > start {
-				d.note(FormError("a value mixes text and elements"))
+			if d.refuseText(d.short); isLeaf && d.written > start {
+				d.note(errMixed)
 			}
-			isLeaf, err = false, d.element()
-			start = d.written
+			isLeaf, err = false, d.element(&own)
+			d.short = d.short[:0]
+		case isLeaf:
+			return d.endLeaf(name, kind, start, isTarget)
 		default:
-			d.note(d.base64.end())
-			if len(d.text) > 0 && kind == rawHex || !isLeaf && d.written > start {
-				d.note(FormError("a chunk is incomplete or mixed with elements"))
-			}
-			// An empty response element or result is no empty value.
-			if d.written > start || isLeaf && !isResult && (isTarget || d.scanner.Depth() > 2) {
-				d.addChunk(name, start, isTarget)
+			if own.Members != nil {
+				d.described = append(d.described, own)
 			}
 			return nil
 		}
@@ -207,18 +157,62 @@ func (d *largeDecoder) chunk(name string, kind mapi.RawKind, isTarget bool) erro
 	}
 }
 
+func (d *largeDecoder) refuseText(text []byte) {
+	if len(bytes.TrimSpace(text)) > 0 {
+		d.note(errMixed)
+	}
+}
+
+// take holds back a short text, which may yet prove to be an indent or an echo of the request.
+func (d *largeDecoder) take(kind mapi.RawKind, hasBegun bool) error {
+	const longestEcho = 256
+	if hasBegun && len(d.short) == 0 {
+		return d.write(kind, d.scanner.Text)
+	}
+	if d.short = append(d.short, d.scanner.Text...); len(d.short) <= longestEcho {
+		return nil
+	}
+	err := d.write(kind, d.short)
+	d.short = d.short[:0]
+	return err
+}
+
+func (d *largeDecoder) endLeaf(name string, kind mapi.RawKind, start int64, isTarget bool) error {
+	if d.written == start && d.asked.isEcho(name, string(d.short)) {
+		return nil
+	}
+	// An empty response element or result is no empty value.
+	if d.written == start && len(bytes.TrimSpace(d.short)) == 0 && (isResult(name) || !isTarget && d.scanner.Depth() <= 2) {
+		return nil
+	}
+	err := d.write(kind, d.short)
+	if d.note(d.base64.end()); len(d.text) > 0 && kind == rawHex {
+		d.note(FormError("damaged hexBinary"))
+	}
+	if d.written > start && d.large.Kind != mapi.RawBinary {
+		if d.large.Kind = kind; kind == rawHex {
+			d.large.Kind = mapi.RawBinary
+		}
+	}
+	d.addChunk(name, start, isTarget)
+	return err
+}
+
 func (d *largeDecoder) write(kind mapi.RawKind, text []byte) (err error) {
-	var data []byte
+	data := text
 	var damage error
-	if kind == rawHex {
+	switch kind {
+	case rawHex:
 		d.text = append(d.text, bytes.Join(bytes.Fields(text), nil)...)
 		even := len(d.text) &^ 1
 		if data, damage = hex.AppendDecode(nil, d.text[:even]); damage != nil {
 			damage = FormError("damaged hexBinary")
 		}
 		d.text = d.text[:copy(d.text, d.text[even:])]
-	} else if data, damage = d.base64.decode(text); damage != nil {
-		_ = d.base64.end()
+	case mapi.RawBinary:
+		if data, damage = d.base64.decode(text); damage != nil {
+			_ = d.base64.end()
+		}
 	}
 	if d.note(damage); d.problem == nil && len(data) > 0 {
 		d.written += int64(len(data))

@@ -1,9 +1,6 @@
 package soap
 
 import (
-	"io"
-	"sort"
-
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/swapclient/internal/xmlscan"
 )
@@ -28,7 +25,11 @@ func (l Layout) Of(written mapi.Blob) mapi.Blob {
 	if len(l) == 1 && l[0].size == written.Size() {
 		return written
 	}
-	return mapi.NewBlob(arranged{l, written.Open()}, 0, l.size())
+	parts, all := make([]mapi.Blob, len(l)), written.Open()
+	for i, r := range l {
+		parts[i] = mapi.NewBlob(all, r.offset, r.size)
+	}
+	return mapi.Join(parts)
 }
 
 func (l Layout) size() int64 {
@@ -60,9 +61,11 @@ func (d *largeDecoder) expand(layout *Layout, pieces []piece, depth int) error {
 			continue
 		}
 		target, ok := d.defined[*p.later]
-		// An empty chunk can share its id with an empty status.
-		if shared, found := d.refs.lookup(*p.later); !ok && (!found || shared.Text != "" || shared.Members != nil) {
-			return errDangling
+		if !ok {
+			var err error
+			if target, err = d.writeShared(*p.later); err != nil {
+				return err
+			}
 		}
 		if err := d.expand(layout, target, depth+1); err != nil {
 			return err
@@ -71,23 +74,15 @@ func (d *largeDecoder) expand(layout *Layout, pieces []piece, depth int) error {
 	return nil
 }
 
-type arranged struct {
-	layout  Layout
-	written io.ReaderAt
-}
-
-func (a arranged) ReadAt(p []byte, offset int64) (n int, err error) {
-	first := sort.Search(len(a.layout), func(i int) bool { return a.layout[i].end > offset })
-	for _, r := range a.layout[first:] {
-		left := r.end - offset - int64(n)
-		part := p[n:][:min(left, int64(len(p)-n))]
-		read, err := a.written.ReadAt(part, r.offset+r.size-left)
-		if n += read; read < len(part) {
-			return n, err
-		}
-		if n == len(p) {
-			return n, nil
-		}
+// writeShared writes out a chunk that came as a key or a status: Python keeps one copy of "" or "0".
+func (d *largeDecoder) writeShared(id elementID) ([]piece, error) {
+	shared, found := d.refs.lookup(id)
+	switch {
+	case !found, shared.Members != nil, shared.Text != "" && (shared.Kind != mapi.RawString || d.large.Kind == mapi.RawBinary):
+		return nil, errDangling
+	case shared.Text == "":
+		return nil, nil
 	}
-	return n, io.EOF
+	d.large.Kind, d.defined[id] = mapi.RawString, []piece{{offset: d.written, size: int64(len(shared.Text))}}
+	return d.defined[id], d.write(mapi.RawString, []byte(shared.Text))
 }

@@ -2,19 +2,21 @@ package soap
 
 import (
 	"io"
+	"regexp"
+	"slices"
 	"strings"
 
 	"e4l2zimbra/mapi"
 )
 
-// DecodeList reads the GetLargeProperty response for a multi-valued property.
-// Its elements may be the values, or chunks of their stored bytes, so it writes
-// out what is base64 and also gives the list, unless there is only a data element.
-func DecodeList(source io.Reader, out io.Writer) (mapi.Raw, error) {
+// DecodeList reads the GetLargeProperty response for a multi-valued property or
+// a table. Its elements may be the values, or chunks of their stored bytes, so it
+// writes out what is base64 and also gives the list, unless there is only a data element.
+func DecodeList(source io.Reader, out io.Writer, asked Asked) (large Large, err error) {
 	r := newReader(source)
 	defer r.release()
 	var response mapi.Raw
-	err := r.envelope(func() error {
+	err = r.envelope(func() error {
 		raw, err := r.value()
 		if response.Name == "" || strings.HasSuffix(raw.Name, "Response") {
 			response = raw
@@ -24,66 +26,83 @@ func DecodeList(source io.Reader, out io.Writer) (mapi.Raw, error) {
 	if err == nil {
 		_, err = r.resolve(&response, 0)
 	}
-	list := mapi.Raw{Kind: mapi.RawList}
-	if err == nil {
-		err = addLeaves(&list, response.Members)
-	}
 	if err != nil {
-		return mapi.Raw{}, err
+		return large, err
 	}
-	if len(list.Members) == 0 {
-		return mapi.Raw{}, errNoData
+	large.Problem = large.addLeaves(response, asked)
+	members := large.List.Members
+	if large.HasData = len(members) > 0; !large.HasData || large.Problem != nil {
+		return large, nil
 	}
-	if decoded, ok := r.asBinary(list.Members); ok {
-		list.Members = decoded
-		for _, member := range decoded {
-			if _, err := io.WriteString(out, member.Text); err != nil {
-				return mapi.Raw{}, err
-			}
+	large.Kind, large.List.Kind = mapi.RawBinary, mapi.RawList
+	if only := members[0]; len(members) == 1 && !IsListMember(only.Name) && only.Kind != mapi.RawList {
+		large.List = mapi.Raw{}
+		if only.Kind != mapi.RawUntyped || !asked.UntypedIsBase64 {
+			large.Kind = only.Kind
+			_, err = io.WriteString(out, only.Text)
+			return large, err
 		}
-		if len(decoded) == 1 && !IsListMember(decoded[0].Name) {
-			return mapi.Raw{}, nil
+	}
+	decoded := r.asBinary(members)
+	if decoded != nil && large.List.Kind == mapi.RawList {
+		large.List.Members = decoded
+	} else if decoded == nil && large.List.Kind != mapi.RawList {
+		large.Problem = errDamagedBase64
+	}
+	for _, member := range decoded {
+		if _, err := io.WriteString(out, member.Text); err != nil {
+			return large, err
 		}
 	}
-	return list, nil
+	return large, nil
 }
 
-func addLeaves(list *mapi.Raw, elements []mapi.Raw) error {
-	for _, e := range elements {
-		key, hasKey := e.Member("key")
-		message, hasMessage := e.Member("message")
-		isResult := strings.EqualFold(e.Name, "result")
-		switch {
-		case (isResult || hasKey && hasMessage) && !IsZero(key.Word()):
-			return &Fault{Code: key.Word(), Reason: message.Word()}
-		case e.Members != nil:
-			if err := addLeaves(list, e.Members); err != nil {
+func (l *Large) addLeaves(parent mapi.Raw, asked Asked) error {
+	l.describe(parent)
+	for _, e := range parent.Members {
+		switch leaves := l.List.Members; {
+		case strings.EqualFold(e.Name, "options"):
+		case e.Members != nil && !isRow(e, asked):
+			if err := l.addLeaves(e, asked); err != nil {
 				return err
 			}
-		case describing.MatchString(e.Name), isResult && e.Text == "":
-		case len(list.Members) > 0 && family(list.Members[0].Name) != family(e.Name):
-			return errTwoCandidates(list.Members[0].Name, e.Name)
+		case e.Members == nil && (describing.MatchString(e.Name) || asked.isEcho(e.Name, e.Text) || isResult(e.Name) && e.Text == ""):
+		case len(leaves) > 0 && family(leaves[0].Name) != family(e.Name):
+			return errTwoCandidates(leaves[0].Name, e.Name)
 		default:
-			list.Members = append(list.Members, e)
+			l.List.Members = append(leaves, e)
 		}
 	}
 	return nil
 }
 
+// isRow reports whether an element has properties as its members, or as entries.
+func isRow(e mapi.Raw, asked Asked) bool {
+	return slices.ContainsFunc(e.Members, func(member mapi.Raw) bool {
+		key, _ := member.Member("key")
+		return strings.HasPrefix(member.Name, "PR_") || strings.HasPrefix(key.Text, "PR_") && key.Text != asked.Key
+	})
+}
+
+var tableKey = regexp.MustCompile(`(?i)^(PR_(MESSAGE_)?|_)?(recipient|attachment)(s|s?_?table|s?_?list)$|^(PR_)?0x0E1[23]000D`)
+
+// IsTable reports whether a key is that of a message's recipients or attachments.
+func IsTable(key string) bool { return tableKey.MatchString(key) }
+
 // asBinary decodes the members, if every one is base64. Those that are declared
-// strings are text, unless they stand alone or have lines as chunks do.
-func (r *reader) asBinary(members []mapi.Raw) ([]mapi.Raw, bool) {
+// strings are text, unless they have lines as chunks do.
+func (r *reader) asBinary(members []mapi.Raw) []mapi.Raw {
 	decoded := make([]mapi.Raw, len(members))
 	for i, member := range members {
-		if member.Kind == mapi.RawUntyped || member.Kind == mapi.RawString && (!IsListMember(member.Name) || strings.Contains(member.Text, "\n")) {
+		if member.Kind == mapi.RawUntyped || member.Kind == mapi.RawString && strings.Contains(member.Text, "\n") {
 			member.Kind, r.text = mapi.RawBinary, append(r.text[:0], member.Text...)
 			if r.setText(&member, false) != nil {
-				return nil, false
+				return nil
 			}
 		}
 		if decoded[i] = member; member.Kind != mapi.RawBinary {
-			return nil, false
+			return nil
 		}
 	}
-	return decoded, true
+	return decoded
 }

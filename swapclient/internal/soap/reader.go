@@ -111,9 +111,11 @@ func (r *reader) envelope(visit func() error) error {
 	return err
 }
 
+var chunkLength = regexp.MustCompile(`^[[:xdigit:]]+ *\r?\n$`)
+
 func (r *reader) openEnvelope() error {
 	const maxProlog = 4096
-	for r.scanner.Offset() < maxProlog {
+	for isChunked := false; r.scanner.Offset() < maxProlog; {
 		token, err := r.scanner.Next()
 		switch {
 		case errors.Is(err, io.EOF), errors.Is(err, xmlscan.ErrMalformed):
@@ -121,10 +123,14 @@ func (r *reader) openEnvelope() error {
 		case err != nil:
 			return err
 		case token == xmlscan.Start && string(r.scanner.Local()) == "Envelope":
+			if isChunked {
+				return ErrChunkInBody
+			}
 			return nil
 		case token == xmlscan.Start:
 			return ErrNotSOAP
 		}
+		isChunked = isChunked || chunkLength.Match(r.scanner.Text)
 	}
 	return ErrNotSOAP
 }

@@ -2,6 +2,7 @@ package soap
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"strings"
@@ -19,13 +20,23 @@ func response(content string) string {
 	return envelope("<n:AnyResponse>" + content + "</n:AnyResponse>")
 }
 
+func failureOf(result Result) error {
+	if IsZero(result.Key) {
+		return nil
+	}
+	return &Fault{Code: result.Key, Reason: result.Message}
+}
+
 func large(answer string) (string, error) {
 	var written bytes.Buffer
-	layout, err := DecodeLarge(iotest.OneByteReader(strings.NewReader(answer)), &written)
-	if err != nil {
+	got, err := DecodeLarge(iotest.OneByteReader(strings.NewReader(answer)), &written, Asked{Key: "PR_BODY", UntypedIsBase64: true})
+	if err = cmp.Or(err, failureOf(got.Result), got.Problem); err != nil {
 		return "", err
 	}
-	data, err := io.ReadAll(layout.Of(mapi.BlobOf(written.Bytes())).Open())
+	if !got.HasData || got.More || got.Size > got.Layout.size() {
+		return "", FormError("not the whole value")
+	}
+	data, err := io.ReadAll(got.Layout.Of(mapi.BlobOf(written.Bytes())).Open())
 	return string(data), err
 }
 
@@ -61,9 +72,9 @@ func TestFailuresAreFaults(t *testing.T) {
 		envelope(`<AnyResponse><result href="#r"/></AnyResponse><multiRef id="r"><key>17</key><message>why</message></multiRef>`),
 		envelope("<s:Fault><s:Code><s:Value>17</s:Value></s:Code><s:Reason><s:Text>why</s:Text></s:Reason></s:Fault>"),
 	} {
-		_, objectErr := Decode(strings.NewReader(answer), &rows{})
+		summary, objectErr := Decode(strings.NewReader(answer), &rows{})
 		_, largeErr := large(answer)
-		for _, err := range []error{objectErr, largeErr} {
+		for _, err := range []error{cmp.Or(objectErr, failureOf(summary.Result)), largeErr} {
 			if fault, ok := errors.AsType[*Fault](err); !ok || fault.Code != "17" || fault.Reason != "why" {
 				t.Errorf("%s: %v", answer, err)
 			}
@@ -84,7 +95,11 @@ func TestLargeValueForms(t *testing.T) {
 		`<c id="a">QUI=</c><c>Qw==</c><c href="#a"/><c href="#a"/>`:                      "ABCABAB",
 		`<c href="#b"/><c href="#a"/><m id="a">Q0Q=</m><m id="b">QUI=</m>`:               "ABCD",
 		"<c><data>QUI=</data><more>1</more></c><c><data>Q0Q=</data><more>0</more></c>":   "ABCD",
-		"<data/>": "",
+		"<data/>":                       "",
+		"<property>QUJDRA==</property>": "ABCD",
+		"<property>PR_BODY</property><largeProperty>QUJDRA==</largeProperty>":                            "ABCD",
+		`<options><key>offset</key><value>2048</value><status/></options><bytes>QUJDRA==</bytes>`:        "ABCD",
+		"<e>\n <value xsi:type='xsd:string'> a\n</value>\n <value xsi:type='xsd:string'>b</value>\n</e>": " a\nb",
 	} {
 		if got, err := large(response(content)); err != nil || got != want {
 			t.Errorf("%s: %q, %v", content, got, err)
@@ -96,7 +111,7 @@ func TestDoubtfulLargeValuesAreRefused(t *testing.T) {
 	for _, content := range []string{
 		"", "<result><key/></result>", `<data xsi:nil="1"/>`, "<data>QUJDR</data>", "<data>plain text!</data>",
 		"<size>5000</size><data>QQ==</data>", "<data>QQ==</data><more>true</more>", `<data>QQ==</data><EOF xsi:type="xsd:int">0</EOF>`,
-		"<mystery>1234</mystery><data>QQ==</data>", `<c href="#a"/>`, `<c href="#a"/><m id="a"><c href="#a"/></m>`,
+		"<e><key>k</key><value>QQ==</value><status>MORE</status></e>", "<mystery>1234</mystery><data>QQ==</data>", `<c href="#a"/>`, `<c href="#a"/><m id="a"><c href="#a"/></m>`,
 	} {
 		got, err := large(response(content))
 		if !errors.As(err, new(FormError)) && !errors.As(err, new(LimitError)) {

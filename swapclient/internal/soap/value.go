@@ -142,10 +142,12 @@ func (r *reader) addMember(list *mapi.Raw) error {
 	return r.hold(RawSize + len(member.Name) + len(member.Text))
 }
 
+var errMixed = FormError("a value mixes text and elements")
+
 // noLooseText refuses markup inside a value's text, which would otherwise lose the text.
 func (r *reader) noLooseText() error {
 	if len(bytes.TrimSpace(r.text)) > 0 {
-		return FormError("a value mixes text and elements")
+		return errMixed
 	}
 	return nil
 }

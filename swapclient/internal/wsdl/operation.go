@@ -15,8 +15,10 @@ type Operation struct {
 	Name   string
 	Action string
 	soap12 bool
+	header []*field // only one that holds a login
 	body   []*field
-	pieces []piece
+	// The request is its start, perhaps the header, and the rest.
+	start, headerPieces, bodyPieces []piece
 }
 
 func operationNamed(parent *node, name string) *node {
@@ -58,7 +60,11 @@ func (d *definitions) operation(binding *node, name string, soap12 bool) (*Opera
 	if err := cmp.Or(p.settle(), checkNames(body)); err != nil {
 		return nil, err
 	}
-	operation := &Operation{Name: name, Action: bound.child("operation").attr("soapAction"), soap12: soap12, body: body}
+	header, err := d.loginHeader(input)
+	if err != nil {
+		return nil, err
+	}
+	operation := &Operation{Name: name, Action: bound.child("operation").attr("soapAction"), soap12: soap12, header: header, body: body}
 	operation.compile()
 	return operation, nil
 }
@@ -80,10 +86,11 @@ func checkNames(fields []*field) error {
 // bodyParts gives the parts that go into the body, in the order of the call.
 func bodyParts(message, input *node, order []string) []*node {
 	listed := strings.Fields(input.child("body").attr("parts"))
-	header := input.child("header")
 	parts := slices.DeleteFunc(message.all("part"), func(part *node) bool {
 		name := part.attr("name")
-		inHeader := header.attr("part") == name && header.qname("message").Local == message.attr("name")
+		inHeader := slices.ContainsFunc(input.all("header"), func(header *node) bool {
+			return header.attr("part") == name && header.qname("message").Local == message.attr("name")
+		})
 		return inHeader || len(listed) > 0 && !slices.Contains(listed, name)
 	})
 	position := func(part *node) uint { return uint(slices.Index(order, part.attr("name"))) } // unlisted parts last
@@ -93,13 +100,20 @@ func bodyParts(message, input *node, order []string) []*node {
 	return parts
 }
 
+// HasLoginHeader reports whether the WSDL asks for the login in a soap:header.
+func (o *Operation) HasLoginHeader() bool { return o.header != nil }
+
+func (o *Operation) has(wanted role) bool {
+	return slices.ContainsFunc(o.bodyPieces, func(p piece) bool { return p.argument == wanted })
+}
+
 // String describes the request as it was placed.
 func (o *Operation) String() string {
 	version := "1.1"
 	if o.soap12 {
 		version = "1.2"
 	}
-	return fmt.Sprintf("%s, namespace %q, SOAP %s, action %q", describe(o.body), o.body[0].name.Space, version, o.Action)
+	return fmt.Sprintf("%s, namespace %q, SOAP %s, action %q", describe(slices.Concat(o.body, o.header)), o.body[0].name.Space, version, o.Action)
 }
 
 func describe(fields []*field) string {
@@ -108,7 +122,7 @@ func describe(fields []*field) string {
 		switch words[i] = f.name.Local; f.role {
 		case group:
 			words[i] += "(" + describe(f.children) + ")"
-		case store, object, key:
+		case store, object, key, offset, length, number, user, password:
 			words[i] += "=" + string(f.role)
 		}
 	}

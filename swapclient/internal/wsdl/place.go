@@ -21,6 +21,14 @@ const (
 	store    role = "store"
 	object   role = "object"
 	key      role = "key"
+
+	offset      role = "offset"
+	length      role = "length"
+	number      role = "number"
+	user        role = "user"
+	password    role = "password"
+	optionKey   role = "option key"
+	optionValue role = "option value"
 )
 
 var roles = map[string]role{
@@ -99,12 +107,12 @@ func (p *placer) field(declaration *node, inOptions bool) (*field, error) {
 	f.anyType = complexType == nil && slices.Contains([]string{"", "anyType", "anySimpleType", "ur-type"}, typeName.Local)
 	f.isString = f.anyType || slices.Contains([]string{"string", "normalizedString", "token"}, typeName.Local)
 
-	named := roles[strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(f.name.Local))]
+	named := roles[plainName(f)]
 	switch {
 	case complexType != nil:
 		return f, p.members(f, complexType, inOptions || named == options)
 	case inOptions:
-		f.role, f.text = constant, optionText(f)
+		f.role, f.text = optionRole(f), optionText(f)
 	case named == options && typeName.Local == "string":
 		f.role = constant
 	case named == options:
@@ -113,6 +121,10 @@ func (p *placer) field(declaration *node, inOptions bool) (*field, error) {
 		f.role, p.leaves = cmp.Or(named, unknown), append(p.leaves, f)
 	}
 	return f, nil
+}
+
+func plainName(f *field) string {
+	return strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(f.name.Local))
 }
 
 func (p *placer) complexType(name xml.Name) *node {
@@ -182,30 +194,36 @@ func (p *placer) array(f *field, attribute *node, inOptions bool) error {
 	return nil
 }
 
-// optionKey is a placeholder: ZSI faults on a missing part, but no option is known.
-const optionKey = "OPKey"
+func optionRole(f *field) role {
+	switch {
+	case f.isString && strings.EqualFold(f.name.Local, "key"):
+		return optionKey
+	case f.isString && strings.EqualFold(f.name.Local, "value"):
+		return optionValue
+	}
+	return constant
+}
 
 func optionText(f *field) string {
-	switch {
-	case !f.isString:
-		return "0"
-	case strings.EqualFold(f.name.Local, "key"):
-		return optionKey
+	if f.isString {
+		return ""
 	}
-	return ""
+	return "0"
 }
 
 func usualOptions() []*field {
 	return []*field{
-		{name: xml.Name{Local: "key"}, role: constant, text: optionKey},
-		{name: xml.Name{Local: "value"}, role: constant, anyType: true},
+		{name: xml.Name{Local: "key"}, role: optionKey},
+		{name: xml.Name{Local: "value"}, role: optionValue, anyType: true},
 		{name: xml.Name{Local: "status"}, role: constant},
 	}
 }
 
 // settle finds GetLargeProperty's key, and refuses what is left without a role.
 func (p *placer) settle() error {
+	p.findLogin(func(f *field) bool { return f.role == unknown })
 	if p.operation == GetLargeProperty {
+		p.findPaging()
 		p.findKey()
 	}
 	placed := map[role]bool{}

@@ -1,14 +1,52 @@
 package wsdl
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 )
 
 // Arguments are the values of one call.
-type Arguments struct{ Store, Object, Key string }
+type Arguments struct {
+	Store, Object, Key string
+	// Position is an offset or a part's number. It also goes into the option that Option names.
+	Position, Length int64
+	Option           string
+	User, Password   string
+	LoginHeader      bool // send the header that holds the login, if the WSDL has one
+}
+
+// noOption is a placeholder: ZSI faults on a missing part.
+const noOption = "OPKey"
+
+func (a *Arguments) text(of role) string {
+	switch of {
+	case store:
+		return a.Store
+	case object:
+		return a.Object
+	case key:
+		return a.Key
+	case offset, number:
+		return strconv.FormatInt(a.Position, 10)
+	case length:
+		return strconv.FormatInt(a.Length, 10)
+	case user:
+		return a.User
+	case password:
+		return a.Password
+	case optionKey:
+		return cmp.Or(a.Option, noOption)
+	case optionValue:
+		if a.Option != "" {
+			return a.text(offset)
+		}
+	}
+	return ""
+}
 
 // piece is fixed text, followed by an argument.
 type piece struct {
@@ -23,17 +61,17 @@ var escaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "
 // Request gives the body of a call.
 func (o *Operation) Request(args Arguments) []byte {
 	body := make([]byte, 0, 768)
-	for _, p := range o.pieces {
-		body = append(body, p.text...)
-		switch p.argument {
-		case store:
-			body = append(body, escaper.Replace(args.Store)...)
-		case object:
-			body = append(body, escaper.Replace(args.Object)...)
-		case key:
-			body = append(body, escaper.Replace(args.Key)...)
+	add := func(pieces []piece) {
+		for _, p := range pieces {
+			body = append(append(body, p.text...), escaper.Replace(args.text(p.argument))...)
 		}
 	}
+	if add(o.start); args.LoginHeader && o.header != nil {
+		add(o.headerPieces)
+	} else {
+		body = append(body, "<SOAP-ENV:Header></SOAP-ENV:Header>"...)
+	}
+	add(o.bodyPieces)
 	return body
 }
 
@@ -59,20 +97,24 @@ func (o *Operation) compile() {
 	if o.soap12 {
 		envelope = "http://www.w3.org/2003/05/soap-envelope"
 	}
+	o.start = []piece{{text: `<SOAP-ENV:Envelope xmlns:SOAP-ENC="http://schemas.xmlsoap.org/soap/encoding/" xmlns:SOAP-ENV="` + envelope +
+		`" xmlns:xsd="http://www.w3.org/2001/XMLSchema" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance">`}}
+	o.headerPieces = section("SOAP-ENV:Header", o.header)
+	o.bodyPieces = append(section("SOAP-ENV:Body", o.body), piece{text: "</SOAP-ENV:Envelope>"})
+}
+
+func section(name string, fields []*field) []piece {
 	var c compiler
-	for _, f := range o.body {
+	for _, f := range fields {
 		c.write(f)
 	}
-	c.text.WriteString("</SOAP-ENV:Body></SOAP-ENV:Envelope>")
+	c.text.WriteString("</" + name + ">")
 	c.cut(constant)
-
-	start := `<SOAP-ENV:Envelope xmlns:SOAP-ENC="http://schemas.xmlsoap.org/soap/encoding/" xmlns:SOAP-ENV="` + envelope +
-		`" xmlns:xsd="http://www.w3.org/2001/XMLSchema" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance">` +
-		`<SOAP-ENV:Header></SOAP-ENV:Header><SOAP-ENV:Body`
+	start := "<" + name
 	for i, space := range c.spaces {
 		start += fmt.Sprintf(` xmlns:ns%d="%s"`, i+1, escaper.Replace(space))
 	}
-	o.pieces = append([]piece{{text: start + ">"}}, c.pieces...)
+	return append([]piece{{text: start + ">"}}, c.pieces...)
 }
 
 func (c *compiler) cut(argument role) {
@@ -96,7 +138,9 @@ func (c *compiler) write(f *field) {
 	}
 	name := c.prefix(f.name.Space) + escaper.Replace(f.name.Local)
 	c.text.WriteString("<" + name)
-	if f.anyType {
+	if f.anyType && (f.role == offset || f.role == length || f.role == number) {
+		c.text.WriteString(` xsi:type="xsd:int"`)
+	} else if f.anyType {
 		c.text.WriteString(` xsi:type="xsd:string"`)
 	}
 	if f.arrayOf.Local != "" {

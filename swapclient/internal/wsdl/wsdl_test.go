@@ -90,7 +90,7 @@ func TestRequestsFollowTheWSDL(t *testing.T) {
 			`<complexType name="Entry"><all><element name="status" type="int"/><element name="key" type="string"/></all></complexType></schema>`})
 		if err != nil {
 			t.Errorf("%s: %v", name, err)
-		} else if got := body(ports[0].Operations[GetLargeProperty].Request(Arguments{"anna", "a<&", "K"})); got != c.want {
+		} else if got := body(ports[0].Operations[GetLargeProperty].Request(Arguments{Store: "anna", Object: "a<&", Key: "K"})); got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, c.want)
 		}
 	}
@@ -166,7 +166,7 @@ func FuzzParse(f *testing.F) {
 		ports, _ := parse(document, nil)
 		for _, port := range ports {
 			for _, operation := range port.Operations {
-				if err := xml.Unmarshal(operation.Request(Arguments{"<", "&", "]]>"}), new(struct{})); err != nil {
+				if err := xml.Unmarshal(operation.Request(Arguments{Store: "<", Object: "&", Key: "]]>", Password: "<", LoginHeader: true}), new(struct{})); err != nil {
 					t.Errorf("%s: %v", operation, err)
 				}
 			}
