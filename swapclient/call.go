@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"time"
 
 	"e4l2zimbra/swapclient/dialect"
@@ -61,7 +62,7 @@ func (c *Client) call(ctx context.Context, call call, read func(*http.Response) 
 				c.options.Observe(time.Since(start))
 			}
 			response.Body = http.MaxBytesReader(nil, response.Body, call.limit)
-			return explain(c.readAnswer(response, call, read), response.StatusCode, call.login)
+			return c.explain(c.readAnswer(response, call, read), response.StatusCode, call.login)
 		})
 	})
 	c.tally.noteCall(call, err)
@@ -84,12 +85,15 @@ func (c *Client) readAnswer(response *http.Response, call call, read func(*http.
 }
 
 // explain gives what went wrong in reading an answer its class.
-func explain(err error, status int, login Login) error {
+func (c *Client) explain(err error, status int, login Login) error {
 	if err == nil || errors.As(err, new(spoolError)) {
 		return err
 	}
 	if wire, ok := errors.AsType[*soap.Fault](err); ok {
 		fault := newFault(wire, login)
+		if words := c.dialect.Value(dialect.NotFound); fault.class == nil && words != "" && strings.Contains(fault.Error(), words) {
+			fault.class = ErrNotFound
+		}
 		if fault.class == nil && isTransient(status) && status != http.StatusInternalServerError {
 			fault.class = ErrUnavailable
 		}

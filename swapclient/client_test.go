@@ -66,7 +66,7 @@ func TestAnswersAndValuesAreBounded(t *testing.T) {
 	wantRule(t, err, OverLimit)
 
 	_, err = (&largeWriter{out: io.Discard, size: soap.MaxLargeValue}).Write([]byte{0})
-	wantRule(t, explain(err, http.StatusOK, manager), OverLimit)
+	wantRule(t, new(Client).explain(err, http.StatusOK, manager), OverLimit)
 
 	if _, err := readDocument(bytes.NewReader(make([]byte, maxWSDLSize+1))); !errors.As(err, new(*ConfigError)) {
 		t.Errorf("a huge WSDL: %v", err)

@@ -66,7 +66,7 @@ var faultClasses = []struct {
 	{words(`(authentication|login|logon).?(failed|failure|error|required)|(invalid|wrong|bad|incorrect).?(user.?name or |user or )?(password|credentials|login)|login.incorrect|not.authenticated|80040111`), ErrLogin},
 	{words(`comm_failure|transient|operationalerror|(could not|cannot|unable to) connect|connection (refused|reset|lost)|timed.?out|unavailable|try again|too many (clients|connections)`), ErrUnavailable},
 	{words(`(access|permission).?(is )?(denied|refused)|no.?(access|permission)|not.?(authori[sz]ed|allowed|permitted)|unauthori[sz]ed|forbidden|may not read|80070005`), ErrRefused},
-	{words(`\b(database|relation|table|module|file|method|operation|element|attribute|namespace)\b|object_not_exist|(no.?such|unknown).?(stor|user)|(store|storage|user).?not.?found`), nil},
+	{words(`\b(database|relation|table|module|file|method|operation|element|attribute|namespace|block|index|page)\b|large.?object|could.not.read|i/o|corrupt|object_not_exist|(no.?such|unknown).?(stor|user)|(store|storage|user).?not.?found`), nil},
 	{words(`(no.?such|unknown).?(prop|key)|(property|key)( \S+)?.?(not.?found|does.?not.?exist)`), errNoProperty},
 	{words(`(no.?such|unknown).?(object|item|folder|message|entry)(\b|_)|(object|item|folder|message|entry)( ?id)?( \S+)?.?(was )?(not.?found|does.?not.?exist)|` +
 		`(^|[:.]\s*)not.?found\W*$|mapi_e_not_found|8004010f|-2147221233`), ErrNotFound},

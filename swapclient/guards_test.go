@@ -18,6 +18,7 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/swapclient/dialect"
 )
 
 func TestListingShapes(t *testing.T) {
@@ -88,8 +89,37 @@ func TestAPassingFailureDoesNotEmptyTheTopFolder(t *testing.T) {
 	if _, err := (script{"": down, topID: down, otherTopID: down}).store(t).List(t.Context(), topID, -1); !errors.Is(err, ErrUnavailable) {
 		t.Errorf("in an outage: %v", err)
 	}
-	if listing, err = (script{"": folders, topID: down}).store(t).List(t.Context(), topID, -1); err != nil || len(listing.Rows) != 0 {
-		t.Errorf("always: %+v, %v", listing, err)
+}
+
+func TestOnlyAnUnknownTopFolderIsEmpty(t *testing.T) {
+	const madeUp = "SEID::AbsentFolder"
+	folders := row("UID", "f", "PARENTUID", topID)
+	for _, cause := range []string{"could not read block 7", "access denied"} {
+		answers := script{"": folders, topID: fault(cause)}
+		if listing, err := answers.store(t).List(t.Context(), topID, -1); err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("%s: %+v, %v", cause, listing, err)
+		}
+		hidden := dial(t, answers, Options{Dialect: map[dialect.Setting]string{dialect.TopFolder: dialect.Hidden}}).Store("anna", manager)
+		if listing, err := hidden.List(t.Context(), topID, -1); err != nil || !listing.Unreadable {
+			t.Errorf("%s, and hidden: %+v, %v", cause, listing, err)
+		}
+	}
+	alike := script{"": folders}
+	for _, id := range []string{topID, otherTopID, madeUp} {
+		alike[id] = fault("KeyError: '" + id + "'")
+	}
+	if listing, err := alike.store(t).List(t.Context(), topID, -1); err != nil || !listing.Unreadable {
+		t.Errorf("like any unknown id: %+v, %v", listing, err)
+	}
+}
+
+func TestTheAdministratorCanNameTheWordsForNotFound(t *testing.T) {
+	answers := script{"gone": fault("Objekt fehlt: gone"), "damaged": fault("could not read block 7")}
+	store := dial(t, answers, Options{Dialect: map[dialect.Setting]string{dialect.NotFound: "Objekt fehlt"}}).Store("anna", manager)
+	for id := range answers {
+		if _, err := store.Raw(t.Context(), id); err == nil || errors.Is(err, ErrNotFound) != (id == "gone") {
+			t.Errorf("%s: %v", id, err)
+		}
 	}
 }
 
@@ -251,6 +281,9 @@ func TestAFullDiskIsNotTheServersFault(t *testing.T) {
 func TestFaultsAreClassedByTheirWords(t *testing.T) {
 	for detail, want := range map[string]error{
 		"server:NotFound no such object: m0009":     ErrNotFound,
+		"could not read block 7":                    nil,
+		"large object 1234 does not exist":          nil,
+		"message index not found":                   nil,
 		"MAPI_E_NO_ACCESS":                          ErrRefused,
 		"Authentication failed":                     ErrLogin,
 		"CORBA.TRANSIENT":                           ErrUnavailable,

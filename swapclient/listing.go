@@ -3,6 +3,7 @@ package swapclient
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"e4l2zimbra/mapi"
@@ -12,8 +13,7 @@ import (
 )
 
 // List gives a folder's properties and items. expectedRows sets the time-out,
-// and is negative where unknown. A top folder that the server will not let
-// anyone read is an empty listing.
+// and is negative where unknown. A top folder that the server does not have is an empty listing.
 func (s *Store) List(ctx context.Context, folderID string, expectedRows int) (*mapi.Listing, error) {
 	if !isTopID(folderID) && !s.knownFolders()[folderID] {
 		return s.list(ctx, folderID, expectedRows)
@@ -24,33 +24,53 @@ func (s *Store) List(ctx context.Context, folderID string, expectedRows int) (*m
 			spellings = append(spellings, other)
 		}
 	}
+	if s.client.dialect.Value(dialect.TopFolder) == dialect.Hidden {
+		spellings = nil
+	}
+	var failure error
 	for _, id := range spellings {
 		var listing *mapi.Listing
-		shown, err := s.ifShown(ctx, func() (err error) {
+		lasting, err := s.readTwice(ctx, func() (err error) {
 			listing, err = s.list(ctx, id, expectedRows)
 			return err
 		})
-		if shown || err != nil {
+		if lasting == nil {
 			return listing, err
 		}
+		if failure == nil && !s.meansUnknownID(ctx, id, lasting) {
+			failure = lasting
+		}
+	}
+	if failure != nil {
+		return nil, fmt.Errorf("%w; if this server never shows the top of a mailbox, set source.dialect.%s to %s", failure, dialect.TopFolder, dialect.Hidden)
 	}
 	return &mapi.Listing{Props: mapi.Props{}, Unreadable: true}, nil
 }
 
-// ifShown reads an object that a server may keep to itself. A passing failure
-// must not count as that, so it has to come again once the server is seen to work.
-func (s *Store) ifShown(ctx context.Context, read func() error) (bool, error) {
-	err := read()
+// readTwice reads an object that a server may keep to itself. A refusal is lasting
+// if it comes again once the server is seen to work.
+func (s *Store) readTwice(ctx context.Context, read func() error) (lasting, err error) {
+	err = read()
 	if isUnreadable(err) && !errors.Is(err, ErrNotFound) {
 		if _, err := s.folderList(ctx); err != nil {
-			return false, err
+			return nil, err
 		}
 		err = read()
 	}
 	if isUnreadable(err) {
-		return false, nil
+		return err, nil
 	}
-	return err == nil, err
+	return nil, err
+}
+
+// meansUnknownID reports whether a refusal says "no such object", or is the one that a made-up id gets.
+func (s *Store) meansUnknownID(ctx context.Context, id string, refusal error) bool {
+	const madeUp = "SEID::AbsentFolder"
+	if errors.Is(refusal, ErrNotFound) || errors.Is(refusal, ErrRefused) {
+		return errors.Is(refusal, ErrNotFound)
+	}
+	_, err := s.list(ctx, madeUp, 0)
+	return isUnreadable(err) && strings.ReplaceAll(err.Error(), madeUp, id) == refusal.Error()
 }
 
 func (s *Store) knownFolders() map[string]bool {

@@ -65,18 +65,19 @@ func (s *Store) assignRoles(ctx context.Context, folders []mapi.Folder, list Lis
 	return nil
 }
 
-// ownEntries gives none for an object that the server keeps to itself.
+// ownEntries gives none for an object that the server keeps to itself. They only
+// name special folders, and a folder that is recognised without them has a finding.
 func (s *Store) ownEntries(ctx context.Context, id string) ([]mapi.Entry, error) {
 	call := s.call(wsdl.GetObject, id, s.client.options.StallTimeout, maxObjectAnswer)
 	var own entryList
-	shown, err := s.ifShown(ctx, func() (err error) {
+	lasting, err := s.readTwice(ctx, func() (err error) {
 		own, err = askingAgain(func() (entryList, error) {
 			own, _, err := s.getObject(ctx, call, maxRows, func(string, []mapi.Entry) error { return nil })
 			return own, err
 		})
 		return err
 	})
-	if !shown && err == nil || breaks(err, UnreadableAnswer) || breaks(err, OverLimit) {
+	if lasting != nil || breaks(err, UnreadableAnswer) || breaks(err, OverLimit) {
 		return nil, nil
 	}
 	return own.entries, err

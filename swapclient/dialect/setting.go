@@ -17,6 +17,8 @@ const (
 	Login Setting = iota
 	HTTP
 	Success
+	NotFound
+	TopFolder
 	Text
 	UnicodeText
 	Binary
@@ -77,6 +79,9 @@ const (
 	Bytes      = "bytes"
 	Characters = "characters"
 
+	Listed = "listed"
+	Hidden = "hidden"
+
 	Checked = "checked"
 	Ignored = "ignored"
 )
@@ -91,6 +96,8 @@ var definitions = [settingCount]definition{
 	Login:         {"login", []string{Basic, Header}},
 	HTTP:          {"http", []string{HTTP11, HTTP10}},
 	Success:       {"success", []string{"OK"}},
+	NotFound:      {"not_found", []string{""}},
+	TopFolder:     {"top_folder", []string{Listed, Hidden}},
 	Text:          {"text", []string{Plain, Base64, UTF16, Repr}},
 	UnicodeText:   {"unicode_text", []string{Plain, Base64, UTF16, Repr}},
 	Binary:        {"binary", []string{Typed, Base64, Raw, Latin1, Hex, Repr, Tilde}},
