@@ -40,7 +40,7 @@ type Info struct {
 func (c *Client) Account(ctx context.Context, address, password string) (*Account, error) {
 	session := c.sessionOf(Credentials{strings.ToLower(address), password})
 	if session == nil {
-		return nil, fmt.Errorf("no password, preauth key or administrator to log in to %s with", address)
+		return nil, fmt.Errorf("%s: %w", address, ErrNoLogin)
 	}
 	a := &Account{client: c, session: session, address: address}
 	var err error

@@ -16,6 +16,8 @@ var (
 	// ErrNotRun is the result of a batch's member that Zimbra did not start: it
 	// follows a fault in a guarded batch, or the token expired within the batch.
 	ErrNotRun = errors.New("the request was not run")
+	// ErrNoLogin is for an account that none of the given credentials covers.
+	ErrNoLogin = errors.New("no password, preauth key or administrator to log in with")
 	// ErrUnknownGrantee means that no grant can be made out to a name.
 	ErrUnknownGrantee = errors.New("unknown grantee")
 )

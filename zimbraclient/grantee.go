@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -122,7 +123,7 @@ func (a *Account) Members(ctx context.Context, group string) (addresses []string
 		case response.Group.Dynamic:
 			return nil, false, nil
 		case response.Total != nil:
-			addresses = append(response.Members, response.Group.Members...)
+			addresses = slices.Concat(response.Members, response.Group.Members)
 			return addresses, len(addresses) == *response.Total, nil
 		}
 	}

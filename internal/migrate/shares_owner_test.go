@@ -288,3 +288,18 @@ func TestSharesOfTheFirstRelease(t *testing.T) {
 		}
 	}
 }
+
+func TestGranteeWithoutALoginGetsNoMountpointAndStopsNothing(t *testing.T) {
+	s := newSceneWith(t, swapsim.Form{}, zimbrasim.Options{Accounts: []string{"anna@example.org", "bernd@example.org"}})
+	s.Config = func(cfg *config.Config) {
+		cfg.Target.Username, cfg.Target.Password, cfg.Mailboxes[0].TargetPassword = "", "", zimbrasim.DefaultPassword
+		cfg.Overrides.Addresses = []config.Override{{From: "bernd", To: "bernd@example.org"}}
+	}
+	team := s.sharedFolder("Team")
+	equal(t, "not mounted", testrig.Findings(s.Migrate(), "share-not-mounted"), 1)
+	equal(t, "rights", s.rightsOn("/Team"), berndReads)
+	s.loseCheckpoint()
+	s.store.SetACL(team, nil)
+	equal(t, "not mounted once revoked", testrig.Findings(s.Migrate(), "share-not-mounted"), 0)
+	equal(t, "rights once revoked", s.rightsOn("/Team"), nil)
+}

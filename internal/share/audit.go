@@ -7,7 +7,6 @@ import (
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/sink"
-	"e4l2zimbra/internal/triage"
 	"e4l2zimbra/mapping/folders"
 	"e4l2zimbra/mapping/shares"
 	"e4l2zimbra/zimbraclient"
@@ -182,7 +181,7 @@ func (p *pass) auditMounts(ctx context.Context, sources map[zimbraclient.ID]*fol
 		case ctx.Err() != nil:
 			return nil, context.Cause(ctx)
 		case err != nil:
-			status.Reason = "the grantee's mailbox cannot be read: " + triage.Sort(err).Finding.Error()
+			status.Reason = "the grantee's mailbox cannot be read: " + causeOf(err)
 		case slices.ContainsFunc(host.linksTo(p.Zimbra.ID(), link.id), host.isKept):
 			status.State = InPlace
 		case p.wasMounted(link) || host.linksTo(p.Zimbra.ID(), link.id) != nil:

@@ -54,7 +54,7 @@ func sameGrantee(a, b zimbraclient.Grantee) bool {
 	if a.ID != "" && b.ID != "" {
 		return a.ID == b.ID
 	}
-	return a.Type == zimbraclient.DomainGrantee && a.Type == b.Type && asciiDomain(a.Name) == asciiDomain(b.Name)
+	return a.Type == zimbraclient.DomainGrantee && b.Type == zimbraclient.DomainGrantee && asciiDomain(a.Name) == asciiDomain(b.Name)
 }
 
 func asciiDomain(name string) string {

@@ -2,12 +2,14 @@ package share
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/target"
+	"e4l2zimbra/internal/triage"
 	"e4l2zimbra/mapping/names"
 	"e4l2zimbra/zimbraclient"
 )
@@ -34,6 +36,14 @@ func (o Owner) visit(ctx context.Context, visited guests, account string) (*gues
 	}
 	visited[account] = host
 	return host, host.err
+}
+
+// causeOf says why a visit has failed.
+func causeOf(err error) string {
+	if errors.Is(err, zimbraclient.ErrNoLogin) {
+		return "the mailbox list has no password for it"
+	}
+	return triage.Sort(err).Error()
 }
 
 // rowOf gives a row without a source for an account that is not listed.

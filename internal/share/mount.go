@@ -166,7 +166,7 @@ func (p *pass) excuse(ctx context.Context, folderID, account string, err error) 
 	if err == nil || ctx.Err() != nil || errors.Is(err, checkpoint.ErrAccess) {
 		return err
 	}
-	p.job.Report.Note(folderID, notMounted.With("%s: %v", account, triage.Sort(err).Finding))
+	p.job.Report.Note(folderID, notMounted.With("%s: %s", account, causeOf(err)))
 	return nil
 }
 
@@ -229,7 +229,8 @@ func (o Owner) ourLink(host *guest, record *checkpoint.Mount) zimbraclient.ID {
 
 func (a *acls) unmount(ctx context.Context, visited guests, record *checkpoint.Mount) (removed bool, _ error) {
 	host, err := a.visit(ctx, visited, record.Account)
-	if err != nil && !zimbraclient.IsFault(err, zimbraclient.CodeNoSuchAccount) {
+	neverMade := record.ID == 0 && errors.Is(err, zimbraclient.ErrNoLogin)
+	if err != nil && !neverMade && !zimbraclient.IsFault(err, zimbraclient.CodeNoSuchAccount) {
 		return false, err
 	}
 	var id zimbraclient.ID

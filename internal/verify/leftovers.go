@@ -56,12 +56,12 @@ func (m *mailbox) explainLeftover(ctx context.Context, key finding.Key) (finding
 	}
 	exists, err := m.job.Exists(ctx, record.Object)
 	switch {
+	case err == nil && !exists:
+		return onlyInZimbra, nil
 	case err != nil && (triage.Sort(err).Class > triage.ItemFails || ctx.Err() != nil):
 		return finding.Rule{}, err
-	case err != nil || exists:
-		return notListed, nil
 	}
-	return onlyInZimbra, nil
+	return notListed, nil
 }
 
 func (m *mailbox) placeOf(one *held) report.Place {
