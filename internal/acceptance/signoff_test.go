@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"e4l2zimbra/internal/sim/bag"
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/verify"
@@ -49,7 +50,7 @@ func TestEmptiedFoldersStopTheSignOffUntilTheyAreSentAgain(t *testing.T) {
 func TestWhatUsersChangeStopsTheSignOff(t *testing.T) {
 	onEachZimbra(t, func(_ *testing.T, s *site) {
 		f, reviewer := newFirm(s), acl{"bernd": company.Reviewer}
-		for _, name := range []string{"Flagged", "Tagged", "Moved", "Trashed", "Copied"} {
+		for _, name := range []string{"Flagged", "Tagged", "Moved", "Trashed", "Copied", "Deleted", "Filed"} {
 			f.addFolder(name, nil)
 		}
 		for _, name := range []string{"Unshared", "Widened", "Unmounted", "Filled"} {
@@ -67,6 +68,9 @@ func TestWhatUsersChangeStopsTheSignOff(t *testing.T) {
 		f.anna.act("move", f.anna.firstIn("/Moved", "message"), "l", "2")
 		f.anna.act("trash", f.anna.firstIn("/Trashed", "message"))
 		f.anna.act("copy", f.anna.firstIn("/Copied", "message"), "l", "2")
+		f.anna.act("delete", f.anna.folderIDs()["/Deleted"])
+		f.anna.act("move", f.anna.folderIDs()["/Filed"], "l", "2")
+		f.anna.ask(`<ModifyContactRequest xmlns="urn:zimbraMail"><cn id="%s"><a n="pager">1</a></cn></ModifyContactRequest>`, f.anna.firstIn("/Contacts", "contact"))
 		f.anna.unshare("/Unshared", f.bernd)
 		f.anna.share("/Widened", f.bernd, "rwid")
 		f.anna.addMail("/Filled", time.Now().AddDate(-1, 0, 0))
@@ -76,8 +80,8 @@ func TestWhatUsersChangeStopsTheSignOff(t *testing.T) {
 			}
 		}
 		s.run("migrate")
-		s.expectDifferences("copied-in-zimbra 1", "grant-withheld 1", "marked-in-zimbra 2", "moved-in-zimbra 1",
-			"share-changed-in-zimbra 2", "trashed-in-zimbra 1", "unmounted-in-zimbra 1")
+		s.expectDifferences("copied-in-zimbra 1", "edited-in-zimbra 1", "folder-moved-in-zimbra 1", "grant-withheld 1", "marked-in-zimbra 2",
+			"moved-in-zimbra 1", "removed-in-zimbra 2", "share-changed-in-zimbra 2", "trashed-in-zimbra 1", "unmounted-in-zimbra 1")
 	})
 }
 
@@ -85,13 +89,31 @@ func TestWhatIsNotMigratedYetStopsTheSignOff(t *testing.T) {
 	onEachZimbra(t, func(_ *testing.T, s *site) {
 		f := newFirm(s)
 		f.store.SetACL(swapsim.Tasks, acl{"bernd": company.Editor})
+		mail, appointment := f.store.Add(swapsim.Inbox, f.build.Mail()), f.store.Add(swapsim.Calendar, f.build.Appointment())
+		meeting := f.store.Add(swapsim.Calendar, f.build.Meeting(company.Bernd, company.Clara))
+		f.store.SetRead(mail, true)
 		s.run("migrate")
+		const reminderDelta = 0x8501
+		f.store.SetRead(mail, false)
+		f.store.Edit(appointment, func(item *bag.Bag) {
+			company.Categorize(item, "Urgent").SetNamed(bag.Common, reminderDelta, bag.Int32, 45)
+		})
+		f.store.Edit(meeting, func(item *bag.Bag) { item.Recipients = item.Recipients[:len(item.Recipients)-1] })
 		f.store.SetACL(swapsim.Tasks, acl{"bernd": company.Reviewer})
 		f.store.SetACL(swapsim.Calendar, acl{"clara": company.Reviewer})
 		f.addFolder("New", nil)
 		s.exits(3, "verify")
-		s.expectDifferences("folder-missing 1", "missing 1", "share-missing 1", "share-not-mounted 1", "share-too-wide 1")
+		s.expectDifferences("folder-missing 1", "missing 1", "share-missing 1", "share-not-mounted 1", "share-too-wide 1",
+			"wrong-content 2", "wrong-flags 1", "wrong-tags 1")
 		s.run("migrate")
 		s.run("verify", "--deep")
+	})
+}
+
+func TestAnUnlistedStoreOrNoItemStopsTheSignOff(t *testing.T) {
+	onEachZimbra(t, func(_ *testing.T, s *site) {
+		f := newFirm(s)
+		s.writeFile("users.csv", []byte("source,target\nbernd,"+f.bernd.address))
+		s.expectDifferences("nothing-compared 1", "store-left-out 2")
 	})
 }
