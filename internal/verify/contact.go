@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/diff"
 	"e4l2zimbra/internal/stamp"
 	"e4l2zimbra/internal/target"
 	"e4l2zimbra/internal/triage"
@@ -30,7 +31,7 @@ func (m *mailbox) contactDifference(ctx context.Context, card *contact.Card, id 
 	sent := card.Zimbra(func(object string) (zimbraclient.ID, bool) { return m.link(object, members) })
 	want, got := fieldsOf(sent.Attrs, sent.Members), fieldsOf(stored.Attrs, stored.Members)
 	for _, file := range sent.Files {
-		if want[file.Attr], err = digestOf(file.Content.Write); err != nil {
+		if want[file.Attr], err = diff.Digest(file.Content.Write); err != nil {
 			return "", err
 		}
 	}
@@ -49,7 +50,7 @@ func fieldsOf(attrs []zimbraclient.Attr, members []zimbraclient.Member) map[stri
 	fields := map[string]string{}
 	for _, attr := range attrs {
 		if attr.Name != stamp.ContactAttr {
-			fields[attr.Name] += words(attr.Value)
+			fields[attr.Name] += diff.Words(attr.Value)
 		}
 	}
 	fields["members"] = fmt.Sprint(slices.SortedFunc(slices.Values(members), func(a, b zimbraclient.Member) int {
@@ -77,6 +78,6 @@ func (m *mailbox) link(object string, members idSet) (zimbraclient.ID, bool) {
 
 func (m *mailbox) digestOfStored(ctx context.Context, file zimbraclient.Part) (string, error) {
 	return triage.Persist(ctx, m.zimbra.Patience, func() (string, error) {
-		return digestOf(func(w io.Writer) error { return m.zimbra.DownloadPart(ctx, file, w) })
+		return diff.Digest(func(w io.Writer) error { return m.zimbra.DownloadPart(ctx, file, w) })
 	})
 }

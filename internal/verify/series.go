@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"e4l2zimbra/internal/diff"
 	"e4l2zimbra/mapping/calendar"
 	"e4l2zimbra/zimbraclient"
 )
@@ -50,7 +51,7 @@ func (m *mailbox) seriesDifference(ctx context.Context, part zimbraclient.Calend
 		got = append(got, one)
 	}
 	got[0].Rule = withEndAsSent(got[0].Rule, want[0].Component)
-	if difference := firstDifference(seriesFacts(want), seriesFacts(got)); difference != "" || len(want) == 1 {
+	if difference := diff.First(seriesFacts(want), seriesFacts(got)); difference != "" || len(want) == 1 {
 		return difference, nil
 	}
 	return m.hiddenOccurrence(ctx, result.ID, want[1:])
@@ -88,13 +89,13 @@ func (m *mailbox) hiddenOccurrence(ctx context.Context, id zimbraclient.ID, chan
 	return "", nil
 }
 
-func seriesFacts(components []component) []fact {
+func seriesFacts(components []component) []diff.Fact {
 	slices.SortStableFunc(components, func(a, b component) int { return cmp.Compare(a.RecurrenceID.Text, b.RecurrenceID.Text) })
-	facts := []fact{{"the number of changed occurrences", fmt.Sprint(len(components))}}
+	facts := []diff.Fact{{"the number of changed occurrences", fmt.Sprint(len(components))}}
 	for _, c := range components {
 		for _, each := range c.facts() {
 			if c.RecurrenceID.Text != "" {
-				each.name += " of the occurrence " + c.RecurrenceID.Text
+				each.Name += " of the occurrence " + c.RecurrenceID.Text
 			}
 			facts = append(facts, each)
 		}
@@ -103,8 +104,8 @@ func seriesFacts(components []component) []fact {
 }
 
 // facts leaves out the attendees' answers, which go on arriving in Zimbra.
-func (c component) facts() []fact {
-	return []fact{
+func (c component) facts() []diff.Fact {
+	return []diff.Fact{
 		{"start", c.onClock(c.Start)}, {"end", c.onClock(c.End)},
 		{"rule", unordered(strings.Split(c.Rule, ";"))},
 		{"excluded dates", eachUnordered(c.Excluded, func(date zimbraclient.DateTime) string { return date.Text })},
@@ -153,24 +154,24 @@ func readInvite(invite zimbraclient.Invite, withContent bool) (read component, _
 		return read, nil
 	}
 	var unparsed error
-	err := stream(invite.MIME.Write, func(r *bufio.Reader) {
+	err := diff.Stream(invite.MIME.Write, func(r *bufio.Reader) {
 		var header textproto.MIMEHeader
 		if header, unparsed = textproto.NewReader(r).ReadMIMEHeader(); unparsed == nil {
-			unparsed = eachLeaf(header, r, 0, read.take)
+			unparsed = diff.EachLeaf(header, r, read.take)
 		}
 	})
 	return read, cmp.Or(err, unparsed)
 }
 
-func (c *component) take(part leaf) error {
+func (c *component) take(part diff.Leaf) error {
 	switch {
-	case part.isFile:
-		part.exact = true // as Zimbra serves it
-		sum, err := digestOf(part.writeTo)
+	case part.IsFile:
+		part.Exact = true // as Zimbra serves it
+		sum, err := diff.Digest(part.Write)
 		c.files = append(c.files, sum)
 		return err
-	case part.mediaType == "text/plain":
-		text, err := io.ReadAll(part.body)
+	case part.MediaType == "text/plain":
+		text, err := io.ReadAll(part.Body)
 		c.Description = string(text)
 		return err
 	default:

@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"e4l2zimbra/internal/diff"
 	"e4l2zimbra/zimbraclient"
 )
 
@@ -46,12 +47,12 @@ func TestEachPartOfASeriesIsCompared(t *testing.T) {
 	} {
 		changed := weekly()
 		test.change(&changed)
-		if got := firstDifference(seriesFacts([]component{{Component: weekly()}}), seriesFacts([]component{{Component: changed}})); got != test.want {
+		if got := diff.First(seriesFacts([]component{{Component: weekly()}}), seriesFacts([]component{{Component: changed}})); got != test.want {
 			t.Errorf("change %d: %q differs, want %q", i, got, test.want)
 		}
 	}
 	changed := component{Component: zimbraclient.Component{RecurrenceID: zimbraclient.DateTime{Text: "20200120"}}}
-	if firstDifference(seriesFacts([]component{{}, changed}), seriesFacts([]component{{}})) == "" {
+	if diff.First(seriesFacts([]component{{}, changed}), seriesFacts([]component{{}})) == "" {
 		t.Error("a lost exception passes")
 	}
 }

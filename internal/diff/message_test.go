@@ -1,4 +1,4 @@
-package verify
+package diff
 
 import (
 	"bufio"
@@ -11,7 +11,7 @@ const sample = "Subject: =?utf-8?q?Gr=C3=BC=C3=9Fe_aus?=\r\n Berlin\r\nTo: anna@
 	"--b1\r\nContent-Type: application/pdf; name=a.pdf\r\nContent-Transfer-Encoding: base64\r\n\r\nAAEC\r\nDQoD\r\n--b1--\r\n"
 
 func TestARewrittenMessageIsTheSameAndAChangedOneIsNot(t *testing.T) {
-	read := func(text string) []fact {
+	read := func(text string) []Fact {
 		facts, err := messageFacts(bufio.NewReader(strings.NewReader(text)))
 		if err != nil {
 			t.Fatal(err)
@@ -33,10 +33,12 @@ func TestARewrittenMessageIsTheSameAndAChangedOneIsNot(t *testing.T) {
 		{"AAEC", "AAED", attachment},
 		{"DQoD", "CgM=", attachment}, // only a carriage return is lost
 		{"a.pdf", "b.pdf", attachment},
+		{"a.pdf", "a.pdf\r\nContent-ID: <a>", attachment},
+		{"a.pdf", "a.pdf\r\nContent-Location: a", attachment},
 		{"--b1\r\nContent-Type: app", "--b1--\r\n", attachment + " is missing"},
 		{"--b1--", "--b1\r\n\r\nmore\r\n--b1--", "part 3 (body, text/plain) is only in Zimbra"},
 	} {
-		if got := firstDifference(read(sample), read(strings.ReplaceAll(sample, c.from, c.to))); got != c.want {
+		if got := First(read(sample), read(strings.ReplaceAll(sample, c.from, c.to))); got != c.want {
 			t.Errorf("%q as %q: %q, want %q", c.from, c.to, got, c.want)
 		}
 	}

@@ -1,0 +1,25 @@
+package target
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+
+	"e4l2zimbra/internal/diff"
+	"e4l2zimbra/internal/triage"
+	"e4l2zimbra/zimbraclient"
+)
+
+// Difference downloads a message, and gives what diff.Messages says of it.
+func (m *Mailbox) Difference(ctx context.Context, id zimbraclient.ID, want zimbraclient.Content) (string, error) {
+	var unparsed error
+	difference, err := triage.Persist(ctx, m.Patience, func() (string, error) {
+		difference, err := diff.Messages(want.Write, func(w io.Writer) error { return m.Download(ctx, id, w) })
+		if errors.Is(err, diff.ErrNotMIME) {
+			unparsed, err = err, nil // another try would not help
+		}
+		return difference, err
+	})
+	return difference, cmp.Or(err, unparsed)
+}
