@@ -28,8 +28,8 @@ Zimbra, and never brings back what a user has deleted there.`,
 		Args: onlyFlags,
 		RunE: a.action(func(command *cobra.Command, _ []string) error {
 			rechecks := command.Flags().Changed("recheck-since")
-			if dryRun && (rechecks || options.ResendRemoved || options.SourceMoved) {
-				return usageError("--dry-run shows a first pass, so it cannot go with --recheck-since, --resend-removed or --source-moved")
+			if dryRun && (rechecks || options.ResendDifferent || options.ResendRemoved || options.SourceMoved) {
+				return usageError("--dry-run shows a first pass, so it cannot go with --recheck-since, --resend-different, --resend-removed or --source-moved")
 			}
 			setup, err := a.setup()
 			if err != nil {
@@ -52,6 +52,7 @@ Zimbra, and never brings back what a user has deleted there.`,
 	flags := command.Flags()
 	flags.BoolVar(&dryRun, "dry-run", false, "fetch and map everything, and only write the report; needs no Zimbra")
 	flags.StringVar(&recheckSince, "recheck-since", "", "fetch mail received from `DATE` on again, for its flags and categories")
+	flags.BoolVar(&options.ResendDifferent, "resend-different", false, "compare delivered mail with the source, and replace what differs")
 	flags.BoolVar(&options.ResendRemoved, "resend-removed", false, "deliver again what has since been deleted in Zimbra")
 	flags.BoolVar(&options.SourceMoved, "source-moved", false, "accept that the same source server has a new address")
 	return command

@@ -61,6 +61,11 @@ func (m *Mailbox) flushAdjustments(ctx context.Context) {
 	changes := m.adjustments.waiting
 	m.adjustments.waiting = nil
 	m.adjustments.mu.Unlock()
+	m.applyAdjustments(ctx, changes)
+}
+
+// applyAdjustments makes the adjustments and reports them.
+func (m *Mailbox) applyAdjustments(ctx context.Context, changes []*adjustment) {
 	if err := m.place(ctx, changes); err != nil {
 		m.job.Stop(err)
 		return

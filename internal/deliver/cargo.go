@@ -27,6 +27,8 @@ type cargo struct {
 
 	// revision is set for a new version of an item that Zimbra has.
 	revision *adjustment
+	// compared is set where only Zimbra's copy can tell whether this version is new.
+	compared bool
 	// An update keeps the place and the marks that each copy has in Zimbra now,
 	// and the replies to it, and runs only if it passes the guard.
 	current    map[zimbraclient.ID]zimbraclient.Stored

@@ -55,7 +55,7 @@ func (m *Mailbox) needsFetch(ref sink.Ref, had *checkpoint.Item) bool {
 	}
 	// It may have been marked private, which matters once others can see its folder.
 	entersShare := ref.Folder.Shared && (!had.Vetted || had.Home != m.homeOf(ref, had).Place())
-	return had.Digest != "" || entersShare || m.removed[ref.Key]
+	return had.Digest != "" || entersShare || m.removed[ref.Key] || m.comparesContent(had)
 }
 
 // followRow brings over what a row shows of a mail that has arrived.

@@ -109,7 +109,7 @@ func (l *lanes) stop() {
 // met trouble twice may be its cause, so these travel alone.
 func (m *Mailbox) carry(ctx, graced context.Context, batch []*cargo) {
 	var together []*cargo
-	for _, load := range batch {
+	for _, load := range m.withoutUnchanged(ctx, batch) {
 		if load.revision != nil {
 			send, err := m.review(ctx, load)
 			if err != nil {

@@ -24,8 +24,11 @@ func (m *Mailbox) revise(load *cargo, had *checkpoint.Item) (changed bool) {
 	change := adjustment{key: load.Key, had: had, want: &want, home: load.Home, line: load.Line(report.AlreadyMigrated)}
 	if had.Digest == now.Digest || had.Digest == "" && had.Unproven {
 		want.Digest, change.line.Findings = now.Digest, m.withRemarks(load.Findings, had)
-		m.adjust(change)
-		return false
+		load.compared = load.Message != nil && m.comparesContent(had)
+		if !load.compared {
+			m.adjust(change)
+			return false
+		}
 	}
 	load.revision = &change
 	return true
@@ -50,6 +53,8 @@ func (m *Mailbox) review(ctx context.Context, load *cargo) (send bool, err error
 	switch remarks := m.withRemarks(nil, had); {
 	case obstacle == nil:
 		return true, m.prepareUpdate(ctx, load, want)
+	case load.compared: // its user has deleted it, or made it their own
+		m.job.Record(load.Line(report.AlreadyMigrated, remarks...))
 	case load.unrepaired == "" || load.unrepaired != had.Digest:
 		m.job.Record(load.Line(report.Conflict, *obstacle))
 	case obstacle.Rule == changedButRemoved || remarks.Has(alreadyInZimbra):

@@ -30,6 +30,8 @@ type Options struct {
 	// AcceptDeletions follows deletions however many there are, and gives up on
 	// folders that the source no longer lists.
 	AcceptDeletions bool
+	// ResendDifferent replaces delivered mail that would arrive otherwise today.
+	ResendDifferent bool
 	// ResendRemoved delivers again what has been deleted in Zimbra.
 	ResendRemoved bool
 	// ForUndo opens the recorded accounts, whatever the list says and whoever has claimed them since.

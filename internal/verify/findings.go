@@ -69,7 +69,7 @@ var (
 		Remedy:  resendRemedy}
 	wrongContent = finding.Rule{Code: "wrong-content", Severity: finding.Failed,
 		Summary: "The item's content in Zimbra is not what Exchange4Linux holds.",
-		Remedy:  resendRemedy}
+		Remedy:  "Run `e4l2zimbra migrate --resend-different`, which also replaces mail. " + resendByHand}
 	editedByUser = finding.Rule{Code: "edited-in-zimbra", Severity: finding.Failed,
 		Summary: "The item was delivered, and someone has since edited it in Zimbra.",
 		Remedy:  "Unless its user meant to edit it, delete it in Zimbra, from Trash too, and run `e4l2zimbra migrate --resend-removed`."}
@@ -100,7 +100,7 @@ var (
 		Remedy:  "None."}
 	earlierZone = finding.Rule{Code: "written-in-earlier-zone", Severity: finding.Changed,
 		Summary: "The message's text gives a time, such as a meeting's, in the zone that source.timezone named when it was delivered.",
-		Remedy:  "To have it written anew, delete it in Zimbra, from Trash too, and run `e4l2zimbra migrate --resend-removed`."}
+		Remedy:  "To have it written anew, run `e4l2zimbra migrate --resend-different`."}
 	dateUnseen = finding.Rule{Code: "date-not-compared", Severity: finding.Info,
 		Summary: "Exchange4Linux lists some mail without its date, so that was not compared.",
 		Remedy:  "`e4l2zimbra verify --deep` reads every item, and compares these dates too."}
@@ -113,7 +113,7 @@ var (
 )
 
 const (
-	resendRemedy = "Run `e4l2zimbra migrate`, which brings changes made in Exchange4Linux. " +
-		"If it still differs, delete it in Zimbra, from Trash too, and run `e4l2zimbra migrate --resend-removed`."
+	resendRemedy = "Run `e4l2zimbra migrate`, which brings changes made in Exchange4Linux. " + resendByHand
+	resendByHand = "If it still differs, delete it in Zimbra, from Trash too, and run `e4l2zimbra migrate --resend-removed`."
 	remarkRemedy = "Run `e4l2zimbra migrate`, which brings changes made in Exchange4Linux. If it still differs, mark it by hand."
 )

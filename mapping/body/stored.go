@@ -22,6 +22,8 @@ const (
 	// headSize is how far into HTML its own charset is looked for.
 	headSize = 4096
 	copySize = 32 << 10
+	// decodedSize is the most that a transform.Reader gives at once.
+	decodedSize = 4096
 )
 
 // source is a stored body, with its encoding unless it is UTF-8 already.
@@ -94,7 +96,7 @@ func (s source) write(w io.Writer) error {
 	var text io.Reader = s.Open()
 	room := s.Size()
 	if s.encoding != nil {
-		room *= utf8.UTFMax // so that no write ends within a character
+		room = min(room*utf8.UTFMax, decodedSize) // so that no write ends within a character
 		text = transform.NewReader(text, unicode.BOMOverride(s.encoding.NewDecoder()))
 	}
 	_, err := io.CopyBuffer(withoutNUL{w}, text, make([]byte, min(room, copySize)))
