@@ -102,7 +102,7 @@ func (v *valueDecoder) examineBinary() error {
 			continue
 		}
 		for _, raw := range append([]mapi.Raw{entry.Value}, entry.Value.Members...) {
-			if !isUnmarked(raw.Kind) && !(v.isLiteral && hasTildeEscapes(raw.Text)) || isFramed(raw) {
+			if !isUnmarked(raw.Kind) && (!v.isLiteral || !hasTildeEscapes(raw.Text)) || isFramed(raw) {
 				continue
 			}
 			shown := binaryEvidence(key, raw, v.statedSize())

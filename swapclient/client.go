@@ -67,7 +67,7 @@ type Client struct {
 	// What follows is learnt too, but costs so little that each run does it anew.
 	rawLabels    sync.Map // the media types of raw values
 	pastTheEnd   sync.Map // the shapes of the refusals there
-	brokenOff    sync.Map // the large values whose reading did
+	brokenOff    sync.Map // the large values whose reading broke off
 	knownLarge   atomic.Pointer[largeReader]
 	plainBodies  atomic.Int64
 	longestWhole atomic.Int64

@@ -230,3 +230,24 @@ func TestTheRecordedWSDLsThatHaveNoExchange(t *testing.T) {
 		t.Run(name, r.wantItem)
 	}
 }
+
+func TestALargeListInPartsEnds(t *testing.T) {
+	document := mustRead(t, shareddata.Dir(t, "zsi"), "exchanges", "largeproperty-offset-required.wsdl")
+	list := "['" + strings.Repeat("Anna', '", 600) + "Karl']"
+	client := dial(t, http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		var got soapRequest
+		switch err := xml.NewDecoder(request.Body).Decode(&got); {
+		case err != nil:
+			fmt.Fprint(w, string(document))
+		case got.Body.Call.Offset == nil:
+			fmt.Fprint(w, envelope(entries("PR_CHILDRENS_NAMES!", "")))
+		default:
+			rest := list[min(*got.Body.Call.Offset, len(list)):]
+			fmt.Fprint(w, envelope(strings.ReplaceAll(typedData(rest[:min(len(rest), 2048)]), "data", "Eo7f01")))
+		}
+	}), Options{})
+	item, err := client.Store("anna", manager).Item(t.Context(), "m", memorySpool{})
+	if err != nil || len(item.Props.Texts(pid.ChildrensNames)) != 601 {
+		t.Errorf("got %+v, %v", item, err)
+	}
+}

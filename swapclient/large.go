@@ -104,7 +104,8 @@ func (r *largeReader) read(ctx context.Context, at position) (p part, err error)
 	case p.Layout != nil:
 		data = p.Layout.Of(data)
 	}
-	if p.data = data; p.raw == nil && data.Size() > 0 && !r.isList {
+	p.data = data
+	if p.raw == nil && data.Size() > 0 && !r.isList {
 		r.client.dialect.Observe(dialect.LargeAnswer, dialect.Envelope, "a large value came inside SOAP")
 		r.client.tally.confirm(a4, "large values came inside SOAP")
 	}

@@ -184,7 +184,7 @@ func (p *pager) learnPositions(ctx context.Context, base int64) error {
 
 func (p *pager) hasFarPart(ctx context.Context) bool {
 	far, err := p.read(ctx, position{start: farPosition, length: comparedSize, option: p.option})
-	return err == nil && !far.isEmpty()
+	return err == nil && far.data.Size() > 0
 }
 
 // learnNumbers holds part 1 against part 0.
@@ -192,11 +192,10 @@ func (p *pager) learnNumbers(ctx context.Context, first mapi.Blob) error {
 	d, at := p.client.dialect, p.start()
 	at.start = 1
 	second, err := p.read(ctx, at)
-	if err != nil && !isRefusal(err) {
-		return err
-	}
 	switch head := headOf(second.data, headSize); {
+	case isRefusal(err):
 	case err != nil:
+		return err
 	case head == headOf(first, headSize):
 		if p.hasFarPart(ctx) {
 			return errPositionIgnored

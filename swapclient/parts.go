@@ -187,7 +187,8 @@ func (r *largeReader) byRepeating(ctx context.Context, latest part) (_ part, err
 		if latest, err = r.read(ctx, r.start()); err != nil {
 			return latest, err
 		}
-		if alike++; headOf(latest.data, headSize) != before {
+		alike++
+		if headOf(latest.data, headSize) != before {
 			alike = 0
 		}
 		if !isKnown && alike == mostAlike {
@@ -246,13 +247,14 @@ func (r *largeReader) byPosition(ctx context.Context, first part, option string)
 		return first, nil
 	}
 	pager := &pager{largeReader: r, option: option}
-	for latest, saysMore := first, false; !latest.isEmpty(); {
+	for latest, saysMore := first, false; latest.data.Size() > 0; {
 		if err := pager.take(ctx, latest); errors.Is(err, errPositionIgnored) {
 			return r.anewAsWhole(ctx)
 		} else if err != nil {
 			return first, err
 		}
-		if saysMore = saysMore || latest.More; latest.Last || saysMore && !latest.More {
+		saysMore = saysMore || latest.More
+		if latest.Last || saysMore && !latest.More {
 			break
 		}
 		var err error

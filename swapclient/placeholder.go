@@ -18,8 +18,9 @@ const (
 	// inlineLimit is the most characters that the server's database keeps in an object's own row.
 	inlineLimit   = 2040
 	longestMarker = 200
-	// plainBodiesAsked is how many bodies that look like no marker are asked for all the same.
-	plainBodiesAsked = 4
+	// plainBodiesAsked is how many bodies that look like no marker are asked for all the same,
+	// where no size is stated and no large value has come yet.
+	plainBodiesAsked = 64
 )
 
 var (
@@ -151,8 +152,10 @@ func (r *itemReader) mayBeMarker(o *object, entry *mapi.Entry, key pid.Key) bool
 	case strings.ContainsFunc(text, func(r rune) bool { return r < ' ' }):
 		return false
 	}
-	return markerStart.MatchString(text) || o.lacksLarge() ||
-		r.client.dialect.IsOpen(dialect.LargeValues) && r.client.plainBodies.Add(1) <= plainBodiesAsked
+	if markerStart.MatchString(text) || o.lacksLarge() {
+		return true
+	}
+	return r.client.dialect.IsOpen(dialect.LargeValues) && o.mayHaveLarge() && (key.ID == pid.AttachData || r.client.plainBodies.Add(1) <= plainBodiesAsked)
 }
 
 func (r *itemReader) markerShape(o *object, entry *mapi.Entry) string {

@@ -17,7 +17,7 @@ import (
 const anyMessage = "*"
 
 var (
-	noFailure   = words(`^(\w+_)?(no.?errors?( occurr?ed)?|errors?.?(success|none|ok)|keine?.fehler)\W*$`)
+	noFailure   = words(`^(\w+_)?(no.?errors?( occurred)?|errors?.?(success|none|ok)|keine?.fehler)\W*$`)
 	failureWord = words(`error|fail|denied|refus|exception|could.?n|can.?n.?t|unable|invalid|illegal|missing|unknown|time.{0,2}out|unavail|partial|` +
 		`incomplete|corrupt|damaged|unreadable|abort|forbid|unauth|unsuccess|\b(no|not|bad|false)\b|fehl|verweigert|nicht`)
 	successWord = words(`\b(ok|okay|success\w*|succeeded|done|completed?|retrieved|found|erfolg\w*|fertig)\b`)

@@ -78,7 +78,7 @@ func (s *Store) ownEntries(ctx context.Context, id string) ([]mapi.Entry, error)
 		return err
 	})
 	if lasting != nil || breaks(err, UnreadableAnswer) || breaks(err, OverLimit) {
-		return nil, nil
+		return nil, nil //nolint:nilerr // see above
 	}
 	return own.entries, err
 }

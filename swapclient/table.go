@@ -58,7 +58,8 @@ func (r *itemReader) takeTables(message *object) error {
 func mergeRows(listed, table []object) []object {
 	known, alike := map[string]bool{}, 0
 	for _, row := range listed {
-		if known[row.id] = true; len(table) > 0 && row.kind == table[0].kind {
+		known[row.id] = true
+		if len(table) > 0 && row.kind == table[0].kind {
 			alike++
 		}
 	}

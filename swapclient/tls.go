@@ -33,7 +33,8 @@ func newDialer(base *http.Transport, fingerprint []byte) *dialer {
 	if d.dial == nil {
 		d.dial = new(net.Dialer).DialContext
 	}
-	if d.config.NextProtos = nil; d.isPinned {
+	d.config.NextProtos = nil
+	if d.isPinned {
 		d.config = oldTLS(func(certificate []byte) error {
 			if sum := sha256.Sum256(certificate); !bytes.Equal(sum[:], fingerprint) {
 				return &ConfigError{"source.fingerprint", fmt.Sprintf("the server's certificate has another fingerprint, %s, so no password was sent. "+

@@ -161,7 +161,8 @@ func (l *lastBytes) Write(data []byte) (int, error) {
 
 func copyAs(proto string, request *http.Request) *http.Request {
 	copied := *request
-	if copied.Proto = proto; request.GetBody != nil {
+	copied.Proto = proto
+	if request.GetBody != nil {
 		copied.Body, _ = request.GetBody() // it reads from memory
 	}
 	return &copied

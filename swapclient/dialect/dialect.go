@@ -81,7 +81,8 @@ func (d *Dialect) Observe(s Setting, value, evidence string) {
 
 // Prove settles a setting, and fails if it has another value.
 func (d *Dialect) Prove(s Setting, value, evidence string) error {
-	if d.Observe(s, value, evidence); d.Settled(s) == value {
+	d.Observe(s, value, evidence)
+	if d.Settled(s) == value {
 		return nil
 	}
 	part := d.parts[s].Load()

@@ -102,7 +102,7 @@ func (r *response) largeElement(name, binaryType string, value largeValue) {
 	} else {
 		r.put("<", name, ` xsi:type="xsd:string">`)
 	}
-	for block := r.read(value.content, blockBytes); len(block) > 0; block = r.read(value.content, blockBytes) {
+	for block := r.read(value.content); len(block) > 0; block = r.read(value.content) {
 		r.inString(block, style)
 		r.flushIfFull()
 	}
@@ -117,17 +117,17 @@ func (r *response) rawProperty(content io.Reader, size int64) {
 		r.push()
 	}
 	r.started = true
-	for block := r.read(content, blockBytes); len(block) > 0; block = r.read(content, blockBytes) {
+	for block := r.read(content); len(block) > 0; block = r.read(content) {
 		r.buf = append(r.buf, block...)
 		r.flushIfFull()
 	}
 	r.finish(http.StatusOK)
 }
 
-func (r *response) read(content io.Reader, size int) []byte {
+func (r *response) read(content io.Reader) []byte {
 	if r.block == nil {
 		r.block = make([]byte, blockBytes)
 	}
-	n, _ := io.ReadFull(content, r.block[:size]) // a bag's value fails only by ending
+	n, _ := io.ReadFull(content, r.block) // a bag's value fails only by ending
 	return r.block[:n]
 }

@@ -70,7 +70,7 @@ func (l *Large) addLeaves(parent mapi.Raw, asked Asked) error {
 		case len(leaves) > 0 && family(leaves[0].Name) != family(e.Name):
 			return errTwoCandidates(leaves[0].Name, e.Name)
 		default:
-			l.List.Members = append(leaves, e)
+			l.List.Members = append(l.List.Members, e)
 		}
 	}
 	return nil

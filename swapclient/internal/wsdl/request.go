@@ -66,7 +66,8 @@ func (o *Operation) Request(args Arguments) []byte {
 			body = append(append(body, p.text...), escaper.Replace(args.text(p.argument))...)
 		}
 	}
-	if add(o.start); args.LoginHeader && o.header != nil {
+	add(o.start)
+	if args.LoginHeader && o.header != nil {
 		add(o.headerPieces)
 	} else {
 		body = append(body, "<SOAP-ENV:Header></SOAP-ENV:Header>"...)
