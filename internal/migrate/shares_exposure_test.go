@@ -222,3 +222,20 @@ func TestGroupsGrantFollowsItsMembers(t *testing.T) {
 	s.Migrate()
 	equal(t, "rights meanwhile and after", append(meanwhile, s.rightsOn("/Inbox")...), nil)
 }
+
+// A pass can take hours, or stop.
+func TestShareOverOtherMailEndsBeforeThePassDelivers(t *testing.T) {
+	s := sharing(t)
+	team := s.sharedFolder("Team")
+	s.addMail(team, "first")
+	s.Migrate()
+	s.importOldMail("/Team")
+	s.addMail(team, "second")
+	meanwhile := []string{"nothing was sent"}
+	s.onWrite("AddMsgRequest", func() (none zimbrasim.Mischief) {
+		meanwhile = s.rightsOn("/Team")
+		return none
+	})
+	equal(t, "withheld", testrig.Findings(s.Migrate(), "grant-withheld"), 1)
+	equal(t, "rights meanwhile", meanwhile, nil)
+}

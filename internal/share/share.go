@@ -54,7 +54,7 @@ func (o Owner) begin(ctx context.Context, job *sink.Job) (*pass, error) {
 }
 
 // Narrow takes from our grants what the source no longer gives, also on folders
-// that the source has deleted.
+// that the source has deleted, and what would show more than the source's share.
 func (o Owner) Narrow(ctx context.Context, job *sink.Job, plan *folders.Plan, idOf Locator) error {
 	p, err := o.begin(ctx, job)
 	if err == nil {
@@ -66,10 +66,11 @@ func (o Owner) Narrow(ctx context.Context, job *sink.Job, plan *folders.Plan, id
 	sources := sourcesOf(plan, idOf)
 	for _, id := range p.recordedFolders() {
 		var verdicts []verdict
-		if folder := sources[id]; folder != nil {
-			if verdicts, err = p.allowed(ctx, folder, new(finding.List)); err != nil {
+		if folder := sources[id]; folder != nil && len(p.ourGrants(id)) > 0 {
+			if verdicts, err = p.judge(ctx, folder, id, new(finding.List)); err != nil {
 				return err
 			}
+			p.noteIfUnlisted(folder, id, verdicts)
 		}
 		if _, err := p.set(ctx, id, p.within(id, granted(verdicts))); err != nil {
 			return err
@@ -117,9 +118,9 @@ func (o Owner) Apply(ctx context.Context, job *sink.Job, plan *folders.Plan, idO
 	return p.mountAll(ctx)
 }
 
-// passesOver notes a folder that the filter leaves out and on which we have granted nothing.
+// passesOver notes a folder that the filter leaves out and that we have never shared.
 func (p *pass) passesOver(folder *folders.Target, id zimbraclient.ID) bool {
-	p.unjudged[id] = !p.job.Includes(folder) && len(p.ourGrants(id)) == 0
+	p.unjudged[id] = !p.job.Includes(folder) && len(p.recorded[id]) == 0
 	return p.unjudged[id]
 }
 
@@ -149,13 +150,19 @@ func (p *pass) shareFolder(ctx context.Context, folder *folders.Target, id zimbr
 	return nil
 }
 
-// narrowFolder is for a folder that the filter leaves out, and the report does not list.
-func (p *pass) narrowFolder(ctx context.Context, folder *folders.Target, id zimbraclient.ID, verdicts []verdict) error {
+// noteIfUnlisted tells what is about to be taken from a folder that the filter
+// leaves out, and that the report therefore does not list.
+func (p *pass) noteIfUnlisted(folder *folders.Target, id zimbraclient.ID, verdicts []verdict) {
 	for _, each := range verdicts {
-		if status := p.statusOf(folder, id, each); status.State == Wider {
-			p.job.Report.Note("", grantWithheld.With("%s, %s: %s", folder.SourcePath, status.Grantee, status.Reason))
+		if each.withheld != "" && !p.job.Includes(folder) && p.statusOf(folder, id, each).State == Wider {
+			p.job.Report.Note("", grantWithheld.With("%s, %s: %s", folder.SourcePath, each.Name, each.withheld))
 		}
 	}
+}
+
+// narrowFolder is for a folder that the filter leaves out.
+func (p *pass) narrowFolder(ctx context.Context, folder *folders.Target, id zimbraclient.ID, verdicts []verdict) error {
+	p.noteIfUnlisted(folder, id, verdicts)
 	_, err := p.set(ctx, id, p.within(id, granted(verdicts)))
 	for _, each := range verdicts {
 		p.planMounts(folder, id, each.Grantee, p.current(id, each.Grantee).Rights)
