@@ -158,6 +158,25 @@ func (f *File) HasSourceIDs() (has bool) {
 	return has
 }
 
+// Users gives the source's users as far as they are known: those that it has
+// listed, and then, in lower case, the stores of which items have moved.
+func (f *File) Users() ([]string, error) {
+	migration, err := f.Migration()
+	if err != nil {
+		return nil, err
+	}
+	err = f.db.View(func(tx *bolt.Tx) error {
+		mailboxes := tx.Bucket(mailboxesBucket)
+		return mailboxes.ForEachBucket(func(store []byte) error {
+			if mailboxes.Bucket(store).Bucket([]byte(itemsTable)) != nil {
+				migration.Users = append(migration.Users, string(store))
+			}
+			return nil
+		})
+	})
+	return migration.Users, err
+}
+
 // Migration is what holds for all mailboxes.
 type Migration struct {
 	// Source is the address of the server that the object ids belong to.
@@ -166,6 +185,10 @@ type Migration struct {
 	Cut time.Time `json:"cut,omitzero"`
 	// Zones has each source.timezone that a pass has had. Mail keeps the one it was written in.
 	Zones []string `json:"zones,omitempty"`
+	// Users has every name that the source's list of users has had.
+	Users []string `json:"users,omitempty"`
+	// Passes counts the runs that have reached their end. One that has not is resumed.
+	Passes int `json:"passes,omitempty"`
 }
 
 // Migration gives the zero value before the first run.
@@ -175,6 +198,16 @@ func (f *File) Migration() (migration Migration, err error) {
 		return err
 	})
 	return migration, err
+}
+
+// UpdateMigration changes what Migration gives.
+func (f *File) UpdateMigration(change func(*Migration)) error {
+	migration, err := f.Migration()
+	if err != nil {
+		return err
+	}
+	change(&migration)
+	return f.SetMigration(migration)
 }
 
 // SetMigration stores what Migration gives.

@@ -36,13 +36,14 @@ type place struct {
 const (
 	onlyKey      = "value"
 	foldersTable = "folders"
+	itemsTable   = "items"
 )
 
 // Mailbox gives the records of a store.
 func (f *File) Mailbox(store string) *Mailbox {
 	at := place{f.db, []byte(strings.ToLower(store))}
 	return &Mailbox{
-		Items: Table[finding.Key, Item]{at, []byte("items"),
+		Items: Table[finding.Key, Item]{at, []byte(itemsTable),
 			func(key finding.Key) []byte { return key[:] }, func(raw []byte) finding.Key { return finding.Key(raw) }},
 		Attempts:  textTable[Attempt](at, "attempts"),
 		Folders:   textTable[Folder](at, foldersTable),

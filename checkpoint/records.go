@@ -151,6 +151,8 @@ type Folder struct {
 	Flags string `json:"flags,omitempty"`
 	// Mirror is set for a folder of the source, as against a made-up one.
 	Mirror bool `json:"mirror,omitempty"`
+	// Deleted is set once the source has said that it no longer has the folder.
+	Deleted bool `json:"deleted,omitempty"`
 	// InTrash is set where an override has put it there, rather than the user.
 	InTrash bool `json:"inTrash,omitempty"`
 	// Created is set unless the folder was there before.

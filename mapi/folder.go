@@ -69,3 +69,7 @@ type Row struct {
 	Delivered time.Time
 	Modified  time.Time
 }
+
+// ShowsChanges reports whether a later row would tell that the item has changed.
+// Marking it as read is no modification, so that takes the flags too.
+func (r Row) ShowsChanges() bool { return r.HasFlags && !r.Modified.IsZero() }

@@ -47,7 +47,7 @@ func (r *itemReader) fetchLarge(ctx context.Context, o *object, except pid.ID) e
 		if except != (pid.ID{}) && entry.Value.Kind == mapi.RawInt && pid.ParseKey(entry.Key).ID == except {
 			entry.Value = mapi.Raw{}
 		}
-		if entry.Status == usual || r.client.isSuccess(entry.Status) || mapi.IsColumn(entry.Key) {
+		if !r.isAnnounced(entry, usual) {
 			continue
 		}
 		wanted := announcementOf(o, *entry)
@@ -65,6 +65,10 @@ func (r *itemReader) fetchLarge(ctx context.Context, o *object, except pid.ID) e
 		r.client.dialect.Observe(dialect.LargeValues, dialect.Status, "a status or PROPNames announced one")
 	}
 	return r.fetchPlaceholders(ctx, o, except)
+}
+
+func (r *itemReader) isAnnounced(entry *mapi.Entry, usualStatus string) bool {
+	return entry.Status != usualStatus && !r.client.isSuccess(entry.Status) && !mapi.IsColumn(entry.Key)
 }
 
 // usualStatus gives the status of the entry that has the object's id, which is never large.
@@ -139,9 +143,13 @@ func (r *itemReader) addNamed(ctx context.Context, o *object) error {
 
 func isEmpty(raw mapi.Raw) bool { return raw.Text == "" && len(raw.Members) == 0 }
 
+func isPropertyNames(key string) bool {
+	return len(key) == len("PROPNames") && strings.EqualFold(key, "PROPNames")
+}
+
 func (r *itemReader) propertyNames(ctx context.Context, o *object) (names []string, err error) {
 	for _, entry := range o.entries {
-		if len(entry.Key) != len("PROPNames") || !strings.EqualFold(entry.Key, "PROPNames") {
+		if !isPropertyNames(entry.Key) {
 			continue
 		}
 		if entry.Value.Members == nil && !strings.Contains(entry.Value.Text, "PR_") && markerWord.MatchString(entry.Value.Text) {

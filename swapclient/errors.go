@@ -72,6 +72,11 @@ var faultClasses = []struct {
 		`(^|[:.]\s*)not.?found\W*$|mapi_e_not_found|8004010f|-2147221233`), ErrNotFound},
 }
 
+var noSuchStore = words(`(no.?such|unknown).?stor|stor(e|age).?not.?found`)
+
+// IsNoSuchStore reports whether the server has said that it has no store of that name.
+func IsNoSuchStore(err error) bool { return err != nil && noSuchStore.MatchString(err.Error()) }
+
 func words(pattern string) *regexp.Regexp { return regexp.MustCompile("(?i)" + pattern) }
 
 func newFault(wire *soap.Fault, login Login) *Fault {

@@ -41,6 +41,8 @@ type itemReader struct {
 	path     []string // the messages being read, outermost first
 	children int
 	size     int64
+	// skipsContent keeps it from asking for a body that the object does not mention.
+	skipsContent bool
 }
 
 type object struct {
@@ -98,13 +100,7 @@ func (r *itemReader) message(ctx context.Context, message object, codePage int) 
 		return nil, OverLimit.With("messages are embedded more than %d deep", maxEmbedding)
 	}
 	defer func() { r.path = r.path[:len(r.path)-1] }()
-	if err := r.fetchLarge(ctx, &message, pid.ID{}); err != nil {
-		return nil, err
-	}
-	if err := r.takeTables(&message); err != nil {
-		return nil, err
-	}
-	if err := r.client.decodeValues(&message); err != nil {
+	if err := r.decodeOwn(ctx, &message); err != nil {
 		return nil, err
 	}
 	builder := r.client.builder(r.spool)
@@ -122,6 +118,17 @@ func (r *itemReader) message(ctx context.Context, message object, codePage int) 
 		return nil, err
 	}
 	return item, nil
+}
+
+// decodeOwn leaves a message with its own values, whole and with the dialect undone.
+func (r *itemReader) decodeOwn(ctx context.Context, message *object) error {
+	if err := r.fetchLarge(ctx, message, pid.ID{}); err != nil {
+		return err
+	}
+	if err := r.takeTables(message); err != nil {
+		return err
+	}
+	return r.client.decodeValues(message)
 }
 
 func (r *itemReader) addChild(ctx context.Context, builder *mapi.Builder, item *mapi.Item, row object) error {

@@ -195,7 +195,7 @@ var unannounced = map[pid.ID][]string{
 // A server that has it may hide any other value too, so only the administrator can accept that.
 func (r *itemReader) fetchUnannounced(ctx context.Context, o *object, except pid.ID) error {
 	known := r.client.dialect.Settled(dialect.LargeValues)
-	if known != dialect.Unannounced && known != "" || o.id == "" || o.kind == recipientType {
+	if known != dialect.Unannounced && known != "" || o.id == "" || o.kind == recipientType || r.skipsContent {
 		return nil
 	}
 	hasContent := func(entry mapi.Entry) bool { return isContent(pid.ParseKey(entry.Key).ID) }

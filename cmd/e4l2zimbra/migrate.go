@@ -28,8 +28,8 @@ Zimbra, and never brings back what a user has deleted there.`,
 		Args: onlyFlags,
 		RunE: a.action(func(command *cobra.Command, _ []string) error {
 			rechecks := command.Flags().Changed("recheck-since")
-			if dryRun && (rechecks || options.ResendDifferent || options.ResendRemoved || options.SourceMoved) {
-				return usageError("--dry-run shows a first pass, so it cannot go with --recheck-since, --resend-different, --resend-removed or --source-moved")
+			if dryRun && (rechecks || options.ResendDifferent || options.ResendRemoved || options.SourceMoved || options.AcceptDeletions || options.TrustListings) {
+				return usageError("--dry-run shows a first pass, so it cannot go with a flag of later passes, such as --recheck-since or --resend-removed")
 			}
 			setup, err := a.setup()
 			if err != nil {
@@ -43,7 +43,7 @@ Zimbra, and never brings back what a user has deleted there.`,
 					return usageError("--recheck-since: " + err.Error())
 				}
 				if options.RecheckSince.After(time.Now()) {
-					return usageError("--recheck-since: the date lies in the future, so no mail would be fetched again")
+					return usageError("--recheck-since: the date lies in the future, so the flags of no mail would be followed")
 				}
 			}
 			return a.conclude(migrate.Deliver(command.Context(), setup, options))
@@ -51,9 +51,11 @@ Zimbra, and never brings back what a user has deleted there.`,
 	}
 	flags := command.Flags()
 	flags.BoolVar(&dryRun, "dry-run", false, "fetch and map everything, and only write the report; needs no Zimbra")
-	flags.StringVar(&recheckSince, "recheck-since", "", "fetch mail received from `DATE` on again, for its flags and categories")
 	flags.BoolVar(&options.ResendDifferent, "resend-different", false, "compare delivered mail with the source, and replace what differs")
+	flags.StringVar(&recheckSince, "recheck-since", "", "follow flags and categories only on mail received from `DATE` on")
 	flags.BoolVar(&options.ResendRemoved, "resend-removed", false, "deliver again what has since been deleted in Zimbra")
+	flags.BoolVar(&options.AcceptDeletions, "accept-deletions", false, "follow deletions at the source, however much of a mailbox they are")
+	flags.BoolVar(&options.TrustListings, "trust-listings", false, "take what the source no longer lists for deleted, even if it does not say so")
 	flags.BoolVar(&options.SourceMoved, "source-moved", false, "accept that the same source server has a new address")
 	return command
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -240,8 +239,6 @@ func (s *sourceCheck) findUnknownExclusions() {
 	}
 }
 
-var noSuchStore = regexp.MustCompile(`(?i)(no.?such|unknown).?stor|stor(e|age).?not.?found`)
-
 func (s *sourceCheck) findPublicFolders(ctx context.Context) {
 	if s.Config.AccountsFor(config.PublicStore) {
 		return
@@ -263,7 +260,7 @@ func (s *sourceCheck) findPublicFolders(ctx context.Context) {
 	switch {
 	case content != "":
 		s.log.note("", unlistedPublic.With("%s", content))
-	case err != nil && !errors.Is(err, swapclient.ErrLogin) && !noSuchStore.MatchString(err.Error()):
+	case err != nil && !errors.Is(err, swapclient.ErrLogin) && !swapclient.IsNoSuchStore(err):
 		s.log.note("", publicUnknown.With("%v", err))
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 
 	"e4l2zimbra/checkpoint"
@@ -101,18 +102,23 @@ func (m *Mailbox) place(ctx context.Context, changes []*adjustment) (err error) 
 
 // takeBaseline gives a rebuilt record, which has none, what the source shows now.
 func (m *Mailbox) takeBaseline(change *adjustment) {
-	if change.had.Home != "" || change.home == nil {
+	had, want := change.had, change.want
+	if had.Unproven && had.Checked == (checkpoint.Check{}) && had.Checked != want.Checked {
+		// Until now its marks were those found in Zimbra, which may be the user's.
+		had.Flags, had.Tags = onlyFlags(had.Flags, "u")+strings.TrimPrefix(want.Flags, "u"), want.Tags
+	}
+	if had.Home != "" || change.home == nil {
 		return
 	}
-	change.had.Placement = change.want.Placement
-	if id, _ := m.folders.known(change.home); id != change.had.Folder && !change.retires {
-		change.line.Findings.Add(foundElsewhere, "Zimbra id %d", change.had.Copies[0].ID)
+	had.Placement = want.Placement
+	if id, _ := m.folders.known(change.home); id != had.Folder && !change.retires {
+		change.line.Findings.Add(foundElsewhere, "Zimbra id %d", had.Copies[0].ID)
 	}
 }
 
 // fail keeps the old baseline and any intent, so that the next run tries again.
 func (a *adjustment) fail(err error) {
-	a.want.Placement, a.want.Retired, a.want.Moving = a.had.Placement, a.had.Retired, a.had.Moving
+	a.want.Placement, a.want.Checked, a.want.Retired, a.want.Moving = a.had.Placement, a.had.Checked, a.had.Retired, a.had.Moving
 	a.line.Outcome, a.line.Findings = report.Failed, append(a.line.Findings, triage.Sort(err).Finding)
 }
 

@@ -29,7 +29,7 @@ var (
 	retired = finding.Rule{Code: "deleted-at-source", Severity: finding.Info,
 		Summary: "The item was deleted at the source, and has moved to a holding folder in Zimbra.",
 		Remedy:  "The user deletes the folders named \"Deleted at source\" when nothing in them is missed."}
-	deletionsNotFollowed = finding.Rule{Code: "deletions-not-followed", Severity: finding.Info,
+	deletionsNotFollowed = finding.Rule{Code: "deletions-not-followed", Severity: finding.Changed,
 		Summary: "Some migrated items were not seen at the source. A filter or a failure may have hidden them, so they stay where they are.",
 		Remedy:  "If they were deleted, a pass with no filter and no failure moves them to the holding folder."}
 	alreadyInZimbra = finding.Rule{Code: "already-in-zimbra", Severity: finding.Changed,

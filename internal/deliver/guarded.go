@@ -90,7 +90,7 @@ func (m *Mailbox) recordIntents(steps []adjustmentStep) error {
 		intent := &checkpoint.Move{Placement: record.Placement, Retired: record.Retired}
 		if !reflect.DeepEqual(intent, had.Moving) {
 			had.Moving = intent
-			record.Placement, record.Retired, record.Moving = had.Placement, had.Retired, intent
+			record.Placement, record.Checked, record.Retired, record.Moving = had.Placement, had.Checked, had.Retired, intent
 			records = append(records, m.records.Items.Put(step.change.key, &record))
 		}
 	}

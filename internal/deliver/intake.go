@@ -3,7 +3,6 @@ package deliver
 import (
 	"cmp"
 	"context"
-	"strings"
 	"time"
 
 	"e4l2zimbra/checkpoint"
@@ -13,25 +12,24 @@ import (
 	"e4l2zimbra/internal/stamp"
 	"e4l2zimbra/internal/target"
 	"e4l2zimbra/internal/triage"
-	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapping/folders"
 	"e4l2zimbra/zimbraclient"
 )
 
-// Wants implements sink.Mailbox. Mail that has arrived is never fetched again:
-// its row tells whether it was read or moved. Other kinds can change in ways
-// that no row shows.
-func (m *Mailbox) Wants(ctx context.Context, ref sink.Ref) bool {
+// Wants implements sink.Mailbox. Of mail that has arrived only the folder and the
+// marks can change. Other kinds can change in any way, and no row shows how.
+func (m *Mailbox) Wants(ctx context.Context, ref sink.Ref) sink.Need {
+	m.sawRows = true
 	if m.adjustments.isFull() {
 		m.flushAdjustments(ctx)
 	}
 	if m.later.holdInDoubt(ref) {
-		return false
+		return sink.Nothing
 	}
 	had, err := m.records.Items.Get(ref.Key)
 	if err != nil {
 		m.job.Stop(err)
-		return false
+		return sink.Nothing
 	}
 	trouble := m.later.troubleOf(ref.Key)
 	switch {
@@ -41,33 +39,21 @@ func (m *Mailbox) Wants(ctx context.Context, ref sink.Ref) bool {
 		m.ledger.step(ref.Key, Refuse)
 		m.job.Record(ref.Line(report.Failed, triage.Sort(trouble.cause).Finding))
 	case had == nil || m.needsFetch(ref, had):
-		return m.awaitRoom(ctx)
+		if m.awaitRoom(ctx) {
+			return sink.Content
+		}
+	case m.needsRecheck(ref, had):
+		return sink.Marks
 	default:
 		m.followRow(ref, had)
 	}
-	return false
+	return sink.Nothing
 }
 
 func (m *Mailbox) needsFetch(ref sink.Ref, had *checkpoint.Item) bool {
-	since := m.target.options.RecheckSince
-	if date := dateOf(had); !since.IsZero() && (date.IsZero() || !date.Before(since)) {
-		return true
-	}
 	// It may have been marked private, which matters once others can see its folder.
 	entersShare := ref.Folder.Shared && (!had.Vetted || had.Home != m.homeOf(ref, had).Place())
 	return had.Digest != "" || entersShare || m.removed[ref.Key] || m.comparesContent(had)
-}
-
-// followRow brings over what a row shows of a mail that has arrived.
-func (m *Mailbox) followRow(ref sink.Ref, had *checkpoint.Item) {
-	want, home := *had, m.homeOf(ref, had)
-	want.Object, want.Home, want.Vetted = ref.Row.ID, home.Place(), ref.Folder.Shared
-	if ref.Row.HasFlags && had.Kind == finding.Mail {
-		if want.Flags = strings.TrimPrefix(had.Flags, "u"); ref.Row.Flags&mapi.FlagRead == 0 {
-			want.Flags = "u" + want.Flags
-		}
-	}
-	m.adjust(adjustment{key: ref.Key, had: had, want: &want, home: home, line: m.lineOf(ref, had, report.AlreadyMigrated)})
 }
 
 func (m *Mailbox) homeOf(ref sink.Ref, had *checkpoint.Item) *folders.Target {
@@ -150,6 +136,9 @@ func (m *Mailbox) describe(load *cargo) (err error) {
 	*item = checkpoint.Item{
 		Object: load.Row.ID, Kind: load.Kind, Identity: stamp.Identity(load.Source, load.Item), Copies: make([]checkpoint.Copy, 1),
 		Placement: checkpoint.Placement{Home: load.Home.Place()}, Private: load.Private, Vetted: load.Folder.Shared, Bytes: load.Source.Size(),
+	}
+	if load.Kind == finding.Mail {
+		item.Checked = m.checkOf(load.Row)
 	}
 	if !load.Date.IsZero() {
 		item.Date = load.Date.Unix()

@@ -2,7 +2,6 @@ package deliver
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -13,7 +12,6 @@ import (
 	"e4l2zimbra/internal/share"
 	"e4l2zimbra/internal/sink"
 	"e4l2zimbra/internal/target"
-	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapping/folders"
 	"e4l2zimbra/zimbraclient"
 )
@@ -45,6 +43,12 @@ type Mailbox struct {
 	recorded []finding.Key
 	// removed holds the items to be sent again because they are gone in Zimbra.
 	removed map[finding.Key]bool
+	// unlisted has the known folders that the source's tree lacks, until they are taken for deleted.
+	unlisted map[string]string
+	// sawRows is set once the source has listed any item.
+	sawRows bool
+	// resumed reports, once, that mail was left as an earlier run of this pass had read it.
+	resumed sync.Once
 
 	lanes lanes
 	later *postponed
@@ -151,7 +155,7 @@ func (m *Mailbox) floor() zimbraclient.ID { return zimbraclient.ID(m.highest.Loa
 
 // Past implements sink.Mailbox.
 func (m *Mailbox) Past() sink.Past {
-	return sink.Past{Cut: m.claim.Cut, FolderNames: m.folders.PlannedNames(), Roles: m.account.Roles}
+	return sink.Past{Cut: m.claim.Cut, FolderNames: m.folders.PlannedNames(), Roles: m.account.Roles, Folders: m.knownFolders()}
 }
 
 // PrepareAhead implements sink.Eager. It leaves out folders that are shared in
@@ -178,30 +182,16 @@ func (m *Mailbox) Prepare(ctx context.Context, plan *folders.Plan) error {
 		return err
 	}
 	m.folders.report(plan)
-	if err := m.keepRoles(plan); err != nil {
+	if err := m.rememberFolders(); err != nil {
 		return err
 	}
 	return m.owner().Narrow(ctx, m.job, plan, m.folders.locate)
 }
 
-func (m *Mailbox) keepRoles(plan *folders.Plan) error {
-	roles := map[string]mapi.Role{}
-	for _, folder := range plan.Targets() {
-		if folder.Source.Role != "" {
-			roles[folder.Source.ID] = folder.Source.Role
-		}
-	}
-	if maps.Equal(roles, m.account.Roles) {
-		return nil
-	}
-	m.account.Roles = roles
-	return m.records.Commit(m.records.SetAccount(m.account))
-}
-
 func (m *Mailbox) owner() share.Owner {
 	return share.Owner{
 		Server: m.target.server, Zimbra: m.zimbra, Records: m.records, Rows: m.target.config.Mailboxes,
-		Cut: m.claim.Cut,
+		Cut: m.claim.Cut, PlanLacksFolders: len(m.unlisted) > 0,
 	}
 }
 

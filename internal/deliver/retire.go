@@ -4,14 +4,11 @@ import (
 	"context"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/internal/sink"
 	"e4l2zimbra/internal/target"
-	"e4l2zimbra/internal/triage"
 	"e4l2zimbra/mapping/folders"
 	"e4l2zimbra/zimbraclient"
 )
@@ -70,61 +67,30 @@ func (m *Mailbox) findRemoved(ctx context.Context) error {
 // retireDeleted moves what was deleted at the source to a holding folder, unless
 // the user has done anything with it.
 func (m *Mailbox) retireDeleted(ctx context.Context, listed sink.Coverage) error {
-	if !slices.ContainsFunc(m.recorded, func(key finding.Key) bool { return !m.job.Listed(key) }) {
-		return nil
+	deleted, err := m.findDeleted(ctx, listed)
+	if err != nil {
+		return err
 	}
-	postponed := listed < sink.Chosen
-	defer func() {
-		if postponed {
-			m.job.Report.Note("", deletionsNotFollowed.With(""))
-		}
-	}()
-	if postponed {
-		return nil
-	}
-	unlisted := func(entry Entry) bool {
-		// A rebuilt record that no listing has ever shown may belong to another store.
-		item := entry.Record
-		if item.Retired || item.Object == "" || m.job.Listed(entry.Key) {
-			return false
-		}
-		mayHaveMoved := m.job.MayBeUnread(item.Kind, dateOf(item))
-		postponed = postponed || mayHaveMoved
-		return !mayHaveMoved
-	}
-	return EachPage(ctx, m.records, m.zimbra, unlisted, func(page []Entry, states map[zimbraclient.ID]zimbraclient.Stored) error {
-		page = slices.DeleteFunc(page, func(entry Entry) bool {
-			stored, exists := states[entry.Record.Copies[0].ID]
-			return !exists || m.folders.isTrashed(stored.Folder, 0)
-		})
-		changes := make([]*adjustment, len(page))
-		var group errgroup.Group
-		group.SetLimit(laneCount)
-		for i, entry := range page {
-			group.Go(func() error {
-				vanished, err := m.hasVanished(ctx, entry.Record)
-				if err == nil && vanished {
-					changes[i] = m.retirementOf(entry)
-				}
-				if err != nil && triage.Sort(err).Class <= triage.ItemFails {
-					m.job.Record(lineOfRecord(entry.Record, report.Failed, triage.Sort(err).Finding))
-					return nil
-				}
+	for keys := range slices.Chunk(deleted, adjustmentsAtOnce) {
+		changes := make([]*adjustment, len(keys))
+		for i, key := range keys {
+			had, err := m.records.Items.Get(key)
+			if err != nil {
 				return err
-			})
+			}
+			changes[i] = m.retirementOf(Entry{Key: key, Record: had})
 		}
-		if err := group.Wait(); err != nil {
-			return err
-		}
-		changes = slices.DeleteFunc(changes, func(change *adjustment) bool { return change == nil })
 		if err := m.place(ctx, changes); err != nil {
 			return err
 		}
 		for _, change := range changes {
 			m.recordRetirement(change)
 		}
+	}
+	if listed <= sink.Partial {
 		return nil
-	})
+	}
+	return m.followDeletedFolders(ctx)
 }
 
 func lineOfRecord(item *checkpoint.Item, outcome report.Outcome, findings ...finding.Finding) report.Item {

@@ -20,7 +20,7 @@ func (m *Mailbox) revise(load *cargo, had *checkpoint.Item) (changed bool) {
 	want := *had
 	now := &load.intent.Item
 	want.Object, want.Kind, want.Private, want.Date, want.Bytes = now.Object, now.Kind, now.Private, now.Date, now.Bytes
-	want.Home, want.Flags, want.Tags, want.Vetted = now.Home, now.Flags, now.Tags, now.Vetted
+	want.Home, want.Flags, want.Tags, want.Vetted, want.Checked = now.Home, now.Flags, now.Tags, now.Vetted, now.Checked
 	change := adjustment{key: load.Key, had: had, want: &want, home: load.Home, line: load.Line(report.AlreadyMigrated)}
 	if had.Digest == now.Digest || had.Digest == "" && had.Unproven {
 		want.Digest, change.line.Findings = now.Digest, m.withRemarks(load.Findings, had)

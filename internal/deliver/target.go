@@ -27,8 +27,7 @@ type Options struct {
 	Pass int
 	// RecheckSince keeps older mail from being read again for its flags and categories.
 	RecheckSince time.Time
-	// AcceptDeletions follows deletions however many there are, and gives up on
-	// folders that the source no longer lists.
+	// AcceptDeletions follows deletions however many there are.
 	AcceptDeletions bool
 	// ResendDifferent replaces delivered mail that would arrive otherwise today.
 	ResendDifferent bool

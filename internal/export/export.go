@@ -88,11 +88,11 @@ func (m *mailbox) claim(name string) (free bool) {
 }
 
 // Wants settles names in the listing's order, which is the same on every run.
-func (m *mailbox) Wants(_ context.Context, ref sink.Ref) bool {
+func (m *mailbox) Wants(_ context.Context, ref sink.Ref) sink.Need {
 	if !m.claim(path.Join(m.dirOf(ref.Folder.Source.ID), fileName(ref.Row.ID)+".json")) {
 		m.twins.Store(ref.Key, nil)
 	}
-	return true
+	return sink.Content
 }
 
 // Put implements sink.Mailbox.

@@ -126,10 +126,18 @@ func (s *Source) Users(ctx context.Context) ([]string, error) {
 	return workgroup.Users, err
 }
 
-// HasPublicFolders asks once. Many sites have none, and answer with any error.
-func (s *Source) HasPublicFolders(ctx context.Context) bool {
-	tree, _ := s.client.Store(config.PublicStore, s.login).Folders(ctx, nil)
-	return len(tree) > 1
+// HasPublicFolders reports whether the public store has a folder or an item.
+func (s *Source) HasPublicFolders(ctx context.Context) (bool, error) {
+	store := &Store{s, s.client.Store(config.PublicStore, s.login)}
+	tree, err := store.Folders(ctx, nil) // it has no Inbox to list
+	if swapclient.IsNoSuchStore(err) {
+		return false, nil
+	}
+	if err != nil || len(tree) > 1 {
+		return err == nil, err
+	}
+	top, err := store.List(ctx, tree[0].ID, -1)
+	return err == nil && len(top.Rows) > 0, err
 }
 
 // worked keeps a cheap call that has just succeeded as the pulse.

@@ -9,6 +9,7 @@ import (
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/triage"
 	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/swapclient"
 )
 
@@ -49,14 +50,18 @@ func (s *Store) List(ctx context.Context, folder string, expectedRows int) (*map
 	})
 }
 
-// Exists reports whether the source still has an object.
+// Exists reports whether the source still has an object. Only its "no such object" is a no.
 func (s *Store) Exists(ctx context.Context, object string) (bool, error) {
 	_, err := persist(ctx, s.source, func() (any, error) { return nil, s.touch(ctx, object) })
-	// Nobody knows how every site words "no such object".
-	if errors.Is(err, swapclient.ErrNotFound) || err != nil && triage.Sort(err).Rule == triage.SourceFault {
+	if errors.Is(err, swapclient.ErrNotFound) {
 		return false, nil
 	}
 	return err == nil, err
+}
+
+// Parent gives the id of the folder that holds an object, or none if the source does not say.
+func (s *Store) Parent(ctx context.Context, object string) (string, error) {
+	return persist(ctx, s.source, func() (string, error) { return s.store.Parent(ctx, object) })
 }
 
 func (s *Store) touch(ctx context.Context, object string) error {
@@ -84,23 +89,23 @@ type Item struct {
 
 // Fetch waits for a free worker, which then reads the object and calls take.
 // The worker is busy until take returns. Fetch fails only if ctx has ended,
-// and take is not called then.
-func (s *Store) Fetch(ctx context.Context, object string, take func(Item, error)) error {
+// and take is not called then. Where only names properties, the item may lack all else.
+func (s *Store) Fetch(ctx context.Context, object string, take func(Item, error), only ...pid.ID) error {
 	if err := spend(ctx, s.source.pace.items, 1); err != nil {
 		return err
 	}
 	select {
-	case s.source.tasks <- func() { take(persist(ctx, s.source, func() (Item, error) { return s.fetch(ctx, object) })) }:
+	case s.source.tasks <- func() { take(persist(ctx, s.source, func() (Item, error) { return s.fetch(ctx, object, only) })) }:
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 }
 
-func (s *Store) fetch(ctx context.Context, object string) (Item, error) {
+func (s *Store) fetch(ctx context.Context, object string, only []pid.ID) (Item, error) {
 	source := s.source
 	values := &spool{dir: source.spoolDir, pace: func(bytes int) error { return spend(ctx, source.pace.bytes, bytes) }}
-	item, took, err := s.read(ctx, object, values)
+	item, took, err := s.read(ctx, object, values, only...)
 	if err != nil {
 		values.close()
 		return Item{}, err
@@ -126,7 +131,7 @@ func (s *Store) fetch(ctx context.Context, object string) (Item, error) {
 	})}, nil
 }
 
-func (s *Store) read(ctx context.Context, object string, values *spool) (item *mapi.Item, took time.Duration, err error) {
+func (s *Store) read(ctx context.Context, object string, values *spool, only ...pid.ID) (item *mapi.Item, took time.Duration, err error) {
 	release, err := s.source.limiter.acquire(ctx, &s.source.limiter.items)
 	if err != nil {
 		return nil, 0, err
@@ -134,6 +139,10 @@ func (s *Store) read(ctx context.Context, object string, values *spool) (item *m
 	defer release()
 	defer triage.Contain(&err)
 	start := time.Now()
-	item, err = s.store.Item(ctx, object, values)
+	if len(only) > 0 {
+		item, err = s.store.Properties(ctx, object, values, only)
+	} else {
+		item, err = s.store.Item(ctx, object, values)
+	}
 	return item, time.Since(start), err
 }

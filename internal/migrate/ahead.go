@@ -28,12 +28,16 @@ func (r *mailboxRun) awaitTree(ctx context.Context) (tree []mapi.Folder, err err
 	var guessed bool
 	go func() {
 		defer close(known)
-		tree, err = r.store.Folders(ctx, func(ctx context.Context, inbox string) (*mapi.Listing, error) {
+		listInbox := func(ctx context.Context, inbox string) (*mapi.Listing, error) {
 			timer()
 			listing, err := r.listings.peek(ctx, inbox)
 			guessed = err != nil
 			return listing, err
-		})
+		}
+		tree, err = r.store.Folders(ctx, listInbox)
+		if err == nil && len(r.unlistedIn(tree)) > 0 {
+			tree, err = r.store.Folders(ctx, listInbox) // one list may have missed it
+		}
 	}()
 	select {
 	case <-known:
@@ -65,7 +69,7 @@ func (r *mailboxRun) workAhead(ctx context.Context) error {
 		return nil
 	}
 	guess, err := r.store.Folders(ctx, func(context.Context, string) (*mapi.Listing, error) { return nil, errNotYetListed })
-	if err != nil {
+	if err != nil || len(r.unlistedIn(guess)) > 0 {
 		return err
 	}
 	r.recallRoles(guess)

@@ -17,6 +17,8 @@ type Options struct {
 	deliver.Options
 	// SourceMoved says that the checkpoint's source now has another address.
 	SourceMoved bool
+	// TrustListings takes what the source no longer lists for deleted, without its word for that.
+	TrustListings bool
 }
 
 // Deliver runs a first pass, a resumed one or a later one: they are the same.
@@ -30,10 +32,14 @@ func Deliver(ctx context.Context, setup Setup, options Options) (_ *report.Repor
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
+	if setup.EarlierUsers, err = file.Users(); err != nil {
+		return nil, err
+	}
 	pipeline, err := Connect(ctx, setup)
 	if err != nil {
 		return nil, err
 	}
+	pipeline.trustListings = options.TrustListings
 	if err := bindSource(file, pipeline.Source.Address(), options.SourceMoved); err != nil {
 		return nil, err
 	}
@@ -41,27 +47,33 @@ func Deliver(ctx context.Context, setup Setup, options Options) (_ *report.Repor
 	if err != nil {
 		return nil, err
 	}
+	migration, err := file.Migration()
+	if err != nil {
+		return nil, err
+	}
+	options.Pass = migration.Passes + 1
 	zimbra, err := deliver.New(ctx, setup.Config, server, file, options.Options)
 	if err != nil {
 		return nil, err
 	}
-	if err := recordZone(file, setup.Config.Source.Zone.String()); err != nil {
+	err = file.UpdateMigration(func(migration *checkpoint.Migration) {
+		migration.Users = pipeline.users
+		if zone := setup.Config.Source.Zone.String(); !slices.Contains(migration.Zones, zone) {
+			migration.Zones = append(migration.Zones, zone)
+		}
+	})
+	if err != nil {
 		return nil, err
 	}
 	var notes []finding.Finding
 	if file.SetAside != "" {
 		notes = append(notes, checkpointDamaged.With("%s", file.SetAside))
 	}
-	return pipeline.Run(ctx, setup.Report(report.Migrate), zimbra, notes...)
-}
-
-func recordZone(file *checkpoint.File, zone string) error {
-	migration, err := file.Migration()
-	if err != nil || slices.Contains(migration.Zones, zone) {
-		return err
+	result, err := pipeline.Run(ctx, setup.Report(report.Migrate), zimbra, notes...)
+	if err != nil {
+		return result, err
 	}
-	migration.Zones = append(migration.Zones, zone)
-	return file.SetMigration(migration)
+	return result, file.UpdateMigration(func(migration *checkpoint.Migration) { migration.Passes = options.Pass })
 }
 
 // bindSource refuses another server, whose object ids would pass for known ones.

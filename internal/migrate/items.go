@@ -14,6 +14,7 @@ import (
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/mapping"
+	"e4l2zimbra/mapping/mail"
 	"e4l2zimbra/swapclient"
 )
 
@@ -43,22 +44,40 @@ func (r *mailboxRun) ruleAgainst(flags mapi.MessageFlags, kind finding.Kind, dat
 }
 
 func (r *mailboxRun) offer(ctx context.Context, ref sink.Ref) {
-	if ctx.Err() != nil || !r.to.Wants(ctx, ref) {
+	if ctx.Err() != nil {
 		return
 	}
+	switch r.to.Wants(ctx, ref) {
+	case sink.Content:
+		r.fetch(ctx, ref, r.pass)
+	case sink.Marks:
+		r.fetch(ctx, ref, r.passMarks, mail.MarkProperties...)
+	}
+}
+
+// fetch has a worker read an item, or only some of its properties, and pass it on.
+func (r *mailboxRun) fetch(ctx context.Context, ref sink.Ref, pass func(context.Context, sink.Ref, fetch.Item) error, only ...pid.ID) {
 	r.fetching.Add(1)
 	err := r.store.Fetch(ctx, ref.Row.ID, func(item fetch.Item, err error) {
 		defer r.fetching.Done()
 		if err == nil {
-			err = r.pass(ctx, ref, item)
+			err = pass(ctx, ref, item)
 		}
 		if err != nil {
 			r.failed(ctx, ref, err)
 		}
-	})
+	}, only...)
 	if err != nil {
 		r.fetching.Done()
 	}
+}
+
+func (r *mailboxRun) passMarks(_ context.Context, ref sink.Ref, item fetch.Item) error {
+	defer item.Release()
+	r.timing.fetched(item.Took, recheckTime(ref.Row, item.Took))
+	itemContext := r.context
+	itemContext.Sent = ref.Folder.Sent
+	return r.to.(sink.Follower).PutMarks(ref, mail.MarksOf(item.Item, &itemContext))
 }
 
 // pass maps an item and hands it to the sink.
@@ -79,7 +98,7 @@ func (r *mailboxRun) pass(ctx context.Context, ref sink.Ref, item fetch.Item) er
 		r.record(parcel.Ref.Line(report.Skipped, rule.With("")))
 		return nil
 	}
-	r.timing.fetched(item.Took, kind != finding.Mail)
+	r.timing.fetched(item.Took, repeatedPart(parcel, item.Took))
 	r.passed.Add(1)
 	r.to.Put(ctx, parcel)
 	return nil

@@ -30,6 +30,8 @@ type mailboxRun struct {
 	plan     *folders.Plan
 	folders  []*folders.Target // those that pass the filter
 	context  model.Context
+	// knownFolders are those of earlier runs.
+	knownFolders map[string]string
 	// begun is set once both servers have let us in.
 	begun     bool
 	coverage  sink.Coverage
@@ -56,7 +58,7 @@ func (p *Pipeline) newMailboxRun(row config.Mailbox) *mailboxRun {
 		Includes: func(folder *folders.Target) bool {
 			return p.Config.Filter.Folder(folder.SourcePath, folder.EnglishPath)
 		},
-		Record: r.record, Listed: r.isListed, Exists: r.store.Exists, MayBeUnread: r.mayBeUnread,
+		Record: r.record, Listed: r.isListed, Exists: r.exists, FateOf: r.fateOf, MayBeUnread: r.mayBeUnread,
 	}
 	r.job.ListsAny = r.listsAny
 	r.listings = listings{store: r.store, expected: p.sizes.Of(row.Source).Folders, timing: &p.timing}
@@ -98,6 +100,7 @@ func (r *mailboxRun) work(ctx context.Context, to sink.Sink) (err error) {
 	if r.to, err = to.Open(ctx, &r.job); err != nil {
 		return err
 	}
+	r.knownFolders = r.to.Past().Folders
 	tree, err := r.awaitTree(ctx)
 	if err != nil {
 		if triage.Sort(err).Rule == triage.SourceFault {
@@ -106,6 +109,9 @@ func (r *mailboxRun) work(ctx context.Context, to sink.Sink) (err error) {
 		return err
 	}
 	r.begun = true
+	if err := r.explainUnlistedFolders(ctx, tree); err != nil {
+		return err
+	}
 	r.plan = r.planFor(tree)
 	r.chooseFolders(tree)
 	if err := r.to.Prepare(ctx, r.plan); err != nil {
@@ -136,7 +142,7 @@ func (r *mailboxRun) planFor(tree []mapi.Folder) *folders.Plan {
 // chooseFolders reports the folders that pass the filter, and keeps those that are yet to be listed.
 func (r *mailboxRun) chooseFolders(tree []mapi.Folder) {
 	if len(r.Config.Filter.Folders) > 0 {
-		r.coverage = sink.Partial
+		r.coverage = min(r.coverage, sink.Selected)
 	}
 	var leftOut []string
 	for _, source := range tree {

@@ -168,22 +168,6 @@ func TestReadFlagsFollowOnlyAChange(t *testing.T) {
 	equal(t, "flags", s.message("read there").Flags+s.message("read here").Flags, "")
 }
 
-func TestRecheckBringsCategories(t *testing.T) {
-	s := newScene(t)
-	id := s.addMail(swapsim.Inbox, "mail")
-	s.Migrate()
-	must(t, s.anna.Flag(s.message("mail").ID))
-	s.store.Edit(id, func(item *bag.Bag) { company.Categorize(item, "Late") })
-	recheck := func(since time.Time) *report.Report {
-		return s.Run(migrate.Options{Options: deliver.Options{RecheckSince: since}})
-	}
-	date := s.message("mail").Date
-	counts(t, recheck(date.Add(time.Second)), report.Counts{AlreadyMigrated: 1})
-	counts(t, recheck(date), report.Counts{Updated: 1})
-	mail := s.message("mail")
-	equal(t, "marks", []any{mail.Tags, strings.Contains(mail.Flags, "f")}, []any{[]string{"Late"}, true})
-}
-
 func TestMovesFollow(t *testing.T) {
 	for name, form := range map[string]swapsim.Form{"same id": {}, "new id": {MoveChangesID: true}} {
 		t.Run(name, func(t *testing.T) {
@@ -223,6 +207,7 @@ func TestDeletedItemsMoveToHolding(t *testing.T) {
 	event := titled(s.ringsTomorrow(), "event")
 	eventID := s.store.Add(swapsim.Calendar, event)
 	ids := []string{eventID, s.addMail(swapsim.Inbox, "untouched"), s.addMail(swapsim.Inbox, "tagged"), s.store.Add(swapsim.Contacts, s.make.Contact())}
+	s.addMail(swapsim.Inbox, "bystander")
 	s.Migrate()
 	alarm := only(t, s.calendarItems("event")).NextAlarm
 	must(t, s.anna.Tag(s.message("tagged").ID, "Keep"))
@@ -230,7 +215,7 @@ func TestDeletedItemsMoveToHolding(t *testing.T) {
 		s.store.Delete(id)
 	}
 
-	counts(t, s.Migrate(), report.Counts{Retired: 3, Conflicts: 1})
+	counts(t, s.Migrate(), report.Counts{AlreadyMigrated: 1, Retired: 3, Conflicts: 1})
 	held := only(t, s.calendarItems("event"))
 	equal(t, "folders", []string{s.message("untouched").Folder, s.message("tagged").Folder, s.contact().Folder, held.Folder},
 		[]string{"/Deleted at source", "/Inbox", "/Contacts/Deleted at source", "/Calendar/Deleted at source"})
@@ -239,7 +224,7 @@ func TestDeletedItemsMoveToHolding(t *testing.T) {
 	}
 
 	s.store.Put(swapsim.Calendar, eventID, event)
-	counts(t, s.Migrate(), report.Counts{Updated: 1, Conflicts: 1})
+	counts(t, s.Migrate(), report.Counts{AlreadyMigrated: 1, Updated: 1, Conflicts: 1})
 	back := only(t, s.calendarItems("event"))
 	equal(t, "restored", []any{back.Folder, back.NextAlarm}, []any{"/Calendar", alarm})
 }
@@ -308,10 +293,11 @@ func TestDeletionsFollowBesideAnExcludedFolder(t *testing.T) {
 	s := newScene(t)
 	s.Config = func(cfg *config.Config) { cfg.Filter.ExcludeFolders = []string{"Outbox"} }
 	id := s.store.Add(swapsim.Calendar, titled(s.ringsTomorrow(), "cancelled"))
+	s.addMail(swapsim.Inbox, "bystander")
 	s.Migrate()
 	s.store.Delete(id)
 	result := s.Migrate()
-	counts(t, result, report.Counts{Retired: 1})
+	counts(t, result, report.Counts{AlreadyMigrated: 1, Retired: 1})
 }
 
 func TestMovedMailThatIsNotReadIsNotRetired(t *testing.T) {

@@ -4,7 +4,6 @@ package migrate
 import (
 	"cmp"
 	"context"
-	"errors"
 	"log/slog"
 	"slices"
 	"sync/atomic"
@@ -20,7 +19,6 @@ import (
 	"e4l2zimbra/internal/triage"
 	"e4l2zimbra/mapping/address"
 	"e4l2zimbra/mapping/model"
-	"e4l2zimbra/swapclient"
 )
 
 // Setup is what every run is given.
@@ -29,6 +27,8 @@ type Setup struct {
 	// Only names the mailboxes of this run; none means all.
 	Only    []string
 	Version string
+	// EarlierUsers are the source's users that the checkpoint knows.
+	EarlierUsers []string
 	// Patience may be left zero for the default.
 	Patience triage.Patience
 	// Watch, if set, shows the run's progress until stop is called.
@@ -58,6 +58,11 @@ type Pipeline struct {
 	Mailboxes []config.Mailbox
 	// LeftOut has a finding for each store that nobody has decided about.
 	LeftOut finding.List
+
+	users []string
+	notes finding.List
+	// trustListings takes all that the source does not list for deleted.
+	trustListings bool
 
 	directory     *address.Directory
 	folderRules   *model.Overrides
@@ -95,38 +100,14 @@ func ConnectUnread(ctx context.Context, setup Setup) (*Pipeline, error) {
 	if p.Source, err = fetch.Connect(ctx, cfg, p.Patience); err != nil {
 		return nil, err
 	}
-	// The call is optional, so with a list only the manager's wrong password counts.
-	users, err := p.Source.Users(ctx)
-	if err != nil && (cfg.List == "" || cfg.Source.Username != "" && errors.Is(err, swapclient.ErrLogin)) {
+	if err := p.chooseMailboxes(ctx); err != nil {
 		return nil, err
-	}
-	if err := cfg.FromUsers(users); err != nil {
-		return nil, err
-	}
-	if p.Mailboxes, err = cfg.Select(setup.Only); err != nil {
-		return nil, err
-	}
-	if len(setup.Only) == 0 {
-		p.LeftOut = p.findLeftOut(ctx, users)
 	}
 	p.directory = Directory(cfg)
 	p.folderRules, p.contactFields = Overrides(cfg.Overrides.Folders), Overrides(cfg.Overrides.ContactFields)
 	// Sizes only put the work in order, so a damaged file is as good as none.
 	p.sizes, _ = report.ReadSizes(cfg.State)
 	return p, nil
-}
-
-// findLeftOut names the stores that nobody has decided about.
-func (p *Pipeline) findLeftOut(ctx context.Context, users []string) (found finding.List) {
-	for _, user := range users {
-		if !p.Config.AccountsFor(user) {
-			found = append(found, storeLeftOut.With("%s", user))
-		}
-	}
-	if !p.Config.AccountsFor(config.PublicStore) && p.Source.HasPublicFolders(ctx) {
-		found = append(found, storeLeftOut.With("%s", config.PublicStore))
-	}
-	return found
 }
 
 // Directory knows everyone in the mailbox list, whoever takes part in the run.
@@ -168,7 +149,7 @@ func (p *Pipeline) Run(ctx context.Context, where report.Options, to sink.Sink, 
 		return nil, err
 	}
 	p.recorder.Store(recorder)
-	for _, note := range append(notes, p.LeftOut...) {
+	for _, note := range slices.Concat(notes, p.notes, p.LeftOut) {
 		recorder.Note(note)
 	}
 	stopWatching := func() {}

@@ -136,11 +136,12 @@ func TestRightsAreTakenAwayBeforeNewItemsArrive(t *testing.T) {
 	s.addMail(folder, "secret")
 	var meanwhile []string
 	s.onWrite("AddMsgRequest", func() (none zimbrasim.Mischief) {
-		meanwhile = append(s.rightsOn("/Team"), s.rightsOn("/Doomed")...)
+		meanwhile = s.rightsOn("/Team")
 		return none
 	})
 	s.Migrate()
 	equal(t, "rights meanwhile", meanwhile, []string{"bernd@example.org r"})
+	equal(t, "rights on the deleted folder", len(s.rightsOn("/Doomed")), 0)
 	equal(t, "mountpoints", s.mountpoints("bernd"), []string{"/Team"})
 }
 

@@ -4,7 +4,10 @@ import (
 	"sync"
 	"time"
 
+	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/report"
+	"e4l2zimbra/internal/sink"
+	"e4l2zimbra/mapi"
 )
 
 // timing measures a run, to tell how long the next one will take.
@@ -27,18 +30,33 @@ const (
 
 func (t *timing) listed(start time.Time) {
 	took := time.Since(start)
-	t.fetched(took, true)
+	t.fetched(took, took)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.longestListing = max(t.longestListing, took)
 }
 
-func (t *timing) fetched(took time.Duration, repeats bool) {
+func (t *timing) fetched(took, repeated time.Duration) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.all += took; repeats {
-		t.repeated += took
+	t.all, t.repeated = t.all+took, t.repeated+repeated
+}
+
+// repeatedPart gives how much of an item's fetch every later pass repeats.
+func repeatedPart(parcel *sink.Parcel, took time.Duration) time.Duration {
+	if parcel.Kind != finding.Mail {
+		return took
 	}
+	calls := 1 + len(parcel.Source.Recipients) + len(parcel.Source.Attachments)
+	return recheckTime(parcel.Row, took/time.Duration(calls))
+}
+
+// recheckTime gives what a mail that has not changed costs a later pass.
+func recheckTime(row mapi.Row, oneCall time.Duration) time.Duration {
+	if row.ShowsChanges() {
+		return 0
+	}
+	return oneCall
 }
 
 func (t *timing) mailboxDone(items int) {

@@ -32,6 +32,9 @@ type Owner struct {
 	Rows []config.Mailbox
 	// Cut is the day on which the mailbox's migration began.
 	Cut time.Time
+	// PlanLacksFolders says that the source has not listed a folder which it may
+	// still have. The shares of folders that have no source then stay as they are.
+	PlanLacksFolders bool
 }
 
 // Locator gives a planned folder's id, if it exists in Zimbra.
@@ -71,6 +74,8 @@ func (o Owner) Narrow(ctx context.Context, job *sink.Job, plan *folders.Plan, id
 				return err
 			}
 			p.noteIfUnlisted(folder, id, verdicts)
+		} else if folder == nil && o.PlanLacksFolders {
+			continue
 		}
 		if _, err := p.set(ctx, id, p.within(id, granted(verdicts))); err != nil {
 			return err
@@ -99,6 +104,12 @@ func (o Owner) Apply(ctx context.Context, job *sink.Job, plan *folders.Plan, idO
 	}
 	if err != nil {
 		return err
+	}
+	if o.PlanLacksFolders {
+		sources := sourcesOf(plan, idOf)
+		for _, id := range p.recordedFolders() {
+			p.unjudged[id] = sources[id] == nil
+		}
 	}
 	// Children first, so that none ever inherits from a parent that is shared already.
 	for _, folder := range slices.Backward(plan.Targets()) {

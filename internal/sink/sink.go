@@ -13,6 +13,7 @@ import (
 	"e4l2zimbra/mapping"
 	"e4l2zimbra/mapping/address"
 	"e4l2zimbra/mapping/folders"
+	"e4l2zimbra/mapping/mail"
 	"e4l2zimbra/mapping/model"
 	"e4l2zimbra/mapping/shares"
 	"e4l2zimbra/zimbraclient"
@@ -41,6 +42,8 @@ type Job struct {
 	Exists func(ctx context.Context, object string) (bool, error)
 	// ListsAny asks the source whether the store has any item that matches.
 	ListsAny func(ctx context.Context, match func(finding.Key) bool) (bool, error)
+	// FateOf asks the source, after the last listing, about an item that none has shown.
+	FateOf func(ctx context.Context, object string) (Fate, error)
 	// Stop ends the mailbox's context, or the whole run if the error is that grave.
 	Stop func(error)
 }
@@ -62,8 +65,8 @@ type Mailbox interface {
 	Past() Past
 	// Prepare comes before the first item.
 	Prepare(ctx context.Context, plan *folders.Plan) error
-	// Wants says from a listing's row whether the item has to be fetched.
-	Wants(ctx context.Context, ref Ref) bool
+	// Wants says from a listing's row how much of the item has to be fetched.
+	Wants(ctx context.Context, ref Ref) Need
 	// Put takes over a parcel, and releases it sooner or later.
 	Put(ctx context.Context, parcel *Parcel)
 	// Drain waits for all that was put, and gives the items to offer once more.
@@ -72,6 +75,22 @@ type Mailbox interface {
 	Finish(ctx context.Context, listed Coverage) error
 	// Close always comes last.
 	Close()
+}
+
+// Need is how much of an item a Mailbox wants beyond its row.
+type Need int
+
+// The needs.
+const (
+	Nothing Need = iota
+	Marks        // of a mail, for a Follower
+	Content
+)
+
+// Follower is a Mailbox that keeps mail in step with the source.
+type Follower interface {
+	// PutMarks stands in for Put where only the marks were wanted.
+	PutMarks(ref Ref, marks mail.Marks) error
 }
 
 // Eager is a Mailbox that can begin before the special folders are known.
@@ -87,9 +106,21 @@ type Coverage int
 // The degrees of coverage.
 const (
 	SoFar    Coverage = iota // more folders follow
-	Partial                  // a filter or a failed listing left items out
+	Partial                  // a folder could not be listed, or not whole
+	Selected                 // the folders that the filter names
 	Chosen                   // all but the excluded folders
 	Complete                 // what was not offered is not in the user's tree
+)
+
+// Fate is what has become of an item that no listing has shown.
+type Fate int
+
+// The fates.
+const (
+	Overlooked Fate = iota // the source has it, and should have listed it
+	LeftOut                // it is in a folder that the filter leaves out
+	Discarded              // the same, and that is in Deleted Items or Junk
+	Gone                   // the source says that there is no such object
 )
 
 // Past is what must stay the same from run to run.
@@ -100,6 +131,8 @@ type Past struct {
 	FolderNames map[string]string
 	// Roles has the special folders by id, for when the source fails to name them.
 	Roles map[string]mapi.Role
+	// Folders names, by id, the folders that the source must list or declare gone.
+	Folders map[string]string
 }
 
 // Today gives the cut date of a migration that begins now: the date in the
@@ -189,7 +222,7 @@ func (Immediate) Past() Past { return Past{} }
 func (Immediate) Prepare(context.Context, *folders.Plan) error { return nil }
 
 // Wants implements Mailbox.
-func (Immediate) Wants(context.Context, Ref) bool { return true }
+func (Immediate) Wants(context.Context, Ref) Need { return Content }
 
 // Drain implements Mailbox.
 func (Immediate) Drain(context.Context, Coverage) ([]Ref, error) { return nil, nil }

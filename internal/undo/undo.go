@@ -45,8 +45,7 @@ type job struct {
 // result is nil if nothing was changed because of an error.
 func Run(ctx context.Context, setup migrate.Setup, confirm func(plan *Result) bool) (_ *Result, err error) {
 	s := &job{config: setup.Config}
-	rows, err := chooseMailboxes(ctx, setup)
-	if err != nil {
+	if err := s.config.RequireTarget(); err != nil {
 		return nil, err
 	}
 	// With a mistaken state folder, an empty checkpoint would only say that all is done.
@@ -57,6 +56,10 @@ func Run(ctx context.Context, setup migrate.Setup, confirm func(plan *Result) bo
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, s.file.Close()) }()
+	rows, err := s.chooseMailboxes(ctx, setup)
+	if err != nil {
+		return nil, err
+	}
 	scratch, err := os.MkdirTemp(s.config.State, "undo-scratch-")
 	if err != nil {
 		return nil, err
@@ -107,12 +110,12 @@ func (s *job) markStatus(store string) error {
 }
 
 // chooseMailboxes needs the source only where there is no list.
-func chooseMailboxes(ctx context.Context, setup migrate.Setup) ([]config.Mailbox, error) {
-	if err := setup.Config.RequireTarget(); err != nil {
-		return nil, err
-	}
+func (s *job) chooseMailboxes(ctx context.Context, setup migrate.Setup) (_ []config.Mailbox, err error) {
 	if setup.Config.List != "" {
 		return setup.Config.Select(setup.Only)
+	}
+	if setup.EarlierUsers, err = s.file.Users(); err != nil {
+		return nil, err
 	}
 	pipeline, err := migrate.ConnectUnread(ctx, setup)
 	if err != nil {

@@ -125,8 +125,16 @@ func (m *mailbox) Prepare(_ context.Context, plan *folders.Plan) error {
 	return nil
 }
 
-// Wants implements sink.Mailbox. An item is fetched only where its row cannot settle it.
-func (m *mailbox) Wants(_ context.Context, ref sink.Ref) bool {
+// Wants implements sink.Mailbox.
+func (m *mailbox) Wants(_ context.Context, ref sink.Ref) sink.Need {
+	if m.needsContent(ref) {
+		return sink.Content
+	}
+	return sink.Nothing
+}
+
+// needsContent holds only where an item's row cannot settle it.
+func (m *mailbox) needsContent(ref sink.Ref) bool {
 	copies, kind := m.byKey[ref.Key], mapping.KindOf(ref.Row.Class)
 	switch {
 	case copies != nil:

@@ -49,21 +49,25 @@ func Run(ctx context.Context, setup migrate.Setup, options Options) (*Result, er
 	if err := cmp.Or(options.Check(), cfg.RequireTarget()); err != nil {
 		return nil, err
 	}
-	pipeline, err := migrate.Connect(ctx, setup)
-	if err != nil {
-		return nil, err
-	}
 	v := &verifier{Options: options, config: cfg, tallies: map[string]*tally{}}
-	if v.server, err = target.Connect(ctx, cfg, pipeline.Patience); err != nil {
-		return nil, err
-	}
+	var err error
 	if v.file, err = checkpoint.OpenReadOnly(cfg.State); err == nil {
 		defer v.file.Close()
 		if v.earlierZones, err = otherZones(v.file, cfg.Source.Zone); err != nil {
 			return nil, err
 		}
+		if setup.EarlierUsers, err = v.file.Users(); err != nil {
+			return nil, err
+		}
 	} else {
 		v.cases.add(report.Place{}, withoutCheckpoint(err))
+	}
+	pipeline, err := migrate.Connect(ctx, setup)
+	if err != nil {
+		return nil, err
+	}
+	if v.server, err = target.Connect(ctx, cfg, pipeline.Patience); err != nil {
+		return nil, err
 	}
 	// The pipeline's own report must not replace the migration's.
 	scratch, err := makeScratch(cfg.State)

@@ -1,6 +1,8 @@
 package folders
 
 import (
+	"iter"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -71,6 +73,9 @@ func NewPlan(folders []mapi.Folder, options Options) *Plan {
 // Targets lists the folders to create, parents first, with the parents that
 // overrides need. Those that Home and Holding add are not among them.
 func (p *Plan) Targets() []*Target { return p.targets }
+
+// Sources lists the target of every source folder, in no order.
+func (p *Plan) Sources() iter.Seq[*Target] { return maps.Values(p.bySource) }
 
 // Of gives a source folder's target, or nil for an unknown id.
 func (p *Plan) Of(sourceFolderID string) *Target { return p.bySource[sourceFolderID] }

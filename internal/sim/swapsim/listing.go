@@ -64,6 +64,9 @@ func (r *response) storeObject(store *Store) {
 func (r *response) folderObject(store *Store, f Folder, rows []content) {
 	class := r.form.folderText(tagFolderClass, f.Class)
 	b := &bag.Bag{Props: []bag.Prop{r.form.folderText(tagDisplayName, f.Name), r.form.folderText(tagComment, f.Comment), class}}
+	if r.mischief.Omit != "" {
+		rows = slices.DeleteFunc(rows, func(c content) bool { return c.row().id == r.mischief.Omit })
+	}
 	ordinary := slices.DeleteFunc(slices.Clone(rows), content.associated)
 	b.Set(tagContentCount, len(ordinary)).Set(tagAssocCount, len(rows)-len(ordinary))
 	if f.ID == Inbox || f.ID == rootID && r.form.SpecialOnRoot {
@@ -112,7 +115,7 @@ func (r *response) addRow(it *item, number int) {
 
 // folderList answers GetFolderList: all folders, or those below one.
 func (r *response) folderList(store *Store, below string) {
-	folders := store.Folders()
+	folders := slices.DeleteFunc(store.Folders(), func(f Folder) bool { return f.ID == r.mischief.Omit })
 	parents := make(map[string]string, len(folders))
 	for _, f := range folders {
 		parents[f.ID] = f.Parent
@@ -172,7 +175,7 @@ func (r *response) workgroup(users []string) {
 		r.add(prefix+"BUILD", int64(0))
 		r.add(prefix+"FULL", "0.7.0.0")
 	}
-	r.add("USERS", anyList(users))
+	r.add("USERS", anyList(slices.DeleteFunc(slices.Clone(users), func(user string) bool { return user == r.mischief.Omit })))
 	r.begin(GetWorkgroupStorage)
 	r.entryList(r.names.storage, 0)
 	r.end(GetWorkgroupStorage)

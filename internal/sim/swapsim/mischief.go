@@ -39,6 +39,7 @@ const (
 	EndlessRows                        // the rows come again and again
 	ShortListing                       // a folder's last Rows items, at least one, are not listed
 	MissingAttachment                  // a message lists no attachments
+	OddFault                           // an exception whose words do not tell what is wrong
 )
 
 // Mischief is what happens to one call. The zero value lets it through.
@@ -48,6 +49,8 @@ type Mischief struct {
 	After   int64
 	Rows    int
 	Status  int
+	// Omit is the id of an item or a folder, or a user's name, that a list lacks and does not count.
+	Omit string
 }
 
 // Intercept has decide rule on every call that is well-formed and logged in,
@@ -82,6 +85,8 @@ func (s *Server) intercept(r *response, call Call) (answered bool) {
 		r.fail(call.Operation, "BackEndError", cause)
 	case FaultWithOK:
 		r.exception(call.Operation, "server:BackEndError\n"+cause, r.form.Faults == FaultInHeader)
+	case OddFault:
+		r.fail(call.Operation, "BackEndError", "could not read block 7")
 	case Gone:
 		r.notFound(call.Operation, "object", call.Object)
 	default:

@@ -1,0 +1,177 @@
+package deliver
+
+import (
+	"context"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"e4l2zimbra/checkpoint"
+	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/console/human"
+	"e4l2zimbra/internal/report"
+	"e4l2zimbra/internal/sink"
+	"e4l2zimbra/internal/triage"
+	"e4l2zimbra/mapping/folders"
+	"e4l2zimbra/zimbraclient"
+)
+
+var (
+	manyDeletions = finding.Rule{Code: "many-deletions", Severity: finding.Failed,
+		Summary: "Exchange4Linux no longer lists a large part of the mailbox. That may be a fault of the server, so nothing was set aside as deleted.",
+		Remedy:  "Look at the mailbox in Outlook. If its user did delete that much, run `e4l2zimbra migrate --mailbox STORE --accept-deletions`."}
+	itemNotListed = finding.Rule{Code: "item-not-listed", Severity: finding.Failed,
+		Summary: "No folder lists a migrated item, yet Exchange4Linux does not say that it is gone. It stays where it is, and new items may be missing with it.",
+		Remedy:  "Run the same command again. If that repeats and Outlook no longer shows the item, add --trust-listings."}
+	movedOutOfFilter = finding.Rule{Code: "moved-out-of-filter", Severity: finding.Changed,
+		Summary: "Migrated items are now in folders that the filter leaves out. In Zimbra they stay where they were.",
+		Remedy:  "To have them follow, widen filter.folders or narrow filter.exclude_folders."}
+)
+
+// deletionSearch finds out what has become of the records that no listing has shown.
+type deletionSearch struct {
+	*Mailbox
+	listed sink.Coverage
+	// The homes in the folders that the filter leaves out, and in Deleted Items and Junk.
+	leftOut, discarded map[string]bool
+
+	// A pass stops if more than limit of the kept items are missing.
+	kept, unlisted, missing, limit int
+
+	deleted   []finding.Key
+	failed    []report.Item
+	movedOut  int
+	postponed bool
+}
+
+// findDeleted gives the items that the source has deleted, and reports those of which it cannot tell.
+func (m *Mailbox) findDeleted(ctx context.Context, listed sink.Coverage) ([]finding.Key, error) {
+	if !slices.ContainsFunc(m.recorded, func(key finding.Key) bool { return !m.job.Listed(key) }) {
+		return nil, nil
+	}
+	s := &deletionSearch{Mailbox: m, listed: listed}
+	s.discarded = m.homesIn(func(folder *folders.Target) bool { return folder.Discarded && !m.folders.isNewlyDiscarded(folder) })
+	s.leftOut = m.homesIn(func(folder *folders.Target) bool {
+		return !m.job.Includes(folder) && !m.folders.isNewlyDiscarded(folder)
+	})
+	if err := s.setLimit(); err != nil {
+		return nil, err
+	}
+	err := EachPage(ctx, m.records, m.zimbra, s.asksAbout, func(page []Entry, states map[zimbraclient.ID]zimbraclient.Stored) error {
+		return s.ask(ctx, page, states)
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.report()
+	return s.deleted, nil
+}
+
+// isUnlisted holds for an item that this pass should have seen.
+func (s *deletionSearch) isUnlisted(entry Entry) bool {
+	// A rebuilt record that no listing has ever shown may belong to another store.
+	item := entry.Record
+	return !item.Retired && item.Object != "" && !s.leftOut[item.Home] && !s.job.Listed(entry.Key)
+}
+
+// isKept holds for an item that its user had not thrown away. Emptying Deleted Items alarms nobody.
+func (s *deletionSearch) isKept(item *checkpoint.Item) bool {
+	return !item.Retired && !s.leftOut[item.Home] && !s.discarded[item.Home]
+}
+
+// setLimit allows a quarter of a mailbox, and a few more for the sake of small
+// ones. A store that lists nothing at all is allowed nothing.
+func (s *deletionSearch) setLimit() error {
+	const few = 4
+	for entry, err := range s.records.Items.All() {
+		if err != nil {
+			return err
+		}
+		if s.isKept(entry.Record) {
+			s.kept++
+			if s.isUnlisted(entry) {
+				s.unlisted++
+			}
+		}
+	}
+	switch {
+	case s.target.options.AcceptDeletions:
+		s.limit = s.kept
+	case s.sawRows:
+		s.limit = s.kept/4 + few
+	}
+	return nil
+}
+
+// asksAbout leaves out an item that may be there under a new id, in a row that was not read.
+func (s *deletionSearch) asksAbout(entry Entry) bool {
+	if !s.isUnlisted(entry) {
+		return false
+	}
+	mayBeUnread := s.listed <= sink.Partial || s.job.MayBeUnread(entry.Record.Kind, dateOf(entry.Record))
+	s.postponed = s.postponed || mayBeUnread
+	return !mayBeUnread
+}
+
+// ask has the source account for the items that their user still has in Zimbra.
+func (s *deletionSearch) ask(ctx context.Context, page []Entry, states map[zimbraclient.ID]zimbraclient.Stored) error {
+	page = slices.DeleteFunc(page, func(entry Entry) bool {
+		stored, exists := states[entry.Record.Copies[0].ID]
+		return !exists || s.folders.isTrashed(stored.Folder, 0)
+	})
+	fates, faults := make([]sink.Fate, len(page)), make([]error, len(page))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(laneCount)
+	for i, entry := range page {
+		group.Go(func() error {
+			fates[i], faults[i] = s.job.FateOf(ctx, entry.Record.Object)
+			if faults[i] != nil && triage.Sort(faults[i]).Class > triage.ItemFails {
+				return faults[i]
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	for i, entry := range page {
+		if s.sort(entry, fates[i], faults[i]) && s.isKept(entry.Record) && IsUntouched(entry.Record, states) {
+			s.missing++
+		}
+	}
+	if s.missing > s.limit {
+		return triage.Fatal(triage.MailboxStops, manyDeletions.With("%s of %s", human.Count(s.unlisted), human.Plural(s.kept, "migrated item")))
+	}
+	return nil
+}
+
+// sort files an item by its fate, and reports whether it is missing at the source.
+func (s *deletionSearch) sort(entry Entry, fate sink.Fate, fault error) (missing bool) {
+	switch item := entry.Record; {
+	case fault != nil:
+		s.failed = append(s.failed, lineOfRecord(item, report.Failed, itemNotListed.With("%v", fault)))
+	case fate == sink.Overlooked:
+		s.failed = append(s.failed, lineOfRecord(item, report.Failed, itemNotListed.With("the source still has it")))
+	case fate == sink.LeftOut:
+		s.movedOut++
+		return false
+	case fate == sink.Gone && s.listed == sink.Selected:
+		s.postponed = true // a move to any other folder may have given it a new id
+		return false
+	default:
+		s.deleted = append(s.deleted, entry.Key)
+	}
+	return true
+}
+
+func (s *deletionSearch) report() {
+	for _, line := range s.failed {
+		s.job.Record(line)
+	}
+	if s.movedOut > 0 {
+		s.job.Report.Note("", movedOutOfFilter.With("%s", human.Plural(s.movedOut, "item")))
+	}
+	if s.postponed {
+		s.job.Report.Note("", deletionsNotFollowed.With(""))
+	}
+}
