@@ -51,6 +51,9 @@ func (in *inspection) meetParts(attempt *checkpoint.Attempt, key finding.Key, pa
 			// The UID was free when the batch left, and an edit erases the stamp.
 			held.ID, held.Rev = part.ID, editedRev
 		default:
+			if awaited && had != nil {
+				in.meetHalfUpdated(attempt, key, had, parts)
+			}
 			return nil
 		}
 	}
@@ -62,4 +65,18 @@ func (in *inspection) meetParts(attempt *checkpoint.Attempt, key finding.Key, pa
 		in.arrived[key] = intent
 	}
 	return nil
+}
+
+// meetHalfUpdated notes the parts of a series that an update has rewritten before
+// it stopped, or the next try would take them for the user's edits.
+func (in *inspection) meetHalfUpdated(attempt *checkpoint.Attempt, key finding.Key, had *checkpoint.Item, parts []*target.CalendarItem) {
+	for _, part := range parts {
+		if part == nil || part.Stamp.Attempt != attempt.ID || part.Edited {
+			continue
+		}
+		if i := slices.IndexFunc(had.Copies, func(held checkpoint.Copy) bool { return held.ID == part.ID }); i >= 0 {
+			had.Copies[i].Rev, had.Digest = part.Rev, incomplete
+			in.arrived[key] = &checkpoint.Intent{Item: *had}
+		}
+	}
 }

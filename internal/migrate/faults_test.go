@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -49,6 +50,8 @@ func everyKind() []*swapsim.Store {
 // saboteur plays a bounded number of seeded tricks on both servers and the run.
 type saboteur struct {
 	rig *testrig.Rig
+	// keepsCheckpoint spares the records of all that a run has sent, as a real kill does.
+	keepsCheckpoint bool
 
 	mu        sync.Mutex
 	random    *rand.Rand
@@ -83,6 +86,9 @@ func (s *saboteur) onSource(swapsim.Call) swapsim.Mischief {
 func (s *saboteur) onTarget(call zimbrasim.Call) zimbrasim.Mischief {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.keepsCheckpoint && s.crashState != nil {
+		return zimbrasim.Refuse(http.StatusBadRequest) // a killed run sends nothing more
+	}
 	if len(s.held) > 0 && s.random.IntN(15) == 0 {
 		close(s.held[0])
 		s.held = s.held[1:]
@@ -122,6 +128,9 @@ func (s *saboteur) onTarget(call zimbrasim.Call) zimbrasim.Mischief {
 // so its checkpoint is put back as it is now. To Zimbra, what it still sends is
 // the work of a run whose records were lost: worse than any real kill.
 func (s *saboteur) kill() {
+	if s.keepsCheckpoint {
+		s.interrupt()
+	}
 	if s.crashState == nil && s.random.IntN(3) > 0 {
 		s.crashState, _ = os.ReadFile(filepath.Join(s.rig.State(), checkpoint.FileName))
 	}
@@ -132,7 +141,7 @@ func (s *saboteur) run(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	s.mu.Lock()
-	s.interrupt, s.crashState = interrupt, nil
+	s.interrupt, s.crashState, s.left = interrupt, nil, 5
 	s.mu.Unlock()
 	_, _ = s.rig.Try(ctx, migrate.Options{})
 
@@ -142,6 +151,7 @@ func (s *saboteur) run(t *testing.T) {
 	switch fate := s.random.IntN(12); {
 	case s.crashState != nil:
 		must(t, os.WriteFile(path, s.crashState, 0o600))
+	case s.keepsCheckpoint:
 	case fate == 0:
 		must(t, os.Remove(path))
 	case fate == 1:
@@ -203,9 +213,6 @@ func TestRandomFaultSchedules(t *testing.T) {
 				rig.Source.Intercept(s.onSource)
 				rig.Zimbra.Intercept(s.onTarget)
 				for range 1 + random.IntN(3) {
-					s.mu.Lock()
-					s.left = 5
-					s.mu.Unlock()
 					s.run(t)
 				}
 				s.end()
