@@ -34,25 +34,43 @@ func (b *bench) cpu(ctx context.Context) ([]row, error) {
 	}}, nil
 }
 
-func (b *bench) later(ctx context.Context) (rows []row, err error) {
-	site, err := trial.Open(b.dir, planFor(0, b.usualStores(1, b.size(40_000, 5000))...))
+func (b *bench) later(ctx context.Context) ([]row, error) {
+	rows, err := b.laterPasses(ctx, b.size(40_000, 5000), swapsim.Form{},
+		laterPass{"later-resume", "Resume after a kill, with one mail left", 0},
+		laterPass{"later-unchanged", "A later pass with nothing changed", 0})
+	if err != nil {
+		return rows, err
+	}
+	bare, err := b.laterPasses(ctx, b.size(20_000, 3000), swapsim.Form{BareRows: true},
+		laterPass{"later-bare-resume", "Resume, where listings show no modification time", 0},
+		laterPass{"later-bare", "A later pass with nothing changed, on such listings", 1})
+	return append(rows, bare...), err
+}
+
+type laterPass struct {
+	label, what string
+	callsAMail  int
+}
+
+// laterPasses runs the passes after a first one that is killed with one mail left.
+func (b *bench) laterPasses(ctx context.Context, size int, form swapsim.Form, passes ...laterPass) (rows []row, err error) {
+	plan := planFor(0, b.usualStores(1, size)...)
+	plan.Source.Form = form
+	site, err := trial.Open(b.dir, plan)
 	if err != nil {
 		return nil, err
 	}
 	defer site.Close()
 	mails := site.Stores[0].ItemIDs(swapsim.Inbox)
-	last := mails[len(mails)-1]
-	if err := b.killBefore(ctx, site, last); err != nil {
+	unfinished := mails[len(mails)-1]
+	if err := b.killBefore(ctx, site, unfinished); err != nil {
 		return nil, err
 	}
-	for _, pass := range []struct{ label, what, unfinished string }{
-		{"later-resume", "Resume after a kill, with one mail left", last},
-		{"later-unchanged", "A later pass with nothing changed", ""},
-	} {
-		var refetches atomic.Int64
+	for _, pass := range passes {
+		var calls atomic.Int64
 		site.Source.Intercept(func(call swapsim.Call) swapsim.Mischief {
-			if call.Item != "" && call.Item != pass.unfinished {
-				refetches.Add(1)
+			if call.Item != "" && call.Item != unfinished {
+				calls.Add(1)
 			}
 			return swapsim.Mischief{}
 		})
@@ -61,12 +79,17 @@ func (b *bench) later(ctx context.Context) (rows []row, err error) {
 		if err != nil {
 			return rows, err
 		}
+		target, isFast := "20,000 mails a second; no call per finished mail", r.rate() >= 20_000
+		if pass.callsAMail > 0 {
+			target, isFast = "one call per finished mail", true
+		}
 		requests := zimbraRequests(site) - before
 		rows = append(rows, row{
-			text(`\* %s, of %d`, pass.what, r.items), "20,000 mails a second; no call per finished mail",
-			text("%.0f a second; %d calls to the source, %d of them for finished mail; %d requests to Zimbra", r.rate(), r.source.Total(), refetches.Load(), requests),
-			holds(r.rate() >= 20_000 && refetches.Load() == 0 && requests < r.items/100),
+			text(`\* %s, of %d`, pass.what, r.items), target,
+			text("%.0f a second; %d calls to the source, %d of them for finished mail; %d requests to Zimbra", r.rate(), r.source.Total(), calls.Load(), requests),
+			holds(isFast && int(calls.Load()) == pass.callsAMail*r.items && requests < r.items/100),
 		})
+		unfinished = ""
 	}
 	return rows, nil
 }

@@ -46,6 +46,13 @@ type plan struct {
 	afterDelay      time.Duration
 	afterZimbraCall int
 	afterSourceCall int
+
+	// atMoves counts the batches of moves and marks. A later pass dies at that one.
+	atMoves int
+}
+
+func planMoveKill(random *rand.Rand) plan {
+	return plan{atMoves: 1 + random.IntN(4), fate: fate(random.IntN(int(fates))), lag: random.Float64(), lateRuns: random.IntN(4)}
 }
 
 // planKill draws the kill with this index. The positions cover the whole migration.
@@ -85,6 +92,7 @@ type ambush struct {
 	mu                       sync.Mutex
 	stored                   int
 	zimbraCalls, sourceCalls int
+	moveBatches              int
 	phase                    phase
 	sprung                   bool
 }
@@ -111,6 +119,9 @@ func (a *ambush) onZimbraCall(call zimbrasim.Call) zimbrasim.Mischief {
 	if a.zimbraCalls++; a.zimbraCalls == a.afterZimbraCall {
 		a.kill()
 	}
+	if a.atMoves > 0 {
+		return a.onLaterPassCall(call)
+	}
 	items := 0
 	for _, request := range call.Requests {
 		if slices.Contains(itemWrites, request) {
@@ -122,6 +133,16 @@ func (a *ambush) onZimbraCall(call zimbrasim.Call) zimbrasim.Mischief {
 	}
 	a.phase = delivering
 	return a.onBatch(items)
+}
+
+func (a *ambush) onLaterPassCall(call zimbrasim.Call) zimbrasim.Mischief {
+	if slices.Contains(call.Requests, "ItemActionRequest") {
+		a.moveBatches++
+		if a.moveBatches == a.atMoves {
+			return a.spring(a.fate)
+		}
+	}
+	return zimbrasim.Mischief{}
 }
 
 func (a *ambush) onBatch(items int) zimbrasim.Mischief {

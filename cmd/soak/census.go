@@ -21,14 +21,18 @@ import (
 type census struct {
 	once                     int
 	lost, doubled, strangers []string
+	// misplaced items are in another folder, or have another flag, than at the source.
+	misplaced []string
 }
 
 // sighting is one item in Zimbra, or one occurrence that a series shows there.
 // A series may be stored in several parts, so only its occurrences can be counted.
 type sighting struct {
-	place      string
+	zimbrasim.Item
 	occurrence int64
 }
+
+func (s sighting) place() string { return fmt.Sprintf("id %d in %s", s.ID, s.Folder) }
 
 func takeCensus(site *trial.Site) (c census) {
 	for _, store := range site.Stores {
@@ -63,7 +67,7 @@ func (c *census) count(label string, wanted int, seen []sighting) {
 func places(seen []sighting) string {
 	var all []string
 	for _, s := range seen {
-		all = append(all, s.place)
+		all = append(all, s.place())
 	}
 	return strings.Join(slices.Compact(all), ", ")
 }
@@ -72,7 +76,7 @@ func sightingsByLabel(mailbox zimbrasim.Snapshot) map[string][]sighting {
 	seen := map[string][]sighting{}
 	add := func(item zimbrasim.Item, occurrence int64, shown string) {
 		label := labelPattern.FindString(shown)
-		seen[label] = append(seen[label], sighting{fmt.Sprintf("id %d in %s", item.ID, item.Folder), occurrence})
+		seen[label] = append(seen[label], sighting{item, occurrence})
 	}
 	for _, message := range mailbox.Messages {
 		add(message.Item, 0, message.Header("Subject"))
@@ -115,11 +119,15 @@ func (c census) write(w io.Writer) {
 	list("lost", c.lost)
 	list("doubled", c.doubled)
 	list("in a mailbox whose source does not have them", c.strangers)
+	list("in the wrong folder or with the wrong flag", c.misplaced)
 }
 
 func (c census) check() error {
 	if len(c.lost)+len(c.doubled)+len(c.strangers) > 0 {
 		return errors.New("not every item is in Zimbra exactly once")
+	}
+	if len(c.misplaced) > 0 {
+		return errors.New("not every item has followed the source")
 	}
 	return nil
 }

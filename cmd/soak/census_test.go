@@ -19,7 +19,7 @@ func must(t *testing.T, err error) {
 }
 
 func TestCensusPassesAfterKillsAndSeesEachSortOfDamage(t *testing.T) {
-	o, dir := options{kills: 4, items: 200, mailboxes: 2, seed: 1}, t.TempDir()
+	o, dir := options{kills: 4, moveKills: 4, items: 200, mailboxes: 2, seed: 1}, t.TempDir()
 	program, err := trial.Build(t.Context(), dir)
 	must(t, err)
 	site, err := openSite(dir, o)
@@ -33,11 +33,19 @@ func TestCensusPassesAfterKillsAndSeesEachSortOfDamage(t *testing.T) {
 	s := newSoak(o, program, site, &log)
 	must(t, s.killRepeatedly(t.Context()))
 	must(t, s.finish(t.Context()))
-	if c := takeCensus(site); c.once != o.items || c.check() != nil || s.tally.check(o.kills) != nil {
-		t.Fatalf("census %+v, tally %+v\n%s", c, s.tally, &log)
+	must(t, s.killLaterPasses(t.Context()))
+	misplaced, err := s.finishLaterPasses(t.Context())
+	must(t, err)
+	if c := takeCensus(site); c.once != o.items || c.check() != nil || s.tally.check(o) != nil || misplaced != nil {
+		t.Fatalf("census %+v, misplaced %q, tally %+v\n%s", c, misplaced, s.tally, &log)
 	}
 
 	mailbox := site.Mailbox(site.Stores[0])
+	moved := sightingsByLabel(mailbox.Snapshot())[labelOf(site.Stores[0], s.movers[site.Stores[0]][0].id)]
+	must(t, mailbox.Move(moved[0].ID, "/Junk"))
+	if misplaced := s.findMisplaced(); len(misplaced) != 1 || (census{misplaced: misplaced}).check() == nil {
+		t.Errorf("want 1 misplaced, got %q", misplaced)
+	}
 	held := mailbox.Snapshot()
 	series := held.CalendarItems[slices.IndexFunc(held.CalendarItems, func(c zimbrasim.CalendarItem) bool { return c.Rule != "" })]
 	for _, id := range []int{held.Messages[0].ID, held.Contacts[0].ID, series.ID} {
@@ -54,7 +62,7 @@ func TestCensusPassesAfterKillsAndSeesEachSortOfDamage(t *testing.T) {
 
 func TestOneLostPartAndOneDoubledPartDoNotCancelOut(t *testing.T) {
 	var c census
-	c.count("series", 2, []sighting{{"id 1", 100}, {"id 2", 100}})
+	c.count("series", 2, []sighting{{zimbrasim.Item{ID: 1}, 100}, {zimbrasim.Item{ID: 2}, 100}})
 	if c.check() == nil {
 		t.Errorf("census %+v passes", c)
 	}

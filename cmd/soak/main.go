@@ -1,8 +1,9 @@
 //go:build unix
 
 // Command soak kills the real program with SIGKILL again and again while it
-// migrates between the simulators, lets it finish, and then counts in the
-// simulated Zimbra what is lost and what is doubled.
+// migrates between the simulators, and then while later passes move and mark
+// items. It lets it finish, and counts in the simulated Zimbra what is lost,
+// doubled or misplaced.
 package main
 
 import (
@@ -22,8 +23,8 @@ import (
 )
 
 type options struct {
-	kills, items, mailboxes int
-	seed                    uint64
+	kills, moveKills, items, mailboxes int
+	seed                               uint64
 }
 
 // settleTime is short, so that many batches are given up on and some of those still commit.
@@ -32,11 +33,12 @@ const settleTime = 300 * time.Millisecond
 func main() {
 	var o options
 	flag.IntVar(&o.kills, "kills", 1000, "kill the program this many times")
+	flag.IntVar(&o.moveKills, "move-kills", 200, "then kill this many later passes as they move or mark items")
 	flag.IntVar(&o.items, "items", 100_000, "migrate this many items")
 	flag.IntVar(&o.mailboxes, "mailboxes", 50, "spread the items over this many mailboxes")
 	flag.Uint64Var(&o.seed, "seed", 1, "seed of the data and of the kills")
 	flag.Parse()
-	if flag.NArg() > 0 || o.kills < 0 || o.mailboxes < 1 || o.items < o.mailboxes {
+	if flag.NArg() > 0 || o.kills < 0 || o.moveKills < 0 || o.mailboxes < 1 || o.items < o.mailboxes {
 		fmt.Fprintln(os.Stderr, "soak takes only flags, and needs a mailbox, and an item for each mailbox")
 		os.Exit(2)
 	}
@@ -71,11 +73,19 @@ func run(ctx context.Context, o options, out, log io.Writer) error {
 	if err := s.finish(ctx); err != nil {
 		return err
 	}
+	if err := s.killLaterPasses(ctx); err != nil {
+		return err
+	}
+	misplaced, err := s.finishLaterPasses(ctx)
+	if err != nil {
+		return err
+	}
 	counted := takeCensus(site)
+	counted.misplaced = misplaced
 	fmt.Fprintf(out, "Seed %d, %d items in %d mailboxes, %s.\n", o.seed, o.items, o.mailboxes, time.Since(start).Round(time.Second))
 	s.tally.write(out)
 	counted.write(out)
-	return errors.Join(s.tally.check(o.kills), counted.check())
+	return errors.Join(s.tally.check(o), counted.check())
 }
 
 func openSite(dir string, o options) (*trial.Site, error) {

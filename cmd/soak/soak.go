@@ -36,10 +36,11 @@ type soak struct {
 	tally    tally
 	attempts map[string]bool // those that earlier kills left
 	holding  []*ambush       // those whose late batch, if any, is not yet released
+	movers   map[*swapsim.Store][]*mover
 }
 
 func newSoak(o options, program trial.Program, site *trial.Site, log io.Writer) *soak {
-	return &soak{options: o, program: program, site: site, log: log, attempts: map[string]bool{}}
+	return &soak{options: o, program: program, site: site, log: log, attempts: map[string]bool{}, movers: map[*swapsim.Store][]*mover{}}
 }
 
 // killRepeatedly starts the program on each group until a run ends by itself.
@@ -47,10 +48,16 @@ func (s *soak) killRepeatedly(ctx context.Context) error {
 	earlier := 0
 	for group := range slices.Chunk(s.site.Stores, groupSize) {
 		for done := false; !done && s.tally.kills() < s.kills; {
-			var err error
-			if done, err = s.runAmbushed(ctx, group, earlier+s.site.Stored(group...)); err != nil {
+			stored := earlier + s.site.Stored(group...)
+			a := &ambush{plan: planKill(s.options, s.tally.kills()), total: s.items, stored: stored}
+			end, err := s.runAmbushed(ctx, group, a)
+			if err != nil {
 				return err
 			}
+			if end == wasKilled {
+				s.tally.addKill(a.reached(), s.leftDoubt(group), float64(stored)/float64(s.items))
+			}
+			done = end == finished
 		}
 		earlier += s.site.Stored(group...)
 		fmt.Fprintf(s.log, "%d kills, %d items stored\n", s.tally.kills(), earlier)
@@ -58,22 +65,17 @@ func (s *soak) killRepeatedly(ctx context.Context) error {
 	return nil
 }
 
-func (s *soak) runAmbushed(ctx context.Context, group []*swapsim.Store, stored int) (done bool, err error) {
+func (s *soak) runAmbushed(ctx context.Context, group []*swapsim.Store, a *ambush) (ending, error) {
 	killed, kill := context.WithCancel(ctx)
 	defer kill()
-	a := &ambush{plan: planKill(s.options, s.tally.kills()), total: s.items, stored: stored, kill: kill, release: make(chan struct{})}
+	a.kill, a.release = kill, make(chan struct{})
 	s.releaseLateBatches()
 	s.holding = append(s.holding, a)
 	s.site.Source.Intercept(a.onSourceCall)
 	s.site.Zimbra.Intercept(a.onZimbraCall)
 	defer s.site.Source.Intercept(nil)
 	defer s.site.Zimbra.Intercept(nil)
-
-	end, err := s.migrate(ctx, killed, group, a.afterDelay)
-	if end == wasKilled {
-		s.tally.addKill(a.reached(), s.leftDoubt(group), float64(stored)/float64(s.items))
-	}
-	return end == finished, err
+	return s.migrate(ctx, killed, group, a.afterDelay)
 }
 
 // releaseLateBatches goes by runs and not by time, so that batches come as late on a slow machine.
