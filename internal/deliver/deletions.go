@@ -22,7 +22,7 @@ var (
 		Remedy:  "Look at the mailbox in Outlook. If its user did delete that much, run `e4l2zimbra migrate --mailbox STORE --accept-deletions`."}
 	itemNotListed = finding.Rule{Code: "item-not-listed", Severity: finding.Failed,
 		Summary: "No folder lists a migrated item, yet Exchange4Linux does not say that it is gone. It stays where it is, and new items may be missing with it.",
-		Remedy:  "Run the same command again. If that repeats and Outlook no longer shows the item, add --trust-listings."}
+		Remedy:  "Run the same command again. If that repeats and Outlook no longer shows the item, add --trust-listings, or give the server's words for a missing object as source.dialect.not_found."}
 	movedOutOfFilter = finding.Rule{Code: "moved-out-of-filter", Severity: finding.Changed,
 		Summary: "Migrated items are now in folders that the filter leaves out. In Zimbra they stay where they were.",
 		Remedy:  "To have them follow, widen filter.folders or narrow filter.exclude_folders."}
@@ -157,7 +157,7 @@ func (s *deletionSearch) sort(entry Entry, fate sink.Fate, fault error) (missing
 		return false
 	case fate == sink.Gone && s.listed == sink.Selected:
 		s.postponed = true // a move to any other folder may have given it a new id
-		return false
+		return !s.sawRows
 	default:
 		s.deleted = append(s.deleted, entry.Key)
 	}

@@ -17,7 +17,7 @@ var (
 		Remedy:  "Run `e4l2zimbra check`, which tells a wrong name in the mailbox list from a wrong address of the server."}
 	folderNotListed = finding.Rule{Code: "folder-not-listed", Severity: finding.Failed,
 		Summary: "Exchange4Linux no longer lists a migrated folder, yet does not say that it is gone. Its items and shares stay as they are, and new items in it have not moved.",
-		Remedy:  "Run the same command again. If that repeats and Outlook no longer shows the folder, add --trust-listings."}
+		Remedy:  "Run the same command again. If that repeats and Outlook no longer shows the folder, add --trust-listings, or give the server's words for a missing object as source.dialect.not_found."}
 	userNotListed = finding.Rule{Code: "user-not-listed", Severity: finding.Changed,
 		Summary: "Exchange4Linux no longer names a user whom it has named before. The user still takes part, and keeps what others share with them.",
 		Remedy:  "If the user has been removed, name the store under exclude."}

@@ -300,7 +300,8 @@ func TestStoreThatLooksEmptyChangesNothing(t *testing.T) {
 			s.store.DeleteFolder(folder.ID)
 		}
 	}
-	for range 2 {
+	for _, named := range [][]string{nil, nil, {"Inbox", "Projects"}} {
+		s.Config = func(cfg *config.Config) { cfg.Filter.Folders = named }
 		equal(t, "stop", s.stopOf(migrate.Options{}), "many-deletions: 2 of 2 migrated items")
 		equal(t, "Zimbra", slices.Concat(s.Picture("anna"), s.Picture("bernd")), before)
 	}
