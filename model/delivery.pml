@@ -227,12 +227,19 @@ inline run_member(stores) {
 	when(stores) require(no_late_write, !quiet); store(i, a, request[a].version[i]) done
 }
 
+/* A late end marker can harm only the next batch on its fence. */
+#ifdef FRESH_FENCES
+#define ends_at_once true
+#else
+#define ends_at_once (phase[a] == Sent)
+#endif
+
 inline go_on() {
 #ifdef UNSTAMP
 	add(marker[request[a].fence].stored, i);
 #endif
 	request[a].at = (request[a].members != 0 -> Checking : Ending); fail_checks();
-	when(request[a].at == Ending && phase[a] == Sent) end_batch() done
+	when(request[a].at == Ending && ends_at_once) end_batch() done
 }
 
 #ifdef CONTINUE_AFTER_FAULT
