@@ -136,6 +136,8 @@ type Intent struct {
 	// Fields is a digest of a contact's attributes. It tells whether a contact
 	// that was found after a lost answer has been edited meanwhile.
 	Fields string `json:"fields,omitempty"`
+	// Names are digests of a contact's name and address, by which it is known after an edit.
+	Names []string `json:"names,omitempty"`
 }
 
 // Folder is the Zimbra folder that stands for a source folder or a made-up one.

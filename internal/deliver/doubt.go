@@ -74,14 +74,14 @@ func (m *Mailbox) findStored(ctx context.Context, attempt *checkpoint.Attempt, e
 	if err != nil {
 		return err
 	}
-	proven, err := m.readProgress(ctx, attempt, end)
+	reached, err := m.readProgress(ctx, attempt, end)
 	if err != nil {
 		return err
 	}
 	if err := m.lookFor(ctx, attempt); err != nil {
 		return err
 	}
-	if err := m.findUnstamped(ctx, attempt, proven); err != nil {
+	if err := m.findUnstamped(ctx, attempt, reached); err != nil {
 		return err
 	}
 	return m.release(attempt, end)

@@ -21,7 +21,7 @@ const (
 	markerPrefix = stamp.Section + "-"
 	begunKey     = "begun"
 	endedKey     = "attempt"
-	// storedKey, beside begunKey, has the position of an item that is stored.
+	// storedKey, beside begunKey, has the position of a draft that is stored.
 	storedKey = "stored"
 )
 

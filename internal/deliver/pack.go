@@ -38,8 +38,8 @@ func (m *Mailbox) pack(ctx context.Context, batch *zimbraclient.Batch, attempt *
 		return nil, err
 	}
 	for _, load := range loads {
-		// If the batch stops here, an edit can erase the only other sign that the last item is stored.
-		if last := len(packed) - 1; last >= 0 && isNew(&packed[last].intent) && isEditable(&packed[last].intent.Item) {
+		// If the batch stops here, an edit can erase the only other sign that the last draft is stored.
+		if last := len(packed) - 1; last >= 0 && isDraft(packed[last].intent.Flags) {
 			if err := batch.Add(ctx, markProgress(attempt, len(packed))); err != nil {
 				return nil, err
 			}
@@ -50,6 +50,7 @@ func (m *Mailbox) pack(ctx context.Context, batch *zimbraclient.Batch, attempt *
 			m.mishap(ctx, load.Parcel, err)
 			continue
 		}
+		load.intent.Names = namesOf(load.contact.Attrs)
 		attempt.Intents[load.Key] = &load.intent
 		packed = append(packed, load)
 	}

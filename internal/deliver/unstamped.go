@@ -15,27 +15,33 @@ import (
 
 const noUpperBound = zimbraclient.ID(math.MaxInt32)
 
-// readProgress gives the position up to which the batch's marker proves its items stored.
-func (m *Mailbox) readProgress(ctx context.Context, attempt *checkpoint.Attempt, end batchEnd) (int, error) {
+// progress is what a marker proves of a batch.
+type progress struct {
+	begun bool
+	// stored is the position up to which all items are stored.
+	stored int
+}
+
+func (m *Mailbox) readProgress(ctx context.Context, attempt *checkpoint.Attempt, end batchEnd) (progress, error) {
 	if end == storedAll {
-		return math.MaxInt, nil
+		return progress{begun: true, stored: math.MaxInt}, nil
 	}
 	marker, err := m.zimbra.Metadata(ctx, markerSection(attempt))
 	if marker[begunKey] != attempt.ID {
-		return 0, err
+		return progress{}, err
 	}
-	position, _ := strconv.Atoi(marker[storedKey])
-	return position, nil
+	stored, _ := strconv.Atoi(marker[storedKey])
+	return progress{begun: true, stored: stored}, nil
 }
-
-// isNew is false for what a batch overwrites or knows by its UID, which is never doubled.
-func isNew(intent *checkpoint.Intent) bool { return intent.Copies[0] == checkpoint.Copy{} }
 
 // findUnstamped records the messages and contacts that a batch has provably
 // stored although no listing shows their stamp: their user has edited or deleted
 // them since. A batch stops at its first fault, so the proof is its marker, or a
 // later item of it.
-func (m *Mailbox) findUnstamped(ctx context.Context, attempt *checkpoint.Attempt, proven int) error {
+func (m *Mailbox) findUnstamped(ctx context.Context, attempt *checkpoint.Attempt, reached progress) error {
+	if !reached.begun {
+		return nil
+	}
 	// Two doubts must not take the same copy, which the first gives its lasting stamp.
 	m.unstamped.Lock()
 	defer m.unstamped.Unlock()
@@ -46,20 +52,26 @@ func (m *Mailbox) findUnstamped(ctx context.Context, attempt *checkpoint.Attempt
 	for _, key := range keys {
 		intent := attempt.Intents[key]
 		above, below := neighbours(attempt, intent.Position)
-		isStored := proven > 0 && intent.Position <= proven || below != noUpperBound
-		if !isNew(intent) || !isStored || !m.ledger.isUnderWay(key) {
+		// What a batch overwrites, or knows by its UID, is never doubled.
+		if intent.Copies[0] != (checkpoint.Copy{}) || !m.ledger.isUnderWay(key) {
 			continue
 		}
-		id, err := m.firstUnstamped(ctx, &intent.Item, above, below)
+		isStored := intent.Position <= reached.stored || below != noUpperBound
+		ids, err := m.unstampedBetween(ctx, &intent.Item, above, below)
+		if err == nil && !isStored {
+			ids, err = m.withName(ctx, ids, intent.Names)
+		}
+		id := attempt.Fence // an id that no item has, as with any that was deleted
 		switch {
 		case err != nil:
 			return err
-		case id != 0:
+		case len(ids) > 0:
+			id = ids[0]
 			attempt.Found[intent.Position] = id
+		case !isStored:
+			return in.commit(ctx, false) // the batch has come no further
 		case len(intent.Obsolete) > 0:
 			continue // of a draft's two versions, the user has deleted the new one
-		default:
-			id = attempt.Fence // an id that no item has, as with any that was deleted
 		}
 		intent.Copies[0] = checkpoint.Copy{ID: id, Rev: editedRev}
 		in.arrive(key, in.takeIntent(attempt.ID, key))
@@ -80,18 +92,52 @@ func neighbours(attempt *checkpoint.Attempt, position int) (above, below zimbrac
 	return above, below
 }
 
-// firstUnstamped gives the lowest id in a range that can be the item after an edit, or zero.
-func (m *Mailbox) firstUnstamped(ctx context.Context, item *checkpoint.Item, above, below zimbraclient.ID) (id zimbraclient.ID, err error) {
+// unstampedBetween gives the ids in a range that can be the item after an edit.
+func (m *Mailbox) unstampedBetween(ctx context.Context, item *checkpoint.Item, above, below zimbraclient.ID) (ids []zimbraclient.ID, err error) {
 	if !isEditable(item) {
-		return 0, nil
+		return nil, nil
 	}
 	err = m.zimbra.Survey(ctx, target.ViewOf(item.Kind), zimbraclient.Query{Above: above}, func(page []target.Found) error {
 		for _, found := range page {
-			if id == 0 && found.ID < below && !found.Stamped && isDraft(found.Flags) == isDraft(item.Flags) {
-				id = found.ID
+			if found.ID < below && !found.Stamped && isDraft(found.Flags) == isDraft(item.Flags) {
+				ids = append(ids, found.ID)
 			}
 		}
 		return nil
 	})
-	return id, err
+	return ids, err
+}
+
+// withName keeps the contacts that have one of the names. It stands in for a
+// marker after each contact, which would slow them by a third.
+func (m *Mailbox) withName(ctx context.Context, ids []zimbraclient.ID, names []string) (named []zimbraclient.ID, _ error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	requests := make([]zimbraclient.Request, len(ids))
+	for i, id := range ids {
+		requests[i] = zimbraclient.GetContact{ID: id}
+	}
+	results, err := m.zimbra.Run(ctx, requests...)
+	for i, result := range results {
+		switch {
+		case target.IsGone(result.Err):
+		case result.Err != nil:
+			return nil, result.Err
+		case slices.ContainsFunc(namesOf(result.Contact.Attrs), func(name string) bool { return slices.Contains(names, name) }):
+			named = append(named, ids[i])
+		}
+	}
+	return named, err
+}
+
+// namesOf gives a digest of a contact's name, or a list's, and one of its address.
+func namesOf(attrs []zimbraclient.Attr) (digests []string) {
+	for _, group := range [][]string{{"firstName", "lastName", "nickname"}, {"email"}} {
+		named := slices.DeleteFunc(slices.Clone(attrs), func(attr zimbraclient.Attr) bool { return !slices.Contains(group, attr.Name) })
+		if len(named) > 0 {
+			digests = append(digests, fieldsDigest(named))
+		}
+	}
+	return digests
 }

@@ -35,9 +35,9 @@ func (s *scene) onMember(request string, n int, trick func(at int) zimbrasim.Mis
 }
 
 // interruptAt ends a run at a batch, to which the trick is played.
-func (s *scene) interruptAt(request string, n int, trick func(at int) zimbrasim.Mischief) {
+func (s *scene) interruptAt(request string, trick func(at int) zimbrasim.Mischief) {
 	s.t.Helper()
-	if !s.tryToInterruptAt(request, n, trick) {
+	if !s.tryToInterruptAt(request, 1, trick) {
 		s.t.Fatal("the run was not interrupted")
 	}
 }
@@ -75,9 +75,9 @@ func (s *scene) undo() *undo.Result {
 func TestLateBatchIsFencedOffWithoutAWait(t *testing.T) {
 	for name, lose := range map[string]func(s *scene, request string, late func(int) zimbrasim.Mischief){
 		"in its own run": func(s *scene, request string, late func(int) zimbrasim.Mischief) { s.onMember(request, 1, late) },
-		"by the next":    func(s *scene, request string, late func(int) zimbrasim.Mischief) { s.interruptAt(request, 1, late) },
+		"by the next":    func(s *scene, request string, late func(int) zimbrasim.Mischief) { s.interruptAt(request, late) },
 		"with no checkpoint": func(s *scene, request string, late func(int) zimbrasim.Mischief) {
-			s.interruptAt(request, 1, late)
+			s.interruptAt(request, late)
 			must(s.t, os.Remove(s.checkpointPath()))
 		},
 	} {
@@ -130,7 +130,7 @@ func TestUndoFencesALateBatchOff(t *testing.T) {
 	s.addOfEachKind()
 	s.neverGiveUp()
 	fresh := s.Picture("anna")
-	s.interruptAt("AddMsgRequest", 1, func(int) zimbrasim.Mischief { return zimbrasim.CommitWhen(release) })
+	s.interruptAt("AddMsgRequest", func(int) zimbrasim.Mischief { return zimbrasim.CommitWhen(release) })
 	s.undo()
 	s.expectNoLateWrite(release)
 	equal(t, "Zimbra", s.Picture("anna"), fresh)
@@ -241,6 +241,22 @@ func TestLastItemOfAStoppedBatchIsNotDoubledByAnEdit(t *testing.T) {
 	must(t, err)
 	counts(t, s.Migrate(), report.Counts{Migrated: 1, AlreadyMigrated: 1})
 	equal(t, "drafts", len(s.anna.Snapshot().Messages), 2)
+}
+
+func TestLastContactOfAStoppedBatchIsToldFromTheUsersOwn(t *testing.T) {
+	s := newScene(t)
+	for range 2 {
+		s.store.Add(swapsim.Contacts, s.make.Contact())
+	}
+	for !s.tryToInterruptAt("CreateContactRequest", 2, func(at int) zimbrasim.Mischief { return zimbrasim.StallBefore(at-1, make(chan struct{})) }) {
+		s.undo()
+	}
+	stored := s.contact()
+	must(t, s.anna.ReplaceContact(stored.ID, map[string]string{"lastName": "Edited", "email": stored.Attrs["email"]}))
+	own := zimbraclient.Contact{Attrs: []zimbraclient.Attr{{Name: "lastName", Value: "Own"}}}
+	must(t, s.connect("anna").RunAll(t.Context(), zimbraclient.CreateContact{Folder: zimbraclient.ContactsFolder, Contact: own}))
+	counts(t, s.Migrate(), report.Counts{Migrated: 1, AlreadyMigrated: 1})
+	equal(t, "contacts", len(s.anna.Snapshot().Contacts), 3)
 }
 
 func (s *scene) connect(store string) *target.Mailbox {

@@ -145,7 +145,7 @@ func TestOtherWorkGoesOnBesideADoubt(t *testing.T) {
 
 // interruptInDoubt ends a run whose batch is stored but unanswered.
 func (s *scene) interruptInDoubt(request string) {
-	s.interruptAt(request, 1, func(int) zimbrasim.Mischief { return zimbrasim.LoseAnswer() })
+	s.interruptAt(request, func(int) zimbrasim.Mischief { return zimbrasim.LoseAnswer() })
 }
 
 func TestEditsMadeWhileInDoubtAreKept(t *testing.T) {
