@@ -63,6 +63,8 @@ type Item struct {
 	Digest string `json:"digest,omitempty"`
 	// Unproven items were found, not delivered, so edits to them cannot be seen.
 	Unproven bool `json:"unproven,omitempty"`
+	// Existing mail came into the account from elsewhere, and is never changed.
+	Existing bool `json:"existing,omitempty"`
 	// Retired items were deleted at the source and are in the holding folder.
 	Retired bool `json:"retired,omitempty"`
 	// Moving is set before the copies are moved or marked, and until the result is recorded.

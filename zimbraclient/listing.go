@@ -21,6 +21,8 @@ type Query struct {
 	IDs    []ID
 	Folder ID
 	Header string // read into Stamp
+	// Envelopes has the messages' envelopes read too.
+	Envelopes bool
 	// Except, if set, names calendar items that need not be read.
 	Except func(ID) bool
 }
@@ -40,7 +42,11 @@ type Stored struct {
 	UID      string
 	Task     bool
 	Stamp    string
+	Envelope Envelope
 }
+
+// Envelope has a message's Subject as Zimbra shows it, and the other headers as they were sent.
+type Envelope struct{ MessageID, Date, From, Subject string }
 
 const pageSize = 500
 
@@ -116,14 +122,25 @@ func (q Query) terms(ids []ID) string {
 	return place + " item:{" + strings.Join(list, ",") + "}"
 }
 
+func (q Query) headers() (names []string) {
+	if q.Header != "" {
+		names = append(names, q.Header)
+	}
+	if q.Envelopes {
+		names = append(names, "Message-ID", "Date", "From")
+	}
+	return names
+}
+
 func (a *Account) searchPage(ctx context.Context, types string, query Query, ids []ID) (page []Stored, more bool, err error) {
 	var w xmlWriter
-	wantHeader := query.Header != ""
+	headers := query.headers()
+	wantHeader := len(headers) > 0
 	w.open("SearchRequest", mailNamespace, attr{"types", types}, attr{"sortBy", "idAsc"}, number("limit", pageSize),
 		attr{"includeTagDeleted", "1"}, when(types == calendarTypes, attr{"resultMode", "IDS"}),
 		when(wantHeader, attr{"fetch", "all"}), when(wantHeader, attr{"max", "1"}))
-	if wantHeader {
-		w.leaf("header", attr{"n", query.Header})
+	for _, name := range headers {
+		w.leaf("header", attr{"n", name})
 	}
 	w.text("query", query.terms(ids))
 	response, err := ask[searchResponse](ctx, a.client, a.session, &w)
@@ -133,6 +150,9 @@ func (a *Account) searchPage(ctx context.Context, types string, query Query, ids
 	for _, hit := range slices.Concat(response.IDs, response.Messages) {
 		item := hit.stored()
 		item.Stamp = strings.TrimSpace(hit.Headers.value(query.Header))
+		if query.Envelopes {
+			item.Envelope = Envelope{hit.Headers.value("Message-ID"), hit.Headers.value("Date"), hit.Headers.value("From"), hit.Subject}
+		}
 		page = append(page, item)
 	}
 	if page = (Query{Above: query.Above}).narrow(page); response.More && len(page) == 0 {
@@ -151,6 +171,7 @@ type searchResponse struct {
 type wireHit struct {
 	wireItem
 	Headers wirePairs `xml:"header"`
+	Subject string    `xml:"su"`
 }
 
 // wireItem has the attributes that items of all kinds share.

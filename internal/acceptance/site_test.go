@@ -47,6 +47,7 @@ type site struct {
 	sim                            *zimbrasim.Server // nil for a real Zimbra
 	source                         *swapsim.Server
 	dir                            string
+	env                            []string          // settings of the next runs
 	accounts                       map[string]string // by store
 }
 
@@ -72,8 +73,8 @@ func onEachZimbra(t *testing.T, test func(*testing.T, *site)) {
 	})
 }
 
-// migrate serves the stores, gives each a new account, and has the program check, migrate and verify.
-func (s *site) migrate(zone string, stores []*swapsim.Store, rows []company.Mailbox) {
+// prepare serves the stores, gives each a new account, and writes the configuration.
+func (s *site) prepare(zone string, stores []*swapsim.Store, rows []company.Mailbox) {
 	s.source = swapsim.New(swapsim.Options{Stores: stores, Username: testrig.Manager, Password: testrig.Password})
 	source := httptest.NewServer(s.source)
 	s.t.Cleanup(source.Close)
@@ -92,7 +93,11 @@ func (s *site) migrate(zone string, stores []*swapsim.Store, rows []company.Mail
 		"mailboxes": "users.csv", "state": "state",
 	})
 	must(s.t, cmp.Or(err, os.WriteFile(filepath.Join(s.dir, "config.yaml"), settings, 0o600), os.WriteFile(filepath.Join(s.dir, "users.csv"), list.Bytes(), 0o600)))
+}
 
+// migrate has the program check, migrate and verify the stores.
+func (s *site) migrate(zone string, stores []*swapsim.Store, rows []company.Mailbox) {
+	s.prepare(zone, stores, rows)
 	s.run("check")
 	s.run("migrate")
 	for store := range s.accounts {
@@ -131,6 +136,18 @@ func (s *site) user(store string) *webClient {
 	return logIn(s.t, s.userURL, s.accounts[store], s.password)
 }
 
+func (s *site) command(args ...string) *exec.Cmd {
+	s.t.Helper()
+	if output, err := build(); err != nil {
+		s.t.Fatalf("go build: %v\n%s", err, output)
+	}
+	command := exec.CommandContext(s.t.Context(), filepath.Join(programDir, "e4l2zimbra"), args...)
+	// The caller's own settings would override the file.
+	command.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "E4L2ZIMBRA_") })
+	command.Dir, command.Env = s.dir, append(command.Env, s.env...)
+	return command
+}
+
 // run wants exit status 0, and gives the standard output.
 func (s *site) run(args ...string) []byte {
 	s.t.Helper()
@@ -139,14 +156,9 @@ func (s *site) run(args ...string) []byte {
 
 func (s *site) exits(status int, args ...string) []byte {
 	s.t.Helper()
-	if output, err := build(); err != nil {
-		s.t.Fatalf("go build: %v\n%s", err, output)
-	}
-	command := exec.CommandContext(s.t.Context(), filepath.Join(programDir, "e4l2zimbra"), args...)
-	// The caller's own settings would override the file.
-	command.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "E4L2ZIMBRA_") })
 	var errors bytes.Buffer
-	command.Dir, command.Stderr = s.dir, &errors
+	command := s.command(args...)
+	command.Stderr = &errors
 	output, err := command.Output()
 	if command.ProcessState.ExitCode() != status {
 		s.t.Errorf("%s: %v, want exit status %d\n%s%s", args, err, status, output, &errors)

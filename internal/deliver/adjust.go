@@ -42,6 +42,9 @@ const adjustmentsAtOnce = 200
 
 // adjust reports an unchanged item at once, and queues a changed one.
 func (m *Mailbox) adjust(change adjustment) {
+	if change.had.Existing {
+		change.line.Outcome = report.Existing
+	}
 	if !change.had.Retired && change.had.Moving == nil && reflect.DeepEqual(change.had, change.want) {
 		m.job.Record(change.line)
 		return
@@ -80,6 +83,10 @@ func (m *Mailbox) applyAdjustments(ctx context.Context, changes []*adjustment) {
 func (m *Mailbox) place(ctx context.Context, changes []*adjustment) (err error) {
 	var open []*adjustment
 	for _, change := range changes {
+		if change.had.Existing {
+			change.leaveExisting()
+			continue
+		}
 		m.takeBaseline(change)
 		had, want := change.had, change.want
 		want.Retired, want.Moving = change.retires, nil

@@ -71,12 +71,12 @@ func (m *Mailbox) findDeleted(ctx context.Context, listed sink.Coverage) ([]find
 func (s *deletionSearch) isUnlisted(entry Entry) bool {
 	// A rebuilt record that no listing has ever shown may belong to another store.
 	item := entry.Record
-	return !item.Retired && item.Object != "" && !s.leftOut[item.Home] && !s.job.Listed(entry.Key)
+	return !item.Retired && !item.Existing && item.Object != "" && !s.leftOut[item.Home] && !s.job.Listed(entry.Key)
 }
 
 // isKept holds for an item that its user had not thrown away. Emptying Deleted Items alarms nobody.
 func (s *deletionSearch) isKept(item *checkpoint.Item) bool {
-	return !item.Retired && !s.leftOut[item.Home] && !s.discarded[item.Home]
+	return !item.Retired && !item.Existing && !s.leftOut[item.Home] && !s.discarded[item.Home]
 }
 
 // setLimit allows a quarter of a mailbox, and a few more for the sake of small

@@ -84,6 +84,13 @@ func (s *folderSet) locate(folder *folders.Target) (zimbraclient.ID, bool) {
 	return id, id != 0
 }
 
+// count gives the number of items that a folder had when the tree was read.
+func (s *folderSet) count(id zimbraclient.ID) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.Tree[id].Count
+}
+
 // ensure gives a folder's id, and creates the folder if need be.
 func (s *folderSet) ensure(ctx context.Context, folder *folders.Target) (zimbraclient.ID, error) {
 	s.mu.Lock()

@@ -38,6 +38,7 @@ type Mailbox struct {
 	tags        tagSet
 	uids        uidSet
 	moves       moveIndex
+	existing    existingMail
 	adjustments adjustmentQueue
 	// recorded holds the items that earlier runs have delivered and not retired.
 	recorded []finding.Key
@@ -88,6 +89,7 @@ func (m *Mailbox) recall(ctx context.Context) error {
 	m.saw(max(floor, zimbraclient.LastSystemID))
 	m.uids = uidSet{claims: map[string]finding.Key{}, inZimbra: map[string]bool{}, ours: map[zimbraclient.ID]bool{}}
 	m.moves = moveIndex{byIdentity: map[string][]finding.Key{}, renamed: map[finding.Key]finding.Key{}}
+	m.existing = existingMail{read: map[zimbraclient.ID]bool{}, recorded: map[zimbraclient.ID]bool{}}
 	m.recorded = nil
 	unswept := map[finding.Key]*checkpoint.Intent{}
 	for entry, err := range m.records.Items.All() {
@@ -108,6 +110,7 @@ func (m *Mailbox) recall(ctx context.Context) error {
 		}
 		m.moves.add(entry.Key, entry.Record)
 		m.uids.remember(entry.Key, entry.Record)
+		m.existing.remember(entry.Record)
 	}
 	if m.folders, err = loadFolders(m); err != nil {
 		return err

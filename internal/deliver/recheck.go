@@ -26,6 +26,10 @@ func (m *Mailbox) checkOf(row mapi.Row) checkpoint.Check {
 
 // needsRecheck reports whether a mail that has arrived may have other marks by now.
 func (m *Mailbox) needsRecheck(ref sink.Ref, had *checkpoint.Item) bool {
+	// Of existing mail only the private mark matters, and only where others can see it.
+	if had.Existing && !ref.Folder.Shared {
+		return false
+	}
 	date := dateOf(had)
 	if had.Kind != finding.Mail || !date.IsZero() && date.Before(m.target.options.RecheckSince) {
 		return false

@@ -5,6 +5,7 @@ import (
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/report"
 	"e4l2zimbra/internal/stamp"
 	"e4l2zimbra/internal/target"
 	"e4l2zimbra/zimbraclient"
@@ -20,6 +21,7 @@ func (m *Mailbox) record(ctx context.Context, arrived map[finding.Key]*checkpoin
 		}
 		m.milestones.due.Store(true)
 		m.uids.remember(key, &intent.Item)
+		m.existing.remember(&intent.Item)
 		if id := intent.Copies[0].ID; id != 0 && isEditable(&intent.Item) && !intent.Unproven {
 			stamps = append(stamps, zimbraclient.SetMetadata{Item: id, Section: stamp.Section,
 				Values: []zimbraclient.Attr{{Name: stamp.MetadataKey, Value: m.stampOf(key, &intent.Item)}}})
@@ -31,6 +33,21 @@ func (m *Mailbox) record(ctx context.Context, arrived map[finding.Key]*checkpoin
 		return err
 	}
 	return m.records.Commit(changes...)
+}
+
+// recordFound records and reports items that need not be sent. It is false if the mailbox has stopped.
+func (m *Mailbox) recordFound(ctx context.Context, found map[finding.Key]*checkpoint.Intent, lines []report.Item) bool {
+	if err := m.record(ctx, found); err != nil {
+		m.job.Stop(err)
+		return false
+	}
+	for key := range found {
+		m.ledger.step(key, Find)
+	}
+	for _, line := range lines {
+		m.job.Record(line)
+	}
+	return true
 }
 
 // isEditable reports whether an edit in Zimbra can erase the item's stamp, so

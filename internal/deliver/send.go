@@ -27,7 +27,7 @@ func (m *Mailbox) send(ctx, graced context.Context, loads []*cargo) {
 		}
 		return
 	}
-	if loads = m.claimUIDs(ctx, loads); len(loads) == 0 {
+	if loads = m.claimUIDs(ctx, m.withoutExisting(ctx, loads)); len(loads) == 0 {
 		return
 	}
 	fence, err := m.takeFence(ctx)

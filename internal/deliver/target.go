@@ -46,6 +46,7 @@ type Target struct {
 	server  *target.Server
 	file    *checkpoint.File
 	cut     time.Time
+	started time.Time
 	// sourceHash stands for the source's address in a claim.
 	sourceHash string
 
@@ -56,7 +57,7 @@ type Target struct {
 
 // New makes sure that the checkpoint belongs to this Zimbra, and fixes the cut date.
 func New(ctx context.Context, cfg *config.Config, server *target.Server, file *checkpoint.File, options Options) (*Target, error) {
-	t := &Target{options: options, config: cfg, server: server, file: file, run: strings.ToLower(rand.Text()[:10])}
+	t := &Target{options: options, config: cfg, server: server, file: file, started: time.Now(), run: strings.ToLower(rand.Text()[:10])}
 	if err := t.refuseOtherZimbra(ctx); err != nil {
 		return nil, err
 	}

@@ -112,15 +112,8 @@ func (m *Mailbox) claimUIDs(ctx context.Context, loads []*cargo) (unsent []*carg
 			present[load.Key], lines = &load.intent, append(lines, load.Line(report.AlreadyMigrated))
 		}
 	}
-	if err := m.record(ctx, present); err != nil {
-		m.job.Stop(err)
+	if !m.recordFound(ctx, present, lines) {
 		return nil
-	}
-	for key := range present {
-		m.ledger.step(key, Find)
-	}
-	for _, line := range lines {
-		m.job.Record(line)
 	}
 	return unsent
 }

@@ -1,5 +1,5 @@
-// Package placement tells which Zimbra folder or meeting stands for one of the
-// source's. Migrate acts on its answers and verify checks against them, so the
+// Package placement tells which Zimbra folder, meeting or message stands for one
+// of the source's. Migrate acts on its answers and verify checks against them, so the
 // two cannot disagree. It calls no server and writes no record.
 package placement
 

@@ -25,6 +25,7 @@ type Outcome int
 const (
 	Migrated Outcome = iota // in a dry run: would be
 	AlreadyMigrated
+	Existing // mail that the account had from elsewhere
 	Updated
 	Conflict // changed on both sides, and left as it is in Zimbra
 	Retired  // deleted at the source, and moved to the holding folder
@@ -75,6 +76,7 @@ type Share struct {
 type Counts struct {
 	Migrated        int   `json:"migrated"`
 	AlreadyMigrated int   `json:"already_migrated"`
+	Existing        int   `json:"existing"`
 	Updated         int   `json:"updated"`
 	Conflicts       int   `json:"conflicts"`
 	Retired         int   `json:"retired"`
@@ -90,15 +92,15 @@ func (c Counts) Moved() int { return c.Migrated + c.Updated }
 // Whole counts the moved items that lost nothing.
 func (c Counts) Whole() int { return c.Moved() - c.Changed }
 
-// Earlier counts the items whose copy in Zimbra is from an earlier run.
-func (c Counts) Earlier() int { return c.AlreadyMigrated + c.Conflicts + c.Retired }
+// Earlier counts the items whose copy in Zimbra is older than this run.
+func (c Counts) Earlier() int { return c.AlreadyMigrated + c.Existing + c.Conflicts + c.Retired }
 
 // Items counts all outcomes.
 func (c Counts) Items() int { return c.Moved() + c.Earlier() + c.Skipped + c.Failed }
 
 func countsOf(it *Item) (c Counts) {
 	fields := [...]*int{
-		Migrated: &c.Migrated, AlreadyMigrated: &c.AlreadyMigrated, Updated: &c.Updated,
+		Migrated: &c.Migrated, AlreadyMigrated: &c.AlreadyMigrated, Existing: &c.Existing, Updated: &c.Updated,
 		Conflict: &c.Conflicts, Retired: &c.Retired, Skipped: &c.Skipped, Failed: &c.Failed,
 	}
 	*fields[it.Outcome] = it.count()
@@ -114,6 +116,7 @@ func countsOf(it *Item) (c Counts) {
 func (c *Counts) add(more Counts) {
 	c.Migrated += more.Migrated
 	c.AlreadyMigrated += more.AlreadyMigrated
+	c.Existing += more.Existing
 	c.Updated += more.Updated
 	c.Conflicts += more.Conflicts
 	c.Retired += more.Retired

@@ -199,7 +199,7 @@ func (m *Mailbox) measure(it *Item) {
 	switch it.Outcome {
 	case Migrated:
 		m.added.add(it)
-	case AlreadyMigrated, Updated, Conflict:
+	case AlreadyMigrated, Existing, Updated, Conflict:
 		m.found.add(it)
 	}
 	if it.moved() || it.Outcome == Failed {

@@ -116,7 +116,7 @@ func (s sheet) page(received map[string][]ownedShare, version string) sheetPage 
 	fromOthers := slices.DeleteFunc(slices.Concat(received[account], received[domain]), func(share ownedShare) bool { return share.Owner == s.Account })
 	return sheetPage{
 		Head:  page.Head{Title: "Your mailbox in Zimbra", Subject: s.Account, Time: s.Written, Version: version},
-		sheet: s, Arrived: s.Counts.Moved() + s.Counts.AlreadyMigrated + s.Counts.Conflicts,
+		sheet: s, Arrived: s.Counts.Moved() + s.Counts.AlreadyMigrated + s.Counts.Existing + s.Counts.Conflicts,
 		Given: firstOf(s.Shares, maxSheetRows), Received: firstOf(fromOthers, maxSheetRows),
 	}
 }

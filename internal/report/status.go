@@ -117,7 +117,7 @@ func (s *Status) WriteText(w io.Writer) {
 	printer{table}.line(row, "MAILBOX", "ACCOUNT", "STATE", "DONE", "OF", "MIGRATED", "FAILED", "SINCE")
 	for _, m := range s.Mailboxes {
 		printer{table}.line(row, m.Source, m.Target, m.stateText(), human.Count(m.Done), human.Count(m.Total),
-			human.Count(m.Migrated+m.AlreadyMigrated+m.Updated), human.Count(m.Failed), clock(m.Since))
+			human.Count(m.Migrated+m.AlreadyMigrated+m.Existing+m.Updated), human.Count(m.Failed), clock(m.Since))
 	}
 	table.Flush()
 	for _, m := range s.Mailboxes {

@@ -76,6 +76,9 @@ func (r *Report) tallyText() string {
 	if r.Migrated == 0 && r.AlreadyMigrated > 0 {
 		parts[0] = "no new items"
 	}
+	if r.Existing > 0 {
+		parts = append(parts, human.Count(r.Existing)+" in Zimbra from elsewhere")
+	}
 	if r.Updated > 0 {
 		parts = append(parts, human.Count(r.Updated)+" updated")
 	}
@@ -111,6 +114,7 @@ func (r *Report) figures() []figure {
 	figures := []figure{{"good", words.Whole, r.Whole()}, {"warn", words.Changed, r.Changed}}
 	for _, f := range []figure{
 		{"info", "already migrated", r.AlreadyMigrated},
+		{"info", "in Zimbra from elsewhere", r.Existing},
 		{"aside", "in conflict, left as in Zimbra", r.Conflicts},
 		{"aside", "deleted at the source, set aside", r.Retired},
 	} {

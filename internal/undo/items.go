@@ -18,7 +18,8 @@ type (
 	idSet  = map[zimbraclient.ID]bool
 )
 
-func everyItem(deliver.Entry) bool { return true }
+// isOurs leaves out the mail that the account had from elsewhere.
+func isOurs(entry deliver.Entry) bool { return !entry.Record.Existing }
 
 // present gives those of an item's copies that are still there.
 func present(item *checkpoint.Item, now states) (copies []zimbraclient.Stored) {
@@ -58,7 +59,7 @@ func (m *mailbox) sortItems(ctx context.Context, pinned idSet) (removable int, _
 	if err != nil {
 		return 0, err
 	}
-	err = deliver.EachPage(ctx, m.records, m.zimbra, everyItem, func(page []deliver.Entry, now states) error {
+	err = deliver.EachPage(ctx, m.records, m.zimbra, isOurs, func(page []deliver.Entry, now states) error {
 		for _, entry := range page {
 			copies := present(entry.Record, now)
 			if reason := reasonToKeep(entry.Record, now, pinned); reason != nil {
@@ -129,7 +130,7 @@ func (m *mailbox) membersOf(ctx context.Context, contacts []zimbraclient.Request
 func (m *mailbox) removeItems(ctx context.Context) error {
 	isGroup := func(entry deliver.Entry) bool { return entry.Record.Kind == finding.DistList }
 	var pinned idSet
-	for _, match := range []func(deliver.Entry) bool{isGroup, everyItem} {
+	for _, match := range []func(deliver.Entry) bool{isGroup, isOurs} {
 		err := untilCalm(func() (progress, calm bool, err error) {
 			if pinned, err = m.groupMembers(ctx); err != nil {
 				return false, false, err

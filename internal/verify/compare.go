@@ -27,8 +27,11 @@ type comparison struct {
 	found  finding.List
 }
 
-func (m *mailbox) compare(ctx context.Context, parcel *sink.Parcel, copies []*held) (_ finding.List, err error) {
+func (m *mailbox) compare(ctx context.Context, parcel *sink.Parcel, copies []*held) (_ finding.List, wanted match, err error) {
 	defer triage.Contain(&err)
+	if wanted, err = m.matchOf(parcel); err != nil {
+		return nil, match{}, err
+	}
 	c := &comparison{mailbox: m, parcel: parcel, record: m.recordOf(parcel.Key), home: m.atlas.find(parcel.Home).id}
 	switch {
 	case len(copies) > 0 && copies[0].view != target.ViewOf(parcel.Kind):
@@ -36,11 +39,11 @@ func (m *mailbox) compare(ctx context.Context, parcel *sink.Parcel, copies []*he
 	case parcel.Entry != nil:
 		err = c.compareSeries(ctx, copies)
 	case copies == nil:
-		c.found = append(c.found, m.absence(c.record, 0, missing))
+		err = c.findExisting(ctx, wanted)
 	default:
 		err = c.compareSingle(ctx, copies)
 	}
-	return c.found, err
+	return c.found, wanted, err
 }
 
 // absence calls a missing part removed only if it was stored, and that very id is gone.
@@ -55,9 +58,9 @@ func (m *mailbox) absence(record *checkpoint.Item, part int, otherwise finding.R
 	return removed.With("Zimbra id %d", id)
 }
 
-// recorded gives what the checkpoint knows of a copy that we ourselves have stored.
+// recorded gives what the checkpoint knows of a copy that we ourselves have stored or matched.
 func (c *comparison) recorded(one *held) (checkpoint.Copy, bool) {
-	if c.record != nil && !c.record.Unproven {
+	if c.record != nil && (!c.record.Unproven || c.record.Existing) {
 		for _, known := range c.record.Copies {
 			if known.ID == one.id {
 				return known, true

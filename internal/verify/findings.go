@@ -5,7 +5,7 @@ import "e4l2zimbra/finding"
 // differenceRules stand in the way of a sign-off, unless they are accepted.
 var differenceRules = []finding.Rule{
 	storeLeftOut, nothingCompared, notListed,
-	missing, partMissing, folderMissing, removed, trashed, extraCopy, usersCopy,
+	missing, partMissing, folderMissing, removed, trashed, extraCopy, usersCopy, doubledMail,
 	wrongFolder, exposed, movedByUser, folderBehind, folderChangedTwice, folderMoved,
 	wrongDate, wrongContent, editedByUser, wrongFlags, wrongTags, markedByUser,
 	shareMissing, shareWithheld, shareUnaddressed, shareUnreadable, shareTooWide, shareChangedByUser, notMounted, unmountedByUser,

@@ -18,11 +18,12 @@ type idSet = map[zimbraclient.ID]bool
 
 // held is an item in Zimbra, cut down to what a comparison needs.
 type held struct {
-	id, folder zimbraclient.ID
-	rev, date  int64
-	view       zimbraclient.View
-	key        finding.Key
-	stamped    bool
+	id, folder  zimbraclient.ID
+	rev, date   int64
+	view        zimbraclient.View
+	key         finding.Key
+	stamped     bool
+	fingerprint placement.Fingerprint // of a message
 	// foreign is set for the stamp of another account, as on mail copied from a share.
 	foreign bool
 	edited  bool
@@ -49,6 +50,7 @@ type inventory struct {
 	byUID      map[string]*held
 	exists     idSet
 	filling    *bundle
+	existing   existingMail
 
 	mu sync.Mutex
 	// adopted has the keys of vanished ids whose copies a new id has taken over.
@@ -63,8 +65,9 @@ func takeInventory(ctx context.Context, zimbra *target.Mailbox, withMarks bool) 
 		exists: idSet{}, adopted: map[finding.Key]bool{}, invited: idSet{},
 	}
 	for _, view := range []zimbraclient.View{zimbraclient.MessageView, zimbraclient.ContactView} {
-		err := zimbra.Survey(ctx, view, zimbraclient.Query{}, func(page []target.Found) error {
+		err := zimbra.Survey(ctx, view, zimbraclient.Query{Envelopes: true}, func(page []target.Found) error {
 			for _, found := range page {
+				in.existing.messages.Add(found)
 				in.add(found)
 			}
 			return nil
@@ -103,12 +106,17 @@ func (in *inventory) addEvents(ctx context.Context, zimbra *target.Mailbox, list
 	return nil
 }
 
-func (in *inventory) add(found target.Found) *held {
-	one := &held{
+func heldOf(found target.Found) *held {
+	return &held{
 		id: found.ID, folder: found.Folder, rev: found.Rev, date: found.Date.Unix(), view: found.View,
-		key: found.Stamp.Key, stamped: found.Stamped, foreign: found.Stamp.Account != in.account,
+		key: found.Stamp.Key, stamped: found.Stamped, fingerprint: placement.FingerprintOf(found.Envelope),
 		edited: found.Edited, attempt: unique.Make(found.Stamp.Attempt), expunging: strings.ContainsRune(found.Flags, deletedFlag),
 	}
+}
+
+func (in *inventory) add(found target.Found) *held {
+	one := heldOf(found)
+	one.foreign = found.Stamp.Account != in.account
 	if in.withMarks {
 		one.marks = &marks{found.Flags, found.Tags}
 	}

@@ -138,11 +138,11 @@ func (m *mailbox) needsContent(ref sink.Ref) bool {
 	copies, kind := m.byKey[ref.Key], mapping.KindOf(ref.Row.Class)
 	switch {
 	case copies != nil:
-		return m.Deep || !m.passByRow(ref, copies)
+		return m.Deep || m.mayBeDoubled(copies[0]) || !m.passByRow(ref, copies)
 	case m.listed == sink.SoFar:
 		m.unfound = append(m.unfound, ref)
 		return false
-	case m.anyMoved || target.ViewOf(kind) == zimbraclient.AppointmentView:
+	case m.anyMoved || m.mayExist(ref, kind) || target.ViewOf(kind) == zimbraclient.AppointmentView:
 		return true
 	case ref.Row.Class == "" || !ref.Row.HasFlags || ref.Row.Delivered.IsZero():
 		return true // the item itself may show that a rule leaves it behind
@@ -196,7 +196,11 @@ func (m *mailbox) Put(ctx context.Context, parcel *sink.Parcel) {
 		// With folders left out, an unlisted id may well be a twin that is still there.
 		copies = m.adopt(stamp.Identity(parcel.Source, parcel.Item), m.atlas.find(parcel.Home).id, m.listed == sink.Complete)
 	}
-	found, err := m.compare(ctx, parcel, copies)
+	found, wanted, err := m.compare(ctx, parcel, copies)
+	if err == nil && m.existing.has(wanted) {
+		m.existing.postpone(undecidedMail{wanted, line, parcel.Folder, parcel.Home, found})
+		return
+	}
 	if err == nil {
 		m.conclude(line, parcel.Folder, parcel.Home, found)
 		return
@@ -238,6 +242,7 @@ func (m *mailbox) Drain(_ context.Context, listed sink.Coverage) (again []sink.R
 
 // Finish implements sink.Mailbox.
 func (m *mailbox) Finish(ctx context.Context, listed sink.Coverage) error {
+	m.concludeUndecided()
 	if m.dateBlind > 0 {
 		m.note("", dateUnseen.With("mails: %d", m.dateBlind))
 	}

@@ -73,6 +73,8 @@ func (r *Result) passed() verdict {
 		switch remark.Rule {
 		case partlyCompared:
 			passed.Advice += " A filter leaves out folders of " + human.Plural(remark.Count, "mailbox") + "."
+		case fromElsewhere:
+			passed.Advice += " Of " + human.Plural(remark.Count, "mail") + " that Zimbra has from elsewhere, only the headers were compared."
 		case imaphint.Rule:
 			passed.Tone = "warn"
 			passed.Advice += " But the mail of " + human.Plural(remark.Count, "mailbox") + " probably lives in IMAP, which this does not cover."
