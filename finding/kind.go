@@ -14,6 +14,9 @@ const (
 	Note        Kind = "note"
 	Journal     Kind = "journal"
 	Other       Kind = "other" // an unknown message class
+	// ContactFiles is the message that holds a contact's files. It is no item of
+	// the source's, so filters and counts do not know it.
+	ContactFiles Kind = "contact-files"
 )
 
 // Kinds lists every kind in the order that reports use.

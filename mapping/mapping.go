@@ -3,6 +3,7 @@
 package mapping
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -59,7 +60,19 @@ func Map(item *mapi.Item, ctx *model.Context) (mapped *Item, err error) {
 		}
 		return nil, Unmappable.With("%v", err)
 	}
+	if ctx.FilesOnly {
+		return mapped.filesOnly(ctx)
+	}
 	return mapped, nil
+}
+
+// filesOnly leaves the findings to the contact.
+func (i *Item) filesOnly(ctx *model.Context) (*Item, error) {
+	if i.Card == nil {
+		return nil, Unmappable.With("it is no longer a contact")
+	}
+	date := cmp.Or(i.Date, ctx.Cut)
+	return &Item{Kind: finding.ContactFiles, Date: date, Subject: i.Subject, Private: i.Private, Message: new(i.Card.FilesMessage(ctx, date))}, nil
 }
 
 func (i *Item) fill(item *mapi.Item, ctx *model.Context) (err error) {

@@ -54,18 +54,18 @@ type wireComponent struct {
 type wireAlarm struct {
 	At       wireTime `xml:"trigger>abs"`
 	Relative struct {
-		Before  bool          `xml:"neg,attr"`
-		Weeks   time.Duration `xml:"w,attr"`
-		Days    time.Duration `xml:"d,attr"`
-		Hours   time.Duration `xml:"h,attr"`
-		Minutes time.Duration `xml:"m,attr"`
-		Seconds time.Duration `xml:"s,attr"`
+		Before  bool `xml:"neg,attr"`
+		Weeks   int  `xml:"w,attr"`
+		Days    int  `xml:"d,attr"`
+		Hours   int  `xml:"h,attr"`
+		Minutes int  `xml:"m,attr"`
+		Seconds int  `xml:"s,attr"`
 	} `xml:"trigger>rel"`
 }
 
 func (a wireAlarm) alarm() Alarm {
 	r := a.Relative
-	lead := ((r.Weeks*7+r.Days)*24+r.Hours)*time.Hour + r.Minutes*time.Minute + r.Seconds*time.Second
+	lead := time.Duration((((r.Weeks*7+r.Days)*24+r.Hours)*60+r.Minutes)*60+r.Seconds) * time.Second
 	if !r.Before {
 		lead = -lead
 	}

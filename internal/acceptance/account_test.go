@@ -108,7 +108,7 @@ func (c *webClient) readContact(it item, id string) contact {
 		case a.get("n") == "image":
 			read.Photo = c.download("id=" + id + "&part=" + a.get("part"))
 		default:
-			read.Files = append(read.Files, mapitest.MailFile{Name: a.get("filename"), MediaType: a.get("ct"), Data: c.download("id=" + id + "&part=" + a.get("part"))})
+			c.t.Errorf("the web client cannot open the file %s of a contact", a.get("filename"))
 		}
 	}
 	for _, member := range cn.all("m") {

@@ -7,8 +7,10 @@ import (
 	"testing"
 	"time"
 
+	"e4l2zimbra/internal/mapitest"
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/internal/sim/company"
+	"e4l2zimbra/internal/sim/swapsim"
 )
 
 func TestProgramMigratesOutlookItems(t *testing.T) {
@@ -76,4 +78,22 @@ func checkSharedCalendar(t *testing.T, grantee *webClient, found *account) {
 		}
 	}
 	t.Errorf("%s has no mountpoint to the shared calendar", grantee.address)
+}
+
+func TestProgramPutsAContactsFilesWithinReach(t *testing.T) {
+	const accessFile = "\x00\x01\x00\x00Standard Jet DB\x00"
+	onEachZimbra(t, func(t *testing.T, s *site) {
+		store := swapsim.NewMailbox(owner, swapsim.English)
+		store.Add(swapsim.Contacts, company.Attach(company.NewBuilder(1, company.Anna).ContactWithPhoto(), company.File("orders.mdb", accessFile)))
+		found := s.migrateOne(company.Zone, store)
+		card, holder := only(t, found.contacts), only(t, found.messages)
+		files, err := mapitest.ParseMail(holder.raw)
+		must(t, err)
+		if string(only(t, files.Files).Data) != accessFile || files.Field("Subject") != card.Attrs["fullName"] || card.Photo == nil {
+			t.Errorf("the contact %v has the message %s", card.Attrs, holder.raw)
+		}
+		if notes := card.Attrs["notes"]; !strings.Contains(notes, "orders.mdb") || !strings.Contains(notes, holder.folder[1:]) {
+			t.Errorf("the notes %q do not lead to %s", notes, holder.folder)
+		}
+	})
 }

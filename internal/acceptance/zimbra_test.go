@@ -21,13 +21,15 @@ func migrateAll(t *testing.T, rig *testrig.Rig, samples []sample) sampleCheck {
 func checkerOf(t *testing.T, found *account, samples []sample) sampleCheck {
 	checkQuiet(t, found)
 	copies := found.byKey(t)
-	if len(copies) != len(samples) {
-		t.Errorf("Zimbra holds %d items, want %d", len(copies), len(samples))
+	filesOf := func(s sample) []message { return copies[finding.NewKey(owner, s.id+" (files)")].messages }
+	withFiles := slices.DeleteFunc(slices.Clone(samples), func(s sample) bool { return filesOf(s) == nil })
+	if len(copies) != len(samples)+len(withFiles) {
+		t.Errorf("Zimbra holds %d items, want %d and the files of %d contacts", len(copies), len(samples), len(withFiles))
 	}
 	return func(t testing.TB, s sample) {
 		switch held := copies[finding.NewKey(owner, s.id)]; s.want.Kind {
 		case "contact", "distlist":
-			checkContact(t, only(t, held.contacts), s.want)
+			checkContact(t, only(t, held.contacts), filesOf(s), s.want)
 		case "appointment", "task":
 			checkEntry(t, held.entries, s.want)
 		default:
@@ -79,8 +81,13 @@ func checkPlace(t testing.TB, it item, want mapitest.Want) {
 	}
 }
 
-func checkContact(t testing.TB, stored contact, want mapitest.Want) {
+func checkContact(t testing.TB, stored contact, files []message, want mapitest.Want) {
 	checkPlace(t, stored.item, want)
+	if files != nil {
+		holder, err := mapitest.ParseMail(only(t, files).raw)
+		must(t, err)
+		stored.Files = holder.Files
+	}
 	for _, member := range stored.members {
 		address, err := mail.ParseAddress(member)
 		must(t, err)

@@ -33,6 +33,9 @@ func (s *folderSet) mirror(ctx context.Context, plan *folders.Plan, wanted []*fo
 			return err
 		}
 	}
+	if err := s.create(ctx, s.unrecordedFileFolders(plan)); err != nil {
+		return err
+	}
 	for _, folder := range wanted {
 		if err := s.dropNumber(ctx, folder); err != nil {
 			return err
@@ -45,6 +48,20 @@ func (s *folderSet) mirror(ctx context.Context, plan *folders.Plan, wanted []*fo
 		}
 	}
 	return nil
+}
+
+// unrecordedFileFolders gives those that a lost checkpoint had made. Their shares
+// need them although no new item does.
+func (s *folderSet) unrecordedFileFolders(plan *folders.Plan) (found []*folders.Target) {
+	for _, folder := range plan.FileFolders() {
+		if !s.mailbox.account.Rebuilt || s.Records[folder.ID()] != nil {
+			continue
+		}
+		if _, id := s.Choose(folder, zimbraclient.RootFolder, folder.Shared); id != 0 {
+			found = append(found, folder)
+		}
+	}
+	return found
 }
 
 func (s *folderSet) isToBeResent(record *checkpoint.Folder) bool {

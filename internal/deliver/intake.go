@@ -12,6 +12,7 @@ import (
 	"e4l2zimbra/internal/stamp"
 	"e4l2zimbra/internal/target"
 	"e4l2zimbra/internal/triage"
+	"e4l2zimbra/mapping/contact"
 	"e4l2zimbra/mapping/folders"
 	"e4l2zimbra/zimbraclient"
 )
@@ -170,8 +171,8 @@ func (m *Mailbox) describe(load *cargo) (err error) {
 // demotePhoto sends a photo that Zimbra cannot decode as a plain file.
 func (m *Mailbox) demotePhoto(load *cargo) (err error) {
 	for i, file := range load.contact.Files {
-		if file.Attr == "image" {
-			load.contact.Files[i].Attr = "attachment0"
+		if file.Attr == contact.PhotoAttr {
+			load.contact.Files[i].Attr = contact.RefusedPhotoAttr
 		}
 	}
 	load.Findings.Add(photoAsFile, "")

@@ -82,7 +82,7 @@ func (m *Mailbox) homesIn(match func(*folders.Target) bool) map[string]bool {
 		if !match(folder) {
 			continue
 		}
-		for _, kind := range []finding.Kind{finding.Mail, finding.Contact, finding.Appointment, finding.Task} {
+		for _, kind := range []finding.Kind{finding.Mail, finding.Contact, finding.ContactFiles, finding.Appointment, finding.Task} {
 			homes[m.plan.Home(folder.Source.ID, kind, false).Place()] = true
 			homes[m.plan.PrivateHome(folder.Source.ID, kind).Place()] = true
 		}

@@ -89,6 +89,9 @@ func (m *mailbox) claim(name string) (free bool) {
 
 // Wants settles names in the listing's order, which is the same on every run.
 func (m *mailbox) Wants(_ context.Context, ref sink.Ref) sink.Need {
+	if ref.FilesOf != "" {
+		return sink.Nothing // they lie beside their contact
+	}
 	if !m.claim(path.Join(m.dirOf(ref.Folder.Source.ID), fileName(ref.Row.ID)+".json")) {
 		m.twins.Store(ref.Key, nil)
 	}
@@ -144,8 +147,11 @@ func filesOf(parcel *sink.Parcel, stem string) []file {
 	case parcel.Message != nil:
 		return append(files, file{stem + ".eml", parcel.Message.MIME.Write})
 	case parcel.Card != nil:
-		for _, held := range parcel.Card.Zimbra(sink.NoLinks).Files {
-			attach(held.Filename, held.Content)
+		if photo := parcel.Card.Photo(); photo != nil {
+			attach(photo.Name, photo.Content)
+		}
+		for _, held := range parcel.Card.Files() {
+			attach(held.Name, held.Content)
 		}
 		return append(files, file{stem + ".vcf", parcel.Card.WriteVCard})
 	default:

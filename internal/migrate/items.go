@@ -58,7 +58,7 @@ func (r *mailboxRun) offer(ctx context.Context, ref sink.Ref) {
 // fetch has a worker read an item, or only some of its properties, and pass it on.
 func (r *mailboxRun) fetch(ctx context.Context, ref sink.Ref, pass func(context.Context, sink.Ref, fetch.Item) error, only ...pid.ID) {
 	r.fetching.Add(1)
-	err := r.store.Fetch(ctx, ref.Row.ID, func(item fetch.Item, err error) {
+	err := r.store.Fetch(ctx, ref.Object(), func(item fetch.Item, err error) {
 		defer r.fetching.Done()
 		if err == nil {
 			err = pass(ctx, ref, item)
@@ -100,6 +100,7 @@ func (r *mailboxRun) pass(ctx context.Context, ref sink.Ref, item fetch.Item) er
 	}
 	r.timing.fetched(item.Took, repeatedPart(parcel, item.Took))
 	r.passed.Add(1)
+	r.listFiles(parcel)
 	r.to.Put(ctx, parcel)
 	return nil
 }
@@ -108,12 +109,13 @@ func (r *mailboxRun) mapItem(parcel *sink.Parcel) (err error) {
 	defer triage.Contain(&err)
 	itemContext := r.context
 	itemContext.Key, itemContext.Sent, itemContext.Shared = parcel.Key, parcel.Folder.Sent, parcel.Folder.Shared
+	itemContext.FilesOnly = parcel.FilesOf != ""
 	parcel.Context = &itemContext
 	if parcel.Item, err = mapping.Map(parcel.Source, parcel.Context); err != nil {
 		return err
 	}
 	parcel.Home = r.plan.Home(parcel.Folder.Source.ID, parcel.Kind, parcel.Private)
-	if parcel.Home != parcel.Folder {
+	if parcel.Home != parcel.Folder && !itemContext.FilesOnly {
 		parcel.Findings.Add(filedApart, "%s", parcel.Home.Path())
 	}
 	r.findDelegate(parcel)

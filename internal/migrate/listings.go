@@ -176,7 +176,7 @@ func (r *mailboxRun) explainVanished(ctx context.Context) {
 				for _, row := range listing.Rows {
 					still[row.ID] = true
 				}
-				gone = func(ref sink.Ref) bool { return !still[ref.Row.ID] }
+				gone = func(ref sink.Ref) bool { return !still[ref.Object()] }
 			}
 		}
 		for _, ref := range refs {

@@ -41,6 +41,8 @@ type mailboxRun struct {
 
 	mu     sync.Mutex
 	listed map[finding.Key]struct{}
+	// contactFiles are listed, and yet to be offered.
+	contactFiles []sink.Ref
 	// unread holds the rows of the items that could not be read.
 	unread unreadRows
 	// vanished holds, by folder, the items that were listed but then not found.
@@ -193,7 +195,7 @@ func (r *mailboxRun) rounds() (first, last []*folders.Target) {
 // drain offers again what the sink has put off, until nothing is left.
 func (r *mailboxRun) drain(ctx context.Context, listed sink.Coverage) error {
 	for {
-		r.fetching.Wait()
+		r.offerFiles(ctx)
 		again, err := r.to.Drain(ctx, listed)
 		if err != nil || len(again) == 0 {
 			return cmp.Or(err, context.Cause(ctx))

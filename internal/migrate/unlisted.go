@@ -48,7 +48,11 @@ func (r *mailboxRun) explainUnlistedFolders(ctx context.Context, tree []mapi.Fol
 }
 
 // exists reports whether the source still has an item that was not listed.
-func (r *mailboxRun) exists(ctx context.Context, object string) (bool, error) {
+func (r *mailboxRun) exists(ctx context.Context, id string) (bool, error) {
+	object, gone := r.sourceOf(id)
+	if gone {
+		return false, nil
+	}
 	exists, err := r.store.Exists(ctx, object)
 	if r.passesForGone(err) {
 		return false, nil
@@ -57,7 +61,11 @@ func (r *mailboxRun) exists(ctx context.Context, object string) (bool, error) {
 }
 
 // fateOf asks the source what has become of an item that was not listed.
-func (r *mailboxRun) fateOf(ctx context.Context, object string) (sink.Fate, error) {
+func (r *mailboxRun) fateOf(ctx context.Context, id string) (sink.Fate, error) {
+	object, gone := r.sourceOf(id)
+	if gone {
+		return sink.Gone, nil
+	}
 	parent, err := r.store.Parent(ctx, object)
 	folder := r.plan.Of(parent)
 	leftOut := folder != nil && !r.job.Includes(folder)

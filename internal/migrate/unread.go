@@ -45,6 +45,9 @@ func (u *unreadRows) add(row mapi.Row) {
 type classless struct{}
 
 func (r *mailboxRun) mayBeUnread(kind finding.Kind, date time.Time) bool {
+	if kind == finding.ContactFiles {
+		return r.mayBeUnread(finding.Contact, date) || r.mayBeUnread(finding.DistList, date)
+	}
 	matches := []any{sightingOf(kind, date), sighting{kind: kind}, sightingOf("", date), sighting{}}
 	if kind != finding.Mail {
 		matches = append(matches, classless{})

@@ -174,6 +174,9 @@ func (m *Mailbox) Delegate(address string) {
 
 // Item records an item's outcome.
 func (m *Mailbox) Item(it Item) {
+	if it.Kind == finding.ContactFiles && it.Outcome != Failed && it.Outcome != Conflict {
+		return // their contact stands for them, with their size
+	}
 	if len(it.Fates) > 0 {
 		m.recorder.properties.add(it.Kind, it.Fates)
 	}

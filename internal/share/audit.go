@@ -62,7 +62,7 @@ func (o Owner) Audit(ctx context.Context, job *sink.Job, plan *folders.Plan, idO
 	}
 	var all []Status
 	judged := map[zimbraclient.ID][]zimbraclient.Grant{}
-	for _, folder := range plan.Targets() {
+	for _, folder := range shareable(plan, idOf) {
 		var found finding.List
 		id, verdicts, err := p.judgeIfThere(ctx, folder, idOf, &found)
 		if err != nil {

@@ -84,9 +84,20 @@ func (o Owner) Narrow(ctx context.Context, job *sink.Job, plan *folders.Plan, id
 	return nil
 }
 
+// shareable lists the folders that follow an ACL, parents first.
+func shareable(plan *folders.Plan, idOf Locator) []*folders.Target {
+	all := slices.Clone(plan.Targets())
+	for _, folder := range plan.FileFolders() {
+		if _, exists := idOf(folder); exists {
+			all = append(all, folder)
+		}
+	}
+	return all
+}
+
 func sourcesOf(plan *folders.Plan, idOf Locator) map[zimbraclient.ID]*folders.Target {
 	sources := map[zimbraclient.ID]*folders.Target{}
-	for _, folder := range plan.Targets() {
+	for _, folder := range shareable(plan, idOf) {
 		if id, exists := idOf(folder); exists {
 			sources[id] = folder
 		}
@@ -112,7 +123,7 @@ func (o Owner) Apply(ctx context.Context, job *sink.Job, plan *folders.Plan, idO
 		}
 	}
 	// Children first, so that none ever inherits from a parent that is shared already.
-	for _, folder := range slices.Backward(plan.Targets()) {
+	for _, folder := range slices.Backward(shareable(plan, idOf)) {
 		id, exists := idOf(folder)
 		if !exists || p.passesOver(folder, id) {
 			continue
@@ -153,7 +164,7 @@ func (p *pass) shareFolder(ctx context.Context, folder *folders.Target, id zimbr
 		if status.Reason != "" {
 			found.Add(grantWithheld, "%s: %s", status.Grantee, status.Reason)
 		}
-		p.job.Report.Share(report.Share{Folder: folder.Source.ID, Grantee: status.Grantee, Rights: status.Want, Withheld: status.Reason})
+		p.job.Report.Share(report.Share{Folder: status.Path, Grantee: status.Grantee, Rights: status.Want, Withheld: status.Reason})
 	}
 	for _, each := range found {
 		p.job.Report.Note(folder.Source.ID, each)

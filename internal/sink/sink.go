@@ -3,6 +3,7 @@
 package sink
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -147,7 +148,12 @@ type Ref struct {
 	Key    finding.Key
 	Folder *folders.Target
 	Row    mapi.Row
+	// FilesOf is set for the message that holds a contact's files, and is that contact's id.
+	FilesOf string
 }
+
+// Object gives the id under which the source has the item.
+func (r Ref) Object() string { return cmp.Or(r.FilesOf, r.Row.ID) }
 
 // Line starts the report's line for an item that has not been fetched.
 func (r Ref) Line(outcome report.Outcome, findings ...finding.Finding) report.Item {

@@ -36,6 +36,9 @@ func (m *mailbox) contactDifference(ctx context.Context, card *contact.Card, id 
 		}
 	}
 	for _, file := range stored.Files {
+		if file.Attr == contact.RefusedPhotoAttr {
+			file.Attr = contact.PhotoAttr
+		}
 		if got[file.Attr], err = m.digestOfStored(ctx, file); err != nil {
 			return "", err
 		}

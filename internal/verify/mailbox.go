@@ -151,13 +151,14 @@ func (m *mailbox) needsContent(ref sink.Ref) bool {
 	return false
 }
 
-// passByRow settles a message or a contact that is there once, as its row describes it.
+// passByRow settles a message that is there once, as its row describes it.
 func (m *mailbox) passByRow(ref sink.Ref, copies []*held) bool {
 	one, kind := copies[0], mapping.KindOf(ref.Row.Class)
 	if ref.Row.Class == "" && one.view == zimbraclient.MessageView {
 		kind = finding.Mail
 	}
-	if len(copies) > 1 || one.event != nil || one.view != target.ViewOf(kind) {
+	// Only a contact itself shows whether it has files, which lie apart from it.
+	if len(copies) > 1 || one.view != zimbraclient.MessageView || one.view != target.ViewOf(kind) {
 		return false
 	}
 	// No row tells whether an item is private, which gives it another home in a shared folder.
@@ -174,7 +175,7 @@ func (m *mailbox) passByRow(ref sink.Ref, copies []*held) bool {
 		return false
 	}
 	switch {
-	case one.view == zimbraclient.ContactView || one.date == ref.Row.Delivered.Unix():
+	case one.date == ref.Row.Delivered.Unix():
 	case kind != finding.Mail || !ref.Row.Delivered.IsZero() || ref.Folder.System == zimbraclient.DraftsFolder:
 		return false
 	default:

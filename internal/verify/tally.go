@@ -99,6 +99,9 @@ func (t *tally) countShare(folder *folders.Target, verified bool) {
 func (t *tally) count(folder *folders.Target, kind finding.Kind, found finding.List) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if kind == finding.ContactFiles && len(found) == 0 {
+		return
+	}
 	if kind == finding.Mail {
 		t.mail++
 	} else {

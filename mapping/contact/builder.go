@@ -78,6 +78,9 @@ func (b *builder) finish() (*Card, error) {
 	if err := b.mapContent(); err != nil {
 		return nil, err
 	}
+	if len(b.FilesApart()) > 0 {
+		b.found.Add(filesApart, "")
+	}
 	return b.Card, nil
 }
 

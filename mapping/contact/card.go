@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"e4l2zimbra/finding"
+	"e4l2zimbra/mapping/mail"
 	"e4l2zimbra/zimbraclient"
 )
 
@@ -19,12 +20,19 @@ type Card struct {
 	attrs   []zimbraclient.Attr // one value a name; without fileAs and notes
 	poBoxes map[string]string   // by "home", "work" or "other"; for vCard alone
 	notes   string
-	files   []zimbraclient.ContactFile
+	photo   *mail.File
+	files   []mail.File
 	members []member
 	tags    []string
+
+	photoMayBeRefused bool
 }
 
-const photoAttr = "image"
+// The attributes of a contact's photo, and of one that Zimbra has refused as such.
+const (
+	PhotoAttr        = "image"
+	RefusedPhotoAttr = "attachment0"
+)
 
 func (c *Card) attr(name string) string {
 	for _, attr := range c.attrs {
@@ -49,7 +57,10 @@ func (c *Card) Links() []string {
 // Zimbra renders the card. The function link finds the copy of one of Links.
 // A member that has none becomes an address or, lacking that, a line of the notes.
 func (c *Card) Zimbra(link func(objectID string) (zimbraclient.ID, bool)) zimbraclient.Contact {
-	contact := zimbraclient.Contact{Attrs: slices.Clone(c.attrs), Files: c.files, Tags: c.tags}
+	contact := zimbraclient.Contact{Attrs: slices.Clone(c.attrs), Tags: c.tags}
+	if p := c.photo; p != nil {
+		contact.Files = []zimbraclient.ContactFile{{Attr: PhotoAttr, Filename: p.Name, MediaType: p.MediaType, Content: p.Content}}
+	}
 	add := func(name, value string) {
 		contact.Attrs = append(contact.Attrs, zimbraclient.Attr{Name: name, Value: value})
 	}
@@ -69,7 +80,11 @@ func (c *Card) Zimbra(link func(objectID string) (zimbraclient.ID, bool)) zimbra
 	if c.fileAs != "" {
 		add("fileAs", "8:"+c.fileAs) // 8 says that free text follows
 	}
-	if notes := c.notesWith(unplaced); notes != "" {
+	notes := c.notesWith(unplaced)
+	if len(c.FilesApart()) > 0 {
+		notes = strings.TrimSpace(notes + "\n" + whereFilesAre)
+	}
+	if notes != "" {
 		add("notes", notes)
 	}
 	return contact

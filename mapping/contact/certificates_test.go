@@ -39,8 +39,8 @@ func TestCertificates(t *testing.T) {
 	if got := attrsOf(t, contact)["userCertificate"]; got != want {
 		t.Errorf("userCertificate is %q", got)
 	}
-	if files := contact.Files; len(files) != 2 || files[0].Filename != "certificate-2.cer" ||
-		!bytes.Equal(bytesOf(t, files[0]), signing) || !bytes.Equal(bytesOf(t, files[1]), settings[:20]) {
+	if files := card.Files(); len(files) != 2 || files[0].Name != "certificate-2.cer" ||
+		!bytes.Equal(bytesOf(t, files[0].Content), signing) || !bytes.Equal(bytesOf(t, files[1].Content), settings[:20]) {
 		t.Errorf("files are %+v", files)
 	}
 	if text := strings.ReplaceAll(vCardOf(t, card), "\r\n ", ""); !strings.Contains(text, "KEY;ENCODING=b;TYPE=X509:"+want+"\r\n") {

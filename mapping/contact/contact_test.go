@@ -2,6 +2,8 @@ package contact
 
 import (
 	"bytes"
+	"image"
+	"image/png"
 	"slices"
 	"strings"
 	"testing"
@@ -54,10 +56,10 @@ func attrsOf(t *testing.T, contact zimbraclient.Contact) attrs {
 	return byName
 }
 
-func bytesOf(t *testing.T, file zimbraclient.ContactFile) []byte {
+func bytesOf(t *testing.T, content zimbraclient.Content) []byte {
 	t.Helper()
 	var out bytes.Buffer
-	if err := file.Content.Write(&out); err != nil {
+	if err := content.Write(&out); err != nil {
 		t.Fatal(err)
 	}
 	return out.Bytes()
@@ -218,9 +220,22 @@ func TestWhatDoesNotFitBecomesAFile(t *testing.T) {
 		{mapi.Item{Props: mapi.Props{pid.RTFCompressed: mapi.BlobOf([]byte("junk"))}}, finding.Rule{Code: "damaged-rtf"}, "junk"},
 	} {
 		card, found := mapped(t, &c.item, testContext())
-		files := card.Zimbra(noLinks).Files
-		if !found.Has(c.rule) || len(files) != 1 || files[0].Attr != "attachment1" || string(bytesOf(t, files[0])) != c.content {
+		files := card.Files()
+		if !found.Has(c.rule) || len(files) != 1 || card.Zimbra(noLinks).Files != nil || string(bytesOf(t, files[0].Content)) != c.content {
 			t.Errorf("%s: %d files, findings %v", c.rule.Code, len(files), found)
+		}
+	}
+}
+
+func TestAPhotoThatZimbraMayRefuseIsAFileToo(t *testing.T) {
+	var whole bytes.Buffer
+	if err := png.Encode(&whole, image.NewGray(image.Rect(0, 0, 9, 9))); err != nil {
+		t.Fatal(err)
+	}
+	for data, want := range map[string]int{whole.String(): 0, whole.String()[:45]: 1} {
+		card, _ := mapped(t, &mapi.Item{Attachments: []mapi.Attachment{photo(data)}}, testContext())
+		if card.Photo() == nil || len(card.FilesApart()) != want {
+			t.Errorf("a photo of %d bytes gives %d files, want %d", len(data), len(card.FilesApart()), want)
 		}
 	}
 }

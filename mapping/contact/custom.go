@@ -13,7 +13,7 @@ import (
 var (
 	attrName = regexp.MustCompile(`^\pL[\pL\pN _.-]{0,49}$`)
 	// Zimbra or the migration gives these attributes a meaning or a syntax.
-	reservedAttr = regexp.MustCompile(`^(?i:type|fileAs|dlist|groupMember|image|vcardUID|vcardXProps|user\w*Certificate|` + fileAttr + `\d+)$`)
+	reservedAttr = regexp.MustCompile(`^(?i:type|fileAs|dlist|groupMember|image|vcardUID|vcardXProps|user\w*Certificate|attachment\d+)$`)
 )
 
 // CustomTarget tells where a property goes by an override, or as a field that

@@ -3,10 +3,17 @@ package contact
 import (
 	"cmp"
 	"fmt"
+	"image"
+	"image/color"
+	_ "image/gif"  // for isUsualPicture
+	_ "image/jpeg" // likewise
+	_ "image/png"  // likewise
 	"io"
 	"net/http"
 	"slices"
 	"strings"
+
+	_ "golang.org/x/image/bmp" // likewise
 
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
@@ -15,9 +22,6 @@ import (
 	"e4l2zimbra/mapping/mimewrite"
 	"e4l2zimbra/zimbraclient"
 )
-
-// fileAttr, with a number, is the attribute of any file but the photo.
-const fileAttr = "attachment"
 
 func (b *builder) mapContent() error {
 	rest := *b.item
@@ -29,7 +33,7 @@ func (b *builder) mapContent() error {
 		return err
 	}
 	for _, file := range files {
-		b.attach(file.Name, file.MediaType, file.Content)
+		b.keep(file)
 	}
 	return b.mapNotes(notes)
 }
@@ -47,7 +51,8 @@ func (b *builder) mapPhoto(photo mapi.Attachment) bool {
 	switch mediaType := http.DetectContentType(start); mediaType {
 	case "image/jpeg", "image/png", "image/gif", "image/bmp":
 		name := "photo." + strings.TrimPrefix(mediaType, "image/")
-		b.files = append(b.files, zimbraclient.ContactFile{Attr: photoAttr, Filename: name, MediaType: mediaType, Content: mimewrite.Blob(data)})
+		b.photo = &mail.File{Name: name, MediaType: mediaType, Content: mimewrite.Blob(data)}
+		b.photoMayBeRefused = !isUsualPicture(data)
 		return true
 	default:
 		b.found.Add(badPhoto, "%s", mediaType)
@@ -55,15 +60,25 @@ func (b *builder) mapPhoto(photo mapi.Attachment) bool {
 	}
 }
 
-// attach names the file in the notes too, as not every client lists a contact's files.
-func (b *builder) attach(name, mediaType string, content zimbraclient.Content) {
-	if content.Size == 0 { // Zimbra takes no empty upload
-		b.note("Empty file", clean(name))
-		return
+// isUsualPicture is false for a photo that Zimbra may yet refuse: one that is
+// damaged, or in the colours of print, which Java does not read.
+func isUsualPicture(data mapi.Blob) bool {
+	const mostPixels = 1 << 20 // beyond that only the header is read
+	config, _, err := image.DecodeConfig(data.Open())
+	if err == nil && config.Width*config.Height <= mostPixels {
+		_, _, err = image.Decode(data.Open())
 	}
-	b.note("Attached file", clean(name))
-	attr := fmt.Sprint(fileAttr, len(b.files)+1)
-	b.files = append(b.files, zimbraclient.ContactFile{Attr: attr, Filename: name, MediaType: mediaType, Content: content})
+	return err == nil && config.ColorModel != color.CMYKModel
+}
+
+func (b *builder) attach(name, mediaType string, content zimbraclient.Content) {
+	b.keep(mail.File{Name: name, MediaType: mediaType, Content: content})
+}
+
+// keep names the file in the notes, which are all that the contact has of it.
+func (b *builder) keep(file mail.File) {
+	b.note("Attached file", clean(file.Name))
+	b.files = append(b.files, file)
 }
 
 // mapNotes puts the labelled details below what the user wrote.

@@ -3,19 +3,24 @@ package contact
 import "e4l2zimbra/finding"
 
 var (
+	filesApart = finding.Rule{
+		Code: "contact-files", Severity: finding.Info,
+		Summary: "A contact has files, which Zimbra's web client could not open there. They are in a message with the contact's name, in the mail folder \"Contact files\".",
+		Remedy:  "None is needed. The contact's notes say so.",
+	}
 	formattedNotes = finding.Rule{
 		Code: "contact-notes-formatted", Severity: finding.Changed,
-		Summary: "Zimbra keeps a contact's notes as plain text. The formatted original is stored with the contact as a file.",
+		Summary: "Zimbra keeps a contact's notes as plain text. The formatted original is among the contact's files.",
 		Remedy:  "None is needed. The export has the file too.",
 	}
 	longNotes = finding.Rule{
 		Code: "contact-notes-cut", Severity: finding.Changed,
-		Summary: "A contact's notes are too long and were cut. The whole text is stored with the contact as a file.",
+		Summary: "A contact's notes are too long and were cut. The whole text is among the contact's files.",
 		Remedy:  "Move the text to a document if its owner needs it at hand.",
 	}
 	badPhoto = finding.Rule{
 		Code: "contact-photo-unreadable", Severity: finding.Changed,
-		Summary: "A contact's photo is not a picture that Zimbra accepts. It is stored with the contact as a file.",
+		Summary: "A contact's photo is not a picture that Zimbra accepts. It is among the contact's files.",
 		Remedy:  "Add the photo again in Zimbra.",
 	}
 	badOverride = finding.Rule{
@@ -25,7 +30,7 @@ var (
 	}
 	damagedList = finding.Rule{
 		Code: "damaged-distribution-list", Severity: finding.Changed,
-		Summary: "A distribution list is damaged. The members that could be read arrive, and the rest is stored with it as a file.",
+		Summary: "A distribution list is damaged. The members that could be read arrive, and the rest is among its files.",
 		Remedy:  "Compare the list with Outlook's before the old server goes, and add who is missing.",
 	}
 	linkOnlyMember = finding.Rule{

@@ -8,7 +8,6 @@ import (
 	"e4l2zimbra/internal/mapitest"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapping/model"
-	"e4l2zimbra/zimbraclient"
 )
 
 func TestSamples(t *testing.T) {
@@ -21,20 +20,20 @@ func TestSamples(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		mapitest.CheckContact(t, checkable(t, card.Zimbra(noLinks)), want)
+		mapitest.CheckContact(t, checkable(t, card), want)
 		mapitest.CheckVCard(t, []byte(vCardOf(t, card)), want)
 	}, "contact", "distlist")
 }
 
-func checkable(t *testing.T, contact zimbraclient.Contact) *mapitest.Contact {
+func checkable(t *testing.T, card *Card) *mapitest.Contact {
 	t.Helper()
+	contact := card.Zimbra(noLinks)
 	got := &mapitest.Contact{Attrs: attrsOf(t, contact)}
 	for _, file := range contact.Files {
-		if file.Attr == photoAttr {
-			got.Photo = bytesOf(t, file)
-		} else {
-			got.Files = append(got.Files, mapitest.MailFile{Name: file.Filename, MediaType: file.MediaType, Data: bytesOf(t, file)})
-		}
+		got.Photo = bytesOf(t, file.Content)
+	}
+	for _, file := range card.Files() {
+		got.Files = append(got.Files, mapitest.MailFile{Name: file.Name, MediaType: file.MediaType, Data: bytesOf(t, file.Content)})
 	}
 	for _, member := range contact.Members {
 		address, err := mail.ParseAddress(member.Address)

@@ -133,14 +133,13 @@ func (w vCardWriter) membersAndNotes() {
 
 func (w vCardWriter) attachedFiles() {
 	base64 := contentline.Param{Name: "ENCODING", Value: "b"}
+	if photo := w.card.photo; photo != nil {
+		format := strings.ToUpper(strings.TrimPrefix(photo.MediaType, "image/"))
+		w.StreamBase64("PHOTO", photo.Content.Write, base64, contentline.Param{Name: "TYPE", Value: format})
+	}
 	for _, file := range w.card.files {
-		if file.Attr == photoAttr {
-			format := strings.ToUpper(strings.TrimPrefix(file.MediaType, "image/"))
-			w.StreamBase64("PHOTO", file.Content.Write, base64, contentline.Param{Name: "TYPE", Value: format})
-			continue
-		}
 		w.StreamBase64("X-ATTACH", file.Content.Write, base64,
-			contentline.Param{Name: "FMTTYPE", Value: file.MediaType}, contentline.Param{Name: "X-FILENAME", Value: file.Filename})
+			contentline.Param{Name: "FMTTYPE", Value: file.MediaType}, contentline.Param{Name: "X-FILENAME", Value: file.Name})
 	}
 }
 

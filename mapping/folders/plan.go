@@ -29,10 +29,11 @@ type Options struct {
 
 // Plan is where the folders of one mailbox go. It is safe for concurrent use.
 type Plan struct {
-	targets  []*Target
-	bySource map[string]*Target
-	systems  map[zimbraclient.ID]*Target
-	used     map[string]siblings // by the parent's id
+	targets     []*Target
+	bySource    map[string]*Target
+	systems     map[zimbraclient.ID]*Target
+	fileFolders []*Target
+	used        map[string]siblings // by the parent's id
 
 	previous      map[string]string
 	previousNames map[string]bool // folded
@@ -67,6 +68,7 @@ func NewPlan(folders []mapi.Folder, options Options) *Plan {
 	if at >= 0 {
 		p.bySource[top.ID] = p.topTarget(top, shares.Possible(top.ACL, options.Owner, options.Directory))
 	}
+	p.planFileFolders()
 	return p
 }
 

@@ -41,7 +41,8 @@ func (p *Plan) Home(sourceFolderID string, kind finding.Kind, private bool) *Tar
 	if folder == nil {
 		return nil
 	}
-	return p.home(folder, kind, private && folder.Shared)
+	// Zimbra's grants on a folder of files are not looked at, so it counts as shared.
+	return p.home(folder, kind, private && (folder.Shared || kind == finding.ContactFiles))
 }
 
 // PrivateHome gives the folder that a private item has while its source folder is shared.
@@ -50,6 +51,9 @@ func (p *Plan) PrivateHome(sourceFolderID string, kind finding.Kind) *Target {
 }
 
 func (p *Plan) home(folder *Target, kind finding.Kind, toHide bool) *Target {
+	if kind == finding.ContactFiles {
+		folder = cmp.Or(folder.files, folder)
+	}
 	view := cmp.Or(kindViews[kind], zimbraclient.MessageView)
 	hidesPrivate := view == zimbraclient.AppointmentView || view == zimbraclient.TaskView
 	var name, reason string

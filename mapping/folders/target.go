@@ -35,7 +35,8 @@ type Target struct {
 	Shared      bool   // its ACL can give a grant
 	Findings    finding.List
 
-	id string
+	id    string
+	files *Target // of a folder of contacts
 }
 
 // madeUp begins the id of each folder that has no source.

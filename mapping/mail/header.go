@@ -180,7 +180,7 @@ func (m *message) threading(h *mimewrite.Header) {
 		}
 		return m.transport.Get(name)
 	}
-	h.Raw("Message-ID", cmp.Or(messageID(value(pid.InternetMessageID, "Message-ID")), "<"+m.ctx.Key.String()+"@e4l2zimbra.invalid>"))
+	h.Raw("Message-ID", cmp.Or(messageID(value(pid.InternetMessageID, "Message-ID")), MadeUpMessageID(m.ctx.Key)))
 	h.Raw("In-Reply-To", messageIDs(value(pid.InReplyToID, "In-Reply-To")))
 	h.Raw("References", messageIDs(value(pid.InternetReferences, "References")))
 	if topic := m.props.Text(pid.ConversationTopic); topic != "" {
@@ -254,3 +254,6 @@ func (m *message) options(h *mimewrite.Header) {
 		h.Text("X-Outlook-Message-Class", m.class)
 	}
 }
+
+// MadeUpMessageID is for a message that has none.
+func MadeUpMessageID(key finding.Key) string { return "<" + key.String() + "@e4l2zimbra.invalid>" }

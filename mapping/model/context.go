@@ -11,6 +11,9 @@ import (
 	"e4l2zimbra/mapping/address"
 )
 
+// ContactFilesFolder begins the name of each mail folder that holds contacts' files.
+const ContactFilesFolder = "Contact files"
+
 // Context is all that a mapping knows beside the item. The same item in the
 // same context always gives the same bytes, so it holds no clock.
 type Context struct {
@@ -25,6 +28,8 @@ type Context struct {
 	Sent bool
 	// Shared is set for items of a folder that others can see.
 	Shared bool
+	// FilesOnly asks for the message that holds a contact's files, in place of the contact.
+	FilesOnly bool
 	// ContactFields sends further properties, by their name in reports, to
 	// Zimbra's contact attributes.
 	ContactFields *Overrides

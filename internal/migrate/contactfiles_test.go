@@ -1,0 +1,104 @@
+package migrate_test
+
+import (
+	"os"
+	"testing"
+
+	"e4l2zimbra/internal/mapitest"
+	"e4l2zimbra/internal/report"
+	"e4l2zimbra/internal/sim/bag"
+	"e4l2zimbra/internal/sim/company"
+	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/internal/undo"
+	"e4l2zimbra/internal/verify"
+)
+
+const accessFile = "\x00\x01\x00\x00Standard Jet DB\x00"
+
+func contactWith(name string, files ...string) *bag.Bag {
+	const displayName = 0x3001001F
+	contact := bag.New().Set(0x001A001F, "IPM.Contact").Set(displayName, name)
+	for _, data := range files {
+		company.Attach(contact, company.File("orders.mdb", data))
+	}
+	return contact
+}
+
+// filesOf gives the folder of a contact's message, and then its files.
+func (s *scene) filesOf(name string) []string {
+	s.t.Helper()
+	stored := s.message(name)
+	message, err := mapitest.ParseMail(stored.Bytes())
+	must(s.t, err)
+	found := []string{stored.Folder}
+	for _, file := range message.Files {
+		found = append(found, string(file.Data))
+	}
+	return found
+}
+
+func (s *scene) wantSignOff() {
+	s.t.Helper()
+	for _, deep := range []bool{false, true} {
+		result, err := verify.Run(s.t.Context(), s.Setup(), verify.Options{Deep: deep})
+		must(s.t, err)
+		if !result.Clean {
+			s.t.Errorf("deep %v: %+v %+v", deep, result.Differences, result.Failures)
+		}
+	}
+}
+
+func TestAContactsFilesFollowItInAMessage(t *testing.T) {
+	s := newScene(t)
+	fresh := s.Picture("anna")
+	id := s.store.Add(swapsim.Contacts, contactWith("Kim", accessFile, ""))
+	counts(t, s.Migrate(), report.Counts{Migrated: 1})
+	equal(t, "files on the contact", len(s.contact().Files), 0)
+	equal(t, "files", s.filesOf("Kim"), []string{"/Contact files", accessFile, ""})
+	counts(t, s.Migrate(), report.Counts{AlreadyMigrated: 1})
+	s.wantSignOff()
+
+	s.store.Put(swapsim.Contacts, id, contactWith("Kim", "newer"))
+	counts(t, s.Migrate(), report.Counts{Updated: 1})
+	equal(t, "newer files", s.filesOf("Kim"), []string{"/Contact files", "newer"})
+
+	s.store.Put(swapsim.Contacts, id, contactWith("Kim"))
+	counts(t, s.Migrate(), report.Counts{Updated: 1})
+	equal(t, "removed files", s.filesOf("Kim"), []string{"/Deleted at source", "newer"})
+	s.wantSignOff()
+
+	_, err := undo.Run(t.Context(), s.Setup(), func(*undo.Result) bool { return true })
+	must(t, err)
+	equal(t, "after undo", s.Picture("anna"), fresh)
+}
+
+func TestVerifyMissesAContactsFiles(t *testing.T) {
+	s := newScene(t)
+	s.store.Add(swapsim.Contacts, contactWith("Kim", "data"))
+	s.Migrate()
+	must(t, s.anna.Delete(s.message("Kim").ID))
+	result, err := verify.Run(t.Context(), s.Setup(), verify.Options{})
+	must(t, err)
+	equal(t, "clean", result.Clean, false)
+}
+
+func TestAContactsFilesAreSharedAsItIs(t *testing.T) {
+	s := sharing(t)
+	customers := s.store.AddFolder(swapsim.Contacts, "Customers", "IPF.Contact")
+	s.store.SetACL(customers, map[string]uint32{"bernd": company.Reviewer})
+	s.store.Add(customers, contactWith("Kim", "shared"))
+	s.store.Add(customers, company.Private(contactWith("Lee", "private")))
+	s.store.Add(swapsim.Contacts, contactWith("Max", "own"))
+	for range 2 {
+		s.Migrate()
+		for name, want := range map[string][]string{"Kim": {"bernd@example.org r"}, "Lee": nil, "Max": nil} {
+			equal(t, "rights on the files of "+name, s.rightsOn(s.filesOf(name)[0]), want)
+		}
+		equal(t, "mountpoints", len(s.mountpoints("bernd")), 2)
+		s.wantSignOff()
+		must(t, os.RemoveAll(s.State()))
+	}
+	s.store.SetACL(customers, nil)
+	s.Migrate()
+	equal(t, "rights once the share has ended", s.rightsOn(s.filesOf("Kim")[0]), nil)
+}
