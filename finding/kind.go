@@ -23,3 +23,6 @@ const (
 func Kinds() []Kind {
 	return []Kind{Mail, Contact, DistList, Appointment, Task, Note, Journal, Other}
 }
+
+// IsItem reports whether the kind counts among a mailbox's items.
+func (k Kind) IsItem() bool { return k != ContactFiles }

@@ -174,7 +174,7 @@ func (m *Mailbox) Delegate(address string) {
 
 // Item records an item's outcome.
 func (m *Mailbox) Item(it Item) {
-	if it.Kind == finding.ContactFiles && it.Outcome != Failed && it.Outcome != Conflict {
+	if !it.Kind.IsItem() && it.Outcome != Failed && it.Outcome != Conflict {
 		return // their contact stands for them, with their size
 	}
 	if len(it.Fates) > 0 {

@@ -65,7 +65,7 @@ func (m *mailbox) sortItems(ctx context.Context, pinned idSet) (removable int, _
 			if reason := reasonToKeep(entry.Record, now, pinned); reason != nil {
 				m.result.KeptItems++
 				m.result.keep(*reason, Kept{Kind: entry.Record.Kind, Folder: tree.Path(copies[0].Folder), ID: copies[0].ID})
-			} else if len(copies) > 0 {
+			} else if len(copies) > 0 && entry.Record.Kind.IsItem() {
 				removable++
 			}
 		}
@@ -207,7 +207,7 @@ func (m *mailbox) removePage(ctx context.Context, page []deliver.Entry, now stat
 		if !done[i] {
 			continue
 		}
-		if ends = append(ends, m.records.Items.Delete(entry.Key)); len(deletions[i]) > 0 {
+		if ends = append(ends, m.records.Items.Delete(entry.Key)); len(deletions[i]) > 0 && entry.Record.Kind.IsItem() {
 			m.result.Items++
 			m.progress.Item(report.Item{Outcome: report.Retired})
 		}

@@ -99,7 +99,7 @@ func (t *tally) countShare(folder *folders.Target, verified bool) {
 func (t *tally) count(folder *folders.Target, kind finding.Kind, found finding.List) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if kind == finding.ContactFiles && len(found) == 0 {
+	if !kind.IsItem() && len(found) == 0 {
 		return
 	}
 	if kind == finding.Mail {
