@@ -18,12 +18,13 @@ func TestRecordedCalendarFaults(t *testing.T) {
 // storeSeries sends a recorded update as the first write, with the occurrence moved a day less.
 func (r *replay) storeSeries(pair, uid, renamed string) CalendarItem {
 	request := r.localise(r.read(pair + ".request.xml"))
-	start, end := bytes.Index(request, []byte("<SetAppointmentRequest")), bytes.Index(request, []byte("</except>"))
-	body := strings.NewReplacer("20270212T", "20270211T", uid, renamed).Replace(string(request[start:end]))
+	owner := r.tokens[r.token].account.Address
+	start, end := bytes.Index(request, []byte("<SetAppointmentRequest")), bytes.Index(request, []byte("</SetAppointmentRequest>"))
+	body := strings.NewReplacer("20270212T", "20270211T", uid, renamed, "series1944@example.com", owner).Replace(string(request[start:end]))
 	envelope, _, _ := strings.Cut(string(r.localise(r.read("221-getappt-stored-replies.request.xml"))), "<GetAppointmentRequest")
-	status, _ := r.send(http.MethodPost, "/service/soap", http.Header{}, []byte(envelope+body+"</except></SetAppointmentRequest></soap:Body></soap:Envelope>"))
+	status, _ := r.send(http.MethodPost, "/service/soap", http.Header{}, []byte(envelope+body+"</SetAppointmentRequest></soap:Body></soap:Envelope>"))
 	expect(r.t, "status", status, http.StatusOK)
-	items := r.Mailbox(r.tokens[r.token].account.Address).Snapshot().CalendarItems
+	items := r.Mailbox(owner).Snapshot().CalendarItems
 	return items[len(items)-1]
 }
 
@@ -47,6 +48,11 @@ func TestRecordedUpdatesOfSeries(t *testing.T) {
 					second := item.Instances(date(2027, 2, 1), date(2027, 3, 1))[1]
 					expect(r.t, item.UID+" shows its moved occurrence", second.Exception, strings.HasSuffix(item.UID, "-replies"))
 				}
+			case 227:
+				r.storeSeries("219-update-series-plain", "wrong-plain", "wrong")
+				r.storeSeries("220-update-series-empty-replies", "wrong-empty-replies", "right")
+			case 228:
+				r.skipTo(1, 262+cachedItems+1)
 			case 229:
 				item := r.storeSeries("229-update-series-guard-sees-reply", "guard", "guard")
 				r.Mailbox("seriesc1944@example.com").ReceiveReply(item.ID, guest, "AC", time.Time{})
@@ -54,7 +60,6 @@ func TestRecordedUpdatesOfSeries(t *testing.T) {
 		},
 		leftOut: map[int]string{
 			225: "a cure that does not work", 226: "AddAppointmentInvite is not simulated",
-			227: "it shows what 145 does", 228: "it shows what 147 does",
 		},
 		notCompared: map[int][]string{everyPair: {"change", "appt@s", "appt@rev", "appt@ms"}, 224: {"SearchResponse"}},
 	}.replay(t)

@@ -106,9 +106,6 @@ func (c *call) encodeCalendarHit(it *item, w window) *element {
 	}
 	e := c.encodeItem(calendarTags[it.kind], it, true).set("uid", ci.uid).set("x_uid", main.uid).set("cm", true)
 	e.setSome("hasEx", len(ci.invites) > 1)
-	if main.organizer != nil {
-		e.add(encodePerson("or", *main.organizer))
-	}
 	c.setHitSummary(e, it, main.single())
 	for _, in := range instances {
 		e.add(c.encodeInstance(it, in))
@@ -118,6 +115,9 @@ func (c *call) encodeCalendarHit(it *item, w window) *element {
 }
 
 func (c *call) setHitSummary(e *element, it *item, in instance) {
+	if in.organizer != nil {
+		e.add(encodePerson("or", *in.organizer))
+	}
 	setSummary(e, in.invite)
 	e.set("invId", c.inviteID(it, in.invite)).set("ptst", in.partStat).set("isOrg", in.isOrganizer)
 	e.setSome("recur", in.rule != nil).setSome("otherAtt", len(in.attendees) > 0).setSome("alarm", len(in.alarms) > 0)
