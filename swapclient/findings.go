@@ -42,7 +42,7 @@ var (
 	}
 	CutValue = finding.Rule{ // A4, A5
 		Code: "cut-value", Severity: finding.Failed,
-		Summary: "An attachment or a body came with fewer bytes than the old server states for it.",
+		Summary: "An attachment or a body came with fewer bytes than the old server states for it, or than its own format calls for.",
 		Remedy:  "Open the item in Outlook. If it is whole there, move it by hand. If it is no longer there than what came, set source.dialect.sizes to ignored and run again.",
 	}
 	ShortItem = finding.Rule{ // A5

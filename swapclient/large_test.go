@@ -162,3 +162,30 @@ func TestOKIsSuccess(t *testing.T) {
 		t.Errorf("got %+v, %v", item, err)
 	}
 }
+
+func TestAFileThatLacksItsEndIsCutThoughNoSizeIsStated(t *testing.T) {
+	file := func(start string, size int, end string) string {
+		return start + strings.Repeat("x", size-len(start)-len(end)) + end
+	}
+	for name, c := range map[string]struct {
+		data  string
+		isCut bool
+	}{
+		"cut PDF":         {file("%PDF-1.4", 8192, ""), true},
+		"cut ZIP":         {file("PK\x03\x04", 8192, ""), true},
+		"cut PNG":         {file("\x89PNG\r\n", 10_000, ""), true},
+		"cut JPEG":        {file("\xff\xd8\xff\xe0", 8192, ""), true},
+		"whole PDF":       {file("%PDF-1.4", 8192, "%%EOF\n"), false},
+		"no buffer's end": {file("%PDF-1.4", 8191, ""), false},
+		"no known end":    {file("GIF89a", 8192, ""), false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			got, err := fileOf(t, script{"a/PR_ATTACH_DATA_BIN": typedData(c.data)}, "PR_ATTACH_DATA_BIN!", "")
+			if c.isCut {
+				wantRule(t, err, CutValue)
+			} else if err != nil || got != c.data {
+				t.Errorf("got %d bytes, %v", len(got), err)
+			}
+		})
+	}
+}

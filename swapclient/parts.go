@@ -165,7 +165,9 @@ func (r *largeReader) findWayOn(ctx context.Context, first part, isSure bool) (p
 	switch {
 	case isSure:
 		return r.byRepeating(ctx, part{Large: soap.Large{More: true}})
-	case r.key.ID == pid.AttachData, d.Value(dialect.Sizes) == dialect.Ignored: // an attachment has a guard of its own
+	case d.Value(dialect.Sizes) == dialect.Ignored:
+		return first, nil
+	case r.key.ID == pid.AttachData && holder.statedSize() > 0: // it has a guard of its own
 		return first, nil
 	case r.key.ID != pid.RTFCompressed && holder.hasAttachments(): // they explain the stated size
 		return first, nil

@@ -73,6 +73,9 @@ func (a announcement) mayBeCut(value mapi.Blob) bool {
 	}
 	holder := object{entries: a.beside}
 	missing := holder.shortfall() - size
+	if id == pid.AttachData && holder.statedSize() == 0 {
+		return isBufferSize(size) && lacksItsEnd(value)
+	}
 	if id == pid.AttachData {
 		return missing > hiddenSize+size/2 || missing > bookkeepingSize && isBufferSize(size)
 	}
