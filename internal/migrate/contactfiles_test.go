@@ -1,9 +1,12 @@
 package migrate_test
 
 import (
+	"fmt"
 	"os"
 	"testing"
 
+	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/mapitest"
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/internal/sim/bag"
@@ -101,4 +104,36 @@ func TestAContactsFilesAreSharedAsItIs(t *testing.T) {
 	s.store.SetACL(customers, nil)
 	s.Migrate()
 	equal(t, "rights once the share has ended", s.rightsOn(s.filesOf("Kim")[0]), nil)
+}
+
+func TestFilesOfAContactThatAFilterLeavesOutAreNoDifference(t *testing.T) {
+	s := newScene(t)
+	s.addMail(swapsim.Inbox, "mail")
+	s.store.Add(swapsim.Contacts, contactWith("Kim", "data"))
+	s.Migrate()
+	s.Config = func(cfg *config.Config) { cfg.Filter.Kinds = []finding.Kind{finding.Mail} }
+	s.expectVerified()
+}
+
+func TestAContactsFilesAreSharedNoFurtherThanTheOwnerLeavesIt(t *testing.T) {
+	for rights, want := range map[string][]string{"": nil, "r": {"bernd@example.org r"}} {
+		for _, files := range [][]string{nil, {"early"}} {
+			t.Run(fmt.Sprint(rights, files), func(t *testing.T) {
+				s := sharing(t)
+				s.store.SetACL(swapsim.Contacts, map[string]uint32{"bernd": company.Editor})
+				s.store.Add(swapsim.Contacts, contactWith("Kim", files...))
+				s.Migrate()
+				must(t, s.anna.UnshareFolder("/Contacts", "bernd@example.org"))
+				if rights != "" {
+					must(t, s.anna.ShareFolder("/Contacts", "bernd@example.org", rights))
+				}
+				s.store.Add(swapsim.Contacts, contactWith("Lee", "late"))
+				for range 2 {
+					s.Migrate()
+					equal(t, "rights on the files", s.rightsOn(s.filesOf("Lee")[0]), want)
+					must(t, os.RemoveAll(s.State()))
+				}
+			})
+		}
+	}
 }

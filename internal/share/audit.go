@@ -56,7 +56,7 @@ type Status struct {
 // would leave, and changes nothing. It passes over the folders that the job's
 // filter leaves out, except for what is Wider there.
 func (o Owner) Audit(ctx context.Context, job *sink.Job, plan *folders.Plan, idOf Locator) ([]Status, error) {
-	p, err := o.begin(ctx, job)
+	p, err := o.begin(ctx, job, plan, idOf)
 	if err != nil {
 		return nil, err
 	}
@@ -84,9 +84,8 @@ func (o Owner) Audit(ctx context.Context, job *sink.Job, plan *folders.Plan, idO
 			all = slices.Concat(all, p.ungranted(folder, id, found), p.ownersGrants(folder, id, judged[id]))
 		}
 	}
-	sources := sourcesOf(plan, idOf)
-	all = append(all, p.surplusGrants(sources, judged)...)
-	mounts, err := p.auditMounts(ctx, sources)
+	all = append(all, p.surplusGrants(judged)...)
+	mounts, err := p.auditMounts(ctx)
 	return append(all, mounts...), err
 }
 
@@ -154,13 +153,13 @@ func (p *pass) ownersGrants(folder *folders.Target, id zimbraclient.ID, judged [
 }
 
 // surplusGrants gives those of ours for which the source has none, and those that a subfolder inherits.
-func (p *pass) surplusGrants(sources map[zimbraclient.ID]*folders.Target, judged map[zimbraclient.ID][]zimbraclient.Grant) (all []Status) {
+func (p *pass) surplusGrants(judged map[zimbraclient.ID][]zimbraclient.Grant) (all []Status) {
 	add := func(id zimbraclient.ID, grant zimbraclient.Grant, reason string) {
-		all = append(all, Status{Source: sources[id], Path: p.tree.Path(id), Grantee: grant.Name, Have: grant.Rights, State: Wider, Reason: reason})
+		all = append(all, Status{Source: p.sources[id], Path: p.tree.Path(id), Grantee: grant.Name, Have: grant.Rights, State: Wider, Reason: reason})
 	}
 	for _, id := range p.recordedFolders() {
 		for _, grant := range p.ourGrants(id) {
-			if indexOf(judged[id], grant.Grantee) < 0 {
+			if indexOf(judged[id], grant.Grantee) < 0 && !p.unjudged[id] {
 				add(id, grant, "the source gives no such share")
 			}
 			for _, child := range p.children[id] {
@@ -173,7 +172,7 @@ func (p *pass) surplusGrants(sources map[zimbraclient.ID]*folders.Target, judged
 	return all
 }
 
-func (p *pass) auditMounts(ctx context.Context, sources map[zimbraclient.ID]*folders.Target) (all []Status, _ error) {
+func (p *pass) auditMounts(ctx context.Context) (all []Status, _ error) {
 	visited := guests{}
 	for _, link := range p.dueMounts() {
 		status := Status{Mountpoint: true, Source: link.folder, Path: p.tree.Path(link.id), Grantee: link.account, State: Missing}
@@ -192,7 +191,7 @@ func (p *pass) auditMounts(ctx context.Context, sources map[zimbraclient.ID]*fol
 	for _, record := range p.surplusMounts() {
 		// One that cannot be seen gives no access either.
 		if host, err := p.visit(ctx, visited, record.Account); err == nil && p.ourLink(host, record) != 0 {
-			all = append(all, Status{Mountpoint: true, Source: sources[record.Folder], Path: p.tree.Path(record.Folder),
+			all = append(all, Status{Mountpoint: true, Source: p.sources[record.Folder], Path: p.tree.Path(record.Folder),
 				Grantee: record.Account, State: Wider, Reason: "the folder is not to be shared with this account"})
 		}
 	}

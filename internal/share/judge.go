@@ -1,6 +1,7 @@
 package share
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -65,8 +66,22 @@ func (p *pass) allowed(ctx context.Context, folder *folders.Target, found *findi
 		if !known {
 			verdicts[i].withheld = "Zimbra has no such account or group"
 		}
+		if contacts, holdsFiles := p.contactsOf[folder]; holdsFiles {
+			p.followOwner(&verdicts[i], contacts)
+		}
 	}
 	return verdicts, nil
+}
+
+// followOwner gives no more on contacts' files than the owner has left on the contacts.
+func (p *pass) followOwner(files *verdict, contacts zimbraclient.ID) {
+	switch left, ours := p.state(contacts, files.Grantee); {
+	case ours:
+	case reads(left):
+		files.Rights = commonRights(files.Rights, left)
+	default:
+		files.withheld = cmp.Or(files.withheld, "the owner has ended the share of the contacts whose files these are")
+	}
 }
 
 // NeverShared gives the reason, if there is one, for which a folder gets no

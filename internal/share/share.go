@@ -49,32 +49,52 @@ type pass struct {
 	// wanted gathers the mountpoints; unjudged, the folders whose mountpoints stay as they are.
 	wanted   []mountpoint
 	unjudged map[zimbraclient.ID]bool
+	// sources leads from Zimbra's folders to the planned ones.
+	sources map[zimbraclient.ID]*folders.Target
+	// contactsOf leads from a folder of files to Zimbra's folder of their contacts.
+	contactsOf map[*folders.Target]zimbraclient.ID
 }
 
-func (o Owner) begin(ctx context.Context, job *sink.Job) (*pass, error) {
+func (o Owner) begin(ctx context.Context, job *sink.Job, plan *folders.Plan, idOf Locator) (*pass, error) {
 	lists, err := o.loadACLs(ctx)
-	return &pass{acls: lists, job: job, directory: newDirectory(o.Zimbra), unjudged: map[zimbraclient.ID]bool{}}, err
+	if err != nil {
+		return nil, err
+	}
+	p := &pass{
+		acls: lists, job: job, directory: newDirectory(o.Zimbra), unjudged: map[zimbraclient.ID]bool{},
+		sources: sourcesOf(plan, idOf), contactsOf: map[*folders.Target]zimbraclient.ID{},
+	}
+	for _, files := range plan.FileFolders() {
+		if id, exists := idOf(plan.Of(files.Source.ID)); exists {
+			p.contactsOf[files] = id
+		}
+	}
+	if o.PlanLacksFolders {
+		for _, id := range p.recordedFolders() {
+			p.unjudged[id] = p.sources[id] == nil
+		}
+	}
+	return p, nil
 }
 
 // Narrow takes from our grants what the source no longer gives, also on folders
 // that the source has deleted, and what would show more than the source's share.
 func (o Owner) Narrow(ctx context.Context, job *sink.Job, plan *folders.Plan, idOf Locator) error {
-	p, err := o.begin(ctx, job)
+	p, err := o.begin(ctx, job, plan, idOf)
 	if err == nil {
 		err = p.takeOver(ctx)
 	}
 	if err != nil {
 		return err
 	}
-	sources := sourcesOf(plan, idOf)
 	for _, id := range p.recordedFolders() {
 		var verdicts []verdict
-		if folder := sources[id]; folder != nil && len(p.ourGrants(id)) > 0 {
+		if folder := p.sources[id]; folder != nil && len(p.ourGrants(id)) > 0 {
 			if verdicts, err = p.judge(ctx, folder, id, new(finding.List)); err != nil {
 				return err
 			}
 			p.noteIfUnlisted(folder, id, verdicts)
-		} else if folder == nil && o.PlanLacksFolders {
+		} else if p.unjudged[id] {
 			continue
 		}
 		if _, err := p.set(ctx, id, p.within(id, granted(verdicts))); err != nil {
@@ -109,18 +129,12 @@ func sourcesOf(plan *folders.Plan, idOf Locator) map[zimbraclient.ID]*folders.Ta
 // changed or removed in Zimbra stay as they are. On a folder that the run's
 // filter leaves out, it only takes away.
 func (o Owner) Apply(ctx context.Context, job *sink.Job, plan *folders.Plan, idOf Locator) error {
-	p, err := o.begin(ctx, job)
+	p, err := o.begin(ctx, job, plan, idOf)
 	if err == nil {
 		err = p.takeOver(ctx)
 	}
 	if err != nil {
 		return err
-	}
-	if o.PlanLacksFolders {
-		sources := sourcesOf(plan, idOf)
-		for _, id := range p.recordedFolders() {
-			p.unjudged[id] = sources[id] == nil
-		}
 	}
 	// Children first, so that none ever inherits from a parent that is shared already.
 	for _, folder := range slices.Backward(shareable(plan, idOf)) {

@@ -31,7 +31,7 @@ func (m *mailbox) compareLeftovers(ctx context.Context, listed sink.Coverage) er
 		// Where folders are left out, an item of a listed one may have moved there.
 		mustBeGone := listed == sink.Complete || m.atlas.folders.IsOrphan(one.folder)
 		anyExpected = anyExpected || mustBeGone || m.tally.seen[one.folder]
-		if !mustBeGone {
+		if !mustBeGone || m.mayBeUnreadFiles(key) {
 			continue
 		}
 		rule, err := m.explainLeftover(ctx, key)
@@ -46,6 +46,15 @@ func (m *mailbox) compareLeftovers(ctx context.Context, listed sink.Coverage) er
 		m.note("", nothingCompared.With("Zimbra has items from this store"))
 	}
 	return nil
+}
+
+// mayBeUnreadFiles holds for files that are not listed only because their contact was not read.
+func (m *mailbox) mayBeUnreadFiles(key finding.Key) bool {
+	if !m.job.MayBeUnread(finding.ContactFiles, time.Time{}) {
+		return false
+	}
+	record := m.recordOf(key)
+	return record != nil && record.Kind == finding.ContactFiles
 }
 
 // explainLeftover takes only the source's word that an item is gone.
