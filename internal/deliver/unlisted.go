@@ -10,21 +10,10 @@ import (
 	"e4l2zimbra/mapping/folders"
 )
 
-// knownFolders names, by their ids, the source's folders that a pass has seen
-// and none has found deleted. Zimbra's own folders have a role and no record.
 func (m *Mailbox) knownFolders() map[string]string {
-	known := map[string]string{}
-	for id, role := range m.account.Roles {
-		known[id] = string(role)
-	}
 	m.folders.mu.Lock()
 	defer m.folders.mu.Unlock()
-	for id, record := range m.folders.Records {
-		if record.Mirror && !record.Deleted {
-			known[id] = record.Planned
-		}
-	}
-	return known
+	return m.folders.SourceFolders(m.account.Roles)
 }
 
 // rememberFolders records the special folders, and takes back the deletion of

@@ -96,9 +96,39 @@ func TestUnlistedFolderFailsAndKeepsItsShare(t *testing.T) {
 			}
 			equal(t, "folders", []string{s.message("old").Folder, s.message("elsewhere").Folder}, []string{"/Projects", "/Inbox"})
 			equal(t, "sharing", s.sharing(), shared)
+			verified, _ := verify.Run(t.Context(), s.Setup(), verify.Options{})
+			for _, group := range slices.Concat(verified.Differences, verified.Remarks) {
+				if group.Code == "share-too-wide" || group.Code == "stale-mountpoint" {
+					t.Error("verify wants the share ended:", group.Code)
+				}
+			}
 			s.Source.Intercept(nil)
 			s.Migrate()
 			equal(t, "folder", s.message("new").Folder, "/Projects")
+		})
+	}
+}
+
+func TestVerifyMissesNoUnlistedFolderOfNewMail(t *testing.T) {
+	for _, name := range []string{"Projects", "Sent Items"} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t)
+			s.store.AddFolder(swapsim.Top, "Projects", "IPF.Note")
+			s.addMail(swapsim.Inbox, "bystander")
+			s.Migrate()
+			folder := s.store.FolderID(name)
+			s.addMail(folder, "new")
+			s.omit(folder, swapsim.Mischief{})
+			result, _ := verify.Run(t.Context(), s.Setup(), verify.Options{})
+			equal(t, "signed off", result.Clean, false)
+			if stop := only(t, result.Mailboxes).Stop; stop != nil {
+				equal(t, "stop", stop.Code, "folder-not-listed")
+			} else {
+				equal(t, "failure", only(t, result.Failures).Code, "folder-not-listed")
+			}
+
+			s.store.DeleteFolder(folder)
+			s.expectVerified()
 		})
 	}
 }

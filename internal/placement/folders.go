@@ -6,6 +6,7 @@ package placement
 import (
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/internal/target"
+	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapping/folders"
 	"e4l2zimbra/zimbraclient"
 )
@@ -68,6 +69,21 @@ func (f *Folders) PlannedNames() map[string]string {
 		planned[id] = record.Planned
 	}
 	return planned
+}
+
+// SourceFolders names, by their ids, the source's folders that a pass has seen
+// and none has found deleted. Zimbra's own folders have a role and no record.
+func (f *Folders) SourceFolders(roles map[string]mapi.Role) map[string]string {
+	known := map[string]string{}
+	for id, role := range roles {
+		known[id] = string(role)
+	}
+	for id, record := range f.Records {
+		if record.Mirror && !record.Deleted {
+			known[id] = record.Planned
+		}
+	}
+	return known
 }
 
 // Live gives the folder that the records name, and whether it is still there.

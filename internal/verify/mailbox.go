@@ -100,7 +100,7 @@ func (m *mailbox) recordOf(key finding.Key) *checkpoint.Item {
 
 // Past implements sink.Mailbox.
 func (m *mailbox) Past() sink.Past {
-	return sink.Past{Cut: m.cut, FolderNames: m.atlas.folders.PlannedNames(), Roles: m.roles}
+	return sink.Past{Cut: m.cut, FolderNames: m.atlas.folders.PlannedNames(), Roles: m.roles, Folders: m.atlas.folders.SourceFolders(m.roles)}
 }
 
 // Prepare implements sink.Mailbox. It looks for every folder, the empty ones too.
@@ -255,7 +255,7 @@ func (m *mailbox) Finish(ctx context.Context, listed sink.Coverage) error {
 	if err := m.compareLeftovers(ctx, listed); err != nil {
 		return err
 	}
-	return m.compareShares(ctx)
+	return m.compareShares(ctx, listed)
 }
 
 // suspectIMAP judges only where no filter hides the mail.

@@ -7,6 +7,7 @@ import (
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/share"
+	"e4l2zimbra/internal/sink"
 	"e4l2zimbra/mapping/shares"
 	"e4l2zimbra/swapclient"
 )
@@ -51,8 +52,13 @@ var (
 )
 
 // compareShares checks the grants on the mailbox's folders, and the mountpoints that lead to them.
-func (m *mailbox) compareShares(ctx context.Context) error {
+func (m *mailbox) compareShares(ctx context.Context, listed sink.Coverage) error {
 	owner := share.Owner{Server: m.server, Zimbra: m.zimbra, Records: m.records, Rows: m.config.Mailboxes, Cut: m.cut}
+	for id := range m.Past().Folders {
+		if listed <= sink.Partial && m.plan.Of(id) == nil {
+			owner.PlanLacksFolders = true
+		}
+	}
 	statuses, err := owner.Audit(ctx, m.job, m.plan, m.atlas.locate)
 	if err != nil {
 		return err
