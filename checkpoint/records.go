@@ -65,6 +65,8 @@ type Item struct {
 	Unproven bool `json:"unproven,omitempty"`
 	// Existing mail came into the account from elsewhere, and is never changed.
 	Existing bool `json:"existing,omitempty"`
+	// Displaced items have left their home at the source, and could not follow.
+	Displaced bool `json:"displaced,omitempty"`
 	// Retired items were deleted at the source and are in the holding folder.
 	Retired bool `json:"retired,omitempty"`
 	// Moving is set before the copies are moved or marked, and until the result is recorded.

@@ -45,7 +45,7 @@ func (m *Mailbox) adjust(change adjustment) {
 	if change.had.Existing {
 		change.line.Outcome = report.Existing
 	}
-	if !change.had.Retired && change.had.Moving == nil && reflect.DeepEqual(change.had, change.want) {
+	if !change.had.Retired && !change.had.Displaced && change.had.Moving == nil && reflect.DeepEqual(change.had, change.want) {
 		m.job.Record(change.line)
 		return
 	}
@@ -89,7 +89,7 @@ func (m *Mailbox) place(ctx context.Context, changes []*adjustment) (err error) 
 		}
 		m.takeBaseline(change)
 		had, want := change.had, change.want
-		want.Retired, want.Moving = change.retires, nil
+		want.Retired, want.Moving, want.Displaced = change.retires, nil, false
 		change.moves = change.retires || had.Home != want.Home || had.Moving != nil && had.Moving.Home != want.Home
 		if change.moves || !reflect.DeepEqual(had.Placement, want.Placement) {
 			open = append(open, change)
@@ -126,6 +126,7 @@ func (m *Mailbox) takeBaseline(change *adjustment) {
 // fail keeps the old baseline and any intent, so that the next run tries again.
 func (a *adjustment) fail(err error) {
 	a.want.Placement, a.want.Checked, a.want.Retired, a.want.Moving = a.had.Placement, a.had.Checked, a.had.Retired, a.had.Moving
+	a.want.Displaced = a.had.Displaced
 	a.line.Outcome, a.line.Findings = report.Failed, append(a.line.Findings, triage.Sort(err).Finding)
 }
 
@@ -135,7 +136,7 @@ func (a *adjustment) conflict() {
 	if a.retires {
 		rule = deletedButTouched
 	}
-	a.want.Home, a.want.Folder, a.want.Retired = a.had.Home, a.had.Folder, false
+	a.want.Home, a.want.Folder, a.want.Retired, a.want.Displaced = a.had.Home, a.had.Folder, false, true
 	a.line.Outcome = report.Conflict
 	a.line.Findings.Add(rule, "Zimbra id %d", a.had.Copies[0].ID)
 }

@@ -64,7 +64,26 @@ func (m *Mailbox) findDeleted(ctx context.Context, listed sink.Coverage) ([]find
 		return nil, err
 	}
 	s.report()
-	return s.deleted, nil
+	return s.deleted, s.markDisplaced()
+}
+
+// markDisplaced notes the existing mail that its source folder no longer lists.
+// It is never retired, so a share of the folder would go on showing it.
+func (s *deletionSearch) markDisplaced() error {
+	if s.listed <= sink.Partial {
+		return nil
+	}
+	var changes []checkpoint.Change
+	for entry, err := range s.records.Items.All() {
+		if err != nil {
+			return err
+		}
+		if item := entry.Record; item.Existing && !item.Displaced && !s.leftOut[item.Home] && !s.job.Listed(entry.Key) {
+			item.Displaced = true
+			changes = append(changes, s.records.Items.Put(entry.Key, item))
+		}
+	}
+	return s.records.Commit(changes...)
 }
 
 // isUnlisted holds for an item that this pass should have seen.

@@ -138,7 +138,8 @@ func (m *Mailbox) readExisting(ctx context.Context, folder zimbraclient.ID) erro
 
 // leaveExisting keeps an adjustment from changing mail that is not ours.
 func (a *adjustment) leaveExisting() {
-	if a.want.Home != a.had.Home {
+	a.want.Displaced = a.want.Home != a.had.Home
+	if a.want.Displaced {
 		a.line.Findings = append(slices.Clip(a.line.Findings), existingNotMoved.With("Zimbra id %d", a.had.Copies[0].ID))
 	}
 	a.want.Placement = a.had.Placement

@@ -131,7 +131,7 @@ func supersede(intent *checkpoint.Intent, had *checkpoint.Item) {
 func (m *Mailbox) prepareUpdate(ctx context.Context, load *cargo, had *checkpoint.Item) error {
 	intent := &load.intent
 	supersede(intent, had)
-	intent.Placement = had.Placement
+	intent.Placement, intent.Displaced = had.Placement, had.Displaced
 	if had.Digest != incomplete {
 		load.outcome = report.Updated
 	}

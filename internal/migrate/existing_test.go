@@ -205,6 +205,32 @@ func TestFolderOfExistingMailIsShared(t *testing.T) {
 	}
 }
 
+func TestExistingMailThatHasLeftItsSourceFolderIsNotShared(t *testing.T) {
+	for name, leave := range map[string]func(s *scene, id string){
+		"moved":   func(s *scene, id string) { s.store.Move(id, swapsim.Sent) },
+		"deleted": func(s *scene, id string) { s.store.Delete(id) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := twoStores(t)
+			s.addMail(swapsim.Inbox, "bystander")
+			id, original := s.addInternetMail()
+			item := s.store.Item(id)
+			s.receive(original)
+			s.Migrate()
+			leave(s, id)
+			s.store.SetACL(swapsim.Inbox, map[string]uint32{"bernd": company.Reviewer})
+			for range 2 {
+				equal(t, "withheld", testrig.Findings(s.Migrate(), "grant-withheld"), 1)
+				equal(t, "rights", s.rightsOn("/Inbox"), nil)
+			}
+			s.store.Put(swapsim.Inbox, id, item)
+			s.Migrate()
+			equal(t, "rights once it is back", s.rightsOn("/Inbox"), []string{"bernd@example.org r"})
+			s.expectVerified()
+		})
+	}
+}
+
 func TestPrivateExistingMailIsNeitherDoubledNorShared(t *testing.T) {
 	const sensitivityTag, private = 0x00360003, 2
 	s := twoStores(t)

@@ -3,6 +3,7 @@ package migrate_test
 import (
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -65,6 +66,27 @@ func TestFolderThatZimbraFillsIsNotSharedThroughAnOverride(t *testing.T) {
 			equal(t, "an earlier release's", append(s.rightsOn("/"+to), s.mountpoints("bernd")...), nil)
 		})
 	}
+}
+
+func TestItemThatAConflictLeavesBehindIsNotShared(t *testing.T) {
+	s := sharing(t)
+	s.addMail(swapsim.Inbox, "bystander")
+	moved, deleted := s.addMail(swapsim.Inbox, "moved"), s.addMail(swapsim.Sent, "deleted")
+	s.Migrate()
+	must(t, os.RemoveAll(s.State()))
+	s.Migrate()
+	s.store.Move(moved, swapsim.Deleted)
+	s.store.Delete(deleted)
+	for _, folder := range []string{swapsim.Inbox, swapsim.Sent} {
+		s.store.SetACL(folder, map[string]uint32{"bernd": company.Reviewer})
+	}
+	for range 2 {
+		equal(t, "conflicts", s.Migrate().Conflicts, 2)
+		equal(t, "rights", append(s.rightsOn("/Inbox"), s.rightsOn("/Sent")...), nil)
+	}
+	s.store.Move(moved, swapsim.Inbox)
+	s.Migrate()
+	equal(t, "rights once it is back", s.rightsOn("/Inbox"), []string{"bernd@example.org r"})
 }
 
 func TestEveryShareIsJudgedOnEveryPass(t *testing.T) {

@@ -69,8 +69,8 @@ func (c *content) obstacle(since time.Time) string {
 
 // origin is what the checkpoint says of a delivered item.
 type origin struct {
-	home    string
-	private bool
+	home               string
+	private, displaced bool
 }
 
 // deliveredItems lets a folder be judged from its bare listing.
@@ -92,7 +92,7 @@ func (o Owner) readDelivered() (*deliveredItems, error) {
 		item := entry.Record
 		homes[item.Home] = cmp.Or(homes[item.Home], item.Home)
 		for _, held := range item.Copies {
-			items.byID[held.ID] = origin{homes[item.Home], item.Private}
+			items.byID[held.ID] = origin{homes[item.Home], item.Private, item.Displaced}
 		}
 		if item.Kind == finding.Mail {
 			items.mail++
@@ -173,14 +173,14 @@ func (s *survey) list(ctx context.Context, view zimbraclient.View) error {
 	})
 }
 
-// count takes in an item of ours, unless it came from another folder.
+// count takes in an item of ours, unless it came from another folder or has left this one at the source.
 func (s *survey) count(view zimbraclient.View, from origin) bool {
 	switch {
 	case from.private && view != zimbraclient.AppointmentView:
 		s.private++
 	case from.home == "":
 		s.unplaced++
-	case from.home == s.folder.Place():
+	case from.home == s.folder.Place() && !from.displaced:
 		s.own++
 	default:
 		return false
@@ -258,5 +258,5 @@ func (s *survey) originOf(found target.Found) (_ origin, ours bool, _ error) {
 	if item == nil {
 		return origin{}, found.Stamp.Account == stamp.OfAccount(s.Zimbra.Address()), err
 	}
-	return origin{item.Home, item.Private}, true, nil
+	return origin{item.Home, item.Private, item.Displaced}, true, nil
 }
