@@ -65,7 +65,7 @@ func TestTheSampleIsSmallAndTakenOnce(t *testing.T) {
 		_, err := migrate.Connect(t.Context(), setup)
 		calls := 0
 		for _, count := range rig.Source.Stats().Calls {
-			calls += int(count)
+			calls += count
 		}
 		if t.Log(calls); err != nil || calls > most {
 			t.Errorf("%d calls, %v", calls, err)
