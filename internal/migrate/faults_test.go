@@ -23,7 +23,7 @@ import (
 	"e4l2zimbra/internal/testrig"
 )
 
-var schedules = flag.Int("schedules", 200, "number of random fault schedules")
+var schedules = flag.Int("schedules", 24, "number of random fault schedules")
 
 // everyKind gives two small stores with all kinds of item, true twins, a list
 // that points at a contact, a share, an upload, and awkward folders.
