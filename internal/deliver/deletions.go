@@ -95,7 +95,7 @@ func (s *deletionSearch) isUnlisted(entry Entry) bool {
 
 // isKept holds for an item that its user had not thrown away. Emptying Deleted Items alarms nobody.
 func (s *deletionSearch) isKept(item *checkpoint.Item) bool {
-	return !item.Retired && !item.Existing && !s.leftOut[item.Home] && !s.discarded[item.Home]
+	return item.Kind.IsItem() && !item.Retired && !item.Existing && !s.leftOut[item.Home] && !s.discarded[item.Home]
 }
 
 // setLimit allows a quarter of a mailbox, and a few more for the sake of small

@@ -137,3 +137,27 @@ func TestAContactsFilesAreSharedNoFurtherThanTheOwnerLeavesIt(t *testing.T) {
 		}
 	}
 }
+
+func TestEmptyFolderOfFilesAwaitsNoIMAPMail(t *testing.T) {
+	s := sharing(t)
+	s.store.SetACL(swapsim.Contacts, map[string]uint32{"bernd": company.Reviewer})
+	s.store.Add(swapsim.Contacts, company.Private(contactWith("Kim", "private")))
+	s.Migrate()
+	equal(t, "rights", s.rightsOn("/Contact files"), []string{"bernd@example.org r"})
+	s.expectVerified()
+}
+
+func TestAContactWithFilesIsOneDeletion(t *testing.T) {
+	s := newScene(t)
+	s.addMail(swapsim.Inbox, "bystander")
+	var ids []string
+	for i := range 4 {
+		ids = append(ids, s.store.Add(swapsim.Contacts, contactWith(fmt.Sprint("Kim ", i), "data")))
+	}
+	s.Migrate()
+	for _, id := range ids {
+		s.store.Delete(id)
+	}
+	counts(t, s.Migrate(), report.Counts{AlreadyMigrated: 1, Retired: 4})
+	equal(t, "files", s.filesOf("Kim 0"), []string{"/Deleted at source", "data"})
+}

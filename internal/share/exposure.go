@@ -134,7 +134,8 @@ func (p *pass) contentOf(ctx context.Context, folder *folders.Target, id zimbrac
 			}
 		}
 	}
-	if s.own+s.unplaced == 0 && folder.View == zimbraclient.MessageView && p.job.Source != config.PublicStore {
+	_, holdsFiles := p.contactsOf[folder]
+	if s.own+s.unplaced == 0 && folder.View == zimbraclient.MessageView && !holdsFiles && p.job.Source != config.PublicStore {
 		_, s.awaitsIMAP = imaphint.Suspect(p.delivered.mail, p.delivered.other)
 	}
 	return &s.content, nil
