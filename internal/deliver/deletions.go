@@ -60,6 +60,9 @@ func (m *Mailbox) findDeleted(ctx context.Context, listed sink.Coverage) ([]find
 	err := EachPage(ctx, m.records, m.zimbra, s.asksAbout, func(page []Entry, states map[zimbraclient.ID]zimbraclient.Stored) error {
 		return s.ask(ctx, page, states)
 	})
+	if err == nil && listed > sink.Partial && !m.target.options.TrustListings {
+		err = s.failUnexplainedFolders(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -29,6 +29,8 @@ type Options struct {
 	RecheckSince time.Time
 	// AcceptDeletions follows deletions however many there are.
 	AcceptDeletions bool
+	// TrustListings takes what the source no longer lists for deleted, without its word for that.
+	TrustListings bool
 	// ResendDifferent replaces delivered mail that would arrive otherwise today.
 	ResendDifferent bool
 	// ResendRemoved delivers again what has been deleted in Zimbra.

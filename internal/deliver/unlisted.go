@@ -5,7 +5,6 @@ import (
 	"maps"
 
 	"e4l2zimbra/checkpoint"
-	"e4l2zimbra/finding"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapping/folders"
 )
@@ -71,9 +70,8 @@ func (m *Mailbox) homesIn(match func(*folders.Target) bool) map[string]bool {
 		if !match(folder) {
 			continue
 		}
-		for _, kind := range []finding.Kind{finding.Mail, finding.Contact, finding.ContactFiles, finding.Appointment, finding.Task} {
-			homes[m.plan.Home(folder.Source.ID, kind, false).Place()] = true
-			homes[m.plan.PrivateHome(folder.Source.ID, kind).Place()] = true
+		for _, home := range m.plan.Homes(folder) {
+			homes[home.Place()] = true
 		}
 	}
 	return homes

@@ -17,8 +17,6 @@ type Options struct {
 	deliver.Options
 	// SourceMoved says that the checkpoint's source now has another address.
 	SourceMoved bool
-	// TrustListings takes what the source no longer lists for deleted, without its word for that.
-	TrustListings bool
 }
 
 // Deliver runs a first pass, a resumed one or a later one: they are the same.

@@ -386,3 +386,35 @@ func TestWhatAFilterLeavesOutStaysAndCostsNoCall(t *testing.T) {
 	equal(t, "calls", calls, map[string]int{moved: 1})
 	equal(t, "Zimbra", s.Picture("anna"), before)
 }
+
+func TestUnlistedFolderFailsAlsoAfterALostCheckpoint(t *testing.T) {
+	s, projects := newSharingScene(t)
+	shared := s.sharing()
+	s.addMail(projects, "new")
+	s.loseCheckpoint()
+	s.omit(projects, swapsim.Mischief{})
+	for range 2 {
+		failedWith(t, s.Run(migrate.Options{}), "folder-unexplained", "Projects")
+	}
+	verified, _ := verify.Run(t.Context(), s.Setup(), verify.Options{})
+	equal(t, "signed off", verified.Clean, false)
+	equal(t, "clean on trust", s.Run(trustListings).Clean(), true)
+
+	s.Source.Intercept(nil)
+	s.Migrate()
+	equal(t, "folder", s.message("new").Folder, "/Projects")
+	equal(t, "sharing", s.sharing(), shared)
+	s.expectVerified()
+}
+
+func TestItemsDeletedAroundALostCheckpointFailNoFolder(t *testing.T) {
+	s, projects := newSharingScene(t)
+	early, late := s.addMail(projects, "early"), s.addMail(swapsim.Sent, "late")
+	s.Migrate()
+	s.store.Delete(early)
+	s.Migrate()
+	s.store.Delete(late)
+	s.loseCheckpoint()
+	s.Migrate()
+	s.expectVerified()
+}

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"e4l2zimbra/finding"
@@ -18,6 +19,7 @@ func (m *mailbox) compareLeftovers(ctx context.Context, listed sink.Coverage) er
 	for _, view := range []zimbraclient.View{zimbraclient.MessageView, zimbraclient.ContactView, zimbraclient.AppointmentView, zimbraclient.TaskView} {
 		holding[m.atlas.find(m.plan.Holding(view)).id] = true
 	}
+	explained := sync.OnceValue(m.explainedFolders)
 	anyShown, anyExpected := m.tally.mail+m.tally.other > 0, false
 	for key, copies := range m.byKey {
 		one := copies[0]
@@ -34,7 +36,7 @@ func (m *mailbox) compareLeftovers(ctx context.Context, listed sink.Coverage) er
 		if !mustBeGone || m.mayBeUnreadFiles(key) {
 			continue
 		}
-		rule, err := m.explainLeftover(ctx, key)
+		rule, err := m.explainLeftover(ctx, key, explained()[one.folder])
 		if err != nil {
 			return err
 		}
@@ -57,11 +59,26 @@ func (m *mailbox) mayBeUnreadFiles(key finding.Key) bool {
 	return record != nil && record.Kind == finding.ContactFiles
 }
 
-// explainLeftover takes only the source's word that an item is gone.
-func (m *mailbox) explainLeftover(ctx context.Context, key finding.Key) (finding.Rule, error) {
+// explainedFolders gives those that stand for a listed folder, or hold a listed item.
+func (m *mailbox) explainedFolders() idSet {
+	explained := m.atlas.folders.Explained(m.plan)
+	for key, copies := range m.byKey {
+		if m.adopted[key] || m.job.Listed(key) {
+			explained[copies[0].folder] = true
+		}
+	}
+	return explained
+}
+
+// explainLeftover takes only the source's word that an item is gone. With no id
+// to ask about, the listing of its folder has to do.
+func (m *mailbox) explainLeftover(ctx context.Context, key finding.Key, folderIsListed bool) (finding.Rule, error) {
 	record := m.recordOf(key)
 	if record == nil || record.Object == "" {
-		return onlyInZimbra, nil
+		if folderIsListed {
+			return onlyInZimbra, nil
+		}
+		return notListed, nil
 	}
 	exists, err := m.job.Exists(ctx, record.Object)
 	switch {

@@ -76,6 +76,14 @@ func (p *Plan) home(folder *Target, kind finding.Kind, toHide bool) *Target {
 	})
 }
 
+// Homes lists the folders that a source folder's items can go to.
+func (p *Plan) Homes(folder *Target) (homes []*Target) {
+	for _, kind := range []finding.Kind{finding.Mail, finding.Contact, finding.ContactFiles, finding.Appointment, finding.Task} {
+		homes = append(homes, p.Home(folder.Source.ID, kind, false), p.PrivateHome(folder.Source.ID, kind))
+	}
+	return homes
+}
+
 // Holding gives the folder that keeps items which were deleted at the source.
 func (p *Plan) Holding(view zimbraclient.View) *Target {
 	return p.side(p.systems[holdingParents[view]], holdingName, func(side *Target) {
