@@ -126,7 +126,7 @@ func (m *Mailbox) takeBaseline(change *adjustment) {
 // fail keeps the old baseline and any intent, so that the next run tries again.
 func (a *adjustment) fail(err error) {
 	a.want.Placement, a.want.Checked, a.want.Retired, a.want.Moving = a.had.Placement, a.had.Checked, a.had.Retired, a.had.Moving
-	a.want.Displaced = a.had.Displaced
+	a.want.Displaced = a.had.Displaced || a.moves
 	a.line.Outcome, a.line.Findings = report.Failed, append(a.line.Findings, triage.Sort(err).Finding)
 }
 

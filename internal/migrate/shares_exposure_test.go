@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/migrate"
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
@@ -87,6 +88,26 @@ func TestItemThatAConflictLeavesBehindIsNotShared(t *testing.T) {
 	s.store.Move(moved, swapsim.Inbox)
 	s.Migrate()
 	equal(t, "rights once it is back", s.rightsOn("/Inbox"), []string{"bernd@example.org r"})
+}
+
+func TestItemWhoseMoveFailsIsNotShared(t *testing.T) {
+	s := sharing(t)
+	s.addMail(swapsim.Inbox, "bystander")
+	moved := s.addMail(swapsim.Inbox, "moved")
+	s.Migrate()
+	s.store.Move(moved, swapsim.Sent)
+	s.store.SetACL(swapsim.Inbox, map[string]uint32{"bernd": company.Reviewer})
+	s.Zimbra.Intercept(func(call zimbrasim.Call) (trick zimbrasim.Mischief) {
+		if member := call.Index(itemAction, 1); member >= 0 {
+			trick = zimbrasim.FailMember(member, false)
+		}
+		return trick
+	})
+	equal(t, "failed", s.Run(migrate.Options{}).Failed, 1)
+	equal(t, "rights", s.rightsOn("/Inbox"), nil)
+	s.Zimbra.Intercept(nil)
+	s.Migrate()
+	equal(t, "rights once it has moved", s.rightsOn("/Inbox"), []string{"bernd@example.org r"})
 }
 
 func TestEveryShareIsJudgedOnEveryPass(t *testing.T) {
