@@ -11,12 +11,9 @@ import (
 // Trash. Where records have been lost, a migrated item outside these is the only
 // sign of a folder that the source has failed to list.
 func (f *Folders) Explained(plan *folders.Plan) map[zimbraclient.ID]bool {
-	planned := slices.Clone(plan.Targets())
+	planned := slices.Concat(plan.Targets(), plan.Holdings())
 	for folder := range plan.Sources() {
 		planned = append(planned, plan.Homes(folder)...)
-	}
-	for _, view := range []zimbraclient.View{zimbraclient.MessageView, zimbraclient.ContactView, zimbraclient.AppointmentView, zimbraclient.TaskView} {
-		planned = append(planned, plan.Holding(view))
 	}
 	explained := map[zimbraclient.ID]bool{}
 	for id := range f.Tree {

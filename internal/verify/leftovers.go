@@ -16,8 +16,8 @@ import (
 // source may have deleted them, or failed to list them and others with them.
 func (m *mailbox) compareLeftovers(ctx context.Context, listed sink.Coverage) error {
 	holding, unlisted := idSet{}, idSet{}
-	for _, view := range []zimbraclient.View{zimbraclient.MessageView, zimbraclient.ContactView, zimbraclient.AppointmentView, zimbraclient.TaskView} {
-		holding[m.atlas.find(m.plan.Holding(view)).id] = true
+	for _, folder := range m.plan.Holdings() {
+		holding[m.atlas.find(folder).id] = true
 	}
 	explained := sync.OnceValue(m.explainedFolders)
 	anyShown, anyExpected := m.tally.mail+m.tally.other > 0, false

@@ -91,6 +91,14 @@ func (p *Plan) Holding(view zimbraclient.View) *Target {
 	})
 }
 
+// Holdings lists those folders, one for each view.
+func (p *Plan) Holdings() (holdings []*Target) {
+	for _, view := range []zimbraclient.View{zimbraclient.MessageView, zimbraclient.ContactView, zimbraclient.AppointmentView, zimbraclient.TaskView} {
+		holdings = append(holdings, p.Holding(view))
+	}
+	return holdings
+}
+
 func (p *Plan) side(parent *Target, name string, describe func(*Target)) *Target {
 	id := sidePrefix + name + "/" + parent.ID()
 	p.mu.Lock()
