@@ -72,15 +72,24 @@ func readStore(t *testing.T, form swapsim.Form, source *swapsim.Store) map[strin
 		t.Fatal(err)
 	}
 	items := map[string]*mapi.Item{}
+	var waiting []string
 	for _, folder := range folders {
 		listing, err := store.List(t.Context(), folder.ID, -1)
 		if err != nil || listing.Shortfall != nil {
 			t.Fatalf("listing %s: %v, %+v", folder.ID, err, listing)
 		}
 		for _, row := range listing.Rows {
-			if items[row.ID], err = store.Item(t.Context(), row.ID, memorySpool{}); err != nil {
+			if items[row.ID], err = store.Item(t.Context(), row.ID, memorySpool{}); breaks(err, DialectUnsettled) {
+				waiting = append(waiting, row.ID)
+			} else if err != nil {
 				t.Fatalf("item %s: %v", row.ID, err)
 			}
+		}
+	}
+	// As in a run, an item that depends on an open setting is tried again after the others.
+	for _, id := range waiting {
+		if items[id], err = store.Item(t.Context(), id, memorySpool{}); err != nil {
+			t.Fatalf("item %s: %v", id, err)
 		}
 	}
 	if len(items) != source.Len() {
