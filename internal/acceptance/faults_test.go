@@ -21,15 +21,7 @@ func loadFaults(t *testing.T) (samples []sample) {
 	return samples
 }
 
-func TestProgramMigratesTheFaults(t *testing.T) {
-	samples := loadFaults(t)
-	onEachZimbra(t, func(t *testing.T, s *site) {
-		check := checkerOf(t, s.migrateOne(company.Zone, storeOf(samples)), samples)
-		for _, sample := range samples {
-			t.Run(sample.name, func(t *testing.T) { check(t, sample) })
-		}
-	})
-}
+func TestProgramMigratesTheFaults(t *testing.T) { migrateSamples(t, loadFaults(t)) }
 
 func TestZimbraDecodesWhatTheProgramCannot(t *testing.T) {
 	const tagInternetCodePage = 0x3FDE0003

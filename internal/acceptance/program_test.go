@@ -13,8 +13,10 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 )
 
-func TestProgramMigratesOutlookItems(t *testing.T) {
-	samples := loadSamples(t)
+func TestProgramMigratesOutlookItems(t *testing.T) { migrateSamples(t, loadSamples(t)) }
+
+// migrateSamples holds what arrives of each sample against its want.
+func migrateSamples(t *testing.T, samples []sample) {
 	onEachZimbra(t, func(t *testing.T, s *site) {
 		check := checkerOf(t, s.migrateOne(company.Zone, storeOf(samples)), samples)
 		for _, sample := range samples {

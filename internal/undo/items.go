@@ -207,7 +207,8 @@ func (m *mailbox) removePage(ctx context.Context, page []deliver.Entry, now stat
 		if !done[i] {
 			continue
 		}
-		if ends = append(ends, m.records.Items.Delete(entry.Key)); len(deletions[i]) > 0 && entry.Record.Kind.IsItem() {
+		ends = append(ends, m.records.Items.Delete(entry.Key))
+		if len(deletions[i]) > 0 && entry.Record.Kind.IsItem() {
 			m.result.Items++
 			m.progress.Item(report.Item{Outcome: report.Retired})
 		}
