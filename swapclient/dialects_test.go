@@ -13,9 +13,9 @@ import (
 	"testing"
 
 	"e4l2zimbra/finding"
-	"e4l2zimbra/internal/shareddata"
 	"e4l2zimbra/internal/sim/bag"
 	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/internal/testutil/shareddata"
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/swapclient/dialect"
 )

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"testing"
 
-	"e4l2zimbra/internal/shareddata"
+	"e4l2zimbra/internal/testutil/shareddata"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/swapclient/dialect"

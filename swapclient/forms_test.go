@@ -14,9 +14,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"e4l2zimbra/internal/shareddata"
 	"e4l2zimbra/internal/sim/bag"
 	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/internal/testutil/shareddata"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 )

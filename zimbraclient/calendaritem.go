@@ -1,6 +1,10 @@
 package zimbraclient
 
-import "time"
+import (
+	"time"
+
+	"e4l2zimbra/stream"
+)
 
 // CalendarItem is an appointment or a task, with its whole series.
 type CalendarItem struct {
@@ -21,7 +25,7 @@ type CalendarItem struct {
 type Invite struct {
 	PartStat string // the mailbox owner's answer: NE, AC, TE or DE
 	// MIME has the body and the files, which Zimbra takes exactly as they are.
-	MIME      Content
+	MIME      stream.Content
 	Component Component
 	// Calendar, if set, is the component as iCalendar, and is sent in its place.
 	// Zimbra's reader of that alters text. In the other form, its XML, it ends a

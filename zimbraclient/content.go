@@ -7,6 +7,8 @@ import (
 	"errors"
 	"io"
 	"unicode/utf8"
+
+	"e4l2zimbra/stream"
 )
 
 const (
@@ -37,7 +39,7 @@ func (w *requestWriter) begin(name string, attrs ...attr) {
 }
 
 // message opens an <m> element that holds a MIME message or names its upload.
-func (w *requestWriter) message(mime Content, attrs ...attr) {
+func (w *requestWriter) message(mime stream.Content, attrs ...attr) {
 	room := min(LargestInline, int64(inlineBudget-(w.buf.Len()-w.start)))
 	if limit := w.account.opened.MessageLimit; limit > 0 {
 		room = min(room, limit)
@@ -53,7 +55,7 @@ func (w *requestWriter) message(mime Content, attrs ...attr) {
 		}
 		w.unclosed = w.unclosed[:len(w.unclosed)-1]
 		if fits {
-			mime = Content{int64(len(rendered)), func(to io.Writer) error {
+			mime = stream.Content{Size: int64(len(rendered)), Write: func(to io.Writer) error {
 				_, err := to.Write(rendered)
 				return err
 			}}
@@ -65,7 +67,7 @@ func (w *requestWriter) message(mime Content, attrs ...attr) {
 }
 
 // render writes content straight into the buffer, unless it outgrows room.
-func (w *requestWriter) render(content Content, room int64) (rendered []byte, fits bool) {
+func (w *requestWriter) render(content stream.Content, room int64) (rendered []byte, fits bool) {
 	const slack = 4 << 10
 	w.buf.Grow(int(max(content.Size, 0)) + slack)
 	start := w.buf.Len()
@@ -76,7 +78,7 @@ func (w *requestWriter) render(content Content, room int64) (rendered []byte, fi
 	return w.buf.Bytes()[start:], to.room >= 0 && w.err == nil
 }
 
-func (w *requestWriter) upload(content Content, filename, mediaType string) (id string) {
+func (w *requestWriter) upload(content stream.Content, filename, mediaType string) (id string) {
 	if w.err == nil {
 		var size int64
 		id, size, w.err = w.account.upload(w.ctx, content, filename, mediaType)

@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+
+	"e4l2zimbra/stream"
 )
 
 // The oracle does what Zimbra does: parse the XML, then write each LF as CRLF.
@@ -36,7 +38,7 @@ func TestExactlyWhatSurvivesGoesInline(t *testing.T) {
 
 func TestContentIsRenderedOnceUnlessItsSizeMisleads(t *testing.T) {
 	for name, c := range map[string]struct {
-		content          Content
+		content          stream.Content
 		renders, uploads int
 	}{
 		"clean":    {smallMail.MIME, 1, 0},
@@ -51,7 +53,7 @@ func TestContentIsRenderedOnceUnlessItsSizeMisleads(t *testing.T) {
 			acceptUpload(w, r)
 		})
 		renders, batch := 0, f.NewBatch()
-		err := batch.Add(t.Context(), mail(Content{c.content.Size, func(w io.Writer) error { renders++; return c.content.Write(w) }}))
+		err := batch.Add(t.Context(), mail(stream.Content{Size: c.content.Size, Write: func(w io.Writer) error { renders++; return c.content.Write(w) }}))
 		if err != nil || renders != c.renders || int(f.requests.Load()) != c.uploads || batch.Bytes() < int64(want.Len()) {
 			t.Errorf("%s: %v, %d renders, %d uploads, %d bytes", name, err, renders, f.requests.Load(), batch.Bytes())
 		}
@@ -63,8 +65,8 @@ func TestContentIsRenderedOnceUnlessItsSizeMisleads(t *testing.T) {
 
 func TestAFailedAddLeavesTheBatchAsItWas(t *testing.T) {
 	broken := errors.New("the spool is gone")
-	breaks := func(size int64) Content {
-		return Content{size, func(w io.Writer) error { return errors.Join(filler(size, size).Write(w), broken) }}
+	breaks := func(size int64) stream.Content {
+		return stream.Content{Size: size, Write: func(w io.Writer) error { return errors.Join(filler(size, size).Write(w), broken) }}
 	}
 	is := func(want error) func(error) bool {
 		return func(err error) bool {
@@ -77,13 +79,13 @@ func TestAFailedAddLeavesTheBatchAsItWas(t *testing.T) {
 	}
 	large, overLimit := filler(3<<20, 3<<20), filler(40<<20, 40<<20)
 	for name, c := range map[string]struct {
-		content Content
+		content stream.Content
 		handler http.HandlerFunc
 		matches func(error) bool
 	}{
 		"inline content": {breaks(100), acceptUpload, is(broken)},
 		"large content":  {breaks(3 << 20), acceptUpload, is(broken)},
-		"panic":          {Content{3 << 20, func(io.Writer) error { panic("bug") }}, acceptUpload, func(err error) bool { return err != nil }},
+		"panic":          {stream.Content{Size: 3 << 20, Write: func(io.Writer) error { panic("bug") }}, acceptUpload, func(err error) bool { return err != nil }},
 		"cut":            {large, hangUp, is(ErrUnreachable)},
 		"lost answer":    {large, respond(504, ""), is(ErrUnreachable)},
 		"page":           {large, respond(200, "<html>"), is(ErrUnreachable)},
@@ -95,7 +97,7 @@ func TestAFailedAddLeavesTheBatchAsItWas(t *testing.T) {
 			_, _ = io.CopyN(io.Discard, r.Body, testUploadLimit+1)
 			hangUp(w, r)
 		}, tooLarge},
-		"far too large": {Content{1 << 30, nil}, hangUp, tooLarge},
+		"far too large": {stream.Content{Size: 1 << 30}, hangUp, tooLarge},
 		"blocked":       {large, respond(200, "403,'null'"), func(err error) bool { return IsFault(err, CodeBlockedFileType) }},
 	} {
 		batch := newFake(t, c.handler).NewBatch()

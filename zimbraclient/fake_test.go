@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"e4l2zimbra/stream"
 )
 
 const testUploadLimit = 32 << 20
@@ -64,17 +66,17 @@ func newFake(t testing.TB, handlers ...http.HandlerFunc) *fake {
 	return f
 }
 
-func text(s string) Content {
-	return Content{Size: int64(len(s)), Write: func(w io.Writer) error {
+func text(s string) stream.Content {
+	return stream.Content{Size: int64(len(s)), Write: func(w io.Writer) error {
 		_, err := io.WriteString(w, s)
 		return err
 	}}
 }
 
 // filler is content of base64 lines that claims a size of its own.
-func filler(size, claimed int64) Content {
+func filler(size, claimed int64) stream.Content {
 	block := []byte(strings.Repeat(strings.Repeat("QUJD", 19)+"\r\n", 200))
-	return Content{Size: claimed, Write: func(w io.Writer) error {
+	return stream.Content{Size: claimed, Write: func(w io.Writer) error {
 		for left := size; left > 0; left -= int64(len(block)) {
 			if _, err := w.Write(block[:min(left, int64(len(block)))]); err != nil {
 				return err
@@ -84,7 +86,7 @@ func filler(size, claimed int64) Content {
 	}}
 }
 
-func mail(content Content) AddMessage { return AddMessage{InboxFolder, Message{MIME: content}} }
+func mail(content stream.Content) AddMessage { return AddMessage{InboxFolder, Message{MIME: content}} }
 
 var smallMail = mail(text("Subject: a\r\n\r\nb\r\n"))
 

@@ -1,8 +1,9 @@
 package zimbraclient
 
 import (
-	"io"
 	"time"
+
+	"e4l2zimbra/stream"
 )
 
 // ID is an item's number within its mailbox. Later items have higher ones.
@@ -34,28 +35,6 @@ const (
 	TaskView        View = "task"
 )
 
-// Content is a document of any size that is written on demand.
-type Content struct {
-	// Size is close to the number of bytes, for choosing how to send them.
-	Size int64
-	// Write gives the same bytes each time.
-	Write func(io.Writer) error
-}
-
-// Measure gives the exact size by writing the content once, and holds none of it.
-func (c Content) Measure() (int64, error) {
-	var size byteCount
-	err := c.Write(&size)
-	return int64(size), err
-}
-
-type byteCount int64
-
-func (c *byteCount) Write(data []byte) (int, error) {
-	*c += byteCount(len(data))
-	return len(data), nil
-}
-
 // Message is a mail as Zimbra stores it.
 type Message struct {
 	// Flags has Zimbra's letters in this order: u unread, f flagged, r replied,
@@ -63,7 +42,7 @@ type Message struct {
 	Flags    string
 	Tags     []string
 	Received time.Time
-	MIME     Content
+	MIME     stream.Content
 }
 
 // Contact is a person or a group.
@@ -82,7 +61,7 @@ type ContactFile struct {
 	Attr      string
 	Filename  string
 	MediaType string
-	Content   Content
+	Content   stream.Content
 }
 
 // Member of a group is a contact of the same mailbox or, with no ID, an address.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"e4l2zimbra/internal/shareddata"
+	"e4l2zimbra/internal/testutil/shareddata"
 )
 
 // recorded gives the response of a pair that Zimbra's own code answered.

@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"e4l2zimbra/stream"
 )
 
 const (
@@ -25,13 +27,13 @@ const (
 func contentError(err error) error { return fmt.Errorf("writing the content: %w", err) }
 
 // upload streams content to the server, where it lasts for 15 minutes.
-func (a *Account) upload(ctx context.Context, content Content, filename, mediaType string) (id string, size int64, err error) {
+func (a *Account) upload(ctx context.Context, content stream.Content, filename, mediaType string) (id string, size int64, err error) {
 	limit := a.opened.UploadLimit
 	// The size is an estimate, so near the limit the server decides.
 	if limit >= 0 && content.Size > limit+limit/2 {
 		return "", 0, &TooLargeError{content.Size, uploadSetting}
 	}
-	var source *stream
+	var source *uploadBody
 	var stored storedUpload
 	x := &exchange{path: uploadPath, query: uploadQuery, length: -1, header: uploadHeader(filename, mediaType), read: stored.read}
 	x.body = func() io.Reader {
@@ -114,8 +116,8 @@ func (u *storedUpload) read(response *http.Response) error {
 	return unreachable(&StatusError{status, uploadPath})
 }
 
-// stream turns content that writes itself into a request's body.
-type stream struct {
+// uploadBody turns content that writes itself into a request's body.
+type uploadBody struct {
 	*io.PipeReader
 	to       *io.PipeWriter
 	finished chan struct{}
@@ -127,8 +129,8 @@ type stream struct {
 
 var streamBuffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 128<<10) }}
 
-func newStream(content Content) *stream {
-	s := &stream{finished: make(chan struct{})}
+func newStream(content stream.Content) *uploadBody {
+	s := &uploadBody{finished: make(chan struct{})}
 	s.PipeReader, s.to = io.Pipe()
 	go func() {
 		defer close(s.finished)
@@ -149,7 +151,7 @@ func newStream(content Content) *stream {
 }
 
 // contained turns a panic into an error: on this goroutine no caller could.
-func contained(content Content, to io.Writer) (err error) {
+func contained(content stream.Content, to io.Writer) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v", cause)
@@ -158,7 +160,7 @@ func contained(content Content, to io.Writer) (err error) {
 	return content.Write(to)
 }
 
-func (s *stream) Write(p []byte) (int, error) {
+func (s *uploadBody) Write(p []byte) (int, error) {
 	n, err := s.to.Write(p)
 	s.size += int64(n)
 	s.cut = err != nil
@@ -166,7 +168,7 @@ func (s *stream) Write(p []byte) (int, error) {
 }
 
 // wait returns once the content is no longer being written.
-func (s *stream) wait() (size int64, err error) {
+func (s *uploadBody) wait() (size int64, err error) {
 	if s == nil {
 		return 0, nil
 	}

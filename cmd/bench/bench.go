@@ -14,7 +14,7 @@ import (
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
-	"e4l2zimbra/internal/trial"
+	"e4l2zimbra/internal/testutil/trial"
 )
 
 // runLimit ends a run that hangs.

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"e4l2zimbra/internal/trial"
+	"e4l2zimbra/internal/testutil/trial"
 )
 
 func must(t *testing.T, err error) {

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"e4l2zimbra/internal/sim/company"
-	"e4l2zimbra/internal/trial"
+	"e4l2zimbra/internal/testutil/trial"
 )
 
 // command is timed on one site, after those before it. check sees that it has done its work.

@@ -11,7 +11,7 @@ import (
 
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
-	"e4l2zimbra/internal/trial"
+	"e4l2zimbra/internal/testutil/trial"
 )
 
 const smallFolderRows = 500

@@ -15,7 +15,7 @@ import (
 	"syscall"
 	"time"
 
-	"e4l2zimbra/internal/trial"
+	"e4l2zimbra/internal/testutil/trial"
 )
 
 type benchCase struct {

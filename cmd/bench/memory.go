@@ -12,7 +12,7 @@ import (
 	"e4l2zimbra/internal/sim/bag"
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
-	"e4l2zimbra/internal/trial"
+	"e4l2zimbra/internal/testutil/trial"
 )
 
 func (b *bench) rss(ctx context.Context) ([]row, error) {

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"e4l2zimbra/internal/trial"
+	"e4l2zimbra/internal/testutil/trial"
 )
 
 // mbsync pipelines without limit by default. It is spared its own fsync, and

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"e4l2zimbra/internal/config"
-	"e4l2zimbra/internal/trial"
+	"e4l2zimbra/internal/testutil/trial"
 	"e4l2zimbra/swapclient"
 )
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"e4l2zimbra/internal/sim/swapsim"
-	"e4l2zimbra/internal/trial"
+	"e4l2zimbra/internal/testutil/trial"
 )
 
 // The network's delay, what one message costs a real Zimbra, and its requests a second.

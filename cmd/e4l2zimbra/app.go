@@ -14,7 +14,7 @@ import (
 
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/console"
-	"e4l2zimbra/internal/migrate"
+	"e4l2zimbra/internal/engine/pipeline"
 	"e4l2zimbra/internal/report"
 )
 
@@ -49,17 +49,17 @@ func (a *app) action(run func(*cobra.Command, []string) error) func(*cobra.Comma
 }
 
 // setup reads the configuration, and starts the log in its state folder.
-func (a *app) setup() (migrate.Setup, error) {
+func (a *app) setup() (pipeline.Setup, error) {
 	cfg, err := config.Load(a.configPath)
 	if err != nil {
-		return migrate.Setup{}, err
+		return pipeline.Setup{}, err
 	}
 	if err := os.MkdirAll(cfg.State, 0o700); err != nil {
-		return migrate.Setup{}, err
+		return pipeline.Setup{}, err
 	}
 	log, err := os.OpenFile(filepath.Join(cfg.State, "e4l2zimbra.log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
-		return migrate.Setup{}, err
+		return pipeline.Setup{}, err
 	}
 	a.log = log
 	slog.SetDefault(slog.New(slog.NewTextHandler(log, nil)))
@@ -68,7 +68,7 @@ func (a *app) setup() (migrate.Setup, error) {
 		slog.Warn("others can read a file with passwords", "file", path)
 		fmt.Fprintf(a.stderr, "Warning: %s holds passwords, and other users can read it. Run chmod 600 on it.\n", console.Safe(path))
 	}
-	return migrate.Setup{Config: cfg, Only: a.only, Version: versionText(), Say: a.sayWaiting, Watch: func(progress func() report.Progress) func() {
+	return pipeline.Setup{Config: cfg, Only: a.only, Version: versionText(), Say: a.sayWaiting, Watch: func(progress func() report.Progress) func() {
 		return console.Show(a.stderr, progress)
 	}}, nil
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"e4l2zimbra/internal/check"
+	"e4l2zimbra/internal/command/check"
 	"e4l2zimbra/internal/console"
 )
 

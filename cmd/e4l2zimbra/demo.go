@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"e4l2zimbra/internal/migrate"
+	"e4l2zimbra/internal/command/migrate"
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"

@@ -6,11 +6,11 @@ import (
 	"fmt"
 
 	"e4l2zimbra/checkpoint"
+	"e4l2zimbra/internal/command/migrate"
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/console"
-	"e4l2zimbra/internal/deliver"
-	"e4l2zimbra/internal/migrate"
-	"e4l2zimbra/internal/triage"
+	"e4l2zimbra/internal/engine/deliver"
+	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/swapclient"
 )
 

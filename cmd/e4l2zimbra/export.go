@@ -3,9 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"e4l2zimbra/internal/export"
-	"e4l2zimbra/internal/migrate"
-	"e4l2zimbra/internal/report"
+	"e4l2zimbra/internal/command/export"
 )
 
 func newExportCommand(a *app) *cobra.Command {
@@ -23,16 +21,7 @@ and beside it a .json with every source property.`,
 			if err != nil {
 				return err
 			}
-			pipeline, err := migrate.Connect(command.Context(), setup)
-			if err != nil {
-				return err
-			}
-			dir, err := export.Create(args[0])
-			if err != nil {
-				return err
-			}
-			defer dir.Close()
-			return a.conclude(pipeline.Run(command.Context(), setup.Report(report.Export), dir))
+			return a.conclude(export.Run(command.Context(), setup, args[0]))
 		}),
 	}
 }

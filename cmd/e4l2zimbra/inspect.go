@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"e4l2zimbra/internal/check"
+	"e4l2zimbra/internal/command/check"
+	"e4l2zimbra/internal/command/inspect"
 	"e4l2zimbra/internal/config"
-	"e4l2zimbra/internal/inspect"
 )
 
 func newInspectCommand(a *app) *cobra.Command {

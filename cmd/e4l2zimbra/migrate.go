@@ -3,9 +3,9 @@ package main
 import (
 	"time"
 
-	"github.com/spf13/cobra"
+	"e4l2zimbra/internal/command/migrate"
 
-	"e4l2zimbra/internal/migrate"
+	"github.com/spf13/cobra"
 )
 
 func newMigrateCommand(a *app) *cobra.Command {

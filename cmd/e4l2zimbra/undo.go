@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"e4l2zimbra/internal/undo"
+	"e4l2zimbra/internal/command/undo"
 )
 
 func newUndoCommand(a *app) *cobra.Command {

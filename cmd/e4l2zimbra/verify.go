@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"e4l2zimbra/internal/verify"
+	"e4l2zimbra/internal/command/verify"
 )
 
 func newVerifyCommand(a *app) *cobra.Command {

@@ -13,7 +13,7 @@ import (
 
 	"e4l2zimbra/internal/sim/bag"
 	"e4l2zimbra/internal/sim/zimbrasim"
-	"e4l2zimbra/internal/trial"
+	"e4l2zimbra/internal/testutil/trial"
 )
 
 // census compares the two simulators' own states. It reads neither the

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"e4l2zimbra/internal/sim/zimbrasim"
-	"e4l2zimbra/internal/trial"
+	"e4l2zimbra/internal/testutil/trial"
 )
 
 func must(t *testing.T, err error) {

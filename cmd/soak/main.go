@@ -19,7 +19,7 @@ import (
 
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
-	"e4l2zimbra/internal/trial"
+	"e4l2zimbra/internal/testutil/trial"
 )
 
 type options struct {

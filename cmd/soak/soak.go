@@ -15,7 +15,7 @@ import (
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/internal/sim/swapsim"
-	"e4l2zimbra/internal/trial"
+	"e4l2zimbra/internal/testutil/trial"
 )
 
 const (

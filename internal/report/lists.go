@@ -10,7 +10,7 @@ import (
 
 	"e4l2zimbra/internal/atomicfile"
 	"e4l2zimbra/internal/console/human"
-	"e4l2zimbra/internal/runs"
+	"e4l2zimbra/internal/report/runs"
 )
 
 // The files in the state folder.
@@ -42,12 +42,15 @@ func newLists(dir string) (*lists, error) {
 }
 
 func (l *lists) failure(c Case) {
+	if l == nil {
+		return
+	}
 	f := c.Finding
 	l.failures.add(c.Mailbox, c.Folder, c.Object, string(c.Kind), timestamp(c.Date), strconv.Itoa(max(c.Count, 1)), f.Code, f.Summary, f.Detail, f.Remedy)
 }
 
 func (l *lists) subject(c Case, outcome, subject string) {
-	if subject != "" {
+	if l != nil && subject != "" {
 		l.subjects.add(c.Mailbox, c.Folder, c.Object, timestamp(c.Date), outcome, c.Finding.Code, subject)
 	}
 }

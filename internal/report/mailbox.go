@@ -2,7 +2,9 @@ package report
 
 import (
 	"cmp"
+	"log/slog"
 	"slices"
+	"strings"
 	"time"
 
 	"e4l2zimbra/finding"
@@ -183,6 +185,10 @@ func (m *Mailbox) Item(it Item) {
 	if it.Outcome == Failed && len(it.Findings) == 0 {
 		it.Findings = finding.List{{Rule: unexplained}}
 	}
+	if it.Outcome == Failed {
+		slog.Warn("item failed", "mailbox", m.source, "folder", it.Folder, "item", it.Object, "cause", it.Findings[len(it.Findings)-1].Error())
+	}
+	it.Date = it.Date.In(cmp.Or(m.recorder.options.Zone, it.Date.Location()))
 	counts := countsOf(&it)
 
 	defer m.lock().unlock()
@@ -193,6 +199,7 @@ func (m *Mailbox) Item(it Item) {
 	m.done += it.count()
 	f.done += it.count()
 	m.measure(&it)
+	m.noteDelegates(it.Findings)
 	if len(it.Findings) > 0 || it.Outcome == Conflict {
 		m.explain(&it, f)
 	}
@@ -254,4 +261,19 @@ func (m *Mailbox) fail(c Case, f *folder) {
 	m.causes[i].Count += max(c.Count, 1)
 	c.Folder = cmp.Or(f.TargetPath, c.Folder) // the user's sheet speaks of Zimbra's folders
 	m.failures.add(c)
+}
+
+// SentAsDelegate is the rule whose detail is the account that the user has sent mail for.
+var SentAsDelegate = finding.Rule{Code: "sent-as-delegate", Severity: finding.Info,
+	Summary: "The user has sent mail on behalf of someone else. That right does not migrate.",
+	Remedy:  "The other person's sheet in the monday folder has the zmprov line that grants it."}
+
+func (m *Mailbox) noteDelegates(findings finding.List) {
+	for _, found := range findings {
+		for _, principal := range m.recorder.mailboxes {
+			if found.Code == SentAsDelegate.Code && strings.EqualFold(principal.target, found.Detail) && !slices.Contains(principal.delegates, m.target) {
+				principal.delegates = append(principal.delegates, m.target)
+			}
+		}
+	}
 }

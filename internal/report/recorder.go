@@ -17,6 +17,8 @@ type Options struct {
 	Mode    Mode
 	Dir     string // the state folder
 	Version string
+	// Zone, if set, is the one in which items' dates are shown.
+	Zone *time.Location
 }
 
 // Recorder gathers one run. It and its mailboxes are safe for concurrent use,
@@ -34,7 +36,12 @@ type Recorder struct {
 	failed    int // failures outside any mailbox
 	waits     []*wait
 	tally     tally
-	lists     *lists
+	lists     *lists // nil if nothing is written
+	// limit is called once the failures have reached its count.
+	limit struct {
+		left    int
+		reached func()
+	}
 }
 
 type wait struct {
@@ -55,12 +62,29 @@ func NewRecorder(options Options) (*Recorder, error) {
 	if err != nil {
 		return nil, fmt.Errorf("starting the report: %w", err)
 	}
-	r := &Recorder{options: options, started: time.Now(), bySource: map[string]*Mailbox{}, tally: newTally(), lists: lists}
-	r.sizes, _ = ReadSizes(options.Dir) // without them, the total just grows as folders are listed
+	r := InMemory(options)
+	r.lists = lists
 	if options.Mode == Migrate {
 		r.status = startStatus(r)
 	}
 	return r, nil
+}
+
+// InMemory begins a run that leaves no files, for a command with a report of its own.
+func InMemory(options Options) *Recorder {
+	r := &Recorder{options: options, started: time.Now(), bySource: map[string]*Mailbox{}, tally: newTally()}
+	r.sizes, _ = ReadSizes(options.Dir) // without them, the total just grows as folders are listed
+	return r
+}
+
+// Mode gives the kind of run.
+func (r *Recorder) Mode() Mode { return r.options.Mode }
+
+// AtFailures has reached called, under the recorder's lock, once so many failures have been recorded.
+func (r *Recorder) AtFailures(count int, reached func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.limit.left, r.limit.reached = count, reached
 }
 
 // Mailbox gives a store's recorder, the same one each time. Call it early for
@@ -93,6 +117,10 @@ func (r *Recorder) Note(f finding.Finding) {
 func (r *Recorder) fail(c Case) {
 	r.tally.failures.add(c)
 	r.lists.failure(c)
+	r.limit.left -= max(c.Count, 1)
+	if r.limit.reached != nil && r.limit.left <= 0 {
+		r.limit.reached()
+	}
 }
 
 // Waiting shows the reason for a wait until done is called.

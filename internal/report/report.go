@@ -9,7 +9,7 @@ import (
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/atomicfile"
-	"e4l2zimbra/internal/runs"
+	"e4l2zimbra/internal/report/runs"
 )
 
 // Ending says how a run ended.
@@ -74,10 +74,13 @@ type FolderReport struct {
 	Counts
 }
 
-// Finish ends the run and writes its files. It returns the report even if one
-// of them could not be written.
+// Finish ends the run and writes its files. It returns the report even with an
+// error, which is the run's own, or else that of a file.
 func (r *Recorder) Finish(ending Ending) (*Report, error) {
 	report := r.build(ending)
+	if r.lists == nil {
+		return report, ending.Err
+	}
 	var errs []error
 	if r.status != nil {
 		errs = append(errs, r.status.finish(report.Run))
@@ -94,7 +97,7 @@ func (r *Recorder) Finish(ending Ending) (*Report, error) {
 	if err := r.keep(report); err != nil {
 		errs, report.Path = append(errs, err), ""
 	}
-	return report, errors.Join(errs...)
+	return report, cmp.Or(ending.Err, errors.Join(errs...))
 }
 
 // keep writes the run's own files, and makes them the newest.

@@ -42,7 +42,7 @@ func begin(t testing.TB, mode Mode, dir string) *Recorder {
 func finish(t testing.TB, r *Recorder, ending Ending) *Report {
 	t.Helper()
 	report, err := r.Finish(ending)
-	if err != nil {
+	if !errors.Is(err, ending.Err) {
 		t.Fatal(err)
 	}
 	return report

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	. "e4l2zimbra/internal/mapitest" //nolint:revive,staticcheck // the fixtures read as a table
+	. "e4l2zimbra/internal/testutil/mapitest" //nolint:revive,staticcheck // the fixtures read as a table
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/picture"
 )

@@ -13,20 +13,20 @@ import (
 	"e4l2zimbra/mapi/rtf"
 	"e4l2zimbra/mapping/mimewrite"
 	"e4l2zimbra/mapping/model"
-	"e4l2zimbra/zimbraclient"
+	"e4l2zimbra/stream"
 )
 
 // Body is what an item says. A Content's Write is nil where that form is
 // absent, and fails only where its writer or the spool does.
 type Body struct {
-	Text, HTML zimbraclient.Content
+	Text, HTML stream.Content
 	// RTF is set only where it is the true body and has formatting.
 	// HTML is then a rendering of it.
-	RTF zimbraclient.Content
+	RTF stream.Content
 	// Damaged is the raw value of an RTF body that could not be read whole.
 	Damaged mapi.Blob
 	// Undecoded is the stored HTML where only Zimbra can read its Charset. HTML has the right markup, but not letters.
-	Undecoded zimbraclient.Content
+	Undecoded stream.Content
 	Charset   string
 }
 
@@ -79,7 +79,7 @@ func Read(item *mapi.Item, figures Figures, found *finding.List) Body {
 		b.mendTextFromHTML()
 	}
 	if b.Text.Write != nil && b.RTF.Write == nil && isBlankPage(b.HTML) {
-		b.HTML = zimbraclient.Content{} // a client would show it instead of the text
+		b.HTML = stream.Content{} // a client would show it instead of the text
 	}
 	b.showPictures(figures.Attached)
 	return b
@@ -112,11 +112,11 @@ func (b *Body) showPictures(attached []rtf.Figure) {
 	b.HTML, b.Undecoded = followedBy(html, below.String()), followedBy(b.Undecoded, below.String())
 }
 
-func followedBy(html zimbraclient.Content, markup string) zimbraclient.Content {
+func followedBy(html stream.Content, markup string) stream.Content {
 	if html.Write == nil {
 		return html
 	}
-	return zimbraclient.Content{Size: html.Size + int64(len(markup)), Write: func(w io.Writer) error {
+	return stream.Content{Size: html.Size + int64(len(markup)), Write: func(w io.Writer) error {
 		return cmp.Or(html.Write(w), mimewrite.String(markup).Write(w))
 	}}
 }
@@ -124,7 +124,7 @@ func followedBy(html zimbraclient.Content, markup string) zimbraclient.Content {
 func isPicture(figure rtf.Figure) bool { return figure.URL != "" }
 
 // isBlankPage finds HTML with neither text nor a picture. A large page is not worth the search.
-func isBlankPage(html zimbraclient.Content) bool {
+func isBlankPage(html stream.Content) bool {
 	const maxSize = 1024
 	if html.Write == nil || html.Size > maxSize {
 		return false

@@ -10,10 +10,10 @@ import (
 	"e4l2zimbra/finding"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
-	"e4l2zimbra/zimbraclient"
+	"e4l2zimbra/stream"
 )
 
-func contents(t testing.TB, content zimbraclient.Content) string {
+func contents(t testing.TB, content stream.Content) string {
 	t.Helper()
 	if content.Write == nil {
 		return ""

@@ -5,7 +5,7 @@ import (
 	"io"
 
 	"e4l2zimbra/mapi/codepage"
-	"e4l2zimbra/zimbraclient"
+	"e4l2zimbra/stream"
 )
 
 // maxKept is the largest converted body that stays in memory.
@@ -29,7 +29,7 @@ func (k *keeper) Write(p []byte) (int, error) {
 }
 
 // unless gives the keeper as a writer, or nil if that form is there already.
-func (k *keeper) unless(present zimbraclient.Content) io.Writer {
+func (k *keeper) unless(present stream.Content) io.Writer {
 	if present.Write != nil {
 		return nil
 	}
@@ -37,34 +37,34 @@ func (k *keeper) unless(present zimbraclient.Content) io.Writer {
 }
 
 // content gives what was written. A large body is made anew by again each time.
-func (k *keeper) content(again func(io.Writer) error) zimbraclient.Content {
+func (k *keeper) content(again func(io.Writer) error) stream.Content {
 	if k.size > maxKept {
-		return zimbraclient.Content{Size: k.size, Write: again}
+		return stream.Content{Size: k.size, Write: again}
 	}
 	kept := k.kept.Bytes()
-	return zimbraclient.Content{Size: k.size, Write: func(w io.Writer) error {
+	return stream.Content{Size: k.size, Write: func(w io.Writer) error {
 		_, err := w.Write(kept)
 		return err
 	}}
 }
 
 // converted runs a conversion once. A body of white space counts as absent.
-func converted(convert func(io.Writer) error) zimbraclient.Content {
+func converted(convert func(io.Writer) error) stream.Content {
 	return new(keeper).convert(convert)
 }
 
-func (k *keeper) convert(convert func(io.Writer) error) zimbraclient.Content {
+func (k *keeper) convert(convert func(io.Writer) error) stream.Content {
 	if err := convert(k); err != nil {
 		return failing(err)
 	}
 	if !k.hasText {
-		return zimbraclient.Content{}
+		return stream.Content{}
 	}
 	return k.content(convert)
 }
 
 // failing stands for a body that the spool could not give back. The item then
 // fails and is tried again, rather than arriving empty.
-func failing(err error) zimbraclient.Content {
-	return zimbraclient.Content{Write: func(io.Writer) error { return err }}
+func failing(err error) stream.Content {
+	return stream.Content{Write: func(io.Writer) error { return err }}
 }

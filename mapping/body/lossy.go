@@ -8,13 +8,13 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"e4l2zimbra/zimbraclient"
+	"e4l2zimbra/stream"
 )
 
 // mendText replaces a stored text that has ? or look-alikes where a richer body
 // has the true characters, as an 8-bit PR_BODY does. A stored text that also has
 // other words stays, and then the richer body says more and must be shown too.
-func (b *Body) mendText(rich zimbraclient.Content) (saysMore bool) {
+func (b *Body) mendText(rich stream.Content) (saysMore bool) {
 	if b.Text.Write == nil {
 		b.Text = rich
 		return false
@@ -44,7 +44,7 @@ func (b *Body) mendTextFromHTML() {
 }
 
 // mayLack is the quick test that the usual body stops at. It looks only at characters outside ASCII.
-func (b *Body) mayLack(rich zimbraclient.Content, isHTML bool) bool {
+func (b *Body) mayLack(rich stream.Content, isHTML bool) bool {
 	should := census{skipsASCII: true, isHTML: isHTML}
 	if rich.Write(&should) != nil || len(should.counts) == 0 {
 		return false

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"unicode"
 
+	"e4l2zimbra/stream"
+
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
-
-	"e4l2zimbra/zimbraclient"
 )
 
 // PlainText gives the body as text of at most limit bytes, with LF line ends
@@ -30,7 +30,7 @@ func (b Body) PlainText(limit int) (text string, cut bool, err error) {
 	return strings.TrimRightFunc(strings.ToValidUTF8(out.text.String(), ""), unicode.IsSpace), cut, nil
 }
 
-func writePageText(w io.Writer, markup zimbraclient.Content) error {
+func writePageText(w io.Writer, markup stream.Content) error {
 	page := &pageText{out: w}
 	if err := eachToken(markup, page.visit); err != nil {
 		return err

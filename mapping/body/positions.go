@@ -5,13 +5,13 @@ import (
 	"unicode/utf8"
 
 	"e4l2zimbra/mapi/rtf"
-	"e4l2zimbra/zimbraclient"
+	"e4l2zimbra/stream"
 )
 
 // inLines gives the attachments of a plain text with positions that count a line
 // end as one character, as Outlook's editor does. MAPI documents an offset in
 // PR_BODY instead. Either way it is that of a blank, which tells the two apart.
-func inLines(text zimbraclient.Content, attached []rtf.Figure) []rtf.Figure {
+func inLines(text stream.Content, attached []rtf.Figure) []rtf.Figure {
 	scan := offsetScan{figures: slices.Clone(attached)}
 	// A failure comes again when the body is written.
 	if text.Write(&scan) != nil || scan.missed {

@@ -9,7 +9,7 @@ import (
 	"e4l2zimbra/finding"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/rtf"
-	"e4l2zimbra/zimbraclient"
+	"e4l2zimbra/stream"
 )
 
 // fillFrom takes from the RTF the forms that the item does not store, or stores less well.
@@ -42,7 +42,7 @@ func (b *Body) fillFrom(source *richText, found *finding.List) {
 	}
 	b.render(source, info, &html, saysMore)
 	if info.Formatted && b.Damaged.Size() == 0 {
-		b.RTF = zimbraclient.Content{Size: info.Size, Write: source.decompress}
+		b.RTF = stream.Content{Size: info.Size, Write: source.decompress}
 	}
 }
 

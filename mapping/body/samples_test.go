@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	"e4l2zimbra/finding"
-	"e4l2zimbra/internal/mapitest"
+	"e4l2zimbra/internal/testutil/mapitest"
 	"e4l2zimbra/mapi"
 )
 

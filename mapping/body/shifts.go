@@ -12,12 +12,12 @@ import (
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/codepage"
 	"e4l2zimbra/mapi/pid"
-	"e4l2zimbra/zimbraclient"
+	"e4l2zimbra/stream"
 )
 
 // unshifted decodes a body that is still in the 7-bit encoding in which it was
 // sent. Outlook keeps that label on the bodies that it has decoded, too.
-func unshifted(item *mapi.Item, text zimbraclient.Content) zimbraclient.Content {
+func unshifted(item *mapi.Item, text stream.Content) stream.Content {
 	codePage := int(item.Props.Int(pid.InternetCodePage))
 	if text.Write == nil || !codepage.Stateful(codePage) {
 		return text

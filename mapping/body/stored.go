@@ -15,7 +15,7 @@ import (
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/codepage"
 	"e4l2zimbra/mapi/pid"
-	"e4l2zimbra/zimbraclient"
+	"e4l2zimbra/stream"
 )
 
 const (
@@ -32,7 +32,7 @@ type source struct {
 	encoding encoding.Encoding
 }
 
-func storedText(item *mapi.Item, found *finding.List) zimbraclient.Content {
+func storedText(item *mapi.Item, found *finding.List) stream.Content {
 	if raw, ok := item.Props.Blob(pid.Body); ok {
 		return decoded(item, raw, codepage.EncodingOrWestern(item.CodePage), source.write, found)
 	}
@@ -40,7 +40,7 @@ func storedText(item *mapi.Item, found *finding.List) zimbraclient.Content {
 	return unshifted(item, converted(source{Blob: text}.write))
 }
 
-func storedHTML(item *mapi.Item, found *finding.List) zimbraclient.Content {
+func storedHTML(item *mapi.Item, found *finding.List) stream.Content {
 	if raw, _ := item.Props.Blob(pid.HTML); raw.Size() > 0 {
 		return decoded(item, raw, htmlEncoding(item, raw, found), source.writeHTML, found)
 	}
@@ -60,7 +60,7 @@ func (b *Body) keepUndecoded(item *mapi.Item) bool {
 }
 
 // decoded reads stored bytes under their label, unless they are impossible there.
-func decoded(item *mapi.Item, raw mapi.Blob, label encoding.Encoding, write func(source, io.Writer) error, found *finding.List) zimbraclient.Content {
+func decoded(item *mapi.Item, raw mapi.Blob, label encoding.Encoding, write func(source, io.Writer) error, found *finding.List) stream.Content {
 	in := func(charset encoding.Encoding) func(io.Writer) error {
 		return func(w io.Writer) error { return write(source{raw, charset}, w) }
 	}

@@ -6,9 +6,9 @@ import (
 	"io"
 	"slices"
 
-	"golang.org/x/net/html"
+	"e4l2zimbra/stream"
 
-	"e4l2zimbra/zimbraclient"
+	"golang.org/x/net/html"
 )
 
 // maxToken bounds what the tokenizer holds. Longer text comes in pieces; a
@@ -18,7 +18,7 @@ const maxToken = 1 << 20
 type visitor func(html.TokenType, *html.Tokenizer) error
 
 // eachToken streams HTML through the tokenizer until visit fails.
-func eachToken(content zimbraclient.Content, visit visitor) error {
+func eachToken(content stream.Content, visit visitor) error {
 	pipe, feed := io.Pipe()
 	fed := make(chan struct{})
 	go func() {

@@ -11,12 +11,13 @@ import (
 	_ "time/tzdata"
 
 	"e4l2zimbra/finding"
-	"e4l2zimbra/internal/mapitest"
+	"e4l2zimbra/internal/testutil/mapitest"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 	rt "e4l2zimbra/mapi/recurrence/recurrencetest"
 	"e4l2zimbra/mapping/address"
 	"e4l2zimbra/mapping/model"
+	"e4l2zimbra/stream"
 	"e4l2zimbra/zimbraclient"
 )
 
@@ -114,7 +115,7 @@ func inBerlin(t tester, item *mapi.Item) result {
 	return run(t, Appointment, item, contextIn(t, "Europe/Berlin"))
 }
 
-func bytesOf(t tester, content zimbraclient.Content) []byte {
+func bytesOf(t tester, content stream.Content) []byte {
 	var data bytes.Buffer
 	check(t, content.Write(&data))
 	return data.Bytes()

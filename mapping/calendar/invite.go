@@ -9,6 +9,7 @@ import (
 
 	"e4l2zimbra/mapping/contentline"
 	"e4l2zimbra/mapping/mimewrite"
+	"e4l2zimbra/stream"
 	"e4l2zimbra/zimbraclient"
 )
 
@@ -32,9 +33,9 @@ func (e *Entry) invite(c component, series *details, form form) zimbraclient.Inv
 }
 
 // message holds a component's body and files, and like any invitation the component.
-func (e *Entry) message(c component, form form) zimbraclient.Content {
+func (e *Entry) message(c component, form form) stream.Content {
 	const bytesOfTimes, bytesPerLine = 1200, 100
-	calendar := zimbraclient.Content{
+	calendar := stream.Content{
 		Size:  bytesOfTimes + bytesPerLine*int64(len(c.attendees)+len(c.deleted)) + c.text.Size + c.html.Size,
 		Write: func(w io.Writer) error { return c.writeAlone(w, form) },
 	}
@@ -74,7 +75,7 @@ var lookAlikes = strings.NewReplacer(`"`, "”", `\n`, "\\\u2060n", `\N`, "\\\u2
 // of the description there, and then replaces that with the message's body.
 func (c component) withFragmentAsBody(form form) string {
 	c.details = new(*c.details)
-	c.text, c.html = zimbraclient.Content{}, zimbraclient.Content{}
+	c.text, c.html = stream.Content{}, stream.Content{}
 	if c.fragment != "" {
 		c.text = mimewrite.String(lookAlikes.Replace(c.fragment))
 	}
@@ -94,8 +95,8 @@ func (d *details) withLongHTML() *details {
 	return &long
 }
 
-func asHTML(text zimbraclient.Content) zimbraclient.Content {
-	return zimbraclient.Content{Size: text.Size, Write: func(w io.Writer) error {
+func asHTML(text stream.Content) stream.Content {
+	return stream.Content{Size: text.Size, Write: func(w io.Writer) error {
 		_, err := io.WriteString(w, `<div style="white-space:pre-wrap">`)
 		if err == nil && text.Write != nil {
 			err = text.Write(htmlEscaper{w})

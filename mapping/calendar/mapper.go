@@ -12,7 +12,7 @@ import (
 	"e4l2zimbra/mapping/mimewrite"
 	"e4l2zimbra/mapping/model"
 	"e4l2zimbra/mapping/tags"
-	"e4l2zimbra/zimbraclient"
+	"e4l2zimbra/stream"
 )
 
 // sensitivityConfidential is a value of pid.Sensitivity.
@@ -133,7 +133,7 @@ func (m *mapper) readDetails(item *mapi.Item, content content) *details {
 
 // content is an item's body and files.
 type content struct {
-	text, html zimbraclient.Content
+	text, html stream.Content
 	files      []int // indexes in Entry.files
 	bodyFiles  int   // how many of them, at the end, keep a form of the body
 }

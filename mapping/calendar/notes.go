@@ -10,7 +10,7 @@ import (
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/mapping/model"
-	"e4l2zimbra/zimbraclient"
+	"e4l2zimbra/stream"
 )
 
 // note is something that a person entered and Zimbra has no field for.
@@ -114,8 +114,8 @@ func (d *details) addNotes(lines ...string) {
 	d.text = followedBy(d.text, text)
 }
 
-func followedBy(content zimbraclient.Content, text string) zimbraclient.Content {
-	return zimbraclient.Content{Size: content.Size + int64(len(text)), Write: func(w io.Writer) error {
+func followedBy(content stream.Content, text string) stream.Content {
+	return stream.Content{Size: content.Size + int64(len(text)), Write: func(w io.Writer) error {
 		if content.Write != nil {
 			if err := content.Write(w); err != nil {
 				return err

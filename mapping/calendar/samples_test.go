@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"e4l2zimbra/finding"
-	"e4l2zimbra/internal/mapitest"
+	"e4l2zimbra/internal/testutil/mapitest"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/mapping/address"

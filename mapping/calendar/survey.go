@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"e4l2zimbra/zimbraclient"
+	"e4l2zimbra/stream"
 )
 
 // Zimbra keeps a longer body only in the item's message (Invite.setDescription).
@@ -50,7 +50,7 @@ type measurement struct {
 	last    byte
 }
 
-func measure(text zimbraclient.Content) (m measurement, err error) {
+func measure(text stream.Content) (m measurement, err error) {
 	if text.Write != nil {
 		err = text.Write(&m)
 	}

@@ -15,7 +15,7 @@ import (
 	"e4l2zimbra/internal/sim/bag"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
-	"e4l2zimbra/internal/testrig"
+	"e4l2zimbra/internal/testutil/testrig"
 	rt "e4l2zimbra/mapi/recurrence/recurrencetest"
 )
 

@@ -17,6 +17,7 @@ import (
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/mapping/address"
 	"e4l2zimbra/mapping/model"
+	"e4l2zimbra/stream"
 	"e4l2zimbra/zimbraclient"
 )
 
@@ -56,7 +57,7 @@ func attrsOf(t *testing.T, contact zimbraclient.Contact) attrs {
 	return byName
 }
 
-func bytesOf(t *testing.T, content zimbraclient.Content) []byte {
+func bytesOf(t *testing.T, content stream.Content) []byte {
 	t.Helper()
 	var out bytes.Buffer
 	if err := content.Write(&out); err != nil {

@@ -53,7 +53,7 @@ func listed(entries []entry) mapi.Props {
 	return mapi.Props{pid.DistributionListMembers: ids, pid.DistributionListOneOffMembers: oneOffs}
 }
 
-func stream(entries []entry) []byte {
+func memberStream(entries []entry) []byte {
 	data := make([]byte, 28)
 	binary.LittleEndian.PutUint32(data[12:], uint32(len(entries)))
 	for _, e := range entries {
@@ -75,7 +75,7 @@ func mappedList(t *testing.T, props mapi.Props) (*Card, finding.List) {
 }
 
 func TestMembers(t *testing.T) {
-	for _, props := range []mapi.Props{listed(everyKindOfMember), {pid.DistributionListStream: mapi.BlobOf(stream(everyKindOfMember))}} {
+	for _, props := range []mapi.Props{listed(everyKindOfMember), {pid.DistributionListStream: mapi.BlobOf(memberStream(everyKindOfMember))}} {
 		props[pid.DistributionListName], props[pid.CompanyName] = "Team", "Acme"
 		card, found := mappedList(t, props)
 		if len(found) != 2 || !found.Has(linkOnlyMember) || !found.Has(address.Unresolved) {
@@ -119,7 +119,7 @@ func TestListsOutOfStepLoseNobody(t *testing.T) {
 }
 
 func TestDamagedListKeepsWhatCanBeRead(t *testing.T) {
-	whole := stream(everyKindOfMember[:2])
+	whole := memberStream(everyKindOfMember[:2])
 	cutMember := entry{everyKindOfMember[0].id[:30], nil}
 	for _, props := range []mapi.Props{
 		{pid.DistributionListStream: mapi.BlobOf(whole[:len(whole)-20])},
@@ -149,7 +149,7 @@ func TestObjectIDs(t *testing.T) {
 }
 
 func FuzzDistListStream(f *testing.F) {
-	f.Add(stream(everyKindOfMember))
+	f.Add(memberStream(everyKindOfMember))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		card, _ := mappedList(t, mapi.Props{pid.DistributionListStream: mapi.BlobOf(data)})
 		for _, m := range card.Zimbra(noLinks).Members {

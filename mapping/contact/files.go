@@ -20,7 +20,7 @@ import (
 	"e4l2zimbra/mapping/body"
 	"e4l2zimbra/mapping/mail"
 	"e4l2zimbra/mapping/mimewrite"
-	"e4l2zimbra/zimbraclient"
+	"e4l2zimbra/stream"
 )
 
 func (b *builder) mapContent() error {
@@ -71,7 +71,7 @@ func isUsualPicture(data mapi.Blob) bool {
 	return err == nil && config.ColorModel != color.CMYKModel
 }
 
-func (b *builder) attach(name, mediaType string, content zimbraclient.Content) {
+func (b *builder) attach(name, mediaType string, content stream.Content) {
 	b.keep(mail.File{Name: name, MediaType: mediaType, Content: content})
 }
 

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"e4l2zimbra/finding"
-	"e4l2zimbra/internal/mapitest"
+	"e4l2zimbra/internal/testutil/mapitest"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapping/model"
 )

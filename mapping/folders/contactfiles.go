@@ -19,7 +19,7 @@ func (p *Plan) planFileFolders() {
 		if contacts.System == 0 {
 			name, _ = names.Folder(name + " - " + contacts.Name)
 		}
-		files := &Target{
+		files := &Folder{
 			id: sidePrefix + "files " + finding.NewKey("", contacts.ID()).String() + "/", Source: contacts.Source,
 			SourcePath: contacts.SourcePath, EnglishPath: contacts.EnglishPath, Discarded: contacts.Discarded, Shared: contacts.Shared,
 			View: zimbraclient.MessageView, Flags: flags(zimbraclient.MessageView, contacts.Discarded),
@@ -34,4 +34,4 @@ func (p *Plan) planFileFolders() {
 
 // FileFolders lists the folders for contacts' files. They are made only when a
 // contact needs one, and are shared as their contacts are.
-func (p *Plan) FileFolders() []*Target { return p.fileFolders }
+func (p *Plan) FileFolders() []*Folder { return p.fileFolders }

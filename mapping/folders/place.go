@@ -45,7 +45,7 @@ func (n *node) wayFromRoot() (through Path, fromRoot bool) {
 
 // placeAll builds the tree from the root down, so no override can close a cycle.
 func (p *Plan) placeAll(claims []claim) {
-	waiting := map[*Target][]claim{nil: claims}
+	waiting := map[*Folder][]claim{nil: claims}
 	p.place(nil, waiting)
 	for i := 0; i < len(p.targets); i++ {
 		p.place(p.targets[i], waiting)
@@ -54,14 +54,14 @@ func (p *Plan) placeAll(claims []claim) {
 
 // place names the folders that belong right below a parent, and hands the
 // others on to the child that they go through.
-func (p *Plan) place(parent *Target, waiting map[*Target][]claim) {
+func (p *Plan) place(parent *Folder, waiting map[*Folder][]claim) {
 	claims := waiting[parent]
 	if len(claims) == 0 {
 		return
 	}
 	delete(waiting, parent)
-	listed := map[*Target]bool{}
-	list := func(target *Target) {
+	listed := map[*Folder]bool{}
+	list := func(target *Folder) {
 		if !listed[target] {
 			listed[target], target.Parent = true, parent
 			p.targets = append(p.targets, target)
@@ -72,17 +72,17 @@ func (p *Plan) place(parent *Target, waiting map[*Target][]claim) {
 		if len(c.through) > 0 {
 			continue
 		}
-		if list(c.Target); c.System == 0 {
+		if list(c.Folder); c.System == 0 {
 			unnamed = append(unnamed, c.node)
 		}
 		for _, child := range c.children {
 			if !child.detached {
-				waiting[c.Target] = append(waiting[c.Target], claim{node: child})
+				waiting[c.Folder] = append(waiting[c.Folder], claim{node: child})
 			}
 		}
 	}
 	p.name(unnamed, p.below(parent.ID()))
-	ways := map[string]*Target{}
+	ways := map[string]*Folder{}
 	for _, c := range claims {
 		if len(c.through) > 0 {
 			way := p.wayThrough(parent, c.through[0], c.View, ways)
@@ -93,14 +93,14 @@ func (p *Plan) place(parent *Target, waiting map[*Target][]claim) {
 }
 
 // wayThrough finds the child of that name, or makes one up.
-func (p *Plan) wayThrough(parent *Target, name string, view zimbraclient.View, made map[string]*Target) *Target {
+func (p *Plan) wayThrough(parent *Folder, name string, view zimbraclient.View, made map[string]*Folder) *Folder {
 	name, _ = names.Folder(name)
 	key, used := names.Fold(name), p.below(parent.ID())
 	if used[key] != nil {
 		return used[key]
 	}
 	if made[key] == nil {
-		made[key] = &Target{id: madeUp + "parent/" + key + "/" + parent.ID(), Name: used.free(name, map[string]int{}), View: view}
+		made[key] = &Folder{id: madeUp + "parent/" + key + "/" + parent.ID(), Name: used.free(name, map[string]int{}), View: view}
 		used[names.Fold(made[key].Name)] = made[key]
 	}
 	return made[key]

@@ -19,34 +19,37 @@ import (
 type Options struct {
 	// Overrides send a source path, with all below it, to a target path.
 	Overrides *model.Overrides
-	// Previous gives each Target.ID the name it got in an earlier run.
+	// Previous gives each Folder.ID the name it got in an earlier run.
 	Previous map[string]string
 	// Owner is the target account. With Directory it tells the owner's own row
 	// in an ACL, which otherwise makes a folder count as Shared.
 	Owner     string
 	Directory *address.Directory
+	// Passes is the run's filter, which sees both paths of a folder. Without one, all pass.
+	Passes func(paths ...[]string) bool
 }
 
 // Plan is where the folders of one mailbox go. It is safe for concurrent use.
 type Plan struct {
-	targets     []*Target
-	bySource    map[string]*Target
-	systems     map[zimbraclient.ID]*Target
-	fileFolders []*Target
+	targets     []*Folder
+	bySource    map[string]*Folder
+	systems     map[zimbraclient.ID]*Folder
+	fileFolders []*Folder
 	used        map[string]siblings // by the parent's id
 
+	passes        func(paths ...[]string) bool
 	previous      map[string]string
 	previousNames map[string]bool // folded
 
 	mu    sync.Mutex
-	sides map[string]*Target
+	sides map[string]*Folder
 }
 
 // NewPlan gives each folder a target.
 func NewPlan(folders []mapi.Folder, options Options) *Plan {
 	p := &Plan{
-		bySource: map[string]*Target{}, systems: map[zimbraclient.ID]*Target{}, used: map[string]siblings{},
-		previous: options.Previous, previousNames: map[string]bool{}, sides: map[string]*Target{},
+		bySource: map[string]*Folder{}, systems: map[zimbraclient.ID]*Folder{}, used: map[string]siblings{},
+		passes: options.Passes, previous: options.Previous, previousNames: map[string]bool{}, sides: map[string]*Folder{},
 	}
 	var top mapi.Folder
 	at := slices.IndexFunc(folders, func(f mapi.Folder) bool { return f.Role == mapi.RoleTop })
@@ -59,7 +62,7 @@ func NewPlan(folders []mapi.Folder, options Options) *Plan {
 		n.View = viewOfFolder(n.Source)
 		n.Shared = shares.Possible(n.Source.ACL, options.Owner, options.Directory)
 		n.lookUpOverride(options.Overrides)
-		p.bySource[n.id] = n.Target
+		p.bySource[n.id] = n.Folder
 	}
 	p.placeAll(p.claimSystemFolders(nodes))
 	for _, target := range p.targets {
@@ -69,18 +72,25 @@ func NewPlan(folders []mapi.Folder, options Options) *Plan {
 		p.bySource[top.ID] = p.topTarget(top, shares.Possible(top.ACL, options.Owner, options.Directory))
 	}
 	p.planFileFolders()
+	for _, folder := range slices.Concat(p.targets, p.fileFolders, slices.Collect(p.Sources()), slices.Collect(maps.Values(p.systems))) {
+		p.applyFilter(folder)
+	}
 	return p
 }
 
-// Targets lists the folders to create, parents first, with the parents that
+func (p *Plan) applyFilter(folder *Folder) {
+	folder.Excluded = p.passes != nil && !p.passes(folder.SourcePath, folder.EnglishPath)
+}
+
+// Folders lists the folders to create, parents first, with the parents that
 // overrides need. Those that Home and Holding add are not among them.
-func (p *Plan) Targets() []*Target { return p.targets }
+func (p *Plan) Folders() []*Folder { return p.targets }
 
 // Sources lists the target of every source folder, in no order.
-func (p *Plan) Sources() iter.Seq[*Target] { return maps.Values(p.bySource) }
+func (p *Plan) Sources() iter.Seq[*Folder] { return maps.Values(p.bySource) }
 
 // Of gives a source folder's target, or nil for an unknown id.
-func (p *Plan) Of(sourceFolderID string) *Target { return p.bySource[sourceFolderID] }
+func (p *Plan) Of(sourceFolderID string) *Folder { return p.bySource[sourceFolderID] }
 
 func (p *Plan) below(parentID string) siblings {
 	if p.used[parentID] == nil {
@@ -127,7 +137,7 @@ func (p *Plan) claimSystemFolders(nodes []*node) (claims []claim) {
 	take := func(n *node, system *systemFolder) {
 		if system != nil && p.systems[system.id] == nil {
 			n.become(system)
-			p.systems[system.id], p.below("")[names.Fold(system.name)] = n.Target, n.Target
+			p.systems[system.id], p.below("")[names.Fold(system.name)] = n.Folder, n.Folder
 		}
 	}
 	for _, n := range nodes {
@@ -144,7 +154,7 @@ func (p *Plan) claimSystemFolders(nodes []*node) (claims []claim) {
 		}
 	}
 	for _, system := range systemByName {
-		take(&node{Target: &Target{id: madeUp + "system/" + system.name}}, system)
+		take(&node{Folder: &Folder{id: madeUp + "system/" + system.name}}, system)
 	}
 	return claims
 }

@@ -38,7 +38,7 @@ func overrides(pairs ...string) Options {
 }
 
 // describe gives a target's path and the codes of its findings.
-func describe(target *Target) string {
+func describe(target *Folder) string {
 	text := target.Path().String()
 	for _, found := range target.Findings {
 		text += " !" + strings.TrimPrefix(found.Code, "folder-")
@@ -114,7 +114,7 @@ func TestViewsAndFlags(t *testing.T) {
 		Flags           string
 		Sent, Discarded bool
 	}
-	for target, want := range map[*Target]facts{
+	for target, want := range map[*Folder]facts{
 		plan.Of("a"):     {"appointment", "i#", false, false},
 		plan.Of("b"):     {"appointment", "ib", false, true},
 		plan.Of("c"):     {"contact", "i", false, false},
@@ -140,7 +140,7 @@ func TestSideFolders(t *testing.T) {
 		mapi.Folder{ID: "rota", Name: "Rota", Class: "IPF.Appointment", ACL: everyone},
 		mapi.Folder{ID: "own", Name: "Own", ACL: []mapi.Permission{{User: "olga", Rights: 0x7FB}}},
 	), options)
-	for want, got := range map[string]*Target{
+	for want, got := range map[string]*Folder{
 		"Team":                        plan.Home("team", finding.Note, false),
 		"Team/Private (2)":            plan.Home("team", finding.Mail, true),
 		"Team/Contacts":               plan.Home("team", finding.DistList, true),

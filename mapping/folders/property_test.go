@@ -47,7 +47,7 @@ func randomMailbox(random *rand.Rand) (folders []mapi.Folder, rules []string) {
 // would take them all, each as a folder of its own.
 func everyTarget(t *testing.T, plan *Plan, folders []mapi.Folder) (paths, previous map[string]string) {
 	t.Helper()
-	all := slices.Clone(plan.Targets())
+	all := slices.Clone(plan.Folders())
 	for i, target := range all {
 		if target.Parent != nil && !slices.Contains(all[:i], target.Parent) || target.Source.Role == mapi.RoleTop {
 			t.Fatalf("%s is listed out of turn", target.Path())
@@ -65,7 +65,7 @@ func everyTarget(t *testing.T, plan *Plan, folders []mapi.Folder) (paths, previo
 		all = append(all, plan.Holding(view))
 	}
 	paths, previous = map[string]string{}, map[string]string{}
-	holders := map[string]*Target{}
+	holders := map[string]*Folder{}
 	for _, target := range all {
 		checkLegal(t, target)
 		key := names.Fold(target.Path().String())
@@ -80,7 +80,7 @@ func everyTarget(t *testing.T, plan *Plan, folders []mapi.Folder) (paths, previo
 	return paths, previous
 }
 
-func checkLegal(t *testing.T, target *Target) {
+func checkLegal(t *testing.T, target *Folder) {
 	t.Helper()
 	_, repairs := names.Folder(target.Name)
 	reserved := target.Parent == nil && slices.ContainsFunc(systemFolders, func(s systemFolder) bool {

@@ -11,7 +11,7 @@ import (
 
 // siblings are the names in use below one parent, folded. A name without a
 // target is reserved.
-type siblings map[string]*Target
+type siblings map[string]*Folder
 
 func (s siblings) has(name string) bool {
 	_, taken := s[names.Fold(name)]
@@ -106,7 +106,7 @@ func (w wish) take(name string, used siblings) {
 	if name == "" || used.has(name) {
 		return
 	}
-	w.Name, used[names.Fold(name)] = name, w.Target
+	w.Name, used[names.Fold(name)] = name, w.Folder
 	if name == w.name {
 		return
 	}

@@ -36,7 +36,7 @@ var (
 // Home gives the folder for an item: its source folder's target, or an unshared
 // subfolder of it. That is for a kind which no client would show there, and for
 // a private item which Zimbra could not hide. It is nil for an unknown folder.
-func (p *Plan) Home(sourceFolderID string, kind finding.Kind, private bool) *Target {
+func (p *Plan) Home(sourceFolderID string, kind finding.Kind, private bool) *Folder {
 	folder := p.Of(sourceFolderID)
 	if folder == nil {
 		return nil
@@ -46,11 +46,11 @@ func (p *Plan) Home(sourceFolderID string, kind finding.Kind, private bool) *Tar
 }
 
 // PrivateHome gives the folder that a private item has while its source folder is shared.
-func (p *Plan) PrivateHome(sourceFolderID string, kind finding.Kind) *Target {
+func (p *Plan) PrivateHome(sourceFolderID string, kind finding.Kind) *Folder {
 	return p.home(p.Of(sourceFolderID), kind, true)
 }
 
-func (p *Plan) home(folder *Target, kind finding.Kind, toHide bool) *Target {
+func (p *Plan) home(folder *Folder, kind finding.Kind, toHide bool) *Folder {
 	if kind == finding.ContactFiles {
 		folder = cmp.Or(folder.files, folder)
 	}
@@ -69,7 +69,7 @@ func (p *Plan) home(folder *Target, kind finding.Kind, toHide bool) *Target {
 	if folder.System == zimbraclient.JunkFolder {
 		parent, name = nil, folder.Name+" - "+name
 	}
-	return p.side(parent, name, func(side *Target) {
+	return p.side(parent, name, func(side *Folder) {
 		side.SourcePath, side.EnglishPath = folder.SourcePath, folder.EnglishPath
 		side.View, side.Sent, side.Discarded = view, folder.Sent, folder.Discarded
 		side.Findings.Add(added, "%s", reason)
@@ -77,7 +77,7 @@ func (p *Plan) home(folder *Target, kind finding.Kind, toHide bool) *Target {
 }
 
 // Homes lists the folders that a source folder's items can go to.
-func (p *Plan) Homes(folder *Target) (homes []*Target) {
+func (p *Plan) Homes(folder *Folder) (homes []*Folder) {
 	for _, kind := range []finding.Kind{finding.Mail, finding.Contact, finding.ContactFiles, finding.Appointment, finding.Task} {
 		homes = append(homes, p.Home(folder.Source.ID, kind, false), p.PrivateHome(folder.Source.ID, kind))
 	}
@@ -85,34 +85,35 @@ func (p *Plan) Homes(folder *Target) (homes []*Target) {
 }
 
 // Holding gives the folder that keeps items which were deleted at the source.
-func (p *Plan) Holding(view zimbraclient.View) *Target {
-	return p.side(p.systems[holdingParents[view]], holdingName, func(side *Target) {
+func (p *Plan) Holding(view zimbraclient.View) *Folder {
+	return p.side(p.systems[holdingParents[view]], holdingName, func(side *Folder) {
 		side.View, side.Discarded = view, true
 	})
 }
 
 // Holdings lists those folders, one for each view.
-func (p *Plan) Holdings() (holdings []*Target) {
+func (p *Plan) Holdings() (holdings []*Folder) {
 	for _, view := range []zimbraclient.View{zimbraclient.MessageView, zimbraclient.ContactView, zimbraclient.AppointmentView, zimbraclient.TaskView} {
 		holdings = append(holdings, p.Holding(view))
 	}
 	return holdings
 }
 
-func (p *Plan) side(parent *Target, name string, describe func(*Target)) *Target {
+func (p *Plan) side(parent *Folder, name string, describe func(*Folder)) *Folder {
 	id := sidePrefix + name + "/" + parent.ID()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.sides[id] == nil {
-		side := &Target{id: id, Parent: parent, Name: p.sideName(id, parent, name)}
+		side := &Folder{id: id, Parent: parent, Name: p.sideName(id, parent, name)}
 		describe(side)
+		p.applyFilter(side)
 		side.Flags = flags(side.View, side.Discarded)
 		p.sides[id] = side
 	}
 	return p.sides[id]
 }
 
-func (p *Plan) sideName(id string, parent *Target, name string) string {
+func (p *Plan) sideName(id string, parent *Folder, name string) string {
 	return cmp.Or(p.previous[id], p.used[parent.ID()].free(name, map[string]int{}))
 }
 
@@ -127,8 +128,8 @@ func sideParent(id string) (parentID string, isSide bool) {
 }
 
 // topTarget takes the items of the top folder, which Zimbra's root would not show.
-func (p *Plan) topTarget(top mapi.Folder, shared bool) *Target {
-	target := &Target{Source: top, id: top.ID, Name: p.sideName(top.ID, nil, topName), View: zimbraclient.MessageView, Shared: shared}
+func (p *Plan) topTarget(top mapi.Folder, shared bool) *Folder {
+	target := &Folder{Source: top, id: top.ID, Name: p.sideName(top.ID, nil, topName), View: zimbraclient.MessageView, Shared: shared}
 	target.Flags = flags(target.View, false)
 	target.Findings.Add(added, "Zimbra shows no items above the folders")
 	return target

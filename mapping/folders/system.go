@@ -48,8 +48,8 @@ func indexSystemFolders() (map[string]*systemFolder, map[mapi.Role]*systemFolder
 }
 
 // become makes the target the system folder.
-func (t *Target) become(system *systemFolder) {
-	t.Name, t.System, t.View = system.name, system.id, system.view
+func (f *Folder) become(system *systemFolder) {
+	f.Name, f.System, f.View = system.name, system.id, system.view
 }
 
 // InTrashOrJunk reports whether an override's path leads into one of the folders that Zimbra empties.

@@ -18,7 +18,7 @@ var englishNames = map[mapi.Role]string{
 
 // node is a folder in the source's tree.
 type node struct {
-	*Target
+	*Folder
 	parent   *node
 	children []*node
 	// override is where the administrator sends it.
@@ -37,7 +37,7 @@ func sourceTree(folders []mapi.Folder, topID string) []*node {
 	byID := make(map[string]*node, len(folders))
 	for _, folder := range folders {
 		if byID[folder.ID] == nil && (topID == "" || folder.ID != topID) {
-			byID[folder.ID] = &node{Target: &Target{Source: folder, id: folder.ID}}
+			byID[folder.ID] = &node{Folder: &Folder{Source: folder, id: folder.ID}}
 			nodes = append(nodes, byID[folder.ID])
 		}
 	}

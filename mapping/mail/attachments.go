@@ -16,7 +16,7 @@ import (
 	"e4l2zimbra/mapping/class"
 	"e4l2zimbra/mapping/mimewrite"
 	"e4l2zimbra/mapping/model"
-	"e4l2zimbra/zimbraclient"
+	"e4l2zimbra/stream"
 )
 
 // File is an attachment of any kind of item.
@@ -24,7 +24,7 @@ type File struct {
 	Name      string // from the source: not safe as a path
 	MediaType string
 	ContentID string // without angle brackets
-	Content   zimbraclient.Content
+	Content   stream.Content
 	// InBody is set for a file that lay within the RTF, and was no attachment.
 	InBody bool
 

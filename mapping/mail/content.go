@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"e4l2zimbra/mapping/mimewrite"
-	"e4l2zimbra/zimbraclient"
+	"e4l2zimbra/stream"
 )
 
 // content builds mixed(alternative(text, related(HTML, images)), files), less
@@ -84,8 +84,8 @@ func (m *message) opening() string {
 	return text
 }
 
-func measured(write func(io.Writer) error) zimbraclient.Content {
-	content := zimbraclient.Content{Write: write}
+func measured(write func(io.Writer) error) stream.Content {
+	content := stream.Content{Write: write}
 	content.Size, _ = content.Measure() // a failure comes again when the message is written
 	return content
 }
@@ -105,7 +105,7 @@ func (b *limitedBuffer) Write(data []byte) (int, error) {
 	return taken, nil
 }
 
-func prefixed(opening string, text zimbraclient.Content) zimbraclient.Content {
+func prefixed(opening string, text stream.Content) stream.Content {
 	if text.Write == nil {
 		return mimewrite.String(opening)
 	}
@@ -118,7 +118,7 @@ func prefixed(opening string, text zimbraclient.Content) zimbraclient.Content {
 var bodyTag = regexp.MustCompile(`(?i)<body(?:"[^"]*"|'[^']*'|[^"'>])*>`)
 
 // withOpening puts markup at the top of an HTML document's body.
-func withOpening(opening string, html zimbraclient.Content) zimbraclient.Content {
+func withOpening(opening string, html stream.Content) stream.Content {
 	if opening == "" {
 		return html
 	}
@@ -132,8 +132,8 @@ func withOpening(opening string, html zimbraclient.Content) zimbraclient.Content
 	return inserted(opening, offset, html)
 }
 
-func inserted(text string, offset int, content zimbraclient.Content) zimbraclient.Content {
-	return zimbraclient.Content{Size: content.Size + int64(len(text)), Write: func(w io.Writer) error {
+func inserted(text string, offset int, content stream.Content) stream.Content {
+	return stream.Content{Size: content.Size + int64(len(text)), Write: func(w io.Writer) error {
 		out := &inserter{out: w, text: text, offset: offset}
 		if err := content.Write(out); err != nil {
 			return err

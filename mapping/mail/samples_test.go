@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"e4l2zimbra/internal/mapitest"
+	"e4l2zimbra/internal/testutil/mapitest"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 )

@@ -4,9 +4,9 @@ import (
 	"bufio"
 	"slices"
 
-	"github.com/segmentio/asm/base64"
+	"e4l2zimbra/stream"
 
-	"e4l2zimbra/zimbraclient"
+	"github.com/segmentio/asm/base64"
 )
 
 const (
@@ -19,7 +19,7 @@ func base64Size(size int64) int64 {
 	return (size+2)/3*4 + (size+lineBytes-1)/lineBytes*int64(len(crlf))
 }
 
-func writeBase64(out *bufio.Writer, content zimbraclient.Content) error {
+func writeBase64(out *bufio.Writer, content stream.Content) error {
 	encoder := &base64Writer{out: out, pending: make([]byte, 0, lineBytes)}
 	if err := content.Write(encoder); err != nil {
 		return err

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"testing"
 
-	"e4l2zimbra/zimbraclient"
+	"e4l2zimbra/stream"
 )
 
 func TestBase64EqualsTheStandardLibrarysInAnyPieces(t *testing.T) {
@@ -23,7 +23,7 @@ func TestBase64EqualsTheStandardLibrarysInAnyPieces(t *testing.T) {
 			want.WriteString(base64.StdEncoding.EncodeToString(line) + crlf)
 		}
 		out := bufio.NewWriterSize(&got, bufferSize)
-		err := writeBase64(out, zimbraclient.Content{Write: func(w io.Writer) error {
+		err := writeBase64(out, stream.Content{Write: func(w io.Writer) error {
 			for piece := range slices.Chunk(data, 1+random.IntN(5000)) {
 				if _, err := w.Write(piece); err != nil {
 					return err

@@ -10,10 +10,10 @@ import (
 	"testing"
 
 	"e4l2zimbra/finding"
-	"e4l2zimbra/internal/mapitest"
+	"e4l2zimbra/internal/testutil/mapitest"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapping/address"
-	"e4l2zimbra/zimbraclient"
+	"e4l2zimbra/stream"
 )
 
 func written(t *testing.T, part *Part) (string, *mapitest.Mail) {
@@ -50,8 +50,8 @@ func awkwardText(random *rand.Rand) string {
 	return strings.ToValidUTF8(text.String()[:min(text.Len(), 8000)], "")
 }
 
-func inPieces(text string, size int) zimbraclient.Content {
-	return zimbraclient.Content{Size: int64(len(text)), Write: func(w io.Writer) error {
+func inPieces(text string, size int) stream.Content {
+	return stream.Content{Size: int64(len(text)), Write: func(w io.Writer) error {
 		for piece := range slices.Chunk([]byte(text), size) {
 			if _, err := w.Write(piece); err != nil {
 				return err

@@ -12,7 +12,7 @@ import (
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/mapi"
-	"e4l2zimbra/zimbraclient"
+	"e4l2zimbra/stream"
 )
 
 const (
@@ -31,7 +31,7 @@ type Part struct {
 
 	mediaType string
 	params    []Param
-	body      zimbraclient.Content
+	body      stream.Content
 	base64    bool
 	children  []*Part // of a multipart
 	enclosed  *Part   // of a message/rfc822
@@ -40,13 +40,13 @@ type Part struct {
 
 // Text makes a part of UTF-8 text, such as "text/plain", with CRLF line ends.
 // It reads the content once to choose the encoding; a failure shows on writing.
-func Text(mediaType string, content zimbraclient.Content, params ...Param) *Part {
+func Text(mediaType string, content stream.Content, params ...Param) *Part {
 	body, clean := survey(withCRLF(content))
 	return &Part{mediaType: mediaType, params: append([]Param{{"charset", "utf-8"}}, params...), body: body, base64: !clean}
 }
 
 // Binary makes a part that keeps the content byte for byte.
-func Binary(mediaType string, content zimbraclient.Content, params ...Param) *Part {
+func Binary(mediaType string, content stream.Content, params ...Param) *Part {
 	part := &Part{mediaType: MediaType(mediaType), params: params, body: content, base64: true}
 	// Composite types may not be encoded (RFC 2045, 6.4).
 	if strings.HasPrefix(part.mediaType, "message/") {
@@ -63,7 +63,7 @@ func Binary(mediaType string, content zimbraclient.Content, params ...Param) *Pa
 
 // Verbatim makes a part of a body that is MIME already and must not change,
 // even if it is not 7-bit. The caller gives it its Content fields.
-func Verbatim(body zimbraclient.Content) *Part { return &Part{body: body} }
+func Verbatim(body stream.Content) *Part { return &Part{body: body} }
 
 // Multipart joins parts under a subtype such as "mixed". Nil parts are left
 // out, and a single part stands for itself.
@@ -117,9 +117,9 @@ func (p *Part) dispose(disposition, filename string) *Part {
 }
 
 // Content gives the part as a document, with boundaries made from the key.
-func (p *Part) Content(key finding.Key) zimbraclient.Content {
+func (p *Part) Content(key finding.Key) stream.Content {
 	p = p.atDepth(1, key)
-	return zimbraclient.Content{Size: p.size(), Write: func(w io.Writer) error {
+	return stream.Content{Size: p.size(), Write: func(w io.Writer) error {
 		out := buffers.Get().(*bufio.Writer)
 		defer buffers.Put(out)
 		out.Reset(w)
@@ -246,16 +246,16 @@ func MediaType(text string) string {
 }
 
 // String gives a text as content.
-func String(text string) zimbraclient.Content {
-	return zimbraclient.Content{Size: int64(len(text)), Write: func(w io.Writer) error {
+func String(text string) stream.Content {
+	return stream.Content{Size: int64(len(text)), Write: func(w io.Writer) error {
 		_, err := io.WriteString(w, text)
 		return err
 	}}
 }
 
 // Blob gives a blob as content. A blob that ends early is an error.
-func Blob(blob mapi.Blob) zimbraclient.Content {
-	return zimbraclient.Content{Size: blob.Size(), Write: func(w io.Writer) error {
+func Blob(blob mapi.Blob) stream.Content {
+	return stream.Content{Size: blob.Size(), Write: func(w io.Writer) error {
 		buffer := blocks.Get().(*block)
 		defer blocks.Put(buffer)
 		for source, left := blob.Open(), blob.Size(); left > 0; {

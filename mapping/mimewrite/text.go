@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"io"
 
-	"e4l2zimbra/zimbraclient"
+	"e4l2zimbra/stream"
 )
 
 // maxKept bounds the text that a part keeps in memory, so that a usual body is
@@ -14,13 +14,13 @@ const maxKept = 128 << 10
 
 // survey reads content, and tells whether it can be sent as it is. The content
 // that it gives back has its exact size.
-func survey(content zimbraclient.Content) (_ zimbraclient.Content, clean bool) {
+func survey(content stream.Content) (_ stream.Content, clean bool) {
 	s := &surveyor{}
 	if content.Size <= maxKept {
 		s.kept = make([]byte, 0, max(content.Size+content.Size/16, 0))
 	}
 	if err := content.Write(s); err != nil {
-		return zimbraclient.Content{Write: func(io.Writer) error { return err }}, true
+		return stream.Content{Write: func(io.Writer) error { return err }}, true
 	}
 	content.Size = s.size
 	if s.kept != nil {
@@ -94,8 +94,8 @@ func printableRun(data []byte) (run int) {
 }
 
 // withCRLF turns each bare line feed of the content into CRLF.
-func withCRLF(content zimbraclient.Content) zimbraclient.Content {
-	return zimbraclient.Content{Size: content.Size, Write: func(w io.Writer) error {
+func withCRLF(content stream.Content) stream.Content {
+	return stream.Content{Size: content.Size, Write: func(w io.Writer) error {
 		return content.Write(&crlfWriter{out: w})
 	}}
 }

@@ -12,9 +12,9 @@ import (
 	"testing"
 	"time"
 
-	"e4l2zimbra/internal/shareddata"
 	"e4l2zimbra/internal/sim/bag"
 	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/internal/testutil/shareddata"
 )
 
 func items(stores ...*swapsim.Store) (all []*bag.Bag) {

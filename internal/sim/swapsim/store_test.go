@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"e4l2zimbra/internal/shareddata"
 	"e4l2zimbra/internal/sim/bag"
+	"e4l2zimbra/internal/testutil/shareddata"
 )
 
 func TestChangesShowWhileServing(t *testing.T) {

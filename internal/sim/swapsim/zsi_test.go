@@ -14,8 +14,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"e4l2zimbra/internal/shareddata"
 	"e4l2zimbra/internal/sim/bag"
+	"e4l2zimbra/internal/testutil/shareddata"
 )
 
 func sample(t *testing.T, name string) string {

@@ -15,7 +15,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"e4l2zimbra/internal/shareddata"
+	"e4l2zimbra/internal/testutil/shareddata"
 )
 
 // recording is a run of recorded pairs, which are replayed in order on a new server.

@@ -14,7 +14,7 @@ import (
 	"testing/iotest"
 	"time"
 
-	"e4l2zimbra/internal/shareddata"
+	"e4l2zimbra/internal/testutil/shareddata"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 )

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"e4l2zimbra/internal/shareddata"
+	"e4l2zimbra/internal/testutil/shareddata"
 )
 
 const (

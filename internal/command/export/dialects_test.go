@@ -1,0 +1,51 @@
+package export_test
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"e4l2zimbra/internal/sim/company"
+	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/testutil/testrig"
+)
+
+var randomDialects = flag.Int("dialects", 0, "how many random dialects to export the demo company from")
+
+func exportDemo(t *testing.T, form swapsim.Form) (files map[string]string, findings []string) {
+	t.Helper()
+	stores, _ := company.Demo(1)
+	root := t.TempDir()
+	result := run(t, testrig.New(t, swapsim.Options{Stores: stores, Form: form}, zimbrasim.Options{}), root)
+	for _, group := range result.Findings {
+		findings = append(findings, fmt.Sprint(group.Code, " ", group.Count))
+	}
+	slices.Sort(findings)
+	return filesOf(t, root), findings
+}
+
+func TestEveryDialectExportsTheSameBytes(t *testing.T) {
+	want, wantFindings := exportDemo(t, swapsim.Form{})
+	if len(want) < 100 {
+		t.Fatalf("only %d files", len(want))
+	}
+	forms := swapsim.Dialects()
+	for seed := range uint64(*randomDialects) {
+		forms = append(forms, swapsim.Form{Name: fmt.Sprint("random ", seed), Dialect: swapsim.RandomDialect(rand.New(rand.NewPCG(seed, 1)))})
+	}
+	for _, form := range forms {
+		t.Run(form.Name, func(t *testing.T) {
+			t.Parallel()
+			got, findings := exportDemo(t, form)
+			differing := slices.DeleteFunc(slices.Sorted(maps.Keys(want)), func(name string) bool { return got[name] == want[name] })
+			if len(differing) > 0 || len(got) != len(want) || !slices.Equal(findings, wantFindings) {
+				t.Errorf("%+v\n%d files for %d, and %d differ: %.300q\nfindings %v, want %v",
+					form.Dialect, len(got), len(want), len(differing), fmt.Sprint(differing), findings, wantFindings)
+			}
+		})
+	}
+}

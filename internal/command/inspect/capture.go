@@ -1,0 +1,98 @@
+package inspect
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"regexp"
+	"strings"
+
+	"e4l2zimbra/internal/atomicfile"
+	"e4l2zimbra/internal/command/check"
+	"e4l2zimbra/internal/console/human"
+)
+
+// CaptureOptions say what to capture.
+type CaptureOptions struct {
+	check.Options
+	Path    string
+	Version string // the program's
+	// Store and Object may be empty.
+	Store, Object string
+}
+
+// Captured tells of a capture.
+type Captured struct {
+	Path      string `json:"file"`
+	Exchanges int    `json:"exchanges"`
+	Failed    int    `json:"failed_exchanges"`
+}
+
+// Capture runs the probes of `check` on the source, and saves their exchanges
+// masked. A probe that fails is no error: that is what a capture is for. If ctx
+// ends, what has been seen is saved all the same.
+func Capture(ctx context.Context, options CaptureOptions) (*Captured, error) {
+	cfg := options.Config
+	tape := &recorder{masker: newMasker(cfg), counts: map[string]int{}, shapes: map[[32]byte]bool{}}
+	tap := check.Tap{Object: options.Object, Failed: tape.markFailed, Wrap: func(next http.RoundTripper) http.RoundTripper {
+		tape.next = next
+		return tape
+	}}
+	if options.Store != "" {
+		row, err := rowOf(cfg, options.Store)
+		if err != nil {
+			return nil, err
+		}
+		tap.Store = &row
+	}
+	file, err := atomicfile.Create(options.Path)
+	if err != nil {
+		return nil, err
+	}
+	result, err := check.Listen(ctx, options.Options, tap)
+	if err != nil {
+		file.Discard()
+		return nil, err
+	}
+	tape.settle()
+	writeSummary(file, options.Version, result)
+	if document, err := os.Open(strings.TrimPrefix(cfg.Source.WSDL, "file://")); err == nil {
+		defer document.Close()
+		fmt.Fprintf(file, "\n=== WSDL, from a file\n%s\n", tape.masked(tape.masker.wsdl, document))
+	}
+	for i, exchange := range tape.kept {
+		exchange.write(file, i+1)
+	}
+	if err := file.Commit(); err != nil {
+		return nil, err
+	}
+	return &Captured{options.Path, len(tape.kept), tape.counts[failedExchanges]}, context.Cause(ctx)
+}
+
+var versionNumber = regexp.MustCompile(`^\d{1,4}(\.\d{1,5}){0,3}`)
+
+// writeSummary leaves out the problems' details, which quote the server.
+func writeSummary(w io.Writer, version string, result *check.Result) {
+	fmt.Fprintf(w, "e4l2zimbra %s: exchanges with SWAP %s\n", version, versionNumber.FindString(result.Source.Version))
+	fmt.Fprint(w, "Text is overwritten with x, digits with 1 and binary data with A.\n\n")
+	for _, probe := range result.Probes {
+		fmt.Fprintln(w, probe)
+	}
+	fmt.Fprintln(w)
+	for _, problem := range result.Problems {
+		if problem.Probe != "" {
+			fmt.Fprintf(w, "%s: %s (%d)\n", problem.Probe, problem.Code, len(problem.Cases))
+		}
+	}
+	for _, a := range result.Assumptions {
+		fmt.Fprintln(w, strings.TrimSuffix(fmt.Sprintf("%s %s: %s", a.ID, a.Verdict, a.Evidence), ": "))
+	}
+}
+
+// WriteText prints what was saved.
+func (c *Captured) WriteText(w io.Writer) {
+	writeRow(w, fmt.Sprintf("Saved %s to %s; %d of them failed.", human.Plural(c.Exchanges, "exchange"), c.Path, c.Failed))
+	fmt.Fprintln(w, "Content, names and addresses are masked. It is plain text, so read it before you pass it on.")
+}

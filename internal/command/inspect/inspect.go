@@ -1,0 +1,104 @@
+// Package inspect shows what the source holds and what would become of it, and
+// saves masked exchanges with it for a bug report. It needs no Zimbra.
+package inspect
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/console/human"
+	"e4l2zimbra/internal/engine/pipeline"
+	"e4l2zimbra/internal/engine/sink"
+	"e4l2zimbra/internal/engine/source"
+	"e4l2zimbra/internal/engine/triage"
+	"e4l2zimbra/mapping/model"
+	"e4l2zimbra/swapclient"
+	"e4l2zimbra/swapclient/dialect"
+)
+
+// Store is a store that is open for looking into.
+type Store struct {
+	config *config.Config
+	row    config.Mailbox
+	source *source.Store
+	say    func(line string)
+}
+
+// Open reaches a store, which need not be in the mailbox list. say is told what takes long.
+func Open(ctx context.Context, cfg *config.Config, name string, say func(line string)) (*Store, error) {
+	patience := triage.DefaultPatience()
+	patience.FirstPause /= 10 // whoever inspects expects a failure, and wants to see it
+	source, err := source.Connect(ctx, cfg, patience.Brief())
+	if err != nil {
+		return nil, err
+	}
+	// The users only improve the names' letter case and the addresses.
+	if users, err := source.Users(ctx); err == nil {
+		_ = cfg.FromUsers(users)
+	} else if errors.Is(err, swapclient.ErrLogin) && len(cfg.Mailboxes) == 0 {
+		return nil, err
+	}
+	row, err := rowOf(cfg, name)
+	if err != nil {
+		return nil, err
+	}
+	// A dialect that cannot be read is what inspect is for, and shows again in an item's findings.
+	if err := source.Learn(ctx, []config.Mailbox{row}); err != nil && !errors.Is(err, dialect.ErrUnreadable) {
+		return nil, err
+	}
+	return &Store{cfg, row, source.Store(row), say}, nil
+}
+
+// rowOf gives a store's row in the mailbox list, or makes one up.
+func rowOf(cfg *config.Config, name string) (config.Mailbox, error) {
+	rows, err := cfg.Select([]string{name})
+	if err == nil {
+		return rows[0], nil
+	}
+	if cfg.Source.Username == "" {
+		return config.Mailbox{}, fmt.Errorf("%w; any other store needs source.username and source.password", err)
+	}
+	if strings.EqualFold(name, config.PublicStore) {
+		name = config.PublicStore
+	}
+	return config.Mailbox{Source: name, Target: "unlisted@" + cmp.Or(cfg.Target.Domain, "unknown.invalid")}, nil
+}
+
+// unreadable replaces a remedy that would send the user to inspect once more.
+func unreadable(err error) error {
+	verdict := triage.Sort(err)
+	if !strings.Contains(verdict.Remedy, "e4l2zimbra inspect") {
+		return err
+	}
+	verdict.Remedy = "Check the store's name and the object's id. If they are right, add `--capture FILE` and report it with that file."
+	return verdict
+}
+
+func (s *Store) waitingFor(what string) (done func()) {
+	timer := time.AfterFunc(3*time.Second, func() { s.say("waiting for " + what + "; a large folder takes many minutes") })
+	return func() { timer.Stop() }
+}
+
+func (s *Store) context(object string) *model.Context {
+	zone := s.config.Source.Zone
+	return &model.Context{
+		Key: finding.NewKey(s.row.Source, object), Owner: s.row.Target, Zone: zone, Cut: sink.Today(zone),
+		Directory: pipeline.Directory(s.config), ContactFields: pipeline.Overrides(s.config.Overrides.ContactFields),
+	}
+}
+
+// writeRow prints a line, or the cells of a table's row, in which no text can
+// carry a terminal escape.
+func writeRow(w io.Writer, cells ...string) {
+	for i, cell := range cells {
+		cells[i] = human.Safe(cell)
+	}
+	fmt.Fprintln(w, strings.TrimRight(strings.Join(cells, "\t"), "\t"))
+}

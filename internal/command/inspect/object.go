@@ -1,0 +1,251 @@
+package inspect
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/console/human"
+	"e4l2zimbra/internal/engine/source"
+	"e4l2zimbra/internal/engine/triage"
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/mapping"
+	"e4l2zimbra/swapclient"
+)
+
+const (
+	valueLength  = 48
+	mostChildren = 50
+)
+
+// The types of object, as they are shown.
+const (
+	storeType      = "store"
+	folderType     = "folder"
+	messageType    = "message"
+	recipientType  = "recipient"
+	attachmentType = "attachment"
+)
+
+// Object is an object as the source sends it, and what becomes of it.
+type Object struct {
+	ID       string       `json:"id"`
+	Type     string       `json:"type"`
+	Kind     finding.Kind `json:"kind,omitempty"`
+	Keys     []Key        `json:"keys"`
+	Children []*Object    `json:"children,omitempty"`
+	// LeftOff counts the children that were not read.
+	LeftOff  int          `json:"children_left_off,omitempty"`
+	Rows     []Row        `json:"rows,omitempty"` // of a folder
+	Findings finding.List `json:"findings,omitempty"`
+}
+
+// Key is one entry of an object.
+type Key struct {
+	Key      string       `json:"key"`
+	Property string       `json:"property,omitempty"` // its usual name, where that differs
+	WireType string       `json:"wire_type"`
+	Status   string       `json:"status,omitempty"`
+	Value    string       `json:"value"`             // shortened
+	ReadAs   string       `json:"read_as,omitempty"` // where the value does not show it
+	Fate     finding.Fate `json:"fate,omitempty"`
+	Field    string       `json:"field,omitempty"`
+}
+
+// Row is what a folder's listing tells of an object in it.
+type Row struct {
+	ID      string    `json:"id"`
+	Class   string    `json:"class,omitempty"`
+	Date    time.Time `json:"date,omitzero"`
+	Subject string    `json:"subject,omitempty"`
+}
+
+// Clean reports whether a migration could read and map the object.
+func (o *Object) Clean() bool {
+	return !slices.ContainsFunc(o.Findings, func(f finding.Finding) bool { return f.Severity == finding.Failed })
+}
+
+// Object reads an object. What keeps it from being migrated is among its findings.
+func (s *Store) Object(ctx context.Context, id string) (*Object, error) {
+	done := s.waitingFor("the object")
+	raw, err := s.source.Raw().Raw(ctx, id)
+	if done(); err != nil {
+		return nil, unreadable(err)
+	}
+	r := &objectReader{Store: s, room: mostChildren}
+	object := &Object{ID: id, Type: typeOf(raw.Entries)}
+	if object.Type == folderType || object.Type == storeType {
+		props, _ := r.builder().Folder(raw.Entries) // only a large value can fail
+		object.Keys, object.Rows = r.keys(raw.Entries, props, nil), r.rows(raw.Rows)
+		return object, nil
+	}
+	var fates []finding.PropertyFate
+	var props mapi.Props
+	if object.Type == messageType {
+		props, fates = r.migrate(ctx, object)
+	}
+	r.fill(ctx, object, raw, props, fates)
+	return object, context.Cause(ctx)
+}
+
+type objectReader struct {
+	*Store
+	room int // for more children
+}
+
+func (r *objectReader) builder() *mapi.Builder {
+	return &mapi.Builder{CodePage: r.config.Source.CodePage, Zone: r.config.Source.Zone}
+}
+
+// migrate fetches and maps an item as a migration does.
+func (r *objectReader) migrate(ctx context.Context, object *Object) (mapi.Props, []finding.PropertyFate) {
+	var item source.Item
+	fetched := make(chan error, 1)
+	err := r.source.Fetch(ctx, object.ID, func(got source.Item, err error) {
+		item = got
+		fetched <- err
+	})
+	if err == nil {
+		err = <-fetched
+	}
+	if err != nil {
+		object.Findings = append(object.Findings, triage.Sort(err).Finding)
+		return nil, nil
+	}
+	defer item.Release()
+	about := r.context(object.ID)
+	object.Kind = mapping.KindOf(item.Props.Text(pid.MessageClass))
+	if mapped, err := mapping.Map(item.Item, about); err == nil {
+		object.Findings = mapped.Findings
+	} else {
+		object.Findings = slices.Concat(item.Findings, finding.List{triage.Sort(err).Finding})
+	}
+	return item.Props, mapping.Fates(item.Item, object.Kind, about)
+}
+
+func (r *objectReader) fill(ctx context.Context, object *Object, raw *swapclient.RawObject, props mapi.Props, fates []finding.PropertyFate) {
+	if props == nil {
+		item, _ := r.builder().Item(object.ID, raw.Entries) // only a large value can fail
+		props = item.Props
+	}
+	prefix := ""
+	if object.Type != messageType {
+		prefix = object.Type + " "
+	}
+	byName := map[string]finding.PropertyFate{}
+	for _, fate := range fates {
+		if name, ok := strings.CutPrefix(fate.Property, prefix); ok || mapi.IsColumn(name) {
+			byName[name] = fate
+		}
+	}
+	if object.Keys = r.keys(raw.Entries, props, byName); object.Type != messageType {
+		fates = nil // they do not cover an embedded message
+	}
+	for _, row := range raw.Rows {
+		if r.room--; r.room < 0 {
+			object.LeftOff++
+		} else {
+			object.Children = append(object.Children, r.child(ctx, row, fates))
+		}
+	}
+}
+
+func (r *objectReader) child(ctx context.Context, row []mapi.Entry, fates []finding.PropertyFate) *Object {
+	child, raw := &Object{ID: r.idOf(row)}, &swapclient.RawObject{Entries: row}
+	if child.ID != "" {
+		if whole, err := r.source.Raw().Raw(ctx, child.ID); err == nil {
+			raw = whole
+		} else {
+			child.Findings = finding.List{triage.Sort(err).Finding}
+		}
+	}
+	child.Type = typeOf(slices.Concat(raw.Entries, row))
+	r.fill(ctx, child, raw, nil, fates)
+	return child
+}
+
+func (r *objectReader) idOf(entries []mapi.Entry) string {
+	return mapi.DecodeText(valueOf(entries, "ObjectId").Word(), r.config.Source.CodePage)
+}
+
+func valueOf(entries []mapi.Entry, key string) mapi.Raw {
+	if i := slices.IndexFunc(entries, func(e mapi.Entry) bool { return strings.EqualFold(e.Key, key) }); i >= 0 {
+		return entries[i].Value
+	}
+	return mapi.Raw{}
+}
+
+// typeOf takes for a message whatever is not plainly something else.
+func typeOf(entries []mapi.Entry) string {
+	number, _ := valueOf(entries, "Type").Int()
+	if number == 0 && slices.ContainsFunc(entries, func(e mapi.Entry) bool { return pid.ParseKey(e.Key).ID == pid.ContentCount }) {
+		return folderType
+	}
+	return cmp.Or(map[int64]string{1: storeType, 3: folderType, 6: recipientType, 7: attachmentType}[number], messageType)
+}
+
+func (r *objectReader) keys(entries []mapi.Entry, props mapi.Props, fates map[string]finding.PropertyFate) []Key {
+	keys := make([]Key, len(entries))
+	for i, entry := range entries {
+		key := Key{Key: entry.Key, WireType: entry.Value.Kind.String(), Status: entry.Status, Value: human.Clip(r.show(entry.Value), valueLength)}
+		name := entry.Key
+		if id := pid.ParseKey(entry.Key).ID; !mapi.IsColumn(entry.Key) {
+			if name, key.ReadAs = id.String(), readAs(entry.Value, props[id]); !strings.HasPrefix(entry.Key, name) {
+				key.Property = name
+			}
+		}
+		key.Fate, key.Field = fates[name].Fate, fates[name].Field
+		keys[i] = key
+	}
+	return keys
+}
+
+func (r *objectReader) show(value mapi.Raw) string {
+	switch value.Kind {
+	case mapi.RawBinary:
+		return fmt.Sprintf("%s: %X", human.Bytes(int64(len(value.Text))), value.Text[:min(len(value.Text), valueLength)])
+	case mapi.RawList:
+		var members []string
+		for _, member := range value.Members[:min(len(value.Members), valueLength)] {
+			members = append(members, human.Clip(r.show(member), valueLength))
+		}
+		return "[" + strings.Join(members, ", ") + "]"
+	}
+	return mapi.DecodeText(value.Text, r.config.Source.CodePage)
+}
+
+// readAs shows the readings that rest on an assumption: times, text in binary, and large values.
+func readAs(raw mapi.Raw, value any) string {
+	isLarge := raw.Text == "" && len(raw.Members) == 0
+	switch value := value.(type) {
+	case time.Time:
+		return value.Format(time.RFC3339)
+	case string:
+		if raw.Kind == mapi.RawBinary || isLarge {
+			return human.Clip(value, valueLength)
+		}
+	case interface{ Size() int64 }:
+		if isLarge && value.Size() > 0 {
+			return human.Bytes(value.Size())
+		}
+	}
+	return ""
+}
+
+func (r *objectReader) rows(raw [][]mapi.Entry) []Row {
+	rows := make([]Row, len(raw))
+	for i, entries := range raw {
+		item, _ := r.builder().Item("", entries) // only a large value can fail
+		props := item.Props
+		rows[i] = Row{
+			ID: r.idOf(entries), Class: props.Text(pid.MessageClass), Date: props.Time(pid.MessageDeliveryTime),
+			Subject: human.Clip(cmp.Or(props.Text(pid.Subject), props.Text(pid.DisplayName)), valueLength),
+		}
+	}
+	return rows
+}

@@ -1,0 +1,95 @@
+package migrate
+
+import (
+	"context"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/engine/pipeline"
+	"e4l2zimbra/internal/engine/share"
+	"e4l2zimbra/internal/engine/sink"
+	"e4l2zimbra/internal/engine/triage"
+	"e4l2zimbra/internal/report"
+	"e4l2zimbra/mapping/folders"
+	"e4l2zimbra/stream"
+	"e4l2zimbra/zimbraclient"
+)
+
+// DryRun fetches and maps everything as Deliver would, and only counts it. It
+// needs no Zimbra and leaves the checkpoint alone.
+func DryRun(ctx context.Context, setup pipeline.Setup) (*report.Report, error) {
+	run, err := pipeline.Connect(ctx, setup)
+	if err != nil {
+		return nil, err
+	}
+	recorder, err := report.NewRecorder(setup.Report(report.DryRun))
+	if err != nil {
+		return nil, err
+	}
+	return recorder.Finish(run.Run(ctx, recorder, tally{limits: report.ReadUploadLimits(setup.Config.State)}))
+}
+
+// defaultUploadLimit is zimbraFileUploadMaxSize as Zimbra ships.
+const defaultUploadLimit = 10 << 20
+
+var oversize = finding.Rule{Code: "oversize", Severity: finding.Failed,
+	Summary: "The item is larger than Zimbra accepts.",
+	Remedy:  "Run `e4l2zimbra check`, which writes the command that raises zimbraFileUploadMaxSize. The next dry run goes by the limit that check has last seen."}
+
+// tally is the dry run's sink.
+type tally struct {
+	sink.Immediate
+	limits report.UploadLimits
+	job    *sink.Job
+}
+
+func (t tally) Open(_ context.Context, job *sink.Job) (sink.Mailbox, error) {
+	t.job = job
+	return t, nil
+}
+
+func (tally) PrepareAhead(_ context.Context, _ *folders.Plan, wanted []*folders.Folder) ([]*folders.Folder, error) {
+	return wanted, nil
+}
+
+func (t tally) Prepare(_ context.Context, plan *folders.Plan) error {
+	for _, folder := range plan.Folders() {
+		if folder.Excluded || folder.ID() != folder.Source.ID {
+			continue
+		}
+		for _, grant := range t.job.Grants(folder) {
+			t.job.Report.Share(report.Share{Folder: folder.Source.ID, Grantee: grant.Grantee, Rights: grant.Rights, Withheld: share.NeverShared(t.job, folder)})
+		}
+	}
+	return nil
+}
+
+// Put writes every document, to find those that cannot be, and to measure them.
+func (t tally) Put(_ context.Context, parcel *sink.Parcel) {
+	defer parcel.Release()
+	total, largest, err := measure(parcel.Documents())
+	limit, known := t.limits.Of(t.job.Source)
+	if !known {
+		limit = defaultUploadLimit
+	}
+	line := parcel.Line(report.Migrated)
+	switch {
+	case err != nil:
+		line = parcel.Line(report.Failed, triage.Sort(err).Finding)
+	case largest > max(limit, zimbraclient.LargestInline):
+		line = parcel.Line(report.Failed, oversize.With("%d bytes, the limit is %d", largest, limit))
+	}
+	line.Bytes = max(total, line.Bytes)
+	t.job.Report.Item(line)
+}
+
+func measure(documents []stream.Content) (total, largest int64, err error) {
+	defer triage.Contain(&err)
+	for _, document := range documents {
+		size, err := document.Measure()
+		if err != nil {
+			return 0, 0, err
+		}
+		total, largest = total+size, max(largest, size)
+	}
+	return total, largest, nil
+}

@@ -1,0 +1,151 @@
+package undo
+
+import (
+	"cmp"
+	"context"
+
+	"e4l2zimbra/checkpoint"
+	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/engine/account"
+	"e4l2zimbra/internal/engine/deliver"
+	"e4l2zimbra/internal/engine/inventory"
+	"e4l2zimbra/internal/engine/share"
+	"e4l2zimbra/internal/engine/sink"
+	"e4l2zimbra/internal/report"
+	"e4l2zimbra/zimbraclient"
+)
+
+// mailbox undoes the migration of one store.
+type mailbox struct {
+	*job
+	row      config.Mailbox
+	records  *checkpoint.Mailbox
+	account  *checkpoint.Account // nil if it was never begun
+	zimbra   *account.Account    // nil if the account is no longer the recorded one
+	progress *report.Mailbox
+	result   MailboxResult
+}
+
+// plan counts what undo would do. It changes nothing on either side.
+func (m *mailbox) plan(ctx context.Context) error {
+	if err := m.open(ctx); err != nil || !m.announce() {
+		return err
+	}
+	err := m.count(ctx)
+	if err != nil {
+		m.result.Counts, m.result.Kept = Counts{}, nil // they would pass for removed
+	}
+	return err
+}
+
+func (m *mailbox) count(ctx context.Context) error {
+	pinned, err := m.groupMembers(ctx)
+	if err != nil {
+		return err
+	}
+	if m.result.Items, err = m.sortItems(ctx, pinned); err != nil {
+		return err
+	}
+	m.progress.Listed("", m.result.Items)
+	attempts, attemptsErr := m.records.Attempts.Load()
+	for _, attempt := range attempts {
+		if !attempt.Abandoned {
+			m.result.InDoubt += len(attempt.Intents)
+		}
+	}
+	folders, foldersErr := m.records.Folders.Load()
+	for _, folder := range folders {
+		if folder.Created {
+			m.result.Folders++
+		}
+	}
+	tags, tagsErr := m.records.Tags.Load()
+	m.result.Tags = len(tags)
+	m.result.Grants, m.result.Mountpoints, err = m.owner().Count(ctx)
+	return cmp.Or(attemptsErr, foldersErr, tagsErr, err)
+}
+
+// open goes to the recorded account even if the list names another by now,
+// since a mailbox that went to the wrong account is a reason to undo.
+func (m *mailbox) open(ctx context.Context) (err error) {
+	if m.account, err = m.records.Account(); m.account == nil {
+		return err
+	}
+	m.row = deliver.RecordedRow(m.row, m.account)
+	zimbra, cut, err := deliver.Visit(ctx, m.server, m.row)
+	switch {
+	case zimbraclient.IsFault(err, zimbraclient.CodeNoSuchAccount):
+	case err != nil:
+		return err
+	case deliver.CheckSameAccount(m.account, zimbra, cut) == nil, m.account.Undone && m.account.ID == zimbra.ID():
+		m.zimbra = zimbra
+	}
+	return nil
+}
+
+// announce reports whether there is anything to look at in Zimbra, and if not, why.
+func (m *mailbox) announce() bool {
+	m.result.Target, m.result.Begun = m.row.Target, m.account != nil
+	switch {
+	case m.account == nil:
+		m.result.Note = new(neverBegun.With(""))
+	case m.zimbra == nil:
+		m.result.Note = new(accountGone.With(""))
+	}
+	return m.zimbra != nil
+}
+
+func (m *mailbox) undo(ctx context.Context) error {
+	defer m.progress.Done()
+	if m.announce(); m.account == nil {
+		return nil
+	}
+	if err := m.markStatus(m.row.Source); err != nil {
+		return err
+	}
+	if m.zimbra == nil {
+		return m.records.Forget()
+	}
+	steps := []func(context.Context) error{
+		m.settle, m.raiseFloor, m.withdrawShares, m.removeItems, m.raiseFloor, m.removeFolders, m.removeTags, m.removeMarks,
+	}
+	if m.account.Undone {
+		steps = steps[len(steps)-1:]
+	}
+	for _, step := range steps {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// settle has the delivery find out what became of batches in doubt, and of an interrupted undo.
+func (m *mailbox) settle(ctx context.Context) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	alone := *m.config
+	alone.Mailboxes = []config.Mailbox{m.row}
+	delivery, err := deliver.New(ctx, &alone, m.server, m.file, deliver.Options{ForUndo: true})
+	if err != nil {
+		return err
+	}
+	opened, err := delivery.Open(ctx, &sink.Job{
+		Mailbox: m.row, Report: m.progress, Inventory: inventory.New(nil, m.row, m.config.Filter, nil), Stop: stop,
+	})
+	if err != nil {
+		return err
+	}
+	defer opened.Close()
+	_, err = opened.Drain(ctx, inventory.SoFar)
+	return cmp.Or(err, context.Cause(ctx))
+}
+
+func (m *mailbox) owner() share.Owner {
+	return share.Owner{Server: m.server, Zimbra: m.zimbra, Records: m.records, Rows: m.config.Mailboxes}
+}
+
+func (m *mailbox) withdrawShares(ctx context.Context) (err error) {
+	m.result.Grants, m.result.Mountpoints, err = m.owner().Withdraw(ctx)
+	return err
+}

@@ -1,0 +1,116 @@
+package undo
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"e4l2zimbra/checkpoint"
+	"e4l2zimbra/internal/engine/account"
+	"e4l2zimbra/internal/engine/account/stamp"
+	"e4l2zimbra/internal/engine/deliver"
+	"e4l2zimbra/zimbraclient"
+)
+
+// raiseFloor puts the user's copies of our items below the floor. Once the
+// original's record is gone, a migration would take one above it for its own.
+func (m *mailbox) raiseFloor(ctx context.Context) error {
+	floor, err := m.records.Floor()
+	if err != nil {
+		return err
+	}
+	for _, view := range stampedViews {
+		err := m.zimbra.List(ctx, view, zimbraclient.Query{Above: floor}, func(page []zimbraclient.Stored) error {
+			for _, stored := range page {
+				floor = max(floor, stored.ID)
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return m.records.Commit(m.records.SetFloor(floor))
+}
+
+// stampedViews are those whose items a user can copy, stamp and all.
+var stampedViews = []zimbraclient.View{zimbraclient.MessageView, zimbraclient.ContactView}
+
+// removeMarks forgets the mailbox if nothing of ours is left in it. Otherwise the
+// records and the floor must stay, and with them the claim that ties them to it.
+func (m *mailbox) removeMarks(ctx context.Context) error {
+	attempts, err := m.records.Attempts.Load()
+	if err != nil {
+		return err
+	}
+	// Only a batch that had no fence can still arrive.
+	watched := slices.DeleteFunc(slices.Collect(maps.Values(attempts)), func(attempt *checkpoint.Attempt) bool {
+		return attempt.Fence != 0 || len(attempt.Intents) == 0
+	})
+	if err := deliver.RemoveFences(ctx, m.zimbra, watched); err != nil {
+		return err
+	}
+	claim, err := deliver.ReadClaim(ctx, m.zimbra)
+	if err != nil {
+		return err
+	}
+	left := len(watched) > 0 || len(m.result.Kept) > 0 || claim.IsOfAnother(m.row.Source)
+	if !left {
+		if left, err = m.holdsStamps(ctx); err != nil {
+			return err
+		}
+	}
+	if left && !m.account.Undone {
+		m.result.Note = new(markStays.With(""))
+		return m.withdraw(ctx, claim)
+	}
+	milestones, err := deliver.ClearMilestones(ctx, m.zimbra, m.records)
+	if err != nil {
+		return err
+	}
+	m.account.Undone = true
+	if err := m.records.Commit(m.records.SetAccount(*m.account)); err != nil {
+		return err
+	}
+	if !claim.IsOfAnother(m.row.Source) {
+		err = m.zimbra.RunAll(ctx, append(milestones, zimbraclient.SetMetadata{Item: zimbraclient.RootFolder, Section: stamp.Section})...)
+	}
+	if err != nil {
+		return err
+	}
+	return m.records.Forget()
+}
+
+// withdraw frees the account for another store, and the store for another account.
+func (m *mailbox) withdraw(ctx context.Context, claim deliver.Claim) (err error) {
+	if !claim.IsOfAnother(m.row.Source) {
+		claim = deliver.Claim{Cut: claim.Cut, Store: strings.ToLower(m.row.Source), Undone: true}
+		// Where some stamps may be those of a third store, the next one has to look at them all.
+		if !m.account.Rebuilt && m.account.Floor == 0 {
+			claim.Floor, err = m.records.Floor()
+		}
+		if err == nil {
+			err = claim.Write(ctx, m.zimbra)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	m.account.Withdrawn = true
+	return m.records.Commit(m.records.SetAccount(*m.account))
+}
+
+// holdsStamps finds the copies that a user has made of our messages and contacts.
+func (m *mailbox) holdsStamps(ctx context.Context) (holds bool, _ error) {
+	for _, view := range stampedViews {
+		err := m.zimbra.Survey(ctx, view, zimbraclient.Query{}, func(page []account.Found) error {
+			holds = holds || slices.ContainsFunc(page, func(found account.Found) bool { return found.Stamped })
+			return nil
+		})
+		if err != nil || holds {
+			return holds, err
+		}
+	}
+	return false, nil
+}

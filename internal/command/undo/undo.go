@@ -1,0 +1,172 @@
+// Package undo removes from Zimbra what the migration created, and nothing else.
+// Whatever cannot be proved untouched stays, and keeps its record. Each removal
+// is announced in the checkpoint first, so that after a kill both undo and
+// migrate can carry on.
+package undo
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"e4l2zimbra/checkpoint"
+	"e4l2zimbra/internal/atomicfile"
+	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/engine/account"
+	"e4l2zimbra/internal/engine/deliver"
+	"e4l2zimbra/internal/engine/pipeline"
+	"e4l2zimbra/internal/engine/triage"
+	"e4l2zimbra/internal/report"
+	"e4l2zimbra/internal/report/runs"
+)
+
+// ErrDeclined means that the plan was not confirmed, and nothing was changed.
+var ErrDeclined = errors.New("not confirmed, so nothing was removed")
+
+// job is what all mailboxes of an undo share.
+type job struct {
+	config *config.Config
+	server *account.Server
+	file   *checkpoint.File
+	// recorder only feeds the progress display, and takes the delivery's notes.
+	recorder *report.Recorder
+	agreed   atomic.Bool
+	statusMu sync.Mutex
+}
+
+// Run counts what would go, has confirm agree to that, and removes it. The
+// result is nil if nothing was changed because of an error.
+func Run(ctx context.Context, setup pipeline.Setup, confirm func(plan *Result) bool) (_ *Result, err error) {
+	s := &job{config: setup.Config}
+	if err := s.config.RequireTarget(); err != nil {
+		return nil, err
+	}
+	// With a mistaken state folder, an empty checkpoint would only say that all is done.
+	if _, err := os.Stat(filepath.Join(s.config.State, checkpoint.FileName)); err != nil {
+		return nil, noCheckpoint.With("%v", err)
+	}
+	if s.file, err = checkpoint.Open(s.config.State, "undo"); err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, s.file.Close()) }()
+	rows, err := s.chooseMailboxes(ctx, setup)
+	if err != nil {
+		return nil, err
+	}
+	s.recorder = report.InMemory(report.Options{})
+	if err := s.connect(ctx, setup); err != nil {
+		return nil, err
+	}
+	mailboxes := make([]*mailbox, len(rows))
+	for i, row := range rows {
+		mailboxes[i] = &mailbox{job: s, row: row, records: s.file.Mailbox(row.Source), progress: s.recorder.Mailbox(row.Source, row.Target)}
+	}
+	plan, err := s.each(ctx, mailboxes, (*mailbox).plan)
+	if err != nil {
+		return nil, err
+	}
+	if !plan.hasWork() {
+		return plan, nil
+	}
+	if !confirm(plan) {
+		return nil, ErrDeclined
+	}
+	s.agreed.Store(true)
+	if setup.Watch != nil {
+		defer setup.Watch(s.recorder.Progress)()
+	}
+	started := time.Now()
+	result, err := s.each(ctx, mailboxes, (*mailbox).undo)
+	return result, errors.Join(err, s.keep(result, started))
+}
+
+func (s *job) keep(result *Result, started time.Time) error {
+	run, err := runs.New(s.config.State, started, "undo")
+	if err != nil {
+		return err
+	}
+	return atomicfile.WriteJSON(run.Path("undo.json"), result)
+}
+
+func (s *job) markStatus(store string) error {
+	s.statusMu.Lock()
+	defer s.statusMu.Unlock()
+	return report.MarkUndone(s.config.State, store)
+}
+
+// chooseMailboxes needs the source only where there is no list.
+func (s *job) chooseMailboxes(ctx context.Context, setup pipeline.Setup) (_ []config.Mailbox, err error) {
+	if setup.Config.List != "" {
+		return setup.Config.Select(setup.Only)
+	}
+	if setup.EarlierUsers, err = s.file.Users(); err != nil {
+		return nil, err
+	}
+	pipeline, err := pipeline.ConnectUnread(ctx, setup)
+	if err != nil {
+		return nil, err
+	}
+	return pipeline.Mailboxes, nil
+}
+
+func (s *job) connect(ctx context.Context, setup pipeline.Setup) (err error) {
+	patience := setup.Patience
+	if patience.Outage == 0 {
+		patience = triage.DefaultPatience()
+	}
+	patience.Waiting = func(reason string) func() {
+		slog.Info("waiting", "reason", reason)
+		// No progress is shown until the plan is agreed to.
+		if !s.agreed.Load() {
+			return setup.MentionWait(reason)
+		}
+		return s.recorder.Waiting(reason)
+	}
+	if s.server, err = account.Connect(ctx, s.config, patience); err != nil {
+		return err
+	}
+	// Where no account is the recorded one, target.url is more likely wrong than all were made anew.
+	if len(setup.Only) == 0 && !s.file.IsEmpty() {
+		_, err = deliver.New(ctx, s.config, s.server, s.file, deliver.Options{ForUndo: true})
+	}
+	return err
+}
+
+// each takes a step in several mailboxes at once. One that has stopped takes no further step.
+func (s *job) each(ctx context.Context, mailboxes []*mailbox, step func(*mailbox, context.Context) error) (*Result, error) {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(s.config.Limits.ParallelMailboxes)
+	result := &Result{Mailboxes: make([]MailboxResult, len(mailboxes))}
+	for i, m := range mailboxes {
+		group.Go(func() error {
+			defer func() { result.Mailboxes[i] = m.result }()
+			if m.result.Stop != nil {
+				return nil
+			}
+			m.result = MailboxResult{Source: m.row.Source, Target: m.row.Target}
+			err := context.Cause(ctx)
+			if err == nil {
+				err = step(m, ctx)
+			}
+			if err == nil {
+				return nil
+			}
+			verdict := triage.Sort(err)
+			slog.Error("mailbox stops", "mailbox", m.row.Source, "cause", verdict.Error())
+			if m.result.Stop = &verdict.Finding; verdict.Class == triage.RunStops || ctx.Err() != nil {
+				return err
+			}
+			return nil
+		})
+	}
+	err := group.Wait()
+	result.sum()
+	return result, err
+}

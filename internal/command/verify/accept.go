@@ -1,0 +1,72 @@
+package verify
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/engine/pipeline"
+	"e4l2zimbra/internal/engine/triage"
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapping"
+	"e4l2zimbra/swapclient"
+)
+
+// damageRules are the failures of an item that the source may never give whole.
+// Any other failure says only that the comparison has to be repeated.
+var damageRules = []finding.Rule{
+	triage.SourceFault, triage.Sort(swapclient.ErrNotFound).Rule, triage.Sort(swapclient.ErrRefused).Rule, pipeline.ListedButMissing,
+	swapclient.ShortListing, swapclient.UnreadableAnswer, swapclient.EmptyAnswer, swapclient.MissingLargeValue,
+	swapclient.MissingAttachmentData, swapclient.MissingAttachment, swapclient.UnreadableChild, swapclient.OverLimit,
+	mapi.TextTooLong, mapping.Unmappable,
+}
+
+// AcceptableCodes lists what Options.Accept may name.
+func AcceptableCodes() (codes []string) {
+	for _, rule := range slices.Concat(differenceRules, damageRules) {
+		codes = append(codes, rule.Code)
+	}
+	slices.Sort(codes)
+	return codes
+}
+
+// Check refuses a code that cannot be accepted.
+func (o Options) Check() error {
+	known := AcceptableCodes()
+	for _, code := range o.Accept {
+		if !slices.Contains(known, code) {
+			return fmt.Errorf("--accept: %q is not the code of a difference; the codes are %s", code, strings.Join(known, ", "))
+		}
+	}
+	return nil
+}
+
+// isAcceptable is false where a whole folder could not be listed, since nobody
+// can tell what such an exception would cover.
+func (g Group) isAcceptable() bool {
+	if slices.Contains(differenceRules, g.Rule) {
+		return true
+	}
+	items := 0
+	for _, one := range g.Cases {
+		if one.Object != "" {
+			items++
+		} else {
+			items += one.Count
+		}
+	}
+	return items >= g.Count && slices.Contains(damageRules, g.Rule)
+}
+
+func splitAccepted(groups []Group, codes []string) (accepted, others []Group) {
+	accepted, others = []Group{}, []Group{} // for JSON
+	for _, group := range groups {
+		if slices.Contains(codes, group.Code) && group.isAcceptable() {
+			accepted = append(accepted, group)
+		} else {
+			others = append(others, group)
+		}
+	}
+	return accepted, others
+}

@@ -1,0 +1,63 @@
+// Package account wraps the Zimbra calls that are safe to repeat, so that they
+// outlast a restart or a lost answer. Calls that add items are not among them.
+package account
+
+import (
+	"context"
+
+	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/engine/triage"
+	"e4l2zimbra/zimbraclient"
+)
+
+// Server is Zimbra, logged in to.
+type Server struct {
+	Client   *zimbraclient.Client
+	Patience triage.Patience
+}
+
+// Connect logs in as the administrator, where there is one.
+func Connect(ctx context.Context, cfg *config.Config, patience triage.Patience) (*Server, error) {
+	client, err := newClient(cfg, patience.Waiting, false)
+	if err != nil {
+		return nil, err
+	}
+	_, err = triage.Persist(ctx, patience.Brief(), func() (any, error) { return nil, client.Login(ctx) })
+	return &Server{client, patience}, err
+}
+
+// NewClient gives a client for the configured Zimbra that has not logged in.
+// It also tries the logins that earlier runs saw refused.
+func NewClient(cfg *config.Config, waiting func(reason string) (done func())) (*zimbraclient.Client, error) {
+	return newClient(cfg, waiting, true)
+}
+
+func newClient(cfg *config.Config, waiting func(reason string) (done func()), retryRefused bool) (*zimbraclient.Client, error) {
+	if err := cfg.RequireTarget(); err != nil {
+		return nil, err
+	}
+	httpClient, err := cfg.Target.HTTPClient()
+	if err != nil {
+		return nil, err
+	}
+	options := zimbraclient.Options{URL: cfg.Target.URL, HTTP: httpClient, PreauthKey: cfg.Target.PreauthKey, OnWait: waiting}
+	options.FailedLogins = failedLogins(cfg, retryRefused)
+	if cfg.Target.Username != "" {
+		options.Admin = &zimbraclient.Credentials{Username: cfg.Target.Username, Password: cfg.Target.Password}
+	}
+	return zimbraclient.New(options)
+}
+
+// Account opens the account of a row of the mailbox list.
+func (s *Server) Mailbox(ctx context.Context, row config.Mailbox) (*Account, error) {
+	account, err := triage.Persist(ctx, s.Patience, func() (*zimbraclient.Account, error) {
+		return s.Client.Account(ctx, row.Target, row.TargetPassword)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Account{account, s.Patience}, nil
+}
+
+// Impatient gives the same server with little patience, for optional questions.
+func (s *Server) Impatient() *Server { return &Server{s.Client, s.Patience.Brief()} }

@@ -1,0 +1,174 @@
+package deliver
+
+import (
+	"context"
+	"reflect"
+	"slices"
+
+	"e4l2zimbra/checkpoint"
+	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/engine/account"
+	"e4l2zimbra/internal/engine/triage"
+	"e4l2zimbra/internal/report"
+	"e4l2zimbra/zimbraclient"
+)
+
+var keptChanging = finding.Rule{Code: "kept-changing", Severity: finding.Failed,
+	Summary: "The item changed in Zimbra each time that it was about to be moved or marked.",
+	Remedy:  "Run the same command again."}
+
+// adjustmentStep is the requests that take one adjustment a step further.
+type adjustmentStep struct {
+	change   *adjustment
+	requests []zimbraclient.Request
+}
+
+// adjustUnderGuard looks at Zimbra, records its intents, and takes one step of
+// each adjustment. Zimbra refuses a step whose item has changed in any way since
+// the look, so neither a retry nor a batch that commits late can undo what the
+// user or a later pass has done. It gives the adjustments that need another look.
+func (m *Mailbox) adjustUnderGuard(ctx context.Context, changes []*adjustment) (open []*adjustment, _ error) {
+	token, err := m.zimbra.ChangeNumber(ctx)
+	if err != nil {
+		return nil, err
+	}
+	steps, err := m.planSteps(ctx, changes)
+	if err != nil {
+		return nil, err
+	}
+	if err := m.recordIntents(steps); err != nil {
+		return nil, err
+	}
+	done, fault, err := m.runSteps(ctx, zimbraclient.Guard{Token: token}, steps)
+	if err != nil {
+		return nil, err
+	}
+	for i, step := range steps {
+		switch change := step.change; {
+		case i < done:
+			if change.moves && change.changesMarks() {
+				open = append(open, change)
+			}
+			change.moves = false
+		case i > done || m.mayTryAgain(change, fault):
+			open = append(open, change)
+		}
+	}
+	return open, nil
+}
+
+func (m *Mailbox) planSteps(ctx context.Context, changes []*adjustment) (steps []adjustmentStep, _ error) {
+	items := make([]*checkpoint.Item, len(changes))
+	for i, change := range changes {
+		items[i] = change.had
+	}
+	states, err := StatesOf(ctx, m.zimbra, items)
+	if err != nil {
+		return nil, err
+	}
+	for _, change := range changes {
+		switch requests, err := m.nextStep(ctx, change, states); {
+		case err != nil && triage.Sort(err).Class > triage.ItemFails:
+			return nil, err
+		case err != nil:
+			change.fail(err)
+		case len(requests) > 0:
+			steps = append(steps, adjustmentStep{change, requests})
+			if change.line.Outcome == report.AlreadyMigrated {
+				change.line.Outcome = report.Updated
+			}
+		}
+	}
+	return steps, nil
+}
+
+// recordIntents lets the next run tell our changes from the user's.
+func (m *Mailbox) recordIntents(steps []adjustmentStep) error {
+	var records []checkpoint.Change
+	for _, step := range steps {
+		had, record := step.change.had, *step.change.want
+		intent := &checkpoint.Move{Placement: record.Placement, Retired: record.Retired}
+		if !reflect.DeepEqual(intent, had.Moving) {
+			had.Moving = intent
+			record.Placement, record.Checked, record.Retired, record.Moving = had.Placement, had.Checked, had.Retired, intent
+			records = append(records, m.records.Items.Put(step.change.key, &record))
+		}
+	}
+	return m.records.Commit(records...)
+}
+
+// runSteps gives the number of steps that have run, and the fault of the next.
+func (m *Mailbox) runSteps(ctx context.Context, guard zimbraclient.Guard, steps []adjustmentStep) (done int, fault, _ error) {
+	for done < len(steps) {
+		var requests []zimbraclient.Request
+		var stepOf []int
+		for next := done; next < len(steps) && len(requests) < account.BatchMembers; next++ {
+			requests = append(requests, steps[next].requests...)
+			stepOf = append(stepOf, slices.Repeat([]int{next}, len(steps[next].requests))...)
+		}
+		m.milestones.due.Store(true)
+		results, err := m.zimbra.RunGuarded(ctx, guard, requests...)
+		if err != nil {
+			return done, nil, err
+		}
+		if i := slices.IndexFunc(results, func(result zimbraclient.Result) bool { return result.Err != nil }); i >= 0 {
+			return stepOf[i], results[i].Err, nil
+		}
+		done = stepOf[len(stepOf)-1] + 1
+	}
+	return done, nil, nil
+}
+
+// mayTryAgain fails the adjustment, unless another look can explain the fault.
+func (m *Mailbox) mayTryAgain(change *adjustment, fault error) bool {
+	change.tries++
+	switch {
+	case zimbraclient.IsFault(fault, zimbraclient.CodeModifyConflict):
+		fault = keptChanging.With("Zimbra id %d", change.had.Copies[0].ID)
+	case account.IsGone(fault), zimbraclient.IsFault(fault, zimbraclient.CodeNoSuchFolder):
+		m.folders.distrust()
+	default:
+		change.tries = triage.Tries
+	}
+	if change.tries == triage.Tries {
+		change.fail(fault)
+	}
+	return change.tries < triage.Tries
+}
+
+// finishMoves carries out the intents that an earlier run has left, whatever the
+// source shows by now. Afterwards each record tells where its item is, and the
+// guard stops that run's batches. What cannot be finished keeps its intent, and
+// is reported when the pass comes to the item.
+func (m *Mailbox) finishMoves(ctx context.Context) error {
+	var changes []*adjustment
+	for _, key := range m.moves.unfinished {
+		had, err := m.records.Items.Get(key)
+		if err != nil {
+			return err
+		}
+		if had == nil || had.Moving == nil {
+			continue // a newer version has been found meanwhile
+		}
+		want, intent := *had, had.Moving
+		if err := m.folders.learn(ctx, intent.Folder); err != nil {
+			return err
+		}
+		if intent.Folder != want.Folder && m.folders.isTrashed(intent.Folder, intent.Folder) {
+			continue
+		}
+		want.Placement = intent.Placement
+		changes = append(changes, &adjustment{
+			key: key, had: had, want: &want, retires: intent.Retired, line: lineOfRecord(&want, report.Retired),
+		})
+	}
+	if err := m.place(ctx, changes); err != nil {
+		return err
+	}
+	for _, change := range changes {
+		if change.retires && change.want.Retired {
+			m.recordRetirement(change)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,152 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/engine/inventory"
+	"e4l2zimbra/internal/engine/sink"
+	"e4l2zimbra/internal/engine/source"
+	"e4l2zimbra/internal/engine/triage"
+	"e4l2zimbra/internal/report"
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/mapping"
+	"e4l2zimbra/mapping/mail"
+	"e4l2zimbra/swapclient"
+)
+
+// offerRow spares the fetch where the row alone shows that the item stays behind.
+func (r *mailboxRun) offerRow(ctx context.Context, ref sink.Ref) {
+	if ctx.Err() != nil {
+		return
+	}
+	if rule := r.ruleAgainst(ref.Row.Flags, inventory.KindOf(ref.Row), ref.Row.Delivered); rule != nil {
+		r.job.Report.Item(ref.Line(report.Skipped, rule.With("")))
+		return
+	}
+	r.offer(ctx, ref)
+}
+
+// ruleAgainst gives the rule by which an item is skipped. The kind may be unknown.
+func (r *mailboxRun) ruleAgainst(flags mapi.MessageFlags, kind finding.Kind, date time.Time) *finding.Rule {
+	switch {
+	case flags&mapi.FlagAssociated != 0:
+		return &hiddenItem
+	case r.inventory.FiltersOut(kind, date):
+		return &filteredOut
+	default:
+		return nil
+	}
+}
+
+func (r *mailboxRun) offer(ctx context.Context, ref sink.Ref) {
+	if ctx.Err() != nil {
+		return
+	}
+	switch r.to.Wants(ctx, ref) {
+	case sink.Content:
+		r.fetch(ctx, ref, r.pass)
+	case sink.Marks:
+		r.fetch(ctx, ref, r.passMarks, mail.MarkProperties...)
+	}
+}
+
+// fetch has a worker read an item, or only some of its properties, and pass it on.
+func (r *mailboxRun) fetch(ctx context.Context, ref sink.Ref, pass func(context.Context, sink.Ref, source.Item) error, only ...pid.ID) {
+	r.fetching.Add(1)
+	err := r.store.Fetch(ctx, ref.Object(), func(item source.Item, err error) {
+		defer r.fetching.Done()
+		if err == nil {
+			err = pass(ctx, ref, item)
+		}
+		if err != nil {
+			r.failed(ctx, ref, err)
+		}
+	}, only...)
+	if err != nil {
+		r.fetching.Done()
+	}
+}
+
+func (r *mailboxRun) passMarks(_ context.Context, ref sink.Ref, item source.Item) error {
+	defer item.Release()
+	r.timing.fetched(item.Took, recheckTime(ref.Row, item.Took))
+	itemContext := r.context
+	itemContext.Sent = ref.Folder.Sent
+	return r.to.(sink.Follower).PutMarks(ref, mail.MarksOf(item.Item, &itemContext))
+}
+
+// pass maps an item and hands it to the sink.
+func (r *mailboxRun) pass(ctx context.Context, ref sink.Ref, item source.Item) error {
+	parcel := &sink.Parcel{Ref: ref, Source: item.Item, Release: item.Release}
+	parcel.Row.Class = item.Props.Text(pid.MessageClass)
+	kind := mapping.KindOf(parcel.Row.Class)
+	rule := r.ruleAgainst(item.Flags(), kind, time.Time{})
+	if rule == nil {
+		if err := r.mapItem(parcel); err != nil {
+			item.Release()
+			return err
+		}
+		rule = r.ruleAgainst(0, kind, parcel.Date)
+	}
+	if rule != nil {
+		item.Release()
+		r.job.Report.Item(parcel.Ref.Line(report.Skipped, rule.With("")))
+		return nil
+	}
+	r.timing.fetched(item.Took, repeatedPart(parcel, item.Took))
+	r.passed.Add(1)
+	r.listFiles(parcel)
+	r.to.Put(ctx, parcel)
+	return nil
+}
+
+func (r *mailboxRun) mapItem(parcel *sink.Parcel) (err error) {
+	defer triage.Contain(&err)
+	itemContext := r.context
+	itemContext.Key, itemContext.Sent, itemContext.Shared = parcel.Key, parcel.Folder.Sent, parcel.Folder.Shared
+	itemContext.FilesOnly = parcel.FilesOf != ""
+	parcel.Context = &itemContext
+	if parcel.Item, err = mapping.Map(parcel.Source, parcel.Context); err != nil {
+		return err
+	}
+	parcel.Home = r.plan.Home(parcel.Folder.Source.ID, parcel.Kind, parcel.Private)
+	if parcel.Home != parcel.Folder && !itemContext.FilesOnly {
+		parcel.Findings.Add(filedApart, "%s", parcel.Home.Path())
+	}
+	r.findDelegate(parcel)
+	return nil
+}
+
+func (r *mailboxRun) failed(ctx context.Context, ref sink.Ref, err error) {
+	r.inventory.AddUnread(ref.Row)
+	switch verdict := triage.Sort(err); {
+	case ctx.Err() != nil:
+	case verdict.Class > triage.ItemFails:
+		r.job.Stop(err)
+	case errors.Is(err, swapclient.ErrNotFound):
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.vanished[ref.Folder] = append(r.vanished[ref.Folder], ref)
+	default:
+		r.job.Report.Item(ref.Line(report.Failed, verdict.Finding))
+	}
+}
+
+// findDelegate notes for whom this mailbox's user has sent mail. Only Sent Items
+// count, since the sender of received mail can be forged.
+func (r *mailboxRun) findDelegate(parcel *sink.Parcel) {
+	if !parcel.Folder.Sent || parcel.Kind != finding.Mail {
+		return
+	}
+	people := r.directory.On(parcel.Source, new(finding.List))
+	sender, _ := r.directory.Account(people.Sender().Address)
+	principal, known := r.directory.Account(people.From().Address)
+	if known && strings.EqualFold(sender, r.job.Target) && !strings.EqualFold(principal, sender) {
+		parcel.Findings.Add(report.SentAsDelegate, "%s", principal)
+	}
+}

@@ -1,0 +1,205 @@
+// Package sink is the contract between the pipeline and whatever takes its
+// mapped items: Zimbra, a folder of files, a dry run's tally, or a comparison.
+package sink
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/engine/inventory"
+	"e4l2zimbra/internal/report"
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapping"
+	"e4l2zimbra/mapping/address"
+	"e4l2zimbra/mapping/folders"
+	"e4l2zimbra/mapping/mail"
+	"e4l2zimbra/mapping/model"
+	"e4l2zimbra/mapping/shares"
+	"e4l2zimbra/stream"
+	"e4l2zimbra/zimbraclient"
+)
+
+// Sink takes the items of any number of mailboxes at once.
+type Sink interface {
+	Open(ctx context.Context, job *Job) (Mailbox, error)
+}
+
+// Job is one mailbox's part of a run.
+type Job struct {
+	config.Mailbox
+	Directory *address.Directory
+	Inventory *inventory.Inventory
+	Report    *report.Mailbox
+	// Stop cancels the mailbox's context. A cause that is grave enough ends the whole run.
+	Stop context.CancelCauseFunc
+}
+
+// Grants maps a folder's ACL, and reports what cannot be granted.
+func (j *Job) Grants(folder *folders.Folder) []shares.Grant {
+	var found finding.List
+	grants := shares.Map(folder.Source.ACL, j.Target, j.Directory, &found)
+	for _, each := range found {
+		j.Report.Note(folder.Source.ID, each)
+	}
+	return grants
+}
+
+// Mailbox takes the items of one mailbox. Put is called from many goroutines at
+// once, the rest from one. Wants and Put record the outcome of what they finish.
+type Mailbox interface {
+	// Past tells what earlier runs have settled.
+	Past() Past
+	// Prepare comes before the first item.
+	Prepare(ctx context.Context, plan *folders.Plan) error
+	// Wants says from a listing's row how much of the item has to be fetched.
+	Wants(ctx context.Context, ref Ref) Need
+	// Put takes over a parcel, and releases it sooner or later.
+	Put(ctx context.Context, parcel *Parcel)
+	// Drain waits for all that was put, and gives the items to offer once more.
+	Drain(ctx context.Context, listed inventory.Coverage) ([]Ref, error)
+	// Finish follows a Drain that gave nothing, unless the mailbox has stopped.
+	Finish(ctx context.Context, listed inventory.Coverage) error
+	// Close always comes last.
+	Close()
+}
+
+// Need is how much of an item a Mailbox wants beyond its row.
+type Need int
+
+// The needs.
+const (
+	Nothing Need = iota
+	Marks        // of a mail, for a Follower
+	Content
+)
+
+// Follower is a Mailbox that keeps mail in step with the source.
+type Follower interface {
+	// PutMarks stands in for Put where only the marks were wanted.
+	PutMarks(ref Ref, marks mail.Marks) error
+}
+
+// Eager is a Mailbox that can begin before the special folders are known.
+type Eager interface {
+	// PrepareAhead comes before Prepare, with a plan that is certain only of the
+	// wanted folders. It gives those of them whose items it will take.
+	PrepareAhead(ctx context.Context, plan *folders.Plan, wanted []*folders.Folder) ([]*folders.Folder, error)
+}
+
+// Past is what must stay the same from run to run.
+type Past struct {
+	// Cut is the day on which old series are split; zero means today.
+	Cut time.Time
+	// FolderNames has the name that each target folder was given.
+	FolderNames map[string]string
+	// Roles has the special folders by id, for when the source fails to name them.
+	Roles map[string]mapi.Role
+	// Folders names, by id, the folders that the source must list or declare gone.
+	Folders map[string]string
+}
+
+// Today gives the cut date of a migration that begins now: the date in the
+// source's zone, at midnight UTC.
+func Today(zone *time.Location) time.Time {
+	year, month, day := time.Now().In(zone).Date()
+	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
+}
+
+// Ref is an item as its folder's listing shows it.
+type Ref struct {
+	Key    finding.Key
+	Folder *folders.Folder
+	Row    mapi.Row
+	// FilesOf is set for the message that holds a contact's files, and is that contact's id.
+	FilesOf string
+}
+
+// Object gives the id under which the source has the item.
+func (r Ref) Object() string { return cmp.Or(r.FilesOf, r.Row.ID) }
+
+// Line starts the report's line for an item that has not been fetched.
+func (r Ref) Line(outcome report.Outcome, findings ...finding.Finding) report.Item {
+	return report.Item{
+		Folder: r.Folder.Source.ID, Object: r.Row.ID, Kind: mapping.KindOf(r.Row.Class), Date: r.Row.Delivered,
+		Subject: r.Row.Subject, Bytes: r.Row.Size, Outcome: outcome, Findings: findings,
+	}
+}
+
+// Parcel is a fetched and mapped item.
+type Parcel struct {
+	Ref
+	*mapping.Item
+	Source  *mapi.Item
+	Context *model.Context
+	// Home is the folder that the item belongs in.
+	Home *folders.Folder
+	// Release gives back the spool and the budget. Content is unreadable after it.
+	Release func()
+
+	parts []zimbraclient.CalendarItem
+}
+
+// Line starts the report's line for the item, with the mapping's findings first.
+func (p *Parcel) Line(outcome report.Outcome, findings ...finding.Finding) report.Item {
+	return report.Item{
+		Folder: p.Folder.Source.ID, Object: p.Row.ID, Kind: p.Kind, Date: p.Date, Subject: p.Subject,
+		Bytes: p.Source.Size(), Outcome: outcome, Findings: append(p.Findings[:len(p.Findings):len(p.Findings)], findings...),
+		Fates: mapping.Fates(p.Source, p.Kind, p.Context),
+	}
+}
+
+// NoLinks renders a list whose members have no copies to point at.
+func NoLinks(string) (zimbraclient.ID, bool) { return 0, false }
+
+// Parts gives a calendar item under its own UID, with no stamp.
+func (p *Parcel) Parts() []zimbraclient.CalendarItem {
+	if p.parts == nil {
+		p.parts = p.Entry.Parts(p.Entry.OwnUID, "")
+	}
+	return p.parts
+}
+
+// Documents gives the MIME messages or a contact's files that Zimbra would get.
+func (p *Parcel) Documents() (documents []stream.Content) {
+	switch {
+	case p.Message != nil:
+		documents = append(documents, p.Message.MIME)
+	case p.Card != nil:
+		for _, file := range p.Card.Zimbra(NoLinks).Files {
+			documents = append(documents, file.Content)
+		}
+	default:
+		for _, part := range p.Parts() {
+			documents = append(documents, part.Default.MIME)
+			for _, exception := range part.Exceptions {
+				documents = append(documents, exception.MIME)
+			}
+		}
+	}
+	return documents
+}
+
+// Immediate is a Mailbox's part for a sink that wants every item, and is done
+// with each when Put returns.
+type Immediate struct{}
+
+// Past implements Mailbox.
+func (Immediate) Past() Past { return Past{} }
+
+// Prepare implements Mailbox.
+func (Immediate) Prepare(context.Context, *folders.Plan) error { return nil }
+
+// Wants implements Mailbox.
+func (Immediate) Wants(context.Context, Ref) Need { return Content }
+
+// Drain implements Mailbox.
+func (Immediate) Drain(context.Context, inventory.Coverage) ([]Ref, error) { return nil, nil }
+
+// Finish implements Mailbox.
+func (Immediate) Finish(context.Context, inventory.Coverage) error { return nil }
+
+// Close implements Mailbox.
+func (Immediate) Close() {}

@@ -1,0 +1,120 @@
+// Package folders plans where each source folder, and each item in it, goes in
+// Zimbra. The plan does not depend on the order of the source's listing, and
+// never gives two source folders one target.
+package folders
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/zimbraclient"
+)
+
+// Path is a folder's name after those of its ancestors.
+type Path []string
+
+// String joins the names with slashes.
+func (p Path) String() string { return strings.Join(p, "/") }
+
+// Folder is a folder in Zimbra.
+type Folder struct {
+	Source     mapi.Folder // zero for a folder that the plan makes up
+	SourcePath Path
+	// EnglishPath is SourcePath as an English Outlook would show it.
+	EnglishPath Path
+	Parent      *Folder // nil below the root
+	Name        string
+	System      zimbraclient.ID // set for a folder that every mailbox has
+	View        zimbraclient.View
+	Flags       string // for CreateFolder
+	Sent        bool   // is, or is below, Sent Items
+	Discarded   bool   // is, or is below, Deleted Items or Junk
+	Shared      bool   // its ACL can give a grant
+	Excluded    bool   // the run's filter leaves it out
+	Findings    finding.List
+
+	id    string
+	files *Folder // of a folder of contacts
+}
+
+// madeUp begins the id of each folder that has no source.
+const madeUp = "e4l2zimbra:"
+
+// ID gives the source folder's id, or for a made-up folder one that is the same
+// on every run. The root, which is nil, has the empty one.
+func (f *Folder) ID() string {
+	if f == nil {
+		return ""
+	}
+	return f.id
+}
+
+// Place is ID, but differs where the same source folder goes to another system
+// folder, or no longer to one, so that its items have to move.
+func (f *Folder) Place() string {
+	if f == nil || f.System == 0 {
+		return f.ID()
+	}
+	return fmt.Sprint(f.ID(), " in ", f.System)
+}
+
+// IsSystemByOverride reports whether the folder goes to a system folder whose role it lacks.
+func (f *Folder) IsSystemByOverride() bool {
+	own := systemByRole[f.Source.Role]
+	return f.System != 0 && (own == nil || own.id != f.System)
+}
+
+// Path gives the folder's path in Zimbra.
+func (f *Folder) Path() Path {
+	var path Path
+	for ; f != nil; f = f.Parent {
+		path = append(path, f.Name)
+	}
+	slices.Reverse(path)
+	return path
+}
+
+// flags gives i, for no inherited grants, and what shows the folder: * in IMAP,
+// # in the calendar. With b, discarded events leave free/busy alone.
+func flags(view zimbraclient.View, discarded bool) string {
+	switch {
+	case view == zimbraclient.MessageView:
+		return "i*"
+	case view != zimbraclient.AppointmentView:
+		return "i"
+	case discarded:
+		return "ib"
+	}
+	return "i#"
+}
+
+var (
+	// classViews also covers derived classes, such as IPF.Contact.MOC. Notes,
+	// journals and all else become messages.
+	classViews = map[string]zimbraclient.View{
+		"ipf.appointment": zimbraclient.AppointmentView,
+		"ipf.contact":     zimbraclient.ContactView,
+		"ipf.task":        zimbraclient.TaskView,
+	}
+	kindViews = map[finding.Kind]zimbraclient.View{
+		finding.Appointment: zimbraclient.AppointmentView,
+		finding.Contact:     zimbraclient.ContactView,
+		finding.DistList:    zimbraclient.ContactView,
+		finding.Task:        zimbraclient.TaskView,
+	}
+)
+
+func viewOfFolder(folder mapi.Folder) zimbraclient.View {
+	if system := systemByRole[folder.Role]; system != nil {
+		return system.view
+	}
+	family, rest, _ := strings.Cut(strings.ToLower(folder.Class), ".")
+	class, _, _ := strings.Cut(rest, ".")
+	if view, ok := classViews[family+"."+class]; ok {
+		return view
+	}
+	return zimbraclient.MessageView
+}

@@ -1,0 +1,59 @@
+package acceptance_test
+
+import (
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"e4l2zimbra/internal/command/undo"
+	"e4l2zimbra/internal/command/verify"
+	"e4l2zimbra/internal/sim/bag"
+	"e4l2zimbra/internal/sim/company"
+	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/testutil/testrig"
+)
+
+func TestEveryCommandOnSeveralMailboxServers(t *testing.T) {
+	for _, movedAt := range []string{"start", "Upload", "AddMsgRequest", "ModifyContactRequest"} {
+		t.Run(movedAt, func(t *testing.T) {
+			t.Parallel()
+			build, store := company.NewBuilder(1, company.Anna), swapsim.NewMailbox("anna", swapsim.English)
+			project := store.AddFolder("", "Project", "IPF.Note")
+			store.SetACL(project, map[string]uint32{"bernd": company.Reviewer})
+			store.Add(project, build.MailWithAttachment(3<<20))
+			contact := store.Add(swapsim.Contacts, build.Contact())
+			rig := testrig.New(t, swapsim.Options{Stores: []*swapsim.Store{store, swapsim.NewMailbox("bernd", swapsim.English)}},
+				zimbrasim.Options{MessageLimit: 2 << 20})
+			fresh, second := rig.Picture("anna"), rig.AddHost()
+			move := sync.OnceFunc(func() { rig.Zimbra.MoveAccount(testrig.Address("anna"), second) })
+			rig.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Mischief {
+				if movedAt == "start" || slices.Contains(call.Requests, movedAt) {
+					move()
+				}
+				return zimbrasim.Mischief{}
+			})
+
+			rig.Migrate()
+			const title = 0x3A17001F
+			store.Edit(contact, func(item *bag.Bag) { item.Set(title, "Director") })
+			if result := rig.Migrate(); result.Updated != 1 {
+				t.Errorf("the later pass: %+v", result.Counts)
+			}
+			if rig.Zimbra.Requests()[movedAt] == 0 && movedAt != "start" {
+				t.Error("the account was not moved")
+			}
+			if result, err := verify.Run(t.Context(), rig.Setup(), verify.Options{Deep: true}); err != nil || !result.Clean {
+				t.Errorf("verify: %+v, %v", result, err)
+			}
+			if result, err := undo.Run(t.Context(), rig.Setup(), func(*undo.Result) bool { return true }); err != nil || !result.Clean {
+				t.Errorf("undo: %+v, %v", result, err)
+			}
+			if diff := cmp.Diff(fresh, rig.Picture("anna")); diff != "" {
+				t.Errorf("after undo (-want +got):\n%s", diff)
+			}
+		})
+	}
+}

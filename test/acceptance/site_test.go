@@ -1,0 +1,167 @@
+package acceptance_test
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/rand"
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"e4l2zimbra/internal/sim/company"
+	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/testutil/testrig"
+)
+
+const environment = "E4L2ZIMBRA_TEST_ZIMBRA_"
+
+var programDir string
+
+func TestMain(m *testing.M) {
+	var err error
+	if programDir, err = os.MkdirTemp("", "e4l2zimbra-acceptance-"); err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(programDir)
+	m.Run()
+}
+
+var build = sync.OnceValues(func() ([]byte, error) {
+	return exec.Command("go", "build", "-o", programDir, "e4l2zimbra/cmd/e4l2zimbra").CombinedOutput()
+})
+
+// site is a Zimbra, and the folder of an administrator who runs the real program.
+type site struct {
+	t                              *testing.T
+	adminURL, userURL              string
+	admin, adminPassword, password string
+	sim                            *zimbrasim.Server // nil for a real Zimbra
+	source                         *swapsim.Server
+	dir                            string
+	env                            []string          // settings of the next runs
+	accounts                       map[string]string // by store
+}
+
+// onEachZimbra runs a test on the simulator, and on the Zimbra that the environment names.
+func onEachZimbra(t *testing.T, test func(*testing.T, *site)) {
+	t.Run("simulator", func(t *testing.T) {
+		t.Parallel()
+		sim := zimbrasim.New(zimbrasim.Options{Accounts: []string{"nobody@example.org"}})
+		server := httptest.NewServer(sim)
+		t.Cleanup(sim.Close)
+		t.Cleanup(server.Close)
+		test(t, &site{t: t, adminURL: server.URL, userURL: server.URL, admin: zimbrasim.AdminName, adminPassword: zimbrasim.AdminPassword, sim: sim})
+	})
+	t.Run("real", func(t *testing.T) {
+		url := os.Getenv(environment + "URL")
+		if url == "" {
+			t.Skip(environment + "URL is not set")
+		}
+		test(t, &site{
+			t: t, adminURL: url, userURL: cmp.Or(os.Getenv(environment+"USER_URL"), url),
+			admin: os.Getenv(environment + "ADMIN"), adminPassword: os.Getenv(environment + "PASSWORD"),
+		})
+	})
+}
+
+// prepare serves the stores, gives each a new account, and writes the configuration.
+func (s *site) prepare(zone string, stores []*swapsim.Store, rows []company.Mailbox) {
+	s.source = swapsim.New(swapsim.Options{Stores: stores, Username: testrig.Manager, Password: testrig.Password})
+	source := httptest.NewServer(s.source)
+	s.t.Cleanup(source.Close)
+	s.dir, s.password, s.accounts = s.t.TempDir(), rand.Text()+"-aZ7", map[string]string{}
+	table := [][]string{{"source", "target", "name", "aliases"}}
+	for _, row := range rows {
+		s.accounts[row.Source] = s.createAccount(row.Target)
+		table = append(table, []string{row.Source, s.accounts[row.Source], row.Name, strings.Join(append(row.Aliases, row.Target), ";")})
+	}
+	var list bytes.Buffer
+	must(s.t, csv.NewWriter(&list).WriteAll(table))
+	type section = map[string]any
+	settings, err := json.Marshal(section{
+		"source":    section{"wsdl": source.URL + swapsim.WSDLPath, "username": testrig.Manager, "password": testrig.Password, "timezone": zone},
+		"target":    section{"url": s.adminURL, "username": s.admin, "password": s.adminPassword},
+		"mailboxes": "users.csv", "state": "state",
+	})
+	must(s.t, cmp.Or(err, os.WriteFile(filepath.Join(s.dir, "config.yaml"), settings, 0o600), os.WriteFile(filepath.Join(s.dir, "users.csv"), list.Bytes(), 0o600)))
+}
+
+// migrate has the program check, migrate and verify the stores.
+func (s *site) migrate(zone string, stores []*swapsim.Store, rows []company.Mailbox) {
+	s.prepare(zone, stores, rows)
+	s.run("check")
+	s.run("migrate")
+	for store := range s.accounts {
+		s.user(store).turnOverCache()
+	}
+	s.run("verify", "--deep")
+	for _, address := range s.accounts {
+		if s.sim != nil && s.sim.Mailbox(address).Snapshot().MailsSent != 0 {
+			s.t.Errorf("%s has sent mail", address)
+		}
+	}
+}
+
+// migrateOne is migrate for the owner's store alone, and gives what arrived.
+func (s *site) migrateOne(zone string, store *swapsim.Store) *account {
+	s.migrate(zone, []*swapsim.Store{store}, []company.Mailbox{{Source: owner, Target: testrig.Address(owner)}})
+	return s.user(owner).readAccount()
+}
+
+// createAccount makes one in the administrator's domain, for as long as the test runs.
+func (s *site) createAccount(like string) string {
+	name, _, _ := strings.Cut(like, "@")
+	_, domain, _ := strings.Cut(s.admin, "@")
+	address := fmt.Sprintf("%s-%s@%s", name, strings.ToLower(rand.Text()[:8]), domain)
+	admin := logInAsAdmin(s.t, s.adminURL, s.admin, s.adminPassword)
+	id := admin.ask(`<CreateAccountRequest xmlns="urn:zimbraAdmin" name="%s" password="%s"/>`, address, s.password).first("account").get("id")
+	s.t.Cleanup(func() {
+		if s.sim == nil && !s.t.Failed() {
+			admin.ask(`<DeleteAccountRequest xmlns="urn:zimbraAdmin" id="%s"/>`, id)
+		}
+	})
+	return address
+}
+
+func (s *site) user(store string) *webClient {
+	return logIn(s.t, s.userURL, s.accounts[store], s.password)
+}
+
+func (s *site) command(args ...string) *exec.Cmd {
+	s.t.Helper()
+	if output, err := build(); err != nil {
+		s.t.Fatalf("go build: %v\n%s", err, output)
+	}
+	command := exec.CommandContext(s.t.Context(), filepath.Join(programDir, "e4l2zimbra"), args...)
+	// The caller's own settings would override the file.
+	command.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "E4L2ZIMBRA_") })
+	command.Dir, command.Env = s.dir, append(command.Env, s.env...)
+	return command
+}
+
+// run wants exit status 0, and gives the standard output.
+func (s *site) run(args ...string) []byte {
+	s.t.Helper()
+	return s.exits(0, args...)
+}
+
+func (s *site) exits(status int, args ...string) []byte {
+	s.t.Helper()
+	var errors bytes.Buffer
+	command := s.command(args...)
+	command.Stderr = &errors
+	output, err := command.Output()
+	if command.ProcessState.ExitCode() != status {
+		s.t.Errorf("%s: %v, want exit status %d\n%s%s", args, err, status, output, &errors)
+	}
+	return output
+}
