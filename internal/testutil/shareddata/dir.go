@@ -1,25 +1,31 @@
-// Package shareddata finds the recorded data from ZSI, Zimbra and Outlook that
-// some tests read. Its licences keep it out of this repository.
+// Package shareddata finds the recorded test data that lies beside the repository.
 package shareddata
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
-	"runtime"
+	"sync"
 	"testing"
 )
 
-// Dir gives a folder of shared/testdata beside the checkout. Where that is
-// absent the test is skipped, or fails if E4L2ZIMBRA_REQUIRE_TESTDATA is set.
+var moduleFile = sync.OnceValues(exec.Command("go", "env", "GOMOD").Output)
+
+// Dir gives a folder of ../shared/testdata. The test is skipped where there is
+// no ../shared at all, and fails where that lacks the folder.
 func Dir(t testing.TB, name string) string {
 	t.Helper()
-	_, thisFile, _, _ := runtime.Caller(0)
-	dir := filepath.Join(filepath.Dir(thisFile), "..", "..", "..", "..", "shared", "testdata", name)
-	if _, err := os.Stat(dir); err != nil {
-		if os.Getenv("E4L2ZIMBRA_REQUIRE_TESTDATA") != "" {
-			t.Fatalf("the recorded data is required: %v", err)
-		}
+	module, err := moduleFile()
+	if err != nil {
+		t.Fatal(err)
+	}
+	shared := filepath.Join(filepath.Dir(string(module)), "..", "shared")
+	if _, err := os.Stat(shared); err != nil {
 		t.Skipf("no recorded data: %v", err)
+	}
+	dir := filepath.Join(shared, "testdata", name)
+	if _, err := os.Stat(dir); err != nil {
+		t.Fatal(err)
 	}
 	return dir
 }
