@@ -1,6 +1,6 @@
 // Package checkpoint remembers, in one bbolt file, what has been delivered and
 // what is in doubt. An item that failed has no record, so the next run tries it
-// again. docs/checkpoint.md describes the format.
+// again. docs/internals/checkpoint.md describes the format.
 package checkpoint
 
 import (

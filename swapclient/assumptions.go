@@ -20,7 +20,7 @@ const (
 	Contradicted Verdict = "contradicted"
 )
 
-// Assumption is one of those that docs/swap.md explains.
+// Assumption is one of those that docs/internals/swap.md explains.
 type Assumption struct {
 	ID       string  `json:"id"` // "A1" to "A12"
 	Claim    string  `json:"claim"`

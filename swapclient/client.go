@@ -1,7 +1,7 @@
 // Package swapclient reads an Exchange4Linux server through SWAP, its SOAP
 // interface. It has no operation that writes, and it never retries.
 //
-// No SWAP server is public, so much of the wire format is assumed. docs/swap.md
+// No SWAP server is public, so much of the wire format is assumed. docs/internals/swap.md
 // lists the assumptions A1 to A12, which the comments here refer to. Where servers
 // may differ, a reading settles the dialect from evidence before it depends on it.
 package swapclient

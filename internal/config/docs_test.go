@@ -72,7 +72,7 @@ func TestDocsListEveryKeyAndColumnWithItsDefault(t *testing.T) {
 }
 
 func TestDocsListEveryDialectSettingWithItsDefault(t *testing.T) {
-	page := read(t, "../../docs/swap.md")
+	page := read(t, "../../docs/internals/swap.md")
 	for _, setting := range dialect.Settings() {
 		row := "\n| `" + setting.String() + "` | "
 		if setting.Default() != "" {

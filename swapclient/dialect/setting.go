@@ -1,5 +1,5 @@
 // Package dialect names the ways in which SWAP servers may differ, and keeps
-// what is known of one server. docs/swap.md explains each setting.
+// what is known of one server. docs/internals/swap.md explains each setting.
 package dialect
 
 import (

@@ -1,6 +1,6 @@
 /*
  * The delivery protocol of internal/engine/deliver, for one mailbox.
- * docs/exactly-once.md explains it, and ./check runs the searches.
+ * docs/internals/exactly-once.md explains it, and ./check runs the searches.
  *
  * Each d_step is one Zimbra transaction, one checkpoint commit or one change in
  * memory. A crash can come between any two, so processes keep their place in

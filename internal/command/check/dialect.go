@@ -51,7 +51,7 @@ func (r *Result) writeDialect(w io.Writer) {
 			fmt.Fprintf(w, "    %-28s # %s\n", line, human.Safe(part.Evidence))
 		}
 	}
-	fmt.Fprintf(w, "    # %s not shown yet; docs/swap.md lists them all\n\n", human.Plural(open, "setting"))
+	fmt.Fprintf(w, "    # %s not shown yet; docs/internals/swap.md lists them all\n\n", human.Plural(open, "setting"))
 }
 
 var plainValue = regexp.MustCompile(`^\w[\w.-]*$`)

@@ -1,5 +1,5 @@
 // Package deliver puts mapped items into Zimbra exactly once, and keeps them in
-// step with the source on later passes. docs/exactly-once.md explains how.
+// step with the source on later passes. docs/internals/exactly-once.md explains how.
 package deliver
 
 import (

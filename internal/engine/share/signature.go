@@ -16,7 +16,7 @@ import (
 
 // signatureOf gives the section of a folder's metadata that has the records of our
 // grants on it. Unlike the checkpoint it cannot be lost, or be an older copy.
-// docs/checkpoint.md has the format.
+// docs/internals/checkpoint.md has the format.
 func signatureOf(records []*checkpoint.Share) map[string]string {
 	signature := map[string]string{}
 	for _, r := range records {

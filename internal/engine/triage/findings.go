@@ -30,7 +30,7 @@ var (
 	sourceSetting = failure("source-setting", "Exchange4Linux cannot be used as it is configured.",
 		"Correct the setting that is named, "+runAgain)
 	sourceDialect = failure("source-dialect", "Exchange4Linux answers in a way that cannot be read without guessing.",
-		"Try what the cause names under source.dialect, which docs/swap.md explains. If nothing fits, report it with the file from `e4l2zimbra inspect --capture FILE`.")
+		"Try what the cause names under source.dialect, which docs/internals/swap.md explains. If nothing fits, report it with the file from `e4l2zimbra inspect --capture FILE`.")
 	// SourceFault is the rule of a fault whose wording says nothing known.
 	SourceFault = failure("source-fault", "Exchange4Linux reported an error.",
 		"Look at it with `e4l2zimbra inspect STORE OBJECT` or in Outlook, mend it or copy it by hand, "+runAgain)
