@@ -1,7 +1,6 @@
 package export_test
 
 import (
-	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -11,10 +10,9 @@ import (
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/testrig"
 )
-
-var randomDialects = flag.Int("dialects", 0, "how many random dialects to export the demo company from")
 
 func exportDemo(t *testing.T, form swapsim.Form) (files map[string]string, findings []string) {
 	t.Helper()
@@ -33,8 +31,8 @@ func TestEveryDialectExportsTheSameBytes(t *testing.T) {
 	if len(want) < 100 {
 		t.Fatalf("only %d files", len(want))
 	}
-	forms := swapsim.Dialects()
-	for seed := range uint64(*randomDialects) {
+	forms := scale.Cases(1, swapsim.Dialects())
+	for seed := range uint64(scale.Count(1, 5)) {
 		forms = append(forms, swapsim.Form{Name: fmt.Sprint("random ", seed), Dialect: swapsim.RandomDialect(rand.New(rand.NewPCG(seed, 1)))})
 	}
 	for _, form := range forms {

@@ -12,6 +12,7 @@ import (
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/testrig"
 	"e4l2zimbra/swapclient/dialect"
 )
@@ -42,7 +43,7 @@ func TestADialectThatCannotBeReadStopsBeforeAnyWrite(t *testing.T) {
 
 func TestEvidenceMayComeAfterTheSample(t *testing.T) {
 	var want []string
-	for _, form := range append([]swapsim.Form{{Name: "default"}}, swapsim.Dialects()...) {
+	for _, form := range append([]swapsim.Form{{Name: "default"}}, scale.Cases(3, swapsim.Dialects())...) {
 		rig := lateEvidence(t, form.Dialect, 1)
 		rig.Only = []string{"anna"}
 		rig.Migrate()

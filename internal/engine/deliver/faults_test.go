@@ -2,7 +2,6 @@ package deliver_test
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -20,10 +19,9 @@ import (
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/testrig"
 )
-
-var schedules = flag.Int("schedules", 24, "number of random fault schedules")
 
 // everyKind gives two small stores with all kinds of item, true twins, a list
 // that points at a contact, a share, an upload, and awkward folders.
@@ -201,7 +199,7 @@ func TestRandomFaultSchedules(t *testing.T) {
 	// Most of a schedule is waiting, so more run at once than there are cores.
 	turns := make(chan struct{}, 6)
 	var all sync.WaitGroup
-	for seed := range uint64(*schedules) {
+	for seed := range uint64(scale.Count(3, 200)) {
 		turns <- struct{}{}
 		all.Go(func() {
 			defer func() { <-turns }()

@@ -15,6 +15,7 @@ import (
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/testrig"
 )
 
@@ -94,7 +95,7 @@ func essentials(picture []string) (lines []string) {
 }
 
 func TestPassesOverARandomHistoryEndAsOnePass(t *testing.T) {
-	for seed := range uint64(*schedules / 10) {
+	for seed := range uint64(scale.Count(1, 20)) {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			bernd := swapsim.NewMailbox("bernd", swapsim.English)
 			h := &history{

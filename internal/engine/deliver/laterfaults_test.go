@@ -10,6 +10,7 @@ import (
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/testrig"
 )
 
@@ -49,7 +50,7 @@ func TestSeriesThatAnUpdateLeftHalfDoneIsNoConflict(t *testing.T) {
 }
 
 func TestRandomFaultSchedulesOfLaterPasses(t *testing.T) {
-	for seed := range uint64(*schedules / 4) {
+	for seed := range uint64(scale.Count(2, 50)) {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			form := swapsim.Form{MoveChangesID: seed%2 == 1, BareRows: seed%3 == 1}
 			h := &history{

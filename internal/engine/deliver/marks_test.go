@@ -20,6 +20,7 @@ import (
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/testrig"
 )
 
@@ -114,7 +115,7 @@ func TestLaterPassReadsMarksAndParentsInEveryForm(t *testing.T) {
 	for i := range 120 {
 		many = append(many, fmt.Sprint("A category with the number ", i))
 	}
-	for _, form := range slices.Concat(swapsim.Forms(), swapsim.Dialects()) {
+	for _, form := range scale.Cases(4, slices.Concat(swapsim.Forms(), swapsim.Dialects())) {
 		t.Run(form.Name, func(t *testing.T) {
 			form.BareRows = true
 			s := newSceneWith(t, form, zimbrasim.Options{})

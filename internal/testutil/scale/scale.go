@@ -1,0 +1,26 @@
+// Package scale sizes random schedules, sweeps and large tables of cases. A
+// plain run of the tests takes a few cases, always the same. A full run, which
+// .ci/run asks for with E4L2ZIMBRA_TEST_FULL=1, takes them all.
+package scale
+
+import "os"
+
+// Full reports whether this is a full run.
+func Full() bool { return os.Getenv("E4L2ZIMBRA_TEST_FULL") == "1" }
+
+// Count gives the number for this kind of run.
+func Count(quick, full int) int {
+	if Full() {
+		return full
+	}
+	return quick
+}
+
+// Cases gives all cases in a full run, and otherwise that many, evenly spread from the first on.
+func Cases[T any](quick int, all []T) []T {
+	cases := make([]T, min(Count(quick, len(all)), len(all)))
+	for i := range cases {
+		cases[i] = all[i*len(all)/len(cases)]
+	}
+	return cases
+}
