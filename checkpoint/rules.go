@@ -13,8 +13,18 @@ var rulesBucket = []byte("rules")
 // Remark is a finding without its rule's wording, which is stored once. Items
 // keep their remarks so that the report of a resumed run is still complete.
 type Remark struct {
-	Code   string `json:"code"`
-	Detail string `json:"detail,omitempty"`
+	Code    string `json:"code"`
+	Detail  string `json:"detail,omitempty"`
+	Address string `json:"address,omitempty"`
+}
+
+// address also reads the records from before Remark had an Address. In those,
+// the detail of these two codes is the address.
+func (r Remark) address() string {
+	if r.Address == "" && (r.Code == "unresolved-address" || r.Code == "sent-as-delegate") {
+		return r.Detail
+	}
+	return r.Address
 }
 
 type ruleBook struct {
@@ -39,7 +49,7 @@ func (f *File) Remarks(findings finding.List) ([]Remark, error) {
 		if err := f.learn(found.Rule); err != nil {
 			return nil, err
 		}
-		remarks = append(remarks, Remark{found.Code, found.Detail})
+		remarks = append(remarks, Remark{found.Code, found.Detail, found.Address})
 	}
 	return remarks, nil
 }
@@ -63,7 +73,7 @@ func (f *File) Findings(remarks []Remark) finding.List {
 	defer f.rules.mu.RUnlock()
 	var findings finding.List
 	for _, remark := range remarks {
-		findings = append(findings, finding.Finding{Rule: f.rules.rules[remark.Code], Detail: remark.Detail})
+		findings = append(findings, finding.Finding{Rule: f.rules.rules[remark.Code], Detail: remark.Detail, Address: remark.address()})
 	}
 	return findings
 }

@@ -1,5 +1,11 @@
 // Package finding holds the words that every stage shares: an item's key and
 // kind, and what was lost, changed or refused, with its remedy.
+//
+// To add a finding, declare a Rule in findings.go of the package that notices
+// the case, and call Add on the item's List where it does. If the item cannot
+// arrive, give the rule the severity Failed and return Rule.With as the error.
+// There is no register: the reports and the checkpoint take the wording from
+// the finding. A released code never changes, since scripts depend on it.
 package finding
 
 import (
@@ -31,12 +37,20 @@ type Finding struct {
 	Rule
 	// Detail names the property, address or number concerned. Reports are
 	// passed around, so it never holds a subject, a body or a secret.
+	// It is for people: code reads only the fields below.
 	Detail string `json:"detail,omitempty"`
+	// Address is the person whom the finding is about, if it is about one.
+	Address string `json:"-"`
 }
 
 // With makes a finding of the rule with a formatted detail.
 func (r Rule) With(format string, args ...any) Finding {
 	return Finding{Rule: r, Detail: fmt.Sprintf(format, args...)}
+}
+
+// About makes a finding of the rule about the person with this address.
+func (r Rule) About(address string) Finding {
+	return Finding{Rule: r, Detail: address, Address: address}
 }
 
 // Error gives the cause.
@@ -53,10 +67,15 @@ type List []Finding
 // remembered bounds the search for a repeat, so that a huge list stays linear.
 const remembered = 256
 
-// Add records a case of the rule, unless it is among the latest ones.
-func (l *List) Add(rule Rule, format string, args ...any) {
-	if found := rule.With(format, args...); !slices.Contains((*l)[max(0, len(*l)-remembered):], found) {
-		*l = append(*l, found)
+// Add records a case of the rule with a formatted detail.
+func (l *List) Add(rule Rule, format string, args ...any) { l.Merge(rule.With(format, args...)) }
+
+// Merge records each finding that is not among the latest ones already.
+func (l *List) Merge(findings ...Finding) {
+	for _, found := range findings {
+		if !slices.Contains((*l)[max(0, len(*l)-remembered):], found) {
+			*l = append(*l, found)
+		}
 	}
 }
 

@@ -25,7 +25,8 @@ func TestListHoldsEachCaseOnce(t *testing.T) {
 	for _, detail := range []string{"a", "b", "a"} {
 		list.Add(rule, "%s", detail)
 	}
-	if len(list) != 2 || !list.Has(rule) || list[1].Error() != "It happened. (b)" {
+	list.Merge(rule.With("b"), rule.About("c"), rule.About("c"))
+	if len(list) != 3 || list[2].Address != "c" || !list.Has(rule) || list[1].Error() != "It happened. (b)" {
 		t.Errorf("got %v", list)
 	}
 }

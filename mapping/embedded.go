@@ -29,7 +29,7 @@ func importable(item *mapi.Item, ctx *model.Context, found *finding.List) (exten
 	for _, change := range mapped.Findings {
 		// Remarks tell how Zimbra shows such an item, and this one stays a file.
 		if change.Severity != finding.Info {
-			found.Add(change.Rule, "%s", change.Detail)
+			found.Merge(change)
 		}
 	}
 	switch entry := mapped.Entry; {

@@ -263,7 +263,7 @@ func (m *Mailbox) fail(c Case, f *folder) {
 	m.failures.add(c)
 }
 
-// SentAsDelegate is the rule whose detail is the account that the user has sent mail for.
+// SentAsDelegate is about the account that the user has sent mail for.
 var SentAsDelegate = finding.Rule{Code: "sent-as-delegate", Severity: finding.Info,
 	Summary: "The user has sent mail on behalf of someone else. That right does not migrate.",
 	Remedy:  "The other person's sheet in the monday folder has the zmprov line that grants it."}
@@ -271,7 +271,7 @@ var SentAsDelegate = finding.Rule{Code: "sent-as-delegate", Severity: finding.In
 func (m *Mailbox) noteDelegates(findings finding.List) {
 	for _, found := range findings {
 		for _, principal := range m.recorder.mailboxes {
-			if found.Code == SentAsDelegate.Code && strings.EqualFold(principal.target, found.Detail) && !slices.Contains(principal.delegates, m.target) {
+			if found.Code == SentAsDelegate.Code && strings.EqualFold(principal.target, found.Address) && !slices.Contains(principal.delegates, m.target) {
 				principal.delegates = append(principal.delegates, m.target)
 			}
 		}

@@ -98,7 +98,7 @@ func recordEverything(r *Recorder) {
 	fates := []finding.PropertyFate{{Property: "PR_SUBJECT", Fate: finding.Mapped, Field: "Subject"}, {Property: "PR_ODD", Fate: finding.Unmapped}}
 	for i, it := range []Item{
 		{Kind: finding.Mail, Bytes: 1000, Subject: "whole subject", Fates: fates[:1]},
-		{Kind: finding.Mail, Bytes: 200, Subject: "changed subject", Fates: fates, Findings: finding.List{unresolved.With("/o=old"), unresolved.With("/o=older")}},
+		{Kind: finding.Mail, Bytes: 200, Subject: "changed subject", Fates: fates, Findings: finding.List{unresolved.About("/o=old"), unresolved.About("/o=older")}},
 		{Kind: finding.Contact, Bytes: 30, Outcome: Updated},
 		{Outcome: AlreadyMigrated, Bytes: 5},
 		{Outcome: Conflict},
@@ -272,7 +272,7 @@ func TestSourceTextStaysText(t *testing.T) {
 	m := r.Mailbox(text, "../"+text)
 	m.Start()
 	m.Folder(Folder{ID: "f", SourcePath: text, TargetPath: text, Findings: finding.List{illegal.With("%s", text)}})
-	m.Item(Item{Folder: "f", Object: text, Subject: text, Outcome: Failed, Findings: finding.List{oversize.With("%s", text), unresolved.With("%s", text)}})
+	m.Item(Item{Folder: "f", Object: text, Subject: text, Outcome: Failed, Findings: finding.List{oversize.With("%s", text), unresolved.About(text)}})
 	m.Item(Item{Folder: "f", Kind: finding.Mail, Fates: []finding.PropertyFate{{Property: text, Fate: finding.Mapped, Field: text}}})
 	m.Share(Share{Folder: text, Grantee: text, Rights: text})
 	m.Delegate(text)
@@ -307,7 +307,7 @@ func recordMany(r *Recorder, mailboxes, folders, items int) {
 			for n := range items {
 				id := fmt.Sprint(i, "-", n)
 				it := Item{Folder: fmt.Sprint(n % folders), Object: id, Kind: finding.Mail, Bytes: 100,
-					Findings: finding.List{unresolved.With("%s", id)}, Fates: []finding.PropertyFate{{Property: id, Fate: finding.Unmapped}}}
+					Findings: finding.List{unresolved.About(id)}, Fates: []finding.PropertyFate{{Property: id, Fate: finding.Unmapped}}}
 				if n%5 == 0 {
 					it.Outcome, it.Findings = Failed, finding.List{oversize.With("")}
 				}

@@ -109,7 +109,7 @@ func (t *tally) add(place Place, count int, found finding.List) {
 	for i := range found {
 		f := &found[i]
 		if f.Code == unresolvedAddressCode {
-			t.addAddress(place, count, f.Detail)
+			t.addAddress(place, count, f.Address)
 		}
 		group := t.group(f.Rule)
 		if slices.Contains(counted, group) {

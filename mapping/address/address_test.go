@@ -91,7 +91,7 @@ func TestRecipient(t *testing.T) {
 	} {
 		var found, wantFound finding.List
 		if test.unresolved != "" {
-			wantFound.Add(Unresolved, "%s", test.unresolved)
+			wantFound.Merge(Unresolved.About(test.unresolved))
 		}
 		item := &mapi.Item{Props: test.item, Recipients: []mapi.Props{test.row}, CodePage: 1251}
 		if got := directory().On(item, &found).Recipient(test.row); got != test.want || !slices.Equal(found, wantFound) {

@@ -2,7 +2,7 @@ package address
 
 import "e4l2zimbra/finding"
 
-// Unresolved has the old address, or else the name, as its whole detail.
+// Unresolved is about the old address, or else the name.
 var Unresolved = finding.Rule{
 	Code:     "unresolved-address",
 	Severity: finding.Changed,

@@ -147,12 +147,13 @@ func (r *Resolver) report(unresolved string) {
 		r.reported = map[string]bool{}
 		for _, earlier := range *r.found {
 			if earlier.Rule == Unresolved {
-				r.reported[earlier.Detail] = true
+				r.reported[earlier.Address] = true
 			}
 		}
 	}
-	if added := Unresolved.With("%s", unresolved); !r.reported[added.Detail] {
-		r.reported[added.Detail], *r.found = true, append(*r.found, added)
+	if !r.reported[unresolved] {
+		r.reported[unresolved] = true
+		*r.found = append(*r.found, Unresolved.About(unresolved))
 	}
 }
 

@@ -92,9 +92,7 @@ func (s *seriesMapper) contentOf(exception recurrence.Exception) (content, error
 	if message == nil {
 		return s.shared, nil
 	}
-	for _, found := range message.Findings {
-		s.found.Add(found.Rule, "%s", found.Detail)
-	}
+	s.found.Merge(message.Findings...)
 	own, err := s.readContent(message, nil)
 	attachments := len(s.shared.files) - s.shared.bodyFiles
 	if len(message.Attachments) == 0 && !exception.Changes.Has(pid.HasAttachments) {

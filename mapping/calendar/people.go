@@ -92,9 +92,7 @@ func (m *mapper) readOrganizer() people {
 	if organized && !known && m.ctx.Owner != "" {
 		return people{organizer: address.Mailbox{Name: organizer.Name, Address: m.ctx.Owner}, ownMeeting: true}
 	}
-	for _, found := range unresolved {
-		m.found.Add(found.Rule, "%s", found.Detail)
-	}
+	m.found.Merge(unresolved...)
 	if organizer == (address.Mailbox{}) {
 		organizer.Name = "Unknown organizer"
 		m.found.Add(unknownOrganizer, "")

@@ -40,8 +40,8 @@ func (b *builder) addMember(e entry) bool {
 	case len(m.objectIDs) > 0 || id.Kind == entryid.Message && id.DistList && m.Name != "":
 		b.found.Add(linkOnlyMember, "")
 	case len(problems) > 0:
-		m.oldAddress = clean(problems[0].Detail)
-		b.found.Add(problems[0].Rule, "%s", problems[0].Detail)
+		m.oldAddress = clean(problems[0].Address)
+		b.found.Merge(problems[0])
 	default:
 		return len(e.id)+len(e.oneOff) == 0
 	}

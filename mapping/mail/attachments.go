@@ -91,9 +91,7 @@ func embeddedFile(attachment mapi.Attachment, number int, ctx *model.Context, fo
 	item := attachment.Embedded
 	inner := *ctx
 	inner.Key, inner.Sent = finding.NewKey(ctx.Key.String(), strconv.Itoa(number)), false
-	for _, unread := range item.Findings {
-		found.Add(unread.Rule, "%s", unread.Detail)
-	}
+	found.Merge(item.Findings...)
 	message := newMessage(item, class.Kind(item.Props.Text(pid.MessageClass)), &inner, found)
 	message.embedded = true
 	part, err := message.compose()

@@ -147,6 +147,6 @@ func (r *mailboxRun) findDelegate(parcel *sink.Parcel) {
 	sender, _ := r.directory.Account(people.Sender().Address)
 	principal, known := r.directory.Account(people.From().Address)
 	if known && strings.EqualFold(sender, r.job.Target) && !strings.EqualFold(principal, sender) {
-		parcel.Findings.Add(report.SentAsDelegate, "%s", principal)
+		parcel.Findings.Merge(report.SentAsDelegate.About(principal))
 	}
 }
