@@ -52,6 +52,9 @@ func (f *Folder) ID() string {
 	return f.id
 }
 
+// IsAdded reports whether the plan has made the folder up, so that it mirrors none of the source's.
+func (f *Folder) IsAdded() bool { return f.id != f.Source.ID }
+
 // Place is ID, but differs where the same source folder goes to another system
 // folder, or no longer to one, so that its items have to move.
 func (f *Folder) Place() string {

@@ -2,7 +2,6 @@ package folders
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
 
@@ -27,7 +26,7 @@ func (s siblings) free(name string, counters map[string]int) string {
 	// Long names that differ only where the number goes must count together.
 	stem := names.Fold(names.WithSuffix(name, " (0000000)"))
 	for n := max(counters[stem], 2); ; n++ {
-		if numbered := names.WithSuffix(name, fmt.Sprintf(" (%d)", n)); !s.has(numbered) {
+		if numbered := names.Numbered(name, n); !s.has(numbered) {
 			counters[stem] = n + 1
 			return numbered
 		}

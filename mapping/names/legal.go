@@ -1,6 +1,7 @@
 package names
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -44,6 +45,14 @@ func Tag(name string) (legal string, repairs []Repair) { return repair(name, tag
 // WithSuffix appends to a legal name, which it shortens to make room.
 func WithSuffix(name, suffix string) string {
 	return cut(name, MaxLength-utf8.RuneCountInString(suffix)) + suffix
+}
+
+// Numbered gives "name (2)" and so on. For 1 it gives the name itself.
+func Numbered(name string, number int) string {
+	if number == 1 {
+		return name
+	}
+	return WithSuffix(name, fmt.Sprintf(" (%d)", number))
 }
 
 func repair(name string, standIns map[rune]rune) (string, []Repair) {

@@ -257,7 +257,7 @@ func (c *comparison) partAbsent(uid string, i, of int) {
 // findInvited accepts the meeting that a migration leaves alone because an invitation brought it first.
 func (c *comparison) findInvited() {
 	one := c.byUID[placement.FoldUID(c.parcel.Entry.SharedUID)]
-	if one == nil || one.stamped || !c.standsForSource(one) || !c.claimInvited(one.id) {
+	if one == nil || one.stamped || !c.standsForSource(one) || !c.uids.Claim(one.event.uid, c.parcel.Key) {
 		c.found = append(c.found, c.absence(c.record, 0, missing))
 		return
 	}

@@ -45,24 +45,24 @@ type contents struct {
 	account   string
 	withMarks bool
 	// byKey has the copies of each source item by rising id.
-	byKey      map[finding.Key][]*held
-	byIdentity map[string][]finding.Key
-	byUID      map[string]*held
-	exists     idSet
-	filling    *bundle
-	existing   existingMail
+	byKey    map[finding.Key][]*held
+	moves    *placement.Moves
+	uids     placement.UIDs
+	byUID    map[string]*held
+	exists   idSet
+	filling  *bundle
+	existing existingMail
 
 	mu sync.Mutex
 	// adopted has the keys of vanished ids whose copies a new id has taken over.
 	adopted map[finding.Key]bool
-	invited idSet
 }
 
-func takeContents(ctx context.Context, zimbra *account.Account, withMarks bool) (*contents, error) {
+func takeContents(ctx context.Context, zimbra *account.Account, withMarks bool, listed func(finding.Key) bool) (*contents, error) {
 	in := &contents{
 		account: stamp.OfAccount(zimbra.Address()), withMarks: withMarks,
-		byKey: map[finding.Key][]*held{}, byIdentity: map[string][]finding.Key{}, byUID: map[string]*held{},
-		exists: idSet{}, adopted: map[finding.Key]bool{}, invited: idSet{},
+		byKey: map[finding.Key][]*held{}, moves: placement.NewMoves(listed), byUID: map[string]*held{},
+		exists: idSet{}, adopted: map[finding.Key]bool{},
 	}
 	for _, view := range []zimbraclient.View{zimbraclient.MessageView, zimbraclient.ContactView} {
 		err := zimbra.Survey(ctx, view, zimbraclient.Query{Envelopes: true}, func(page []account.Found) error {
@@ -124,46 +124,22 @@ func (in *contents) add(found account.Found) *held {
 	if !found.Stamped {
 		return one
 	}
-	if identity := found.Stamp.Identity; identity != "" && !one.foreign && in.byKey[one.key] == nil {
-		identity = strings.Clone(identity) // lets go of the rest of the stamp
-		in.byIdentity[identity] = append(in.byIdentity[identity], one.key)
+	if !one.foreign && in.byKey[one.key] == nil {
+		in.moves.Add(strings.Clone(found.Stamp.Identity), one.key, one.folder) // the clone lets go of the rest of the stamp
 	}
 	in.bundleUp(one, found.Size)
 	in.byKey[one.key] = append(in.byKey[one.key], one)
 	return one
 }
 
-// keepVanished narrows the identities to those of ids that the source no longer lists.
-func (in *contents) keepVanished(listed func(finding.Key) bool) {
-	for identity, keys := range in.byIdentity {
-		if in.byIdentity[identity] = slices.DeleteFunc(keys, listed); len(in.byIdentity[identity]) == 0 {
-			delete(in.byIdentity, identity)
-		}
-	}
-}
-
-// adopt hands the copies of a vanished id to the item that a move has made of
-// it (A12). Of twins it prefers one in the item's folder.
+// adopt hands the copies of a vanished id to the item that a move has made of it.
 func (in *contents) adopt(identity string, folder zimbraclient.ID, anywhere bool) []*held {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	keys := in.byIdentity[identity]
-	at := slices.IndexFunc(keys, func(key finding.Key) bool { return in.byKey[key][0].folder == folder })
-	if len(keys) == 0 || at < 0 && !anywhere {
+	key, ok := in.moves.Take(identity, folder, anywhere)
+	if !ok {
 		return nil
 	}
-	at = max(at, 0)
-	key := keys[at]
-	keys[at] = keys[0]
-	in.byIdentity[identity], in.adopted[key] = keys[1:], true
-	return in.byKey[key]
-}
-
-// claimInvited lets an existing meeting stand for one source item at most.
-func (in *contents) claimInvited(id zimbraclient.ID) bool {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	taken := in.invited[id]
-	in.invited[id] = true
-	return !taken
+	in.adopted[key] = true
+	return in.byKey[key]
 }

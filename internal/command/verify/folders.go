@@ -82,30 +82,14 @@ func (a *atlas) search(folder *folders.Folder) site {
 	case exists:
 		return remark(trashed)
 	}
-	if found := a.byName(folder); found != 0 {
+	if found, ok := a.folders.Locate(folder); ok {
+		a.folders.Claim(folder, found)
 		return site{id: found}
 	}
 	if id != 0 {
 		return site{remark: new(removed.With("the whole folder"))}
 	}
 	return site{remark: new(folderMissing.With(""))}
-}
-
-// byName finds the folder that a migration would take over. Without any records,
-// a folder that its owner has shared since may be the migration's too.
-func (a *atlas) byName(folder *folders.Folder) zimbraclient.ID {
-	parent := a.siteOf(folder.Parent).id
-	if parent == 0 {
-		return 0
-	}
-	_, id := a.folders.Choose(folder, parent, false)
-	if len(a.folders.Records) == 0 {
-		id = a.folders.Find(folder, parent)
-	}
-	if id != 0 {
-		a.folders.Claim(folder, id)
-	}
-	return id
 }
 
 // isTrashed tells an item that its user has thrown away from one that an override has put there.

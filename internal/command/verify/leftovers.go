@@ -19,7 +19,7 @@ func (m *mailbox) compareLeftovers(ctx context.Context, listed inventory.Coverag
 	for _, folder := range m.plan.Holdings() {
 		holding[m.atlas.find(folder).id] = true
 	}
-	explained := sync.OnceValue(m.explainedFolders)
+	unexplained := sync.OnceValue(m.unexplainedFolders)
 	anyShown, anyExpected := m.tally.mail+m.tally.other > 0, false
 	for key, copies := range m.byKey {
 		one := copies[0]
@@ -36,7 +36,7 @@ func (m *mailbox) compareLeftovers(ctx context.Context, listed inventory.Coverag
 		if !mustBeGone || m.mayBeUnreadFiles(key) {
 			continue
 		}
-		rule, err := m.explainLeftover(ctx, key, explained()[one.folder])
+		rule, err := m.explainLeftover(ctx, key, !unexplained()[one.folder])
 		if err != nil {
 			return err
 		}
@@ -59,15 +59,15 @@ func (m *mailbox) mayBeUnreadFiles(key finding.Key) bool {
 	return record != nil && record.Kind == finding.ContactFiles
 }
 
-// explainedFolders gives those that stand for a listed folder, or hold a listed item.
-func (m *mailbox) explainedFolders() idSet {
-	explained := m.atlas.folders.Explained(m.plan)
-	for key, copies := range m.byKey {
-		if m.adopted[key] || m.job.Inventory.Listed(key) {
-			explained[copies[0].folder] = true
+func (m *mailbox) unexplainedFolders() idSet {
+	migrated := func(yield func(finding.Key, zimbraclient.ID) bool) {
+		for key, copies := range m.byKey {
+			if !yield(key, copies[0].folder) {
+				return
+			}
 		}
 	}
-	return explained
+	return m.atlas.folders.Unexplained(m.plan, migrated, func(key finding.Key) bool { return m.adopted[key] || m.job.Inventory.Listed(key) })
 }
 
 // explainLeftover takes only the source's word that an item is gone. With no id

@@ -55,7 +55,7 @@ func (v *verifier) Open(ctx context.Context, job *sink.Job) (_ sink.Mailbox, err
 	if err != nil {
 		return nil, err
 	}
-	if m.contents, err = takeContents(ctx, m.zimbra, m.Deep); err != nil {
+	if m.contents, err = takeContents(ctx, m.zimbra, m.Deep, job.Inventory.Listed); err != nil {
 		return nil, err
 	}
 	tree, err := m.zimbra.Tree(ctx)
@@ -109,7 +109,7 @@ func (m *mailbox) Prepare(_ context.Context, plan *folders.Plan) error {
 	m.plan = plan
 	m.atlas.folders.SetPlan(plan)
 	for _, folder := range plan.Folders() {
-		if folder.Excluded || folder.ID() != folder.Source.ID {
+		if folder.Excluded || folder.IsAdded() {
 			continue
 		}
 		site := m.atlas.find(folder)
@@ -236,8 +236,7 @@ func (m *mailbox) Drain(_ context.Context, listed inventory.Coverage) (again []s
 	if listed == inventory.SoFar || m.listed != inventory.SoFar {
 		return nil, nil
 	}
-	m.keepVanished(m.job.Inventory.Listed)
-	m.listed, m.anyMoved = listed, len(m.byIdentity) > 0
+	m.listed, m.anyMoved = listed, m.moves.Any()
 	again, m.unfound = m.unfound, nil
 	return again, nil
 }

@@ -1,8 +1,6 @@
 package placement
 
 import (
-	"fmt"
-
 	"e4l2zimbra/internal/engine/account/stamp"
 	"e4l2zimbra/mapping/folders"
 	"e4l2zimbra/mapping/names"
@@ -26,8 +24,7 @@ const reserved zimbraclient.ID = -1
 // its record, since items must not enter a share that the user has made.
 func (f *Folders) Choose(folder *folders.Folder, parent zimbraclient.ID, mayBeShared bool) (string, zimbraclient.ID) {
 	return f.numbered(folder, parent, func(id zimbraclient.ID) bool {
-		_, owned := f.owners[id]
-		sharedByUs := !owned && len(f.Tree[id].Metadata[stamp.GrantsSection]) > 0
+		sharedByUs := !f.IsOrphan(id) && len(f.Tree[id].Metadata[stamp.GrantsSection]) > 0
 		return f.canStandFor(folder, id) && (mayBeShared || sharedByUs || len(f.Tree.Grants(id)) == 0)
 	})
 }
@@ -67,12 +64,12 @@ func (f *Folders) NewName(folder *folders.Folder, parent zimbraclient.ID) string
 // numbered counts up from the planned name until one is free, or belongs to a
 // folder that will do. It gives that folder's id.
 func (f *Folders) numbered(folder *folders.Folder, parent zimbraclient.ID, willDo func(zimbraclient.ID) bool) (string, zimbraclient.ID) {
-	for name, number := folder.Name, 2; ; number++ {
+	for number := 1; ; number++ {
+		name := names.Numbered(folder.Name, number)
 		id, taken := f.siblings[siblingOf(parent, name)]
 		if f.IsFree(parent, name) || taken && id != reserved && willDo(id) {
 			return name, id
 		}
-		name = names.WithSuffix(folder.Name, fmt.Sprintf(" (%d)", number))
 	}
 }
 

@@ -3,7 +3,6 @@ package share
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -77,7 +76,7 @@ func (g *guest) add(ctx context.Context, name string, view zimbraclient.View, ow
 	}
 	link := zimbraclient.CreateMountpoint{Parent: zimbraclient.RootFolder, Name: name, View: view, Owner: owner, Remote: remote}
 	for number := 2; taken[names.Fold(link.Name)]; number++ {
-		link.Name = names.WithSuffix(name, fmt.Sprintf(" (%d)", number))
+		link.Name = names.Numbered(name, number)
 	}
 	result, err := g.RunOne(ctx, link)
 	if err == nil {
