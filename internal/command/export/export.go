@@ -3,12 +3,8 @@
 package export
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"io"
 	"os"
 	"path"
 	"slices"
@@ -23,8 +19,6 @@ import (
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/mapping/folders"
-	"e4l2zimbra/mapping/mail"
-	"e4l2zimbra/stream"
 )
 
 // Run saves every item below dir. The report is nil if the run could not begin.
@@ -80,7 +74,8 @@ func (m *mailbox) Prepare(_ context.Context, plan *folders.Plan) error {
 		if !m.claim(dir) {
 			dir += "~" + finding.NewKey(m.job.Source, folder.ID()).String()
 		}
-		if m.dirs[folder.ID()] = dir; !folder.Excluded {
+		m.dirs[folder.ID()] = dir
+		if !folder.Excluded {
 			if err := m.root.MkdirAll(dir, 0o700); err != nil {
 				return err
 			}
@@ -93,7 +88,8 @@ func (m *mailbox) dirOf(folderID string) string { return cmp.Or(m.dirs[folderID]
 
 func (m *mailbox) claim(name string) (free bool) {
 	folded := norm.NFC.String(strings.ToLower(name))
-	free, m.taken[folded] = !m.taken[folded], true
+	free = !m.taken[folded]
+	m.taken[folded] = true
 	return free
 }
 
@@ -117,7 +113,8 @@ func (m *mailbox) Put(_ context.Context, parcel *sink.Parcel) {
 		return
 	}
 	verdict := triage.Sort(err)
-	if m.job.Report.Item(parcel.Line(report.Failed, verdict.Finding)); verdict.Class > triage.ItemFails {
+	m.job.Report.Item(parcel.Line(report.Failed, verdict.Finding))
+	if verdict.Class > triage.ItemFails {
 		m.job.Stop(err)
 	}
 }
@@ -139,61 +136,4 @@ func (m *mailbox) write(parcel *sink.Parcel) (err error) {
 		}
 	}
 	return nil
-}
-
-type file struct {
-	name  string
-	write func(io.Writer) error
-}
-
-func filesOf(parcel *sink.Parcel, stem string) []file {
-	files := []file{{stem + ".json", func(w io.Writer) error { return mail.WriteProperties(w, parcel.Source) }}}
-	var attached []string
-	attach := func(name string, content stream.Content) {
-		attached = append(attached, fmt.Sprintf("%s.files/%d-%s", stem, len(attached)+1, fileName(name)))
-		files = append(files, file{attached[len(attached)-1], content.Write})
-	}
-	switch {
-	case parcel.Message != nil:
-		return append(files, file{stem + ".eml", parcel.Message.MIME.Write})
-	case parcel.Card != nil:
-		if photo := parcel.Card.Photo(); photo != nil {
-			attach(photo.Name, photo.Content)
-		}
-		for _, held := range parcel.Card.Files() {
-			attach(held.Name, held.Content)
-		}
-		return append(files, file{stem + ".vcf", parcel.Card.WriteVCard})
-	default:
-		entry := parcel.Entry
-		for _, held := range entry.Files() {
-			attach(held.Name, held.Content)
-		}
-		return append(files, file{stem + ".ics", func(w io.Writer) error {
-			return entry.WriteICS(w, cmp.Or(entry.SharedUID, entry.OwnUID), func(i int) string { return attached[i] })
-		}})
-	}
-}
-
-var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 64<<10) }}
-
-// writeFile gives a file its name only once it is whole.
-func writeFile(dir *os.Root, f file) error {
-	if parent := path.Dir(f.name); parent != "." {
-		if err := dir.MkdirAll(parent, 0o700); err != nil {
-			return err
-		}
-	}
-	partial := f.name + ".part"
-	out, err := dir.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	buffer := buffers.Get().(*bufio.Writer)
-	defer buffers.Put(buffer)
-	buffer.Reset(out)
-	if err := cmp.Or(f.write(buffer), buffer.Flush(), out.Close()); err != nil {
-		return errors.Join(err, dir.Remove(partial))
-	}
-	return dir.Rename(partial, f.name)
 }

@@ -25,7 +25,7 @@ func DryRun(ctx context.Context, setup pipeline.Setup) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	return recorder.Finish(run.Run(ctx, recorder, tally{limits: report.ReadUploadLimits(setup.Config.State)}))
+	return recorder.Finish(run.Run(ctx, recorder, dryRun{limits: report.ReadUploadLimits(setup.Config.State)}))
 }
 
 // defaultUploadLimit is zimbraFileUploadMaxSize as Zimbra ships.
@@ -35,39 +35,39 @@ var oversize = finding.Rule{Code: "oversize", Severity: finding.Failed,
 	Summary: "The item is larger than Zimbra accepts.",
 	Remedy:  "Run `e4l2zimbra check`, which writes the command that raises zimbraFileUploadMaxSize. The next dry run goes by the limit that check has last seen."}
 
-// tally is the dry run's sink.
-type tally struct {
+// dryRun is the sink that only counts and measures.
+type dryRun struct {
 	sink.Immediate
 	limits report.UploadLimits
 	job    *sink.Job
 }
 
-func (t tally) Open(_ context.Context, job *sink.Job) (sink.Mailbox, error) {
-	t.job = job
-	return t, nil
+func (d dryRun) Open(_ context.Context, job *sink.Job) (sink.Mailbox, error) {
+	d.job = job
+	return d, nil
 }
 
-func (tally) PrepareAhead(_ context.Context, _ *folders.Plan, wanted []*folders.Folder) ([]*folders.Folder, error) {
+func (dryRun) PrepareAhead(_ context.Context, _ *folders.Plan, wanted []*folders.Folder) ([]*folders.Folder, error) {
 	return wanted, nil
 }
 
-func (t tally) Prepare(_ context.Context, plan *folders.Plan) error {
+func (d dryRun) Prepare(_ context.Context, plan *folders.Plan) error {
 	for _, folder := range plan.Folders() {
 		if folder.Excluded || folder.ID() != folder.Source.ID {
 			continue
 		}
-		for _, grant := range t.job.Grants(folder) {
-			t.job.Report.Share(report.Share{Folder: folder.Source.ID, Grantee: grant.Grantee, Rights: grant.Rights, Withheld: share.NeverShared(t.job, folder)})
+		for _, grant := range d.job.Grants(folder) {
+			d.job.Report.Share(report.Share{Folder: folder.Source.ID, Grantee: grant.Grantee, Rights: grant.Rights, Withheld: share.NeverShared(d.job, folder)})
 		}
 	}
 	return nil
 }
 
 // Put writes every document, to find those that cannot be, and to measure them.
-func (t tally) Put(_ context.Context, parcel *sink.Parcel) {
+func (d dryRun) Put(_ context.Context, parcel *sink.Parcel) {
 	defer parcel.Release()
 	total, largest, err := measure(parcel.Documents())
-	limit, known := t.limits.Of(t.job.Source)
+	limit, known := d.limits.Of(d.job.Source)
 	if !known {
 		limit = defaultUploadLimit
 	}
@@ -79,7 +79,7 @@ func (t tally) Put(_ context.Context, parcel *sink.Parcel) {
 		line = parcel.Line(report.Failed, oversize.With("%d bytes, the limit is %d", largest, limit))
 	}
 	line.Bytes = max(total, line.Bytes)
-	t.job.Report.Item(line)
+	d.job.Report.Item(line)
 }
 
 func measure(documents []stream.Content) (total, largest int64, err error) {

@@ -21,12 +21,12 @@ const aheadAfter = 500 * time.Millisecond
 // folders that it cannot affect are worked on.
 func (r *mailboxRun) awaitTree(ctx context.Context) (tree []mapi.Folder, err error) {
 	known, slow := make(chan struct{}), make(chan struct{})
-	timer := sync.OnceFunc(func() { time.AfterFunc(aheadAfter, func() { close(slow) }) })
+	startTimer := sync.OnceFunc(func() { time.AfterFunc(aheadAfter, func() { close(slow) }) })
 	var guessed bool
 	go func() {
 		defer close(known)
 		listInbox := func(ctx context.Context, inbox string) (*mapi.Listing, error) {
-			timer()
+			startTimer()
 			listing, err := r.inventory.Peek(ctx, inbox)
 			guessed = err != nil
 			return listing, err
@@ -92,20 +92,20 @@ func (r *mailboxRun) certainFolders(guess []mapi.Folder) (certain []*folders.Fol
 	}
 	hasRules := len(r.Config.Filter.ExcludeFolders)+r.folderRules.Len() > 0
 	topIsKnown := seen(mapi.RoleDrafts) && (seen(mapi.RoleJunk) || !hasRules)
-	settled := map[string]bool{"": true}
+	isCertain := map[string]bool{"": true}
 	for _, folder := range guess {
 		target := r.plan.Of(folder.ID)
 		switch folder.Role {
 		case mapi.RoleInbox:
-			settled[folder.ID] = true
+			isCertain[folder.ID] = true
 			continue
 		case mapi.RoleSent, mapi.RoleDeleted:
-			settled[folder.ID] = len(folder.Findings) == 0
+			isCertain[folder.ID] = len(folder.Findings) == 0
 		case "":
 			holdsMail := target.View == zimbraclient.MessageView && !strings.EqualFold(folder.Class, "IPF.StickyNote") && !strings.EqualFold(folder.Class, "IPF.Journal")
-			settled[folder.ID] = holdsMail && settled[folder.ParentID] && (topIsKnown || folder.ParentID != "")
+			isCertain[folder.ID] = holdsMail && isCertain[folder.ParentID] && (topIsKnown || folder.ParentID != "")
 		}
-		if settled[folder.ID] && !target.Excluded {
+		if isCertain[folder.ID] && !target.Excluded {
 			certain = append(certain, target)
 		}
 	}

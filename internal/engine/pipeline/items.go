@@ -24,15 +24,15 @@ func (r *mailboxRun) offerRow(ctx context.Context, ref sink.Ref) {
 	if ctx.Err() != nil {
 		return
 	}
-	if rule := r.ruleAgainst(ref.Row.Flags, inventory.KindOf(ref.Row), ref.Row.Delivered); rule != nil {
+	if rule := r.skipRule(ref.Row.Flags, inventory.KindOf(ref.Row), ref.Row.Delivered); rule != nil {
 		r.job.Report.Item(ref.Line(report.Skipped, rule.With("")))
 		return
 	}
 	r.offer(ctx, ref)
 }
 
-// ruleAgainst gives the rule by which an item is skipped. The kind may be unknown.
-func (r *mailboxRun) ruleAgainst(flags mapi.MessageFlags, kind finding.Kind, date time.Time) *finding.Rule {
+// skipRule gives the rule by which an item is skipped. The kind may be unknown.
+func (r *mailboxRun) skipRule(flags mapi.MessageFlags, kind finding.Kind, date time.Time) *finding.Rule {
 	switch {
 	case flags&mapi.FlagAssociated != 0:
 		return &hiddenItem
@@ -49,22 +49,22 @@ func (r *mailboxRun) offer(ctx context.Context, ref sink.Ref) {
 	}
 	switch r.to.Wants(ctx, ref) {
 	case sink.Content:
-		r.fetch(ctx, ref, r.pass)
+		r.fetch(ctx, ref, r.putItem)
 	case sink.Marks:
-		r.fetch(ctx, ref, r.passMarks, mail.MarkProperties...)
+		r.fetch(ctx, ref, r.putMarks, mail.MarkProperties...)
 	}
 }
 
 // fetch has a worker read an item, or only some of its properties, and pass it on.
-func (r *mailboxRun) fetch(ctx context.Context, ref sink.Ref, pass func(context.Context, sink.Ref, source.Item) error, only ...pid.ID) {
+func (r *mailboxRun) fetch(ctx context.Context, ref sink.Ref, put func(context.Context, sink.Ref, source.Item) error, only ...pid.ID) {
 	r.fetching.Add(1)
 	err := r.store.Fetch(ctx, ref.Object(), func(item source.Item, err error) {
 		defer r.fetching.Done()
 		if err == nil {
-			err = pass(ctx, ref, item)
+			err = put(ctx, ref, item)
 		}
 		if err != nil {
-			r.failed(ctx, ref, err)
+			r.fetchFailed(ctx, ref, err)
 		}
 	}, only...)
 	if err != nil {
@@ -72,7 +72,7 @@ func (r *mailboxRun) fetch(ctx context.Context, ref sink.Ref, pass func(context.
 	}
 }
 
-func (r *mailboxRun) passMarks(_ context.Context, ref sink.Ref, item source.Item) error {
+func (r *mailboxRun) putMarks(_ context.Context, ref sink.Ref, item source.Item) error {
 	defer item.Release()
 	r.timing.fetched(item.Took, recheckTime(ref.Row, item.Took))
 	itemContext := r.context
@@ -80,18 +80,18 @@ func (r *mailboxRun) passMarks(_ context.Context, ref sink.Ref, item source.Item
 	return r.to.(sink.Follower).PutMarks(ref, mail.MarksOf(item.Item, &itemContext))
 }
 
-// pass maps an item and hands it to the sink.
-func (r *mailboxRun) pass(ctx context.Context, ref sink.Ref, item source.Item) error {
+// putItem maps an item and hands it to the sink.
+func (r *mailboxRun) putItem(ctx context.Context, ref sink.Ref, item source.Item) error {
 	parcel := &sink.Parcel{Ref: ref, Source: item.Item, Release: item.Release}
 	parcel.Row.Class = item.Props.Text(pid.MessageClass)
 	kind := mapping.KindOf(parcel.Row.Class)
-	rule := r.ruleAgainst(item.Flags(), kind, time.Time{})
+	rule := r.skipRule(item.Flags(), kind, time.Time{})
 	if rule == nil {
 		if err := r.mapItem(parcel); err != nil {
 			item.Release()
 			return err
 		}
-		rule = r.ruleAgainst(0, kind, parcel.Date)
+		rule = r.skipRule(0, kind, parcel.Date)
 	}
 	if rule != nil {
 		item.Release()
@@ -122,7 +122,7 @@ func (r *mailboxRun) mapItem(parcel *sink.Parcel) (err error) {
 	return nil
 }
 
-func (r *mailboxRun) failed(ctx context.Context, ref sink.Ref, err error) {
+func (r *mailboxRun) fetchFailed(ctx context.Context, ref sink.Ref, err error) {
 	r.inventory.AddUnread(ref.Row)
 	switch verdict := triage.Sort(err); {
 	case ctx.Err() != nil:

@@ -20,16 +20,16 @@ import (
 // A folder's size shows only in its listing, so all folders are listed early,
 // as far as their rows may wait in memory.
 const (
-	listersAMailbox = 32
-	rowsAhead       = 50_000
+	listersPerMailbox = 32
+	rowsAhead         = 50_000
 )
 
-type listed struct {
+type listedFolder struct {
 	folder *folders.Folder
 	rows   []mapi.Row
 }
 
-func (l listed) weight() int64 { return min(int64(len(l.rows)), rowsAhead/2) }
+func (l listedFolder) weight() int64 { return min(int64(len(l.rows)), rowsAhead/2) }
 
 // offerFolders lists the big folders first, since the source takes quadratic
 // time for them, and fills the wait with the rows of whichever is ready.
@@ -37,14 +37,15 @@ func (r *mailboxRun) offerFolders(ctx context.Context, wanted []*folders.Folder)
 	slices.SortStableFunc(wanted, func(a, b *folders.Folder) int {
 		return cmp.Compare(r.inventory.LikelySize(b.Source), r.inventory.LikelySize(a.Source))
 	})
-	ready, room := make(chan listed, len(wanted)), semaphore.NewWeighted(rowsAhead)
+	ready := make(chan listedFolder, len(wanted))
+	room := semaphore.NewWeighted(rowsAhead)
 	go func() {
 		defer close(ready)
 		var listers errgroup.Group
-		listers.SetLimit(listersAMailbox)
+		listers.SetLimit(listersPerMailbox)
 		for _, folder := range wanted {
 			listers.Go(func() error {
-				each := listed{folder, r.list(ctx, folder)}
+				each := listedFolder{folder, r.list(ctx, folder)}
 				if room.Acquire(ctx, each.weight()) == nil {
 					ready <- each
 				}
@@ -110,22 +111,28 @@ const relistLimit = 5000
 // that the source lists but cannot produce, by listing their folders again.
 func (r *mailboxRun) explainVanished(ctx context.Context) {
 	for folder, refs := range r.vanished {
-		var gone func(sink.Ref) bool
-		if rows := r.rowCounts[folder.Source.ID]; rows <= relistLimit {
-			if listing, err := r.store.List(ctx, folder.Source.ID, rows); err == nil && listing.Shortfall == nil {
-				still := map[string]bool{}
-				for _, row := range listing.Rows {
-					still[row.ID] = true
-				}
-				gone = func(ref sink.Ref) bool { return !still[ref.Object()] }
-			}
-		}
+		stillListed, isKnown := r.listAgain(ctx, folder.Source.ID)
 		for _, ref := range refs {
-			if gone != nil && gone(ref) {
+			if isKnown && !stillListed[ref.Object()] {
 				r.job.Report.Item(ref.Line(report.Skipped, deletedMeanwhile.With("")))
 			} else if ctx.Err() == nil {
 				r.job.Report.Item(ref.Line(report.Failed, ListedButMissing.With("")))
 			}
 		}
 	}
+}
+
+func (r *mailboxRun) listAgain(ctx context.Context, folder string) (objects map[string]bool, isWhole bool) {
+	if r.rowCounts[folder] > relistLimit {
+		return nil, false
+	}
+	listing, err := r.store.List(ctx, folder, r.rowCounts[folder])
+	if err != nil {
+		return nil, false
+	}
+	objects = map[string]bool{}
+	for _, row := range listing.Rows {
+		objects[row.ID] = true
+	}
+	return objects, listing.Shortfall == nil
 }

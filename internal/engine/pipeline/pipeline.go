@@ -1,4 +1,18 @@
-// Package pipeline wires the fetching to the mapping and to a sink.
+// Package pipeline takes every item of the chosen mailboxes from the source,
+// through the mapping, to a sink. migrate, its dry run, export and verify differ
+// only in their sink. Outcomes go to a recorder that the command provides.
+//
+//	setup.go         what a command gives a run
+//	pipeline.go      connecting, and running several mailboxes at once
+//	stores.go        which mailboxes take part
+//	mailbox.go       one mailbox, from its folder tree to the sink's Finish
+//	ahead.go         folders that go ahead while the Inbox is being listed
+//	unlisted.go      folders of earlier runs that the tree lacks
+//	listings.go      listing the folders, and offering their rows
+//	items.go         fetching and mapping one item
+//	contactfiles.go  a contact's files, as an item of their own
+//	overrides.go     the configuration as the mapping takes it
+//	timing.go        how long the next run will take
 package pipeline
 
 import (
@@ -7,7 +21,6 @@ import (
 	"log/slog"
 	"slices"
 	"sync/atomic"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -20,36 +33,6 @@ import (
 	"e4l2zimbra/mapping/address"
 	"e4l2zimbra/mapping/model"
 )
-
-// Setup is what every run is given.
-type Setup struct {
-	Config *config.Config
-	// Only names the mailboxes of this run; none means all.
-	Only    []string
-	Version string
-	// EarlierUsers are the source's users that the checkpoint knows.
-	EarlierUsers []string
-	// Patience may be left zero for the default.
-	Patience triage.Patience
-	// Watch, if set, shows the run's progress until stop is called.
-	Watch func(progress func() report.Progress) (stop func())
-	// Say, if set, is told of a long wait that comes before there is any progress to show.
-	Say func(line string)
-}
-
-// Report gives the options for a report in the state folder.
-func (s Setup) Report(mode report.Mode) report.Options {
-	return report.Options{Mode: mode, Dir: s.Config.State, Version: s.Version, Zone: s.Config.Source.Zone}
-}
-
-// MentionWait says the reason for a wait, unless done is called soon.
-func (s Setup) MentionWait(reason string) (done func()) {
-	if s.Say == nil {
-		return func() {}
-	}
-	timer := time.AfterFunc(3*time.Second, func() { s.Say("waiting: " + reason) })
-	return func() { timer.Stop() }
-}
 
 // Pipeline is a run that has reached the source.
 type Pipeline struct {
@@ -107,28 +90,6 @@ func ConnectUnread(ctx context.Context, setup Setup) (*Pipeline, error) {
 	// Sizes only put the work in order, so a damaged file is as good as none.
 	p.sizes, _ = report.ReadSizes(cfg.State)
 	return p, nil
-}
-
-// Directory knows everyone in the mailbox list, whoever takes part in the run.
-func Directory(cfg *config.Config) *address.Directory {
-	people := make([]address.Person, len(cfg.Mailboxes))
-	for i, row := range cfg.Mailboxes {
-		people[i] = address.Person{Source: row.Source, Target: row.Target, Name: row.Name, Aliases: row.Aliases}
-	}
-	return address.NewDirectory(people, rules(cfg.Overrides.Addresses))
-}
-
-// Overrides gives the configuration's rules as the mapping takes them.
-func Overrides(overrides []config.Override) *model.Overrides {
-	return model.NewOverrides(rules(overrides))
-}
-
-func rules(overrides []config.Override) []address.Override {
-	converted := make([]address.Override, len(overrides))
-	for i, override := range overrides {
-		converted[i] = address.Override(override)
-	}
-	return converted
 }
 
 // waiting shows the reason for a wait, and logs it.
@@ -197,22 +158,4 @@ func (p *Pipeline) runMailboxes(ctx context.Context, to sink.Sink) error {
 		return *firstStop.Load()
 	}
 	return context.Cause(ctx)
-}
-
-// noteUnusedRules reports rules that matched nothing, where they had the chance.
-func (p *Pipeline) noteUnusedRules() {
-	note := func(setting string, unused []address.Override) {
-		for _, rule := range unused {
-			p.recorder.Load().Note(unusedRule.With("%s: %s", setting, rule.From))
-		}
-	}
-	for _, pattern := range p.Config.Filter.Unmatched() {
-		p.recorder.Load().Note(unusedRule.With("filter: %s", pattern))
-	}
-	note("overrides.folders", p.folderRules.Unused())
-	// An item that was not fetched gave no rule the chance.
-	if p.recorder.Load().Progress().AlreadyMigrated == 0 {
-		note("overrides.addresses", p.directory.Unused())
-		note("overrides.contact_fields", p.contactFields.Unused())
-	}
 }

@@ -1,0 +1,88 @@
+package sink
+
+import (
+	"cmp"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/report"
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapping"
+	"e4l2zimbra/mapping/folders"
+	"e4l2zimbra/mapping/model"
+	"e4l2zimbra/stream"
+	"e4l2zimbra/zimbraclient"
+)
+
+// Ref is an item as its folder's listing shows it.
+type Ref struct {
+	Key    finding.Key
+	Folder *folders.Folder
+	Row    mapi.Row
+	// FilesOf is set for the message that holds a contact's files, and is that contact's id.
+	FilesOf string
+}
+
+// Object gives the id under which the source has the item.
+func (r Ref) Object() string { return cmp.Or(r.FilesOf, r.Row.ID) }
+
+// Line starts the report's line for an item that has not been fetched.
+func (r Ref) Line(outcome report.Outcome, findings ...finding.Finding) report.Item {
+	return report.Item{
+		Folder: r.Folder.Source.ID, Object: r.Row.ID, Kind: mapping.KindOf(r.Row.Class), Date: r.Row.Delivered,
+		Subject: r.Row.Subject, Bytes: r.Row.Size, Outcome: outcome, Findings: findings,
+	}
+}
+
+// Parcel is a fetched and mapped item.
+type Parcel struct {
+	Ref
+	*mapping.Item
+	Source  *mapi.Item
+	Context *model.Context
+	// Home is the folder that the item belongs in.
+	Home *folders.Folder
+	// Release gives back the spool and the budget. Content is unreadable after it.
+	Release func()
+
+	parts []zimbraclient.CalendarItem
+}
+
+// Line starts the report's line for the item, with the mapping's findings first.
+func (p *Parcel) Line(outcome report.Outcome, findings ...finding.Finding) report.Item {
+	return report.Item{
+		Folder: p.Folder.Source.ID, Object: p.Row.ID, Kind: p.Kind, Date: p.Date, Subject: p.Subject,
+		Bytes: p.Source.Size(), Outcome: outcome, Findings: append(p.Findings[:len(p.Findings):len(p.Findings)], findings...),
+		Fates: mapping.Fates(p.Source, p.Kind, p.Context),
+	}
+}
+
+// NoLinks renders a list whose members have no copies to point at.
+func NoLinks(string) (zimbraclient.ID, bool) { return 0, false }
+
+// Parts gives a calendar item under its own UID, with no stamp.
+func (p *Parcel) Parts() []zimbraclient.CalendarItem {
+	if p.parts == nil {
+		p.parts = p.Entry.Parts(p.Entry.OwnUID, "")
+	}
+	return p.parts
+}
+
+// Documents gives the MIME messages or a contact's files that Zimbra would get.
+func (p *Parcel) Documents() (documents []stream.Content) {
+	switch {
+	case p.Message != nil:
+		documents = append(documents, p.Message.MIME)
+	case p.Card != nil:
+		for _, file := range p.Card.Zimbra(NoLinks).Files {
+			documents = append(documents, file.Content)
+		}
+	default:
+		for _, part := range p.Parts() {
+			documents = append(documents, part.Default.MIME)
+			for _, exception := range part.Exceptions {
+				documents = append(documents, exception.MIME)
+			}
+		}
+	}
+	return documents
+}
