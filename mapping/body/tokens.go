@@ -19,16 +19,9 @@ type visitor func(html.TokenType, *html.Tokenizer) error
 
 // eachToken streams HTML through the tokenizer until visit fails.
 func eachToken(content stream.Content, visit visitor) error {
-	pipe, feed := io.Pipe()
-	fed := make(chan struct{})
-	go func() {
-		defer close(fed)
-		feed.CloseWithError(content.Write(feed))
-	}()
-	err := tokenize(pipe, visit)
-	pipe.Close()
-	<-fed
-	return err
+	source := stream.Pipe(content.Write)
+	defer source.Close()
+	return tokenize(source, visit)
 }
 
 func tokenize(source io.Reader, visit visitor) error {

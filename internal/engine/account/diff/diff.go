@@ -4,11 +4,10 @@ package diff
 import (
 	"bufio"
 	"crypto/sha256"
-	"errors"
 	"io"
 	"strings"
 
-	"e4l2zimbra/internal/engine/triage"
+	"e4l2zimbra/stream"
 )
 
 // Fact is one thing that both sides must agree on. Only its name is ever shown.
@@ -33,28 +32,11 @@ func First(want, got []Fact) string {
 // Words leaves out of a text how it is folded, and how its lines end.
 func Words(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-var errEnough = errors.New("the reader has had enough")
-
 // Stream lets read take what write gives, as far as it likes.
 func Stream(write func(io.Writer) error, read func(*bufio.Reader)) (err error) {
-	from, to := io.Pipe()
-	written := make(chan error, 1)
-	go func() {
-		var err error
-		defer func() {
-			to.CloseWithError(err)
-			written <- err
-		}()
-		defer triage.Contain(&err)
-		err = write(to)
-	}()
-	defer func() {
-		from.CloseWithError(errEnough)
-		if err = <-written; errors.Is(err, errEnough) {
-			err = nil
-		}
-	}()
-	read(bufio.NewReaderSize(from, 16<<10))
+	source := stream.Pipe(write)
+	defer func() { err = source.Close() }()
+	read(bufio.NewReaderSize(source, 16<<10))
 	return nil
 }
 
