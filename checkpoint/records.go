@@ -1,9 +1,6 @@
 package checkpoint
 
 import (
-	"time"
-
-	"e4l2zimbra/finding"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/zimbraclient"
 )
@@ -29,120 +26,6 @@ type Account struct {
 
 // IsReleased reports whether the store may go to another account.
 func (a *Account) IsReleased() bool { return a.Undone || a.Withdrawn }
-
-// Item is a source item that is in Zimbra, or was until its user deleted it.
-// Placement and the other fields say what was last brought over, which is the
-// baseline against which changes on either side show.
-type Item struct {
-	// Object is the source's id. A rebuilt record learns it from the next listing.
-	Object string       `json:"object,omitempty"`
-	Kind   finding.Kind `json:"kind"`
-	// Identity recognises the item where a move gives it another id.
-	Identity string `json:"identity,omitempty"`
-	// StampedKey is the key on the copy in Zimbra, after such a move.
-	StampedKey finding.Key `json:"stampedKey,omitzero"`
-
-	// Attempt delivered the copies.
-	Attempt string `json:"attempt"`
-	// Spent lists other attempts whose copy has been dealt with. Whatever else
-	// carries their stamp is a copy that the user made.
-	Spent []string `json:"spent,omitempty"`
-	// Extra copies of those attempts, and Obsolete ones of the version before,
-	// are about to be removed.
-	Extra    []Copy `json:"extra,omitempty"`
-	Obsolete []Copy `json:"obsolete,omitempty"`
-	// Copies has one entry, or one for each part of a split series.
-	Copies []Copy `json:"copies"`
-	Placement
-	Private bool `json:"private,omitempty"`
-	// Vetted is set if Private has been read since the item's folder became shared.
-	Vetted bool `json:"vetted,omitempty"`
-	// Checked tells when a mail's flags and categories were last read.
-	Checked Check `json:"checked,omitzero"`
-	// Digest covers the content. Received mail cannot change and has none.
-	Digest string `json:"digest,omitempty"`
-	// Unproven items were found, not delivered, so edits to them cannot be seen.
-	Unproven bool `json:"unproven,omitempty"`
-	// Existing mail came into the account from elsewhere, and is never changed.
-	Existing bool `json:"existing,omitempty"`
-	// Displaced items have left their home at the source, and could not follow.
-	Displaced bool `json:"displaced,omitempty"`
-	// Retired items were deleted at the source and are in the holding folder.
-	Retired bool `json:"retired,omitempty"`
-	// Moving is set before the copies are moved or marked, and until the result is recorded.
-	Moving *Move `json:"moving,omitempty"`
-	// Undoing is set before undo deletes the copies.
-	Undoing bool `json:"undoing,omitempty"`
-
-	Date    int64    `json:"date,omitempty"` // Unix seconds
-	Bytes   int64    `json:"bytes,omitempty"`
-	Remarks []Remark `json:"remarks,omitempty"`
-}
-
-// Copy is one item in Zimbra.
-type Copy struct {
-	ID ID `json:"id,omitempty"` // zero until it is stored
-	// Rev is a change number; content that is newer has been edited by the user.
-	Rev int64  `json:"rev,omitempty"`
-	UID string `json:"uid,omitempty"`
-}
-
-// Placement is where an item lies and how it is marked.
-type Placement struct {
-	Home   string   `json:"home,omitempty"` // the place that the mapping gave
-	Folder ID       `json:"folder,omitempty"`
-	Flags  string   `json:"flags,omitempty"`
-	Tags   []string `json:"tags,omitempty"`
-}
-
-// Check is the modification time in a mail's row, or else the number of a pass.
-type Check struct {
-	Modified int64 `json:"modified,omitempty"` // Unix seconds
-	Pass     int   `json:"pass,omitempty"`
-}
-
-// Move is the intent to give an item another placement.
-type Move struct {
-	Placement
-	Retired bool `json:"retired,omitempty"`
-}
-
-// Attempt is a batch that may have reached Zimbra, and whose outcome is not
-// recorded yet. It is written before the batch is sent.
-type Attempt struct {
-	ID string `json:"id"`
-	// Fence is the hidden folder whose deletion stops the batch.
-	Fence ID `json:"fence,omitempty"`
-	// Unmarked batches leave no word of how far they have come.
-	Unmarked bool `json:"unmarked,omitempty"`
-	// A batch of a release that had no fence has a Slot, which numbers its marker.
-	// Forwarded says that this proves nothing, as another server may still be at work.
-	Slot      int  `json:"slot,omitempty"`
-	Forwarded bool `json:"forwarded,omitempty"`
-	// Found has the ids of the items found so far by Position, and the first Floor at 0.
-	Found map[int]ID `json:"found,omitempty"`
-	// Floor is below the id of all that the batch adds and that is not yet found.
-	Floor ID `json:"floor"`
-	// Active is when the doubt began.
-	Active time.Time `json:"active,omitzero"`
-	// Abandoned batches are no longer waited for, but may still commit.
-	Abandoned bool                    `json:"abandoned,omitempty"`
-	Intents   map[finding.Key]*Intent `json:"intents"`
-}
-
-// Intent is the record that an item gets once it is known to be stored.
-type Intent struct {
-	Item
-	// Position counts the items of a fenced batch from 1.
-	Position int `json:"position,omitempty"`
-	// Supersedes is the attempt that delivered the version which this one replaces.
-	Supersedes string `json:"supersedes,omitempty"`
-	// Fields is a digest of a contact's attributes. It tells whether a contact
-	// that was found after a lost answer has been edited meanwhile.
-	Fields string `json:"fields,omitempty"`
-	// Names are digests of a contact's name and address, by which it is known after an edit.
-	Names []string `json:"names,omitempty"`
-}
 
 // Folder is the Zimbra folder that stands for a source folder or a made-up one.
 type Folder struct {

@@ -15,6 +15,7 @@ import (
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/command/migrate"
 	"e4l2zimbra/internal/engine/deliver"
+	"e4l2zimbra/internal/engine/itemstate"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/testutil/testrig"
@@ -69,7 +70,7 @@ func newMigration(t *testing.T, store *swapsim.Store) *migration {
 	return m
 }
 
-func (m *migration) trace(key finding.Key, step deliver.Step) {
+func (m *migration) trace(key finding.Key, step itemstate.Step) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.atKill == nil {

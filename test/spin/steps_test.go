@@ -7,12 +7,12 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"e4l2zimbra/internal/engine/itemstate"
 
-	"e4l2zimbra/internal/engine/deliver"
+	"github.com/google/go-cmp/cmp"
 )
 
-type stepSet map[deliver.Step]bool
+type stepSet map[itemstate.Step]bool
 
 var (
 	stepInModel  = regexp.MustCompile(`(?m)^\s*STEP\((\w+),\s*(\w+),\s*(\w+)\)`)
@@ -22,7 +22,7 @@ var (
 func findSteps(pattern *regexp.Regexp, text []byte) stepSet {
 	steps := stepSet{}
 	for _, match := range pattern.FindAllStringSubmatch(string(text), -1) {
-		steps[deliver.Step{From: deliver.State(match[1]), Event: deliver.Event(match[2]), To: deliver.State(match[3])}] = true
+		steps[itemstate.Step{From: itemstate.State(match[1]), Event: itemstate.Event(match[2]), To: itemstate.State(match[3])}] = true
 	}
 	return steps
 }
@@ -38,11 +38,11 @@ func modelSteps(t *testing.T) stepSet {
 
 func TestModelHasTheEnginesSteps(t *testing.T) {
 	engine := stepSet{}
-	for _, step := range deliver.Steps {
+	for _, step := range itemstate.Steps {
 		engine[step] = true
 	}
 	if diff := cmp.Diff(engine, modelSteps(t)); diff != "" {
-		t.Errorf("-deliver.Steps +delivery.pml:\n%s", diff)
+		t.Errorf("-itemstate.Steps +delivery.pml:\n%s", diff)
 	}
 }
 

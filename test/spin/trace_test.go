@@ -6,11 +6,11 @@ import (
 	"strings"
 	"testing"
 
-	"e4l2zimbra/internal/engine/deliver"
+	"e4l2zimbra/internal/engine/itemstate"
 )
 
 // chain is the steps of one item, over all the runs of one checkpoint.
-type chain []deliver.Step
+type chain []itemstate.Step
 
 func (c chain) String() string {
 	var events []string
@@ -24,28 +24,28 @@ func (c chain) String() string {
 // As in the model, Failed is not remembered, and an item whose update is unsent
 // is still Stored as to its old version.
 func (c chain) check(model stepSet) error {
-	state, recorded := deliver.Unsent, false
+	state, recorded := itemstate.Unsent, false
 	for i, step := range c {
 		if !model[step] {
 			return fmt.Errorf("%v: the model lacks step %d, %v", c, i+1, step)
 		}
-		if step.From != state && (state != deliver.Unsent || !recorded || step.From != deliver.Stored) {
+		if step.From != state && (state != itemstate.Unsent || !recorded || step.From != itemstate.Stored) {
 			return fmt.Errorf("%v: step %d is %v, but the item is %s", c, i+1, step, state)
 		}
-		if state = step.To; state == deliver.Failed {
-			state = deliver.Unsent
+		if state = step.To; state == itemstate.Failed {
+			state = itemstate.Unsent
 		}
-		recorded = recorded || state == deliver.Stored
+		recorded = recorded || state == itemstate.Stored
 	}
 	return nil
 }
 
 func TestChainCheckRefusesBrokenChains(t *testing.T) {
 	var (
-		intend = deliver.Step{From: deliver.Unsent, Event: deliver.Intend, To: deliver.Sending}
-		ack    = deliver.Step{From: deliver.Sending, Event: deliver.Ack, To: deliver.Stored}
-		lose   = deliver.Step{From: deliver.Sending, Event: deliver.Lose, To: deliver.InDoubt}
-		sweep  = deliver.Step{From: deliver.Stored, Event: deliver.Sweep, To: deliver.Stored}
+		intend = itemstate.Step{From: itemstate.Unsent, Event: itemstate.Intend, To: itemstate.Sending}
+		ack    = itemstate.Step{From: itemstate.Sending, Event: itemstate.Ack, To: itemstate.Stored}
+		lose   = itemstate.Step{From: itemstate.Sending, Event: itemstate.Lose, To: itemstate.InDoubt}
+		sweep  = itemstate.Step{From: itemstate.Stored, Event: itemstate.Sweep, To: itemstate.Stored}
 	)
 	model := modelSteps(t)
 	for name, broken := range map[string]chain{
@@ -53,7 +53,7 @@ func TestChainCheckRefusesBrokenChains(t *testing.T) {
 		"sent again when in doubt": {intend, lose, intend, ack},
 		"sent with no intent":      {ack},
 		"swept with no record":     {sweep},
-		"not in the model":         {intend, {From: deliver.Sending, Event: deliver.Lose, To: deliver.Unsent}},
+		"not in the model":         {intend, {From: itemstate.Sending, Event: itemstate.Lose, To: itemstate.Unsent}},
 	} {
 		if broken.check(model) == nil {
 			t.Errorf("%s: accepted", name)

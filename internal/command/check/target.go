@@ -10,7 +10,6 @@ import (
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/engine/account/stamp"
-	"e4l2zimbra/internal/engine/deliver"
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/zimbraclient"
 )
@@ -43,7 +42,7 @@ type accountState struct {
 	zimbraclient.Info
 	contacts int64
 	hazards  []account.Hazard
-	claim    deliver.Claim
+	claim    account.Claim
 }
 
 // run gives the commands that mend what it finds.
@@ -102,7 +101,7 @@ func (t *targetCheck) visit(ctx context.Context, row config.Mailbox) visit {
 		}
 		for _, folder := range folders {
 			if folder.ID == zimbraclient.RootFolder {
-				state.claim = deliver.ParseClaim(folder.Metadata[stamp.Section])
+				state.claim = account.ParseClaim(folder.Metadata[stamp.Section])
 			}
 			if folder.View == zimbraclient.ContactView && !folder.Link && !folder.Search {
 				state.contacts += int64(folder.Count)

@@ -13,31 +13,18 @@ import (
 	"e4l2zimbra/zimbraclient"
 )
 
-type (
-	states = map[zimbraclient.ID]zimbraclient.Stored
-	idSet  = map[zimbraclient.ID]bool
-)
+type idSet = map[zimbraclient.ID]bool
 
 // isOurs leaves out the mail that the account had from elsewhere.
-func isOurs(entry deliver.Entry) bool { return !entry.Record.Existing }
-
-// present gives those of an item's copies that are still there.
-func present(item *checkpoint.Item, now states) (copies []zimbraclient.Stored) {
-	for _, held := range item.Copies {
-		if stored, exists := now[held.ID]; exists {
-			copies = append(copies, stored)
-		}
-	}
-	return copies
-}
+func isOurs(entry account.Entry) bool { return !entry.Record.Existing }
 
 // reasonToKeep gives nil for an item that may go, or has gone.
-func reasonToKeep(item *checkpoint.Item, now states, pinned idSet) *finding.Rule {
-	copies := present(item, now)
+func reasonToKeep(item *checkpoint.Item, now account.States, pinned idSet) *finding.Rule {
+	copies := now.Present(item)
 	switch {
 	case len(copies) == 0:
 		return nil
-	case deliver.IsUntouched(item, now):
+	case now.IsUntouched(item):
 		if pinned[copies[0].ID] {
 			return &inGroup
 		}
@@ -59,9 +46,9 @@ func (m *mailbox) sortItems(ctx context.Context, pinned idSet) (removable int, _
 	if err != nil {
 		return 0, err
 	}
-	err = deliver.EachPage(ctx, m.records, m.zimbra, isOurs, func(page []deliver.Entry, now states) error {
+	err = m.zimbra.EachPage(ctx, m.records, isOurs, func(page []account.Entry, now account.States) error {
 		for _, entry := range page {
-			copies := present(entry.Record, now)
+			copies := now.Present(entry.Record)
 			if reason := reasonToKeep(entry.Record, now, pinned); reason != nil {
 				m.result.KeptItems++
 				m.result.keep(*reason, Kept{Kind: entry.Record.Kind, Folder: tree.Path(copies[0].Folder), ID: copies[0].ID})
@@ -77,10 +64,10 @@ func (m *mailbox) sortItems(ctx context.Context, pinned idSet) (removable int, _
 // groupMembers gives the contacts that a group which stays points at, directly or through others.
 func (m *mailbox) groupMembers(ctx context.Context) (idSet, error) {
 	going := idSet{}
-	isContact := func(entry deliver.Entry) bool { return account.ViewOf(entry.Record.Kind) == zimbraclient.ContactView }
-	err := deliver.EachPage(ctx, m.records, m.zimbra, isContact, func(page []deliver.Entry, now states) error {
+	isContact := func(entry account.Entry) bool { return account.ViewOf(entry.Record.Kind) == zimbraclient.ContactView }
+	err := m.zimbra.EachPage(ctx, m.records, isContact, func(page []account.Entry, now account.States) error {
 		for _, entry := range page {
-			going[entry.Record.Copies[0].ID] = deliver.IsUntouched(entry.Record, now)
+			going[entry.Record.Copies[0].ID] = now.IsUntouched(entry.Record)
 		}
 		return nil
 	})
@@ -128,9 +115,9 @@ func (m *mailbox) membersOf(ctx context.Context, contacts []zimbraclient.Request
 
 // removeItems takes the groups first: one that turns out to stay must still have its members.
 func (m *mailbox) removeItems(ctx context.Context) error {
-	isGroup := func(entry deliver.Entry) bool { return entry.Record.Kind == finding.DistList }
+	isGroup := func(entry account.Entry) bool { return entry.Record.Kind == finding.DistList }
 	var pinned idSet
-	for _, match := range []func(deliver.Entry) bool{isGroup, isOurs} {
+	for _, match := range []func(account.Entry) bool{isGroup, isOurs} {
 		err := untilCalm(func() (progress, calm bool, err error) {
 			if pinned, err = m.groupMembers(ctx); err != nil {
 				return false, false, err
@@ -162,14 +149,14 @@ func untilCalm(round func() (progress, calm bool, err error)) error {
 }
 
 // removeMatching is calm unless an item has changed between the look and the deletion.
-func (m *mailbox) removeMatching(ctx context.Context, match func(deliver.Entry) bool, pinned idSet) (calm bool, _ error) {
+func (m *mailbox) removeMatching(ctx context.Context, match func(account.Entry) bool, pinned idSet) (calm bool, _ error) {
 	since, err := m.zimbra.ChangeNumber(ctx)
 	if err != nil {
 		return false, err
 	}
 	calm = true
-	err = deliver.EachPage(ctx, m.records, m.zimbra, match, func(page []deliver.Entry, now states) (err error) {
-		page = slices.DeleteFunc(page, func(entry deliver.Entry) bool { return reasonToKeep(entry.Record, now, pinned) != nil })
+	err = m.zimbra.EachPage(ctx, m.records, match, func(page []account.Entry, now account.States) (err error) {
+		page = slices.DeleteFunc(page, func(entry account.Entry) bool { return reasonToKeep(entry.Record, now, pinned) != nil })
 		if len(page) == 0 {
 			return nil
 		}
@@ -186,13 +173,13 @@ func (m *mailbox) removeMatching(ctx context.Context, match func(deliver.Entry) 
 }
 
 // removePage marks the records, deletes the items, and only then the records.
-func (m *mailbox) removePage(ctx context.Context, page []deliver.Entry, now states, since int64) (all bool, _ error) {
+func (m *mailbox) removePage(ctx context.Context, page []account.Entry, now account.States, since int64) (all bool, _ error) {
 	var intents, ends []checkpoint.Change
 	deletions := make([][]zimbraclient.Request, len(page))
 	for i, entry := range page {
 		entry.Record.Undoing = true
 		intents = append(intents, m.records.Items.Put(entry.Key, entry.Record))
-		for _, stored := range present(entry.Record, now) {
+		for _, stored := range now.Present(entry.Record) {
 			deletions[i] = append(deletions[i], zimbraclient.Delete{ID: stored.ID})
 		}
 	}

@@ -71,13 +71,13 @@ func (m *mailbox) open(ctx context.Context) (err error) {
 	if m.account, err = m.records.Account(); m.account == nil {
 		return err
 	}
-	m.row = deliver.RecordedRow(m.row, m.account)
-	zimbra, cut, err := deliver.Visit(ctx, m.server, m.row)
+	m.row = account.RecordedRow(m.row, m.account)
+	zimbra, claim, err := m.server.Visit(ctx, m.row)
 	switch {
 	case zimbraclient.IsFault(err, zimbraclient.CodeNoSuchAccount):
 	case err != nil:
 		return err
-	case deliver.CheckSameAccount(m.account, zimbra, cut) == nil, m.account.Undone && m.account.ID == zimbra.ID():
+	case zimbra.CheckSameAccount(m.account, claim) == nil, m.account.Undone && m.account.ID == zimbra.ID():
 		m.zimbra = zimbra
 	}
 	return nil

@@ -51,7 +51,7 @@ func (m *mailbox) removeMarks(ctx context.Context) error {
 	if err := deliver.RemoveFences(ctx, m.zimbra, watched); err != nil {
 		return err
 	}
-	claim, err := deliver.ReadClaim(ctx, m.zimbra)
+	claim, err := m.zimbra.ReadClaim(ctx)
 	if err != nil {
 		return err
 	}
@@ -65,7 +65,7 @@ func (m *mailbox) removeMarks(ctx context.Context) error {
 		m.result.Note = new(markStays.With(""))
 		return m.withdraw(ctx, claim)
 	}
-	milestones, err := deliver.ClearMilestones(ctx, m.zimbra, m.records)
+	milestones, err := m.zimbra.Milestones(m.records).Removal(ctx)
 	if err != nil {
 		return err
 	}
@@ -74,7 +74,7 @@ func (m *mailbox) removeMarks(ctx context.Context) error {
 		return err
 	}
 	if !claim.IsOfAnother(m.row.Source) {
-		err = m.zimbra.RunAll(ctx, append(milestones, zimbraclient.SetMetadata{Item: zimbraclient.RootFolder, Section: stamp.Section})...)
+		err = m.zimbra.RunAll(ctx, append(milestones, account.SetRootSection(stamp.Section))...)
 	}
 	if err != nil {
 		return err
@@ -83,15 +83,15 @@ func (m *mailbox) removeMarks(ctx context.Context) error {
 }
 
 // withdraw frees the account for another store, and the store for another account.
-func (m *mailbox) withdraw(ctx context.Context, claim deliver.Claim) (err error) {
+func (m *mailbox) withdraw(ctx context.Context, claim account.Claim) (err error) {
 	if !claim.IsOfAnother(m.row.Source) {
-		claim = deliver.Claim{Cut: claim.Cut, Store: strings.ToLower(m.row.Source), Undone: true}
+		claim = account.Claim{Cut: claim.Cut, Store: strings.ToLower(m.row.Source), Undone: true}
 		// Where some stamps may be those of a third store, the next one has to look at them all.
 		if !m.account.Rebuilt && m.account.Floor == 0 {
 			claim.Floor, err = m.records.Floor()
 		}
 		if err == nil {
-			err = claim.Write(ctx, m.zimbra)
+			err = m.zimbra.WriteClaim(ctx, claim)
 		}
 	}
 	if err != nil {

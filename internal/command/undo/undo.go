@@ -20,7 +20,6 @@ import (
 	"e4l2zimbra/internal/atomicfile"
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/engine/account"
-	"e4l2zimbra/internal/engine/deliver"
 	"e4l2zimbra/internal/engine/pipeline"
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/internal/report"
@@ -134,7 +133,9 @@ func (s *job) connect(ctx context.Context, setup pipeline.Setup) (err error) {
 	}
 	// Where no account is the recorded one, target.url is more likely wrong than all were made anew.
 	if len(setup.Only) == 0 && !s.file.IsEmpty() {
-		_, err = deliver.New(ctx, s.config, s.server, s.file, deliver.Options{ForUndo: true})
+		err = s.server.RefuseOtherZimbra(ctx, s.file, s.config.Mailboxes, func(row config.Mailbox, recorded *checkpoint.Account) (config.Mailbox, bool) {
+			return account.RecordedRow(row, recorded), true
+		})
 	}
 	return err
 }

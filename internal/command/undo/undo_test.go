@@ -16,7 +16,7 @@ import (
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/internal/command/migrate"
 	"e4l2zimbra/internal/config"
-	"e4l2zimbra/internal/engine/deliver"
+	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/internal/sim/swapsim"
@@ -185,7 +185,7 @@ func TestAnAccountMadeAnewIsOnlyForgotten(t *testing.T) {
 	other.Config = func(c *config.Config) { c.State, c.Source.WSDL = s.State(), s.SourceURL+swapsim.WSDLPath }
 	writes := other.countWrites()
 	other.Only = nil
-	if _, err := Run(t.Context(), other.Setup(), agree); triage.Sort(err).Rule != deliver.OtherTarget {
+	if _, err := Run(t.Context(), other.Setup(), agree); triage.Sort(err).Rule != account.OtherTarget {
 		t.Errorf("--all on another Zimbra: %v", err)
 	}
 	other.Only = []string{"anna"}

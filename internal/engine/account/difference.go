@@ -13,10 +13,10 @@ import (
 )
 
 // Difference downloads a message, and gives what diff.Messages says of it.
-func (m *Account) Difference(ctx context.Context, id zimbraclient.ID, want stream.Content) (string, error) {
+func (a *Account) Difference(ctx context.Context, id zimbraclient.ID, want stream.Content) (string, error) {
 	var unparsed error
-	difference, err := triage.Persist(ctx, m.Patience, func() (string, error) {
-		difference, err := diff.Messages(want.Write, func(w io.Writer) error { return m.Download(ctx, id, w) })
+	difference, err := triage.Persist(ctx, a.Patience, func() (string, error) {
+		difference, err := diff.Messages(want.Write, func(w io.Writer) error { return a.Download(ctx, id, w) })
 		if errors.Is(err, diff.ErrNotMIME) {
 			unparsed, err = err, nil // another try would not help
 		}

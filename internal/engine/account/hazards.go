@@ -47,8 +47,8 @@ var switchedLifetimes = []struct{ byArrival, system, own string }{
 }
 
 // RefuseHazards gives an error if nothing may be delivered to the mailbox.
-func (m *Account) RefuseHazards(ctx context.Context, cfg *config.Config) error {
-	hazards, err := triage.Persist(ctx, m.Patience, func() ([]Hazard, error) { return Hazards(ctx, m.Account, cfg) })
+func (a *Account) RefuseHazards(ctx context.Context, cfg *config.Config) error {
+	hazards, err := triage.Persist(ctx, a.Patience, func() ([]Hazard, error) { return Hazards(ctx, a.Account, cfg) })
 	if err != nil || len(hazards) == 0 {
 		return err
 	}

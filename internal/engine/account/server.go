@@ -48,7 +48,7 @@ func newClient(cfg *config.Config, waiting func(reason string) (done func()), re
 	return zimbraclient.New(options)
 }
 
-// Account opens the account of a row of the mailbox list.
+// Mailbox opens the account of a row of the mailbox list.
 func (s *Server) Mailbox(ctx context.Context, row config.Mailbox) (*Account, error) {
 	account, err := triage.Persist(ctx, s.Patience, func() (*zimbraclient.Account, error) {
 		return s.Client.Account(ctx, row.Target, row.TargetPassword)

@@ -41,10 +41,10 @@ const (
 
 // List passes the items that match the query to visit, a page at a time and
 // by rising id. It reads Zimbra's database, never the search index, which lags.
-func (m *Account) List(ctx context.Context, view zimbraclient.View, query zimbraclient.Query, visit func([]zimbraclient.Stored) error) error {
-	_, err := triage.Persist(ctx, m.Patience, func() (any, error) {
+func (a *Account) List(ctx context.Context, view zimbraclient.View, query zimbraclient.Query, visit func([]zimbraclient.Stored) error) error {
+	_, err := triage.Persist(ctx, a.Patience, func() (any, error) {
 		var page []zimbraclient.Stored
-		for stored, err := range m.items(ctx, view, query) {
+		for stored, err := range a.items(ctx, view, query) {
 			if err != nil {
 				return nil, err
 			}
@@ -60,22 +60,22 @@ func (m *Account) List(ctx context.Context, view zimbraclient.View, query zimbra
 	return err
 }
 
-func (m *Account) items(ctx context.Context, view zimbraclient.View, query zimbraclient.Query) iter.Seq2[zimbraclient.Stored, error] {
+func (a *Account) items(ctx context.Context, view zimbraclient.View, query zimbraclient.Query) iter.Seq2[zimbraclient.Stored, error] {
 	switch view {
 	case zimbraclient.MessageView:
-		return m.Messages(ctx, query)
+		return a.Messages(ctx, query)
 	case zimbraclient.ContactView:
-		return m.Contacts(ctx, query)
+		return a.Contacts(ctx, query)
 	default:
-		return m.CalendarItems(ctx, query)
+		return a.CalendarItems(ctx, query)
 	}
 }
 
 // States gives those of the items that still exist.
-func (m *Account) States(ctx context.Context, view zimbraclient.View, ids []zimbraclient.ID) (map[zimbraclient.ID]zimbraclient.Stored, error) {
+func (a *Account) States(ctx context.Context, view zimbraclient.View, ids []zimbraclient.ID) (map[zimbraclient.ID]zimbraclient.Stored, error) {
 	states := make(map[zimbraclient.ID]zimbraclient.Stored, len(ids))
 	for chunk := range slices.Chunk(ids, idsAQuery) {
-		err := m.List(ctx, view, zimbraclient.Query{IDs: chunk}, func(page []zimbraclient.Stored) error {
+		err := a.List(ctx, view, zimbraclient.Query{IDs: chunk}, func(page []zimbraclient.Stored) error {
 			for _, stored := range page {
 				states[stored.ID] = stored
 			}
@@ -89,11 +89,11 @@ func (m *Account) States(ctx context.Context, view zimbraclient.View, ids []zimb
 }
 
 // Survey is List for messages or contacts, with their stamps.
-func (m *Account) Survey(ctx context.Context, view zimbraclient.View, query zimbraclient.Query, visit func([]Found) error) error {
+func (a *Account) Survey(ctx context.Context, view zimbraclient.View, query zimbraclient.Query, visit func([]Found) error) error {
 	if query.Header = stamp.Header; view == zimbraclient.ContactView {
 		query.Header = stamp.ContactAttr
 	}
-	return m.List(ctx, view, query, func(page []zimbraclient.Stored) error {
+	return a.List(ctx, view, query, func(page []zimbraclient.Stored) error {
 		found := make([]Found, len(page))
 		var editable []*Found
 		for i, stored := range page {
@@ -103,7 +103,7 @@ func (m *Account) Survey(ctx context.Context, view zimbraclient.View, query zimb
 				editable = append(editable, &found[i])
 			}
 		}
-		if err := m.readLastingStamps(ctx, editable); err != nil {
+		if err := a.readLastingStamps(ctx, editable); err != nil {
 			return err
 		}
 		return visit(found)
@@ -117,13 +117,13 @@ type CalendarItem struct {
 }
 
 // SurveyCalendar is Survey for appointments and tasks, each of which has to be read.
-func (m *Account) SurveyCalendar(ctx context.Context, query zimbraclient.Query, visit func([]Found) error) error {
-	return m.List(ctx, zimbraclient.AppointmentView, query, func(page []zimbraclient.Stored) error {
+func (a *Account) SurveyCalendar(ctx context.Context, query zimbraclient.Query, visit func([]Found) error) error {
+	return a.List(ctx, zimbraclient.AppointmentView, query, func(page []zimbraclient.Stored) error {
 		uids := make([]string, len(page))
 		for i, stored := range page {
 			uids[i] = stored.UID
 		}
-		items, err := m.ByUID(ctx, uids...)
+		items, err := a.ByUID(ctx, uids...)
 		if err != nil {
 			return err
 		}
@@ -138,12 +138,12 @@ func (m *Account) SurveyCalendar(ctx context.Context, query zimbraclient.Query, 
 }
 
 // ByUID gives the appointment or task that has each UID, or nil.
-func (m *Account) ByUID(ctx context.Context, uids ...string) ([]*CalendarItem, error) {
+func (a *Account) ByUID(ctx context.Context, uids ...string) ([]*CalendarItem, error) {
 	requests := make([]zimbraclient.Request, len(uids))
 	for i, uid := range uids {
 		requests[i] = zimbraclient.GetCalendarItem{UID: uid}
 	}
-	results, err := m.Run(ctx, requests...)
+	results, err := a.Run(ctx, requests...)
 	if err != nil {
 		return nil, err
 	}
@@ -162,15 +162,15 @@ func (m *Account) ByUID(ctx context.Context, uids ...string) ([]*CalendarItem, e
 		}
 		items[i] = item
 	}
-	return items, m.readLastingStamps(ctx, unstamped)
+	return items, a.readLastingStamps(ctx, unstamped)
 }
 
-func (m *Account) readLastingStamps(ctx context.Context, items []*Found) error {
+func (a *Account) readLastingStamps(ctx context.Context, items []*Found) error {
 	requests := make([]zimbraclient.Request, len(items))
 	for i, item := range items {
 		requests[i] = zimbraclient.GetMetadata{Item: item.ID, Section: stamp.Section}
 	}
-	results, err := m.Run(ctx, requests...)
+	results, err := a.Run(ctx, requests...)
 	for i, result := range results {
 		if result.Err != nil && !IsGone(result.Err) {
 			return result.Err

@@ -3,40 +3,13 @@ package deliver
 import (
 	"context"
 	"strings"
-	"time"
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/engine/account"
-	"e4l2zimbra/internal/engine/account/stamp"
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/zimbraclient"
 )
-
-// OtherTarget is the rule under which a checkpoint of another Zimbra is refused.
-var OtherTarget = finding.Rule{
-	Code: "other-target", Severity: finding.Failed,
-	Summary: "The checkpoint belongs to another Zimbra mailbox than this one.",
-	Remedy: "Correct target.url or the mailbox list, or use another state folder. " +
-		"If the store went to the wrong account, or that was made anew, run `e4l2zimbra undo --mailbox STORE` first.",
-}
-
-// OtherStore is the rule under which a second store is kept out of an account.
-var OtherStore = finding.Rule{
-	Code: "other-store", Severity: finding.Failed,
-	Summary: "Another store has been migrated into this account, so nothing was changed.",
-	Remedy: "Correct the mailbox list. If it is the other store that does not belong there, " +
-		"run `e4l2zimbra undo --mailbox STORE` for it with its own state folder.",
-}
-
-// CheckSameAccount refuses a mailbox that is not the one which was begun.
-func CheckSameAccount(recorded *checkpoint.Account, zimbra *account.Account, cut time.Time) error {
-	if recorded.ID == zimbra.ID() && !cut.IsZero() {
-		return nil
-	}
-	return triage.Fatal(triage.MailboxStops, OtherTarget.With("recorded: %s, id %s; found: %s, id %s",
-		recorded.Address, recorded.ID, zimbra.Address(), zimbra.ID()))
-}
 
 // begin ties the store to the account, or checks that they are the same as before.
 func (m *Mailbox) begin(ctx context.Context) error {
@@ -44,9 +17,10 @@ func (m *Mailbox) begin(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if m.zimbra, m.claim, err = VisitClaim(ctx, m.target.server, m.job.Mailbox); err != nil {
+	if m.zimbra, m.claim, err = m.target.server.Visit(ctx, m.job.Mailbox); err != nil {
 		return err
 	}
+	m.milestones = m.zimbra.Milestones(m.records)
 	if err := m.zimbra.RefuseHazards(ctx, m.target.config); err != nil {
 		return err
 	}
@@ -72,14 +46,14 @@ func (m *Mailbox) begin(ctx context.Context) error {
 func (m *Mailbox) stillHolds(ctx context.Context, recorded *checkpoint.Account) (bool, error) {
 	if recorded.Undone {
 		if !m.claim.IsOfAnother(m.job.Source) {
-			m.claim = Claim{}
+			m.claim = account.Claim{}
 		}
 		return false, nil
 	}
-	if err := CheckSameAccount(recorded, m.zimbra, m.claim.Cut); err != nil {
+	if err := m.zimbra.CheckSameAccount(recorded, m.claim); err != nil {
 		return false, err
 	}
-	restored, err := WasRestored(ctx, m.zimbra, m.records)
+	restored, err := m.milestones.WasRestored(ctx)
 	if restored {
 		m.job.Report.Note("", restoredEarlier.With(""))
 	}
@@ -100,8 +74,8 @@ func (m *Mailbox) beginAnew(ctx context.Context) error {
 	if m.account.Rebuilt {
 		return m.records.Commit(append(changes, m.expectStrays(max(m.account.Floor, zimbraclient.LastSystemID)))...)
 	}
-	m.claim = Claim{Cut: m.target.cut, Floor: m.account.Floor}
-	if err := m.claim.Write(ctx, m.zimbra); err != nil {
+	m.claim = account.Claim{Cut: m.target.cut, Floor: m.account.Floor}
+	if err := m.zimbra.WriteClaim(ctx, m.claim); err != nil {
 		return err
 	}
 	return m.records.Commit(changes...)
@@ -110,9 +84,9 @@ func (m *Mailbox) beginAnew(ctx context.Context) error {
 // claimAccount keeps other stores out from now on. It waits until the store has
 // been read, so that a mistyped name claims nothing.
 func (m *Mailbox) claimAccount(ctx context.Context) error {
-	ours := Claim{Cut: m.claim.Cut, Store: strings.ToLower(m.job.Source), Server: m.target.sourceHash, Floor: m.account.Floor}
+	ours := account.Claim{Cut: m.claim.Cut, Store: strings.ToLower(m.job.Source), Server: m.target.sourceHash, Floor: m.account.Floor}
 	if m.claim != ours {
-		if err := ours.Write(ctx, m.zimbra); err != nil {
+		if err := m.zimbra.WriteClaim(ctx, ours); err != nil {
 			return err
 		}
 		m.claim = ours
@@ -131,7 +105,7 @@ func (m *Mailbox) refuseOtherStamps(ctx context.Context) error {
 	if m.claim.Cut.IsZero() || m.claim.Undone || m.claim.Server == m.target.sourceHash {
 		return nil
 	}
-	keys, err := m.stampedKeys(ctx)
+	keys, err := m.zimbra.StampedKeys(ctx, m.claim.Floor)
 	if len(keys) == 0 || err != nil {
 		return err
 	}
@@ -139,28 +113,5 @@ func (m *Mailbox) refuseOtherStamps(ctx context.Context) error {
 	if listed || err != nil {
 		return err
 	}
-	return triage.Fatal(triage.MailboxStops, OtherStore.With("of the %d migrated items in %s, this store has none", len(keys), m.zimbra.Address()))
-}
-
-// stampedKeys gives the keys of what was delivered to this account. Calendar
-// items, which have to be read one by one, count only where there is nothing else.
-func (m *Mailbox) stampedKeys(ctx context.Context) (map[finding.Key]bool, error) {
-	keys, own, query := map[finding.Key]bool{}, stamp.OfAccount(m.zimbra.Address()), zimbraclient.Query{Above: m.claim.Floor}
-	add := func(page []account.Found) error {
-		for _, found := range page {
-			if found.Stamped && found.Stamp.Account == own {
-				keys[found.Stamp.Key] = true
-			}
-		}
-		return nil
-	}
-	for _, view := range []zimbraclient.View{zimbraclient.MessageView, zimbraclient.ContactView} {
-		if err := m.zimbra.Survey(ctx, view, query, add); err != nil {
-			return nil, err
-		}
-	}
-	if len(keys) > 0 {
-		return keys, nil
-	}
-	return keys, m.zimbra.SurveyCalendar(ctx, query, add)
+	return triage.Fatal(triage.MailboxStops, account.OtherStore.With("of the %d migrated items in %s, this store has none", len(keys), m.zimbra.Address()))
 }

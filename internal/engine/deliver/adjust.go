@@ -2,7 +2,6 @@ package deliver
 
 import (
 	"context"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -143,7 +142,7 @@ func (a *adjustment) conflict() {
 
 // nextStep gives the requests that move the copies, or else those that mark them.
 // The two cannot share a guard, which would take the first for the user's change.
-func (m *Mailbox) nextStep(ctx context.Context, change *adjustment, states map[zimbraclient.ID]zimbraclient.Stored) ([]zimbraclient.Request, error) {
+func (m *Mailbox) nextStep(ctx context.Context, change *adjustment, states account.States) ([]zimbraclient.Request, error) {
 	if change.moves {
 		requests, err := m.movesFor(ctx, change, states)
 		if len(requests) > 0 || err != nil {
@@ -156,10 +155,10 @@ func (m *Mailbox) nextStep(ctx context.Context, change *adjustment, states map[z
 
 // changesMarks reports whether the source has changed flags or tags.
 func (a *adjustment) changesMarks() bool {
-	return a.had.Flags != a.want.Flags || !sameTags(a.had.Tags, a.want.Tags)
+	return a.had.Flags != a.want.Flags || !account.SameTags(a.had.Tags, a.want.Tags)
 }
 
-func (m *Mailbox) marksFor(ctx context.Context, change *adjustment, states map[zimbraclient.ID]zimbraclient.Stored) (requests []zimbraclient.Request, err error) {
+func (m *Mailbox) marksFor(ctx context.Context, change *adjustment, states account.States) (requests []zimbraclient.Request, err error) {
 	had, want := change.had, change.want
 	for _, held := range had.Copies {
 		stored, exists := states[held.ID]
@@ -178,7 +177,7 @@ func (m *Mailbox) marksFor(ctx context.Context, change *adjustment, states map[z
 
 // movesFor follows a move or a deletion at the source, unless the user has moved
 // a copy, or has done anything with one that is to be retired.
-func (m *Mailbox) movesFor(ctx context.Context, change *adjustment, states map[zimbraclient.ID]zimbraclient.Stored) (requests []zimbraclient.Request, err error) {
+func (m *Mailbox) movesFor(ctx context.Context, change *adjustment, states account.States) (requests []zimbraclient.Request, err error) {
 	had, want := change.had, change.want
 	destination, known := want.Folder, true
 	if change.home != nil {
@@ -196,7 +195,7 @@ func (m *Mailbox) movesFor(ctx context.Context, change *adjustment, states map[z
 			movedByUser = movedByUser || had.Unproven || !wasPutIn(had, stored.Folder)
 		}
 	}
-	if movedByUser || change.retires && !arrived && !IsUntouched(had, states) {
+	if movedByUser || change.retires && !arrived && !states.IsUntouched(had) {
 		change.conflict()
 		return nil, nil
 	}
@@ -222,23 +221,5 @@ func (m *Mailbox) movesFor(ctx context.Context, change *adjustment, states map[z
 
 // wasPutIn reports whether a pass has put the item into a folder, or may have.
 func wasPutIn(item *checkpoint.Item, folder zimbraclient.ID) bool {
-	return slices.ContainsFunc(placementsOf(item), func(placement checkpoint.Placement) bool { return placement.Folder == folder })
-}
-
-// StatesOf reads the present state of the items' copies, leaving out those that are gone.
-func StatesOf(ctx context.Context, zimbra *account.Account, items []*checkpoint.Item) (map[zimbraclient.ID]zimbraclient.Stored, error) {
-	byView := map[zimbraclient.View][]zimbraclient.ID{}
-	for _, item := range items {
-		view := account.ViewOf(item.Kind)
-		byView[view] = append(byView[view], idsOf(item.Copies)...)
-	}
-	states := map[zimbraclient.ID]zimbraclient.Stored{}
-	for view, ids := range byView {
-		found, err := zimbra.States(ctx, view, ids)
-		if err != nil {
-			return nil, err
-		}
-		maps.Copy(states, found)
-	}
-	return states, nil
+	return slices.ContainsFunc(item.Placements(), func(placement checkpoint.Placement) bool { return placement.Folder == folder })
 }

@@ -32,7 +32,7 @@ type cargo struct {
 	compared bool
 	// An update keeps the place and the marks that each copy has in Zimbra now,
 	// and the replies to it, and runs only if it passes the guard.
-	current    map[zimbraclient.ID]zimbraclient.Stored
+	current    account.States
 	answered   map[zimbraclient.ID]*zimbraclient.StoredCalendarItem
 	guard      zimbraclient.Guard
 	staleAttrs []string

@@ -9,11 +9,11 @@ import (
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/console/human"
+	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/engine/inventory"
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/mapping/folders"
-	"e4l2zimbra/zimbraclient"
 )
 
 var (
@@ -57,7 +57,7 @@ func (m *Mailbox) findDeleted(ctx context.Context, listed inventory.Coverage) ([
 	if err := s.setLimit(); err != nil {
 		return nil, err
 	}
-	err := EachPage(ctx, m.records, m.zimbra, s.asksAbout, func(page []Entry, states map[zimbraclient.ID]zimbraclient.Stored) error {
+	err := m.zimbra.EachPage(ctx, m.records, s.asksAbout, func(page []account.Entry, states account.States) error {
 		return s.ask(ctx, page, states)
 	})
 	if err == nil && listed > inventory.Partial && !m.target.options.TrustListings {
@@ -90,7 +90,7 @@ func (s *deletionSearch) markDisplaced() error {
 }
 
 // isUnlisted holds for an item that this pass should have seen.
-func (s *deletionSearch) isUnlisted(entry Entry) bool {
+func (s *deletionSearch) isUnlisted(entry account.Entry) bool {
 	// A rebuilt record that no listing has ever shown may belong to another store.
 	item := entry.Record
 	return !item.Retired && !item.Existing && item.Object != "" && !s.leftOut[item.Home] && !s.job.Inventory.Listed(entry.Key)
@@ -126,7 +126,7 @@ func (s *deletionSearch) setLimit() error {
 }
 
 // asksAbout leaves out an item that may be there under a new id, in a row that was not read.
-func (s *deletionSearch) asksAbout(entry Entry) bool {
+func (s *deletionSearch) asksAbout(entry account.Entry) bool {
 	if !s.isUnlisted(entry) {
 		return false
 	}
@@ -136,8 +136,8 @@ func (s *deletionSearch) asksAbout(entry Entry) bool {
 }
 
 // ask has the source account for the items that their user still has in Zimbra.
-func (s *deletionSearch) ask(ctx context.Context, page []Entry, states map[zimbraclient.ID]zimbraclient.Stored) error {
-	page = slices.DeleteFunc(page, func(entry Entry) bool {
+func (s *deletionSearch) ask(ctx context.Context, page []account.Entry, states account.States) error {
+	page = slices.DeleteFunc(page, func(entry account.Entry) bool {
 		stored, exists := states[entry.Record.Copies[0].ID]
 		return !exists || s.folders.isTrashed(stored.Folder, 0)
 	})
@@ -157,7 +157,7 @@ func (s *deletionSearch) ask(ctx context.Context, page []Entry, states map[zimbr
 		return err
 	}
 	for i, entry := range page {
-		if s.sort(entry, fates[i], faults[i]) && s.isKept(entry.Record) && IsUntouched(entry.Record, states) {
+		if s.sort(entry, fates[i], faults[i]) && s.isKept(entry.Record) && states.IsUntouched(entry.Record) {
 			s.missing++
 		}
 	}
@@ -168,7 +168,7 @@ func (s *deletionSearch) ask(ctx context.Context, page []Entry, states map[zimbr
 }
 
 // sort files an item by its fate, and reports whether it is missing at the source.
-func (s *deletionSearch) sort(entry Entry, fate inventory.Fate, fault error) (missing bool) {
+func (s *deletionSearch) sort(entry account.Entry, fate inventory.Fate, fault error) (missing bool) {
 	switch item := entry.Record; {
 	case fault != nil:
 		s.failed = append(s.failed, lineOfRecord(item, report.Failed, itemNotListed.With("%v", fault)))

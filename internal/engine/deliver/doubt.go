@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"e4l2zimbra/checkpoint"
+	"e4l2zimbra/internal/engine/itemstate"
 	"e4l2zimbra/internal/engine/triage"
 )
 
@@ -160,18 +161,18 @@ func (m *Mailbox) readMarker(ctx context.Context, attempt *checkpoint.Attempt) (
 // release frees an attempt's missing items for sending again. One that may run
 // on stays recorded, so that a sweep can remove what it still adds.
 func (m *Mailbox) release(attempt *checkpoint.Attempt, end batchEnd) error {
-	why, change := Absent, m.records.Attempts.Delete(attempt.ID)
+	why, change := itemstate.Absent, m.records.Attempts.Delete(attempt.ID)
 	if end == mayRunOn && len(attempt.Intents) > 0 {
 		attempt.Abandoned = true
-		why, change = GiveUp, m.records.Attempts.Put(attempt.ID, attempt)
+		why, change = itemstate.GiveUp, m.records.Attempts.Put(attempt.ID, attempt)
 	}
 	if err := m.records.Commit(change); err != nil {
 		return err
 	}
 	for key := range attempt.Intents {
 		// An older attempt's copy may have turned up meanwhile.
-		if m.ledger.isUnderWay(key) {
-			m.ledger.step(key, why)
+		if m.states.IsUnderWay(key) {
+			m.states.Step(key, why)
 		}
 	}
 	return nil

@@ -48,9 +48,6 @@ var (
 	restoredEarlier = finding.Rule{Code: "zimbra-restored", Severity: finding.Changed,
 		Summary: "The Zimbra mailbox has been restored from a backup, so its records were dropped and rebuilt.",
 		Remedy:  "None. What the backup lacked has been delivered again."}
-	restoredMeanwhile = finding.Rule{Code: "zimbra-restored-meanwhile", Severity: finding.Failed,
-		Summary: "The Zimbra mailbox was restored from a backup during the run.",
-		Remedy:  "Run the same command again; it delivers what the backup lacks."}
 
 	fenceClosed = finding.Rule{Code: "taken-over", Severity: finding.Failed,
 		Summary: "A run from another state folder has begun on this account, or the mailbox was restored from a backup.",
@@ -65,8 +62,3 @@ var (
 		Remedy: "Nothing is doubled, but items that users had deleted in Zimbra may be back. " +
 			"Later passes and undo leave the rediscovered items alone."}
 )
-
-// IllegalStep is the rule of a step that Steps does not have.
-var IllegalStep = finding.Rule{Code: "illegal-step", Severity: finding.Failed,
-	Summary: "A safeguard against doubled items has tripped, which is a bug in e4l2zimbra.",
-	Remedy:  "Run the same command again, and report this message."}

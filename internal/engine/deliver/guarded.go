@@ -62,7 +62,7 @@ func (m *Mailbox) planSteps(ctx context.Context, changes []*adjustment) (steps [
 	for i, change := range changes {
 		items[i] = change.had
 	}
-	states, err := StatesOf(ctx, m.zimbra, items)
+	states, err := m.zimbra.StatesOf(ctx, items...)
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +106,7 @@ func (m *Mailbox) runSteps(ctx context.Context, guard zimbraclient.Guard, steps 
 			requests = append(requests, steps[next].requests...)
 			stepOf = append(stepOf, slices.Repeat([]int{next}, len(steps[next].requests))...)
 		}
-		m.milestones.due.Store(true)
+		m.milestones.NoteWrite()
 		results, err := m.zimbra.RunGuarded(ctx, guard, requests...)
 		if err != nil {
 			return done, nil, err

@@ -9,6 +9,7 @@ import (
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/engine/account/stamp"
+	"e4l2zimbra/internal/engine/itemstate"
 	"e4l2zimbra/internal/engine/sink"
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/internal/report"
@@ -37,7 +38,7 @@ func (m *Mailbox) Wants(ctx context.Context, ref sink.Ref) sink.Need {
 	case had != nil && m.target.isOfThisRun(had.Attempt) && had.Digest != incomplete:
 		m.job.Report.Item(m.lineOf(ref, had, trouble.outcome))
 	case trouble.strikes >= triage.Tries:
-		m.ledger.step(ref.Key, Refuse)
+		m.states.Step(ref.Key, itemstate.Refuse)
 		m.job.Report.Item(ref.Line(report.Failed, triage.Sort(trouble.cause).Finding))
 	case had == nil || m.needsFetch(ref, had):
 		if m.awaitRoom(ctx) {
@@ -199,7 +200,7 @@ func (m *Mailbox) mishap(ctx context.Context, parcel *sink.Parcel, err error) {
 	case verdict.Class <= triage.Unknown:
 		m.later.strike(parcel.Ref, err, report.Migrated)
 	default:
-		m.ledger.step(parcel.Key, Refuse)
+		m.states.Step(parcel.Key, itemstate.Refuse)
 		m.job.Report.Item(parcel.Line(report.Failed, verdict.Finding))
 		if verdict.Class > triage.ItemFails {
 			m.job.Stop(err)

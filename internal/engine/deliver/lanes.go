@@ -20,7 +20,8 @@ const (
 	queueLength = account.BatchMembers
 	// After Ctrl-C a batch gets this long to be answered, which spares the next
 	// run a doubt.
-	graceTime = 3 * time.Second
+	graceTime      = 3 * time.Second
+	milestoneEvery = 10 * time.Second
 )
 
 // lanes carry one mailbox's cargo to Zimbra, each with one batch in flight.
@@ -131,7 +132,7 @@ func (m *Mailbox) carry(ctx, graced context.Context, batch []*cargo) {
 	}
 	m.outwaitTrouble(ctx)
 	if !m.later.paused.Load() {
-		if err := m.passMilestone(ctx, milestoneEvery); err != nil {
+		if err := m.milestones.Leave(ctx, milestoneEvery); err != nil {
 			m.job.Stop(err)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/engine/account/stamp"
+	"e4l2zimbra/internal/engine/itemstate"
 	"e4l2zimbra/zimbraclient"
 )
 
@@ -203,7 +204,7 @@ func (in *inspection) commit(ctx context.Context, last bool) error {
 		return err
 	}
 	for _, key := range in.found {
-		in.ledger.step(key, Find)
+		in.states.Step(key, itemstate.Find)
 		if in.everything {
 			in.recorded = append(in.recorded, key)
 			in.moves.add(key, &in.arrived[key].Item)

@@ -17,7 +17,7 @@ func (in *inspection) findCalendarItems(ctx context.Context) error {
 		var uids []string
 		for key, intent := range attempt.Intents {
 			if intent.Copies[0].UID != "" {
-				keys, uids = append(keys, key), append(uids, uidsOf(intent.Copies)...)
+				keys, uids = append(keys, key), append(uids, intent.UIDs()...)
 			}
 		}
 		parts, err := in.zimbra.ByUID(ctx, uids...)

@@ -11,6 +11,7 @@ import (
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/engine/inventory"
+	"e4l2zimbra/internal/engine/itemstate"
 	"e4l2zimbra/internal/engine/share"
 	"e4l2zimbra/internal/engine/sink"
 	"e4l2zimbra/mapping/folders"
@@ -24,11 +25,11 @@ type Mailbox struct {
 	zimbra  *account.Account
 	records *checkpoint.Mailbox
 	account checkpoint.Account
-	claim   Claim
+	claim   account.Claim
 	plan    *folders.Plan
 
-	ledger     ledger
-	milestones milestones
+	states     *itemstate.Tracker
+	milestones *account.Milestones
 	attempts   attemptSet
 	fences     fencePool
 	unstamped  sync.Mutex
@@ -62,7 +63,7 @@ type Mailbox struct {
 // holds, which after a lost checkpoint rebuilds it.
 func (t *Target) Open(ctx context.Context, job *sink.Job) (sink.Mailbox, error) {
 	m := &Mailbox{target: t, job: job, records: t.file.Mailbox(job.Source)}
-	m.ledger = ledger{trace: t.options.Trace, stop: job.Stop, underWay: map[finding.Key]State{}}
+	m.states = itemstate.NewTracker(job.Stop, t.options.Trace)
 	m.later = newPostponed(t.server.Patience)
 	for _, step := range []func(context.Context) error{m.begin, m.recall, m.resumeAttempts, m.closeOldFences, m.catchUp, m.findRemoved} {
 		if err := step(ctx); err != nil {
@@ -138,7 +139,7 @@ func (m *Mailbox) resumeAttempts(context.Context) error {
 			}
 			// An older attempt's copy may have settled the item already.
 			if had == nil || had.Attempt == intent.Supersedes {
-				m.ledger.resume(key, !attempt.Active.IsZero())
+				m.states.Resume(key, !attempt.Active.IsZero())
 			}
 		}
 		if attempt.Active.IsZero() {
@@ -215,7 +216,7 @@ func (m *Mailbox) Finish(ctx context.Context, listed inventory.Coverage) error {
 	if err := m.owner().Apply(ctx, m.job, m.plan, m.folders.locate); err != nil {
 		return err
 	}
-	return m.passMilestone(ctx, 0)
+	return m.milestones.Leave(ctx, 0)
 }
 
 // Close implements sink.Mailbox. What is still in doubt waits for the next run.

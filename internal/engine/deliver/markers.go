@@ -33,17 +33,12 @@ func markerSection(attempt *checkpoint.Attempt) string {
 }
 
 func setMarker(attempt *checkpoint.Attempt, key string) zimbraclient.Request {
-	return onRoot(markerSection(attempt), zimbraclient.Attr{Name: key, Value: attempt.ID})
+	return account.SetRootSection(markerSection(attempt), zimbraclient.Attr{Name: key, Value: attempt.ID})
 }
 
 func markProgress(attempt *checkpoint.Attempt, position int) zimbraclient.Request {
-	return onRoot(markerSection(attempt),
+	return account.SetRootSection(markerSection(attempt),
 		zimbraclient.Attr{Name: begunKey, Value: attempt.ID}, zimbraclient.Attr{Name: storedKey, Value: strconv.Itoa(position)})
-}
-
-// onRoot sets a metadata section of the root folder, or with no values removes it.
-func onRoot(section string, values ...zimbraclient.Attr) zimbraclient.Request {
-	return zimbraclient.SetMetadata{Item: zimbraclient.RootFolder, Section: section, Values: values}
 }
 
 // markersExcept names the sections that are markers, but not those of the attempts.
@@ -63,7 +58,7 @@ func (s sections) markersExcept(attempts []*checkpoint.Attempt) (names []string)
 func clearSections(ctx context.Context, zimbra *account.Account, names []string) error {
 	requests := make([]zimbraclient.Request, len(names))
 	for i, name := range names {
-		requests[i] = onRoot(name)
+		requests[i] = account.SetRootSection(name)
 	}
 	return zimbra.RunAll(ctx, requests...)
 }

@@ -7,6 +7,7 @@ import (
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/engine/account/stamp"
+	"e4l2zimbra/internal/engine/itemstate"
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/zimbraclient"
 )
@@ -19,7 +20,7 @@ func (m *Mailbox) record(ctx context.Context, arrived map[finding.Key]*checkpoin
 		for _, held := range intent.Copies {
 			m.saw(held.ID)
 		}
-		m.milestones.due.Store(true)
+		m.milestones.NoteWrite()
 		m.uids.remember(key, &intent.Item)
 		m.existing.remember(&intent.Item)
 		if id := intent.Copies[0].ID; id != 0 && isEditable(&intent.Item) && !intent.Unproven {
@@ -42,7 +43,7 @@ func (m *Mailbox) recordFound(ctx context.Context, found map[finding.Key]*checkp
 		return false
 	}
 	for key := range found {
-		m.ledger.step(key, Find)
+		m.states.Step(key, itemstate.Find)
 	}
 	for _, line := range lines {
 		m.job.Report.Item(line)

@@ -13,37 +13,6 @@ import (
 	"e4l2zimbra/zimbraclient"
 )
 
-// Entry is an item's record with its key.
-type Entry = checkpoint.Entry[finding.Key, checkpoint.Item]
-
-// EachPage passes the records that match, with the present state of their
-// copies, to visit, a few hundred at a time.
-func EachPage(ctx context.Context, records *checkpoint.Mailbox, zimbra *account.Account, match func(Entry) bool,
-	visit func([]Entry, map[zimbraclient.ID]zimbraclient.Stored) error,
-) error {
-	var page []Entry
-	var items []*checkpoint.Item
-	flush := func() error {
-		states, err := StatesOf(ctx, zimbra, items)
-		if err == nil {
-			err = visit(page, states)
-		}
-		page, items = nil, nil
-		return err
-	}
-	for entry, err := range records.Items.All() {
-		if err == nil && match(entry) {
-			if page, items = append(page, entry), append(items, entry.Record); len(page) == adjustmentsAtOnce {
-				err = flush()
-			}
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return flush()
-}
-
 // findRemoved notes, for --resend-removed, which items are gone in Zimbra.
 func (m *Mailbox) findRemoved(ctx context.Context) error {
 	if err := m.finishMoves(ctx); err != nil {
@@ -53,8 +22,8 @@ func (m *Mailbox) findRemoved(ctx context.Context) error {
 		return nil
 	}
 	m.removed = map[finding.Key]bool{}
-	return EachPage(ctx, m.records, m.zimbra, func(Entry) bool { return true },
-		func(page []Entry, states map[zimbraclient.ID]zimbraclient.Stored) error {
+	return m.zimbra.EachPage(ctx, m.records, func(account.Entry) bool { return true },
+		func(page []account.Entry, states account.States) error {
 			for _, entry := range page {
 				if _, exists := states[entry.Record.Copies[0].ID]; !exists {
 					m.removed[entry.Key] = true
@@ -78,7 +47,7 @@ func (m *Mailbox) retireDeleted(ctx context.Context, listed inventory.Coverage) 
 			if err != nil {
 				return err
 			}
-			changes[i] = m.retirementOf(Entry{Key: key, Record: had})
+			changes[i] = m.retirementOf(account.Entry{Key: key, Record: had})
 		}
 		if err := m.place(ctx, changes); err != nil {
 			return err
@@ -97,7 +66,7 @@ func lineOfRecord(item *checkpoint.Item, outcome report.Outcome, findings ...fin
 	return report.Item{Object: item.Object, Kind: item.Kind, Date: dateOf(item), Outcome: outcome, Findings: findings}
 }
 
-func (m *Mailbox) retirementOf(entry Entry) *adjustment {
+func (m *Mailbox) retirementOf(entry account.Entry) *adjustment {
 	want, holding := *entry.Record, m.holdingFor(entry.Record)
 	want.Home = holding.Place()
 	return &adjustment{key: entry.Key, had: entry.Record, want: &want, home: holding, retires: true, line: lineOfRecord(&want, report.Retired)}

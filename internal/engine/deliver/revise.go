@@ -40,7 +40,7 @@ func (m *Mailbox) review(ctx context.Context, load *cargo) (send bool, err error
 	if err := m.place(ctx, []*adjustment{load.revision}); err != nil {
 		return false, err
 	}
-	if load.current, err = m.zimbra.States(ctx, account.ViewOf(had.Kind), idsOf(had.Copies)); err != nil {
+	if load.current, err = m.zimbra.States(ctx, account.ViewOf(had.Kind), had.IDs()); err != nil {
 		return false, err
 	}
 	obstacle := m.obstacleToUpdate(load)
@@ -73,7 +73,7 @@ func (m *Mailbox) obstacleToUpdate(load *cargo) *finding.Finding {
 		return new(changedButRemoved.With(""))
 	case had.Unproven:
 		return new(changedButUnproven.With("Zimbra id %d", main.ID))
-	case account.ViewOf(had.Kind) != account.ViewOf(load.Kind) || isEditedSince(had, load.current):
+	case account.ViewOf(had.Kind) != account.ViewOf(load.Kind) || load.current.IsEdited(had):
 		return new(editedOnBothSides.With("Zimbra id %d", main.ID))
 	case load.Entry != nil && !load.Entry.SurvivesUpdate():
 		return new(tooOldToUpdate.With("Zimbra id %d", main.ID))
@@ -107,19 +107,6 @@ func (m *Mailbox) withRemarks(found finding.List, had *checkpoint.Item) finding.
 		}
 	}
 	return found
-}
-
-func isEditedSince(had *checkpoint.Item, states map[zimbraclient.ID]zimbraclient.Stored) bool {
-	return slices.ContainsFunc(had.Copies, func(held checkpoint.Copy) bool { return states[held.ID].Rev > held.Rev })
-}
-
-func idsOf(copies []checkpoint.Copy) (ids []zimbraclient.ID) {
-	for _, held := range copies {
-		if held.ID != 0 {
-			ids = append(ids, held.ID)
-		}
-	}
-	return ids
 }
 
 func supersede(intent *checkpoint.Intent, had *checkpoint.Item) {

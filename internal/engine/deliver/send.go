@@ -10,6 +10,7 @@ import (
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/engine/account/stamp"
+	"e4l2zimbra/internal/engine/itemstate"
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/zimbraclient"
@@ -80,9 +81,9 @@ func (m *Mailbox) intend(attempt *checkpoint.Attempt, loads []*cargo) error {
 	}
 	for _, load := range loads {
 		if load.intent.Supersedes != "" {
-			m.ledger.step(load.Key, Revise)
+			m.states.Step(load.Key, itemstate.Revise)
 		}
-		if !m.ledger.step(load.Key, Intend) {
+		if !m.states.Step(load.Key, itemstate.Intend) {
 			return context.Canceled // the ledger has stopped the mailbox
 		}
 	}
@@ -130,7 +131,7 @@ func (m *Mailbox) settle(ctx, graced context.Context, attempt *checkpoint.Attemp
 		return nil
 	}
 	for _, load := range unreached {
-		m.ledger.step(load.Key, NotRun)
+		m.states.Step(load.Key, itemstate.NotRun)
 	}
 	if len(attempt.Intents) == 0 {
 		m.freeFence(attempt, fault)
@@ -175,9 +176,9 @@ func isLastWord(fault error) bool { return !zimbraclient.IsFault(fault, zimbracl
 // conclude reports an item whose fate the answer has decided.
 func (m *Mailbox) conclude(ctx context.Context, load *cargo, stored bool) {
 	if stored {
-		m.ledger.step(load.Key, Ack)
+		m.states.Step(load.Key, itemstate.Ack)
 	} else {
-		m.ledger.step(load.Key, NotRun)
+		m.states.Step(load.Key, itemstate.NotRun)
 	}
 	switch {
 	case load.fault == nil:
@@ -195,7 +196,7 @@ func (m *Mailbox) conclude(ctx context.Context, load *cargo, stored bool) {
 // lose puts items in doubt. They are fetched again if they turn out to be missing.
 func (m *Mailbox) lose(ctx context.Context, attempt *checkpoint.Attempt, loads []*cargo) {
 	for _, load := range loads {
-		m.ledger.step(load.Key, Lose)
+		m.states.Step(load.Key, itemstate.Lose)
 		m.later.strike(load.Ref, load.fault, load.outcome)
 	}
 	end := mayRunOn
@@ -215,7 +216,7 @@ func (m *Mailbox) withdraw(ctx, graced context.Context, attempt *checkpoint.Atte
 	}
 	m.freeFence(attempt, cause)
 	for _, load := range loads {
-		m.ledger.step(load.Key, NotRun)
+		m.states.Step(load.Key, itemstate.NotRun)
 	}
 	if len(loads) > 1 && triage.Sort(cause).Class == triage.ItemFails {
 		m.sendHalves(ctx, graced, loads)

@@ -8,6 +8,7 @@ import (
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/engine/account/stamp"
+	"e4l2zimbra/internal/engine/itemstate"
 	"e4l2zimbra/zimbraclient"
 )
 
@@ -92,7 +93,7 @@ func (in *inspection) markExtra(ctx context.Context, extra account.Found, intent
 			return err
 		}
 	}
-	if intent != nil && extra.Stamp.Account == stamp.OfAccount(in.account.Address) && isPlacedAs(extra.Stored, intent.Placement) {
+	if intent != nil && extra.Stamp.Account == stamp.OfAccount(in.account.Address) && account.IsPlacedAs(extra.Stored, intent.Placement) {
 		if edited, err := in.isEdited(ctx, extra, intent); err != nil || !edited {
 			had.Extra = append(had.Extra, checkpoint.Copy{ID: extra.ID, Rev: extra.Rev})
 			return err
@@ -161,8 +162,8 @@ func (m *Mailbox) removeExtra(ctx context.Context, key finding.Key, had *checkpo
 	deleted, err := m.zimbra.DeleteUnedited(ctx, extra.ID, extra.Rev)
 	if deleted {
 		// A doubt about a later version of the item goes on.
-		if !m.ledger.isUnderWay(key) {
-			m.ledger.step(key, Sweep)
+		if !m.states.IsUnderWay(key) {
+			m.states.Step(key, itemstate.Sweep)
 		}
 		m.job.Report.Note("", extraRemoved.With("Zimbra id %d", extra.ID))
 	}

@@ -17,6 +17,7 @@ import (
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/engine/account/stamp"
+	"e4l2zimbra/internal/engine/itemstate"
 	"e4l2zimbra/internal/engine/sink"
 	"e4l2zimbra/internal/engine/triage"
 )
@@ -38,7 +39,7 @@ type Options struct {
 	// ForUndo opens the recorded accounts, whatever the list says and whoever has claimed them since.
 	ForUndo bool
 	// Trace is told every step of every item.
-	Trace func(finding.Key, Step)
+	Trace func(finding.Key, itemstate.Step)
 }
 
 // Target is the sink that delivers to Zimbra.
@@ -60,7 +61,12 @@ type Target struct {
 // New makes sure that the checkpoint belongs to this Zimbra, and fixes the cut date.
 func New(ctx context.Context, cfg *config.Config, server *account.Server, file *checkpoint.File, options Options) (*Target, error) {
 	t := &Target{options: options, config: cfg, server: server, file: file, started: time.Now(), run: strings.ToLower(rand.Text()[:10])}
-	if err := t.refuseOtherZimbra(ctx); err != nil {
+	if err := server.RefuseOtherZimbra(ctx, file, cfg.Mailboxes, func(row config.Mailbox, recorded *checkpoint.Account) (config.Mailbox, bool) {
+		if options.ForUndo {
+			return account.RecordedRow(row, recorded), true
+		}
+		return row, !recorded.Withdrawn
+	}); err != nil {
 		return nil, err
 	}
 	migration, err := file.Migration()
@@ -78,40 +84,6 @@ func (t *Target) uniqueName() string { return t.run + strconv.FormatInt(t.attemp
 
 func (t *Target) isOfThisRun(attempt string) bool { return strings.HasPrefix(attempt, t.run) }
 
-// refuseOtherZimbra passes as soon as one begun mailbox is the one recorded.
-// A single account that was made anew stops only its own mailbox, in Open.
-func (t *Target) refuseOtherZimbra(ctx context.Context) error {
-	var refusal error
-	for _, row := range t.config.Mailboxes {
-		account, err := t.file.Mailbox(row.Source).Account()
-		if err != nil {
-			return err
-		}
-		if account == nil || account.Undone || account.Withdrawn && !t.options.ForUndo {
-			continue
-		}
-		if t.options.ForUndo {
-			row = RecordedRow(row, account)
-		}
-		zimbra, cut, err := Visit(ctx, t.server.Impatient(), row)
-		if err != nil {
-			continue
-		}
-		if refusal = CheckSameAccount(account, zimbra, cut); refusal == nil {
-			break
-		}
-	}
-	return refusal
-}
-
-// RecordedRow gives a row with the account that its store went to.
-func RecordedRow(row config.Mailbox, account *checkpoint.Account) config.Mailbox {
-	if !strings.EqualFold(account.Address, row.Target) {
-		row.Target, row.TargetPassword = account.Address, ""
-	}
-	return row
-}
-
 // findCut takes the date from a mailbox that a lost checkpoint had begun, and
 // else today's.
 func (t *Target) findCut(ctx context.Context) (time.Time, error) {
@@ -124,7 +96,8 @@ func (t *Target) findCut(ctx context.Context) (time.Time, error) {
 				return nil
 			}
 			// A mailbox that cannot be opened says so when its turn comes.
-			_, cut, err := Visit(ctx, t.server.Impatient(), row)
+			_, claim, err := t.server.Impatient().Visit(ctx, row)
+			cut := claim.Cut
 			if err != nil && triage.Sort(err).Class == triage.RunStops {
 				found.Store(&cut)
 				return err

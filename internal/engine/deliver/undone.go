@@ -5,14 +5,13 @@ import (
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/internal/engine/account"
-	"e4l2zimbra/zimbraclient"
 )
 
 // SettleUndo makes the records that undo has marked say what Zimbra holds now.
 // What undo has deleted must not pass for deleted by the user.
 func SettleUndo(ctx context.Context, records *checkpoint.Mailbox, zimbra *account.Account) error {
-	return EachPage(ctx, records, zimbra, func(entry Entry) bool { return entry.Record.Undoing },
-		func(page []Entry, states map[zimbraclient.ID]zimbraclient.Stored) error {
+	return zimbra.EachPage(ctx, records, func(entry account.Entry) bool { return entry.Record.Undoing },
+		func(page []account.Entry, states account.States) error {
 			changes := make([]checkpoint.Change, len(page))
 			for i, entry := range page {
 				item := entry.Record
@@ -22,7 +21,7 @@ func SettleUndo(ctx context.Context, records *checkpoint.Mailbox, zimbra *accoun
 					}
 				}
 				item.Undoing = false
-				if changes[i] = records.Items.Put(entry.Key, item); len(idsOf(item.Copies)) == 0 {
+				if changes[i] = records.Items.Put(entry.Key, item); len(item.IDs()) == 0 {
 					changes[i] = records.Items.Delete(entry.Key)
 				}
 			}

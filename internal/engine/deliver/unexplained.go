@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/zimbraclient"
 )
@@ -16,11 +17,11 @@ var folderUnexplained = finding.Rule{Code: "folder-unexplained", Severity: findi
 
 // failUnexplainedFolders is for rebuilt records, which have no id to ask the source about.
 func (s *deletionSearch) failUnexplainedFolders(ctx context.Context) error {
-	isUnknown := func(entry Entry) bool {
+	isUnknown := func(entry account.Entry) bool {
 		return entry.Record.Object == "" && !entry.Record.Existing && !s.job.Inventory.Listed(entry.Key)
 	}
 	suspects := map[zimbraclient.ID]bool{}
-	err := EachPage(ctx, s.records, s.zimbra, isUnknown, func(page []Entry, states map[zimbraclient.ID]zimbraclient.Stored) error {
+	err := s.zimbra.EachPage(ctx, s.records, isUnknown, func(page []account.Entry, states account.States) error {
 		for _, entry := range page {
 			if stored, exists := states[entry.Record.Copies[0].ID]; exists && stored.Folder == entry.Record.Folder {
 				suspects[stored.Folder] = true

@@ -53,7 +53,7 @@ func (m *Mailbox) findUnstamped(ctx context.Context, attempt *checkpoint.Attempt
 		intent := attempt.Intents[key]
 		above, below := neighbours(attempt, intent.Position)
 		// What a batch overwrites, or knows by its UID, is never doubled.
-		if intent.Copies[0] != (checkpoint.Copy{}) || !m.ledger.isUnderWay(key) {
+		if intent.Copies[0] != (checkpoint.Copy{}) || !m.states.IsUnderWay(key) {
 			continue
 		}
 		isStored := intent.Position <= reached.stored || below != noUpperBound

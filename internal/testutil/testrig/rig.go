@@ -15,7 +15,7 @@ import (
 
 	"e4l2zimbra/internal/command/migrate"
 	"e4l2zimbra/internal/config"
-	"e4l2zimbra/internal/engine/deliver"
+	"e4l2zimbra/internal/engine/itemstate"
 	"e4l2zimbra/internal/engine/pipeline"
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/internal/report"
@@ -130,7 +130,7 @@ func (r *Rig) Try(ctx context.Context, options migrate.Options) (*report.Report,
 	result, err := migrate.Deliver(ctx, r.Setup(), options)
 	if result != nil {
 		for _, mailbox := range result.Mailboxes {
-			if mailbox.Stop != nil && mailbox.Stop.Rule == deliver.IllegalStep {
+			if mailbox.Stop != nil && mailbox.Stop.Rule == itemstate.IllegalStep {
 				r.t.Error(mailbox.Stop)
 			}
 		}

@@ -1,4 +1,4 @@
-package deliver
+package account
 
 import (
 	"context"
@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"e4l2zimbra/internal/config"
-	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/engine/account/stamp"
 	"e4l2zimbra/zimbraclient"
 )
@@ -35,8 +34,8 @@ const (
 )
 
 // ReadClaim gives the zero value for an account that has not been begun.
-func ReadClaim(ctx context.Context, zimbra *account.Account) (Claim, error) {
-	values, err := zimbra.Metadata(ctx, stamp.Section)
+func (a *Account) ReadClaim(ctx context.Context) (Claim, error) {
+	values, err := a.Metadata(ctx, stamp.Section)
 	return ParseClaim(values), err
 }
 
@@ -47,8 +46,8 @@ func ParseClaim(values map[string]string) Claim {
 	return Claim{Cut: cut, Store: values[storeKey], Server: values[serverKey], Floor: zimbraclient.ID(floor), Undone: values[undoneKey] != ""}
 }
 
-// Write replaces the account's claim.
-func (c Claim) Write(ctx context.Context, zimbra *account.Account) error {
+// WriteClaim replaces the account's claim.
+func (a *Account) WriteClaim(ctx context.Context, c Claim) error {
 	values := []zimbraclient.Attr{{Name: cutKey, Value: c.Cut.Format(time.DateOnly)}}
 	add := func(holds bool, name, value string) {
 		if holds {
@@ -59,7 +58,7 @@ func (c Claim) Write(ctx context.Context, zimbra *account.Account) error {
 	add(c.Server != "", serverKey, c.Server)
 	add(c.Floor != 0, floorKey, strconv.Itoa(int(c.Floor)))
 	add(c.Undone, undoneKey, "1")
-	return zimbra.RunAll(ctx, onRoot(stamp.Section, values...))
+	return a.RunAll(ctx, SetRootSection(stamp.Section, values...))
 }
 
 // IsOfAnother reports whether the claim names a store, and not this one.
@@ -75,18 +74,12 @@ func (c Claim) Refusal(row config.Mailbox) error {
 	return OtherStore.With("%s holds the store %s", row.Target, c.Store)
 }
 
-// Visit opens a mailbox and reads its cut date, which is zero if it has none.
-func Visit(ctx context.Context, server *account.Server, row config.Mailbox) (*account.Account, time.Time, error) {
-	zimbra, claim, err := VisitClaim(ctx, server, row)
-	return zimbra, claim.Cut, err
-}
-
-// VisitClaim opens a mailbox and reads its claim.
-func VisitClaim(ctx context.Context, server *account.Server, row config.Mailbox) (*account.Account, Claim, error) {
-	zimbra, err := server.Mailbox(ctx, row)
+// Visit opens the account of a row and reads its claim.
+func (s *Server) Visit(ctx context.Context, row config.Mailbox) (*Account, Claim, error) {
+	zimbra, err := s.Mailbox(ctx, row)
 	if err != nil {
 		return nil, Claim{}, err
 	}
-	claim, err := ReadClaim(ctx, zimbra)
+	claim, err := zimbra.ReadClaim(ctx)
 	return zimbra, claim, err
 }

@@ -13,7 +13,7 @@ import (
 // BatchMembers keeps a batch well within a proxy's time-out.
 const BatchMembers = 50
 
-// Account is one account. Its own methods wait and retry; those of Account do not.
+// Account is one account. Its own methods wait and retry; the embedded ones do not.
 type Account struct {
 	*zimbraclient.Account
 	Patience triage.Patience
@@ -21,10 +21,10 @@ type Account struct {
 
 // Run sends requests that are safe to repeat, and gives one result for each.
 // A fault that concerns only one request is in its result.
-func (m *Account) Run(ctx context.Context, requests ...zimbraclient.Request) ([]zimbraclient.Result, error) {
+func (a *Account) Run(ctx context.Context, requests ...zimbraclient.Request) ([]zimbraclient.Result, error) {
 	results := make([]zimbraclient.Result, 0, len(requests))
 	for chunk := range slices.Chunk(requests, BatchMembers) {
-		answered, err := m.runBatch(ctx, nil, chunk)
+		answered, err := a.runBatch(ctx, nil, chunk)
 		if err != nil {
 			return nil, err
 		}
@@ -34,8 +34,8 @@ func (m *Account) Run(ctx context.Context, requests ...zimbraclient.Request) ([]
 }
 
 // RunAll is Run for requests that all have to succeed.
-func (m *Account) RunAll(ctx context.Context, requests ...zimbraclient.Request) error {
-	results, err := m.Run(ctx, requests...)
+func (a *Account) RunAll(ctx context.Context, requests ...zimbraclient.Request) error {
+	results, err := a.Run(ctx, requests...)
 	for _, result := range results {
 		err = cmp.Or(err, result.Err)
 	}
@@ -43,20 +43,20 @@ func (m *Account) RunAll(ctx context.Context, requests ...zimbraclient.Request) 
 }
 
 // RunOne is Run for one request, whose fault is the error.
-func (m *Account) RunOne(ctx context.Context, request zimbraclient.Request) (zimbraclient.Result, error) {
-	results, err := m.Run(ctx, request)
+func (a *Account) RunOne(ctx context.Context, request zimbraclient.Request) (zimbraclient.Result, error) {
+	results, err := a.Run(ctx, request)
 	if err != nil {
 		return zimbraclient.Result{}, err
 	}
 	return results[0], results[0].Err
 }
 
-func (m *Account) runBatch(ctx context.Context, guard *zimbraclient.Guard, requests []zimbraclient.Request) ([]zimbraclient.Result, error) {
+func (a *Account) runBatch(ctx context.Context, guard *zimbraclient.Guard, requests []zimbraclient.Request) ([]zimbraclient.Result, error) {
 	failures := 0
-	return triage.Persist(ctx, m.Patience, func() ([]zimbraclient.Result, error) {
-		batch := m.NewBatch()
+	return triage.Persist(ctx, a.Patience, func() ([]zimbraclient.Result, error) {
+		batch := a.NewBatch()
 		if guard != nil {
-			batch = m.NewGuardedBatch(*guard)
+			batch = a.NewGuardedBatch(*guard)
 		}
 		defer batch.Truncate(0)
 		for _, request := range requests {
@@ -95,8 +95,8 @@ func Tripwire(id zimbraclient.ID) zimbraclient.Request {
 }
 
 // DeleteUnedited deletes an item unless it is gone or its content is newer than rev.
-func (m *Account) DeleteUnedited(ctx context.Context, id zimbraclient.ID, rev int64) (deleted bool, err error) {
-	results, err := m.RunGuarded(ctx, zimbraclient.Guard{Token: rev, ContentOnly: true}, Tripwire(id), zimbraclient.Delete{ID: id})
+func (a *Account) DeleteUnedited(ctx context.Context, id zimbraclient.ID, rev int64) (deleted bool, err error) {
+	results, err := a.RunGuarded(ctx, zimbraclient.Guard{Token: rev, ContentOnly: true}, Tripwire(id), zimbraclient.Delete{ID: id})
 	if err != nil || IsGone(results[0].Err) || zimbraclient.IsFault(results[0].Err, zimbraclient.CodeModifyConflict) {
 		return false, err
 	}
@@ -104,25 +104,30 @@ func (m *Account) DeleteUnedited(ctx context.Context, id zimbraclient.ID, rev in
 }
 
 // RunGuarded is Run for one batch under a guard, which stops at its first fault.
-func (m *Account) RunGuarded(ctx context.Context, guard zimbraclient.Guard, requests ...zimbraclient.Request) ([]zimbraclient.Result, error) {
-	return m.runBatch(ctx, &guard, requests)
+func (a *Account) RunGuarded(ctx context.Context, guard zimbraclient.Guard, requests ...zimbraclient.Request) ([]zimbraclient.Result, error) {
+	return a.runBatch(ctx, &guard, requests)
 }
 
 // Metadata reads a custom metadata section of the root folder.
-func (m *Account) Metadata(ctx context.Context, section string) (map[string]string, error) {
-	result, err := m.RunOne(ctx, zimbraclient.GetMetadata{Item: zimbraclient.RootFolder, Section: section})
+func (a *Account) Metadata(ctx context.Context, section string) (map[string]string, error) {
+	result, err := a.RunOne(ctx, zimbraclient.GetMetadata{Item: zimbraclient.RootFolder, Section: section})
 	return result.Metadata, err
 }
 
 // Tree reads the folder tree.
-func (m *Account) Tree(ctx context.Context) (Tree, error) { return m.readFolders(ctx, m.Folders) }
+func (a *Account) Tree(ctx context.Context) (Tree, error) { return a.readFolders(ctx, a.Folders) }
 
 // Hidden reads the root folder, and the folders beside it that no client shows.
-func (m *Account) Hidden(ctx context.Context) (Tree, error) {
-	return m.readFolders(ctx, m.HiddenFolders)
+func (a *Account) Hidden(ctx context.Context) (Tree, error) {
+	return a.readFolders(ctx, a.HiddenFolders)
 }
 
-func (m *Account) readFolders(ctx context.Context, list func(context.Context) ([]zimbraclient.Folder, error)) (Tree, error) {
-	folders, err := triage.Persist(ctx, m.Patience, func() ([]zimbraclient.Folder, error) { return list(ctx) })
+func (a *Account) readFolders(ctx context.Context, list func(context.Context) ([]zimbraclient.Folder, error)) (Tree, error) {
+	folders, err := triage.Persist(ctx, a.Patience, func() ([]zimbraclient.Folder, error) { return list(ctx) })
 	return treeOf(folders), err
+}
+
+// SetRootSection sets a metadata section of the root folder, or with no values removes it.
+func SetRootSection(section string, values ...zimbraclient.Attr) zimbraclient.Request {
+	return zimbraclient.SetMetadata{Item: zimbraclient.RootFolder, Section: section, Values: values}
 }
