@@ -1,6 +1,7 @@
 package mapi
 
 import (
+	"strings"
 	"time"
 
 	"e4l2zimbra/finding"
@@ -16,6 +17,12 @@ type Folder struct {
 	Role     Role
 	ACL      []Permission
 	Findings finding.List
+}
+
+// HoldsMail reports whether the folder's class is one for mail, or none of Outlook's.
+func (f Folder) HoldsMail() bool {
+	class, known := strings.CutPrefix(strings.ToLower(f.Class), "ipf.")
+	return !known || strings.HasPrefix(class, "note") || strings.HasPrefix(class, "imap")
 }
 
 // Role marks a special folder, in any language.

@@ -17,13 +17,10 @@ type specialFolder struct {
 }
 
 func (s specialFolder) suits(folder mapi.Folder) bool {
-	if !strings.HasPrefix(folder.Class, "IPF.") {
-		return true
-	}
 	if s.class == "" {
-		return strings.HasPrefix(folder.Class, "IPF.Note") || strings.HasPrefix(folder.Class, "IPF.Imap")
+		return folder.HoldsMail()
 	}
-	return strings.HasPrefix(folder.Class, s.class)
+	return !strings.HasPrefix(folder.Class, "IPF.") || strings.HasPrefix(folder.Class, s.class)
 }
 
 //nolint:misspell // the names are in many languages

@@ -11,7 +11,7 @@ import (
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/config"
-	"e4l2zimbra/internal/engine/imaphint"
+	"e4l2zimbra/internal/engine/inventory"
 	"e4l2zimbra/internal/engine/source"
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/mapi"
@@ -113,7 +113,7 @@ func (m *sample) readFolders(ctx context.Context, tree []mapi.Folder) {
 	sawAllMail := true
 	for _, folder := range tree {
 		if rows := m.measured[folder.ID]; rows > mostHiddenItems {
-			m.count(holdsMail(folder), rows)
+			m.count(folder.HoldsMail(), rows)
 		}
 		if !m.isWanted(folder) {
 			continue
@@ -123,21 +123,16 @@ func (m *sample) readFolders(ctx context.Context, tree []mapi.Folder) {
 			listing = m.list(ctx, folder)
 		}
 		if listing == nil || listing.Shortfall != nil {
-			sawAllMail = sawAllMail && !holdsMail(folder)
+			sawAllMail = sawAllMail && !folder.HoldsMail()
 		}
 		if listing != nil {
 			m.readRows(ctx, folder, listing.Rows)
 		}
 	}
 	wantsMail := m.row.Source != config.PublicStore && m.Config.Filter.Kind(finding.Mail, m.row)
-	if _, suspect := imaphint.Suspect(m.mail, m.otherItems); suspect && sawAllMail && wantsMail {
-		m.log.note(m.row.Source, imaphint.Rule.With("")) // a sample has no counts to give
+	if inventory.SuspectIMAP(m.mail, m.otherItems) && sawAllMail && wantsMail {
+		m.log.note(m.row.Source, inventory.MailInIMAP.With("")) // a sample has no counts to give
 	}
-}
-
-func holdsMail(folder mapi.Folder) bool {
-	class := strings.ToLower(folder.Class)
-	return !strings.HasPrefix(class, "ipf.") || strings.HasPrefix(class, "ipf.note") || strings.HasPrefix(class, "ipf.imap")
 }
 
 // likelyRows guesses where no dry run has counted.
@@ -146,7 +141,7 @@ func (m *sample) likelyRows(folder mapi.Folder) int {
 		return rows
 	}
 	byRole := map[mapi.Role]int{mapi.RoleDrafts: 200, mapi.RoleDeleted: 2000, mapi.RoleSent: 3000, mapi.RoleInbox: 4000}
-	if holdsMail(folder) {
+	if folder.HoldsMail() {
 		return cmp.Or(byRole[folder.Role], 300)
 	}
 	return 100
@@ -154,7 +149,7 @@ func (m *sample) likelyRows(folder mapi.Folder) int {
 
 // isWanted reports whether a folder can show something new.
 func (m *sample) isWanted(folder mapi.Folder) bool {
-	if holdsMail(folder) {
+	if folder.HoldsMail() {
 		return m.mail == 0 || m.wantsItems()
 	}
 	return m.otherItems == 0
@@ -225,7 +220,7 @@ func (m *sample) count(isMail bool, items int) {
 func (m *sample) readRows(ctx context.Context, folder mapi.Folder, rows []mapi.Row) {
 	rows = slices.DeleteFunc(slices.Clone(rows), func(row mapi.Row) bool { return row.Flags&mapi.FlagAssociated != 0 })
 	for _, row := range rows {
-		m.count(holdsMail(folder) && (row.Class == "" || mapping.KindOf(row.Class) == finding.Mail), 1)
+		m.count(folder.HoldsMail() && (row.Class == "" || mapping.KindOf(row.Class) == finding.Mail), 1)
 	}
 	for _, id := range source.Promising(rows) {
 		if m.wantsItems() {

@@ -65,7 +65,7 @@ type mailbox struct {
 // Prepare makes the folders, the empty ones too.
 func (m *mailbox) Prepare(_ context.Context, plan *folders.Plan) error {
 	m.dirs, m.taken = map[string]string{"": fileName(m.job.Source)}, map[string]bool{}
-	sources := slices.DeleteFunc(slices.Clone(plan.Folders()), func(folder *folders.Folder) bool { return folder.ID() != folder.Source.ID })
+	sources := slices.DeleteFunc(slices.Clone(plan.Folders()), (*folders.Folder).IsAdded)
 	slices.SortFunc(sources, func(a, b *folders.Folder) int {
 		return cmp.Or(cmp.Compare(len(a.SourcePath), len(b.SourcePath)), cmp.Compare(a.ID(), b.ID()))
 	})

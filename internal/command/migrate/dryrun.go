@@ -53,7 +53,7 @@ func (dryRun) PrepareAhead(_ context.Context, _ *folders.Plan, wanted []*folders
 
 func (d dryRun) Prepare(_ context.Context, plan *folders.Plan) error {
 	for _, folder := range plan.Folders() {
-		if folder.Excluded || folder.ID() != folder.Source.ID {
+		if folder.Excluded || folder.IsAdded() {
 			continue
 		}
 		for _, grant := range d.job.Grants(folder) {

@@ -64,7 +64,7 @@ func takeContents(ctx context.Context, zimbra *account.Account, withMarks bool, 
 		byKey: map[finding.Key][]*held{}, moves: placement.NewMoves(listed), byUID: map[string]*held{},
 		exists: idSet{}, adopted: map[finding.Key]bool{},
 	}
-	for _, view := range []zimbraclient.View{zimbraclient.MessageView, zimbraclient.ContactView} {
+	for _, view := range account.StampedViews {
 		err := zimbra.Survey(ctx, view, zimbraclient.Query{Envelopes: true}, func(page []account.Found) error {
 			for _, found := range page {
 				in.existing.messages.Add(found)

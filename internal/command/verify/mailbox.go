@@ -11,7 +11,6 @@ import (
 	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/engine/account/stamp"
 	"e4l2zimbra/internal/engine/deliver"
-	"e4l2zimbra/internal/engine/imaphint"
 	"e4l2zimbra/internal/engine/inventory"
 	"e4l2zimbra/internal/engine/sink"
 	"e4l2zimbra/internal/engine/triage"
@@ -262,8 +261,8 @@ func (m *mailbox) Finish(ctx context.Context, listed inventory.Coverage) error {
 func (m *mailbox) suspectIMAP() {
 	filter := &m.config.Filter
 	seesAllMail := filter.Kind(finding.Mail, m.job.Mailbox) && filter.Since.IsZero() && filter.Until.IsZero()
-	if hint, suspect := imaphint.Suspect(m.tally.mail, m.tally.other); suspect && seesAllMail && m.job.Source != config.PublicStore {
-		m.note("", hint)
+	if inventory.SuspectIMAP(m.tally.mail, m.tally.other) && seesAllMail && m.job.Source != config.PublicStore {
+		m.note("", inventory.MailInIMAP.With("no mail; other items: %d", m.tally.other))
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"e4l2zimbra/internal/console/human"
-	"e4l2zimbra/internal/engine/imaphint"
+	"e4l2zimbra/internal/engine/inventory"
 	"e4l2zimbra/internal/report"
 )
 
@@ -75,7 +75,7 @@ func (r *Result) passed() verdict {
 			passed.Advice += " A filter leaves out folders of " + human.Plural(remark.Count, "mailbox") + "."
 		case fromElsewhere:
 			passed.Advice += " Of " + human.Plural(remark.Count, "mail") + " that Zimbra has from elsewhere, only the headers were compared."
-		case imaphint.Rule:
+		case inventory.MailInIMAP:
 			passed.Tone = "warn"
 			passed.Advice += " But the mail of " + human.Plural(remark.Count, "mailbox") + " probably lives in IMAP, which this does not cover."
 		}

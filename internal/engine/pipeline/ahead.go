@@ -3,14 +3,12 @@ package pipeline
 import (
 	"context"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"e4l2zimbra/internal/engine/sink"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapping/folders"
-	"e4l2zimbra/zimbraclient"
 )
 
 // aheadAfter is how long the Inbox may take before other folders go ahead of it.
@@ -102,8 +100,7 @@ func (r *mailboxRun) certainFolders(guess []mapi.Folder) (certain []*folders.Fol
 		case mapi.RoleSent, mapi.RoleDeleted:
 			isCertain[folder.ID] = len(folder.Findings) == 0
 		case "":
-			holdsMail := target.View == zimbraclient.MessageView && !strings.EqualFold(folder.Class, "IPF.StickyNote") && !strings.EqualFold(folder.Class, "IPF.Journal")
-			isCertain[folder.ID] = holdsMail && isCertain[folder.ParentID] && (topIsKnown || folder.ParentID != "")
+			isCertain[folder.ID] = folder.HoldsMail() && isCertain[folder.ParentID] && (topIsKnown || folder.ParentID != "")
 		}
 		if isCertain[folder.ID] && !target.Excluded {
 			certain = append(certain, target)

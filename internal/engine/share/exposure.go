@@ -12,7 +12,7 @@ import (
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/engine/account/stamp"
-	"e4l2zimbra/internal/engine/imaphint"
+	"e4l2zimbra/internal/engine/inventory"
 	"e4l2zimbra/mapping/folders"
 	"e4l2zimbra/zimbraclient"
 )
@@ -127,7 +127,7 @@ func (p *pass) contentOf(ctx context.Context, folder *folders.Folder, id zimbrac
 	if err := s.list(ctx, usual); err != nil {
 		return nil, err
 	}
-	for _, view := range []zimbraclient.View{zimbraclient.MessageView, zimbraclient.ContactView, zimbraclient.AppointmentView} {
+	for _, view := range account.ListedViews {
 		if view != usual && s.counted != p.tree[id].Count {
 			if err := s.list(ctx, view); err != nil {
 				return nil, err
@@ -136,7 +136,7 @@ func (p *pass) contentOf(ctx context.Context, folder *folders.Folder, id zimbrac
 	}
 	_, holdsFiles := p.contactsOf[folder]
 	if s.own+s.unplaced == 0 && folder.View == zimbraclient.MessageView && !holdsFiles && p.job.Source != config.PublicStore {
-		_, s.awaitsIMAP = imaphint.Suspect(p.delivered.mail, p.delivered.other)
+		s.awaitsIMAP = inventory.SuspectIMAP(p.delivered.mail, p.delivered.other)
 	}
 	return &s.content, nil
 }

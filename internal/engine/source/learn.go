@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"e4l2zimbra/internal/config"
@@ -109,11 +108,8 @@ func (s *sample) item(ctx context.Context, store *Store, id string) error {
 // The Inbox has the most to show, but its listing can take an hour.
 func sampledFolders(tree []mapi.Folder) (chosen []mapi.Folder) {
 	const mostOwn = 2
-	isOwnMail := func(f mapi.Folder) bool {
-		return f.Role == "" && (!strings.HasPrefix(f.Class, "IPF.") || strings.HasPrefix(f.Class, "IPF.Note"))
-	}
 	for _, folder := range tree {
-		if isOwnMail(folder) && len(chosen) < mostOwn {
+		if folder.Role == "" && folder.HoldsMail() && len(chosen) < mostOwn {
 			chosen = append(chosen, folder)
 		}
 	}

@@ -1,4 +1,4 @@
-package imaphint
+package inventory
 
 import "testing"
 
@@ -7,8 +7,8 @@ func TestOnlyGroupwareWithoutMailIsSuspect(t *testing.T) {
 		mail, other int
 		want        bool
 	}{{0, 0, false}, {0, 1, true}, {1, 500, false}, {3, 0, false}} {
-		if found, got := Suspect(c.mail, c.other); got != c.want || got != (found.Rule == Rule) {
-			t.Errorf("Suspect(%d, %d) = %v, %v", c.mail, c.other, found, got)
+		if got := SuspectIMAP(c.mail, c.other); got != c.want {
+			t.Errorf("SuspectIMAP(%d, %d) = %v", c.mail, c.other, got)
 		}
 	}
 }
