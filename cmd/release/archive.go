@@ -23,7 +23,7 @@ var fixedDate = time.Date(1980, time.January, 2, 0, 0, 0, 0, time.UTC)
 
 // readManuals gives what ships beside the program, in a fixed order.
 func readManuals(repository fs.FS) (manuals []member, _ error) {
-	for _, top := range []string{"README.md", "config.example.yaml", "docs"} {
+	for _, top := range []string{"README.md", "CHANGELOG.md", "config.example.yaml", "docs"} {
 		err := fs.WalkDir(repository, top, func(name string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() {
 				return err

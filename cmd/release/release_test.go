@@ -20,6 +20,7 @@ var repository = fstest.MapFS{
 	"go.mod":                 {Data: []byte("module e4l2zimbra\n")},
 	"cmd/e4l2zimbra/main.go": {Data: []byte("package main\nvar version string\nfunc main() { print(version) }\n")},
 	"README.md":              {Data: []byte("readme")},
+	"CHANGELOG.md":           {Data: []byte("changes")},
 	"config.example.yaml":    {Data: []byte("example")},
 	"config.yaml":            {Data: []byte("the builder's own passwords")},
 	"docs/runbook.md":        {Data: []byte("runbook")},
@@ -76,7 +77,7 @@ func TestZip(t *testing.T) {
 func checkManuals(t *testing.T, unpacked fs.FS, top string) {
 	t.Helper()
 	for name, want := range map[string]string{
-		"README.md": "readme", "config.example.yaml": "example", "docs/runbook.md": "runbook", "config.yaml": "", "go.mod": "",
+		"README.md": "readme", "CHANGELOG.md": "changes", "config.example.yaml": "example", "docs/runbook.md": "runbook", "config.yaml": "", "go.mod": "",
 	} {
 		if got, _ := fs.ReadFile(unpacked, top+"/"+name); string(got) != want {
 			t.Errorf("%s holds %q, want %q", name, got, want)
