@@ -1,33 +1,33 @@
 # e4l2zimbra's configuration. Copy this file to config.yaml, make it readable by
 # you alone (chmod 600), and fill it in. docs/configuration.md has the details.
 #
-# Paths are relative to this file. An environment variable overrides any key but
-# the overrides: source.password is E4L2ZIMBRA_SOURCE_PASSWORD, and so on.
+# Paths are relative to this file. An environment variable can replace any key but
+# the overrides. For example, E4L2ZIMBRA_SOURCE_PASSWORD sets source.password.
 # A key that is commented out is optional, and shows its default or an example.
 
 # The Exchange4Linux server. It is only ever read.
 source:
   # The URL or the path of the server's WSDL.
   wsdl: https://e4l.example.org/Groupware.wsdl
-  # Replaces the endpoint that the WSDL names.
+  # Replaces the server address that the WSDL names.
   # url: https://e4l.example.org:8080/
   # A login that may read every store. Not needed where each row of the mailbox
   # list has a source_password.
   username: manager
   password: 'change me'
-  # Where the users work. It serves items that name no zone, and the filter's dates.
+  # The users' time zone, for items that name none and for the filter's dates.
   timezone: Europe/Berlin
-  # The Windows code page of 8-bit text that names none.
+  # The Windows code page of old text that names none.
   # codepage: 1252
-  # Connections start few, and grow up to this while the server keeps pace.
+  # The most calls at once. Fewer are made while the server is slow.
   # max_connections: 64
   # Certificates to trust beside the system's, in PEM form.
   # ca_file: e4l-ca.pem
   # Trusts this one certificate instead, and allows old TLS. check prints it.
   # fingerprint: 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08
-  # Overrides what is learnt of the server's ways. check prints it ready to paste.
+  # Corrects what was learnt about the server's answers. check prints it ready to paste.
   # dialect: {http: 1.0}
-  # Lets passwords and mail cross the network unencrypted. Loopback always may.
+  # Lets passwords and mail cross the network unencrypted.
   # allow_plain_http: false
 
 # The Zimbra server. export, inspect and migrate --dry-run work without it.
@@ -40,7 +40,7 @@ target:
   # preauth_key: 'change me'
   # With no mailbox list, each user of the source goes to user@domain.
   domain: example.org
-  # How long a batch that Zimbra has begun and not answered is given to finish.
+  # How long to wait for a write that Zimbra has begun but not confirmed.
   # settle_time: 10s
   # ca_file: zimbra-ca.pem
   # allow_plain_http: false
@@ -49,15 +49,16 @@ target:
 # target_password, name, aliases and kinds. The source PUB:: is the public folders.
 # mailboxes: users.csv
 
-# Stores that stay behind on purpose.
+# Mailboxes of the old server that stay behind on purpose.
 # exclude: [manager, 'PUB::']
 
-# The folder for the checkpoint, the spool, the log and the reports.
+# The folder for the checkpoint, the log and the reports. Keep it until the
+# migration is over.
 state: ./e4l2zimbra-state
 
 # What to move. By default, everything.
 filter:
-  # Source paths, in any letter case. Each takes its subfolders with it. A special
+  # Folder paths, in any letter case. Each takes its subfolders with it. A special
   # folder's English name matches it in any language.
   # folders: [Inbox, Calendar]
   # exclude_folders: [Inbox/Newsletters]
@@ -67,7 +68,7 @@ filter:
   # since: 2015-01-01
   # until: 2024-12-31
 
-# 0 means no limit.
+# These limits apply to the whole run. 0 means no limit.
 limits:
   # items_per_second: 0
   # bytes_per_second: 20MiB
