@@ -19,7 +19,9 @@ import (
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/testutil/assert"
 	"e4l2zimbra/internal/testutil/scale"
+	"e4l2zimbra/internal/testutil/scene"
 	"e4l2zimbra/internal/testutil/testrig"
 )
 
@@ -33,7 +35,7 @@ func everyKind() []*swapsim.Store {
 	anna.Add(swapsim.Drafts, b.Draft())
 	anna.Add(swapsim.Calendar, b.WeeklySince2006())
 	anna.Add(swapsim.Deleted, b.Appointment())
-	meeting := titled(b.Meeting(company.Bernd), "in two calendars")
+	meeting := scene.Titled(b.Meeting(company.Bernd), "in two calendars")
 	anna.Add(swapsim.Calendar, meeting)
 	anna.Add(anna.AddFolder(swapsim.Calendar, "Copies", "IPF.Appointment"), meeting)
 	contact := b.ContactWithPhoto()
@@ -45,8 +47,8 @@ func everyKind() []*swapsim.Store {
 	return []*swapsim.Store{anna, company.MixedFor(company.Bernd, 5, 6)}
 }
 
-// saboteur plays a bounded number of seeded tricks on both servers and the run.
-type saboteur struct {
+// faultInjector plays a bounded number of seeded faults on both servers and the run.
+type faultInjector struct {
 	rig *testrig.Rig
 	// keepsCheckpoint spares the records of all that a run has sent, as a real kill does.
 	keepsCheckpoint bool
@@ -60,7 +62,7 @@ type saboteur struct {
 	crashState []byte
 }
 
-func (s *saboteur) strikes(oneIn int) bool {
+func (s *faultInjector) strikes(oneIn int) bool {
 	if s.left == 0 || s.random.IntN(oneIn) != 0 {
 		return false
 	}
@@ -68,20 +70,20 @@ func (s *saboteur) strikes(oneIn int) bool {
 	return true
 }
 
-func (s *saboteur) onSource(swapsim.Call) swapsim.Mischief {
+func (s *faultInjector) onSource(swapsim.Call) swapsim.Mischief {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.strikes(60) {
 		return swapsim.Mischief{}
 	}
-	tricks := []swapsim.Trick{
+	faults := []swapsim.Trick{
 		swapsim.CutConnection, swapsim.Unavailable, swapsim.HTMLPage, swapsim.Fault, swapsim.FaultWithOK,
 		swapsim.Gone, swapsim.CutBody, swapsim.RepeatRows, swapsim.ShortListing, swapsim.MissingAttachment,
 	}
-	return swapsim.Mischief{Do: tricks[s.random.IntN(len(tricks))], After: s.random.Int64N(3000)}
+	return swapsim.Mischief{Do: faults[s.random.IntN(len(faults))], After: s.random.Int64N(3000)}
 }
 
-func (s *saboteur) onTarget(call zimbrasim.Call) zimbrasim.Mischief {
+func (s *faultInjector) onTarget(call zimbrasim.Call) zimbrasim.Mischief {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.keepsCheckpoint && s.crashState != nil {
@@ -97,25 +99,25 @@ func (s *saboteur) onTarget(call zimbrasim.Call) zimbrasim.Mischief {
 	if s.random.IntN(4) == 0 {
 		s.kill()
 	}
-	switch trick := s.random.IntN(12); {
-	case trick == 0:
+	switch fault := s.random.IntN(12); {
+	case fault == 0:
 		return zimbrasim.LoseRequest()
-	case trick == 1:
+	case fault == 1:
 		return zimbrasim.LoseAnswer()
-	case trick == 2:
+	case fault == 2:
 		return zimbrasim.Refuse([]int{502, 504}[s.random.IntN(2)])
-	case trick == 3:
+	case fault == 3:
 		return zimbrasim.StatusAfterRunning([]int{502, 504}[s.random.IntN(2)])
-	case trick <= 5:
-		return zimbrasim.FailMember(s.random.IntN(len(call.Requests)), trick == 4)
-	case trick <= 7 && call.Writes:
+	case fault <= 5:
+		return zimbrasim.FailMember(s.random.IntN(len(call.Requests)), fault == 4)
+	case fault <= 7 && call.Writes:
 		s.held = append(s.held, make(chan struct{}))
 		return zimbrasim.CommitWhen(s.held[len(s.held)-1])
-	case trick == 8:
+	case fault == 8:
 		s.rig.Zimbra.ExpireTokens()
-	case trick == 9:
+	case fault == 9:
 		s.rig.Zimbra.ForgetUploads()
-	case trick == 10 && call.Account != "" && call.Account != zimbrasim.AdminName:
+	case fault == 10 && call.Account != "" && call.Account != zimbrasim.AdminName:
 		s.rig.Zimbra.SetMaintenance(call.Account, true)
 		time.AfterFunc(10*time.Millisecond, func() { s.rig.Zimbra.SetMaintenance(call.Account, false) })
 	}
@@ -125,7 +127,7 @@ func (s *saboteur) onTarget(call zimbrasim.Call) zimbrasim.Mischief {
 // kill ends the run. It winds down and records more than a killed process would,
 // so its checkpoint is put back as it is now. To Zimbra, what it still sends is
 // the work of a run whose records were lost: worse than any real kill.
-func (s *saboteur) kill() {
+func (s *faultInjector) kill() {
 	if s.keepsCheckpoint {
 		s.interrupt()
 	}
@@ -135,7 +137,7 @@ func (s *saboteur) kill() {
 	s.interrupt()
 }
 
-func (s *saboteur) run(t *testing.T) {
+func (s *faultInjector) run(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	s.mu.Lock()
@@ -148,16 +150,16 @@ func (s *saboteur) run(t *testing.T) {
 	path := filepath.Join(s.rig.State(), checkpoint.FileName)
 	switch fate := s.random.IntN(12); {
 	case s.crashState != nil:
-		must(t, os.WriteFile(path, s.crashState, 0o600))
+		assert.NoError(t, os.WriteFile(path, s.crashState, 0o600))
 	case s.keepsCheckpoint:
 	case fate == 0:
-		must(t, os.Remove(path))
+		assert.NoError(t, os.Remove(path))
 	case fate == 1:
-		must(t, os.Truncate(path, 9000))
+		assert.NoError(t, os.Truncate(path, 9000))
 	}
 }
 
-func (s *saboteur) end() {
+func (s *faultInjector) end() {
 	s.rig.Source.Intercept(nil)
 	s.rig.Zimbra.Intercept(nil)
 	s.mu.Lock()
@@ -207,7 +209,7 @@ func TestRandomFaultSchedules(t *testing.T) {
 				random := rand.New(rand.NewPCG(seed, 1))
 				rig := testrig.Of(t, everyKind()...)
 				rig.Config = func(cfg *config.Config) { cfg.Target.SettleTime = 20 * time.Millisecond }
-				s := &saboteur{rig: rig, random: random}
+				s := &faultInjector{rig: rig, random: random}
 				rig.Source.Intercept(s.onSource)
 				rig.Zimbra.Intercept(s.onTarget)
 				for range 1 + random.IntN(3) {
@@ -215,7 +217,7 @@ func TestRandomFaultSchedules(t *testing.T) {
 				}
 				s.end()
 				lost := testrig.Findings(rig.Migrate(), "checkpoint-rebuilt") > 0
-				equal(t, "Zimbra", pictures(rig, lost), want[lost])
+				assert.Equal(t, "Zimbra", pictures(rig, lost), want[lost])
 			})
 		})
 	}

@@ -1,4 +1,4 @@
-package deliver_test
+package source_test
 
 import (
 	"errors"
