@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"e4l2zimbra/internal/command/status"
 	"e4l2zimbra/internal/config"
-	"e4l2zimbra/internal/report"
 )
 
 func newStatusCommand(a *app) *cobra.Command {
@@ -18,16 +18,11 @@ func newStatusCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			status, err := report.ReadStatus(dir)
+			result, err := status.Run(dir, a.only)
 			if err != nil {
 				return err
 			}
-			if len(a.only) > 0 {
-				if err := status.Keep(a.only); err != nil {
-					return usageError(err.Error())
-				}
-			}
-			return a.print(status, status.WriteText)
+			return a.print(result, result.WriteText)
 		}),
 	}
 }

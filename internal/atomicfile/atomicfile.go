@@ -76,8 +76,8 @@ func WriteJSON(path string, value any) error {
 	return Write(path, func(w io.Writer) error { return json.NewEncoder(w).Encode(value) })
 }
 
-// Sweep removes the drafts that killed processes have left in a folder.
-func Sweep(dir string, alive func(pid int) bool) error {
+// RemoveDrafts removes the drafts that killed processes have left in a folder.
+func RemoveDrafts(dir string, alive func(pid int) bool) error {
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
 		if match := draftName.FindStringSubmatch(entry.Name()); match != nil {

@@ -33,7 +33,7 @@ func TestFailedWriteKeepsTheOldVersion(t *testing.T) {
 	wantDir(t, path, "1\n", 1)
 }
 
-func TestSweepRemovesOnlyDraftsOfTheDead(t *testing.T) {
+func TestRemoveDraftsRemovesOnlyDraftsOfTheDead(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "file")
 	if err := WriteJSON(path, 1); err != nil {
 		t.Fatal(err)
@@ -44,7 +44,7 @@ func TestSweepRemovesOnlyDraftsOfTheDead(t *testing.T) {
 	}
 	f.draft.Close()
 	for _, step := range []struct{ living, entries int }{{os.Getpid(), 2}, {0, 1}} {
-		if err := Sweep(filepath.Dir(path), func(pid int) bool { return pid == step.living }); err != nil {
+		if err := RemoveDrafts(filepath.Dir(path), func(pid int) bool { return pid == step.living }); err != nil {
 			t.Fatal(err)
 		}
 		wantDir(t, path, "1\n", step.entries)

@@ -40,7 +40,8 @@ func newCharts(mailboxes []MailboxReport) charts {
 			totals[kind] = totals[kind].plus(volume)
 		}
 		if m.Moved() > 0 {
-			filled, most = append(filled, m), most.atLeast(Volume{m.Moved(), m.Bytes})
+			filled = append(filled, m)
+			most = most.atLeast(Volume{m.Moved(), m.Bytes})
 		}
 	}
 	slices.SortStableFunc(filled, func(a, b MailboxReport) int { return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), b.Moved()-a.Moved()) })

@@ -1,8 +1,7 @@
-// Package report records what becomes of every item, and tells it: live as
-// progress and status, and at the end as a page, JSON and a sheet for each user.
 package report
 
 import (
+	"slices"
 	"time"
 
 	"e4l2zimbra/finding"
@@ -58,6 +57,14 @@ func (it *Item) changed() bool {
 	return it.moved() && worst(it.Findings).Severity != finding.Info
 }
 
+// worst gives the first of the gravest findings, or an empty Info.
+func worst(list finding.List) finding.Finding {
+	if len(list) == 0 {
+		return finding.Finding{Severity: finding.Info}
+	}
+	return slices.MaxFunc(list, func(a, b finding.Finding) int { return rank(a.Severity) - rank(b.Severity) })
+}
+
 // Folder is a source folder and where it goes.
 type Folder struct {
 	ID, SourcePath, TargetPath string
@@ -98,7 +105,7 @@ func (c Counts) Earlier() int { return c.AlreadyMigrated + c.Existing + c.Confli
 // Items counts all outcomes.
 func (c Counts) Items() int { return c.Moved() + c.Earlier() + c.Skipped + c.Failed }
 
-func countsOf(it *Item) (c Counts) {
+func (it *Item) counts() (c Counts) {
 	fields := [...]*int{
 		Migrated: &c.Migrated, AlreadyMigrated: &c.AlreadyMigrated, Existing: &c.Existing, Updated: &c.Updated,
 		Conflict: &c.Conflicts, Retired: &c.Retired, Skipped: &c.Skipped, Failed: &c.Failed,

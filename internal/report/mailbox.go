@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"e4l2zimbra/finding"
@@ -21,21 +22,23 @@ const (
 	Stopped     State = "stopped"  // by an error
 	Interrupted State = "interrupted"
 	Killed      State = "killed" // of a run: its process vanished
+	Undone      State = "undone" // of a mailbox: undo has removed items
 )
 
 // Mailbox records one store.
 type Mailbox struct {
 	recorder       *Recorder
+	mu             *sync.Mutex // the recorder's
 	source, target string
 
 	state     State
 	stop      *finding.Finding
 	changedAt time.Time // of the state
 	counts    Counts
-	done      int // items settled
-	known     int // items listed or settled
+	done      int // items with an outcome
+	known     int // items listed or done
 	filtered  int // items that a filter leaves behind
-	kinds     map[finding.Kind]*Volume
+	kinds     map[finding.Kind]Volume
 	size      Size
 	added     Size // by this run
 	found     Size // in Zimbra from earlier runs
@@ -43,8 +46,8 @@ type Mailbox struct {
 	byID      map[string]*folder
 	shares    []Share
 	delegates []string
-	failures  bounded[Case]
-	causes    []Cause
+	failures  Listing[PlacedFinding] // for the user's sheet
+	causes    Groups[Case]           // of the failures, without their cases
 }
 
 type folder struct {
@@ -61,53 +64,31 @@ type Volume struct {
 	Bytes int64 `json:"bytes"`
 }
 
-// Cause is a reason for failures, with their number.
-type Cause struct {
-	finding.Rule
-	Count int `json:"count"`
-}
-
-func newMailbox(r *Recorder, source, target string) *Mailbox {
-	return &Mailbox{
-		recorder: r, source: source, target: target, state: Queued, changedAt: time.Now(),
-		kinds: map[finding.Kind]*Volume{}, byID: map[string]*folder{},
-		failures: bounded[Case]{limit: maxSheetRows},
-	}
-}
-
-func (m *Mailbox) lock() *Mailbox { m.recorder.mu.Lock(); return m }
-func (m *Mailbox) unlock()        { m.recorder.mu.Unlock() }
-
 // Start says that work on the mailbox begins.
-func (m *Mailbox) Start() {
-	defer m.lock().unlock()
-	m.enter(Running)
-}
+func (m *Mailbox) Start() { m.enter(Running) }
 
 // Done says that every item has its outcome. After Stop it does nothing.
-func (m *Mailbox) Done() {
-	defer m.lock().unlock()
-	m.enter(Finished)
-}
+func (m *Mailbox) Done() { m.enter(Finished) }
 
 // Stop says why the mailbox cannot go on. The first reason counts.
 func (m *Mailbox) Stop(f finding.Finding) {
-	defer m.lock().unlock()
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	if m.state == Stopped {
 		return
 	}
-	m.enter(Stopped)
+	m.state, m.changedAt = Stopped, time.Now()
 	m.stop = &f
-	m.recorder.lists.failure(Case{Place: Place{Mailbox: m.source}, Finding: f})
+	m.recorder.rows.addFailure(PlacedFinding{Place: Place{Mailbox: m.source}, Finding: f})
 }
 
 func (m *Mailbox) enter(state State) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	if m.state != Stopped {
 		m.state, m.changedAt = state, time.Now()
 	}
 }
-
-func (m *Mailbox) ended() bool { return m.state == Finished || m.state == Stopped }
 
 // total is the number of items to expect. Until all is listed, the last dry
 // run knows better.
@@ -120,7 +101,8 @@ func (m *Mailbox) total() int {
 
 // Folder records a folder's mapping. Again with the same ID, it updates it.
 func (m *Mailbox) Folder(f Folder) {
-	defer m.lock().unlock()
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	f.Findings = slices.Clone(f.Findings)
 	m.folder(f.ID).Folder = f
 }
@@ -137,7 +119,8 @@ func (m *Mailbox) folder(id string) *folder {
 
 // Listed records how many rows the source lists in a folder.
 func (m *Mailbox) Listed(folderID string, rows int) {
-	defer m.lock().unlock()
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	f := m.folder(folderID)
 	m.known += max(rows, f.done) - max(f.rows, f.done)
 	f.rows, f.listed = rows, true
@@ -146,38 +129,45 @@ func (m *Mailbox) Listed(folderID string, rows int) {
 // Note records a finding about a folder, or with no ID about the mailbox. A
 // Failed one counts as a failure.
 func (m *Mailbox) Note(folderID string, found finding.Finding) {
-	defer m.lock().unlock()
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	f := &folder{}
 	if folderID != "" {
 		f = m.folder(folderID)
 	}
 	place := m.place(f)
-	m.recorder.tally.add(place, 1, finding.List{found})
+	m.recorder.findings.add(place, finding.List{found})
 	if found.Severity == finding.Failed {
 		m.counts.Failed++
 		f.counts.Failed++
-		m.fail(Case{Place: place, Finding: found}, f)
+		m.addFailure(PlacedFinding{place, found}, f)
 	}
 }
 
 // Share records a grant, given or withheld.
 func (m *Mailbox) Share(s Share) {
-	defer m.lock().unlock()
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	m.shares = append(m.shares, s)
 }
 
 // Delegate records that an account may send on the mailbox's behalf.
 func (m *Mailbox) Delegate(address string) {
-	defer m.lock().unlock()
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	if !slices.Contains(m.delegates, address) {
 		m.delegates = append(m.delegates, address)
 	}
 }
 
+var unexplained = finding.Rule{Code: "unexplained-failure", Severity: finding.Failed,
+	Summary: "The item failed, and no cause was recorded.",
+	Remedy:  "Run the command again. If the item fails again, look for its id in the log."}
+
 // Item records an item's outcome.
 func (m *Mailbox) Item(it Item) {
 	if !it.Kind.IsItem() && it.Outcome != Failed && it.Outcome != Conflict {
-		return // their contact stands for them, with their size
+		return // a contact's files count as part of the contact
 	}
 	if len(it.Fates) > 0 {
 		m.recorder.properties.add(it.Kind, it.Fates)
@@ -185,27 +175,25 @@ func (m *Mailbox) Item(it Item) {
 	if it.Outcome == Failed && len(it.Findings) == 0 {
 		it.Findings = finding.List{{Rule: unexplained}}
 	}
-	if it.Outcome == Failed {
-		slog.Warn("item failed", "mailbox", m.source, "folder", it.Folder, "item", it.Object, "cause", it.Findings[len(it.Findings)-1].Error())
-	}
 	it.Date = it.Date.In(cmp.Or(m.recorder.options.Zone, it.Date.Location()))
-	counts := countsOf(&it)
+	counts := it.counts()
 
-	defer m.lock().unlock()
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	f := m.folder(it.Folder)
 	m.counts.add(counts)
 	f.counts.add(counts)
 	m.known += max(f.rows, f.done+it.count()) - max(f.rows, f.done)
 	m.done += it.count()
 	f.done += it.count()
-	m.measure(&it)
+	m.addSize(&it)
 	m.noteDelegates(it.Findings)
 	if len(it.Findings) > 0 || it.Outcome == Conflict {
-		m.explain(&it, f)
+		m.addFindings(&it, f)
 	}
 }
 
-func (m *Mailbox) measure(it *Item) {
+func (m *Mailbox) addSize(it *Item) {
 	switch it.Outcome {
 	case Migrated:
 		m.added.add(it)
@@ -217,34 +205,31 @@ func (m *Mailbox) measure(it *Item) {
 	}
 	if it.moved() {
 		kind := cmp.Or(it.Kind, finding.Other)
-		if m.kinds[kind] == nil {
-			m.kinds[kind] = &Volume{}
-		}
-		m.kinds[kind].Items += it.count()
-		m.kinds[kind].Bytes += it.Bytes
+		m.kinds[kind] = m.kinds[kind].plus(Volume{it.count(), it.Bytes})
 	}
 }
 
-func (m *Mailbox) explain(it *Item, f *folder) {
+func (m *Mailbox) addFindings(it *Item, f *folder) {
 	r := m.recorder
 	place := m.place(f)
 	place.Object, place.Kind, place.Date, place.Bytes = it.Object, it.Kind, it.Date, it.Bytes
 	if it.Count > 1 {
 		place.Count = it.Count
 	}
-	r.tally.add(place, it.count(), it.Findings)
-	c := Case{Place: place, Finding: worst(it.Findings)}
+	r.findings.add(place, it.Findings)
+	cause := PlacedFinding{place, worst(it.Findings)}
 	switch {
-	case it.Outcome == Skipped && c.Finding.Code == filteredOutCode:
+	case it.Outcome == Skipped && cause.Finding.Code == filteredOutCode:
 		m.filtered += it.count()
 	case it.Outcome == Failed:
-		m.fail(c, f)
-		r.lists.subject(c, "failed", it.Subject)
+		slog.Warn("item failed", "mailbox", m.source, "folder", place.Folder, "item", it.Object, "cause", cause.Finding.Error())
+		m.addFailure(cause, f)
+		r.rows.addSubject(cause, "failed", it.Subject)
 	case it.Outcome == Conflict:
-		r.tally.conflicts.add(c)
-		r.lists.subject(c, "conflict", it.Subject)
+		r.findings.conflicts.add(cause, maxListed)
+		r.rows.addSubject(cause, "conflict", it.Subject)
 	case it.changed():
-		r.lists.subject(c, "changed", it.Subject)
+		r.rows.addSubject(cause, "changed", it.Subject)
 	}
 }
 
@@ -252,15 +237,11 @@ func (m *Mailbox) place(f *folder) Place {
 	return Place{Mailbox: m.source, Folder: cmp.Or(f.SourcePath, f.TargetPath)}
 }
 
-func (m *Mailbox) fail(c Case, f *folder) {
-	m.recorder.fail(c)
-	i := slices.IndexFunc(m.causes, func(cause Cause) bool { return cause.Code == c.Finding.Code })
-	if i < 0 {
-		i, m.causes = len(m.causes), append(m.causes, Cause{Rule: c.Finding.Rule})
-	}
-	m.causes[i].Count += max(c.Count, 1)
-	c.Folder = cmp.Or(f.TargetPath, c.Folder) // the user's sheet speaks of Zimbra's folders
-	m.failures.add(c)
+func (m *Mailbox) addFailure(failure PlacedFinding, f *folder) {
+	m.recorder.addFailure(failure)
+	m.causes.Of(failure.Finding.Rule).Count += max(failure.Count, 1)
+	failure.Folder = cmp.Or(f.TargetPath, failure.Folder) // the user's sheet speaks of Zimbra's folders
+	m.failures.add(failure, maxSheetRows)
 }
 
 // SentAsDelegate is about the account that the user has sent mail for.

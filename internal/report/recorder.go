@@ -1,15 +1,12 @@
 package report
 
 import (
-	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"e4l2zimbra/finding"
-	"e4l2zimbra/internal/atomicfile"
 )
 
 // Options say what is being recorded.
@@ -21,70 +18,56 @@ type Options struct {
 	Zone *time.Location
 }
 
-// Recorder gathers one run. It and its mailboxes are safe for concurrent use,
-// and its memory does not grow with the number of items.
+// Recorder gathers one run in memory. It and its mailboxes are safe for
+// concurrent use, and its memory does not grow with the number of items.
 type Recorder struct {
 	options    Options
 	started    time.Time
 	sizes      Sizes // of the last dry run
 	properties properties
-	status     *statusWriter // nil unless migrating
 
 	mu        sync.Mutex // guards the rest, and every Mailbox
 	mailboxes []*Mailbox
 	bySource  map[string]*Mailbox
-	failed    int // failures outside any mailbox
-	waits     []*wait
-	tally     tally
-	lists     *lists // nil if nothing is written
-	// limit is called once the failures have reached its count.
-	limit struct {
-		left    int
-		reached func()
-	}
+	failed    int       // failures outside any mailbox
+	waits     []*string // the reason of each waiter, oldest first
+	findings  findingLog
+	rows      rowWriter
+
+	failuresLeft   int
+	onFailureLimit func()
 }
 
-type wait struct {
-	reason  string
-	waiters int
+// rowWriter takes the lists that are too long to keep in memory.
+type rowWriter interface {
+	addFailure(PlacedFinding)
+	addSubject(about PlacedFinding, outcome, subject string)
 }
 
-// NewRecorder begins a run, which Finish must end. A migration takes over
-// status.json, so it must hold the checkpoint's lock by now.
-func NewRecorder(options Options) (*Recorder, error) {
-	if err := os.MkdirAll(options.Dir, 0o700); err != nil {
-		return nil, fmt.Errorf("making the state folder: %w", err)
-	}
-	if err := atomicfile.Sweep(options.Dir, isAlive); err != nil {
-		return nil, fmt.Errorf("tidying the state folder: %w", err)
-	}
-	lists, err := newLists(options.Dir)
-	if err != nil {
-		return nil, fmt.Errorf("starting the report: %w", err)
-	}
-	r := InMemory(options)
-	r.lists = lists
-	if options.Mode == Migrate {
-		r.status = startStatus(r)
-	}
-	return r, nil
-}
+type discardRows struct{}
 
-// InMemory begins a run that leaves no files, for a command with a report of its own.
-func InMemory(options Options) *Recorder {
-	r := &Recorder{options: options, started: time.Now(), bySource: map[string]*Mailbox{}, tally: newTally()}
-	r.sizes, _ = ReadSizes(options.Dir) // without them, the total just grows as folders are listed
-	return r
+func (discardRows) addFailure(PlacedFinding)                 {}
+func (discardRows) addSubject(PlacedFinding, string, string) {}
+
+// NewRecorder begins a run that leaves no files.
+func NewRecorder(options Options) *Recorder {
+	sizes, _ := ReadSizes(options.Dir) // without them, the total just grows as folders are listed
+	return &Recorder{
+		options: options, started: time.Now(), sizes: sizes, bySource: map[string]*Mailbox{},
+		findings: findingLog{general: map[string]bool{}, addresses: map[string]*Address{}},
+		rows:     discardRows{}, onFailureLimit: func() {},
+	}
 }
 
 // Mode gives the kind of run.
 func (r *Recorder) Mode() Mode { return r.options.Mode }
 
-// AtFailures has reached called, under the recorder's lock, once so many failures have been recorded.
-func (r *Recorder) AtFailures(count int, reached func()) {
+// LimitFailures has stop called once so many failures are recorded. It must not call the recorder.
+func (r *Recorder) LimitFailures(limit int, stop func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.limit.left, r.limit.reached = count, reached
+	r.failuresLeft = limit
+	r.onFailureLimit = stop
 }
 
 // Mailbox gives a store's recorder, the same one each time. Call it early for
@@ -94,7 +77,10 @@ func (r *Recorder) Mailbox(source, target string) *Mailbox {
 	defer r.mu.Unlock()
 	m := r.bySource[storeKey(source)]
 	if m == nil {
-		m = newMailbox(r, source, target)
+		m = &Mailbox{
+			recorder: r, mu: &r.mu, source: source, target: target, state: Queued, changedAt: time.Now(),
+			kinds: map[finding.Kind]Volume{}, byID: map[string]*folder{},
+		}
 		r.bySource[storeKey(source)] = m
 		r.mailboxes = append(r.mailboxes, m)
 	}
@@ -107,19 +93,19 @@ func storeKey(source string) string { return strings.ToLower(source) }
 func (r *Recorder) Note(f finding.Finding) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.tally.add(Place{}, 1, finding.List{f})
+	r.findings.add(Place{}, finding.List{f})
 	if f.Severity == finding.Failed {
 		r.failed++
-		r.fail(Case{Finding: f})
+		r.addFailure(PlacedFinding{Finding: f})
 	}
 }
 
-func (r *Recorder) fail(c Case) {
-	r.tally.failures.add(c)
-	r.lists.failure(c)
-	r.limit.left -= max(c.Count, 1)
-	if r.limit.reached != nil && r.limit.left <= 0 {
-		r.limit.reached()
+func (r *Recorder) addFailure(failure PlacedFinding) {
+	r.findings.failures.add(failure, maxListed)
+	r.rows.addFailure(failure)
+	r.failuresLeft -= max(failure.Count, 1)
+	if r.failuresLeft <= 0 {
+		r.onFailureLimit()
 	}
 }
 
@@ -127,24 +113,18 @@ func (r *Recorder) fail(c Case) {
 func (r *Recorder) Waiting(reason string) (done func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	i := slices.IndexFunc(r.waits, func(w *wait) bool { return w.reason == reason })
-	if i < 0 {
-		i, r.waits = len(r.waits), append(r.waits, &wait{reason: reason})
-	}
-	w := r.waits[i]
-	w.waiters++
-	return sync.OnceFunc(func() {
+	r.waits = append(r.waits, &reason)
+	return func() {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		w.waiters--
-		r.waits = slices.DeleteFunc(r.waits, func(w *wait) bool { return w.waiters == 0 })
-	})
+		r.waits = slices.DeleteFunc(r.waits, func(other *string) bool { return other == &reason })
+	}
 }
 
 // Progress is a run at one moment.
 type Progress struct {
 	Counts
-	Done          int           `json:"done"`  // items settled, whatever their outcome
+	Done          int           `json:"done"`  // items with any outcome
 	Total         int           `json:"total"` // items known so far; it grows as folders are listed
 	Mailboxes     int           `json:"mailboxes"`
 	MailboxesDone int           `json:"mailboxes_done"` // finished or stopped
@@ -164,15 +144,17 @@ func (r *Recorder) Progress() Progress {
 		if m.state == Stopped {
 			p.Stopped++
 		}
-		if m.ended() {
+		if m.state == Finished || m.state == Stopped {
 			p.MailboxesDone++
 			p.Total += m.done
 		} else {
 			p.Total += m.total()
 		}
 	}
-	for _, w := range r.waits {
-		p.Waiting = append(p.Waiting, w.reason)
+	for _, reason := range r.waits {
+		if !slices.Contains(p.Waiting, *reason) {
+			p.Waiting = append(p.Waiting, *reason)
+		}
 	}
 	return p
 }

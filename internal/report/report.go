@@ -2,14 +2,11 @@ package report
 
 import (
 	"cmp"
-	"errors"
-	"path/filepath"
+	"maps"
 	"slices"
 	"time"
 
 	"e4l2zimbra/finding"
-	"e4l2zimbra/internal/atomicfile"
-	"e4l2zimbra/internal/report/runs"
 )
 
 // Ending says how a run ended.
@@ -30,7 +27,7 @@ type Run struct {
 	StoppedMailboxes int     `json:"stopped_mailboxes"`
 	Seconds          float64 `json:"seconds"`
 	EstimateSeconds  float64 `json:"estimate_seconds,omitempty"`
-	Path             string  `json:"report"` // of the page; empty if it could not be written
+	Path             string  `json:"report"` // of the page; empty if none was written
 	Kept             string  `json:"kept"`   // the folder that keeps this run's files
 }
 
@@ -39,13 +36,22 @@ type Report struct {
 	Version string    `json:"version"`
 	Started time.Time `json:"started"`
 	Run
-	Findings   []Group          `json:"findings"`
-	Failures   Listing[Case]    `json:"failures"`
-	Conflicted Listing[Case]    `json:"conflicted"`
-	Oversize   Listing[Case]    `json:"oversize"`
-	Unresolved Listing[Address] `json:"unresolved_addresses"`
-	Mailboxes  []MailboxReport  `json:"mailboxes"`
-	Properties []KindProperties `json:"properties"`
+	Findings   []SampledGroup         `json:"findings"`
+	Failures   Listing[PlacedFinding] `json:"failures"`
+	Conflicted Listing[PlacedFinding] `json:"conflicted"`
+	Oversize   Listing[PlacedFinding] `json:"oversize"`
+	Unresolved Listing[Address]       `json:"unresolved_addresses"`
+	Mailboxes  []MailboxReport        `json:"mailboxes"`
+	Properties []KindProperties       `json:"properties"`
+
+	warnings, others Groups[Case] // Findings, in two parts
+}
+
+// SampledGroup is a Group of which report.json has a few samples.
+type SampledGroup struct {
+	finding.Rule
+	Count int    `json:"count"` // of the items, folders or mailboxes concerned
+	Cases []Case `json:"samples"`
 }
 
 // MailboxSummary is a mailbox in one line.
@@ -74,82 +80,40 @@ type FolderReport struct {
 	Counts
 }
 
-// Finish ends the run and writes its files. It returns the report even with an
-// error, which is the run's own, or else that of a file.
+// Finish ends the run. It returns the report even with an error, which is the ending's.
 func (r *Recorder) Finish(ending Ending) (*Report, error) {
-	report := r.build(ending)
-	if r.lists == nil {
-		return report, ending.Err
-	}
-	var errs []error
-	if r.status != nil {
-		errs = append(errs, r.status.finish(report.Run))
-	}
-
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	switch r.options.Mode {
-	case DryRun:
-		errs = append(errs, r.writeSizes())
-	case Migrate:
-		errs = append(errs, r.writeSheets(report))
-	}
-	if err := r.keep(report); err != nil {
-		errs, report.Path = append(errs, err), ""
-	}
-	return report, cmp.Or(ending.Err, errors.Join(errs...))
-}
-
-// keep writes the run's own files, and makes them the newest.
-func (r *Recorder) keep(report *Report) error {
-	run, err := runs.New(r.options.Dir, r.started, string(r.options.Mode))
-	if err != nil {
-		r.lists.discard()
-		return err
-	}
-	report.Kept = run.Dir
-	if err := errors.Join(r.lists.commit(run), writePage(report, run.Path(pageFile)), atomicfile.WriteJSON(run.Path(jsonFile), report)); err != nil {
-		return err
-	}
-	// A migration's failures are a list of work to do, which no other run does anything for.
-	if _, err := ReadStatus(r.options.Dir); r.options.Mode != Migrate && err == nil {
-		return run.Publish(pageFile, jsonFile)
-	}
-	return run.Publish(pageFile, jsonFile, failuresFile, subjectsFile)
-}
-
-func (r *Recorder) build(ending Ending) *Report {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	report := &Report{Version: r.options.Version, Started: r.started, Run: r.run(ending), Mailboxes: []MailboxReport{}}
+	report := &Report{Version: r.options.Version, Started: r.started, Run: r.run(ending), Findings: []SampledGroup{}, Mailboxes: []MailboxReport{}}
 	for _, m := range r.mailboxes {
 		switch {
 		case m.state == Running && report.State != Finished:
-			m.enter(Interrupted)
+			m.state, m.changedAt = Interrupted, time.Now()
 		case m.state == Stopped:
 			report.StoppedMailboxes++
 		}
 		report.add(m.counts)
 		report.Mailboxes = append(report.Mailboxes, m.report())
 	}
-	report.Findings = r.tally.sortedGroups()
-	report.Failures = sortedCases(r.tally.failures)
-	report.Conflicted = sortedCases(r.tally.conflicts)
-	report.Oversize = sortedCases(r.tally.oversize)
-	report.Unresolved = r.tally.sortedAddresses()
+	found := &r.findings
+	found.groups.Sort()
+	for _, group := range found.groups {
+		report.Findings = append(report.Findings, SampledGroup(group))
+	}
+	report.warnings, report.others = found.groups.Split(found.isWarning)
+	report.Failures = sortedByPlace(found.failures)
+	report.Conflicted = sortedByPlace(found.conflicts)
+	report.Oversize = sortedByPlace(found.oversize)
+	report.Unresolved = found.sortedAddresses()
 	report.Properties = r.properties.sorted()
-	return report
+	return report, ending.Err
 }
 
 func (r *Recorder) run(ending Ending) Run {
 	run := Run{
-		Mode: r.options.Mode, State: Finished, Counts: Counts{Failed: r.failed},
+		Mode: r.options.Mode, State: Finished, Failed: r.failed,
 		Seconds:         time.Since(r.started).Round(time.Millisecond).Seconds(),
 		EstimateSeconds: ending.Estimate.Round(time.Millisecond).Seconds(),
-		Path:            filepath.Join(r.options.Dir, pageFile),
-	}
-	if absolute, err := filepath.Abs(run.Path); err == nil {
-		run.Path = absolute
 	}
 	switch {
 	case ending.Interrupted:
@@ -164,20 +128,17 @@ func (m *Mailbox) summary() MailboxSummary {
 	return MailboxSummary{Source: m.source, Target: m.target, State: m.state, Stop: m.stop, Counts: m.counts}
 }
 
-// report also tallies the folders' findings, which until now could change.
+// report also counts the folders' findings, which until now could change.
 func (m *Mailbox) report() MailboxReport {
 	report := MailboxReport{
-		MailboxSummary: m.summary(), Kinds: map[finding.Kind]Volume{},
+		MailboxSummary: m.summary(), Kinds: maps.Clone(m.kinds),
 		Folders: make([]FolderReport, 0, len(m.folders)), Delegates: slices.Sorted(slices.Values(m.delegates)),
-	}
-	for kind, volume := range m.kinds {
-		report.Kinds[kind] = *volume
 	}
 	for _, f := range m.folders {
 		if f.TargetPath == "" && f.counts.Items() == 0 {
 			continue // only ever listed, such as an empty top folder
 		}
-		m.recorder.tally.add(m.place(f), 1, f.Findings)
+		m.recorder.findings.add(m.place(f), f.Findings)
 		row := FolderReport{Source: f.SourcePath, Target: f.TargetPath, Counts: f.counts}
 		for _, found := range f.Findings {
 			row.Reasons = append(row.Reasons, reasonFor(found))

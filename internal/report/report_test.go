@@ -30,16 +30,16 @@ var (
 	full       = finding.Rule{Code: "quota", Severity: finding.Failed, Summary: "The account is full.", Remedy: "Raise the quota."}
 )
 
-func begin(t testing.TB, mode Mode, dir string) *Recorder {
+func begin(t testing.TB, mode Mode, dir string) *Writer {
 	t.Helper()
-	r, err := NewRecorder(Options{Mode: mode, Dir: dir, Version: "1.0"})
+	r, err := NewWriter(Options{Mode: mode, Dir: dir, Version: "1.0"})
 	if err != nil {
 		t.Fatal(err)
 	}
 	return r
 }
 
-func finish(t testing.TB, r *Recorder, ending Ending) *Report {
+func finish(t testing.TB, r *Writer, ending Ending) *Report {
 	t.Helper()
 	report, err := r.Finish(ending)
 	if !errors.Is(err, ending.Err) {
@@ -49,7 +49,7 @@ func finish(t testing.TB, r *Recorder, ending Ending) *Report {
 }
 
 // open starts a user's mailbox, with the folder "f".
-func open(r *Recorder, user string) *Mailbox {
+func open(r *Writer, user string) *Mailbox {
 	m := r.Mailbox(user, user+"@example.org")
 	m.Start()
 	m.Folder(Folder{ID: "f", SourcePath: "Posteingang", TargetPath: "Inbox"})
@@ -91,7 +91,7 @@ func wantIn(t *testing.T, text string, wanted ...string) {
 }
 
 // recordEverything has one of each outcome.
-func recordEverything(r *Recorder) {
+func recordEverything(r *Writer) {
 	m := open(r, "ada")
 	m.Folder(Folder{ID: "g", SourcePath: "a:b", TargetPath: "a_b", Findings: finding.List{illegal.With("colon")}})
 	m.Listed("f", 7)
@@ -164,26 +164,26 @@ func TestSubjectsStayInTheirFileAndAllFilesArePrivate(t *testing.T) {
 		return nil
 	}), nil)
 	wantEqual(t, names, []string{
-		"state", failuresFile, mondayFolder, "ada@example.org.html", sheetsFile, pageFile, jsonFile,
+		"state", failuresFile, sheetsFolder, "ada@example.org.html", sheetsFile, pageFile, jsonFile,
 		"runs", kept, failuresFile, pageFile, jsonFile, subjectsFile, statusFile, subjectsFile,
 	})
 }
 
 func TestClean(t *testing.T) {
 	for name, test := range map[string]struct {
-		record func(*Recorder, *Mailbox)
+		record func(*Writer, *Mailbox)
 		ending Ending
 		clean  bool
 		says   string
 	}{
-		"conflict":        {func(_ *Recorder, m *Mailbox) { m.Item(Item{Outcome: Conflict}) }, Ending{}, true, "1 conflict"},
-		"nothing":         {func(*Recorder, *Mailbox) {}, Ending{}, true, "no item was found"},
-		"failed item":     {func(_ *Recorder, m *Mailbox) { m.Item(Item{Outcome: Failed, Count: 4}) }, Ending{}, false, "4 failed: " + unexplained.Summary},
-		"failed folder":   {func(_ *Recorder, m *Mailbox) { m.Note("f", full.With("x")) }, Ending{}, false, "ada, Posteingang: x"},
-		"failed run note": {func(r *Recorder, _ *Mailbox) { r.Note(full.With("x")) }, Ending{}, false, "Remedy: Raise the quota."},
-		"stopped mailbox": {func(_ *Recorder, m *Mailbox) { m.Stop(full.With("x")) }, Ending{}, false, "1 mailbox stopped: The account is full.\n  ada: x"},
-		"error":           {func(*Recorder, *Mailbox) {}, Ending{Err: errors.New("disk full")}, false, "disk full"},
-		"interrupted":     {func(*Recorder, *Mailbox) {}, Ending{Interrupted: true}, false, "interrupted"},
+		"conflict":        {func(_ *Writer, m *Mailbox) { m.Item(Item{Outcome: Conflict}) }, Ending{}, true, "1 conflict"},
+		"nothing":         {func(*Writer, *Mailbox) {}, Ending{}, true, "no item was found"},
+		"failed item":     {func(_ *Writer, m *Mailbox) { m.Item(Item{Outcome: Failed, Count: 4}) }, Ending{}, false, "4 failed: " + unexplained.Summary},
+		"failed folder":   {func(_ *Writer, m *Mailbox) { m.Note("f", full.With("x")) }, Ending{}, false, "ada, Posteingang: x"},
+		"failed run note": {func(r *Writer, _ *Mailbox) { r.Note(full.With("x")) }, Ending{}, false, "Remedy: Raise the quota."},
+		"stopped mailbox": {func(_ *Writer, m *Mailbox) { m.Stop(full.With("x")) }, Ending{}, false, "1 mailbox stopped: The account is full.\n  ada: x"},
+		"error":           {func(*Writer, *Mailbox) {}, Ending{Err: errors.New("disk full")}, false, "disk full"},
+		"interrupted":     {func(*Writer, *Mailbox) {}, Ending{Interrupted: true}, false, "interrupted"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := begin(t, Migrate, t.TempDir())
@@ -207,14 +207,14 @@ func TestWhatNoCountShowsIsAWarning(t *testing.T) {
 	leftOut := finding.Rule{Code: "left-out", Severity: finding.Skipped, Summary: "A user stays behind.", Remedy: "Run `check <now>`."}
 	withheld := finding.Rule{Code: grantWithheldCode, Severity: finding.Changed, Summary: "A folder was not shared."}
 	for name, test := range map[string]struct {
-		record func(*Recorder, *Mailbox)
+		record func(*Writer, *Mailbox)
 		warns  string
 	}{
-		"run":     {func(r *Recorder, _ *Mailbox) { r.Note(leftOut.With("bob")) }, "A user stays behind.\n  bob\n  Remedy: Run"},
-		"mailbox": {func(_ *Recorder, m *Mailbox) { m.Note("", damaged.With("")) }, "The body is damaged.\n  ada\n"},
-		"share":   {func(_ *Recorder, m *Mailbox) { m.Note("f", withheld.With("bob")) }, "A folder was not shared.\n  ada, Posteingang: bob"},
-		"folder":  {func(_ *Recorder, m *Mailbox) { m.Note("f", illegal.With("")) }, ""},
-		"item": {func(_ *Recorder, m *Mailbox) {
+		"run":     {func(r *Writer, _ *Mailbox) { r.Note(leftOut.With("bob")) }, "A user stays behind.\n  bob\n  Remedy: Run"},
+		"mailbox": {func(_ *Writer, m *Mailbox) { m.Note("", damaged.With("")) }, "The body is damaged.\n  ada\n"},
+		"share":   {func(_ *Writer, m *Mailbox) { m.Note("f", withheld.With("bob")) }, "A folder was not shared.\n  ada, Posteingang: bob"},
+		"folder":  {func(_ *Writer, m *Mailbox) { m.Note("f", illegal.With("")) }, ""},
+		"item": {func(_ *Writer, m *Mailbox) {
 			m.Item(Item{Folder: "f", Outcome: Skipped, Findings: finding.List{hidden.With("")}})
 		}, ""},
 	} {
@@ -279,11 +279,8 @@ func TestSourceTextStaysText(t *testing.T) {
 	m.Stop(full.With("%s", text))
 	var printed bytes.Buffer
 	finish(t, r, Ending{Err: errors.New(text)}).WriteSummary(&printed)
-	status, err := ReadStatus(dir)
-	wantEqual(t, err, nil)
-	status.WriteText(&printed)
 
-	pages := read(t, dir, pageFile) + read(t, dir, mondayFolder, sheetName("../"+text))
+	pages := read(t, dir, pageFile) + read(t, dir, sheetsFolder, sheetName("../"+text))
 	if strings.Contains(pages, "<img") || !strings.Contains(pages, "&lt;img") {
 		t.Error("a name became markup")
 	}
@@ -296,7 +293,7 @@ func TestSourceTextStaysText(t *testing.T) {
 
 // recordMany fills mailboxes side by side. Every fifth item fails, and each
 // has an address and a property of its own.
-func recordMany(r *Recorder, mailboxes, folders, items int) {
+func recordMany(r *Writer, mailboxes, folders, items int) {
 	var workers sync.WaitGroup
 	for i := range mailboxes {
 		workers.Go(func() {
@@ -324,7 +321,7 @@ func TestLargeRunsAreBoundedButFailuresAreComplete(t *testing.T) {
 	r := begin(t, DryRun, dir)
 	recordMany(r, 4, 1000, 7500)
 	report := finish(t, r, Ending{})
-	wantEqual(t, []int{report.Failed, len(readCSV(t, dir, failuresFile)), report.Failures.Len(), len(report.Failures.Entries)}, []int{6000, 6000, 6000, maxCases})
+	wantEqual(t, []int{report.Failed, len(readCSV(t, dir, failuresFile)), report.Failures.Len(), len(report.Failures.Entries)}, []int{6000, 6000, 6000, maxListed})
 	wantEqual(t, []int{report.Unresolved.Len(), len(report.Unresolved.Entries)}, []int{24000, maxAddresses})
 	wantEqual(t, report.Properties[0].Properties[0], Property{finding.PropertyFate{Property: otherProperties, Fate: finding.Unmapped}, 30000 - maxProperties})
 	page := read(t, dir, pageFile)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"time"
@@ -46,8 +45,8 @@ type Delivered struct {
 	Contacts int   `json:"contacts"`
 }
 
-// deliveredAfter adds this run to the earlier ones. What those recorded is too
-// low after a kill, and what this one has found of them until all is listed.
+// deliveredAfter adds this run to the earlier ones. Both counts of those can be
+// too low: their own after a kill, and this run's until it has listed everything.
 func (m *Mailbox) deliveredAfter(earlier Delivered) Delivered {
 	return Delivered{
 		Bytes:    max(earlier.Bytes, m.found.Bytes) + m.added.Bytes,
@@ -66,15 +65,12 @@ func (l UploadLimits) Of(store string) (limit int64, known bool) {
 
 // ReadUploadLimits gives none where the file is missing or damaged.
 func ReadUploadLimits(dir string) UploadLimits {
-	var limits UploadLimits
-	_ = readJSON(filepath.Join(dir, limitsFile), &limits)
-	return limits
+	return readMap[int64](filepath.Join(dir, limitsFile))
 }
 
 // KeepUploadLimits adds to the known limits.
 func KeepUploadLimits(dir string, byStore map[string]int64) error {
-	limits := UploadLimits{}
-	maps.Copy(limits, ReadUploadLimits(dir))
+	limits := ReadUploadLimits(dir)
 	for store, limit := range byStore {
 		limits[storeKey(store)] = limit
 	}
@@ -101,17 +97,28 @@ func readJSON(path string, value any) error {
 	return nil
 }
 
+// readMap gives an empty map for a file that is missing or damaged, which the caller will replace.
+func readMap[V any](path string) map[string]V {
+	var entries map[string]V
+	if readJSON(path, &entries) != nil || entries == nil {
+		return map[string]V{}
+	}
+	return entries
+}
+
 // writeSizes replaces the sizes of the mailboxes that were read to the end.
-func (r *Recorder) writeSizes() error {
-	sizes := Sizes{}
-	latest, _ := ReadSizes(r.options.Dir) // a damaged file is replaced
-	maps.Copy(sizes, latest)
-	for _, m := range r.mailboxes {
+func (w *Writer) writeSizes() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	path := filepath.Join(w.options.Dir, sizesFile)
+	sizes := readMap[Size](path)
+	for _, m := range w.mailboxes {
 		if m.state != Finished {
 			continue
 		}
 		size := m.size
-		size.Measured, size.Folders = m.changedAt, map[string]int{}
+		size.Measured = m.changedAt
+		size.Folders = map[string]int{}
 		for _, f := range m.folders {
 			if f.listed {
 				size.Folders[f.ID] = f.rows
@@ -120,5 +127,5 @@ func (r *Recorder) writeSizes() error {
 		}
 		sizes[storeKey(m.source)] = size
 	}
-	return atomicfile.WriteJSON(filepath.Join(r.options.Dir, sizesFile), sizes)
+	return atomicfile.WriteJSON(path, sizes)
 }

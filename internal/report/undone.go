@@ -10,9 +10,6 @@ import (
 	"e4l2zimbra/internal/atomicfile"
 )
 
-// Undone is the state of a mailbox from which undo has removed items.
-const Undone State = "undone"
-
 // MarkUndone keeps the status and the user's sheet from claiming that a mailbox
 // is migrated. The caller holds the checkpoint's lock.
 func MarkUndone(dir, source string) error {
@@ -27,16 +24,15 @@ func MarkUndone(dir, source string) error {
 		if storeKey(m.Source) == storeKey(source) {
 			// The run's totals would still count what is gone.
 			status.Progress = Progress{}
-			status.Mailboxes[i] = MailboxStatus{MailboxSummary: MailboxSummary{Source: m.Source, Target: m.Target, State: Undone}, Since: time.Now()}
+			status.Mailboxes[i] = MailboxStatus{Source: m.Source, Target: m.Target, State: Undone, Since: time.Now()}
 		}
 	}
 	return atomicfile.WriteJSON(filepath.Join(dir, statusFile), status)
 }
 
 func forgetSheet(dir, store string) error {
-	dir = filepath.Join(dir, mondayFolder)
-	var sheets map[string]sheet
-	_ = readJSON(filepath.Join(dir, sheetsFile), &sheets) // missing or damaged: there is nothing to forget
+	dir = filepath.Join(dir, sheetsFolder)
+	sheets := readMap[sheet](filepath.Join(dir, sheetsFile))
 	forgotten, known := sheets[storeKey(store)]
 	if !known {
 		return nil

@@ -49,15 +49,16 @@ type verdict struct {
 
 func (r *Report) verdict() verdict {
 	const notAsked = "Zimbra was not asked: `e4l2zimbra check` compares these sizes with its quotas and limits."
-	tone, headline := "good", capital(r.tallyText())+"."
-	if len(r.warnings()) > 0 {
+	headline := capital(r.countsText()) + "."
+	tone := "good"
+	if len(r.warnings) > 0 {
 		tone = "warn"
 	}
 	switch {
 	case r.State == Interrupted:
-		return verdict{"warn", "Interrupted, with " + r.tallyText() + ".", "Run the same command again. Nothing is lost or doubled."}
+		return verdict{"warn", "Interrupted, with " + r.countsText() + ".", "Run the same command again. Nothing is lost or doubled."}
 	case r.State == Stopped:
-		return verdict{"bad", "Stopped early, with " + r.tallyText() + ".", r.Error}
+		return verdict{"bad", "Stopped early, with " + r.countsText() + ".", r.Error}
 	case !r.Clean():
 		return verdict{"bad", headline, wordings[r.Mode].Retry}
 	case r.Conflicts > 0:
@@ -70,7 +71,7 @@ func (r *Report) verdict() verdict {
 	return verdict{tone, headline, "Nothing failed."}
 }
 
-func (r *Report) tallyText() string {
+func (r *Report) countsText() string {
 	words := wordings[r.Mode]
 	parts := []string{human.Plural(r.Migrated, "item") + " " + words.Moved}
 	if r.Migrated == 0 && r.AlreadyMigrated > 0 {
@@ -91,8 +92,8 @@ func (r *Report) tallyText() string {
 	if r.StoppedMailboxes > 0 {
 		parts = append(parts, human.Plural(r.StoppedMailboxes, "mailbox")+" stopped")
 	}
-	if warnings := len(r.warnings()); warnings > 0 {
-		parts = append(parts, human.Plural(warnings, "warning"))
+	if len(r.warnings) > 0 {
+		parts = append(parts, human.Plural(len(r.warnings), "warning"))
 	}
 	return strings.Join(parts, ", ")
 }
@@ -127,12 +128,12 @@ func (r *Report) figures() []figure {
 
 // estimate names the mailboxes that it rests on, or a pilot's would pass for everyone's.
 func (r *Report) estimate() string {
-	lead, measured := wordings[r.Mode].Estimate, len(r.Mailboxes)-r.StoppedMailboxes
+	lead := wordings[r.Mode].Estimate
 	if lead == "" || r.EstimateSeconds <= 0 || r.State != Finished {
 		return ""
 	}
 	if r.EstimateSeconds >= 1 {
 		lead += " about"
 	}
-	return fmt.Sprintf("%s %s for %s.", lead, human.Duration(seconds(r.EstimateSeconds)), human.Plural(measured, "mailbox"))
+	return fmt.Sprintf("%s %s for %s.", lead, human.Duration(seconds(r.EstimateSeconds)), human.Plural(len(r.Mailboxes)-r.StoppedMailboxes, "mailbox"))
 }

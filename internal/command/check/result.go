@@ -2,11 +2,14 @@ package check
 
 import (
 	"cmp"
+	"math"
 	"slices"
+	"strings"
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/engine/triage"
+	"e4l2zimbra/internal/report"
 	"e4l2zimbra/swapclient"
 	"e4l2zimbra/swapclient/dialect"
 )
@@ -63,9 +66,8 @@ type Probe struct {
 
 // Problem is one rule with every case of it.
 type Problem struct {
-	finding.Rule
+	report.Group[Case]
 	Probe string `json:"probe,omitempty"` // the one that it failed
-	Cases []Case `json:"cases"`
 }
 
 // Case is one occurrence of a problem.
@@ -74,6 +76,10 @@ type Case struct {
 	Object  string `json:"object,omitempty"`
 	Detail  string `json:"detail,omitempty"`
 }
+
+func (c Case) place() string { return strings.TrimSpace(c.Mailbox + " " + c.Object) }
+
+func (c Case) String() string { return report.Case{Mailbox: c.place(), Detail: c.Detail}.String() }
 
 // The probes' names.
 const (
@@ -217,18 +223,18 @@ func grade(steps []Probe, log logbook) []Probe {
 }
 
 func (l *logbook) problems(probe string) (problems []Problem) {
+	var groups report.Groups[Case]
 	for _, e := range *l {
 		if e.probe != probe {
 			continue
 		}
 		for _, cause := range e.causes {
 			found := explain(probe, cause)
-			i := slices.IndexFunc(problems, func(p Problem) bool { return p.Code == found.Code })
-			if i < 0 {
-				i, problems = len(problems), append(problems, Problem{Rule: found.Rule, Probe: probe})
-			}
-			problems[i].Cases = append(problems[i].Cases, Case{e.mailbox, e.object, found.Detail})
+			groups.Of(found.Rule).Add(Case{e.mailbox, e.object, found.Detail}, 1, math.MaxInt)
 		}
+	}
+	for _, group := range groups {
+		problems = append(problems, Problem{group, probe})
 	}
 	return problems
 }

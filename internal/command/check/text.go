@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -8,15 +9,12 @@ import (
 	"unicode/utf8"
 
 	"e4l2zimbra/internal/console/human"
+	"e4l2zimbra/internal/report"
 	"e4l2zimbra/swapclient"
 )
 
-const (
-	pageWidth = 96
-	// These keep a problem short, however many mailboxes have it.
-	mostCases = 5
-	mostNames = 12
-)
+// mostNames keeps a problem short, however many mailboxes have it.
+const mostNames = 12
 
 // WriteText prints the result for a person.
 func (r *Result) WriteText(w io.Writer) {
@@ -30,7 +28,7 @@ func (r *Result) WriteText(w io.Writer) {
 	writeProblems(w, "To mend, root cause first", toMend)
 	if r.Commands != "" {
 		fmt.Fprintf(w, "Commands for Zimbra: %s\n", human.Safe(r.Commands))
-		wrap(w, "  ", "Read the file, copy it to the Zimbra server, and run `zmprov -f "+commandsFile+"` there as the user zimbra.")
+		human.Linef(w, "  Read the file, copy it to the Zimbra server, and run `zmprov -f %s` there as the user zimbra.", commandsFile)
 		if r.Passwords != "" {
 			fmt.Fprintf(w, "  The new accounts' passwords are kept in %s.\n", human.Safe(r.Passwords))
 		}
@@ -111,59 +109,32 @@ func (r *Result) writeAssumptions(w io.Writer) {
 }
 
 func writeProblems(w io.Writer, heading string, problems []Problem) {
-	if len(problems) > 0 {
-		fmt.Fprintln(w, heading)
+	if len(problems) == 0 {
+		return
 	}
+	fmt.Fprintln(w, heading)
 	for i, problem := range problems {
-		title := problem.Summary
-		if problem.Probe != "" {
-			title = problem.Probe + ": " + title
-		}
-		wrap(w, fmt.Sprintf("%3d. ", i+1), title)
-		lines := describe(problem.Cases)
-		for _, line := range lines[:min(len(lines), mostCases)] {
-			wrap(w, "     - ", line)
-		}
-		if len(lines) > mostCases {
-			fmt.Fprintf(w, "     - and %s more, which --json names\n", human.Count(len(lines)-mostCases))
-		}
-		wrap(w, "     Remedy: ", problem.Remedy)
-		fmt.Fprintln(w)
+		cases := mergeByDetail(problem.Cases)
+		label := fmt.Sprintf("%d. %s", i+1, cmp.Or(problem.Probe, problem.Code))
+		report.Group[Case]{Rule: problem.Rule, Count: len(cases), Cases: cases}.Print(w, label)
 	}
+	fmt.Fprintln(w)
 }
 
-// describe gives a line for each distinct detail, with the places that have it.
-func describe(cases []Case) (lines []string) {
-	var details []string
+// mergeByDetail gives one case for each distinct detail, which names all the places that have it.
+func mergeByDetail(cases []Case) (merged []Case) {
 	places := map[string][]string{}
 	for _, c := range cases {
 		if _, seen := places[c.Detail]; !seen {
-			details = append(details, c.Detail)
+			places[c.Detail] = nil
+			merged = append(merged, Case{Detail: c.Detail})
 		}
-		places[c.Detail] = append(places[c.Detail], strings.TrimSpace(c.Mailbox+" "+c.Object))
-	}
-	for _, detail := range details {
-		names := slices.DeleteFunc(places[detail], func(name string) bool { return name == "" })
-		line := human.List(names, mostNames)
-		if line != "" && detail != "" {
-			line += ": "
-		}
-		if line += human.Clip(detail, 600); line != "" {
-			lines = append(lines, line)
+		if place := c.place(); place != "" {
+			places[c.Detail] = append(places[c.Detail], place)
 		}
 	}
-	return lines
-}
-
-// wrap prints a paragraph that hangs from its lead.
-func wrap(w io.Writer, lead, text string) {
-	line := lead
-	for i, word := range strings.Fields(human.Safe(text)) {
-		if i > 0 && utf8.RuneCountInString(line+word) > pageWidth {
-			fmt.Fprintln(w, strings.TrimRight(line, " "))
-			line = strings.Repeat(" ", len(lead))
-		}
-		line += word + " "
+	for i, c := range merged {
+		merged[i].Mailbox = human.List(places[c.Detail], mostNames)
 	}
-	fmt.Fprintln(w, strings.TrimRight(line, " "))
+	return merged
 }

@@ -35,11 +35,11 @@ func Run(ctx context.Context, setup pipeline.Setup, dir string) (*report.Report,
 		return nil, err
 	}
 	defer root.Close()
-	recorder, err := report.NewRecorder(setup.Report(report.Export))
+	recorder, err := report.NewWriter(setup.Report(report.Export))
 	if err != nil {
 		return nil, err
 	}
-	return recorder.Finish(run.Run(ctx, recorder, directory{root}))
+	return recorder.Finish(run.Run(ctx, recorder.Recorder, directory{root}))
 }
 
 // directory is the sink. No name can lead out of it.

@@ -21,11 +21,11 @@ func DryRun(ctx context.Context, setup pipeline.Setup) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	recorder, err := report.NewRecorder(setup.Report(report.DryRun))
+	recorder, err := report.NewWriter(setup.Report(report.DryRun))
 	if err != nil {
 		return nil, err
 	}
-	return recorder.Finish(run.Run(ctx, recorder, dryRun{limits: report.ReadUploadLimits(setup.Config.State)}))
+	return recorder.Finish(run.Run(ctx, recorder.Recorder, dryRun{limits: report.ReadUploadLimits(setup.Config.State)}))
 }
 
 // defaultUploadLimit is zimbraFileUploadMaxSize as Zimbra ships.

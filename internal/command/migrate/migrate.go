@@ -65,14 +65,14 @@ func Deliver(ctx context.Context, setup pipeline.Setup, options Options) (_ *rep
 	if err != nil {
 		return nil, err
 	}
-	recorder, err := report.NewRecorder(setup.Report(report.Migrate))
+	recorder, err := report.NewWriter(setup.Report(report.Migrate))
 	if err != nil {
 		return nil, err
 	}
 	if file.SetAside != "" {
 		recorder.Note(checkpointDamaged.With("%s", file.SetAside))
 	}
-	result, err := recorder.Finish(run.Run(ctx, recorder, zimbra))
+	result, err := recorder.Finish(run.Run(ctx, recorder.Recorder, zimbra))
 	if err != nil {
 		return result, err
 	}

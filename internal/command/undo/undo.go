@@ -59,7 +59,7 @@ func Run(ctx context.Context, setup pipeline.Setup, confirm func(plan *Result) b
 	if err != nil {
 		return nil, err
 	}
-	s.recorder = report.InMemory(report.Options{})
+	s.recorder = report.NewRecorder(report.Options{})
 	if err := s.connect(ctx, setup); err != nil {
 		return nil, err
 	}

@@ -38,9 +38,9 @@ type Result struct {
 	// Accepted are the differences and failures that --accept has named.
 	Accepted []Group `json:"accepted"`
 	// Remarks are no differences.
-	Remarks   []Group         `json:"remarks"`
-	Skips     []report.Group  `json:"skips"`
-	Mailboxes []MailboxResult `json:"mailboxes"`
+	Remarks   []Group               `json:"remarks"`
+	Skips     []report.SampledGroup `json:"skips"`
+	Mailboxes []MailboxResult       `json:"mailboxes"`
 }
 
 // MailboxResult is one mailbox.
@@ -62,7 +62,7 @@ type FolderResult struct {
 
 // result joins the comparison with the pipeline's account of what it skipped or could not read.
 func (v *verifier) result(reading *report.Report, pipeline *pipeline.Pipeline) *Result {
-	r := &Result{Version: reading.Version, Started: reading.Started, Scope: scopeOf(pipeline), Skips: []report.Group{}, Summary: Summary{
+	r := &Result{Version: reading.Version, Started: reading.Started, Scope: scopeOf(pipeline), Skips: []report.SampledGroup{}, Summary: Summary{
 		Deep: v.Deep, State: reading.State, Error: reading.Error, Seconds: reading.Seconds,
 		StoppedMailboxes: reading.StoppedMailboxes, OtherMailboxes: len(pipeline.Config.Mailboxes) - len(reading.Mailboxes),
 		UnlistedStores: len(pipeline.LeftOut),

@@ -118,7 +118,7 @@ func (t *tally) count(folder *folders.Folder, kind finding.Kind, found finding.L
 }
 
 // Case is one place where a rule applies.
-type Case = report.Sample
+type Case = report.Case
 
 // Group is all the cases of one rule.
 type Group struct {

@@ -68,7 +68,7 @@ func Run(ctx context.Context, setup pipeline.Setup, options Options) (*Result, e
 	if v.server, err = account.Connect(ctx, cfg, run.Patience); err != nil {
 		return nil, err
 	}
-	recorder := report.InMemory(setup.Report(report.Export))
+	recorder := report.NewRecorder(setup.Report(report.Export))
 	reading, err := recorder.Finish(run.Run(ctx, recorder, v))
 	result := v.result(reading, run)
 	return result, cmp.Or(err, result.write(cfg.State))

@@ -3,6 +3,7 @@ package human
 
 import (
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
 	"time"
@@ -32,6 +33,17 @@ func isUnsafe(r rune) bool {
 		return r < ' ' || r == 0x7f
 	}
 	return r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
+// Linef prints a line. Its text arguments may come from a server, so each is
+// made Safe and cut to a bearable length.
+func Linef(w io.Writer, format string, args ...any) {
+	for i, arg := range args {
+		if text, ok := arg.(string); ok {
+			args[i] = Safe(Clip(text, 600))
+		}
+	}
+	fmt.Fprintf(w, format+"\n", args...)
 }
 
 // Clip shortens text to at most limit characters, and marks the cut.

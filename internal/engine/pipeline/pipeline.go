@@ -123,7 +123,7 @@ func (p *Pipeline) runMailboxes(ctx context.Context, to sink.Sink) error {
 	ctx, p.stop = context.WithCancelCause(ctx)
 	defer p.stop(nil)
 	if limit := p.Config.Limits.MaxFailures; limit > 0 {
-		p.recorder.Load().AtFailures(limit, func() {
+		p.recorder.Load().LimitFailures(limit, func() {
 			p.stop(triage.Fatal(triage.RunStops, tooManyFailures.With("limits.max_failures is %d", limit)))
 		})
 	}

@@ -88,7 +88,7 @@ func audit(t *testing.T, rig *testrig.Rig, withCheckpoint bool) []string {
 	}
 	run, err := pipeline.Connect(t.Context(), setup)
 	must(t, err)
-	recorder := report.InMemory(setup.Report(report.DryRun))
+	recorder := report.NewRecorder(setup.Report(report.DryRun))
 	result, err := recorder.Finish(run.Run(t.Context(), recorder, to))
 	must(t, err)
 	if !result.Clean() {

@@ -43,10 +43,13 @@ func New(state string, started time.Time, what string) (Run, error) {
 // Path gives the place of one of the run's files.
 func (r Run) Path(name string) string { return filepath.Join(r.Dir, name) }
 
+// Newest gives the place of a published file.
+func (r Run) Newest(name string) string { return filepath.Join(r.state, name) }
+
 // Publish copies files to the state folder. A link would let an edit there change the record.
 func (r Run) Publish(names ...string) (err error) {
 	for _, name := range names {
-		err = errors.Join(err, atomicfile.Write(filepath.Join(r.state, name), func(w io.Writer) error {
+		err = errors.Join(err, atomicfile.Write(r.Newest(name), func(w io.Writer) error {
 			kept, err := os.Open(r.Path(name))
 			if err != nil {
 				return err

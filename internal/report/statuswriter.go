@@ -11,50 +11,47 @@ import (
 	"e4l2zimbra/internal/atomicfile"
 )
 
-const heartbeatInterval = time.Second
+const statusInterval = time.Second
 
 // statusWriter keeps status.json up to date, since the checkpoint's lock keeps
 // other processes out of the checkpoint.
 type statusWriter struct {
-	recorder      *Recorder
-	earlier       map[string]MailboxStatus
-	stop, stopped chan struct{}
+	recorder *Recorder
+	earlier  map[string]MailboxStatus
+	stop     chan struct{}
 }
 
-func startStatus(r *Recorder) *statusWriter {
-	w := &statusWriter{recorder: r, earlier: map[string]MailboxStatus{}, stop: make(chan struct{}), stopped: make(chan struct{})}
+func startStatusWriter(r *Recorder) *statusWriter {
+	w := &statusWriter{recorder: r, earlier: map[string]MailboxStatus{}, stop: make(chan struct{})}
 	if last, err := ReadStatus(r.options.Dir); err == nil { // a damaged file is replaced
 		last.end(last.State)
 		for _, m := range last.Mailboxes {
 			w.earlier[storeKey(m.Source)] = m
 		}
 	}
-	w.beat()
-	go w.keepBeating()
+	w.update()
+	go w.keepUpdating()
 	return w
 }
 
-func (w *statusWriter) keepBeating() {
-	defer close(w.stopped)
-	ticker := time.NewTicker(heartbeatInterval)
-	defer ticker.Stop()
+func (w *statusWriter) keepUpdating() {
+	ticks := time.Tick(statusInterval)
 	for {
 		select {
-		case <-ticker.C:
-			w.beat()
+		case <-ticks:
+			w.update()
 		case <-w.stop:
 			return
 		}
 	}
 }
 
-// beat may fail: that is no reason to stop a migration, and finish reports a
+// update may fail: that is no reason to stop a migration, and finish reports a
 // fault that lasts.
-func (w *statusWriter) beat() { _ = w.write(w.snapshot()) }
+func (w *statusWriter) update() { _ = w.write(w.snapshot()) }
 
 func (w *statusWriter) finish(run Run) error {
-	close(w.stop)
-	<-w.stopped
+	w.stop <- struct{}{} // waits for an update that is under way
 	status := w.snapshot()
 	status.Error = run.Error
 	status.end(run.State)

@@ -24,22 +24,22 @@ const (
 )
 
 var (
-	//go:embed monday.html
-	mondayHTML     string
-	mondayTemplate = page.MustParse(mondayHTML, map[string]any{"rights": rightsText, "onBehalf": onBehalfCommand})
+	//go:embed usersheet.html
+	sheetHTML     string
+	sheetTemplate = page.MustParse(sheetHTML, map[string]any{"rights": rightsText, "onBehalf": onBehalfCommand})
 )
 
 // sheet is what one user needs to know on the first day.
 type sheet struct {
-	Account   string                `json:"account"`
-	Written   time.Time             `json:"written"`
-	Complete  bool                  `json:"complete"`
-	Counts    Counts                `json:"counts"`
-	Filtered  int                   `json:"filtered"`
-	Renamed   Listing[FolderReport] `json:"renamed"`
-	Failures  Listing[Case]         `json:"failures"`
-	Shares    []Share               `json:"shares"`
-	Delegates []string              `json:"delegates"`
+	Account   string                 `json:"account"`
+	Written   time.Time              `json:"written"`
+	Complete  bool                   `json:"complete"`
+	Counts    Counts                 `json:"counts"`
+	Filtered  int                    `json:"filtered"`
+	Renamed   Listing[FolderReport]  `json:"renamed"`
+	Failures  Listing[PlacedFinding] `json:"failures"`
+	Shares    []Share                `json:"shares"`
+	Delegates []string               `json:"delegates"`
 }
 
 type sheetPage struct {
@@ -56,31 +56,32 @@ type ownedShare struct {
 	Share
 }
 
-func (r *Recorder) writeSheets(report *Report) error {
-	dir := filepath.Join(r.options.Dir, mondayFolder)
+func (w *Writer) writeSheets(report *Report) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	dir := filepath.Join(w.options.Dir, sheetsFolder)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	var remembered map[string]sheet
-	_ = readJSON(filepath.Join(dir, sheetsFile), &remembered) // missing or damaged: this run's facts stand alone
-	sheets := map[string]sheet{}
-	maps.Copy(sheets, remembered)
+	sheets := readMap[sheet](filepath.Join(dir, sheetsFile))
 	for i, m := range report.Mailboxes {
 		key := storeKey(m.Source)
 		s, known := sheets[key]
+		if m.State == Queued && !known {
+			continue
+		}
 		// Delegates show in their own mail, so a run without them does not see them.
 		delegates := slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.Delegates, m.Delegates))))
 		// Part of a pass knows less than an earlier whole one.
 		if m.State == Finished || m.State != Queued && !s.Complete {
-			s, known = newSheet(m, r.mailboxes[i]), true
+			s = newSheet(m, w.mailboxes[i])
 		}
-		if s.Delegates = delegates; known {
-			sheets[key] = s
-		}
+		s.Delegates = delegates
+		sheets[key] = s
 	}
 	received := sharesByGrantee(sheets)
 	for _, s := range sheets {
-		if err := mondayTemplate.Write(filepath.Join(dir, sheetName(s.Account)), s.page(received, report.Version)); err != nil {
+		if err := sheetTemplate.Write(filepath.Join(dir, sheetName(s.Account)), s.page(received, report.Version)); err != nil {
 			return err
 		}
 	}
@@ -90,7 +91,7 @@ func (r *Recorder) writeSheets(report *Report) error {
 func newSheet(m MailboxReport, recorded *Mailbox) sheet {
 	return sheet{
 		Account: m.Target, Written: time.Now(), Complete: m.State == Finished, Counts: m.Counts, Filtered: recorded.filtered,
-		Renamed: firstOf(renamed(m.Folders), maxSheetRows), Failures: sortedCases(recorded.failures), Shares: m.Shares,
+		Renamed: firstOf(renamed(m.Folders), maxSheetRows), Failures: sortedByPlace(recorded.failures), Shares: m.Shares,
 	}
 }
 
@@ -102,7 +103,8 @@ func sharesByGrantee(sheets map[string]sheet) map[string][]ownedShare {
 	received := map[string][]ownedShare{}
 	for _, key := range slices.Sorted(maps.Keys(sheets)) {
 		for _, share := range sheets[key].Shares {
-			if grantee := strings.ToLower(strings.TrimPrefix(share.Grantee, "@")); share.Withheld == "" {
+			if share.Withheld == "" {
+				grantee := strings.ToLower(strings.TrimPrefix(share.Grantee, "@"))
 				received[grantee] = append(received[grantee], ownedShare{Owner: sheets[key].Account, Share: share})
 			}
 		}

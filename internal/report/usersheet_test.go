@@ -22,12 +22,12 @@ func TestSheetsShowSharesAcrossRuns(t *testing.T) {
 	open(r, "bob") // interrupted, so it must not replace the whole sheet
 	finish(t, r, Ending{Interrupted: true})
 
-	ada := read(t, dir, mondayFolder, "ada@example.org.html")
+	ada := read(t, dir, sheetsFolder, "ada@example.org.html")
 	wantIn(t, ada, "with 5 items", "a:b", "a_b", "Inbox", "2019-05-17", "The item is too large.", "For all", "Out of office", "Signatures")
 	if strings.Contains(ada, "Kept back") {
 		t.Error("the grantee sees a share that was withheld")
 	}
-	wantIn(t, read(t, dir, mondayFolder, "bob@example.org.html"), "Folders shared with you", "a_b", "read, edit", "it holds newer mail",
+	wantIn(t, read(t, dir, sheetsFolder, "bob@example.org.html"), "Folders shared with you", "a_b", "read, edit", "it holds newer mail",
 		"zmprov grantRight account bob@example.org usr ada@example.org sendOnBehalfOf")
 }
 
@@ -42,7 +42,7 @@ func TestSheetKeepsDelegatesWhoWereNotInTheLastRun(t *testing.T) {
 		bob.Done()
 		finish(t, r, Ending{})
 	}
-	wantIn(t, read(t, dir, mondayFolder, "bob@example.org.html"), "To let ada@example.org, cy@example.org send")
+	wantIn(t, read(t, dir, sheetsFolder, "bob@example.org.html"), "To let ada@example.org, cy@example.org send")
 }
 
 func TestSheetSaysWhatAFilterLeftBehind(t *testing.T) {
@@ -54,7 +54,7 @@ func TestSheetSaysWhatAFilterLeftBehind(t *testing.T) {
 	ada.Item(Item{Folder: "f", Outcome: Skipped, Findings: finding.List{hidden.With("")}})
 	ada.Done()
 	finish(t, r, Ending{})
-	wantIn(t, read(t, dir, mondayFolder, "ada@example.org.html"), "chose to move: 1,200 items.")
+	wantIn(t, read(t, dir, sheetsFolder, "ada@example.org.html"), "chose to move: 1,200 items.")
 }
 
 func TestCommandsAreQuoted(t *testing.T) {

@@ -40,14 +40,14 @@ type view struct {
 	Renames                        Listing[rename]
 	Shares                         Listing[ownedShare]
 	Unresolved                     Listing[Address]
-	Failures, Conflicted, Oversize Listing[Case]
+	Failures, Conflicted, Oversize Listing[PlacedFinding]
 	Properties                     []propertiesView
 }
 
 type findingSection struct {
 	Title, Lead, Class string
 	Open               bool // its cases show without a click
-	Groups             []Group
+	Groups             Groups[Case]
 }
 
 type mailboxView struct {
@@ -75,11 +75,11 @@ func writePage(r *Report, path string) error {
 		Estimate: r.estimate(), Took: human.Duration(seconds(r.Seconds)),
 		Sections: []findingSection{
 			{Title: "Mailboxes that stopped", Lead: "Their remaining items are in none of the counts.", Class: "bad", Open: true, Groups: r.stops()},
-			{Title: words.Failures, Class: "bad", Groups: r.groups(finding.Failed)},
-			{Title: "Warnings", Class: "warn", Open: true, Groups: r.warnings()},
-			{Title: words.Changes, Lead: "Folders and shares count here, as well as items.", Class: "warn", Groups: r.groups(finding.Changed)},
-			{Title: words.Skips, Class: "quiet", Groups: r.groups(finding.Skipped)},
-			{Title: "Good to know", Class: "info", Groups: r.groups(finding.Info)},
+			{Title: words.Failures, Class: "bad", Groups: r.withSeverity(finding.Failed)},
+			{Title: "Warnings", Class: "warn", Open: true, Groups: r.warnings},
+			{Title: words.Changes, Lead: "Folders and shares count here, as well as items.", Class: "warn", Groups: r.withSeverity(finding.Changed)},
+			{Title: words.Skips, Class: "quiet", Groups: r.withSeverity(finding.Skipped)},
+			{Title: "Good to know", Class: "info", Groups: r.withSeverity(finding.Info)},
 		},
 		Charts:     newCharts(r.Mailboxes),
 		Mailboxes:  mailboxViews(r.Mailboxes),
@@ -135,7 +135,8 @@ func renames(mailboxes []MailboxReport) []rename {
 			if key := [2]string{f.Source, f.Target}; seen[key] {
 				repeats = append(repeats, rename{m.Source, f})
 			} else {
-				seen[key], firsts = true, append(firsts, rename{m.Source, f})
+				seen[key] = true
+				firsts = append(firsts, rename{m.Source, f})
 			}
 		}
 	}
