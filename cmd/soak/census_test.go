@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/trial"
 )
 
@@ -19,7 +20,7 @@ func must(t *testing.T, err error) {
 }
 
 func TestCensusPassesAfterKillsAndSeesEachSortOfDamage(t *testing.T) {
-	o, dir := options{kills: 4, moveKills: 4, items: 200, mailboxes: 2, seed: 1}, t.TempDir()
+	o, dir := options{kills: scale.Count(1, 4), moveKills: scale.Count(1, 4), items: scale.Count(60, 200), mailboxes: 2, seed: 1}, t.TempDir()
 	program, err := trial.Build(t.Context(), dir)
 	must(t, err)
 	site, err := openSite(dir, o)

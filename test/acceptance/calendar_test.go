@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"e4l2zimbra/internal/testutil/assert"
 	"e4l2zimbra/internal/testutil/mapitest"
 )
 
@@ -26,9 +27,9 @@ func checkEntry(t testing.TB, parts []*entry, want mapitest.Want) {
 // componentsOf reads an item as Zimbra writes it, and adds the bodies and files that Zimbra holds.
 func componentsOf(t testing.TB, item *entry) []*mapitest.CalendarComponent {
 	calendar, err := mapitest.ParseICS(item.ics, nil)
-	must(t, err)
+	assert.NoError(t, err)
 	for _, component := range calendar.Components {
-		read := only(t, slices.DeleteFunc(slices.Clone(item.invites), func(i invite) bool {
+		read := assert.One(t, slices.DeleteFunc(slices.Clone(item.invites), func(i invite) bool {
 			return i.first("exceptId").get("d") != component.Value("RECURRENCE-ID")
 		}))
 		component.Content = &mapitest.Mail{Text: read.first("desc").Text, HTML: read.first("descHtml").Text, Files: read.files}

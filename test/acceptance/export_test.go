@@ -8,22 +8,23 @@ import (
 	"testing"
 
 	"e4l2zimbra/internal/command/export"
+	"e4l2zimbra/internal/testutil/assert"
 	"e4l2zimbra/internal/testutil/mapitest"
 	"e4l2zimbra/internal/testutil/testrig"
 )
 
 func exportAll(t *testing.T, rig *testrig.Rig, samples []sample) sampleCheck {
-	root, setup := t.TempDir(), rig.Setup()
-	setup.Config.State = t.TempDir()
+	root, setup := testrig.TempDir(t), rig.Setup()
+	setup.Config.State = testrig.TempDir(t)
 	result, err := export.Run(t.Context(), setup, root)
-	must(t, err)
+	assert.NoError(t, err)
 	checkCounts(t, result, samples)
 
 	return func(t testing.TB, s sample) {
 		folder := os.DirFS(filepath.Join(root, owner, homes[s.want.Kind].name))
 		read := func(extension string) []byte {
 			data, err := fs.ReadFile(folder, s.id+extension)
-			must(t, err)
+			assert.NoError(t, err)
 			return data
 		}
 		switch s.want.Kind {
@@ -46,7 +47,7 @@ func checkProperties(t testing.TB, raw []byte, want mapitest.Want) {
 			Value any
 		}
 	}
-	must(t, json.Unmarshal(raw, &item))
+	assert.NoError(t, json.Unmarshal(raw, &item))
 	values := map[string]any{}
 	for _, property := range item.Properties {
 		values[property.Name] = property.Value
@@ -57,12 +58,5 @@ func checkProperties(t testing.TB, raw []byte, want mapitest.Want) {
 	const unsent = 8
 	if flags, _ := values["PR_MESSAGE_FLAGS"].(float64); want.Draft != nil && *want.Draft != (int(flags)&unsent != 0) {
 		t.Errorf("the flags are %v, want a draft: %v", flags, *want.Draft)
-	}
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }

@@ -8,20 +8,25 @@ import (
 	"e4l2zimbra/internal/sim/bag"
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/internal/testutil/assert"
 	"e4l2zimbra/internal/testutil/mapitest"
+	"e4l2zimbra/internal/testutil/scale"
 )
 
 func loadFaults(t *testing.T) (samples []sample) {
 	for _, s := range mapitest.Faults(t) {
 		item, err := bag.Load(s.Path)
-		must(t, err)
+		assert.NoError(t, err)
 		s.Want.Class = "IPM.Note"
 		samples = append(samples, sample{s.Name, s.Name[len("mail/"):], item, s.Want, s.WantPath})
 	}
 	return samples
 }
 
-func TestProgramMigratesTheFaults(t *testing.T) { migrateSamples(t, loadFaults(t)) }
+func TestProgramMigratesTheFaults(t *testing.T) {
+	scale.FullOnly(t)
+	migrateSamples(t, loadFaults(t))
+}
 
 func TestZimbraDecodesWhatTheProgramCannot(t *testing.T) {
 	const tagInternetCodePage = 0x3FDE0003
@@ -48,7 +53,7 @@ func TestZimbraDecodesWhatTheProgramCannot(t *testing.T) {
 
 func TestFaults(t *testing.T) {
 	samples := loadFaults(t)
-	for _, form := range swapsim.Forms() {
+	for _, form := range scale.Cases(1, swapsim.Forms()) {
 		t.Run(form.Name, func(t *testing.T) {
 			t.Parallel()
 			check := migrateAll(t, serve(t, samples, form), samples)

@@ -14,6 +14,7 @@ import (
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/testutil/assert"
 	"e4l2zimbra/internal/testutil/testrig"
 )
 
@@ -73,10 +74,10 @@ func (f *firm) addGroup(hidden bool, members ...string) string {
 // configure replaces a section of the configuration.
 func (s *site) configure(name string, section any) {
 	var settings map[string]any
-	must(s.t, json.Unmarshal(s.readFile("config.yaml"), &settings))
+	assert.NoError(s.t, json.Unmarshal(s.readFile("config.yaml"), &settings))
 	settings[name] = section
 	text, err := json.Marshal(settings)
-	must(s.t, err)
+	assert.NoError(s.t, err)
 	s.writeFile("config.yaml", text)
 }
 
@@ -100,16 +101,16 @@ func (s *site) useOwnPasswords() {
 
 var checkpointFile = filepath.Join("state", checkpoint.FileName)
 
-func (s *site) loseCheckpoint() { must(s.t, os.Remove(filepath.Join(s.dir, checkpointFile))) }
+func (s *site) loseCheckpoint() { assert.NoError(s.t, os.Remove(filepath.Join(s.dir, checkpointFile))) }
 
 func (s *site) readFile(name string) []byte {
 	content, err := os.ReadFile(filepath.Join(s.dir, name))
-	must(s.t, err)
+	assert.NoError(s.t, err)
 	return content
 }
 
 func (s *site) writeFile(name string, content []byte) {
-	must(s.t, os.WriteFile(filepath.Join(s.dir, name), content, 0o600))
+	assert.NoError(s.t, os.WriteFile(filepath.Join(s.dir, name), content, 0o600))
 }
 
 // expectRights asks as the grantee what they may do in each of Anna's folders.

@@ -8,6 +8,7 @@ import (
 	"e4l2zimbra/internal/sim/bag"
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/internal/testutil/assert"
 )
 
 func TestNoRecipientOfALongListIsLost(t *testing.T) {
@@ -25,7 +26,7 @@ func TestNoRecipientOfALongListIsLost(t *testing.T) {
 		s.migrateOne(company.Zone, store)
 		user := s.user(owner)
 		var got []string
-		for _, person := range user.open(only(t, user.search(`types="message"`, "is:anywhere")).get("id")).all("e") {
+		for _, person := range user.open(assert.One(t, user.search(`types="message"`, "is:anywhere")).get("id")).all("e") {
 			if person.get("t") == "t" {
 				got = append(got, person.get("p")+" "+person.get("a"))
 			}

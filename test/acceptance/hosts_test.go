@@ -13,11 +13,12 @@ import (
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/testrig"
 )
 
 func TestEveryCommandOnSeveralMailboxServers(t *testing.T) {
-	for _, movedAt := range []string{"start", "Upload", "AddMsgRequest", "ModifyContactRequest"} {
+	for _, movedAt := range scale.Cases(1, []string{"Upload", "start", "AddMsgRequest", "ModifyContactRequest"}) {
 		t.Run(movedAt, func(t *testing.T) {
 			t.Parallel()
 			build, store := company.NewBuilder(1, company.Anna), swapsim.NewMailbox("anna", swapsim.English)

@@ -12,7 +12,9 @@ import (
 	"time"
 
 	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/internal/testutil/assert"
 	"e4l2zimbra/internal/testutil/mapitest"
+	"e4l2zimbra/internal/testutil/scale"
 )
 
 // aboutTheSource matches the keys that no output has. The body forms choose the
@@ -21,6 +23,7 @@ var aboutTheSource = regexp.MustCompile(`\.(body_forms|codepage|ex)$`)
 
 // TestEveryKeyIsChecked makes each key of each want wrong in turn, and wants a fault.
 func TestEveryKeyIsChecked(t *testing.T) {
+	scale.FullOnly(t)
 	samples := slices.DeleteFunc(loadSamples(t), func(s sample) bool { return s.wantPath == "" })
 	rig := serve(t, samples, swapsim.Form{})
 	for name, deliver := range sinks {
@@ -40,15 +43,15 @@ func TestEveryKeyIsChecked(t *testing.T) {
 
 func wrongWants(t *testing.T, path string) map[string]mapitest.Want {
 	data, err := os.ReadFile(path)
-	must(t, err)
+	assert.NoError(t, err)
 	var right any
-	must(t, json.Unmarshal(data, &right))
+	assert.NoError(t, json.Unmarshal(data, &right))
 	wants := map[string]mapitest.Want{}
 	for key, wrong := range spoil(right) {
 		data, err := json.Marshal(wrong)
-		must(t, err)
+		assert.NoError(t, err)
 		var want mapitest.Want
-		must(t, json.Unmarshal(data, &want))
+		assert.NoError(t, json.Unmarshal(data, &want))
 		wants[key] = want
 	}
 	return wants

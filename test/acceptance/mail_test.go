@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"e4l2zimbra/internal/testutil/assert"
 	"e4l2zimbra/internal/testutil/mapitest"
 )
 
@@ -23,7 +24,7 @@ func checkMIME(t testing.TB, raw []byte, s sample) {
 	t.Helper()
 	mapitest.CheckMail(t, raw, s.want)
 	message, err := mapitest.ParseMail(raw)
-	must(t, err)
+	assert.NoError(t, err)
 	if class := cmp.Or(message.Field("X-Outlook-Message-Class"), "IPM.Note"); !strings.EqualFold(class, s.want.Class) {
 		t.Errorf("the class is %q, want %q", class, s.want.Class)
 	}

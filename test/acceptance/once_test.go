@@ -18,6 +18,8 @@ import (
 	"e4l2zimbra/internal/sim/bag"
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/internal/testutil/assert"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/testrig"
 )
 
@@ -35,7 +37,7 @@ type trappedSite struct {
 
 func trap(s *site) *trappedSite {
 	zimbra, err := url.Parse(s.adminURL)
-	must(s.t, err)
+	assert.NoError(s.t, err)
 	ts := &trappedSite{
 		site: s, store: swapsim.NewMailbox(owner, swapsim.English), make: company.NewBuilder(3, company.Anna),
 		proxy: httputil.NewSingleHostReverseProxy(zimbra), caught: make(chan *http.Request, 1),
@@ -63,7 +65,7 @@ func (s *trappedSite) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (s *trappedSite) killAt(request string) (arrive func() (answer string)) {
 	s.trapped.Store(&request)
 	command, ended := s.command("migrate"), make(chan struct{})
-	must(s.t, command.Start())
+	assert.NoError(s.t, command.Start())
 	go func() {
 		_ = command.Wait()
 		close(ended)
@@ -73,7 +75,7 @@ func (s *trappedSite) killAt(request string) (arrive func() (answer string)) {
 	case <-ended:
 		s.t.Fatalf("migrate sent no %s: %v", request, command.ProcessState)
 	case batch = <-s.caught:
-		must(s.t, command.Process.Kill())
+		assert.NoError(s.t, command.Process.Kill())
 		<-ended
 	}
 	return func() string {
@@ -87,7 +89,7 @@ func (s *trappedSite) killAt(request string) (arrive func() (answer string)) {
 func (s *site) expectCounts(want report.Counts) {
 	s.t.Helper()
 	var got report.Summary
-	must(s.t, json.Unmarshal(s.run("migrate", "--json"), &got))
+	assert.NoError(s.t, json.Unmarshal(s.run("migrate", "--json"), &got))
 	if got.Changed, got.Bytes = 0, 0; got.Counts != want {
 		s.t.Errorf("migrate gives %+v, want %+v", got.Counts, want)
 	}
@@ -114,6 +116,7 @@ func (s *site) expectNoTrace() {
 }
 
 func TestBatchThatArrivesAfterTheNextRunStoresNothing(t *testing.T) {
+	scale.FullOnly(t)
 	for _, c := range []struct {
 		folder, create, update string
 		item                   func(*company.Builder) *bag.Bag
@@ -155,7 +158,7 @@ func TestEditAfterAKillDoublesNothing(t *testing.T) {
 		s := trap(site)
 		user := s.user(owner)
 		idOf := func(types string) string {
-			return only(site.t, user.search(`types="`+types+`"`, "is:anywhere")).get("id")
+			return assert.One(site.t, user.search(`types="`+types+`"`, "is:anywhere")).get("id")
 		}
 
 		s.store.Add(swapsim.Drafts, s.make.Draft())
@@ -170,10 +173,11 @@ func TestEditAfterAKillDoublesNothing(t *testing.T) {
 }
 
 func (s *site) writeList(store, account string) {
-	must(s.t, os.WriteFile(filepath.Join(s.dir, "users.csv"), []byte("source,target\n"+store+","+s.accounts[account]+"\n"), 0o600))
+	assert.NoError(s.t, os.WriteFile(filepath.Join(s.dir, "users.csv"), []byte("source,target\n"+store+","+s.accounts[account]+"\n"), 0o600))
 }
 
 func TestAccountTakesOneStoreUntilThatIsUndone(t *testing.T) {
+	scale.FullOnly(t)
 	onEachZimbra(t, func(t *testing.T, s *site) {
 		const other = "bernd"
 		var stores []*swapsim.Store
@@ -188,7 +192,7 @@ func TestAccountTakesOneStoreUntilThatIsUndone(t *testing.T) {
 		s.run("migrate")
 
 		s.writeList(owner, owner)
-		s.env = []string{"E4L2ZIMBRA_STATE=" + t.TempDir()}
+		s.env = []string{"E4L2ZIMBRA_STATE=" + testrig.TempDir(t)}
 		if output := s.exits(2, "migrate", "--json"); !bytes.Contains(output, []byte("holds the store bernd")) {
 			t.Errorf("a second store gives %s", output)
 		}
@@ -196,7 +200,7 @@ func TestAccountTakesOneStoreUntilThatIsUndone(t *testing.T) {
 
 		s.env = nil
 		user := s.user(owner)
-		user.ask(`<ItemActionRequest xmlns="urn:zimbraMail"><action op="flag" id="%s"/></ItemActionRequest>`, only(t, user.search(`types="message"`, "is:anywhere")).get("id"))
+		user.ask(`<ItemActionRequest xmlns="urn:zimbraMail"><action op="flag" id="%s"/></ItemActionRequest>`, assert.One(t, user.search(`types="message"`, "is:anywhere")).get("id"))
 		s.writeList(other, owner)
 		s.run("undo", "--all", "--yes")
 		for _, name := range []string{other, owner} {
@@ -209,6 +213,7 @@ func TestAccountTakesOneStoreUntilThatIsUndone(t *testing.T) {
 }
 
 func TestMailThatTheAccountHasIsNotDoubled(t *testing.T) {
+	scale.FullOnly(t)
 	onEachZimbra(t, func(t *testing.T, site *site) {
 		s := trap(site)
 		user := s.user(owner)
@@ -229,7 +234,7 @@ func TestMailThatTheAccountHasIsNotDoubled(t *testing.T) {
 		s.expectItems(10)
 
 		s.run("migrate")
-		must(t, os.RemoveAll(filepath.Join(s.dir, "state")))
+		assert.NoError(t, os.RemoveAll(filepath.Join(s.dir, "state")))
 		s.expectCounts(report.Counts{AlreadyMigrated: 1, Existing: 10})
 		s.expectItems(11)
 		copyIn(item)

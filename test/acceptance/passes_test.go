@@ -19,6 +19,8 @@ import (
 	"e4l2zimbra/internal/sim/bag"
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/internal/testutil/assert"
+	"e4l2zimbra/internal/testutil/scale"
 )
 
 func withSubject(item *bag.Bag, subject string) *bag.Bag {
@@ -54,6 +56,7 @@ func (c *webClient) checkPlaces(want map[string]string) {
 }
 
 func TestLaterPassMergesMarksAndKeepsTheUsersFlag(t *testing.T) {
+	scale.FullOnly(t)
 	onEachZimbra(t, func(_ *testing.T, s *site) {
 		build, store := company.NewBuilder(1, company.Anna), swapsim.NewMailbox(owner, swapsim.English)
 		mail := store.Add(swapsim.Inbox, company.Categorize(withSubject(build.Mail(), "mail"), "Old").Set(tagLastVerb, 104))
@@ -83,7 +86,7 @@ func TestLaterPassMergesMarksAndKeepsTheUsersFlag(t *testing.T) {
 // and answers the next batch of moves with a 503.
 func (s *site) beforeFirstMove(act func()) (armed *atomic.Bool) {
 	zimbra, err := url.Parse(s.adminURL)
-	must(s.t, err)
+	assert.NoError(s.t, err)
 	armed, proxy := new(atomic.Bool), httputil.NewSingleHostReverseProxy(zimbra)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
@@ -101,6 +104,7 @@ func (s *site) beforeFirstMove(act func()) (armed *atomic.Bool) {
 }
 
 func TestLaterPassFollowsDeletionsButNotOverTheUser(t *testing.T) {
+	scale.FullOnly(t)
 	onEachZimbra(t, func(t *testing.T, s *site) {
 		const common, sent = "00062008-0000-0000-C000-000000000046", "5"
 		build, store := company.NewBuilder(1, company.Anna), swapsim.NewMailbox(owner, swapsim.English)
@@ -115,7 +119,7 @@ func TestLaterPassFollowsDeletionsButNotOverTheUser(t *testing.T) {
 		putAll()
 		var user *webClient
 		armed := s.beforeFirstMove(func() { user.act("move", user.hitsBySubject()["mine"].get("id"), "l", sent) })
-		alarm := only(t, s.migrateOne(company.Zone, store).entries).nextAlarm
+		alarm := assert.One(t, s.migrateOne(company.Zone, store).entries).nextAlarm
 		user = s.user(owner)
 
 		for id := range items {
@@ -127,14 +131,14 @@ func TestLaterPassFollowsDeletionsButNotOverTheUser(t *testing.T) {
 		armed.Store(true)
 		s.run("migrate", "--accept-deletions")
 		user.checkPlaces(map[string]string{"event": "/Calendar/Deleted at source [] []", "mail": "/Deleted at source [] []", "mine": "/Sent [] []"})
-		if silenced := only(t, user.readAccount().entries).nextAlarm; alarm.IsZero() || !silenced.IsZero() {
+		if silenced := assert.One(t, user.readAccount().entries).nextAlarm; alarm.IsZero() || !silenced.IsZero() {
 			t.Errorf("the reminder was at %v and is at %v", alarm, silenced)
 		}
 
 		putAll()
 		s.run("migrate")
 		user.checkPlaces(map[string]string{"event": "/Calendar [] []", "mail": "/Inbox [] []", "mine": "/Sent [] []"})
-		if back := only(t, user.readAccount().entries).nextAlarm; !back.Equal(alarm) {
+		if back := assert.One(t, user.readAccount().entries).nextAlarm; !back.Equal(alarm) {
 			t.Errorf("the reminder is at %v, want %v", back, alarm)
 		}
 	})

@@ -15,6 +15,7 @@ import (
 	"e4l2zimbra/internal/sim/bag"
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/internal/testutil/assert"
 	"e4l2zimbra/internal/testutil/mapitest"
 )
 
@@ -77,7 +78,7 @@ func checkPictureAndFile(t *testing.T, user *webClient, hit node) {
 		t.Fatalf("no picture stands between the words of %q", page)
 	}
 	shown, err := png.Decode(bytes.NewReader(files[match[1]]))
-	must(t, err)
+	assert.NoError(t, err)
 	if pixels := fmt.Sprint(shown.At(0, 0), shown.At(0, 1)); pixels != "{255 0 0 255} {0 0 255 255}" {
 		t.Errorf("the pixels are %s, want red over blue", pixels)
 	}

@@ -10,10 +10,15 @@ import (
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/internal/testutil/assert"
 	"e4l2zimbra/internal/testutil/mapitest"
+	"e4l2zimbra/internal/testutil/scale"
 )
 
-func TestProgramMigratesOutlookItems(t *testing.T) { migrateSamples(t, loadSamples(t)) }
+func TestProgramMigratesOutlookItems(t *testing.T) {
+	scale.FullOnly(t)
+	migrateSamples(t, loadSamples(t))
+}
 
 // migrateSamples holds what arrives of each sample against its want.
 func migrateSamples(t *testing.T, samples []sample) {
@@ -26,11 +31,12 @@ func migrateSamples(t *testing.T, samples []sample) {
 }
 
 func TestProgramMigratesTheDemoCompany(t *testing.T) {
+	scale.FullOnly(t)
 	onEachZimbra(t, func(t *testing.T, s *site) {
 		stores, rows := company.Demo(1)
 		s.migrate(company.Zone, stores, rows)
 		var again report.Summary
-		must(t, json.Unmarshal(s.run("migrate", "--json"), &again))
+		assert.NoError(t, json.Unmarshal(s.run("migrate", "--json"), &again))
 
 		accounts, held := map[string]*account{}, map[string]bool{}
 		for _, row := range rows {
@@ -83,15 +89,16 @@ func checkSharedCalendar(t *testing.T, grantee *webClient, found *account) {
 }
 
 func TestProgramPutsAContactsFilesWithinReach(t *testing.T) {
+	scale.FullOnly(t)
 	const accessFile = "\x00\x01\x00\x00Standard Jet DB\x00"
 	onEachZimbra(t, func(t *testing.T, s *site) {
 		store := swapsim.NewMailbox(owner, swapsim.English)
 		store.Add(swapsim.Contacts, company.Attach(company.NewBuilder(1, company.Anna).ContactWithPhoto(), company.File("orders.mdb", accessFile)))
 		found := s.migrateOne(company.Zone, store)
-		card, holder := only(t, found.contacts), only(t, found.messages)
+		card, holder := assert.One(t, found.contacts), assert.One(t, found.messages)
 		files, err := mapitest.ParseMail(holder.raw)
-		must(t, err)
-		if string(only(t, files.Files).Data) != accessFile || files.Field("Subject") != card.Attrs["fullName"] || card.Photo == nil {
+		assert.NoError(t, err)
+		if string(assert.One(t, files.Files).Data) != accessFile || files.Field("Subject") != card.Attrs["fullName"] || card.Photo == nil {
 			t.Errorf("the contact %v has the message %s", card.Attrs, holder.raw)
 		}
 		if notes := card.Attrs["notes"]; !strings.Contains(notes, "orders.mdb") || !strings.Contains(notes, holder.folder[1:]) {

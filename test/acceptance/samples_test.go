@@ -13,6 +13,7 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/testutil/mapitest"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/testrig"
 )
 
@@ -43,9 +44,9 @@ type sampleCheck func(testing.TB, sample)
 var sinks = map[string]func(*testing.T, *testrig.Rig, []sample) sampleCheck{"zimbra": migrateAll, "export": exportAll}
 
 func TestSamples(t *testing.T) {
-	samples := loadSamples(t)
+	samples := scale.Cases(30, loadSamples(t))
 	// The first of the forms is the default one.
-	for _, form := range swapsim.Forms() {
+	for _, form := range scale.Cases(1, swapsim.Forms()) {
 		t.Run(form.Name, func(t *testing.T) {
 			rig := serve(t, samples, form)
 			for name, deliver := range sinks {

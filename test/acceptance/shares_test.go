@@ -7,11 +7,13 @@ import (
 
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/internal/testutil/scale"
 )
 
 type rights = map[string]string
 
 func TestDefaultAndGroupsGiveNobodyMoreThanTheirOwnRow(t *testing.T) {
+	scale.FullOnly(t)
 	for login, hidden := range map[string]string{"administrator": "rwid", "own passwords": "r"} {
 		t.Run(login, func(t *testing.T) {
 			onEachZimbra(t, func(_ *testing.T, s *site) {
@@ -46,6 +48,7 @@ func TestDefaultAndGroupsGiveNobodyMoreThanTheirOwnRow(t *testing.T) {
 }
 
 func TestRevokedSharesStayRevoked(t *testing.T) {
+	scale.FullOnly(t)
 	onEachZimbra(t, func(_ *testing.T, s *site) {
 		f, reviewer := newFirm(s), acl{"bernd": company.Reviewer}
 		f.addFolder("Removed", reviewer)
@@ -82,6 +85,7 @@ func TestRevokedSharesStayRevoked(t *testing.T) {
 }
 
 func TestNoShareShowsWhatTheSourceDidNot(t *testing.T) {
+	scale.FullOnly(t)
 	onEachZimbra(t, func(_ *testing.T, s *site) {
 		f, reviewer := newFirm(s), acl{"bernd": company.Reviewer}
 		s.override("folders", map[string]string{"Old": "Trash"})

@@ -11,6 +11,8 @@ import (
 	"e4l2zimbra/internal/sim/bag"
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/internal/testutil/assert"
+	"e4l2zimbra/internal/testutil/scale"
 )
 
 // expectDifferences wants exit status 3 for just these, each a code and a count, and 0 once they are accepted.
@@ -18,7 +20,7 @@ func (s *site) expectDifferences(want ...string) {
 	s.t.Helper()
 	s.exits(3, "verify", "--deep")
 	var result verify.Result
-	must(s.t, json.Unmarshal(s.readFile("state/verify.json"), &result))
+	assert.NoError(s.t, json.Unmarshal(s.readFile("state/verify.json"), &result))
 	var got []string
 	accepting := []string{"verify", "--deep"}
 	for _, group := range slices.Concat(result.Differences, result.Failures) {
@@ -35,6 +37,7 @@ func (c *webClient) firstIn(path, kind string) string {
 }
 
 func TestEmptiedFoldersStopTheSignOffUntilTheyAreSentAgain(t *testing.T) {
+	scale.FullOnly(t)
 	onEachZimbra(t, func(_ *testing.T, s *site) {
 		f := newFirm(s)
 		for path, kind := range map[string]string{"/Inbox": "message", "/Sent": "message", "/Contacts": "contact", "/Calendar": "appointment"} {
@@ -48,6 +51,7 @@ func TestEmptiedFoldersStopTheSignOffUntilTheyAreSentAgain(t *testing.T) {
 }
 
 func TestWhatUsersChangeStopsTheSignOff(t *testing.T) {
+	scale.FullOnly(t)
 	onEachZimbra(t, func(_ *testing.T, s *site) {
 		f, reviewer := newFirm(s), acl{"bernd": company.Reviewer}
 		for _, name := range []string{"Flagged", "Tagged", "Moved", "Trashed", "Copied", "Deleted", "Filed"} {
@@ -86,6 +90,7 @@ func TestWhatUsersChangeStopsTheSignOff(t *testing.T) {
 }
 
 func TestWhatIsNotMigratedYetStopsTheSignOff(t *testing.T) {
+	scale.FullOnly(t)
 	onEachZimbra(t, func(_ *testing.T, s *site) {
 		f := newFirm(s)
 		f.store.SetACL(swapsim.Tasks, acl{"bernd": company.Editor})
@@ -111,6 +116,7 @@ func TestWhatIsNotMigratedYetStopsTheSignOff(t *testing.T) {
 }
 
 func TestAnUnlistedStoreOrNoItemStopsTheSignOff(t *testing.T) {
+	scale.FullOnly(t)
 	onEachZimbra(t, func(_ *testing.T, s *site) {
 		f := newFirm(s)
 		s.writeFile("users.csv", []byte("source,target\nbernd,"+f.bernd.address))

@@ -19,24 +19,27 @@ import (
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/testutil/assert"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/testrig"
 )
 
 const environment = "E4L2ZIMBRA_TEST_ZIMBRA_"
 
-var programDir string
-
 func TestMain(m *testing.M) {
-	var err error
-	if programDir, err = os.MkdirTemp("", "e4l2zimbra-acceptance-"); err != nil {
-		panic(err)
+	// Whoever has set up a real Zimbra wants all that can be tried on it.
+	if os.Getenv(environment+"URL") != "" {
+		_ = os.Setenv(scale.Variable, "1")
 	}
-	defer os.RemoveAll(programDir)
 	m.Run()
 }
 
-var build = sync.OnceValues(func() ([]byte, error) {
-	return exec.Command("go", "build", "-o", programDir, "e4l2zimbra/cmd/e4l2zimbra").CombinedOutput()
+// program gives the path of the real program, which go builds only if its cache lacks it.
+var program = sync.OnceValues(func() (string, error) {
+	command := exec.Command("go", "tool", "-n", "e4l2zimbra")
+	command.Stderr = os.Stderr
+	path, err := command.Output()
+	return strings.TrimSpace(string(path)), err
 })
 
 // site is a Zimbra, and the folder of an administrator who runs the real program.
@@ -78,21 +81,21 @@ func (s *site) prepare(zone string, stores []*swapsim.Store, rows []company.Mail
 	s.source = swapsim.New(swapsim.Options{Stores: stores, Username: testrig.Manager, Password: testrig.Password})
 	source := httptest.NewServer(s.source)
 	s.t.Cleanup(source.Close)
-	s.dir, s.password, s.accounts = s.t.TempDir(), rand.Text()+"-aZ7", map[string]string{}
+	s.dir, s.password, s.accounts = testrig.TempDir(s.t), rand.Text()+"-aZ7", map[string]string{}
 	table := [][]string{{"source", "target", "name", "aliases"}}
 	for _, row := range rows {
 		s.accounts[row.Source] = s.createAccount(row.Target)
 		table = append(table, []string{row.Source, s.accounts[row.Source], row.Name, strings.Join(append(row.Aliases, row.Target), ";")})
 	}
 	var list bytes.Buffer
-	must(s.t, csv.NewWriter(&list).WriteAll(table))
+	assert.NoError(s.t, csv.NewWriter(&list).WriteAll(table))
 	type section = map[string]any
 	settings, err := json.Marshal(section{
 		"source":    section{"wsdl": source.URL + swapsim.WSDLPath, "username": testrig.Manager, "password": testrig.Password, "timezone": zone},
 		"target":    section{"url": s.adminURL, "username": s.admin, "password": s.adminPassword},
 		"mailboxes": "users.csv", "state": "state",
 	})
-	must(s.t, cmp.Or(err, os.WriteFile(filepath.Join(s.dir, "config.yaml"), settings, 0o600), os.WriteFile(filepath.Join(s.dir, "users.csv"), list.Bytes(), 0o600)))
+	assert.NoError(s.t, cmp.Or(err, os.WriteFile(filepath.Join(s.dir, "config.yaml"), settings, 0o600), os.WriteFile(filepath.Join(s.dir, "users.csv"), list.Bytes(), 0o600)))
 }
 
 // migrate has the program check, migrate and verify the stores.
@@ -138,10 +141,9 @@ func (s *site) user(store string) *webClient {
 
 func (s *site) command(args ...string) *exec.Cmd {
 	s.t.Helper()
-	if output, err := build(); err != nil {
-		s.t.Fatalf("go build: %v\n%s", err, output)
-	}
-	command := exec.CommandContext(s.t.Context(), filepath.Join(programDir, "e4l2zimbra"), args...)
+	path, err := program()
+	assert.NoError(s.t, err)
+	command := exec.CommandContext(s.t.Context(), path, args...)
 	// The caller's own settings would override the file.
 	command.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "E4L2ZIMBRA_") })
 	command.Dir, command.Env = s.dir, append(command.Env, s.env...)

@@ -13,13 +13,17 @@ import (
 	"e4l2zimbra/internal/sim/bag"
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/internal/testutil/assert"
+	"e4l2zimbra/internal/testutil/scale"
 	rt "e4l2zimbra/mapi/recurrence/recurrencetest"
 )
 
 var (
 	sweepSeed  = flag.Uint64("sweep-seed", 1, "the seed of the random texts and series")
-	sweepItems = flag.Int("sweep-items", 60, "how many of each are migrated")
+	sweepItems = flag.Int("sweep-items", 0, "how many of each are migrated, if not the usual number")
 )
+
+func itemsToSweep() int { return cmp.Or(*sweepItems, scale.Count(8, 60)) }
 
 const (
 	tagClass, tagSubject             = 0x001A001F, 0x0037001F
@@ -73,7 +77,7 @@ func TestProgramLeavesOddTextAlone(t *testing.T) {
 		random, b := rand.New(rand.NewPCG(*sweepSeed, 1)), company.NewBuilder(*sweepSeed, company.Anna)
 		store := swapsim.NewMailbox(owner, swapsim.English)
 		var checks []func(*account)
-		for i := range *sweepItems {
+		for i := range itemsToSweep() {
 			add := []func(*testing.T, *rand.Rand, *company.Builder, *swapsim.Store, oddEvent) func(*account){addOddMeeting, addOddSeries, addOddTask}[i%3]
 			checks = append(checks, add(t, random, b, store, newOddEvent(random, i)))
 		}
@@ -102,7 +106,7 @@ func addOddMeeting(t *testing.T, random *rand.Rand, b *company.Builder, store *s
 	guests := []company.Person{{Name: name(), Address: "one@example.net"}, {Name: name(), Address: "list-x=y@example.net"}}
 	store.Add(swapsim.Calendar, event.fill(b.Meeting(guests...)))
 	return func(found *account) {
-		read := only(t, found.named(event.subject)).invites[0]
+		read := assert.One(t, found.named(event.subject)).invites[0]
 		wantEvent(t, read, event)
 		var got []company.Person
 		for _, guest := range read.all("at") {
@@ -123,9 +127,9 @@ func addOddSeries(t *testing.T, random *rand.Rand, b *company.Builder, store *sw
 	store.Add(swapsim.Calendar, event.fill(series))
 	changed.file = cmp.Or(changed.file, event.file)
 	return func(found *account) {
-		read := only(t, found.named(event.subject))
+		read := assert.One(t, found.named(event.subject))
 		wantEvent(t, read.invites[0], event)
-		wantEvent(t, only(t, read.invites[1:]), changed)
+		wantEvent(t, assert.One(t, read.invites[1:]), changed)
 		var got []string
 		for _, in := range shown([]*entry{read}, start.AddDate(-1, 0, 0), start.AddDate(1, 0, 0)) {
 			got = append(got, in.start.Format("02 15:04 ")+in.name)
@@ -139,7 +143,7 @@ func addOddSeries(t *testing.T, random *rand.Rand, b *company.Builder, store *sw
 func addOddTask(t *testing.T, _ *rand.Rand, b *company.Builder, store *swapsim.Store, event oddEvent) func(*account) {
 	store.Add(swapsim.Tasks, event.fill(b.Task()))
 	return func(found *account) {
-		read := only(t, found.named(event.subject)).invites[0]
+		read := assert.One(t, found.named(event.subject)).invites[0]
 		got := eventOf(read)
 		// A task has no place, and its details follow its text.
 		if event.location = ""; strings.HasPrefix(got.body, event.body+"\r\n\r\n") {
@@ -189,13 +193,13 @@ func addRandomSeries(random *rand.Rand, place *time.Location, store *swapsim.Sto
 
 func TestProgramLeavesRandomSeriesAlone(t *testing.T) {
 	zones := []string{"America/New_York", "Australia/Sydney", "Europe/Moscow", "Asia/Kathmandu"}
-	for i, zone := range zones {
+	for i, zone := range scale.Cases(1, zones) {
 		t.Run(zone, func(t *testing.T) {
 			onEachZimbra(t, func(t *testing.T, s *site) {
 				place, err := time.LoadLocation(zone)
-				must(t, err)
+				assert.NoError(t, err)
 				random, store := rand.New(rand.NewPCG(*sweepSeed, uint64(i))), swapsim.NewMailbox(owner, swapsim.English)
-				all := make([]randomSeries, *sweepItems/len(zones))
+				all := make([]randomSeries, itemsToSweep()/len(zones))
 				for number := range all {
 					all[number] = addRandomSeries(random, place, store, number)
 				}

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"e4l2zimbra/internal/testutil/assert"
 )
 
 // webClient talks to Zimbra as a user's client does. It shares nothing with zimbraclient.
@@ -37,13 +39,13 @@ func (c *webClient) ask(request string, values ...any) node {
 	c.t.Helper()
 	for i, value := range values {
 		var escaped strings.Builder
-		must(c.t, xml.EscapeText(&escaped, fmt.Append(nil, value)))
+		assert.NoError(c.t, xml.EscapeText(&escaped, fmt.Append(nil, value)))
 		values[i] = escaped.String()
 	}
 	envelope := `<s:Envelope xmlns:s="http://www.w3.org/2003/05/soap-envelope"><s:Header><context xmlns="urn:zimbra"><nosession/><authToken>` +
 		c.credential + `</authToken></context></s:Header><s:Body>` + fmt.Sprintf(request, values...) + `</s:Body></s:Envelope>`
 	var answer node
-	must(c.t, xml.Unmarshal(c.send(http.MethodPost, c.path, envelope), &answer))
+	assert.NoError(c.t, xml.Unmarshal(c.send(http.MethodPost, c.path, envelope), &answer))
 	return answer.first("Body").Children[0]
 }
 
@@ -55,15 +57,15 @@ func (c *webClient) download(query string) []byte {
 func (c *webClient) send(method, path, body string) []byte {
 	c.t.Helper()
 	request, err := http.NewRequest(method, c.url+path, strings.NewReader(body))
-	must(c.t, err)
+	assert.NoError(c.t, err)
 	if method == http.MethodGet {
 		request.AddCookie(&http.Cookie{Name: "ZM_AUTH_TOKEN", Value: c.credential})
 	}
 	response, err := http.DefaultClient.Do(request)
-	must(c.t, err)
+	assert.NoError(c.t, err)
 	defer response.Body.Close()
 	answer, err := io.ReadAll(response.Body)
-	must(c.t, err)
+	assert.NoError(c.t, err)
 	if response.StatusCode != http.StatusOK {
 		c.t.Fatalf("%s %s: %s: %.2000s", path, c.address, response.Status, answer)
 	}

@@ -9,6 +9,7 @@ import (
 	"e4l2zimbra/internal/command/migrate"
 	"e4l2zimbra/internal/engine/account/stamp"
 	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/testutil/assert"
 	"e4l2zimbra/internal/testutil/mapitest"
 	"e4l2zimbra/internal/testutil/testrig"
 )
@@ -29,11 +30,11 @@ func checkerOf(t *testing.T, found *account, samples []sample) sampleCheck {
 	return func(t testing.TB, s sample) {
 		switch held := copies[finding.NewKey(owner, s.id)]; s.want.Kind {
 		case "contact", "distlist":
-			checkContact(t, only(t, held.contacts), filesOf(s), s.want)
+			checkContact(t, assert.One(t, held.contacts), filesOf(s), s.want)
 		case "appointment", "task":
 			checkEntry(t, held.entries, s.want)
 		default:
-			checkMessage(t, only(t, held.messages), s)
+			checkMessage(t, assert.One(t, held.messages), s)
 		}
 	}
 }
@@ -62,14 +63,6 @@ func (a *account) byKey(t testing.TB) map[finding.Key]account {
 	return divided
 }
 
-func only[T any](t testing.TB, copies []T) T {
-	t.Helper()
-	if len(copies) != 1 {
-		t.Fatalf("%d copies, want 1", len(copies))
-	}
-	return copies[0]
-}
-
 // checkPlace checks what items of all kinds have: a folder and tags.
 func checkPlace(t testing.TB, it item, want mapitest.Want) {
 	t.Helper()
@@ -84,13 +77,13 @@ func checkPlace(t testing.TB, it item, want mapitest.Want) {
 func checkContact(t testing.TB, stored contact, files []message, want mapitest.Want) {
 	checkPlace(t, stored.item, want)
 	if files != nil {
-		holder, err := mapitest.ParseMail(only(t, files).raw)
-		must(t, err)
+		holder, err := mapitest.ParseMail(assert.One(t, files).raw)
+		assert.NoError(t, err)
 		stored.Files = holder.Files
 	}
 	for _, member := range stored.members {
 		address, err := mail.ParseAddress(member)
-		must(t, err)
+		assert.NoError(t, err)
 		stored.Members = append(stored.Members, mapitest.Person{Name: address.Name, Email: address.Address})
 	}
 	mapitest.CheckContact(t, &stored.Contact, want)

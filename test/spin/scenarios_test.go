@@ -16,6 +16,7 @@ import (
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/testutil/scale"
 )
 
 var owner = company.User("anna")
@@ -168,7 +169,7 @@ func TestScenariosTakeEveryStepOfTheModel(t *testing.T) {
 	)
 	group.SetLimit(8)
 	for _, scenario := range scenarios {
-		for kind := range strings.FieldsSeq(scenario.kinds) {
+		for _, kind := range scale.Cases(1, strings.Fields(scenario.kinds)) {
 			planned++
 			group.Go(func() error {
 				t.Run(scenario.name+"/"+kind, func(t *testing.T) {
@@ -192,6 +193,7 @@ func TestScenariosTakeEveryStepOfTheModel(t *testing.T) {
 }
 
 func TestRandomFaultsKeepToTheModel(t *testing.T) {
+	scale.FullOnly(t)
 	for seed := range uint64(2) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()

@@ -1,4 +1,4 @@
-// Package model_test keeps delivery.pml and the engine from drifting apart.
+// Package spin_test keeps delivery.pml and the engine from drifting apart.
 package spin_test
 
 import (
@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"e4l2zimbra/internal/engine/itemstate"
+	"e4l2zimbra/internal/testutil/scale"
 
 	"github.com/google/go-cmp/cmp"
 )
@@ -47,6 +48,7 @@ func TestModelHasTheEnginesSteps(t *testing.T) {
 }
 
 func TestModelReachesEveryStep(t *testing.T) {
+	scale.FullOnly(t)
 	for _, tool := range []string{"bash", "spin", "gcc"} {
 		if _, err := exec.LookPath(tool); err != nil {
 			t.Skip(err)

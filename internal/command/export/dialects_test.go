@@ -17,7 +17,8 @@ import (
 func exportDemo(t *testing.T, form swapsim.Form) (files map[string]string, findings []string) {
 	t.Helper()
 	stores, _ := company.Demo(1)
-	root := t.TempDir()
+	stores = scale.Cases(1, stores)
+	root := testrig.TempDir(t)
 	result := run(t, testrig.New(t, swapsim.Options{Stores: stores, Form: form}, zimbrasim.Options{}), root)
 	for _, group := range result.Findings {
 		findings = append(findings, fmt.Sprint(group.Code, " ", group.Count))
@@ -28,11 +29,11 @@ func exportDemo(t *testing.T, form swapsim.Form) (files map[string]string, findi
 
 func TestEveryDialectExportsTheSameBytes(t *testing.T) {
 	want, wantFindings := exportDemo(t, swapsim.Form{})
-	if len(want) < 100 {
+	if len(want) < scale.Count(20, 100) {
 		t.Fatalf("only %d files", len(want))
 	}
 	forms := scale.Cases(1, swapsim.Dialects())
-	for seed := range uint64(scale.Count(1, 5)) {
+	for seed := range uint64(scale.Count(0, 5)) {
 		forms = append(forms, swapsim.Form{Name: fmt.Sprint("random ", seed), Dialect: swapsim.RandomDialect(rand.New(rand.NewPCG(seed, 1)))})
 	}
 	for _, form := range forms {

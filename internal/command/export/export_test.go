@@ -18,6 +18,8 @@ import (
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/internal/testutil/assert"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/testrig"
 )
 
@@ -40,18 +42,11 @@ func run(t *testing.T, rig *testrig.Rig, root string) *report.Report {
 	return result
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // filesOf gives the content of each regular file, and checks each path on the way.
 func filesOf(t *testing.T, root string) map[string]string {
 	t.Helper()
 	files, folded := map[string]string{}, map[string]string{}
-	must(t, fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+	assert.NoError(t, fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || name == "." {
 			return err
 		}
@@ -62,7 +57,8 @@ func filesOf(t *testing.T, root string) map[string]string {
 		if twin, taken := folded[key]; taken {
 			t.Errorf("%q and %q are one name on macOS", twin, name)
 		}
-		if folded[key] = name; entry.Type().IsRegular() {
+		folded[key] = name
+		if entry.Type().IsRegular() {
 			data, err := os.ReadFile(filepath.Join(root, name))
 			files[name] = string(data)
 			return err
@@ -100,7 +96,7 @@ func TestHostileFolderNames(t *testing.T) {
 	for i, name := range hostileNames {
 		store.Add(store.AddFolder(swapsim.Top, name, "IPF.Note"), builder.Mail().Set(tagSubject, marker(i)))
 	}
-	files, folders := exportClean(t, testrig.Of(t, store), t.TempDir()), map[string]bool{}
+	files, folders := exportClean(t, testrig.Of(t, store), testrig.TempDir(t)), map[string]bool{}
 	for i, name := range hostileNames {
 		found := holders(files, ".eml", marker(i))
 		if len(found) != 1 || path.Dir(path.Dir(found[0])) != "out/anna" || folders[path.Dir(found[0])] {
@@ -119,7 +115,7 @@ func TestHostileObjectIDs(t *testing.T) {
 	}
 	store.AddFolder(swapsim.Inbox, "x.json", "IPF.Note")
 	rig := testrig.Of(t, store)
-	files := exportClean(t, rig, t.TempDir())
+	files := exportClean(t, rig, testrig.TempDir(t))
 	for i, id := range ids {
 		for _, extension := range []string{".eml", ".json"} {
 			if found := holders(files, extension, marker(i)); len(found) != 1 || path.Dir(found[0]) != "out/anna/Inbox" {
@@ -127,8 +123,8 @@ func TestHostileObjectIDs(t *testing.T) {
 			}
 		}
 	}
-	for range 5 {
-		if diff := cmp.Diff(slices.Sorted(maps.Keys(files)), slices.Sorted(maps.Keys(exportClean(t, rig, t.TempDir())))); diff != "" {
+	for range scale.Count(2, 5) {
+		if diff := cmp.Diff(slices.Sorted(maps.Keys(files)), slices.Sorted(maps.Keys(exportClean(t, rig, testrig.TempDir(t))))); diff != "" {
 			t.Fatalf("another export has other names:\n%s", diff)
 		}
 	}
@@ -146,7 +142,7 @@ func TestHostileStoreAndAttachmentNames(t *testing.T) {
 	rig := testrig.Of(t, store)
 	rig.WriteFile("users.csv", "source,target\n../anna,anna@example.org\n")
 	copies := map[string]int{}
-	for name, content := range exportClean(t, rig, t.TempDir()) {
+	for name, content := range exportClean(t, rig, testrig.TempDir(t)) {
 		if path.Ext(path.Dir(name)) == ".files" {
 			copies[content]++
 		}
@@ -164,11 +160,11 @@ func TestPlantedLinksAreNotFollowed(t *testing.T) {
 		"anna/Calendar/a.ics": "precious", "anna/Calendar/a.ics.part": "precious", "anna/Calendar/a.json.part": "new",
 	} {
 		t.Run(link, func(t *testing.T) {
-			store, root, outside := swapsim.NewMailbox("anna", swapsim.English), t.TempDir(), t.TempDir()
+			store, root, outside := swapsim.NewMailbox("anna", swapsim.English), testrig.TempDir(t), testrig.TempDir(t)
 			store.Put(swapsim.Calendar, "a", company.Attach(company.NewBuilder(1, company.Anna).Appointment(), company.File("f", "x")))
 			precious, planted := filepath.Join(outside, "precious"), filepath.Join(root, "out", link)
-			must(t, os.WriteFile(precious, []byte("precious"), 0o600))
-			must(t, os.MkdirAll(filepath.Dir(planted), 0o700))
+			assert.NoError(t, os.WriteFile(precious, []byte("precious"), 0o600))
+			assert.NoError(t, os.MkdirAll(filepath.Dir(planted), 0o700))
 			if err := os.Symlink(filepath.Join(outside, target), planted); err != nil {
 				t.Skip(err)
 			}
@@ -186,15 +182,15 @@ func TestPlantedLinksAreNotFollowed(t *testing.T) {
 }
 
 func TestSecondExportGivesTheSameBytes(t *testing.T) {
-	const items = 60
-	store, root := company.Mixed(1, items), t.TempDir()
+	items := scale.Count(20, 60)
+	store, root := company.Mixed(1, items), testrig.TempDir(t)
 	store.Add(swapsim.Calendar, company.NewBuilder(1, company.Anna).WeeklySince2006())
 	rig := testrig.Of(t, store)
 	first := exportClean(t, rig, root)
 	if got := len(holders(first, ".json", "")); got != items+1 {
 		t.Errorf("%d items are saved, want %d", got, items+1)
 	}
-	for _, again := range []string{root, t.TempDir()} {
+	for _, again := range []string{root, testrig.TempDir(t)} {
 		if diff := cmp.Diff(first, exportClean(t, rig, again)); diff != "" {
 			t.Errorf("the second export differs:\n%.2000s", diff)
 		}

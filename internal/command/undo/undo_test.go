@@ -21,6 +21,7 @@ import (
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/shareddata"
 	"e4l2zimbra/internal/testutil/testrig"
 )
@@ -47,7 +48,7 @@ func TestUndoRemovesAllAndAMigrationStartsClean(t *testing.T) {
 
 func TestWhatAUserHasTouchedStaysAndIsNotDoubled(t *testing.T) {
 	group := func(s *scene) int { return s.box.Snapshot().Contacts[1].ID }
-	for name, c := range map[string]struct {
+	for name, c := range scale.Table(1, map[string]struct {
 		change func(*scene) error
 		want   []string
 	}{
@@ -68,7 +69,7 @@ func TestWhatAUserHasTouchedStaysAndIsNotDoubled(t *testing.T) {
 			id, err := s.box.Receive("Subject: mine\r\n\r\nHello\r\n")
 			return errors.Join(err, s.box.Tag(id, "Red"), s.box.Move(id, "/Outer"))
 		}, []string{"kept-folder 1", "kept-tag 1"}},
-	} {
+	}) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := newScene(t)
@@ -125,13 +126,13 @@ func (s *scene) cutOff(n int32, runs bool, work func(context.Context)) bool {
 }
 
 func TestAfterAKillAtAnyWriteBothCommandsCarryOn(t *testing.T) {
-	for _, runs := range []bool{false, true} {
-		for _, next := range []string{"undo", "migrate"} {
+	for _, runs := range scale.Cases(1, []bool{true, false}) {
+		for _, next := range scale.Cases(1, []string{"undo", "migrate"}) {
 			t.Run(fmt.Sprint(next, " ", runs), func(t *testing.T) {
 				t.Parallel()
 				s := newScene(t)
 				n := int32(1)
-				for ; s.cutOff(n, runs, func(ctx context.Context) { _, _ = Run(ctx, s.Setup(), agree) }); n++ {
+				for ; s.cutOff(n, runs, func(ctx context.Context) { _, _ = Run(ctx, s.Setup(), agree) }); n += int32(scale.Count(4, 1)) {
 					if next == "undo" {
 						s.undo()
 						s.expectFresh()

@@ -14,6 +14,7 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/testutil/assert"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/scene"
 	"e4l2zimbra/internal/testutil/testrig"
 )
@@ -108,7 +109,7 @@ func addMails(s *scene.Scene, folder string, count int) (ids []string) {
 }
 
 func TestOnlyNoSuchObjectIsADeletion(t *testing.T) {
-	for detail, fault := range map[string]swapsim.Mischief{"still has it": {}, "block 7": oddFault, "503": {Do: swapsim.Unavailable}} {
+	for detail, fault := range scale.Table(1, map[string]swapsim.Mischief{"still has it": {}, "block 7": oddFault, "503": {Do: swapsim.Unavailable}}) {
 		t.Run(detail, func(t *testing.T) {
 			s := scene.New(t)
 			id := s.AddMail(swapsim.Sent, "mail")
@@ -179,10 +180,10 @@ func TestStoreThatLooksEmptyChangesNothing(t *testing.T) {
 
 func TestDeletionsFollowWhereDeletedItemsIsLeftOut(t *testing.T) {
 	excluded, named := config.Filter{ExcludeFolders: []string{"Deleted Items"}}, config.Filter{Folders: []string{"Inbox", "Calendar"}}
-	for name, test := range map[string]struct {
+	for name, test := range scale.Table(1, map[string]struct {
 		filter config.Filter
 		form   swapsim.Form
-	}{"excluded": {filter: excluded}, "not named": {filter: named}, "excluded, with new ids": {excluded, swapsim.Form{MoveChangesID: true}}} {
+	}{"excluded": {filter: excluded}, "not named": {filter: named}, "excluded, with new ids": {excluded, swapsim.Form{MoveChangesID: true}}}) {
 		t.Run(name, func(t *testing.T) {
 			s := scene.NewWith(t, test.form, zimbrasim.Options{})
 			s.Config = func(cfg *config.Config) { cfg.Filter = test.filter }

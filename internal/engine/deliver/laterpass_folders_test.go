@@ -13,6 +13,7 @@ import (
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/testutil/assert"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/scene"
 	"e4l2zimbra/internal/testutil/testrig"
 )
@@ -103,7 +104,7 @@ func TestFolderThatOneListMissesIsMigrated(t *testing.T) {
 }
 
 func TestUnlistedFolderFailsAndKeepsItsShare(t *testing.T) {
-	for detail, fault := range map[string]swapsim.Mischief{"still has it": {}, "block 7": oddFault, "503": {Do: swapsim.Unavailable}} {
+	for detail, fault := range scale.Table(1, map[string]swapsim.Mischief{"still has it": {}, "block 7": oddFault, "503": {Do: swapsim.Unavailable}}) {
 		t.Run(detail, func(t *testing.T) {
 			s, projects := scene.WithSharedFolder(t)
 			shared := s.Shares()
@@ -130,7 +131,7 @@ func TestUnlistedFolderFailsAndKeepsItsShare(t *testing.T) {
 }
 
 func TestVerifyMissesNoUnlistedFolderOfNewMail(t *testing.T) {
-	for _, name := range []string{"Projects", "Sent Items"} {
+	for _, name := range scale.Cases(1, []string{"Projects", "Sent Items"}) {
 		t.Run(name, func(t *testing.T) {
 			s := scene.New(t)
 			s.Store.AddFolder(swapsim.Top, "Projects", "IPF.Note")
@@ -154,7 +155,7 @@ func TestVerifyMissesNoUnlistedFolderOfNewMail(t *testing.T) {
 }
 
 func TestTreeThatWouldBeMisreadStopsTheMailbox(t *testing.T) {
-	for _, name := range []string{"a parent", "the calendar", "the Inbox"} {
+	for _, name := range scale.Cases(1, []string{"a parent", "the calendar", "the Inbox"}) {
 		t.Run(name, func(t *testing.T) {
 			s, projects := scene.WithSharedFolder(t)
 			s.AddMail(s.Store.AddFolder(projects, "Inner", "IPF.Note"), "inner")
@@ -173,7 +174,7 @@ func TestTreeThatWouldBeMisreadStopsTheMailbox(t *testing.T) {
 }
 
 func TestDeletedFolderLosesItsShareAndIsAskedForOnce(t *testing.T) {
-	for name, options := range map[string]migrate.Options{"the source says so": {}, "the administrator says so": trustListings} {
+	for name, options := range scale.Table(1, map[string]migrate.Options{"the source says so": {}, "the administrator says so": trustListings}) {
 		t.Run(name, func(t *testing.T) {
 			s, projects := scene.WithSharedFolder(t)
 			mail, folder := assert.One(t, s.Store.ItemIDs(projects)), assert.One(t, slices.DeleteFunc(s.Store.Folders(), func(f swapsim.Folder) bool { return f.ID != projects }))

@@ -33,7 +33,7 @@ func flagUp(item *bag.Bag) { item.Set(flagStatusTag, 2) }
 
 // withEachListing plays a test with rows that have a modification time, and with rows that have none.
 func withEachListing(t *testing.T, test func(s *scene.Scene, showsChanges bool)) {
-	for name, showsChanges := range map[string]bool{"full rows": true, "bare rows": false} {
+	for name, showsChanges := range scale.Table(1, map[string]bool{"full rows": true, "bare rows": false}) {
 		t.Run(name, func(t *testing.T) {
 			test(scene.NewWith(t, swapsim.Form{BareRows: !showsChanges}, zimbrasim.Options{}, swapsim.NewMailbox("bernd", swapsim.English)), showsChanges)
 		})
@@ -98,7 +98,7 @@ func TestLaterPassReadsMarksAndParentsInEveryForm(t *testing.T) {
 	for i := range 120 {
 		many = append(many, fmt.Sprint("A category with the number ", i))
 	}
-	for _, form := range scale.Cases(4, slices.Concat(swapsim.Forms(), swapsim.Dialects())) {
+	for _, form := range scale.Cases(1, slices.Concat(swapsim.Forms(), swapsim.Dialects())) {
 		t.Run(form.Name, func(t *testing.T) {
 			form.BareRows = true
 			s := scene.NewWith(t, form, zimbrasim.Options{})

@@ -11,6 +11,7 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/testutil/assert"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/scene"
 	"e4l2zimbra/internal/testutil/testrig"
 )
@@ -20,8 +21,8 @@ func TestUsersOwnMoveIsNeverOverwritten(t *testing.T) {
 		"moved":   func(s *scene.Scene, id string) { s.Store.Move(id, swapsim.Deleted) },
 		"deleted": func(s *scene.Scene, id string) { s.Store.Delete(id) },
 	}
-	for name, change := range changes {
-		for when, fate := range map[string]zimbrasim.Mischief{"at the last instant": {}, "during a 503": zimbrasim.Refuse(503)} {
+	for name, change := range scale.Table(1, changes) {
+		for when, fate := range scale.Table(1, map[string]zimbrasim.Mischief{"at the last instant": {}, "during a 503": zimbrasim.Refuse(503)}) {
 			t.Run(name+" "+when, func(t *testing.T) {
 				s := scene.New(t)
 				ids := []string{s.AddMail(swapsim.Inbox, "before"), s.AddMail(swapsim.Inbox, "mine"), s.AddMail(swapsim.Inbox, "after")}
@@ -49,7 +50,7 @@ func TestUsersOwnMoveIsNeverOverwritten(t *testing.T) {
 }
 
 func TestMovesFollow(t *testing.T) {
-	for name, form := range map[string]swapsim.Form{"same id": {}, "new id": {MoveChangesID: true}} {
+	for name, form := range scale.Table(1, map[string]swapsim.Form{"same id": {}, "new id": {MoveChangesID: true}}) {
 		t.Run(name, func(t *testing.T) {
 			s := scene.NewWith(t, form, zimbrasim.Options{})
 			archive := s.Store.AddFolder(swapsim.Top, "Archive", "IPF.Note")
@@ -83,12 +84,12 @@ func TestMovesFollow(t *testing.T) {
 }
 
 func TestMovedMailThatIsNotReadIsNotRetired(t *testing.T) {
-	for name, hide := range map[string]func(s *scene.Scene, id string){
+	for name, hide := range scale.Table(1, map[string]func(s *scene.Scene, id string){
 		"filtered": func(s *scene.Scene, _ string) { s.Config = func(cfg *config.Config) { cfg.Filter.Since = time.Now() } },
 		"failed": func(s *scene.Scene, id string) {
 			s.FailSourceCalls(func(call swapsim.Call) bool { return call.Object == id }, swapsim.Mischief{Do: swapsim.Fault})
 		},
-	} {
+	}) {
 		t.Run(name, func(t *testing.T) {
 			s := scene.NewWith(t, swapsim.Form{MoveChangesID: true}, zimbrasim.Options{})
 			id := s.AddMail(swapsim.Inbox, "old")

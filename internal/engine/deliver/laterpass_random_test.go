@@ -154,7 +154,7 @@ func (h *history) rearrange() {
 }
 
 func TestRandomFaultSchedulesOfLaterPasses(t *testing.T) {
-	for seed := range uint64(scale.Count(2, 50)) {
+	for seed := range uint64(scale.Count(1, 50)) {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			form := swapsim.Form{MoveChangesID: seed%2 == 1, BareRows: seed%3 == 1}
 			h := &history{

@@ -12,6 +12,7 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/testutil/assert"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/scene"
 	"e4l2zimbra/internal/testutil/testrig"
 )
@@ -92,8 +93,8 @@ func TestUsersEditsAreNeverOverwritten(t *testing.T) {
 		"ModifyContact":     {swapsim.Contacts, "ModifyContactRequest", (*company.Builder).Contact},
 		"ModifyAppointment": {swapsim.Calendar, "SetAppointmentRequest", func(b *company.Builder) *bag.Bag { return scene.Titled(b.Appointment(), "meeting") }},
 	}
-	for name, edit := range edits {
-		for _, when := range []string{"before the pass", "at the last instant"} {
+	for name, edit := range scale.Table(1, edits) {
+		for _, when := range scale.Cases(1, []string{"before the pass", "at the last instant"}) {
 			t.Run(name+" "+when, func(t *testing.T) {
 				s, source := scene.New(t), sources[name]
 				id := s.Store.Add(source.folder, source.item(s.Make))
@@ -153,7 +154,7 @@ func TestDraftEditedDuringItsReplacementStays(t *testing.T) {
 }
 
 func TestDraftThatGetsSentIsNoDraft(t *testing.T) {
-	for name, form := range map[string]swapsim.Form{"same id": {}, "new id": {MoveChangesID: true}} {
+	for name, form := range scale.Table(1, map[string]swapsim.Form{"same id": {}, "new id": {MoveChangesID: true}}) {
 		t.Run(name, func(t *testing.T) {
 			s := scene.NewWith(t, form, zimbrasim.Options{})
 			id := s.Store.Add(swapsim.Drafts, scene.Titled(s.Make.Draft(), "letter"))

@@ -11,6 +11,7 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/testutil/assert"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/scene"
 	"e4l2zimbra/internal/testutil/testrig"
 )
@@ -19,15 +20,15 @@ func TestLostAnswerIsSettledByTheMarker(t *testing.T) {
 	always := func(fault zimbrasim.Mischief) func(int) zimbrasim.Mischief {
 		return func(int) zimbrasim.Mischief { return fault }
 	}
-	for name, fault := range map[string]func(at int) zimbrasim.Mischief{
+	for name, fault := range scale.Table(1, map[string]func(at int) zimbrasim.Mischief{
 		"cut": always(zimbrasim.LoseAnswer()), "504": always(zimbrasim.StatusAfterRunning(504)),
 		"late":                 always(zimbrasim.CommitAfter(50 * time.Millisecond)),
 		"failure that stored":  func(at int) zimbrasim.Mischief { return zimbrasim.FailMember(at, true) },
 		"failure that did not": func(at int) zimbrasim.Mischief { return zimbrasim.FailMember(at, false) },
 		"failure of a check":   func(at int) zimbrasim.Mischief { return zimbrasim.FailMember(at-1, false) },
 		"failure of a marker":  always(zimbrasim.FailMember(1, true)),
-	} {
-		for _, request := range []string{"AddMsgRequest", "CreateContactRequest", "SetAppointmentRequest"} {
+	}) {
+		for _, request := range scale.Cases(1, []string{"AddMsgRequest", "CreateContactRequest", "SetAppointmentRequest"}) {
 			t.Run(name+"/"+request, func(t *testing.T) {
 				s := scene.New(t)
 				items := s.AddOfEachKind()
@@ -71,12 +72,12 @@ func TestLateCopiesAreSweptAndUsersCopiesAreNot(t *testing.T) {
 }
 
 func TestLateCopyStaysIfTheUserHasTouchedEither(t *testing.T) {
-	for name, act := range map[string]func(s *scene.Scene, recorded, late int) error{
+	for name, act := range scale.Table(1, map[string]func(s *scene.Scene, recorded, late int) error{
 		"flagged the late one":     func(s *scene.Scene, _, late int) error { return s.Anna.Flag(late) },
 		"moved the late one":       func(s *scene.Scene, _, late int) error { return s.Anna.Move(late, "/Sent") },
 		"deleted the recorded one": func(s *scene.Scene, recorded, _ int) error { return s.Anna.Delete(recorded) },
 		"trashed the recorded one": func(s *scene.Scene, recorded, _ int) error { return s.Anna.Trash(recorded) },
-	} {
+	}) {
 		t.Run(name, func(t *testing.T) {
 			s := scene.New(t)
 			s.AddMail(swapsim.Inbox, "twice")

@@ -17,16 +17,17 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/testutil/assert"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/scene"
 	"e4l2zimbra/internal/testutil/testrig"
 )
 
 func TestCheckpointIsRebuilt(t *testing.T) {
-	for name, ruin := range map[string]func(path string) error{
+	for name, ruin := range scale.Table(1, map[string]func(path string) error{
 		"lost":    os.Remove,
 		"cut":     func(path string) error { return os.Truncate(path, 10000) },
 		"garbage": func(path string) error { return os.WriteFile(path, slices.Repeat([]byte("garbage "), 9000), 0o600) },
-	} {
+	}) {
 		t.Run(name, func(t *testing.T) {
 			s := scene.New(t)
 			items := s.AddOfEachKind()
@@ -99,7 +100,7 @@ func TestCutDateOutlivesTheCheckpoint(t *testing.T) {
 
 // A second Zimbra that has had only the first pass stands for the backup.
 func TestZimbraRestoredFromABackup(t *testing.T) {
-	for _, undoFirst := range []bool{false, true} {
+	for _, undoFirst := range scale.Cases(1, []bool{true, false}) {
 		t.Run(fmt.Sprint("undo first: ", undoFirst), func(t *testing.T) {
 			s := scene.New(t)
 			s.AddMail(swapsim.Inbox, "first")

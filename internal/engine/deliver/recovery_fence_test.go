@@ -16,6 +16,7 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/testutil/assert"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/scene"
 	"e4l2zimbra/internal/testutil/testrig"
 	"e4l2zimbra/zimbraclient"
@@ -33,15 +34,15 @@ func expectNoLateWrite(s *scene.Scene, release chan struct{}) {
 
 // With an hour to settle, a run that waited for the batch would not end.
 func TestLateBatchIsFencedOffWithoutAWait(t *testing.T) {
-	for name, lose := range map[string]func(s *scene.Scene, request string, late func(int) zimbrasim.Mischief){
+	for name, lose := range scale.Table(1, map[string]func(s *scene.Scene, request string, late func(int) zimbrasim.Mischief){
 		"in its own run": func(s *scene.Scene, request string, late func(int) zimbrasim.Mischief) { onMember(s, request, 1, late) },
 		"by the next":    func(s *scene.Scene, request string, late func(int) zimbrasim.Mischief) { interruptAt(s, request, late) },
 		"with no checkpoint": func(s *scene.Scene, request string, late func(int) zimbrasim.Mischief) {
 			interruptAt(s, request, late)
 			s.LoseCheckpoint()
 		},
-	} {
-		for _, request := range []string{"AddMsgRequest", "CreateContactRequest", "SetAppointmentRequest", "SetTaskRequest"} {
+	}) {
+		for _, request := range scale.Cases(1, []string{"AddMsgRequest", "CreateContactRequest", "SetAppointmentRequest", "SetTaskRequest"}) {
 			t.Run(name+"/"+request, func(t *testing.T) {
 				s, release := scene.New(t), make(chan struct{})
 				s.AddOfEachKind()
@@ -57,7 +58,7 @@ func TestLateBatchIsFencedOffWithoutAWait(t *testing.T) {
 }
 
 func TestLateUpdateIsFencedOff(t *testing.T) {
-	for _, request := range []string{"AddMsgRequest", "ModifyContactRequest", "SetAppointmentRequest"} {
+	for _, request := range scale.Cases(1, []string{"AddMsgRequest", "ModifyContactRequest", "SetAppointmentRequest"}) {
 		t.Run(request, func(t *testing.T) {
 			s, release := scene.New(t), make(chan struct{})
 			draft, meeting := s.Store.Add(swapsim.Drafts, s.Make.Draft()), s.Store.Add(swapsim.Calendar, s.Make.Appointment())
@@ -112,10 +113,10 @@ func TestRunWhoseFenceAnotherHasClosedStops(t *testing.T) {
 }
 
 func TestWhatTheUserDoesBetweenAKillAndTheNextRunStands(t *testing.T) {
-	for name, fault := range map[string]func(at int) zimbrasim.Mischief{
+	for name, fault := range scale.Table(1, map[string]func(at int) zimbrasim.Mischief{
 		"batch ended":     func(int) zimbrasim.Mischief { return zimbrasim.LoseAnswer() },
 		"batch never did": func(at int) zimbrasim.Mischief { return zimbrasim.StallBefore(at+1, make(chan struct{})) },
-	} {
+	}) {
 		t.Run(name, func(t *testing.T) {
 			s := scene.New(t)
 			s.Config = func(cfg *config.Config) { cfg.Source.MaxConnections = 1 }
@@ -258,7 +259,7 @@ func TestUnfencedBatchInDoubtIsWaitedFor(t *testing.T) {
 }
 
 func TestUnfencedBatchThatWasGivenUpIsSwept(t *testing.T) {
-	for _, abandoned := range []bool{false, true} {
+	for _, abandoned := range scale.Cases(1, []bool{true, false}) {
 		t.Run(fmt.Sprint("abandoned: ", abandoned), func(t *testing.T) {
 			s := scene.New(t)
 			commit := leaveUnfenced(s, func(old *checkpoint.Attempt) { old.Active, old.Abandoned = time.Now().Add(-time.Hour), abandoned })

@@ -14,6 +14,7 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/testutil/assert"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/scene"
 )
 
@@ -43,7 +44,7 @@ func interruptMoves(s *scene.Scene, fate zimbrasim.Mischief) {
 
 // eachFate plays a test with a batch that runs at once, never, or after the next pass.
 func eachFate(t *testing.T, test func(s *scene.Scene, interrupt, commitLate func())) {
-	for _, name := range []string{"it ran", "it never arrived", "it commits late"} {
+	for _, name := range scale.Cases(1, []string{"it ran", "it never arrived", "it commits late"}) {
 		t.Run(name, func(t *testing.T) {
 			s, late := scene.New(t), make(chan struct{})
 			s.AddMail(swapsim.Inbox, "bystander")
@@ -81,7 +82,7 @@ func TestItemRestoredAfterAnInterruptedRetirementComesBack(t *testing.T) {
 }
 
 func TestInterruptedMoveIsNoConflict(t *testing.T) {
-	for name, next := range map[string]string{"moved back": swapsim.Inbox, "moved on": swapsim.Sent} {
+	for name, next := range scale.Table(1, map[string]string{"moved back": swapsim.Inbox, "moved on": swapsim.Sent}) {
 		t.Run(name, func(t *testing.T) {
 			eachFate(t, func(s *scene.Scene, interrupt, commitLate func()) {
 				id := s.AddMail(swapsim.Inbox, "mail")
@@ -136,7 +137,7 @@ func TestInterruptedMoveNeverEndsInTheTrash(t *testing.T) {
 }
 
 func TestRetirementThatFailsHalfwayIsFinished(t *testing.T) {
-	for _, stored := range []bool{false, true} {
+	for _, stored := range scale.Cases(1, []bool{true, false}) {
 		for member := range 2 {
 			t.Run("", func(t *testing.T) {
 				s := scene.New(t)

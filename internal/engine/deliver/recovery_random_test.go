@@ -201,7 +201,7 @@ func TestRandomFaultSchedules(t *testing.T) {
 	// Most of a schedule is waiting, so more run at once than there are cores.
 	turns := make(chan struct{}, 6)
 	var all sync.WaitGroup
-	for seed := range uint64(scale.Count(3, 200)) {
+	for seed := range uint64(scale.Count(1, 200)) {
 		turns <- struct{}{}
 		all.Go(func() {
 			defer func() { <-turns }()

@@ -12,6 +12,7 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/testutil/assert"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/scene"
 	"e4l2zimbra/internal/testutil/testrig"
 	"e4l2zimbra/stream"
@@ -53,7 +54,7 @@ func TestMeetingsNeverOverwriteOneAnother(t *testing.T) {
 }
 
 func TestMeetingThatZimbraHasIsNeverOverwritten(t *testing.T) {
-	for name, want := range map[string]int{"meeting": 1, "something else": 2} {
+	for name, want := range scale.Table(1, map[string]int{"meeting": 1, "something else": 2}) {
 		t.Run(name, func(t *testing.T) {
 			s := scene.New(t)
 			meeting := s.Make.Meeting(company.Bernd)

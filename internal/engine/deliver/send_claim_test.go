@@ -11,6 +11,7 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/testutil/assert"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/scene"
 	"e4l2zimbra/internal/testutil/testrig"
 )
@@ -46,11 +47,11 @@ func expectStop(s *scene.Scene, code string) {
 }
 
 func TestSecondStoreIsRefusedAndChangesNothing(t *testing.T) {
-	for name, arrange := range map[string]func(*scene.Scene){
-		"claimed":             func(s *scene.Scene) { s.Migrate() },
-		"mail with stamps":    func(s *scene.Scene) { s.AddMail(swapsim.Sent, "mail"); s.Migrate(); dropStoreFromClaim(s) },
-		"nothing but a diary": func(s *scene.Scene) { s.Migrate(); dropStoreFromClaim(s) },
-	} {
+	for name, arrange := range scale.Table(1, map[string]func(*scene.Scene){
+		"claimed":          func(s *scene.Scene) { s.Migrate() },
+		"mail with stamps": func(s *scene.Scene) { s.AddMail(swapsim.Sent, "mail"); s.Migrate(); dropStoreFromClaim(s) },
+		"only a calendar":  func(s *scene.Scene) { s.Migrate(); dropStoreFromClaim(s) },
+	}) {
 		t.Run(name, func(t *testing.T) {
 			s := twoStores(t)
 			arrange(s)
@@ -92,7 +93,7 @@ func TestMistypedStoreClaimsNothing(t *testing.T) {
 
 func TestKeptItemsDoNotBlockTheCorrectedRows(t *testing.T) {
 	const swapped, right = "source,target\nanna,bernd@example.org\nbernd,anna@example.org\n", "source,target\nanna,anna@example.org\nbernd,bernd@example.org\n"
-	for name, listAtUndo := range map[string]string{"list corrected after undo": swapped, "list corrected before": right} {
+	for name, listAtUndo := range scale.Table(1, map[string]string{"list corrected after undo": swapped, "list corrected before": right}) {
 		t.Run(name, func(t *testing.T) {
 			s := twoStores(t)
 			s.AddMail(swapsim.Inbox, "Anna's")

@@ -15,6 +15,7 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/testutil/assert"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/scene"
 	"e4l2zimbra/internal/testutil/testrig"
 )
@@ -54,11 +55,11 @@ func TestOnlyTheSameMailInTheSameFolderStandsForTheSources(t *testing.T) {
 			s.Receive(name + ": " + value + "\r\n" + strings.Replace(original, "\n"+name+":", "\nX-Was:", 1))
 		}
 	}
-	for name, arrive := range map[string]func(s *scene.Scene, original string){
+	for name, arrive := range scale.Table(1, map[string]func(s *scene.Scene, original string){
 		"id": replace("Message-ID", "<other@example.org>"), "no id": replace("Message-ID", ""), "date": replace("Date", "4 Mar 2020 11:00 +0100"),
 		"sender": replace("From", "other@example.org"), "subject": replace("Subject", "other"),
 		"folder": func(s *scene.Scene, original string) { assert.NoError(s.T, s.Anna.Move(s.Receive(original), "/Sent")) },
-	} {
+	}) {
 		t.Run(name, func(t *testing.T) {
 			s := scene.New(t)
 			s.Migrate()
@@ -86,7 +87,7 @@ func TestExistingMailIsKnownByItsOriginalHeadersToo(t *testing.T) {
 }
 
 func TestLaterPassesLeaveExistingMailAlone(t *testing.T) {
-	for name, form := range map[string]swapsim.Form{"same id": {}, "new id": {MoveChangesID: true}} {
+	for name, form := range scale.Table(1, map[string]swapsim.Form{"same id": {}, "new id": {MoveChangesID: true}}) {
 		t.Run(name, func(t *testing.T) { changeExistingMail(t, scene.NewWith(t, form, zimbrasim.Options{})) })
 	}
 }

@@ -22,6 +22,7 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/testutil/assert"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/scene"
 	"e4l2zimbra/internal/testutil/testrig"
 )
@@ -60,10 +61,10 @@ func TestMailFoldersGoAheadOfASlowInbox(t *testing.T) {
 }
 
 func TestBadItemFailsAloneAndTheNextRunRetriesIt(t *testing.T) {
-	for name, fault := range map[string]swapsim.Trick{
+	for name, fault := range scale.Table(1, map[string]swapsim.Trick{
 		"fault": swapsim.Fault, "fault with 200": swapsim.FaultWithOK, "error page": swapsim.HTMLPage, "no answer": swapsim.CutConnection,
 		"listed but missing": swapsim.Gone, "no attachment": swapsim.MissingAttachment, "cut value": swapsim.CutBody,
-	} {
+	}) {
 		t.Run(name, func(t *testing.T) {
 			s := scene.New(t)
 			s.AddMail(swapsim.Inbox, "good")

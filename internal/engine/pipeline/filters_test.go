@@ -12,6 +12,7 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/testutil/assert"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/scene"
 	"e4l2zimbra/internal/testutil/testrig"
 )
@@ -43,7 +44,7 @@ func TestEnglishNamesMatchSpecialFoldersInAnyLanguage(t *testing.T) {
 }
 
 func TestFiltersLeaveItemsForALaterPass(t *testing.T) {
-	for name, form := range map[string]swapsim.Form{"by rows": {}, "by fetching": {BareRows: true}} {
+	for name, form := range scale.Table(1, map[string]swapsim.Form{"by rows": {}, "by fetching": {BareRows: true}}) {
 		t.Run(name, func(t *testing.T) {
 			s := scene.NewWith(t, form, zimbrasim.Options{})
 			items := s.AddOfEachKind() + 2

@@ -16,6 +16,7 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/testutil/assert"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/scene"
 	"e4l2zimbra/internal/testutil/testrig"
 )
@@ -42,7 +43,7 @@ func TestStoresThatNobodyListedAreReported(t *testing.T) {
 }
 
 func TestUserWhomTheSourceNoLongerNamesTakesPart(t *testing.T) {
-	for _, name := range []string{"anna", "bernd", "bernd, by an older checkpoint"} {
+	for _, name := range scale.Cases(1, []string{"anna", "bernd", "bernd, by an older checkpoint"}) {
 		t.Run(name, func(t *testing.T) {
 			s, projects := scene.WithSharedFolder(t)
 			s.Source.Store("bernd").Add(swapsim.Inbox, s.Make.Mail())
@@ -86,7 +87,7 @@ func TestStoresLeftOutAreReportedDespiteFaults(t *testing.T) {
 	isPublic := func(call swapsim.Call) bool { return call.Store == swapsim.PublicStore }
 	isUsers := func(call swapsim.Call) bool { return call.Operation == swapsim.GetWorkgroupStorage }
 	unavailable := swapsim.Mischief{Do: swapsim.Unavailable}
-	for name, spoil := range map[string]func(*scene.Scene){
+	for name, spoil := range scale.Table(2, map[string]func(*scene.Scene){
 		"one 503": func(s *scene.Scene) {
 			var struck atomic.Bool
 			s.FailSourceCalls(func(call swapsim.Call) bool { return isPublic(call) && !struck.Swap(true) }, unavailable)
@@ -95,7 +96,7 @@ func TestStoresLeftOutAreReportedDespiteFaults(t *testing.T) {
 		"an odd fault":  func(s *scene.Scene) { s.FailSourceCalls(isPublic, swapsim.Mischief{Do: swapsim.OddFault}) },
 		"no users":      func(s *scene.Scene) { s.FailSourceCalls(isUsers, unavailable) },
 		"no subfolders": func(s *scene.Scene) { s.Source.Store(swapsim.PublicStore).DeleteFolder("news") },
-	} {
+	}) {
 		t.Run(name, func(t *testing.T) {
 			public := swapsim.NewStore(swapsim.PublicStore)
 			public.PutFolder(swapsim.Folder{ID: "news", Parent: swapsim.Top, Name: "News"})

@@ -19,6 +19,8 @@ import (
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/testutil/assert"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/testrig"
 	"e4l2zimbra/mapping/folders"
 	"e4l2zimbra/zimbraclient"
@@ -60,13 +62,6 @@ func (a *auditor) Prepare(ctx context.Context, plan *folders.Plan) error {
 	return err
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func audit(t *testing.T, rig *testrig.Rig, withCheckpoint bool) []string {
 	t.Helper()
 	rig.Zimbra.Intercept(func(call zimbrasim.Call) (none zimbrasim.Mischief) {
@@ -78,19 +73,19 @@ func audit(t *testing.T, rig *testrig.Rig, withCheckpoint bool) []string {
 	defer rig.Zimbra.Intercept(nil)
 	setup := rig.Setup()
 	server, err := account.Connect(t.Context(), setup.Config, setup.Patience)
-	must(t, err)
+	assert.NoError(t, err)
 	to := &auditor{owner: share.Owner{Server: server, Rows: setup.Config.Mailboxes}}
 	if withCheckpoint {
 		file, err := checkpoint.Open(rig.State(), "test")
-		must(t, err)
-		defer func() { must(t, file.Close()) }()
+		assert.NoError(t, err)
+		defer func() { assert.NoError(t, file.Close()) }()
 		to.owner.Records = file.Mailbox("anna")
 	}
 	run, err := pipeline.Connect(t.Context(), setup)
-	must(t, err)
+	assert.NoError(t, err)
 	recorder := report.NewRecorder(setup.Report(report.DryRun))
 	result, err := recorder.Finish(run.Run(t.Context(), recorder, to))
-	must(t, err)
+	assert.NoError(t, err)
 	if !result.Clean() {
 		t.Fatalf("the audit failed: %+v", result.Mailboxes)
 	}
@@ -110,7 +105,7 @@ func TestAuditAgreesWithMigrate(t *testing.T) {
 	setRights := func(rights uint32) func(scene) {
 		return func(s scene) { s.store.SetACL(s.team, map[string]uint32{"bernd": rights}) }
 	}
-	for name, c := range map[string]struct {
+	for name, c := range scale.Table(2, map[string]struct {
 		change func(scene)
 		// after is what the next pass leaves; nil is the same as before it.
 		before, after []string
@@ -126,28 +121,28 @@ func TestAuditAgreesWithMigrate(t *testing.T) {
 		},
 		"old mail": {func(s scene) {
 			id, err := s.anna.Receive("Date: Mon, 2 Jan 2006 15:04:05 +0100\r\n\r\ntext\r\n")
-			must(s.T, err)
-			must(s.T, s.anna.Move(id, "/Team"))
+			assert.NoError(s.T, err)
+			assert.NoError(s.T, s.anna.Move(id, "/Team"))
 		}, []string{grant + "wider", mountpoint + "wider"}, []string{grant + "withheld"}},
 		"subfolder": {func(s scene) {
 			_, err := s.anna.CreateFolder("/Team/Own", "")
-			must(s.T, err)
+			assert.NoError(s.T, err)
 		}, []string{inPlace[0], "grant Team/Own bernd: wider", inPlace[1]}, inPlace},
-		"removed by the owner": {func(s scene) { must(s.T, s.anna.UnshareFolder("/Team", "bernd@example.org")) },
+		"removed by the owner": {func(s scene) { assert.NoError(s.T, s.anna.UnshareFolder("/Team", "bernd@example.org")) },
 			[]string{grant + "changed by its user", mountpoint + "wider"}, []string{grant + "changed by its user"}},
 		"mountpoint trashed": {func(s scene) {
 			link, _ := s.bernd.Snapshot().Folder("/anna - Team")
-			must(s.T, s.bernd.Trash(link.ID))
+			assert.NoError(s.T, s.bernd.Trash(link.ID))
 		}, []string{inPlace[0], mountpoint + "changed by its user"}, nil},
-		"shared by the owner": {func(s scene) { must(s.T, s.anna.ShareFolder("/Tasks", "bernd@example.org", "r")) },
+		"shared by the owner": {func(s scene) { assert.NoError(s.T, s.anna.ShareFolder("/Tasks", "bernd@example.org", "r")) },
 			append([]string{"grant Tasks bernd: added by its user"}, inPlace...), nil},
 		"unknown name": {func(s scene) {
 			s.store.SetACL(swapsim.Tasks, map[string]uint32{"sales": company.Reviewer, "barred": 0})
 		},
 			append([]string{"grant Tasks sales: unaddressed"}, inPlace...), nil},
-		"mountpoint deleted": {func(s scene) { must(s.T, s.bernd.DeleteFolder("/anna - Team")) },
+		"mountpoint deleted": {func(s scene) { assert.NoError(s.T, s.bernd.DeleteFolder("/anna - Team")) },
 			[]string{inPlace[0], mountpoint + "changed by its user"}, nil},
-	} {
+	}) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			store := swapsim.NewMailbox("anna", swapsim.English)

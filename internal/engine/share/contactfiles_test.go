@@ -8,6 +8,7 @@ import (
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/testutil/assert"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/scene"
 )
 
@@ -33,7 +34,7 @@ func TestAContactsFilesAreSharedAsItIs(t *testing.T) {
 }
 
 func TestAContactsFilesAreSharedNoFurtherThanTheOwnerLeavesIt(t *testing.T) {
-	for rights, want := range map[string][]string{"": nil, "r": {"bernd@example.org r"}} {
+	for rights, want := range scale.Table(1, map[string][]string{"": nil, "r": {"bernd@example.org r"}}) {
 		for _, files := range [][]string{nil, {"early"}} {
 			t.Run(fmt.Sprint(rights, files), func(t *testing.T) {
 				s := scene.WithBernd(t)

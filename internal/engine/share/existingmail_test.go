@@ -8,6 +8,7 @@ import (
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/testutil/assert"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/scene"
 	"e4l2zimbra/internal/testutil/testrig"
 )
@@ -27,10 +28,10 @@ func TestFolderOfExistingMailIsShared(t *testing.T) {
 }
 
 func TestExistingMailThatHasLeftItsSourceFolderIsNotShared(t *testing.T) {
-	for name, leave := range map[string]func(s *scene.Scene, id string){
+	for name, leave := range scale.Table(1, map[string]func(s *scene.Scene, id string){
 		"moved":   func(s *scene.Scene, id string) { s.Store.Move(id, swapsim.Sent) },
 		"deleted": func(s *scene.Scene, id string) { s.Store.Delete(id) },
-	} {
+	}) {
 		t.Run(name, func(t *testing.T) {
 			s := scene.WithBernd(t)
 			s.AddMail(swapsim.Inbox, "bystander")

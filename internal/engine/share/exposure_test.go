@@ -11,13 +11,14 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/testutil/assert"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/scene"
 	"e4l2zimbra/internal/testutil/testrig"
 	"e4l2zimbra/zimbraclient"
 )
 
 func TestFolderThatZimbraFillsIsNotSharedThroughAnOverride(t *testing.T) {
-	for _, to := range []string{"Trash", "Junk", "Sent"} {
+	for _, to := range scale.Cases(1, []string{"Trash", "Junk", "Sent"}) {
 		t.Run(to, func(t *testing.T) {
 			s := scene.WithBernd(t)
 			team := sharedFolder(s, "Team")
@@ -78,7 +79,7 @@ func TestItemWhoseMoveFailsIsNotShared(t *testing.T) {
 }
 
 func TestEveryShareIsJudgedOnEveryPass(t *testing.T) {
-	for name, c := range map[string]struct {
+	for name, c := range scale.Table(1, map[string]struct {
 		source, path string
 		add          func(*scene.Scene)
 		// covered is set for what a standing share may show.
@@ -95,8 +96,8 @@ func TestEveryShareIsJudgedOnEveryPass(t *testing.T) {
 		"task":                {swapsim.Tasks, "/Tasks", func(s *scene.Scene) { makeCalendarItem(s, zimbraclient.TasksFolder, "anna@example.org") }, false},
 		"new mail":            {swapsim.Inbox, "/Inbox", receiveNewMail, true},
 		"invitation":          {swapsim.Calendar, "/Calendar", func(s *scene.Scene) { makeCalendarItem(s, zimbraclient.CalendarFolder, "zoe@example.net") }, true},
-	} {
-		for _, standing := range []bool{false, true} {
+	}) {
+		for _, standing := range scale.Cases(1, []bool{true, false}) {
 			t.Run(fmt.Sprint(name, ", shared before: ", standing), func(t *testing.T) {
 				s := scene.WithBernd(t)
 				s.AddOfEachKind()
@@ -183,7 +184,7 @@ func TestGroupGetsNoMoreThanAMembersOwnRow(t *testing.T) {
 	inner := func(hidden bool, members ...string) zimbrasim.Group {
 		return zimbrasim.Group{Address: "inner@example.org", Members: members, Hidden: hidden}
 	}
-	for name, c := range map[string]struct {
+	for name, c := range scale.Table(1, map[string]struct {
 		groups        groups
 		admin, byUser []string
 	}{
@@ -193,8 +194,8 @@ func TestGroupGetsNoMoreThanAMembersOwnRow(t *testing.T) {
 		"no member":    {groups{team("anna@example.org", "inner@example.org", "zoe@example.net"), inner(false, "team@example.org")}, whole, whole},
 		"empty":        {groups{team()}, whole, whole},
 		"hidden group": {groups{team("inner@example.org"), inner(true, "anna@example.org")}, whole, capped},
-	} {
-		for login, want := range map[string][]string{"administrator": c.admin, "preauth": c.byUser} {
+	}) {
+		for login, want := range scale.Table(1, map[string][]string{"administrator": c.admin, "preauth": c.byUser}) {
 			t.Run(name+", "+login, func(t *testing.T) {
 				users := []zimbrasim.Account{{Address: "anna@example.org"}, {Address: "bernd@example.org", Aliases: []string{"b.beispiel@example.org"}}}
 				s := scene.NewWith(t, swapsim.Form{}, zimbrasim.Options{Users: users, Groups: c.groups, PreauthKey: preauthKey}, swapsim.NewMailbox("bernd", swapsim.English))

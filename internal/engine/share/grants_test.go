@@ -12,6 +12,7 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/testutil/assert"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/scene"
 	"e4l2zimbra/internal/testutil/testrig"
 )
@@ -189,7 +190,7 @@ func TestRevocationAfterARebuild(t *testing.T) {
 
 func TestReadRightIsNotAddedOverForeignMail(t *testing.T) {
 	const author = 0x41B
-	for name, role := range map[string]uint32{"reviewer": company.Reviewer, "author": author} {
+	for name, role := range scale.Table(1, map[string]uint32{"reviewer": company.Reviewer, "author": author}) {
 		t.Run(name, func(t *testing.T) {
 			s := scene.WithBernd(t)
 			s.Store.SetACL(swapsim.Inbox, map[string]uint32{"bernd": contributor})

@@ -10,6 +10,7 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/testutil/assert"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/scene"
 	"e4l2zimbra/internal/testutil/testrig"
 	"e4l2zimbra/zimbraclient"
@@ -40,7 +41,7 @@ func TestDefaultNeedsNoAdministrator(t *testing.T) {
 }
 
 func TestShareThatTheOwnerRemovedStaysRemoved(t *testing.T) {
-	for name, between := range map[string]func(*scene.Scene, string){
+	for name, between := range scale.Table(1, map[string]func(*scene.Scene, string){
 		"at once": func(*scene.Scene, string) {},
 		"after another share has changed": func(s *scene.Scene, team string) {
 			s.Store.SetACL(team, map[string]uint32{"bernd": company.Reviewer, "clara": company.Reviewer})
@@ -48,7 +49,7 @@ func TestShareThatTheOwnerRemovedStaysRemoved(t *testing.T) {
 			s.Store.SetACL(team, map[string]uint32{"bernd": company.Reviewer})
 			s.Migrate()
 		},
-	} {
+	}) {
 		t.Run(name, func(t *testing.T) {
 			s := sharingWithTwo(t)
 			team := sharedFolder(s, "Team")
@@ -74,7 +75,7 @@ func TestOwnersOwnShareIsNotMadeAgain(t *testing.T) {
 
 func TestSharesFollowTheSourceFromAnOlderCheckpoint(t *testing.T) {
 	type acl = map[string]uint32
-	for name, c := range map[string]struct {
+	for name, c := range scale.Table(1, map[string]struct {
 		copied, later, last acl
 		want                []string
 	}{
@@ -82,7 +83,7 @@ func TestSharesFollowTheSourceFromAnOlderCheckpoint(t *testing.T) {
 		"one more":          {acl{"clara": company.Reviewer}, acl{"clara": company.Reviewer, "bernd": company.Reviewer}, nil, nil},
 		"widened since":     {acl{"bernd": company.Reviewer}, acl{"bernd": company.Editor}, nil, nil},
 		"revoked and given": {acl{"bernd": company.Reviewer}, nil, acl{"bernd": company.Reviewer}, berndReads},
-	} {
+	}) {
 		t.Run(name, func(t *testing.T) {
 			s := sharingWithTwo(t)
 			s.Store.SetACL(swapsim.Calendar, c.copied)
@@ -116,9 +117,9 @@ func TestMountpointsAfterALostCheckpoint(t *testing.T) {
 }
 
 // beforeEachCall plays a scene once for each call of its pass to Anna's mailbox,
-// and has the owner act just before that call.
+// and has the owner act just before that call. A plain run takes every tenth call.
 func beforeEachCall(t *testing.T, prepare, act, check func(*scene.Scene)) {
-	for at, reached := int32(1), true; reached; at++ {
+	for at, reached := int32(1), true; reached; at += int32(scale.Count(10, 1)) {
 		reached = false
 		t.Run(fmt.Sprint("call ", at), func(t *testing.T) {
 			anna := swapsim.NewMailbox("anna", swapsim.English)
@@ -200,7 +201,7 @@ func TestRevokedShareIsNotCopiedToASubfolder(t *testing.T) {
 }
 
 func TestLostAnswerLeavesTheGrantOurs(t *testing.T) {
-	for name, acl := range map[string]map[string]uint32{"by id": {"bernd": company.Reviewer}, "by name": {"Default": company.Reviewer}} {
+	for name, acl := range scale.Table(1, map[string]map[string]uint32{"by id": {"bernd": company.Reviewer}, "by name": {"Default": company.Reviewer}}) {
 		t.Run(name, func(t *testing.T) {
 			s := sharingWithTwo(t)
 			s.Config = withoutAdministrator
@@ -235,7 +236,7 @@ func TestMoreGrantsThanASignatureHolds(t *testing.T) {
 
 func TestSharesOfTheFirstRelease(t *testing.T) {
 	unshare := func(s *scene.Scene) { assert.NoError(s.T, s.Anna.UnshareFolder("/Inbox", "bernd@example.org")) }
-	for name, c := range map[string]struct {
+	for name, c := range scale.Table(1, map[string]struct {
 		unsigned bool
 		then     func(*scene.Scene)
 		want     []string
@@ -246,8 +247,8 @@ func TestSharesOfTheFirstRelease(t *testing.T) {
 		"revoked at the source": {then: func(s *scene.Scene) { s.Store.SetACL(swapsim.Inbox, nil) }},
 		"removed by the owner":  {then: unshare},
 		"signature dropped":     {unsigned: true, then: func(s *scene.Scene) { unshare(s); s.Migrate() }},
-	} {
-		for _, lost := range []bool{false, true} {
+	}) {
+		for _, lost := range scale.Cases(1, []bool{true, false}) {
 			t.Run(fmt.Sprint(name, ", checkpoint lost: ", lost), func(t *testing.T) {
 				s := scene.WithBernd(t)
 				s.AddMail(swapsim.Inbox, "from the source")

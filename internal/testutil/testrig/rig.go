@@ -64,11 +64,12 @@ func New(t testing.TB, source swapsim.Options, zimbra zimbrasim.Options) *Rig {
 	source.Username, source.Password = Manager, Password
 	list, addAccounts := []string{"source,target"}, len(zimbra.Accounts)+len(zimbra.Users) == 0
 	for _, store := range source.Stores {
-		if list = append(list, store.Name+","+Address(store.Name)); addAccounts {
+		list = append(list, store.Name+","+Address(store.Name))
+		if addAccounts {
 			zimbra.Accounts = append(zimbra.Accounts, Address(store.Name))
 		}
 	}
-	r := &Rig{Source: swapsim.New(source), Zimbra: zimbrasim.New(zimbra), Dir: t.TempDir(), t: t}
+	r := &Rig{Source: swapsim.New(source), Zimbra: zimbrasim.New(zimbra), Dir: TempDir(t), t: t}
 	t.Cleanup(r.Zimbra.Close)
 	sourceServer, targetServer := httptest.NewServer(r.Source), httptest.NewServer(r.Zimbra)
 	for _, server := range []*httptest.Server{sourceServer, targetServer} {
@@ -109,7 +110,8 @@ func (r *Rig) Setup() pipeline.Setup {
 	if err != nil {
 		r.t.Fatal(err)
 	}
-	if cfg.Target.SettleTime = 100 * time.Millisecond; r.Config != nil {
+	cfg.Target.SettleTime = 100 * time.Millisecond
+	if r.Config != nil {
 		r.Config(cfg)
 	}
 	patience := triage.DefaultPatience()

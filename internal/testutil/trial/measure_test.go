@@ -22,7 +22,7 @@ func TestMeasure(t *testing.T) {
 	defer site.Close()
 
 	t.Run("leaves out the caller's memory", func(t *testing.T) {
-		ballast := bytes.Repeat([]byte{1}, 128<<20)
+		ballast := bytes.Repeat([]byte{1}, 64<<20)
 		usage, err := program.Measure(t.Context(), program.Command(t.Context(), site, "migrate", "--help"))
 		if err != nil || usage.Wall <= 0 || usage.PeakRSS < 1<<20 || usage.PeakRSS >= int64(len(ballast)) {
 			t.Errorf("%s, peak RSS %d: %v", usage.Wall, usage.PeakRSS, err)

@@ -17,10 +17,12 @@ type Program string
 
 // Build compiles the program into dir. The working directory must be within the module.
 func Build(ctx context.Context, dir string, tags ...string) (Program, error) {
-	build := exec.CommandContext(ctx, "go", "build", "-tags", strings.Join(tags, ","), "-o", dir,
-		"e4l2zimbra/cmd/e4l2zimbra", "e4l2zimbra/internal/testutil/trial/launch")
-	if output, err := build.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("go build: %w\n%s", err, output)
+	for name, source := range map[string]string{"e4l2zimbra": "e4l2zimbra/cmd/e4l2zimbra", "launch": "e4l2zimbra/internal/testutil/trial/launch"} {
+		// Unlike "go build", "go run" caches what it has linked. With -exec, it copies that instead of running it.
+		build := exec.CommandContext(ctx, "go", "run", "-tags", strings.Join(tags, ","), "-exec", "cp", source, filepath.Join(dir, name))
+		if output, err := build.CombinedOutput(); err != nil {
+			return "", fmt.Errorf("building %s: %w\n%s", name, err, output)
+		}
 	}
 	return Program(dir), nil
 }
