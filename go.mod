@@ -45,5 +45,3 @@ require (
 	golang.org/x/sys v0.51.0 // indirect
 	golang.org/x/tools v0.53.0 // indirect
 )
-
-tool e4l2zimbra/cmd/e4l2zimbra

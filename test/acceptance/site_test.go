@@ -3,6 +3,7 @@ package acceptance_test
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"crypto/rand"
 	"encoding/csv"
 	"encoding/json"
@@ -11,7 +12,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -22,25 +22,28 @@ import (
 	"e4l2zimbra/internal/testutil/assert"
 	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/testrig"
+	"e4l2zimbra/internal/testutil/trial"
 )
 
 const environment = "E4L2ZIMBRA_TEST_ZIMBRA_"
+
+var programDir string
 
 func TestMain(m *testing.M) {
 	// Whoever has set up a real Zimbra wants all that can be tried on it.
 	if os.Getenv(environment+"URL") != "" {
 		_ = os.Setenv(scale.Variable, "1")
 	}
+	var err error
+	programDir, err = os.MkdirTemp("", "e4l2zimbra-acceptance-")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(programDir)
 	m.Run()
 }
 
-// program gives the path of the real program, which go builds only if its cache lacks it.
-var program = sync.OnceValues(func() (string, error) {
-	command := exec.Command("go", "tool", "-n", "e4l2zimbra")
-	command.Stderr = os.Stderr
-	path, err := command.Output()
-	return strings.TrimSpace(string(path)), err
-})
+var buildProgram = sync.OnceValues(func() (trial.Program, error) { return trial.Build(context.Background(), programDir) })
 
 // site is a Zimbra, and the folder of an administrator who runs the real program.
 type site struct {
@@ -141,12 +144,11 @@ func (s *site) user(store string) *webClient {
 
 func (s *site) command(args ...string) *exec.Cmd {
 	s.t.Helper()
-	path, err := program()
+	program, err := buildProgram()
 	assert.NoError(s.t, err)
-	command := exec.CommandContext(s.t.Context(), path, args...)
-	// The caller's own settings would override the file.
-	command.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "E4L2ZIMBRA_") })
-	command.Dir, command.Env = s.dir, append(command.Env, s.env...)
+	command := program.With(s.t.Context(), args...)
+	command.Dir = s.dir
+	command.Env = append(command.Env, s.env...)
 	return command
 }
 

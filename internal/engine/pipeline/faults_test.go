@@ -50,6 +50,7 @@ func TestMailFoldersGoAheadOfASlowInbox(t *testing.T) {
 	s.AddMail(s.Store.AddFolder(swapsim.Top, "Archive", ""), "ahead")
 	s.AddMail(swapsim.Sent, "ahead")
 	want := scene.CleanPicture(t, s.Store)
+	s.LearnDialect()
 	s.FailSourceCalls(func(call swapsim.Call) bool {
 		for call.Object == swapsim.Inbox && len(s.Messages("ahead")) < 2 && t.Context().Err() == nil {
 			time.Sleep(5 * time.Millisecond)

@@ -1,7 +1,5 @@
-//go:build unix
-
 // Package trial runs the real program, as a process of its own, against the
-// simulators. The benchmark and the soak test share it.
+// simulators. The benchmark, the soak test and the acceptance tests share it.
 package trial
 
 import (
