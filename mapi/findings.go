@@ -2,37 +2,68 @@ package mapi
 
 import "e4l2zimbra/finding"
 
-// The findings of a Builder.
+const inspectRemedy = "Run again. If it stays, look at the object with `e4l2zimbra inspect`, and move it by hand with Outlook."
+
+// What any source may find wrong with a folder or an item.
 var (
-	UnreadableValue = finding.Rule{
-		Code: "unreadable-value", Severity: finding.Changed,
-		Summary: "A property's value has no form that its type allows, so it was not used.",
-		Remedy:  "Look at the item with `e4l2zimbra inspect`, and enter the value in Zimbra by hand if it matters.",
+	ShortListing = finding.Rule{
+		Code: "short-listing", Severity: finding.Failed,
+		Summary: "The source listed fewer items than it says the folder holds.",
+		Remedy:  "Run again. If the login may not see private items, give this mailbox its own source_password in the mailbox list.",
 	}
-	ConflictingValues = finding.Rule{
-		Code: "conflicting-values", Severity: finding.Changed,
-		Summary: "The old server gave two different values for one property, and only one was used.",
-		Remedy:  "Compare the two with `e4l2zimbra inspect`, and correct the item in Zimbra if the other one is right.",
+	UnreadableAnswer = finding.Rule{
+		Code: "unreadable-answer", Severity: finding.Failed,
+		Summary: "The source's answer has a form that cannot be read without guessing.",
+		Remedy:  inspectRemedy,
 	}
-	CutCopy = finding.Rule{
-		Code: "cut-copy", Severity: finding.Changed,
-		Summary: "The old server has only a shortened copy of a subject, name or comment.",
-		Remedy:  "Complete the text in Zimbra if its end is missing.",
+	EmptyAnswer = finding.Rule{
+		Code: "empty-answer", Severity: finding.Failed,
+		Summary: "The source answered without an error, but also without the object.",
+		Remedy:  inspectRemedy,
 	}
-	MaybeUnicode = finding.Rule{
-		Code: "maybe-unicode", Severity: finding.Changed,
-		Summary: "A text is too short to show whether it has 8 or 16 bits a character, so it may have been misread.",
-		Remedy:  "Look at the item in Zimbra. If the text is unreadable, copy it from Outlook.",
+	MissingLargeValue = finding.Rule{
+		Code: "missing-large-value", Severity: finding.Failed,
+		Summary: "The source announced a body or another large value, and then did not have it.",
+		Remedy:  inspectRemedy,
 	}
+	MissingAttachmentData = finding.Rule{
+		Code: "missing-attachment-data", Severity: finding.Failed,
+		Summary: "An attachment came without its content.",
+		Remedy:  "Open the item in Outlook. If the attachment is damaged there too, remove it and run again; otherwise move the item by hand.",
+	}
+	MissingAttachment = finding.Rule{
+		Code: "missing-attachment", Severity: finding.Failed,
+		Summary: "The item is marked as having an attachment, but the source listed none.",
+		Remedy:  inspectRemedy,
+	}
+	UnreadableChild = finding.Rule{
+		Code: "unreadable-child", Severity: finding.Failed,
+		Summary: "The source listed a recipient or an attachment that could not be read.",
+		Remedy:  inspectRemedy,
+	}
+	OverLimit = finding.Rule{
+		Code: "source-limit", Severity: finding.Failed,
+		Summary: "The source's answer passes a limit that no sound item or folder comes near.",
+		Remedy:  "The object is probably damaged. Copy it in Outlook, delete the original, and run again.",
+	}
+	UnreadableACL = finding.Rule{
+		Code: "unreadable-acl", Severity: finding.Changed,
+		Summary: "The folder's permissions could not be understood, so it is shared with nobody.",
+		Remedy:  "Look up the permissions in Outlook, and share the folder in Zimbra by hand.",
+	}
+	DetachedFolder = finding.Rule{
+		Code: "detached-folder", Severity: finding.Changed,
+		Summary: "The folder's parent is missing or lies inside the folder itself, so it was put at the top.",
+		Remedy:  "Move the folder in Zimbra, or place it with a folder override.",
+	}
+)
+
+// The findings of a TextDecoder.
+var (
 	WrongCodePage = finding.Rule{
 		Code: "wrong-code-page", Severity: finding.Changed,
 		Summary: "A text has bytes that are impossible in the code page that it names. It was read in another that the item names, or in `source.codepage`.",
 		Remedy:  "Look at the item in Zimbra. If letters are wrong, copy the text from Outlook.",
-	}
-	EmptyLargeValue = finding.Rule{
-		Code: "empty-large-value", Severity: finding.Changed,
-		Summary: "The old server announced a body or an attachment as large, and then gave no bytes of it.",
-		Remedy:  "Open the item in Outlook. If the body or the attachment has content there, move the item by hand.",
 	}
 	TextTooLong = finding.Rule{
 		Code: "text-too-long", Severity: finding.Failed,

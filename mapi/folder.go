@@ -1,6 +1,7 @@
 package mapi
 
 import (
+	"context"
 	"strings"
 	"time"
 
@@ -61,9 +62,12 @@ type Listing struct {
 	Missing   int // how many rows are missing
 	// UnlistedAssociated counts hidden items that the folder has but did not list.
 	UnlistedAssociated int
-	// Unreadable marks the empty listing of a top folder that the server keeps to itself.
+	// Unreadable marks the empty listing of a top folder that the source keeps to itself.
 	Unreadable bool
 }
+
+// Lister gives a folder's listing.
+type Lister = func(ctx context.Context, folderID string) (*Listing, error)
 
 // Row is what a listing tells of an item. Only ID is always there.
 type Row struct {

@@ -1,5 +1,10 @@
 // Package mapi is the model of what Outlook stores: items, folders and their
-// typed properties. Its subpackages read Outlook's binary formats.
+// typed properties. It knows no source.
+//
+// A source fills in the structs of item.go and folder.go. props.go says how it
+// stores a value, and text.go decodes its strings. Large values are a Blob, kept
+// in a Spool where they cannot be read in place. errors.go and findings.go have
+// the failures that any source may report. The subpackages read Outlook's binary formats.
 package mapi
 
 import (
@@ -19,7 +24,7 @@ type Item struct {
 	SiteCodePage int
 	// Spool takes what a mapping unpacks from the item. Where it is nil, memory does.
 	Spool Spool
-	// Folded lists the server's own keys, which Props leaves out.
+	// Folded lists the source's own keys, which Props leaves out.
 	Folded []finding.PropertyFate
 	// Findings tells what could not be read.
 	Findings finding.List

@@ -1,15 +1,21 @@
 package mapi
 
 import (
-	"io"
-	"strings"
 	"time"
 
 	"e4l2zimbra/mapi/pid"
 )
 
-// Props holds an object's properties. A value is a string, int64, float64,
-// bool, time.Time (UTC), Blob (any binary), LongText, or a []any of these.
+// Props holds an object's properties. A source stores a value by its type:
+//
+//	String, String8             string or LongText, from TextDecoder
+//	Int16, Int32, Int64         int64, with its sign
+//	Float32, Float64, Currency  float64; currency in whole units
+//	Bool                        bool
+//	Time                        time.Time, from FileTime
+//	Binary, Object, GUID        Blob of the stored bytes
+//	Multi                       []any of these
+//
 // The getters give the zero value for a property that is absent.
 type Props map[pid.ID]any
 
@@ -29,7 +35,7 @@ func (p Props) Text(id pid.ID) string {
 func (p Props) TextBlob(id pid.ID) (Blob, bool) {
 	switch value := p[id].(type) {
 	case string:
-		return NewBlob(strings.NewReader(value), 0, int64(len(value))), true
+		return BlobOfString(value), true
 	case LongText:
 		return value.Blob, true
 	}
@@ -64,6 +70,12 @@ func (p Props) Time(id pid.ID) time.Time {
 	return moment
 }
 
+// FileTime gives a stored pid.Time, cut to whole seconds so that every source gives the same.
+func FileTime(ticks int64) time.Time {
+	const ticksPerSecond, secondsTo1970 = 10_000_000, 11_644_473_600
+	return time.Unix(int64(uint64(ticks)/ticksPerSecond)-secondsTo1970, 0).UTC()
+}
+
 // Blob gives a binary property of any size.
 func (p Props) Blob(id pid.ID) (Blob, bool) {
 	blob, ok := p[id].(Blob)
@@ -80,7 +92,7 @@ func (p Props) Bytes(id pid.ID) []byte { return structure(p[id]) }
 // Texts gives the values of a multi-valued string property.
 func (p Props) Texts(id pid.ID) []string {
 	var texts []string
-	for _, value := range p.values(id) {
+	for _, value := range p.Values(id) {
 		if text, ok := value.(string); ok {
 			texts = append(texts, text)
 		}
@@ -91,13 +103,14 @@ func (p Props) Texts(id pid.ID) []string {
 // BytesList gives the values of a multi-valued binary property, in place.
 func (p Props) BytesList(id pid.ID) [][]byte {
 	var list [][]byte
-	for _, value := range p.values(id) {
+	for _, value := range p.Values(id) {
 		list = append(list, structure(value))
 	}
 	return list
 }
 
-func (p Props) values(id pid.ID) []any {
+// Values gives the values of a multi-valued property. A single value is a list of one.
+func (p Props) Values(id pid.ID) []any {
 	switch value := p[id].(type) {
 	case nil:
 		return nil
@@ -113,8 +126,8 @@ func structure(value any) []byte {
 	if !ok || blob.Size() > MaxStructureSize {
 		return nil
 	}
-	data := make([]byte, blob.Size())
-	if _, err := io.ReadFull(blob.Open(), data); err != nil {
+	data, err := blob.Head(MaxStructureSize)
+	if err != nil {
 		return nil
 	}
 	return data

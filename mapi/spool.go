@@ -5,6 +5,12 @@ import (
 	"io"
 )
 
+// Spool keeps the large values of one item until the item has been delivered.
+type Spool interface {
+	// Keep stores what write produces. Calls do not overlap.
+	Keep(write func(io.Writer) error) (Blob, error)
+}
+
 // UseSpool says where a mapping may keep what it unpacks from the item, or from one embedded in it.
 func (i *Item) UseSpool(spool Spool) {
 	i.Spool = spool

@@ -8,21 +8,22 @@ import (
 
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/swapclient/internal/soap"
+	"e4l2zimbra/swapclient/wire"
 )
 
 // allRights has every bit of [MS-OXCPERM] 2.2.7.
 const allRights = 0x1FFF
 
 // parseACL reads a list or map of user name to rights mask (A9). It gives all or nothing.
-func (c *Client) parseACL(raw mapi.Raw) (acl []mapi.Permission, ok bool) {
+func (c *Client) parseACL(raw wire.Value) (acl []mapi.Permission, ok bool) {
 	pairs, ok := pairsOf(unprinted(raw))
 	if !ok {
 		return nil, false
 	}
 	for pair := range slices.Chunk(pairs, 2) {
 		user := c.word(pair[0])
-		rights, isNumber := mapi.Raw{Kind: mapi.RawString, Text: pair[1].Word()}.Int()
-		if user == "" || !isNumber || pair[1].Kind == mapi.RawBool || rights&^allRights != 0 {
+		rights, isNumber := wire.Value{Kind: wire.String, Text: pair[1].Word()}.Int()
+		if user == "" || !isNumber || pair[1].Kind == wire.Bool || rights&^allRights != 0 {
 			return nil, false
 		}
 		acl = append(acl, mapi.Permission{User: user, Rights: uint32(rights)})
@@ -31,8 +32,8 @@ func (c *Client) parseACL(raw mapi.Raw) (acl []mapi.Permission, ok bool) {
 }
 
 // pairsOf flattens an ACL to user, rights, user, rights.
-func pairsOf(raw mapi.Raw) (pairs []mapi.Raw, ok bool) {
-	if raw.Kind != mapi.RawList {
+func pairsOf(raw wire.Value) (pairs []wire.Value, ok bool) {
+	if raw.Kind != wire.List {
 		return pairsInText(raw.Word())
 	}
 	if pair, ok := record(raw); ok {
@@ -43,7 +44,7 @@ func pairsOf(raw mapi.Raw) (pairs []mapi.Raw, ok bool) {
 	}
 	for _, member := range raw.Members {
 		if isMask(member) && !soap.IsListMember(member.Name) {
-			pairs = append(pairs, mapi.Raw{Text: unescapeName(member.Name)}, member)
+			pairs = append(pairs, wire.Value{Text: unescapeName(member.Name)}, member)
 			continue
 		}
 		inner, ok := pairsOf(member)
@@ -55,8 +56,8 @@ func pairsOf(raw mapi.Raw) (pairs []mapi.Raw, ok bool) {
 	return pairs, true
 }
 
-func isMask(raw mapi.Raw) bool {
-	_, isNumber := mapi.Raw{Text: raw.Word()}.Int()
+func isMask(raw wire.Value) bool {
+	_, isNumber := wire.Value{Text: raw.Word()}.Int()
 	return isNumber
 }
 
@@ -66,8 +67,8 @@ var (
 )
 
 // record reads a struct that has one member for the user and one for the rights.
-func record(raw mapi.Raw) ([]mapi.Raw, bool) {
-	var users, rights []mapi.Raw
+func record(raw wire.Value) ([]wire.Value, bool) {
+	var users, rights []wire.Value
 	for _, member := range raw.Members {
 		switch {
 		case userField.MatchString(member.Name):
@@ -79,9 +80,9 @@ func record(raw mapi.Raw) ([]mapi.Raw, bool) {
 	return append(users, rights...), len(users) == 1 && len(rights) == 1
 }
 
-func isAlternating(members []mapi.Raw) bool {
+func isAlternating(members []wire.Value) bool {
 	for i, member := range members {
-		if isMask(member) != (i%2 == 1) || member.Kind == mapi.RawList {
+		if isMask(member) != (i%2 == 1) || member.Kind == wire.List {
 			return false
 		}
 	}
@@ -94,7 +95,7 @@ var (
 )
 
 // pairsInText reads "anna:1275, bernd=1".
-func pairsInText(text string) (pairs []mapi.Raw, ok bool) {
+func pairsInText(text string) (pairs []wire.Value, ok bool) {
 	if text == "None" {
 		return nil, true
 	}
@@ -103,7 +104,7 @@ func pairsInText(text string) (pairs []mapi.Raw, ok bool) {
 		if match == nil {
 			return nil, false
 		}
-		pairs = append(pairs, mapi.Raw{Text: match[1]}, mapi.Raw{Text: match[2]})
+		pairs = append(pairs, wire.Value{Text: match[1]}, wire.Value{Text: match[2]})
 	}
 	return pairs, true
 }

@@ -13,23 +13,24 @@ import (
 	"e4l2zimbra/swapclient/dialect"
 	"e4l2zimbra/swapclient/internal/pyrepr"
 	"e4l2zimbra/swapclient/internal/soap"
+	"e4l2zimbra/swapclient/wire"
 )
 
 // announcement is what an object tells of a large value (A5).
 type announcement struct {
 	id, key string
 	sizes   []int64      // numbers on its entry that may be its size
-	beside  []mapi.Entry // the object's entries
+	beside  []wire.Entry // the object's entries
 	// isOptional is set where the value is asked for to find out whether it is large.
 	isOptional bool
 }
 
-func announcementOf(o *object, entry mapi.Entry) announcement {
+func announcementOf(o *object, entry wire.Entry) announcement {
 	a := announcement{id: o.id, key: entry.Key, beside: o.entries}
-	if size, ok := entry.Value.Int(); ok && entry.Value.Kind != mapi.RawBinary {
+	if size, ok := entry.Value.Int(); ok && entry.Value.Kind != wire.Binary {
 		a.sizes = append(a.sizes, size)
 	}
-	if size, ok := (mapi.Raw{Text: entry.Status}).Int(); ok && size > 1 {
+	if size, ok := (wire.Value{Text: entry.Status}).Int(); ok && size > 1 {
 		a.sizes = append(a.sizes, size)
 	}
 	return a
@@ -44,19 +45,19 @@ func (r *itemReader) fetchLarge(ctx context.Context, o *object, except pid.ID) e
 	usual := o.usualStatus()
 	for i := range o.entries {
 		entry := &o.entries[i]
-		if except != (pid.ID{}) && entry.Value.Kind == mapi.RawInt && pid.ParseKey(entry.Key).ID == except {
-			entry.Value = mapi.Raw{}
+		if except != (pid.ID{}) && entry.Value.Kind == wire.Int && wire.ParseKey(entry.Key).ID == except {
+			entry.Value = wire.Value{}
 		}
 		if !r.isAnnounced(entry, usual) {
 			continue
 		}
 		wanted := announcementOf(o, *entry)
-		entry.Value = mapi.Raw{} // at most the value's start, or its size
-		if pid.ParseKey(entry.Key).ID == except || slices.Contains(fetched, entry.Key) {
+		entry.Value = wire.Value{} // at most the value's start, or its size
+		if wire.ParseKey(entry.Key).ID == except || slices.Contains(fetched, entry.Key) {
 			continue
 		}
 		if fetched = append(fetched, entry.Key); len(fetched) > maxLargeValues {
-			return OverLimit.With("more than %d large values in one object", maxLargeValues)
+			return mapi.OverLimit.With("more than %d large values in one object", maxLargeValues)
 		}
 		var err error
 		if *entry, err = r.announced(ctx, wanted); err != nil {
@@ -67,24 +68,24 @@ func (r *itemReader) fetchLarge(ctx context.Context, o *object, except pid.ID) e
 	return r.fetchPlaceholders(ctx, o, except)
 }
 
-func (r *itemReader) isAnnounced(entry *mapi.Entry, usualStatus string) bool {
-	return entry.Status != usualStatus && !r.client.isSuccess(entry.Status) && !mapi.IsColumn(entry.Key)
+func (r *itemReader) isAnnounced(entry *wire.Entry, usualStatus string) bool {
+	return entry.Status != usualStatus && !r.client.isSuccess(entry.Status) && !wire.IsColumn(entry.Key)
 }
 
 // usualStatus gives the status of the entry that has the object's id, which is never large.
 func (o *object) usualStatus() string {
-	if i := slices.IndexFunc(o.entries, func(entry mapi.Entry) bool { return soap.IsObjectID(entry.Key) }); i >= 0 {
+	if i := slices.IndexFunc(o.entries, func(entry wire.Entry) bool { return soap.IsObjectID(entry.Key) }); i >= 0 {
 		return o.entries[i].Status
 	}
 	return ""
 }
 
-func (r *itemReader) announced(ctx context.Context, wanted announcement) (mapi.Entry, error) {
+func (r *itemReader) announced(ctx context.Context, wanted announcement) (wire.Entry, error) {
 	if wanted.id == "" {
-		return mapi.Entry{}, MissingLargeValue.With("%s of a row that has no id", printable(wanted.key))
+		return wire.Entry{}, mapi.MissingLargeValue.With("%s of a row that has no id", printable(wanted.key))
 	}
 	entry, err := r.large(ctx, wanted, r.spool)
-	if err == nil && pid.ParseKey(wanted.key).Type&pid.Multi != 0 {
+	if err == nil && wire.ParseKey(wanted.key).Type&pid.Multi != 0 {
 		entry, err = r.unprintedList(entry)
 	}
 	for _, member := range entry.Value.Members {
@@ -95,14 +96,14 @@ func (r *itemReader) announced(ctx context.Context, wanted announcement) (mapi.E
 		err = errInlineSize
 	case err == nil:
 		r.client.tally.confirm(a5, "announced large values could be fetched")
-	case errors.Is(err, ErrNotFound), errors.Is(err, errNoProperty): // the item itself is there
-		err = MissingLargeValue.With("%s", printable(wanted.key))
+	case errors.Is(err, mapi.ErrNotFound), errors.Is(err, errNoProperty): // the item itself is there
+		err = mapi.MissingLargeValue.With("%s", printable(wanted.key))
 	}
 	return entry, err
 }
 
 // unprintedList parses a large list that came as Python prints it, in one piece or in several.
-func (r *itemReader) unprintedList(entry mapi.Entry) (mapi.Entry, error) {
+func (r *itemReader) unprintedList(entry wire.Entry) (wire.Entry, error) {
 	var text strings.Builder
 	for _, piece := range entry.Value.Members {
 		text.WriteString(piece.Text)
@@ -114,8 +115,8 @@ func (r *itemReader) unprintedList(entry mapi.Entry) (mapi.Entry, error) {
 		return entry, nil
 	}
 	decoder := valueDecoder{dialect: r.client.dialect, object: &object{}}
-	list, err := decoder.list(pid.ParseKey(entry.Key), mapi.Raw{Kind: mapi.RawString, Text: text.String()})
-	return mapi.Entry{Key: entry.Key, Value: list, Large: &mapi.Blob{}}, err
+	list, err := decoder.list(wire.ParseKey(entry.Key), wire.Value{Kind: wire.String, Text: text.String()})
+	return wire.Entry{Key: entry.Key, Value: list, Large: &mapi.Blob{}}, err
 }
 
 // addNamed gives each name in PROPNames that has no entry one that announces it.
@@ -125,23 +126,23 @@ func (r *itemReader) addNamed(ctx context.Context, o *object) error {
 	if err != nil || len(names) == 0 {
 		return err
 	}
-	keys, ids := make(map[pid.Key]bool, len(o.entries)), make(map[pid.ID]bool, len(o.entries))
-	add := func(key pid.Key) { keys[key], ids[key.ID] = true, ids[key.ID] || key.Type != pid.ErrorCode }
+	keys, ids := make(map[wire.Key]bool, len(o.entries)), make(map[pid.ID]bool, len(o.entries))
+	add := func(key wire.Key) { keys[key], ids[key.ID] = true, ids[key.ID] || key.Type != pid.ErrorCode }
 	for i := range o.entries {
-		add(pid.ParseKey(o.entries[i].Key))
+		add(wire.ParseKey(o.entries[i].Key))
 	}
 	for _, name := range names {
-		key := pid.ParseKey(name)
-		symbolic := pid.Key{ID: key.ID, Type: key.ID.Type()}
-		if hasEntry := keys[key] || keys[symbolic] || !key.Stated && ids[key.ID]; !hasEntry && !mapi.IsColumn(name) {
+		key := wire.ParseKey(name)
+		symbolic := wire.Key{ID: key.ID, Type: key.ID.Type()}
+		if hasEntry := keys[key] || keys[symbolic] || !key.Stated && ids[key.ID]; !hasEntry && !wire.IsColumn(name) {
 			add(key)
-			o.entries = append(o.entries, mapi.Entry{Key: name, Status: "named"})
+			o.entries = append(o.entries, wire.Entry{Key: name, Status: "named"})
 		}
 	}
 	return nil
 }
 
-func isEmpty(raw mapi.Raw) bool { return raw.Text == "" && len(raw.Members) == 0 }
+func isEmpty(raw wire.Value) bool { return raw.Text == "" && len(raw.Members) == 0 }
 
 func isPropertyNames(key string) bool {
 	return len(key) == len("PROPNames") && strings.EqualFold(key, "PROPNames")
@@ -161,7 +162,7 @@ func (r *itemReader) propertyNames(ctx context.Context, o *object) (names []stri
 			}
 		}
 		entry.Value = unprinted(entry.Value)
-		if words := r.client.words(entry.Value, ","); entry.Value.Kind == mapi.RawList {
+		if words := r.client.words(entry.Value, ","); entry.Value.Kind == wire.List {
 			names = append(names, words...)
 		} else {
 			names = append(names, rejoin(words, r.client.word(entry.Value))...)
@@ -170,16 +171,16 @@ func (r *itemReader) propertyNames(ctx context.Context, o *object) (names []stri
 	return names, nil
 }
 
-func (r *itemReader) longNames(ctx context.Context, wanted announcement) (mapi.Raw, error) {
+func (r *itemReader) longNames(ctx context.Context, wanted announcement) (wire.Value, error) {
 	entry, err := r.announced(ctx, wanted)
 	if err != nil {
-		return mapi.Raw{}, err
+		return wire.Value{}, err
 	}
 	if entry.Large.Size() > maxPropertyNames {
-		return mapi.Raw{}, OverLimit.With("%s is over 1 MiB", wanted.key)
+		return wire.Value{}, mapi.OverLimit.With("%s is over 1 MiB", wanted.key)
 	}
 	data, err := io.ReadAll(entry.Large.Open())
-	return mapi.Raw{Kind: mapi.RawBinary, Text: string(data)}, err
+	return wire.Value{Kind: wire.Binary, Text: string(data)}, err
 }
 
 var typeSuffix = regexp.MustCompile(`0[xX][[:xdigit:]]{4}$`)

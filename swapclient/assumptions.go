@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 
 	"e4l2zimbra/mapi"
-	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/swapclient/wire"
 )
 
 // Verdict is what a server's answers have shown of an assumption.
@@ -99,20 +99,20 @@ func (t *tally) noteCall(call call, err error) {
 	if fault, ok := errors.AsType[*Fault](err); ok && badRequest.MatchString(fault.Error()) {
 		t.contradict(a1, "the server could not parse a "+call.operation+" request")
 	}
-	if managed && call.args.Object == "" && errors.Is(err, ErrRefused) {
+	if managed && call.args.Object == "" && errors.Is(err, mapi.ErrRefused) {
 		t.contradict(a11, "the login was refused another user's store")
 	}
 }
 
 func (t *tally) noteItem(item *mapi.Item, err error) {
 	switch {
-	case breaks(err, EmptyAnswer):
+	case breaks(err, mapi.EmptyAnswer):
 		t.contradict(a3, "an answer had neither an error nor entries")
-	case breaks(err, MissingLargeValue), breaks(err, MissingAttachmentData):
+	case breaks(err, mapi.MissingLargeValue), breaks(err, mapi.MissingAttachmentData):
 		t.contradict(a5, "an attachment's data or an announced value was missing")
 	case breaks(err, CutValue):
 		t.contradict(a4, "a large value was smaller than its stated size")
-	case breaks(err, MissingAttachment), breaks(err, UnreadableChild):
+	case breaks(err, mapi.MissingAttachment), breaks(err, mapi.UnreadableChild):
 		t.contradict(a6, "a promised attachment or a listed child was missing")
 	}
 	if err != nil {
@@ -126,14 +126,14 @@ func (t *tally) noteItem(item *mapi.Item, err error) {
 	} else if len(item.Recipients)+len(item.Attachments) > 0 {
 		t.confirm(a6, "items list their recipients or attachments")
 	}
-	if item.Findings.Has(mapi.UnreadableValue) {
+	if item.Findings.Has(wire.UnreadableValue) {
 		t.contradict(a7, "a value fitted no form of its type")
 	}
 	t.confirm(a7, "every value fitted its type")
 	for id := range item.Props {
-		if id.Name != "" && id.Set != 0 {
+		if id.Name != "" && id.IsNamed() {
 			t.confirm(a8, "string-named keys were read")
-		} else if strings.HasPrefix(id.Name, "MAPI_") && pid.ParseKey(id.Name).ID == id {
+		} else if strings.HasPrefix(id.Name, "MAPI_") && wire.ParseKey(id.Name).ID == id {
 			t.contradict(a8, "a named key has an unknown form")
 		}
 	}

@@ -103,7 +103,7 @@ func FuzzResponse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, answer string) {
 		store.client.http.Transport = canned(answer)
 		store.client.gates.Clear()
-		_, itemErr := store.Item(t.Context(), "m", memorySpool{})
+		_, itemErr := store.Item(t.Context(), "m", mapi.MemorySpool{})
 		_, listErr := store.List(t.Context(), "m", 1)
 		folders, foldersErr := store.folderList(t.Context())
 		if !strings.Contains(answer, "Envelope") && !strings.Contains(answer, "\x00") && (itemErr == nil || listErr == nil || foldersErr == nil) {
@@ -112,8 +112,8 @@ func FuzzResponse(f *testing.F) {
 		if tree := arrange(folders); tree[0].Role != mapi.RoleTop || len(tree) > len(folders)+1 {
 			t.Errorf("%v became %v", folders, tree)
 		}
-		_, _ = store.large(t.Context(), announcement{id: "m", key: "PR_CHILDRENS_NAMES"}, memorySpool{})
-		if entry, err := store.large(t.Context(), announcement{id: "m", key: "k"}, memorySpool{}); err == nil && entry.Large.Size() < 1<<20 {
+		_, _ = store.large(t.Context(), announcement{id: "m", key: "PR_CHILDRENS_NAMES"}, mapi.MemorySpool{})
+		if entry, err := store.large(t.Context(), announcement{id: "m", key: "k"}, mapi.MemorySpool{}); err == nil && entry.Large.Size() < 1<<20 {
 			value := entry.Large
 			if n, err := io.Copy(io.Discard, value.Open()); err != nil || n != value.Size() {
 				t.Errorf("read %d of %d bytes: %v", n, value.Size(), err)

@@ -8,9 +8,10 @@ import (
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/swapclient/dialect"
+	"e4l2zimbra/swapclient/wire"
 )
 
-func (v *valueDecoder) binary(key pid.Key, raw mapi.Raw) (mapi.Raw, error) {
+func (v *valueDecoder) binary(key wire.Key, raw wire.Value) (wire.Value, error) {
 	if err := v.examineBinary(); err != nil {
 		return raw, err
 	}
@@ -37,7 +38,7 @@ func (v *valueDecoder) binary(key pid.Key, raw mapi.Raw) (mapi.Raw, error) {
 }
 
 // typed examines bytes that came with a binary type, which may still be as the server's database escapes them.
-func (v *valueDecoder) typed(key pid.Key, raw mapi.Raw) (mapi.Raw, error) {
+func (v *valueDecoder) typed(key wire.Key, raw wire.Value) (wire.Value, error) {
 	form := v.dialect.Settled(dialect.Binary)
 	if form != "" && form != dialect.Tilde {
 		return raw, nil
@@ -58,7 +59,7 @@ func (v *valueDecoder) typed(key pid.Key, raw mapi.Raw) (mapi.Raw, error) {
 }
 
 // checkStored fails if what should be a value's stored bytes is surely still encoded. head is their start.
-func checkStored(setting dialect.Setting, key pid.Key, head string, size, stated int64) error {
+func checkStored(setting dialect.Setting, key wire.Key, head string, size, stated int64) error {
 	if strings.Contains(head, "\x00") {
 		return nil
 	}
@@ -76,12 +77,12 @@ func checkStored(setting dialect.Setting, key pid.Key, head string, size, stated
 }
 
 // htmlIn needs no setting, since markup is never base64. It is text only where the server has converted it.
-func htmlIn(raw mapi.Raw) mapi.Raw {
+func htmlIn(raw wire.Value) wire.Value {
 	if data, ok := decodeAs(dialect.Base64, raw.Text); ok && strings.Contains(data.Text, "<") {
 		return data
 	}
 	if !utf8.ValidString(raw.Text) || utf8.RuneCountInString(raw.Text) == len(raw.Text) {
-		raw.Kind = mapi.RawBinary
+		raw.Kind = wire.Binary
 	}
 	return raw
 }
@@ -95,13 +96,13 @@ func (v *valueDecoder) examineBinary() error {
 	settled := v.dialect.Settled(dialect.Binary)
 	isOpen := settled == "" || settled == dialect.Typed
 	var best evidence
-	var bestKey pid.Key
+	var bestKey wire.Key
 	for _, entry := range v.entries {
-		key := pid.ParseKey(entry.Key)
+		key := wire.ParseKey(entry.Key)
 		if key.Type&^pid.Multi != pid.Binary && key.Type != pid.Object || key.ID == pid.HTML || entry.Large != nil || !isOpen && key.ID != pid.RTFCompressed {
 			continue
 		}
-		for _, raw := range append([]mapi.Raw{entry.Value}, entry.Value.Members...) {
+		for _, raw := range append([]wire.Value{entry.Value}, entry.Value.Members...) {
 			if !isUnmarked(raw.Kind) && (!v.isLiteral || !hasTildeEscapes(raw.Text)) || isFramed(raw) {
 				continue
 			}
@@ -114,7 +115,7 @@ func (v *valueDecoder) examineBinary() error {
 	return learnBytes(v.dialect, dialect.Binary, best, bestKey, v.id)
 }
 
-func learnBytes(d *dialect.Dialect, setting dialect.Setting, shown evidence, key pid.Key, objectID string) error {
+func learnBytes(d *dialect.Dialect, setting dialect.Setting, shown evidence, key wire.Key, objectID string) error {
 	seen := fmt.Sprintf("%s came as %s in a string", printable(key.ID.String()), shown.form)
 	switch {
 	case shown.form == "":
@@ -130,7 +131,7 @@ func learnBytes(d *dialect.Dialect, setting dialect.Setting, shown evidence, key
 	return nil
 }
 
-func unreadableBytes(setting dialect.Setting, form string, key pid.Key) error {
+func unreadableBytes(setting dialect.Setting, form string, key wire.Key) error {
 	seen, try := "as bytes that were taken for characters and converted", ""
 	switch form {
 	case dialect.Base64:
@@ -142,5 +143,5 @@ func unreadableBytes(setting dialect.Setting, form string, key pid.Key) error {
 		}
 	}
 	return fmt.Errorf("%w: %s came %s. Set source.dialect.%s to raw if the bytes are truly as they came%s",
-		dialect.ErrUnreadable, printable(key.ID.String()), seen, setting, try)
+		mapi.ErrDialect, printable(key.ID.String()), seen, setting, try)
 }

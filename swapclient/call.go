@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"e4l2zimbra/mapi"
 	"e4l2zimbra/swapclient/dialect"
 	"e4l2zimbra/swapclient/internal/soap"
 	"e4l2zimbra/swapclient/internal/wsdl"
@@ -89,31 +90,31 @@ func (c *Client) explain(err error, status int, login Login) error {
 	if err == nil || errors.As(err, new(spoolError)) {
 		return err
 	}
-	if wire, ok := errors.AsType[*soap.Fault](err); ok {
-		fault := newFault(wire, login)
+	if sent, ok := errors.AsType[*soap.Fault](err); ok {
+		fault := newFault(sent, login)
 		if words := c.dialect.Value(dialect.NotFound); fault.class == nil && words != "" && strings.Contains(fault.Error(), words) {
-			fault.class = ErrNotFound
+			fault.class = mapi.ErrNotFound
 		}
 		if fault.class == nil && isTransient(status) && status != http.StatusInternalServerError {
-			fault.class = ErrUnavailable
+			fault.class = mapi.ErrUnavailable
 		}
 		return fault
 	}
 	if limit, ok := errors.AsType[soap.LimitError](err); ok {
-		return OverLimit.With("%s", limit)
+		return mapi.OverLimit.With("%s", limit)
 	}
 	if tooLong, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return OverLimit.With("an answer of more than %d MiB", tooLong.Limit>>20)
+		return mapi.OverLimit.With("an answer of more than %d MiB", tooLong.Limit>>20)
 	}
 	switch {
-	case errors.Is(err, ErrUnavailable):
+	case errors.Is(err, mapi.ErrUnavailable):
 	case errors.Is(err, soap.ErrChunkInBody):
-		return errors.Join(UnreadableAnswer.With("%s", err), err)
+		return errors.Join(mapi.UnreadableAnswer.With("%s", err), err)
 	case errors.As(err, new(soap.FormError)):
-		return UnreadableAnswer.With("%s", printable(err.Error()))
+		return mapi.UnreadableAnswer.With("%s", printable(err.Error()))
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, xmlscan.ErrMalformed):
 		// A script that dies in mid-answer leaves a cut envelope, or a page inside it.
-		return fmt.Errorf("%w: its answer broke off: %w", ErrUnavailable, err)
+		return fmt.Errorf("%w: its answer broke off: %w", mapi.ErrUnavailable, err)
 	case errors.Is(err, soap.ErrNotSOAP) && (status == http.StatusOK || isTransient(status)):
 		return &pageError{status}
 	case errors.Is(err, soap.ErrNotSOAP):
@@ -144,17 +145,17 @@ func (c *Client) exchange(ctx context.Context, request *http.Request, patience t
 			return nil
 		}
 		err = blameChunks(err, response, heard)
-	} else if wrong, ok := errors.AsType[*ConfigError](err); ok {
+	} else if wrong, ok := errors.AsType[*mapi.ConfigError](err); ok {
 		return wrong
 	} else {
-		err = blameChunks(fmt.Errorf("%w: %w", ErrUnavailable, err), nil, nil)
+		err = blameChunks(fmt.Errorf("%w: %w", mapi.ErrUnavailable, err), nil, nil)
 	}
 	switch {
-	case errors.Is(err, ErrLogin):
+	case errors.Is(err, mapi.ErrLogin):
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case watched.Err() != nil:
-		return fmt.Errorf("%w: %w", ErrUnavailable, context.Cause(watched))
+		return fmt.Errorf("%w: %w", mapi.ErrUnavailable, context.Cause(watched))
 	}
 	return err
 }
@@ -162,15 +163,15 @@ func (c *Client) exchange(ctx context.Context, request *http.Request, patience t
 func refusalOf(response *http.Response) error {
 	switch status := response.StatusCode; {
 	case status == http.StatusUnauthorized:
-		return ErrLogin
+		return mapi.ErrLogin
 	case status == http.StatusForbidden:
-		return fmt.Errorf("%w (HTTP 403); a mailbox can have its own source_password in the mailbox list", ErrRefused)
+		return fmt.Errorf("%w (HTTP 403); a mailbox can have its own source_password in the mailbox list", mapi.ErrRefused)
 	case status/100 == 3:
 		setting := "source.url"
 		if response.Request != nil && response.Request.Method == http.MethodGet {
 			setting = "source.wsdl"
 		}
-		return &ConfigError{setting, fmt.Sprintf("the server redirects to %q, and no redirect is followed; give the final address", printable(response.Header.Get("Location")))}
+		return &mapi.ConfigError{Setting: setting, Problem: fmt.Sprintf("the server redirects to %q, and no redirect is followed; give the final address", printable(response.Header.Get("Location")))}
 	}
 	return nil
 }
@@ -188,7 +189,7 @@ func (b *watchedBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
 	b.watchdog.Stop()
 	if err != nil && !errors.Is(err, io.EOF) {
-		b.err, err = err, fmt.Errorf("%w: its answer broke off: %w", ErrUnavailable, err)
+		b.err, err = err, fmt.Errorf("%w: its answer broke off: %w", mapi.ErrUnavailable, err)
 	}
 	return n, err
 }

@@ -22,6 +22,7 @@ import (
 	"e4l2zimbra/swapclient/dialect"
 	"e4l2zimbra/swapclient/internal/pyrepr"
 	"e4l2zimbra/swapclient/internal/wsdl"
+	"e4l2zimbra/swapclient/wire"
 )
 
 // Options configure a Client.
@@ -166,7 +167,7 @@ func (c *Client) workgroup(ctx context.Context, login Login) (Workgroup, error) 
 	return workgroup, nil
 }
 
-func version(entries []mapi.Entry) string {
+func version(entries []wire.Entry) string {
 	const prefix = "Exchange4Linux_SWAP_VERSION_"
 	if full := valueOf(entries, prefix+"FULL").Word(); full != "" {
 		return printable(full)
@@ -181,7 +182,7 @@ func version(entries []mapi.Entry) string {
 }
 
 // words reads names that come as a list, or as one string with separators.
-func (c *Client) words(raw mapi.Raw, separators string) (words []string) {
+func (c *Client) words(raw wire.Value, separators string) (words []string) {
 	raw = unprinted(raw)
 	for _, member := range raw.Members {
 		if key, ok := member.Member("key"); ok {
@@ -198,7 +199,7 @@ func (c *Client) words(raw mapi.Raw, separators string) (words []string) {
 }
 
 // unprinted parses a value that is known to be a list or a map, if it came as Python prints one.
-func unprinted(raw mapi.Raw) mapi.Raw {
+func unprinted(raw wire.Value) wire.Value {
 	if structure, ok := pyrepr.ParseList(raw.Text); ok {
 		return structure
 	}
@@ -206,8 +207,8 @@ func unprinted(raw mapi.Raw) mapi.Raw {
 }
 
 // word gives an id or a name as UTF-8.
-func (c *Client) word(raw mapi.Raw) string { return mapi.DecodeText(raw.Word(), c.options.CodePage) }
+func (c *Client) word(raw wire.Value) string { return wire.DecodeText(raw.Word(), c.options.CodePage) }
 
-func (c *Client) builder(spool mapi.Spool) *mapi.Builder {
-	return &mapi.Builder{CodePage: c.options.CodePage, Zone: c.options.Zone, Spool: spool}
+func (c *Client) builder(spool mapi.Spool) *wire.Builder {
+	return &wire.Builder{CodePage: c.options.CodePage, Zone: c.options.Zone, Spool: spool}
 }

@@ -12,6 +12,7 @@ import (
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/swapclient/internal/soap"
 	"e4l2zimbra/swapclient/internal/wsdl"
+	"e4l2zimbra/swapclient/wire"
 )
 
 func TestOnlyItemsAreObserved(t *testing.T) {
@@ -32,7 +33,7 @@ func TestRawLeavesEntriesAsTheyCame(t *testing.T) {
 	if err != nil || len(raw.Entries) != 2 || len(raw.Rows) != 1 {
 		t.Fatalf("got %+v, %v", raw, err)
 	}
-	if body := raw.Entries[1]; body.Key != "PR_BODY" || body.Status != "1" || body.Value.Kind != mapi.RawUntyped || body.Value.Text != "9" {
+	if body := raw.Entries[1]; body.Key != "PR_BODY" || body.Status != "1" || body.Value.Kind != wire.Untyped || body.Value.Text != "9" {
 		t.Errorf("got %+v", body)
 	}
 }
@@ -40,7 +41,7 @@ func TestRawLeavesEntriesAsTheyCame(t *testing.T) {
 func TestAListOfNamesThatIsItselfLarge(t *testing.T) {
 	item, err := script{
 		"m": entries("Type", 5, "PROPNames!", ""), "m/PROPNames": "<data>VHlwZSxQUl9CT0RZ</data>", "m/PR_BODY": "<data>dGV4dA==</data>",
-	}.store(t).Item(t.Context(), "m", memorySpool{})
+	}.store(t).Item(t.Context(), "m", mapi.MemorySpool{})
 	if err != nil || item.Props.Text(pid.Body) != "text" {
 		t.Errorf("got %+v, %v", item, err)
 	}
@@ -52,23 +53,23 @@ func TestRowsAndInlineSizeAreBounded(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, err := counter.isNew("b")
-	wantRule(t, err, OverLimit)
-	wantRule(t, new(entryList).Entry(0, mapi.Entry{}, maxInlineSize+1), OverLimit)
+	wantRule(t, err, mapi.OverLimit)
+	wantRule(t, new(entryList).Entry(0, wire.Entry{}, maxInlineSize+1), mapi.OverLimit)
 
 	nearlyFull := &itemReader{Store: script{"m": entries("Type", 5)}.store(t), size: maxInlineSize}
 	_, err = nearlyFull.object(t.Context(), "m", messageEntries)
-	wantRule(t, err, OverLimit)
+	wantRule(t, err, mapi.OverLimit)
 }
 
 func TestAnswersAndValuesAreBounded(t *testing.T) {
 	store := script{"m": entries("Type", 5)}.store(t)
 	_, err := store.client.decode(t.Context(), store.call(wsdl.GetObject, "m", time.Minute, 120), new(entryList))
-	wantRule(t, err, OverLimit)
+	wantRule(t, err, mapi.OverLimit)
 
 	_, err = (&largeWriter{out: io.Discard, size: soap.MaxLargeValue}).Write([]byte{0})
-	wantRule(t, new(Client).explain(err, http.StatusOK, manager), OverLimit)
+	wantRule(t, new(Client).explain(err, http.StatusOK, manager), mapi.OverLimit)
 
-	if _, err := readDocument(bytes.NewReader(make([]byte, maxWSDLSize+1))); !errors.As(err, new(*ConfigError)) {
+	if _, err := readDocument(bytes.NewReader(make([]byte, maxWSDLSize+1))); !errors.As(err, new(*mapi.ConfigError)) {
 		t.Errorf("a huge WSDL: %v", err)
 	}
 }

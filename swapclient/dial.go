@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"e4l2zimbra/mapi"
 	"e4l2zimbra/swapclient/internal/wsdl"
 )
 
@@ -29,7 +30,7 @@ func (c *Client) readWSDL(ctx context.Context, login Login) error {
 			return nil, errors.New("it is on another host, and was not read")
 		}
 		data, err := c.load(ctx, imported, login)
-		if errors.Is(err, ErrLogin) || errors.Is(err, ErrUnavailable) || ctx.Err() != nil {
+		if errors.Is(err, mapi.ErrLogin) || errors.Is(err, mapi.ErrUnavailable) || ctx.Err() != nil {
 			interrupted = err
 		}
 		return data, err
@@ -38,7 +39,7 @@ func (c *Client) readWSDL(ctx context.Context, login Login) error {
 		return fmt.Errorf("reading an import of the WSDL: %w", interrupted)
 	}
 	if err != nil {
-		return &ConfigError{"source.wsdl", "the WSDL cannot be used: " + printable(err.Error())}
+		return &mapi.ConfigError{Setting: "source.wsdl", Problem: "the WSDL cannot be used: " + printable(err.Error())}
 	}
 	return c.choosePort(ports, location)
 }
@@ -72,10 +73,10 @@ func wsdlLocation(text string) (*url.URL, error) {
 func webAddress(setting, text string) (*url.URL, error) {
 	address, err := url.Parse(text)
 	if err != nil || !isWeb(address) {
-		return nil, &ConfigError{setting, "it is not an http or https address"}
+		return nil, &mapi.ConfigError{Setting: setting, Problem: "it is not an http or https address"}
 	}
 	if address.User != nil {
-		return nil, &ConfigError{setting, "a login belongs in source.username and source.password, not in the address"}
+		return nil, &mapi.ConfigError{Setting: setting, Problem: "a login belongs in source.username and source.password, not in the address"}
 	}
 	return address, nil
 }
@@ -91,11 +92,11 @@ func (c *Client) endpointOf(port wsdl.Port, location *url.URL) (*url.URL, error)
 	}
 	endpoint, err := location.Parse(port.Address)
 	if port.Address == "" || err != nil || !isWeb(endpoint) {
-		return nil, &ConfigError{"source.url", "the WSDL names no usable endpoint; set this to SWAP's address"}
+		return nil, &mapi.ConfigError{Setting: "source.url", Problem: "the WSDL names no usable endpoint; set this to SWAP's address"}
 	}
 	endpoint.User = nil
 	if endpoint = onServingHost(endpoint, location); isWeb(location) && !strings.EqualFold(endpoint.Hostname(), location.Hostname()) {
-		return nil, &ConfigError{"source.url", fmt.Sprintf(
+		return nil, &mapi.ConfigError{Setting: "source.url", Problem: fmt.Sprintf(
 			"the WSDL on %s sends calls to %s, and the password goes to no other host; set this to the address that is right",
 			location.Hostname(), printable(endpoint.String()))}
 	}
@@ -125,7 +126,7 @@ func (c *Client) checkTransport(address *url.URL) error {
 	if address.Scheme == "https" || c.options.AllowPlainHTTP || isLoopback(address.Hostname()) {
 		return nil
 	}
-	return &ConfigError{"source.allow_plain_http", fmt.Sprintf(
+	return &mapi.ConfigError{Setting: "source.allow_plain_http", Problem: fmt.Sprintf(
 		"the password would cross plain HTTP to %s; use https, or set this to true if the network is trusted", address.Host)}
 }
 
@@ -133,13 +134,13 @@ func (c *Client) load(ctx context.Context, location *url.URL, login Login) ([]by
 	if location.Scheme == "file" {
 		file, err := os.Open(filepath.FromSlash(location.Path))
 		if err != nil {
-			return nil, &ConfigError{"source.wsdl", err.Error()}
+			return nil, &mapi.ConfigError{Setting: "source.wsdl", Problem: err.Error()}
 		}
 		defer file.Close()
 		return readDocument(file)
 	}
 	data, err := c.download(ctx, location, nil)
-	if !errors.Is(err, ErrLogin) || login.Username == "" {
+	if !errors.Is(err, mapi.ErrLogin) || login.Username == "" {
 		return data, err
 	}
 	if err := c.checkTransport(location); err != nil {
@@ -164,7 +165,7 @@ func (c *Client) download(ctx context.Context, location *url.URL, login *Login) 
 		} else if isTransient(status) {
 			return &pageError{status: status}
 		}
-		return &ConfigError{"source.wsdl", fmt.Sprintf("%s answers HTTP %d", location, response.StatusCode)}
+		return &mapi.ConfigError{Setting: "source.wsdl", Problem: fmt.Sprintf("%s answers HTTP %d", location, response.StatusCode)}
 	})
 	return data, err
 }
@@ -172,7 +173,7 @@ func (c *Client) download(ctx context.Context, location *url.URL, login *Login) 
 func readDocument(source io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(source, maxWSDLSize+1))
 	if len(data) > maxWSDLSize {
-		return nil, &ConfigError{"source.wsdl", "the document is over 4 MiB, so it is not SWAP's WSDL"}
+		return nil, &mapi.ConfigError{Setting: "source.wsdl", Problem: "the document is over 4 MiB, so it is not SWAP's WSDL"}
 	}
 	return data, err
 }

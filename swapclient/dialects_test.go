@@ -16,6 +16,7 @@ import (
 	"e4l2zimbra/internal/sim/bag"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/testutil/shareddata"
+	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/swapclient/dialect"
 )
@@ -86,9 +87,9 @@ func TestALearntServerCostsNoFurtherCall(t *testing.T) {
 	first, second := source.Add(swapsim.Inbox, note("", file(noise(5000)))), source.Add(swapsim.Inbox, note("", file(noise(4096)), file("")))
 	server := simulator(swapsim.Form{}, source)
 	store := dial(t, server, Options{}).Store("anna", manager)
-	_, firstErr := store.Item(t.Context(), first, memorySpool{})
+	_, firstErr := store.Item(t.Context(), first, mapi.MemorySpool{})
 	server.ResetStats()
-	_, err := store.Item(t.Context(), second, memorySpool{})
+	_, err := store.Item(t.Context(), second, mapi.MemorySpool{})
 	if calls := server.Stats().Calls; errors.Join(firstErr, err) != nil || calls[swapsim.GetObject] != 3 || calls[swapsim.GetLargeProperty] != 1 {
 		t.Errorf("%v, %v, %v", calls, firstErr, err)
 	}
@@ -107,14 +108,14 @@ func TestAnEntryThatMayStandForALargeValue(t *testing.T) {
 		entries(key, ""), typed("int", key, 3000), typed("string", key, "@@42@@"), typed("string", key, "see attachment"),
 		`<entry><key>` + key + `</key><value xsi:nil="1"/></entry>`,
 	} {
-		item, err := script{"m": entries("Type", 5, "ObjectId", "a"), "a": entries("Type", 7) + entry, "a/" + key: typedData(content)}.store(t).Item(t.Context(), "m", memorySpool{})
+		item, err := script{"m": entries("Type", 5, "ObjectId", "a"), "a": entries("Type", 7) + entry, "a/" + key: typedData(content)}.store(t).Item(t.Context(), "m", mapi.MemorySpool{})
 		if err != nil || string(item.Attachments[0].Props.Bytes(pid.AttachData)) != content {
 			t.Errorf("%s: %v", entry, err)
 		}
 	}
 	names := "['" + strings.Repeat("Anna', '", 400) + "Karl']"
 	item, err := script{"m": typed("string", "PR_CHILDRENS_NAMES", "@@42@@"), "m/PR_CHILDRENS_NAMES": `<data xsi:type="xsd:string">` + names + "</data>"}.
-		store(t).Item(t.Context(), "m", memorySpool{})
+		store(t).Item(t.Context(), "m", mapi.MemorySpool{})
 	if err != nil || len(item.Props.Texts(pid.ChildrensNames)) != 401 {
 		t.Errorf("a list: %+v, %v", item, err)
 	}
@@ -125,7 +126,7 @@ func TestAFailureIsNeverAnEmptyValue(t *testing.T) {
 	for _, cause := range []string{"could not read block 7", "access denied"} {
 		store := script{"m": message, "m/PR_BODY": fault(cause), "m/PR_SUBJECT": fault(cause), "n": message, "n/PR_BODY": fault(cause), "n/PR_SUBJECT": fault(cause)}.store(t)
 		for _, id := range []string{"m", "n"} {
-			if item, err := store.Item(t.Context(), id, memorySpool{}); err == nil || !strings.Contains(err.Error(), cause[:13]) {
+			if item, err := store.Item(t.Context(), id, mapi.MemorySpool{}); err == nil || !strings.Contains(err.Error(), cause[:13]) {
 				t.Errorf("%s: %+v, %v", cause, item, err)
 			}
 		}
@@ -140,12 +141,12 @@ func TestAnyWordingForNotLargeIsLearnt(t *testing.T) {
 		"gone": entries("PR_SUBJECT", "x", "PR_MESSAGE_SIZE", 9000, "PR_BODY", ""),
 	}.store(t)
 	for _, id := range []string{"l", "m"} {
-		if _, err := store.Item(t.Context(), id, memorySpool{}); err != nil {
+		if _, err := store.Item(t.Context(), id, mapi.MemorySpool{}); err != nil {
 			t.Errorf("%s: %v", id, err)
 		}
 	}
-	_, err := store.Item(t.Context(), "gone", memorySpool{})
-	wantRule(t, err, MissingLargeValue)
+	_, err := store.Item(t.Context(), "gone", mapi.MemorySpool{})
+	wantRule(t, err, mapi.MissingLargeValue)
 }
 
 func TestAMarkerIsNeverDelivered(t *testing.T) {
@@ -157,7 +158,7 @@ func TestAMarkerIsNeverDelivered(t *testing.T) {
 		"row": entries("PR_MESSAGE_ATTACHMENTS", fmt.Sprintf(row, "[LOB]")), "empty row": entries("PR_MESSAGE_ATTACHMENTS", fmt.Sprintf(row, "")),
 	}.store(t)
 	for _, id := range []string{"row", "empty row", "first", "lost"} {
-		if _, err := store.Item(t.Context(), id, memorySpool{}); breaks(err, MissingLargeValue) == (id == "first") {
+		if _, err := store.Item(t.Context(), id, mapi.MemorySpool{}); breaks(err, mapi.MissingLargeValue) == (id == "first") {
 			t.Errorf("%s: %v", id, err)
 		}
 	}
@@ -175,10 +176,10 @@ func TestBytesInAStringWaitForEvidence(t *testing.T) {
 		store := script{
 			"m": entries("Type", 5, "ObjectId", "a"), "a": entries("Type", 7) + typed("string", key, c.text), "later": typed("string", "PR_SEARCH_KEY", c.proof),
 		}.store(t)
-		_, err := store.Item(t.Context(), "m", memorySpool{})
+		_, err := store.Item(t.Context(), "m", mapi.MemorySpool{})
 		wantRule(t, err, DialectUnsettled)
-		_, laterErr := store.Item(t.Context(), "later", memorySpool{})
-		item, err := store.Item(t.Context(), "m", memorySpool{})
+		_, laterErr := store.Item(t.Context(), "later", mapi.MemorySpool{})
+		item, err := store.Item(t.Context(), "m", mapi.MemorySpool{})
 		if errors.Join(laterErr, err) != nil || string(item.Attachments[0].Props.Bytes(pid.AttachData)) != c.want {
 			t.Errorf("%q: %+v, %v, %v", c, item, laterErr, err)
 		}
@@ -199,21 +200,21 @@ func TestWhatCannotBeReadStopsByName(t *testing.T) {
 		{swapsim.Dialect{BadChunks: true}, map[dialect.Setting]string{dialect.HTTP: dialect.HTTP11}, large, `set it to "1.0"`},
 	} {
 		store := dial(t, simulator(swapsim.Form{Dialect: c.served}, source), Options{Dialect: c.configured}).Store("anna", manager)
-		if _, err := store.Item(t.Context(), c.id, memorySpool{}); !errors.Is(err, dialect.ErrUnreadable) || !strings.Contains(err.Error(), c.named) {
+		if _, err := store.Item(t.Context(), c.id, mapi.MemorySpool{}); !errors.Is(err, mapi.ErrDialect) || !strings.Contains(err.Error(), c.named) {
 			t.Errorf("%+v: %v", c, err)
 		}
 	}
 	stored := "\x0d\x01\x00\x00\x10\x02\x00\x00LZFu" + noise(3000)
 	for _, wrong := range []string{strings.ReplaceAll(stored, "\x00", "~0"), base64.StdEncoding.EncodeToString([]byte(stored))} {
 		inline := typed("base64Binary", "PR_RTF_COMPRESSED", base64.StdEncoding.EncodeToString([]byte(wrong[:400])))
-		_, inlineErr := script{"m": inline}.store(t).Item(t.Context(), "m", memorySpool{})
+		_, inlineErr := script{"m": inline}.store(t).Item(t.Context(), "m", mapi.MemorySpool{})
 		_, err := fileOf(t, script{"a/PR_ATTACH_DATA_BIN": typedData(wrong)}, "PR_ATTACH_SIZE", 3100, "PR_ATTACH_DATA_BIN!", "")
-		if !errors.Is(inlineErr, dialect.ErrUnreadable) || !errors.Is(err, dialect.ErrUnreadable) {
+		if !errors.Is(inlineErr, mapi.ErrDialect) || !errors.Is(err, mapi.ErrDialect) {
 			t.Errorf("%.20q with a binary type: %v, %v", wrong, inlineErr, err)
 		}
 	}
 	endless := `<entry><key>k</key><value xsi:type="base64">` + base64.StdEncoding.EncodeToString([]byte(noise(2048))) + "</value><status>MORE</status></entry>"
-	if _, err := fileOf(t, script{"a/PR_ATTACH_DATA_BIN": endless}, "PR_ATTACH_DATA_BIN!", ""); !errors.Is(err, dialect.ErrUnreadable) {
+	if _, err := fileOf(t, script{"a/PR_ATTACH_DATA_BIN": endless}, "PR_ATTACH_DATA_BIN!", ""); !errors.Is(err, mapi.ErrDialect) {
 		t.Errorf("the first part again and again: %v", err)
 	}
 }
@@ -259,9 +260,9 @@ func TestBytesAreHeldAgainstStatedSizes(t *testing.T) {
 		store := dial(t, answers, Options{Dialect: map[dialect.Setting]string{dialect.Sizes: sizes}}).Store("anna", manager)
 		var got []finding.Rule
 		for _, id := range []string{"whole", "odd", "cut1", "cut2", "cut3"} {
-			item, err := store.Item(t.Context(), id, memorySpool{})
+			item, err := store.Item(t.Context(), id, mapi.MemorySpool{})
 			found, _ := errors.AsType[finding.Finding](err)
-			if errors.Is(err, dialect.ErrUnreadable) {
+			if errors.Is(err, mapi.ErrDialect) {
 				found.Code = "stop"
 			} else if err == nil && len(item.Findings) > 0 {
 				found = item.Findings[0]
@@ -281,8 +282,8 @@ func TestAMailboxOfShortItemsStops(t *testing.T) {
 	}
 	store := answers.store(t)
 	for i := range 10 {
-		item, err := store.Item(t.Context(), fmt.Sprint("m", i), memorySpool{})
-		if i < 9 && (err != nil || !item.Findings.Has(ShortItem)) || i == 9 && !errors.Is(err, dialect.ErrUnreadable) {
+		item, err := store.Item(t.Context(), fmt.Sprint("m", i), mapi.MemorySpool{})
+		if i < 9 && (err != nil || !item.Findings.Has(ShortItem)) || i == 9 && !errors.Is(err, mapi.ErrDialect) {
 			t.Errorf("item %d: %+v, %v", i, item, err)
 		}
 	}
@@ -296,7 +297,7 @@ func TestAValueUnderAnotherNameIsNotLost(t *testing.T) {
 			t.Errorf("got %+v, %v", item, err)
 		}
 		_, err := store.Item(t.Context(), "n", nil)
-		wantRule(t, err, UnreadableAnswer)
+		wantRule(t, err, mapi.UnreadableAnswer)
 	}
 }
 
@@ -305,7 +306,7 @@ func TestAPartMayBeSharedWithTheResult(t *testing.T) {
 		`<result><key id="z" xsi:type="xsd:string">0</key></result><data href="#z"/>`,
 		`<data id="z" xsi:type="xsd:string">0</data><result><key href="#z"/></result>`,
 	} {
-		item, err := script{"m": entries("PR_BODY!", ""), "m/PR_BODY": answer}.store(t).Item(t.Context(), "m", memorySpool{})
+		item, err := script{"m": entries("PR_BODY!", ""), "m/PR_BODY": answer}.store(t).Item(t.Context(), "m", mapi.MemorySpool{})
 		if err != nil || item.Props.Text(pid.Body) != "0" {
 			t.Errorf("%s: %+v, %v", answer, item, err)
 		}

@@ -10,22 +10,22 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 
-	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/mapi/rtf"
 	"e4l2zimbra/swapclient/dialect"
 	"e4l2zimbra/swapclient/internal/pyrepr"
+	"e4l2zimbra/swapclient/wire"
 )
 
 // isUnmarked reports whether a value's wire type leaves open how it is encoded.
-func isUnmarked(kind mapi.RawKind) bool { return kind == mapi.RawString || kind == mapi.RawUntyped }
+func isUnmarked(kind wire.Kind) bool { return kind == wire.String || kind == wire.Untyped }
 
 // decodeAs undoes one of the forms that text or bytes may have inside a string.
-func decodeAs(form, text string) (mapi.Raw, bool) {
+func decodeAs(form, text string) (wire.Value, bool) {
 	data, ok := text, true
 	switch form {
 	case dialect.Plain:
-		return mapi.Raw{Kind: mapi.RawString, Text: text}, true
+		return wire.Value{Kind: wire.String, Text: text}, true
 	case dialect.Base64:
 		data, ok = fromBase64(text)
 	case dialect.Hex:
@@ -39,9 +39,9 @@ func decodeAs(form, text string) (mapi.Raw, bool) {
 		ok = !strings.Contains(data, "~")
 	case dialect.Repr:
 		literal, ok := pyrepr.Parse(text)
-		return literal, ok && (literal.Kind == mapi.RawBinary || literal.Kind == mapi.RawString)
+		return literal, ok && (literal.Kind == wire.Binary || literal.Kind == wire.String)
 	}
-	return mapi.Raw{Kind: mapi.RawBinary, Text: data}, ok
+	return wire.Value{Kind: wire.Binary, Text: data}, ok
 }
 
 // fromBase64 takes only what an encoder writes: one line, or full lines of one length.
@@ -59,8 +59,8 @@ func fromBase64(text string) (string, bool) {
 }
 
 // isFramed reports whether a value has the line ends that ZSI puts around base64 of no stated type.
-func isFramed(raw mapi.Raw) bool {
-	return raw.Kind == mapi.RawUntyped && strings.HasPrefix(raw.Text, "\n") && strings.HasSuffix(raw.Text, "\n") && !oneWord.MatchString(raw.Text)
+func isFramed(raw wire.Value) bool {
+	return raw.Kind == wire.Untyped && strings.HasPrefix(raw.Text, "\n") && strings.HasSuffix(raw.Text, "\n") && !oneWord.MatchString(raw.Text)
 }
 
 var (
@@ -91,7 +91,7 @@ type evidence struct {
 const unknownForm = "unknown"
 
 // binaryEvidence examines bytes that came in a string. size is the one stated for their object, or 0.
-func binaryEvidence(key pid.Key, raw mapi.Raw, size int64) evidence {
+func binaryEvidence(key wire.Key, raw wire.Value, size int64) evidence {
 	text := raw.Text
 	if key.ID == pid.RTFCompressed {
 		for _, form := range []string{dialect.Raw, dialect.Latin1, dialect.Base64, dialect.Hex, dialect.Repr} {
@@ -121,7 +121,7 @@ func binaryEvidence(key pid.Key, raw mapi.Raw, size int64) evidence {
 }
 
 // encodedEvidence weighs a string that can be decoded. A file can be such a string itself, and so can an object id.
-func encodedEvidence(key pid.Key, raw mapi.Raw, form, data string, size int64) evidence {
+func encodedEvidence(key wire.Key, raw wire.Value, form, data string, size int64) evidence {
 	const telling = 12 // bytes
 	isPadded := strings.ContainsAny(raw.Text, "=\n")
 	switch {
@@ -130,16 +130,16 @@ func encodedEvidence(key pid.Key, raw mapi.Raw, form, data string, size int64) e
 			return evidence{form: form}
 		}
 		return evidence{}
-	case raw.Kind == mapi.RawUntyped, 0 < size && size < int64(len(raw.Text)):
+	case raw.Kind == wire.Untyped, 0 < size && size < int64(len(raw.Text)):
 		return evidence{form: form}
 	case len(data) < telling:
 		return evidence{isHint: true}
 	}
-	return evidence{form: form, isHint: true, doubted: size > 0 && mapi.MayBeText(data)}
+	return evidence{form: form, isHint: true, doubted: size > 0 && wire.MayBeText(data)}
 }
 
 // mayBeObjectID reports whether a binary property may hold an object's id as text (A10).
-func mayBeObjectID(key pid.Key) bool {
+func mayBeObjectID(key wire.Key) bool {
 	name := key.ID.String()
 	return key.ID == pid.RecordKey || strings.Contains(name, "ENTRYID") || strings.Contains(name, "EntryId") || key.ID.Type() == pid.Unspecified
 }
@@ -182,6 +182,6 @@ func rtfSize(head string) int64 {
 	if len(head) < 16 || head[8:12] != "LZFu" {
 		return 0
 	}
-	size, _ := mapi.Raw{Kind: mapi.RawBinary, Text: head[:4]}.Int()
+	size, _ := wire.Value{Kind: wire.Binary, Text: head[:4]}.Int()
 	return size + 4
 }

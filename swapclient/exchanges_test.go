@@ -17,7 +17,7 @@ import (
 	"e4l2zimbra/internal/testutil/shareddata"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
-	"e4l2zimbra/swapclient/dialect"
+	"e4l2zimbra/swapclient/wire"
 )
 
 // soapRequest has the parts of any request that the recorded WSDLs describe.
@@ -143,7 +143,7 @@ func (r *recording) madeUp(call soapCall) string {
 }
 
 func (r *recording) item(t *testing.T) (*mapi.Item, error) {
-	return r.store(t).Item(t.Context(), strings.TrimSuffix(r.call.Object, "-a0"), memorySpool{})
+	return r.store(t).Item(t.Context(), strings.TrimSuffix(r.call.Object, "-a0"), mapi.MemorySpool{})
 }
 
 func (r *recording) wantItem(t *testing.T) {
@@ -159,7 +159,7 @@ func (r *recording) wantItem(t *testing.T) {
 		t.Errorf("got %d bytes, want %d: %.40q", len(content), len(r.Data), content)
 	}
 	for _, want := range slices.Concat(r.Rows...) {
-		got := item.Props[pid.ParseKey(want.Key).ID]
+		got := item.Props[wire.ParseKey(want.Key).ID]
 		if want.Key == "PR_MESSAGE_RECIPIENTS" {
 			var rows []any
 			for _, recipient := range item.Recipients {
@@ -187,7 +187,7 @@ func (w wantedValue) matches(got any) bool {
 	case mapi.Props:
 		matches := json.Unmarshal(w.Value, &fields) == nil
 		for key, field := range fields {
-			matches = matches && field.matches(got[pid.ParseKey(key).ID])
+			matches = matches && field.matches(got[wire.ParseKey(key).ID])
 		}
 		return matches
 	}
@@ -205,11 +205,11 @@ func TestEveryRecordedExchangeGivesItsWant(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			switch r := loadRecording(t, dir, name); {
 			case name == "values-tilde-binary":
-				if _, err := r.item(t); !errors.Is(err, dialect.ErrUnreadable) || !strings.Contains(err.Error(), "~0") {
+				if _, err := r.item(t); !errors.Is(err, mapi.ErrDialect) || !strings.Contains(err.Error(), "~0") {
 					t.Errorf("got %v", err)
 				}
 			case r.call.XMLName.Local == "GetFolderList":
-				if _, err := r.store(t).Outline(t.Context()); !errors.Is(err, ErrRefused) || !strings.Contains(err.Error(), r.Result.Message) {
+				if _, err := r.store(t).Outline(t.Context()); !errors.Is(err, mapi.ErrRefused) || !strings.Contains(err.Error(), r.Result.Message) {
 					t.Errorf("got %v", err)
 				}
 			case r.call.XMLName.Local == "GetWorkgroupStorage":
@@ -246,7 +246,7 @@ func TestALargeListInPartsEnds(t *testing.T) {
 			fmt.Fprint(w, envelope(strings.ReplaceAll(typedData(rest[:min(len(rest), 2048)]), "data", "Eo7f01")))
 		}
 	}), Options{})
-	item, err := client.Store("anna", manager).Item(t.Context(), "m", memorySpool{})
+	item, err := client.Store("anna", manager).Item(t.Context(), "m", mapi.MemorySpool{})
 	if err != nil || len(item.Props.Texts(pid.ChildrensNames)) != 601 {
 		t.Errorf("got %+v, %v", item, err)
 	}

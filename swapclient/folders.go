@@ -9,17 +9,15 @@ import (
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/swapclient/dialect"
 	"e4l2zimbra/swapclient/internal/wsdl"
+	"e4l2zimbra/swapclient/wire"
 )
-
-// Lister gives a folder's listing, as Store.List does.
-type Lister = func(ctx context.Context, folderID string) (*mapi.Listing, error)
 
 // Folders gives the user's tree, parents first, with roles and ACLs. The first
 // is the top folder itself, whose children have no ParentID.
 //
 // Some special folders are known only to the Inbox. Listing it can take an
 // hour, so that is left to list, which should remember its answer.
-func (s *Store) Folders(ctx context.Context, list Lister) ([]mapi.Folder, error) {
+func (s *Store) Folders(ctx context.Context, list mapi.Lister) ([]mapi.Folder, error) {
 	listed, err := s.folderList(ctx)
 	if err != nil {
 		return nil, err
@@ -64,14 +62,14 @@ func (s *Store) folderListOnce(ctx context.Context) (folders []mapi.Folder, err 
 	c, count := s.client, rowCounter{limit: maxFolders}
 	var texts []folderTexts
 	rows := &grouper{
-		startsRow: func(row *entryList, next mapi.Entry) bool { return next.Key == row.entries[0].Key },
+		startsRow: func(row *entryList, next wire.Entry) bool { return next.Key == row.entries[0].Key },
 		take: func(row *entryList) error {
 			folder := c.folderOf(row)
 			if folder.ID == "" {
-				return UnreadableAnswer.With("a folder in the list has no UID")
+				return mapi.UnreadableAnswer.With("a folder in the list has no UID")
 			}
 			if len(folder.ID) > maxFolderID {
-				return OverLimit.With("a folder's id has more than %d bytes", maxFolderID)
+				return mapi.OverLimit.With("a folder's id has more than %d bytes", maxFolderID)
 			}
 			isNew, err := count.isNew(folder.ID)
 			if isNew {
@@ -91,7 +89,7 @@ func (s *Store) folderListOnce(ctx context.Context) (folders []mapi.Folder, err 
 	return folders, err
 }
 
-type folderTexts struct{ name, comment, class mapi.Raw }
+type folderTexts struct{ name, comment, class wire.Value }
 
 func textsOf(row *entryList) folderTexts {
 	texts := folderTexts{valueOf(row.entries, "DISPLAY_NAME"), valueOf(row.entries, "COMMENT"), valueOf(row.entries, "CLASS")}
@@ -122,14 +120,14 @@ func (c *Client) name(folders []mapi.Folder, texts []folderTexts) {
 }
 
 // textIn gives a value as it came unless it is text in that form.
-func textIn(raw mapi.Raw, form string) (mapi.Raw, bool) {
+func textIn(raw wire.Value, form string) (wire.Value, bool) {
 	if isFramed(raw) {
 		form = dialect.Base64
 	}
 	if !isUnmarked(raw.Kind) {
 		return raw, true
 	}
-	if data, ok := decodeAs(form, raw.Text); ok && (form == dialect.Plain || mapi.MayBeText(data.Text)) {
+	if data, ok := decodeAs(form, raw.Text); ok && (form == dialect.Plain || wire.MayBeText(data.Text)) {
 		return data, true
 	}
 	return raw, false
@@ -137,7 +135,7 @@ func textIn(raw mapi.Raw, form string) (mapi.Raw, bool) {
 
 func (c *Client) folderOf(row *entryList) mapi.Folder {
 	folder := mapi.Folder{
-		ID:       cmp.Or(c.word(valueOf(row.entries, "UID")), mapi.DecodeText(row.id, c.options.CodePage)),
+		ID:       cmp.Or(c.word(valueOf(row.entries, "UID")), wire.DecodeText(row.id, c.options.CodePage)),
 		ParentID: cmp.Or(c.word(valueOf(row.entries, "PARENTUID")), c.word(valueOf(row.entries, "ParentId"))),
 	}
 	for _, entry := range row.entries {
@@ -147,7 +145,7 @@ func (c *Client) folderOf(row *entryList) mapi.Folder {
 		acl, ok := c.parseACL(entry.Value)
 		switch {
 		case !ok || !c.isSuccess(entry.Status) && entry.Status != row.entries[0].Status:
-			folder.Findings.Add(UnreadableACL, "it came as %s", entry.Value.Kind)
+			folder.Findings.Add(mapi.UnreadableACL, "it came as %s", entry.Value.Kind)
 			c.tally.contradict(a9, "an ACL was not understood")
 		case acl != nil:
 			folder.ACL = acl

@@ -62,7 +62,7 @@ func TestACLForms(t *testing.T) {
 		"<item>anna</item><item>bernd</item>":                                                                    nil, "<item>1</item>": nil, "anna:1,bernd:rw": nil, "<anna>-1</anna>": nil, "1275": nil,
 	} {
 		folders, err := script{"": row("UID", "f", "ACL", value)}.store(t).folderList(t.Context())
-		if err != nil || !slices.Equal(folders[0].ACL, want) || folders[0].Findings.Has(UnreadableACL) != (want == nil) {
+		if err != nil || !slices.Equal(folders[0].ACL, want) || folders[0].Findings.Has(mapi.UnreadableACL) != (want == nil) {
 			t.Errorf("%s: %+v, %v", value, folders, err)
 		}
 	}
@@ -71,7 +71,7 @@ func TestACLForms(t *testing.T) {
 func TestAFolderListThatIsNotUnderstoodIsNotEmpty(t *testing.T) {
 	for _, answer := range []string{"<folders><item><UID>f</UID></item></folders>", row("ID", "f", "NAME", "x")} {
 		_, err := script{"": answer}.store(t).Folders(t.Context(), nil)
-		wantRule(t, err, UnreadableAnswer)
+		wantRule(t, err, mapi.UnreadableAnswer)
 	}
 }
 

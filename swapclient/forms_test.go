@@ -19,6 +19,7 @@ import (
 	"e4l2zimbra/internal/testutil/shareddata"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/swapclient/wire"
 )
 
 // flatten gives every value of an item under a path, in a form that can be compared.
@@ -79,7 +80,7 @@ func readStore(t *testing.T, form swapsim.Form, source *swapsim.Store) map[strin
 			t.Fatalf("listing %s: %v, %+v", folder.ID, err, listing)
 		}
 		for _, row := range listing.Rows {
-			if items[row.ID], err = store.Item(t.Context(), row.ID, memorySpool{}); breaks(err, DialectUnsettled) {
+			if items[row.ID], err = store.Item(t.Context(), row.ID, mapi.MemorySpool{}); breaks(err, DialectUnsettled) {
 				waiting = append(waiting, row.ID)
 			} else if err != nil {
 				t.Fatalf("item %s: %v", row.ID, err)
@@ -88,7 +89,7 @@ func readStore(t *testing.T, form swapsim.Form, source *swapsim.Store) map[strin
 	}
 	// As in a run, an item that depends on an open setting is tried again after the others.
 	for _, id := range waiting {
-		if items[id], err = store.Item(t.Context(), id, memorySpool{}); err != nil {
+		if items[id], err = store.Item(t.Context(), id, mapi.MemorySpool{}); err != nil {
 			t.Fatalf("item %s: %v", id, err)
 		}
 	}
@@ -157,7 +158,7 @@ func TestOutlookItemsAreTheSameInEveryForm(t *testing.T) {
 		if got := item.Props.Text(pid.Subject); want.Subject != nil && !strings.HasSuffix(strings.TrimSpace(got), strings.TrimSpace(*want.Subject)) {
 			t.Errorf("%s: subject %q, want %q", item.ID, got, *want.Subject)
 		}
-		if item.Findings.Has(mapi.UnreadableValue) || item.Findings.Has(mapi.ConflictingValues) {
+		if item.Findings.Has(wire.UnreadableValue) || item.Findings.Has(wire.ConflictingValues) {
 			t.Errorf("%s: %v", item.ID, item.Findings)
 		}
 	}

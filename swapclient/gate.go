@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"e4l2zimbra/finding"
+	"e4l2zimbra/mapi"
 )
 
 // gate keeps a wrong password from being tried twice, which could lock the account.
@@ -58,10 +59,10 @@ func (g *gate) state(store string) (proven bool, err error) {
 
 func (g *gate) refusal(store string) error {
 	if g.rejected {
-		return fmt.Errorf("%w of %s", ErrLogin, g.login)
+		return fmt.Errorf("%w of %s", mapi.ErrLogin, g.login)
 	}
 	if worked, tried := g.stores[store]; tried && !worked {
-		return fmt.Errorf("%w: %s may not read this; a mailbox can have its own source_password in the mailbox list", ErrRefused, g.login)
+		return fmt.Errorf("%w: %s may not read this; a mailbox can have its own source_password in the mailbox list", mapi.ErrRefused, g.login)
 	}
 	return nil
 }
@@ -69,7 +70,7 @@ func (g *gate) refusal(store string) error {
 func (g *gate) record(store string, err error) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if errors.Is(err, ErrLogin) {
+	if errors.Is(err, mapi.ErrLogin) {
 		// A manager that is turned away from one store may still read the others (A11).
 		if g.proven && !g.stores[store] && !strings.EqualFold(store, g.login.Username) {
 			g.stores[store] = false
@@ -79,7 +80,7 @@ func (g *gate) record(store string, err error) error {
 		return g.refusal(store)
 	}
 	_, isGuard := errors.AsType[finding.Finding](err)
-	if _, tried := g.stores[store]; !tried && (err == nil || isGuard || errors.Is(err, ErrNotFound)) {
+	if _, tried := g.stores[store]; !tried && (err == nil || isGuard || errors.Is(err, mapi.ErrNotFound)) {
 		g.proven, g.stores[store] = true, true
 	}
 	return err

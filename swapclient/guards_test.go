@@ -55,7 +55,7 @@ func TestAssociatedRowsDoNotHideAShortfall(t *testing.T) {
 	answer := entries("ObjectId", "f", "PR_CONTENT_COUNT", 2, "PR_ASSOC_CONTENT_COUNT", 3, "ObjectId", "m1", "ObjectId", "v", "PR_MESSAGE_FLAGS", 0x40)
 	store := script{"f": answer}.store(t)
 	listing, err := store.List(t.Context(), "f", -1)
-	if err != nil || len(listing.Rows) != 2 || listing.Missing != 1 || listing.UnlistedAssociated != 2 || !breaks(*listing.Shortfall, ShortListing) {
+	if err != nil || len(listing.Rows) != 2 || listing.Missing != 1 || listing.UnlistedAssociated != 2 || !breaks(*listing.Shortfall, mapi.ShortListing) {
 		t.Errorf("got %+v, %v", listing, err)
 	}
 	if got := store.client.Assumptions()[a2]; got.Verdict != Contradicted {
@@ -68,11 +68,11 @@ func TestOnlyTheTopFolderMayBeUnreadable(t *testing.T) {
 	if listing, err := store.List(t.Context(), topID, -1); err != nil || len(listing.Rows) != 0 {
 		t.Errorf("top: %+v, %v", listing, err)
 	}
-	if _, err := store.List(t.Context(), "f", -1); !errors.Is(err, ErrNotFound) {
+	if _, err := store.List(t.Context(), "f", -1); !errors.Is(err, mapi.ErrNotFound) {
 		t.Errorf("got %v", err)
 	}
 	_, err := store.List(t.Context(), "odd", -1)
-	wantRule(t, err, UnreadableAnswer)
+	wantRule(t, err, mapi.UnreadableAnswer)
 	listing, err := script{otherTopID: entries("ObjectId", topID, "ObjectId", "m1")}.store(t).List(t.Context(), topID, -1)
 	if err != nil || len(listing.Rows) != 1 {
 		t.Errorf("other spelling: %+v, %v", listing, err)
@@ -86,7 +86,7 @@ func TestAPassingFailureDoesNotEmptyTheTopFolder(t *testing.T) {
 	if err != nil || len(listing.Rows) != 1 {
 		t.Errorf("once: %+v, %v", listing, err)
 	}
-	if _, err := (script{"": down, topID: down, otherTopID: down}).store(t).List(t.Context(), topID, -1); !errors.Is(err, ErrUnavailable) {
+	if _, err := (script{"": down, topID: down, otherTopID: down}).store(t).List(t.Context(), topID, -1); !errors.Is(err, mapi.ErrUnavailable) {
 		t.Errorf("in an outage: %v", err)
 	}
 }
@@ -117,7 +117,7 @@ func TestTheAdministratorCanNameTheWordsForNotFound(t *testing.T) {
 	answers := script{"gone": fault("Objekt fehlt: gone"), "damaged": fault("could not read block 7")}
 	store := dial(t, answers, Options{Dialect: map[dialect.Setting]string{dialect.NotFound: "Objekt fehlt"}}).Store("anna", manager)
 	for id := range answers {
-		if _, err := store.Raw(t.Context(), id); err == nil || errors.Is(err, ErrNotFound) != (id == "gone") {
+		if _, err := store.Raw(t.Context(), id); err == nil || errors.Is(err, mapi.ErrNotFound) != (id == "gone") {
 			t.Errorf("%s: %v", id, err)
 		}
 	}
@@ -145,34 +145,34 @@ func TestItemGuards(t *testing.T) {
 		script script
 		want   finding.Rule
 	}{
-		"no entries":         {script{"m": "<result><message>OK</message></result>"}, EmptyAnswer},
-		"only empty entries": {script{"m": entries("ObjectId", "m", "PROPNames", "")}, EmptyAnswer},
-		"too many large":     {manyLarge, OverLimit},
-		"too many names":     {script{"m": message + entries("PROPNames!", ""), "m/PROPNames": raw("application/octet-stream", strings.Repeat("a", maxPropertyNames+1))}, OverLimit},
-		"another object":     {script{"m": entries("ObjectId", "other", "Type", 5)}, EmptyAnswer},
-		"no key and value":   {script{"m": "<PR_SUBJECT>x</PR_SUBJECT>"}, UnreadableAnswer},
-		"markup in text":     {script{"m": message + entries("PR_BODY", "a <b>c</b>")}, UnreadableAnswer},
-		"a folder":           {script{"m": entries("Type", 3)}, UnreadableAnswer},
-		"large value gone":   {script{"m": message + entries("PR_BODY!", "")}, MissingLargeValue},
-		"named value gone":   {script{"m": message + entries("PROPNames", "Type, PR_BODY")}, MissingLargeValue},
-		"no data element":    {script{"m": message + entries("PR_BODY!", ""), "m/PR_BODY": "<result><key>0</key></result>"}, UnreadableAnswer},
-		"no attachment":      {script{"m": message + entries("PR_HASATTACH", 1)}, MissingAttachment},
-		"child gone":         {script{"m": withAttachment}, UnreadableChild},
-		"unknown child":      {script{"m": message + entries("ObjectId", "a"), "a": entries("Type", 9)}, UnreadableChild},
-		"no data":            {script{"m": withAttachment, "a": attachment + entries("PR_ATTACH_METHOD", 1)}, MissingAttachmentData},
-		"nothing embedded":   {script{"m": withAttachment, "a": attachment + entries("PR_ATTACH_METHOD", 5, "PR_0x3701000D", "")}, MissingAttachmentData},
-		"embeds itself":      {script{"m": withAttachment, "a": attachment + message}, OverLimit},
-		"embedded too deep":  {deep, OverLimit},
-		"too many children":  {script{"m": message + many.String()}, OverLimit},
-		"too many entries":   {script{"m": message + strings.Repeat(entries("a", 1), maxEntries)}, OverLimit},
-		"elements too deep":  {script{"m": strings.Repeat("<a>", 100)}, OverLimit},
-		"reference to void":  {script{"m": `<e><key>a</key><value href="#x"/></e>`}, UnreadableAnswer},
-		"reference to self":  {script{"m": `<e><key>a</key><value id="x"><i href="#x"/></value></e>`}, OverLimit},
-		"references explode": {script{"m": doubling(60)}, OverLimit},
+		"no entries":         {script{"m": "<result><message>OK</message></result>"}, mapi.EmptyAnswer},
+		"only empty entries": {script{"m": entries("ObjectId", "m", "PROPNames", "")}, mapi.EmptyAnswer},
+		"too many large":     {manyLarge, mapi.OverLimit},
+		"too many names":     {script{"m": message + entries("PROPNames!", ""), "m/PROPNames": raw("application/octet-stream", strings.Repeat("a", maxPropertyNames+1))}, mapi.OverLimit},
+		"another object":     {script{"m": entries("ObjectId", "other", "Type", 5)}, mapi.EmptyAnswer},
+		"no key and value":   {script{"m": "<PR_SUBJECT>x</PR_SUBJECT>"}, mapi.UnreadableAnswer},
+		"markup in text":     {script{"m": message + entries("PR_BODY", "a <b>c</b>")}, mapi.UnreadableAnswer},
+		"a folder":           {script{"m": entries("Type", 3)}, mapi.UnreadableAnswer},
+		"large value gone":   {script{"m": message + entries("PR_BODY!", "")}, mapi.MissingLargeValue},
+		"named value gone":   {script{"m": message + entries("PROPNames", "Type, PR_BODY")}, mapi.MissingLargeValue},
+		"no data element":    {script{"m": message + entries("PR_BODY!", ""), "m/PR_BODY": "<result><key>0</key></result>"}, mapi.UnreadableAnswer},
+		"no attachment":      {script{"m": message + entries("PR_HASATTACH", 1)}, mapi.MissingAttachment},
+		"child gone":         {script{"m": withAttachment}, mapi.UnreadableChild},
+		"unknown child":      {script{"m": message + entries("ObjectId", "a"), "a": entries("Type", 9)}, mapi.UnreadableChild},
+		"no data":            {script{"m": withAttachment, "a": attachment + entries("PR_ATTACH_METHOD", 1)}, mapi.MissingAttachmentData},
+		"nothing embedded":   {script{"m": withAttachment, "a": attachment + entries("PR_ATTACH_METHOD", 5, "PR_0x3701000D", "")}, mapi.MissingAttachmentData},
+		"embeds itself":      {script{"m": withAttachment, "a": attachment + message}, mapi.OverLimit},
+		"embedded too deep":  {deep, mapi.OverLimit},
+		"too many children":  {script{"m": message + many.String()}, mapi.OverLimit},
+		"too many entries":   {script{"m": message + strings.Repeat(entries("a", 1), maxEntries)}, mapi.OverLimit},
+		"elements too deep":  {script{"m": strings.Repeat("<a>", 100)}, mapi.OverLimit},
+		"reference to void":  {script{"m": `<e><key>a</key><value href="#x"/></e>`}, mapi.UnreadableAnswer},
+		"reference to self":  {script{"m": `<e><key>a</key><value id="x"><i href="#x"/></value></e>`}, mapi.OverLimit},
+		"references explode": {script{"m": doubling(60)}, mapi.OverLimit},
 	} {
 		t.Run(name, func(t *testing.T) {
-			_, err := c.script.store(t).Item(t.Context(), "m", memorySpool{})
-			if wantRule(t, err, c.want); errors.Is(err, ErrNotFound) {
+			_, err := c.script.store(t).Item(t.Context(), "m", mapi.MemorySpool{})
+			if wantRule(t, err, c.want); errors.Is(err, mapi.ErrNotFound) {
 				t.Error("it passes for a deleted item")
 			}
 		})
@@ -192,7 +192,7 @@ func TestItemsThatOnlyLookIncomplete(t *testing.T) {
 		"m":     entries("Type", 5, "PR_HASATTACH", "true", "PR_DISPLAY_TO", "Anna", "ObjectId", "link", "ObjectId", "empty"),
 		"link":  entries("PR_ATTACH_METHOD", 2),
 		"empty": entries("Type", 7, "PR_ATTACH_DATA_BIN", "", "PR_ATTACHMENT_HIDDEN", 1),
-	}.store(t).Item(t.Context(), "m", memorySpool{})
+	}.store(t).Item(t.Context(), "m", mapi.MemorySpool{})
 	if err != nil || len(item.Attachments) != 2 || len(item.Findings) != 1 || !item.Findings.Has(MissingRecipients) {
 		t.Errorf("got %+v, %v", item, err)
 	}
@@ -209,15 +209,15 @@ func TestMischiefHasItsClass(t *testing.T) {
 				server.Intercept(func(call swapsim.Call) swapsim.Mischief {
 					return map[string]swapsim.Mischief{operation: {Do: trick, After: 700}}[call.Operation]
 				})
-				_, err := store.Item(t.Context(), id, memorySpool{})
+				_, err := store.Item(t.Context(), id, mapi.MemorySpool{})
 				_, ok := errors.AsType[*Fault](err)
 				switch trick {
 				case swapsim.Fault, swapsim.FaultWithOK:
-					ok = ok && !errors.Is(err, ErrNotFound)
+					ok = ok && !errors.Is(err, mapi.ErrNotFound)
 				case swapsim.Gone:
-					ok = errors.Is(err, ErrNotFound) == (operation == swapsim.GetObject) && err != nil
+					ok = errors.Is(err, mapi.ErrNotFound) == (operation == swapsim.GetObject) && err != nil
 				default:
-					ok = errors.Is(err, ErrUnavailable)
+					ok = errors.Is(err, mapi.ErrUnavailable)
 				}
 				if !ok {
 					t.Errorf("%s, %s, trick %d: %v", form.Name, operation, trick, err)
@@ -239,7 +239,7 @@ func TestNoCallLastsForever(t *testing.T) {
 	store := client.Store("anna", manager)
 	for _, mischief := range []swapsim.Mischief{{Silence: time.Hour}, {Do: swapsim.StallBody, After: 500}} {
 		do(mischief)
-		if _, err := store.Item(t.Context(), id, memorySpool{}); !errors.Is(err, ErrUnavailable) || !strings.Contains(err.Error(), "silent") {
+		if _, err := store.Item(t.Context(), id, mapi.MemorySpool{}); !errors.Is(err, mapi.ErrUnavailable) || !strings.Contains(err.Error(), "silent") {
 			t.Errorf("%+v: %v", mischief, err)
 		}
 	}
@@ -249,11 +249,11 @@ func TestNoCallLastsForever(t *testing.T) {
 	}
 	do(swapsim.Mischief{Do: swapsim.EndlessRows})
 	_, err := store.List(t.Context(), swapsim.Inbox, 1)
-	wantRule(t, err, OverLimit)
+	wantRule(t, err, mapi.OverLimit)
 
 	ctx, cancel := context.WithCancel(t.Context())
 	server.Intercept(func(swapsim.Call) swapsim.Mischief { cancel(); return swapsim.Mischief{Silence: time.Hour} })
-	if _, err := store.List(ctx, swapsim.Inbox, -1); !errors.Is(err, context.Canceled) || errors.Is(err, ErrUnavailable) {
+	if _, err := store.List(ctx, swapsim.Inbox, -1); !errors.Is(err, context.Canceled) || errors.Is(err, mapi.ErrUnavailable) {
 		t.Errorf("got %v", err)
 	}
 	for rows, want := range map[int]time.Duration{0: 15 * time.Minute, 16_000: 75 * time.Minute, -1: 6 * time.Hour, 1 << 30: 48 * time.Hour} {
@@ -273,20 +273,20 @@ func (fullDisk) Keep(write func(io.Writer) error) (mapi.Blob, error) {
 
 func TestAFullDiskIsNotTheServersFault(t *testing.T) {
 	_, err := script{"m": entries("PR_BODY!", ""), "m/PR_BODY": "<data>QQ==</data>"}.store(t).Item(t.Context(), "m", fullDisk{})
-	if !errors.Is(err, syscall.ENOSPC) || errors.Is(err, ErrUnavailable) {
+	if !errors.Is(err, syscall.ENOSPC) || errors.Is(err, mapi.ErrUnavailable) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestFaultsAreClassedByTheirWords(t *testing.T) {
 	for detail, want := range map[string]error{
-		"server:NotFound no such object: m0009":     ErrNotFound,
+		"server:NotFound no such object: m0009":     mapi.ErrNotFound,
 		"could not read block 7":                    nil,
 		"large object 1234 does not exist":          nil,
 		"message index not found":                   nil,
-		"MAPI_E_NO_ACCESS":                          ErrRefused,
-		"Authentication failed":                     ErrLogin,
-		"CORBA.TRANSIENT":                           ErrUnavailable,
+		"MAPI_E_NO_ACCESS":                          mapi.ErrRefused,
+		"Authentication failed":                     mapi.ErrLogin,
+		"CORBA.TRANSIENT":                           mapi.ErrUnavailable,
 		`relation "objects" does not exist`:         nil,
 		"KeyError <trace>raise NotFound</trace>":    nil,
 		"cannot parse \x1b[2J\n" + manager.Password: nil,

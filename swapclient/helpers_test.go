@@ -1,7 +1,6 @@
 package swapclient
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -19,14 +18,6 @@ import (
 
 var manager = Login{"manager", "s3cret-pw"}
 
-type memorySpool struct{}
-
-func (memorySpool) Keep(write func(io.Writer) error) (mapi.Blob, error) {
-	var kept bytes.Buffer
-	err := write(&kept)
-	return mapi.BlobOf(kept.Bytes()), err
-}
-
 func dial(t testing.TB, handler http.Handler, options Options) *Client {
 	t.Helper()
 	server := httptest.NewServer(handler)
@@ -43,7 +34,7 @@ func simulator(form swapsim.Form, stores ...*swapsim.Store) *swapsim.Server {
 	return swapsim.New(swapsim.Options{Stores: stores, Form: form, Username: manager.Username, Password: manager.Password})
 }
 
-func listerOf(store *Store) Lister {
+func listerOf(store *Store) mapi.Lister {
 	return func(ctx context.Context, id string) (*mapi.Listing, error) { return store.List(ctx, id, -1) }
 }
 

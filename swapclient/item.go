@@ -9,6 +9,7 @@ import (
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/swapclient/internal/soap"
 	"e4l2zimbra/swapclient/internal/wsdl"
+	"e4l2zimbra/swapclient/wire"
 )
 
 // Item reads a message with its recipients, attachments and embedded messages,
@@ -26,7 +27,7 @@ func (s *Store) item(ctx context.Context, id string, spool mapi.Spool) (*mapi.It
 	r := &itemReader{Store: s, spool: spool}
 	message, err := r.object(ctx, id, messageEntries)
 	if err == nil && (message.kind == folderType || message.kind == storeType) {
-		err = UnreadableAnswer.With("the object is a folder, not an item")
+		err = mapi.UnreadableAnswer.With("the object is a folder, not an item")
 	}
 	if err != nil {
 		return nil, err
@@ -48,7 +49,7 @@ type itemReader struct {
 type object struct {
 	id      string
 	kind    objectType
-	entries []mapi.Entry
+	entries []wire.Entry
 	rows    []object // with entries only where they have properties, or no id
 	// isInTable is set for a row that came inside a value, not in the listing of its parent.
 	isInTable bool
@@ -66,7 +67,7 @@ func (r *itemReader) object(ctx context.Context, id string, usualEntries int) (o
 	found := object{id: id}
 	call := r.call(wsdl.GetObject, id, r.client.options.StallTimeout, maxObjectAnswer)
 	call.observed, call.entries = true, usualEntries
-	own, _, err := r.getObject(ctx, call, maxChildren, func(id string, entries []mapi.Entry) error {
+	own, _, err := r.getObject(ctx, call, maxChildren, func(id string, entries []wire.Entry) error {
 		row := object{id: id, kind: typeOf(entries)}
 		if id == "" || slices.ContainsFunc(entries, isProperty) {
 			row.entries = slices.Clone(entries)
@@ -79,7 +80,7 @@ func (r *itemReader) object(ctx context.Context, id string, usualEntries int) (o
 	case err != nil:
 		return found, err
 	case !slices.ContainsFunc(own.entries, tellsSomething):
-		return found, EmptyAnswer.With("it has no entries of the object that was asked for")
+		return found, mapi.EmptyAnswer.With("it has no entries of the object that was asked for")
 	case r.children > maxChildren:
 		return found, errChildren
 	case r.size > maxInlineSize:
@@ -89,15 +90,15 @@ func (r *itemReader) object(ctx context.Context, id string, usualEntries int) (o
 	return found, nil
 }
 
-var errChildren = OverLimit.With("more than %d recipients and attachments", maxChildren)
+var errChildren = mapi.OverLimit.With("more than %d recipients and attachments", maxChildren)
 
-func tellsSomething(entry mapi.Entry) bool {
+func tellsSomething(entry wire.Entry) bool {
 	return !soap.IsObjectID(entry.Key) && (!isEmpty(entry.Value) || !soap.IsZero(entry.Status))
 }
 
 func (r *itemReader) message(ctx context.Context, message object, codePage int) (*mapi.Item, error) {
 	if r.path = append(r.path, message.id); len(r.path) > maxEmbedding {
-		return nil, OverLimit.With("messages are embedded more than %d deep", maxEmbedding)
+		return nil, mapi.OverLimit.With("messages are embedded more than %d deep", maxEmbedding)
 	}
 	defer func() { r.path = r.path[:len(r.path)-1] }()
 	if err := r.decodeOwn(ctx, &message); err != nil {
@@ -131,7 +132,7 @@ func (r *itemReader) decodeOwn(ctx context.Context, message *object) error {
 	return r.client.decodeValues(message)
 }
 
-func (r *itemReader) addChild(ctx context.Context, builder *mapi.Builder, item *mapi.Item, row object) error {
+func (r *itemReader) addChild(ctx context.Context, builder *wire.Builder, item *mapi.Item, row object) error {
 	child, err := r.child(ctx, row)
 	if err != nil {
 		return err
@@ -140,7 +141,7 @@ func (r *itemReader) addChild(ctx context.Context, builder *mapi.Builder, item *
 		return r.addAttachment(ctx, builder, item, child)
 	}
 	if child.kind != recipientType && child.kind != distListType {
-		return UnreadableChild.With("object %s has type %d, so it is neither", printable(child.id), child.kind)
+		return mapi.UnreadableChild.With("object %s has type %d, so it is neither", printable(child.id), child.kind)
 	}
 	if err := r.fetchLarge(ctx, &child, pid.ID{}); err != nil {
 		return err
@@ -153,11 +154,11 @@ func (r *itemReader) addChild(ctx context.Context, builder *mapi.Builder, item *
 	return err
 }
 
-func (r *itemReader) addAttachment(ctx context.Context, builder *mapi.Builder, item *mapi.Item, source object) (err error) {
+func (r *itemReader) addAttachment(ctx context.Context, builder *wire.Builder, item *mapi.Item, source object) (err error) {
 	var attachment mapi.Attachment
 	var placeholder pid.ID
 	if len(source.rows) > 1 {
-		return UnreadableChild.With("attachment %s has %d objects in it", printable(source.id), len(source.rows))
+		return mapi.UnreadableChild.With("attachment %s has %d objects in it", printable(source.id), len(source.rows))
 	}
 	if len(source.rows) == 1 {
 		placeholder = pid.AttachData // in MAPI it stands for the embedded message
@@ -180,7 +181,7 @@ func (r *itemReader) addAttachment(ctx context.Context, builder *mapi.Builder, i
 		return err
 	}
 	if !hasContent(attachment) {
-		return MissingAttachmentData.With("attachment %d", len(item.Attachments)+1)
+		return mapi.MissingAttachmentData.With("attachment %d", len(item.Attachments)+1)
 	}
 	item.Attachments = append(item.Attachments, attachment)
 	return r.checkAttachment(item, attachment.Props)
@@ -192,7 +193,7 @@ func (r *itemReader) embedded(ctx context.Context, outer *mapi.Item, row object)
 		return nil, err
 	}
 	if message.kind != messageType && message.kind != unknownType {
-		return nil, UnreadableChild.With("object %s in an attachment has type %d", printable(message.id), message.kind)
+		return nil, mapi.UnreadableChild.With("object %s in an attachment has type %d", printable(message.id), message.kind)
 	}
 	inner, err := r.message(ctx, message, outer.CodePage)
 	if err != nil {
@@ -224,7 +225,7 @@ func checkChildren(item *mapi.Item) error {
 	props := item.Props
 	if len(item.Attachments) == 0 {
 		if props.Bool(pid.HasAttachments) {
-			return MissingAttachment.With("%s is set", pid.HasAttachments)
+			return mapi.MissingAttachment.With("%s is set", pid.HasAttachments)
 		}
 		if !props.Has(pid.HasAttachments) && item.Flags()&mapi.FlagHasAttach != 0 {
 			item.Findings.Add(FlaggedAttachment, "%s", pid.MessageFlags)

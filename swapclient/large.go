@@ -16,13 +16,14 @@ import (
 	"e4l2zimbra/swapclient/dialect"
 	"e4l2zimbra/swapclient/internal/soap"
 	"e4l2zimbra/swapclient/internal/wsdl"
+	"e4l2zimbra/swapclient/wire"
 )
 
 // largeReader reads one value through GetLargeProperty (A4).
 type largeReader struct {
 	*Store
 	wanted announcement
-	key    pid.Key
+	key    wire.Key
 	isList bool
 	spool  mapi.Spool
 
@@ -31,7 +32,7 @@ type largeReader struct {
 }
 
 func (s *Store) newLargeReader(wanted announcement, spool mapi.Spool) *largeReader {
-	key := pid.ParseKey(wanted.key)
+	key := wire.ParseKey(wanted.key)
 	return &largeReader{Store: s, wanted: wanted, key: key, isList: key.Type&pid.Multi != 0 || tableKind(wanted.key) != unknownType, spool: spool}
 }
 
@@ -39,7 +40,7 @@ func (s *Store) newLargeReader(wanted announcement, spool mapi.Spool) *largeRead
 func (r *largeReader) isText() bool { return r.form == dialect.Plain && !r.hasBinary }
 
 // large gives an entry that has the whole value.
-func (s *Store) large(ctx context.Context, wanted announcement, spool mapi.Spool) (mapi.Entry, error) {
+func (s *Store) large(ctx context.Context, wanted announcement, spool mapi.Spool) (wire.Entry, error) {
 	r := s.newLargeReader(wanted, spool)
 	first, err := r.firstPart(ctx)
 	if wanted.isOptional && err != nil {
@@ -49,10 +50,10 @@ func (s *Store) large(ctx context.Context, wanted announcement, spool mapi.Spool
 	}
 	if err == nil && !first.HasData {
 		s.client.tally.contradict(a4, "a large value came in an unknown form")
-		err = UnreadableAnswer.With("the answer holds no data element")
+		err = mapi.UnreadableAnswer.With("the answer holds no data element")
 	}
 	if err != nil {
-		return mapi.Entry{}, err
+		return wire.Entry{}, err
 	}
 	whole, err := r.whole(ctx, first)
 	if err == nil && r.form == "" && !r.isList && !s.client.dialect.IsConfigured(dialect.LargeBinary) {
@@ -60,14 +61,14 @@ func (s *Store) large(ctx context.Context, wanted announcement, spool mapi.Spool
 		err = checkStored(dialect.LargeBinary, r.key, headOf(whole.data, headSize), whole.data.Size(), holder.statedSize())
 	}
 	if err != nil {
-		return mapi.Entry{}, err
+		return wire.Entry{}, err
 	}
 	if s.client.knownLarge.Load() == nil && whole.data.Size() >= leastLarge {
 		s.client.knownLarge.Store(s.newLargeReader(announcement{id: wanted.id, key: wanted.key}, nil))
 	}
-	entry := mapi.Entry{Key: wanted.key, Value: whole.List, Large: &whole.data}
+	entry := wire.Entry{Key: wanted.key, Value: whole.List, Large: &whole.data}
 	if r.isText() && !r.isList {
-		entry.Value.Kind = mapi.RawString
+		entry.Value.Kind = wire.String
 	}
 	return entry, nil
 }
@@ -137,7 +138,7 @@ func (r *largeReader) believe(ctx context.Context, at position, body *rawBody) e
 			return err
 		}
 		if again.raw == nil || again.raw.size != body.size || again.raw.sum != body.sum {
-			return fmt.Errorf("%w: two readings of a large value differ", ErrUnavailable)
+			return fmt.Errorf("%w: two readings of a large value differ", mapi.ErrUnavailable)
 		}
 	}
 	r.client.rawLabels.LoadOrStore(body.mediaType, true)
@@ -183,7 +184,7 @@ func (r *largeReader) ask(ctx context.Context, at position, out io.Writer) (p pa
 		}
 		return err
 	})
-	if breaks(err, UnreadableAnswer) {
+	if breaks(err, mapi.UnreadableAnswer) {
 		c.tally.contradict(a4, "a large value came in an unknown form")
 	}
 	return p, err

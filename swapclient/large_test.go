@@ -12,6 +12,7 @@ import (
 
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/swapclient/wire"
 )
 
 const binaryType = "application/octet-stream"
@@ -23,7 +24,7 @@ func fileOf(t *testing.T, answers script, pairs ...any) (string, error) {
 	t.Helper()
 	answers["m"] = entries("Type", 5, "ObjectId", "a")
 	answers["a"] = entries(append([]any{"Type", 7}, pairs...)...)
-	item, err := answers.store(t).Item(t.Context(), "m", memorySpool{})
+	item, err := answers.store(t).Item(t.Context(), "m", mapi.MemorySpool{})
 	if err != nil {
 		return "", err
 	}
@@ -62,7 +63,7 @@ func TestARawFileOrAnErrorPage(t *testing.T) {
 			size = len(c.body)
 		}
 		got, err := fileOf(t, script{"a/PR_ATTACH_DATA_BIN": raw(c.mediaType, c.body)}, "PR_ATTACH_LONG_FILENAME", c.name, "PR_ATTACH_DATA_BIN!", size)
-		if c.isContent && (err != nil || got != c.body) || !c.isContent && !errors.Is(err, ErrUnavailable) {
+		if c.isContent && (err != nil || got != c.body) || !c.isContent && !errors.Is(err, mapi.ErrUnavailable) {
 			t.Errorf("%s as %s, %.30q: %d bytes, %v", c.name, c.mediaType, c.body, len(got), err)
 		}
 	}
@@ -70,7 +71,7 @@ func TestARawFileOrAnErrorPage(t *testing.T) {
 
 func TestARawHTMLBodyHasToHoldUp(t *testing.T) {
 	page, object := raw("text/html", webPage), entries("Type", 5, "PR_HTML!", "")
-	item, err := script{"m": object, "m/PR_HTML": page}.store(t).Item(t.Context(), "m", memorySpool{})
+	item, err := script{"m": object, "m/PR_HTML": page}.store(t).Item(t.Context(), "m", mapi.MemorySpool{})
 	if err != nil || string(item.Props.Bytes(pid.HTML)) != webPage {
 		t.Errorf("got %v", err)
 	}
@@ -80,7 +81,7 @@ func TestARawHTMLBodyHasToHoldUp(t *testing.T) {
 		"a page for RTF":    {"m": entries("PR_RTF_COMPRESSED!", ""), "m/PR_RTF_COMPRESSED": page},
 		"others are base64": {"m": entries("PR_BODY!", "") + object, "m/PR_BODY": "<data>QQ==</data>", "m/PR_HTML": page},
 	} {
-		if _, err := answers.store(t).Item(t.Context(), "m", memorySpool{}); !errors.Is(err, ErrUnavailable) {
+		if _, err := answers.store(t).Item(t.Context(), "m", mapi.MemorySpool{}); !errors.Is(err, mapi.ErrUnavailable) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
@@ -95,9 +96,9 @@ func TestAnEnvelopeIsNeverTheFile(t *testing.T) {
 		}
 	}
 	_, err := fileOf(t, script{"a/PR_ATTACH_DATA_BIN": raw(binaryType, faultEnvelope("no such key"))}, "PR_ATTACH_DATA_BIN!", "")
-	wantRule(t, err, MissingLargeValue)
+	wantRule(t, err, mapi.MissingLargeValue)
 	_, err = fileOf(t, script{"a/PR_ATTACH_DATA_BIN": raw("multipart/related", "--b\r\n\r\n"+envelope(`<data href="cid:1"/>`))}, "PR_ATTACH_DATA_BIN!", "")
-	wantRule(t, err, UnreadableAnswer)
+	wantRule(t, err, mapi.UnreadableAnswer)
 }
 
 func TestACutInABodyWithoutLengthIsNoticed(t *testing.T) {
@@ -109,14 +110,14 @@ func TestACutInABodyWithoutLengthIsNoticed(t *testing.T) {
 		}
 	}
 	_, err := fileOf(t, script{"a/PR_ATTACH_DATA_BIN": inTurn(closing("abc"), closing("abcdef"))}, "PR_ATTACH_DATA_BIN!", "")
-	if !errors.Is(err, ErrUnavailable) {
+	if !errors.Is(err, mapi.ErrUnavailable) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestALargeListInEveryForm(t *testing.T) {
 	read := func(answer any) (*mapi.Item, error) {
-		return script{"m": entries("PR_CHILDRENS_NAMES!", ""), "m/PR_CHILDRENS_NAMES": answer}.store(t).Item(t.Context(), "m", memorySpool{})
+		return script{"m": entries("PR_CHILDRENS_NAMES!", ""), "m/PR_CHILDRENS_NAMES": answer}.store(t).Item(t.Context(), "m", mapi.MemorySpool{})
 	}
 	for name, answer := range map[string]any{
 		"strings":      `<result><key>0</key><message>OK</message></result><value><Eo1 id="a" xsi:type="xsd:string">Anna</Eo1><Eo2 xsi:type="xsd:string">Karl</Eo2><Eo1 href="#a"/></value>`,
@@ -131,18 +132,18 @@ func TestALargeListInEveryForm(t *testing.T) {
 			t.Errorf("%s: %+v, %v", name, item, err)
 		}
 	}
-	if item, err := read("<data>QW5uYSxLYXJs</data>"); err != nil || !item.Findings.Has(mapi.UnreadableValue) {
+	if item, err := read("<data>QW5uYSxLYXJs</data>"); err != nil || !item.Findings.Has(wire.UnreadableValue) {
 		t.Errorf("an unknown layout: %+v, %v", item, err)
 	}
 	_, err := read("<result><key>1</key><message>no such key</message></result>")
-	wantRule(t, err, MissingLargeValue)
+	wantRule(t, err, mapi.MissingLargeValue)
 	_, err = read("<a>QQ==</a><b>QQ==</b>")
-	wantRule(t, err, UnreadableAnswer)
+	wantRule(t, err, mapi.UnreadableAnswer)
 }
 
 func TestANamedValueIsFetchedBesideItsTwin(t *testing.T) {
 	for _, twin := range []string{entries("PR_0x1000001E", "sho"), entries("PR_0x1000000A", -2147024882)} {
-		item, err := script{"m": twin + entries("PROPNames", "PR_0x1000001F"), "m/PR_0x1000001F": "<data>dABlAHgAdAA=</data>"}.store(t).Item(t.Context(), "m", memorySpool{})
+		item, err := script{"m": twin + entries("PROPNames", "PR_0x1000001F"), "m/PR_0x1000001F": "<data>dABlAHgAdAA=</data>"}.store(t).Item(t.Context(), "m", mapi.MemorySpool{})
 		if err != nil || item.Props.Text(pid.Body) != "text" {
 			t.Errorf("%s: %+v, %v", twin, item, err)
 		}
@@ -150,8 +151,8 @@ func TestANamedValueIsFetchedBesideItsTwin(t *testing.T) {
 }
 
 func TestAnEmptyLargeValueIsKeptAndReported(t *testing.T) {
-	item, err := script{"m": entries("PR_BODY!", ""), "m/PR_BODY": "<data/>"}.store(t).Item(t.Context(), "m", memorySpool{})
-	if err != nil || item.Props[pid.Body] != "" || !item.Findings.Has(mapi.EmptyLargeValue) {
+	item, err := script{"m": entries("PR_BODY!", ""), "m/PR_BODY": "<data/>"}.store(t).Item(t.Context(), "m", mapi.MemorySpool{})
+	if err != nil || item.Props[pid.Body] != "" || !item.Findings.Has(wire.EmptyLargeValue) {
 		t.Errorf("got %+v, %v", item, err)
 	}
 }

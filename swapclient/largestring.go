@@ -15,13 +15,14 @@ import (
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/swapclient/dialect"
 	"e4l2zimbra/swapclient/internal/soap"
+	"e4l2zimbra/swapclient/wire"
 )
 
 // examinedSize is how much of a large value is looked at for evidence.
 const examinedSize = 1 << 20
 
 // decodeString reads a part of a large value that came with no binary type.
-func (r *largeReader) decodeString(text mapi.Blob, kind mapi.RawKind) (_ mapi.Blob, err error) {
+func (r *largeReader) decodeString(text mapi.Blob, kind wire.Kind) (_ mapi.Blob, err error) {
 	if r.form == "" {
 		if r.form, err = r.formOf(text, kind); err != nil {
 			return text, err
@@ -58,12 +59,12 @@ func (r *largeReader) formSetting() dialect.Setting {
 }
 
 // formOf gives the form that the dialect has for the value, which its first part may have to settle.
-func (r *largeReader) formOf(text mapi.Blob, kind mapi.RawKind) (string, error) {
+func (r *largeReader) formOf(text mapi.Blob, kind wire.Kind) (string, error) {
 	d, setting := r.client.dialect, r.formSetting()
-	head := mapi.Raw{Kind: kind, Text: headOf(text, examinedSize)}
+	head := wire.Value{Kind: kind, Text: headOf(text, examinedSize)}
 	encoded := wholeGroups(head.Text, text.Size() > examinedSize)
 	data, isBase64 := fromBase64(encoded)
-	if kind == mapi.RawUntyped && d.IsOpen(dialect.LargeUntyped) {
+	if kind == wire.Untyped && d.IsOpen(dialect.LargeUntyped) {
 		if isBase64 && strings.HasPrefix(head.Text, "\n") {
 			d.Observe(dialect.LargeUntyped, dialect.Base64, "a large value with no type came between line ends, as ZSI writes base64")
 		} else {
@@ -72,13 +73,13 @@ func (r *largeReader) formOf(text mapi.Blob, kind mapi.RawKind) (string, error) 
 	}
 	isHTML := r.key.ID == pid.HTML && d.Settled(dialect.LargeBinary) != dialect.Latin1
 	switch {
-	case kind == mapi.RawUntyped && d.Settled(dialect.LargeUntyped) == dialect.Base64:
+	case kind == wire.Untyped && d.Settled(dialect.LargeUntyped) == dialect.Base64:
 		return dialect.Base64, nil
 	case isBase64 && (r.isList || isHTML && strings.Contains(data, "<") || r.key.Type == pid.Unspecified): // neither a list nor markup is base64 itself
 		return dialect.Base64, nil
 	case r.isList, r.key.Type == pid.Unspecified:
 		return dialect.Plain, nil
-	case isHTML && d.Settled(dialect.LargeBinary) != dialect.Raw && htmlIn(head).Kind != mapi.RawBinary:
+	case isHTML && d.Settled(dialect.LargeBinary) != dialect.Raw && htmlIn(head).Kind != wire.Binary:
 		return dialect.Plain, nil
 	case isHTML:
 		return dialect.Raw, nil
@@ -140,7 +141,7 @@ func wholeGroups(head string, isCut bool) string {
 var notBase64 = words(`[^a-z0-9+/=\r\n]`)
 
 // textEvidence examines large text that came in a string. data is what it gives as base64.
-func textEvidence(head mapi.Raw, data string, isBase64 bool, size, stated int64) evidence {
+func textEvidence(head wire.Value, data string, isBase64 bool, size, stated int64) evidence {
 	const fewCharacters = 16
 	distinct := map[rune]bool{}
 	for _, char := range head.Text[:min(len(head.Text), inlineLimit)] {
@@ -151,11 +152,11 @@ func textEvidence(head mapi.Raw, data string, isBase64 bool, size, stated int64)
 		return evidence{form: dialect.Plain, isHint: true}
 	case !isBase64:
 		return evidence{form: dialect.Plain}
-	case !mapi.MayBeText(data[:len(data)&^1]): // a part may end inside a character
+	case !wire.MayBeText(data[:len(data)&^1]): // a part may end inside a character
 		return evidence{form: dialect.Plain, isHint: true}
 	case len(distinct) < fewCharacters && !utf8.ValidString(data) && !strings.Contains(data, "\x00") && size > leastLarge:
 		return evidence{form: dialect.Plain}
-	case head.Kind == mapi.RawUntyped, 0 < stated && stated < size:
+	case head.Kind == wire.Untyped, 0 < stated && stated < size:
 		return evidence{form: dialect.Base64}
 	case strings.Contains(head.Text, "\r"): // Outlook's line ends, not Python's
 		return evidence{form: dialect.Plain, isHint: true}

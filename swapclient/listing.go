@@ -10,6 +10,7 @@ import (
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/swapclient/dialect"
 	"e4l2zimbra/swapclient/internal/wsdl"
+	"e4l2zimbra/swapclient/wire"
 )
 
 // List gives a folder's properties and items. expectedRows sets the time-out,
@@ -51,7 +52,7 @@ func (s *Store) List(ctx context.Context, folderID string, expectedRows int) (*m
 // if it comes again once the server is seen to work.
 func (s *Store) readTwice(ctx context.Context, read func() error) (lasting, err error) {
 	err = read()
-	if isUnreadable(err) && !errors.Is(err, ErrNotFound) {
+	if isUnreadable(err) && !errors.Is(err, mapi.ErrNotFound) {
 		if _, err := s.folderList(ctx); err != nil {
 			return nil, err
 		}
@@ -66,8 +67,8 @@ func (s *Store) readTwice(ctx context.Context, read func() error) (lasting, err 
 // meansUnknownID reports whether a refusal says "no such object", or is the one that a made-up id gets.
 func (s *Store) meansUnknownID(ctx context.Context, id string, refusal error) bool {
 	const madeUp = "SEID::AbsentFolder"
-	if errors.Is(refusal, ErrNotFound) || errors.Is(refusal, ErrRefused) {
-		return errors.Is(refusal, ErrNotFound)
+	if errors.Is(refusal, mapi.ErrNotFound) || errors.Is(refusal, mapi.ErrRefused) {
+		return errors.Is(refusal, mapi.ErrNotFound)
 	}
 	_, err := s.list(ctx, madeUp, 0)
 	return isUnreadable(err) && strings.ReplaceAll(err.Error(), madeUp, id) == refusal.Error()
@@ -87,7 +88,7 @@ func (s *Store) listOnce(ctx context.Context, folderID string, expectedRows int)
 	c, folders := s.client, s.knownFolders()
 	listing, builder, nameless := &mapi.Listing{}, c.builder(nil), 0
 	call := s.call(wsdl.GetObject, folderID, c.listingPatience(expectedRows), maxLongAnswer)
-	own, summary, err := s.getObject(ctx, call, maxRows, func(id string, entries []mapi.Entry) error {
+	own, summary, err := s.getObject(ctx, call, maxRows, func(id string, entries []wire.Entry) error {
 		if _, isFolder := folders[id]; isFolder || typeOf(entries) == folderType {
 			return nil
 		}
@@ -112,14 +113,14 @@ func (s *Store) listOnce(ctx context.Context, folderID string, expectedRows int)
 	}
 	if !listing.Props.Has(pid.ContentCount) && (nameless > 0 || len(listing.Rows) == 0 && summary.Strays > 0) {
 		c.tally.contradict(a2, "a listing had rows that name no object")
-		return nil, UnreadableAnswer.With("the listing has no count, and rows that name no object")
+		return nil, mapi.UnreadableAnswer.With("the listing has no count, and rows that name no object")
 	}
 	c.count(listing)
 	return listing, nil
 }
 
 // rowOf decodes a row's values only where that can matter, since a listing may have a million.
-func (c *Client) rowOf(builder *mapi.Builder, id string, entries []mapi.Entry) (mapi.Row, error) {
+func (c *Client) rowOf(builder *wire.Builder, id string, entries []wire.Entry) (mapi.Row, error) {
 	if c.dialect.Value(dialect.Text) == dialect.Plain && c.dialect.Value(dialect.UnicodeText) == dialect.Plain {
 		row := builder.Row(id, entries)
 		if !row.Delivered.IsZero() && (row.Class == "" || strings.HasPrefix(row.Class, "IPM.")) {
@@ -145,7 +146,7 @@ func (c *Client) count(listing *mapi.Listing) {
 	listing.UnlistedAssociated = max(0, int(listing.Props.Int(pid.AssociatedContentCount))-associated)
 	switch {
 	case listed < promised:
-		shortfall := ShortListing.With("%d of %d items", listed, promised)
+		shortfall := mapi.ShortListing.With("%d of %d items", listed, promised)
 		listing.Shortfall, listing.Missing = &shortfall, promised-listed
 		c.tally.contradict(a2, "a listing had fewer rows than PR_CONTENT_COUNT")
 	case promised > 0:

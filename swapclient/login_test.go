@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/mapi"
 	"e4l2zimbra/swapclient/internal/wsdl"
 )
 
@@ -24,7 +25,7 @@ func TestAWrongPasswordIsTriedOnce(t *testing.T) {
 	for i := range 16 {
 		calls.Go(func() {
 			store := client.Store(strings.Repeat("a", i+1), Login{manager.Username, "wrong"})
-			if _, err := store.List(t.Context(), swapsim.Inbox, 0); !errors.Is(err, ErrLogin) {
+			if _, err := store.List(t.Context(), swapsim.Inbox, 0); !errors.Is(err, mapi.ErrLogin) {
 				t.Errorf("got %v", err)
 			}
 		})
@@ -45,11 +46,11 @@ func TestAManagerRefusedOneStoreKeepsTheOthers(t *testing.T) {
 		refusals      int32
 	}{
 		{"anna", "open", nil, 0},
-		{"bernd", "closed", ErrRefused, 1},
-		{"bernd", "closed", ErrRefused, 1},
+		{"bernd", "closed", mapi.ErrRefused, 1},
+		{"bernd", "closed", mapi.ErrRefused, 1},
 		{"anna", "open", nil, 1},
-		{"anna", "closed", ErrLogin, 2}, // the password has changed
-		{"clara", "closed", ErrLogin, 2},
+		{"anna", "closed", mapi.ErrLogin, 2}, // the password has changed
+		{"clara", "closed", mapi.ErrLogin, 2},
 	} {
 		if _, err := client.Store(step.store, manager).Item(t.Context(), step.object, nil); !errors.Is(err, step.want) || refusals.Load() != step.refusals {
 			t.Errorf("step %d: %v after %d refusals", i, err, refusals.Load())
@@ -79,7 +80,7 @@ func TestWhereThePasswordMayGo(t *testing.T) {
 	} {
 		client, got := &Client{options: c.options}, ""
 		served, _ := url.Parse(c.served)
-		if problem, ok := errors.AsType[*ConfigError](client.choosePort([]wsdl.Port{{Address: c.address}}, served)); ok {
+		if problem, ok := errors.AsType[*mapi.ConfigError](client.choosePort([]wsdl.Port{{Address: c.address}}, served)); ok {
 			got = problem.Setting
 		} else {
 			got = client.Endpoint().String()
@@ -125,11 +126,11 @@ func TestDial(t *testing.T) {
 		}
 	}
 	for _, location := range []string{server.URL + "/moved", server.URL + "/page", file + ".missing"} {
-		if _, err := Dial(t.Context(), Options{WSDL: location}, manager); !errors.As(err, new(*ConfigError)) {
+		if _, err := Dial(t.Context(), Options{WSDL: location}, manager); !errors.As(err, new(*mapi.ConfigError)) {
 			t.Errorf("%s: %v", location, err)
 		}
 	}
-	if _, err := Dial(t.Context(), Options{WSDL: server.URL + "/closed"}, Login{"manager", "wrong"}); !errors.Is(err, ErrLogin) || logins.Load() != 1 {
+	if _, err := Dial(t.Context(), Options{WSDL: server.URL + "/closed"}, Login{"manager", "wrong"}); !errors.Is(err, mapi.ErrLogin) || logins.Load() != 1 {
 		t.Errorf("%v after %d logins", err, logins.Load())
 	}
 }

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/swapclient/internal/soap"
 	"e4l2zimbra/swapclient/internal/xmlscan"
+	"e4l2zimbra/swapclient/wire"
 )
 
 // Mask copies SWAP requests and responses so that they can be shown to others.
@@ -162,9 +162,9 @@ func (m *masker) kept(element, text string, inContent bool) (string, bool) {
 
 // key gives a key as it is, or a stand-in where a user chose its name.
 func (m *masker) key(text string) string {
-	key := pid.ParseKey(text)
+	key := wire.ParseKey(text)
 	known := key.ID.Name == "" || key.ID.Type() != pid.Unspecified
-	if known && !strings.ContainsAny(text, "<>&") || mapi.IsColumn(text) || wireKey.MatchString(text) {
+	if known && !strings.ContainsAny(text, "<>&") || wire.IsColumn(text) || wireKey.MatchString(text) {
 		return text
 	}
 	const maxNames = 10_000
@@ -174,7 +174,7 @@ func (m *masker) key(text string) string {
 			m.names[text] = standIn
 		}
 	}
-	if before, after, ok := strings.Cut(text, key.ID.Name); ok && key.ID.Set != 0 && len(before) >= len("MAPI_00000000") && !strings.ContainsAny(before, "<>&") {
+	if before, after, ok := strings.Cut(text, key.ID.Name); ok && key.ID.IsNamed() && len(before) >= len("MAPI_00000000") && !strings.ContainsAny(before, "<>&") {
 		return before + standIn + after
 	}
 	return standIn

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"e4l2zimbra/mapi"
-	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/swapclient/dialect"
 	"e4l2zimbra/swapclient/internal/soap"
+	"e4l2zimbra/swapclient/wire"
 )
 
 var (
@@ -20,11 +20,11 @@ var (
 // unlessNotLarge gives errNotLarge for the server's way of saying so, and any other failure back.
 // Words that say nothing known are held against the answer for a value that is surely small.
 func (r *largeReader) unlessNotLarge(ctx context.Context, err error) error {
-	if !isRefusal(err) || errors.Is(err, ErrRefused) {
+	if !isRefusal(err) || errors.Is(err, mapi.ErrRefused) {
 		return err
 	}
 	d, shape := r.client.dialect, shapeOf(err.Error(), r.largeCall(r.wanted))
-	isFault, isMissing := errors.As(err, new(*Fault)), errors.Is(err, ErrNotFound)
+	isFault, isMissing := errors.As(err, new(*Fault)), errors.Is(err, mapi.ErrNotFound)
 	if errors.Is(err, errNoProperty) || isFault && notLargeText.MatchString(err.Error()) || isMissing && d.IsOpen(dialect.NotLarge) {
 		d.Observe(dialect.NotLarge, shape, "its words say so")
 		return errNotLarge
@@ -43,14 +43,14 @@ func (r *largeReader) unlessNotLarge(ctx context.Context, err error) error {
 	case r.client.stillGivesLarge(ctx):
 		d.Observe(dialect.NotLarge, shape, "a small value gets the same answer")
 	case !isUnlikely:
-		return DialectUnsettled.With("%s may be empty or unreadable; if it is empty in Outlook, set source.dialect.%s to: %s", printable(r.wanted.key), dialect.NotLarge, shape)
+		return unsettledError{DialectUnsettled.With("%s may be empty or unreadable; if it is empty in Outlook, set source.dialect.%s to: %s", printable(r.wanted.key), dialect.NotLarge, shape)}
 	}
 	return errNotLarge
 }
 
 func (r *largeReader) refusesSmallValueAs(ctx context.Context, shape string) bool {
-	i := slices.IndexFunc(r.wanted.beside, func(entry mapi.Entry) bool {
-		return isProperty(entry) && entry.Key != r.wanted.key && !isEmpty(entry.Value) && soap.IsZero(entry.Status) && !isContent(pid.ParseKey(entry.Key).ID)
+	i := slices.IndexFunc(r.wanted.beside, func(entry wire.Entry) bool {
+		return isProperty(entry) && entry.Key != r.wanted.key && !isEmpty(entry.Value) && soap.IsZero(entry.Status) && !isContent(wire.ParseKey(entry.Key).ID)
 	})
 	if i < 0 {
 		return false

@@ -10,6 +10,7 @@ import (
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/swapclient/internal/soap"
 	"e4l2zimbra/swapclient/internal/wsdl"
+	"e4l2zimbra/swapclient/wire"
 )
 
 // PublicStore is the name of the store of public folders.
@@ -61,13 +62,13 @@ const (
 )
 
 // typeOf gives an object's or a row's type, as it says or as its properties show.
-func typeOf(entries []mapi.Entry) objectType {
+func typeOf(entries []wire.Entry) objectType {
 	if number, _ := valueOf(entries, "Type").Int(); number != 0 {
 		return objectType(number)
 	}
 	shown := unknownType
 	for _, entry := range entries {
-		switch pid.ParseKey(entry.Key).ID {
+		switch wire.ParseKey(entry.Key).ID {
 		case pid.AttachMethod, pid.AttachData, pid.AttachNum:
 			return attachmentType
 		case pid.RecipientType:
@@ -87,7 +88,7 @@ type objectReader struct {
 	wanted string
 	client *Client
 	own    entryList
-	child  func(id string, entries []mapi.Entry) error // the id is empty for a row that has none
+	child  func(id string, entries []wire.Entry) error // the id is empty for a row that has none
 	count  rowCounter
 	groups int
 }
@@ -96,7 +97,7 @@ func (o *objectReader) isWanted(id string) bool {
 	if id == o.wanted {
 		return true
 	}
-	id = mapi.DecodeText(id, o.client.options.CodePage)
+	id = wire.DecodeText(id, o.client.options.CodePage)
 	return id == o.wanted || isTopID(id) && isTopID(o.wanted)
 }
 
@@ -106,7 +107,7 @@ func isTopID(id string) bool {
 }
 
 // startsRow cuts a flat list at each further ObjectId. The object's own need not come first, or at all.
-func (o *objectReader) startsRow(row *entryList, next mapi.Entry) bool {
+func (o *objectReader) startsRow(row *entryList, next wire.Entry) bool {
 	if !soap.IsObjectID(next.Key) {
 		return false
 	}
@@ -156,10 +157,10 @@ func (o *objectReader) take(row *entryList) error {
 		o.own.entries = append(o.own.entries, row.entries...)
 		return o.own.grow(row.size)
 	}
-	id := mapi.DecodeText(row.id, o.client.options.CodePage)
+	id := wire.DecodeText(row.id, o.client.options.CodePage)
 	if id == "" {
 		if o.count.limit--; o.count.limit < 0 {
-			return OverLimit.With("too many rows without an id")
+			return mapi.OverLimit.With("too many rows without an id")
 		}
 	} else if isNew, err := o.count.isNew(id); !isNew {
 		return err
@@ -168,9 +169,9 @@ func (o *objectReader) take(row *entryList) error {
 }
 
 // getObject gives an object's own entries, and hands on each distinct row.
-func (s *Store) getObject(ctx context.Context, call call, maxRows int, child func(id string, entries []mapi.Entry) error) (entryList, soap.Summary, error) {
+func (s *Store) getObject(ctx context.Context, call call, maxRows int, child func(id string, entries []wire.Entry) error) (entryList, soap.Summary, error) {
 	o := &objectReader{wanted: call.args.Object, client: s.client, child: child, count: rowCounter{limit: maxRows}}
-	rows := &grouper{startsRow: o.startsRow, take: o.take, spare: make([]mapi.Entry, 0, call.entries)}
+	rows := &grouper{startsRow: o.startsRow, take: o.take, spare: make([]wire.Entry, 0, call.entries)}
 	summary, err := s.client.decode(ctx, call, rows)
 	if err == nil {
 		err = rows.finish()
@@ -185,10 +186,10 @@ func (s *Store) getObject(ctx context.Context, call call, maxRows int, child fun
 func (c *Client) noEntries(summary soap.Summary) error {
 	if summary.Strays > 0 {
 		c.tally.contradict(a2, "an answer had data, but no key/value entries")
-		return UnreadableAnswer.With("it has data, but no key/value entries")
+		return mapi.UnreadableAnswer.With("it has data, but no key/value entries")
 	}
 	if summary.Message == "" {
-		return EmptyAnswer.With("it has no entries")
+		return mapi.EmptyAnswer.With("it has no entries")
 	}
-	return EmptyAnswer.With("its message: %s", printable(summary.Message))
+	return mapi.EmptyAnswer.With("its message: %s", printable(summary.Message))
 }

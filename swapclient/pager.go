@@ -169,7 +169,7 @@ func (p *pager) learnPositions(ctx context.Context, base int64) error {
 	}
 	if len(fitting) == 0 {
 		return fmt.Errorf("%w: a position in %s gave neither the bytes nor the characters that stand there. "+
-			"If the server counts parts, set source.dialect.large_parts to number", dialect.ErrUnreadable, printable(p.wanted.key))
+			"If the server counts parts, set source.dialect.large_parts to number", mapi.ErrDialect, printable(p.wanted.key))
 	}
 	const seen = "a second reading from the middle of a value showed it"
 	one := fitting[0]

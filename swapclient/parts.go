@@ -14,6 +14,7 @@ import (
 	"e4l2zimbra/swapclient/dialect"
 	"e4l2zimbra/swapclient/internal/soap"
 	"e4l2zimbra/swapclient/internal/wsdl"
+	"e4l2zimbra/swapclient/wire"
 )
 
 // position says which part of a large value is asked for.
@@ -182,7 +183,7 @@ func (r *largeReader) byRepeating(ctx context.Context, latest part) (_ part, err
 	d := r.client.dialect
 	isKnown := d.Settled(dialect.LargeParts) == dialect.ByRepeat
 	noWay := fmt.Errorf("%w: GetLargeProperty says that it gave only a part of %s, but the WSDL has no position, and neither an option nor "+
-		"asking again gives the rest. If the server has an option for the position, name it in source.dialect.part_option", dialect.ErrUnreadable, printable(r.wanted.key))
+		"asking again gives the rest. If the server has an option for the position, name it in source.dialect.part_option", mapi.ErrDialect, printable(r.wanted.key))
 	skipped, alike := parts{}, 0
 	for latest.More {
 		before := headOf(latest.data, headSize)
@@ -218,7 +219,7 @@ func (r *largeReader) byRepeating(ctx context.Context, latest part) (_ part, err
 // parts gathers those of one value.
 type parts struct {
 	data         []mapi.Blob
-	members      []mapi.Raw
+	members      []wire.Value
 	size, stated int64
 }
 
@@ -226,7 +227,7 @@ func (p *parts) add(next part) error {
 	p.data, p.members = append(p.data, next.data), append(p.members, next.List.Members...)
 	p.size, p.stated = p.size+next.data.Size(), max(p.stated, next.Size)
 	if p.size > soap.MaxLargeValue || len(p.data) > maxParts || len(p.members) > maxEntries {
-		return OverLimit.With("a large value of more than 4 GiB or %d parts", maxParts)
+		return mapi.OverLimit.With("a large value of more than 4 GiB or %d parts", maxParts)
 	}
 	return nil
 }
@@ -234,7 +235,7 @@ func (p *parts) add(next part) error {
 func (p *parts) joined() part {
 	whole := part{Large: soap.Large{HasData: true, Size: p.stated}, data: mapi.Join(p.data)}
 	if p.members != nil {
-		whole.List = mapi.Raw{Kind: mapi.RawList, Members: p.members}
+		whole.List = wire.Value{Kind: wire.List, Members: p.members}
 	}
 	return whole
 }

@@ -12,6 +12,7 @@ import (
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/swapclient/dialect"
 	"e4l2zimbra/swapclient/internal/pyrepr"
+	"e4l2zimbra/swapclient/wire"
 )
 
 const (
@@ -28,7 +29,7 @@ var (
 	markerStart = words(`^[^\pL\pN\s]|^[\d[:upper:]_:.-]+$`)
 )
 
-func mayBeLarge(key pid.Key, name string) bool {
+func mayBeLarge(key wire.Key, name string) bool {
 	switch key.Type {
 	case pid.String, pid.String8, pid.Binary, pid.Object:
 		return true
@@ -37,7 +38,7 @@ func mayBeLarge(key pid.Key, name string) bool {
 }
 
 // isStructured reports whether a property's own values are unlike a short word.
-func isStructured(key pid.Key, name string) bool {
+func isStructured(key wire.Key, name string) bool {
 	return key.Type&pid.Multi != 0 || key.Type == pid.Binary && !mayBeObjectID(key) || key.ID == pid.TransportMessageHeaders || tableKind(name) != unknownType
 }
 
@@ -51,18 +52,18 @@ func (r *itemReader) fetchPlaceholders(ctx context.Context, o *object, except pi
 	for i := range o.entries {
 		entry := &o.entries[i]
 		style := r.placeholderStyle(o, entry)
-		if style == "" || pid.ParseKey(entry.Key).ID == except {
+		if style == "" || wire.ParseKey(entry.Key).ID == except {
 			continue
 		}
 		wanted := announcementOf(o, *entry)
 		wanted.isOptional = true
-		found, err := mapi.Entry{}, errNotLarge
+		found, err := wire.Entry{}, errNotLarge
 		if o.id != "" {
 			found, err = r.announced(ctx, wanted)
 		}
 		switch {
 		case errors.Is(err, errNotLarge) && r.cannotBeItself(o, entry):
-			return MissingLargeValue.With("%s", printable(entry.Key))
+			return mapi.MissingLargeValue.With("%s", printable(entry.Key))
 		case errors.Is(err, errNotLarge):
 			continue
 		case err != nil:
@@ -83,8 +84,8 @@ func (r *itemReader) fetchPlaceholders(ctx context.Context, o *object, except pi
 }
 
 // cannotBeItself reports whether an entry is no value to deliver, although the server has not given another.
-func (r *itemReader) cannotBeItself(o *object, entry *mapi.Entry) bool {
-	text, id := entry.Value.Text, pid.ParseKey(entry.Key).ID
+func (r *itemReader) cannotBeItself(o *object, entry *wire.Entry) bool {
+	text, id := entry.Value.Text, wire.ParseKey(entry.Key).ID
 	switch {
 	case len(text) > longestMarker:
 		return false
@@ -101,7 +102,7 @@ func looksLikeMarker(text string) bool {
 }
 
 // placeholderStyle gives the way in which an entry may stand in for a large value, or nothing.
-func (r *itemReader) placeholderStyle(o *object, entry *mapi.Entry) string {
+func (r *itemReader) placeholderStyle(o *object, entry *wire.Entry) string {
 	raw, known := entry.Value, r.client.dialect.Settled(dialect.LargeValues)
 	seeksMarkers := known == "" || known == dialect.Marker
 	switch size := len(raw.Text); {
@@ -112,12 +113,12 @@ func (r *itemReader) placeholderStyle(o *object, entry *mapi.Entry) string {
 			break
 		}
 		return ""
-	case size > 0 && !seeksMarkers && o.kind != attachmentType, raw.Kind > mapi.RawInt && raw.Kind < mapi.RawBinary:
+	case size > 0 && !seeksMarkers && o.kind != attachmentType, raw.Kind > wire.Int && raw.Kind < wire.Binary:
 		return ""
 	}
-	key := pid.ParseKey(entry.Key)
+	key := wire.ParseKey(entry.Key)
 	switch {
-	case mapi.IsColumn(entry.Key), !mayBeLarge(key, entry.Key):
+	case wire.IsColumn(entry.Key), !mayBeLarge(key, entry.Key):
 	case len(raw.Text) > longestMarker:
 		return dialect.Start
 	case raw.Text == "":
@@ -136,10 +137,10 @@ func isAtInlineLimit(text string) bool {
 	return size == inlineLimit || size == encoded || size == encodedInLines || size > inlineLimit && utf8.RuneCountInString(text) == inlineLimit
 }
 
-func (r *itemReader) mayBeMarker(o *object, entry *mapi.Entry, key pid.Key) bool {
+func (r *itemReader) mayBeMarker(o *object, entry *wire.Entry, key wire.Key) bool {
 	text := entry.Value.Text
 	switch {
-	case entry.Value.Kind == mapi.RawInt:
+	case entry.Value.Kind == wire.Int:
 		size, _ := entry.Value.Int()
 		return isContent(key.ID) || size >= leastLarge
 	case looksLikeMarker(text), r.isKnownMarker(o, entry):
@@ -158,11 +159,11 @@ func (r *itemReader) mayBeMarker(o *object, entry *mapi.Entry, key pid.Key) bool
 	return r.client.dialect.IsOpen(dialect.LargeValues) && o.mayHaveLarge() && (key.ID == pid.AttachData || r.client.plainBodies.Add(1) <= plainBodiesAsked)
 }
 
-func (r *itemReader) markerShape(o *object, entry *mapi.Entry) string {
+func (r *itemReader) markerShape(o *object, entry *wire.Entry) string {
 	return shapeOf(entry.Value.Text, r.largeCall(announcement{id: o.id, key: entry.Key}))
 }
 
-func (r *itemReader) isKnownMarker(o *object, entry *mapi.Entry) bool {
+func (r *itemReader) isKnownMarker(o *object, entry *wire.Entry) bool {
 	marker, text := r.client.dialect.Settled(dialect.LargeMarker), entry.Value.Text
 	if marker == "" || marker[0] != text[0] && marker[0] != '#' && marker[0] != '{' {
 		return false
@@ -170,7 +171,7 @@ func (r *itemReader) isKnownMarker(o *object, entry *mapi.Entry) bool {
 	return text == marker || r.markerShape(o, entry) == marker
 }
 
-func (r *itemReader) learnPlaceholder(o *object, entry *mapi.Entry, style string) error {
+func (r *itemReader) learnPlaceholder(o *object, entry *wire.Entry, style string) error {
 	d := r.client.dialect
 	if style == dialect.Marker {
 		d.Observe(dialect.LargeMarker, r.markerShape(o, entry), "it stood in the entry of "+printable(entry.Key))
@@ -198,7 +199,7 @@ func (r *itemReader) fetchUnannounced(ctx context.Context, o *object, except pid
 	if known != dialect.Unannounced && known != "" || o.id == "" || o.kind == recipientType || r.skipsContent {
 		return nil
 	}
-	hasContent := func(entry mapi.Entry) bool { return isContent(pid.ParseKey(entry.Key).ID) }
+	hasContent := func(entry wire.Entry) bool { return isContent(wire.ParseKey(entry.Key).ID) }
 	if known == "" && (len(o.rows) > 0 || !o.lacksLarge() || slices.ContainsFunc(o.entries, hasContent)) {
 		return nil
 	}
@@ -207,7 +208,7 @@ func (r *itemReader) fetchUnannounced(ctx context.Context, o *object, except pid
 		wanted = []pid.ID{pid.AttachData}
 	}
 	for _, id := range wanted {
-		if id == except || slices.ContainsFunc(o.entries, func(entry mapi.Entry) bool { return pid.ParseKey(entry.Key).ID == id }) {
+		if id == except || slices.ContainsFunc(o.entries, func(entry wire.Entry) bool { return wire.ParseKey(entry.Key).ID == id }) {
 			continue
 		}
 		found, err := r.firstLarge(ctx, o, unannounced[id])
@@ -217,7 +218,7 @@ func (r *itemReader) fetchUnannounced(ctx context.Context, o *object, except pid
 			return err
 		case known == "":
 			return fmt.Errorf("%w: GetLargeProperty gave %s, which the object does not mention, so other values may be hidden too. "+
-				"Set source.dialect.large_values to unannounced to ask for bodies, headers and files by name, and do without any others", dialect.ErrUnreadable, id)
+				"Set source.dialect.large_values to unannounced to ask for bodies, headers and files by name, and do without any others", mapi.ErrDialect, id)
 		default:
 			o.entries = append(o.entries, found)
 		}
@@ -225,12 +226,12 @@ func (r *itemReader) fetchUnannounced(ctx context.Context, o *object, except pid
 	return nil
 }
 
-func (r *itemReader) firstLarge(ctx context.Context, o *object, keys []string) (mapi.Entry, error) {
+func (r *itemReader) firstLarge(ctx context.Context, o *object, keys []string) (wire.Entry, error) {
 	for _, key := range keys {
 		found, err := r.announced(ctx, announcement{id: o.id, key: key, beside: o.entries, isOptional: true})
 		if err != nil && !errors.Is(err, errNotLarge) || err == nil && found.Large.Size() > 0 {
 			return found, err
 		}
 	}
-	return mapi.Entry{}, errNotLarge
+	return wire.Entry{}, errNotLarge
 }

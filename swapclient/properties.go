@@ -6,6 +6,7 @@ import (
 
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/swapclient/wire"
 )
 
 // Properties reads some properties of a message, without its recipients and
@@ -31,12 +32,12 @@ func (s *Store) Properties(ctx context.Context, id string, spool mapi.Spool, wan
 // dropLarge removes the entries that announce or may stand in for a large value, unless that is wanted.
 func (r *itemReader) dropLarge(o *object, wanted []pid.ID) {
 	usual := o.usualStatus()
-	o.entries = slices.DeleteFunc(slices.Clone(o.entries), func(entry mapi.Entry) bool {
+	o.entries = slices.DeleteFunc(slices.Clone(o.entries), func(entry wire.Entry) bool {
 		if isPropertyNames(entry.Key) {
 			return true
 		}
 		mayBeLarge := r.isAnnounced(&entry, usual) || r.placeholderStyle(o, &entry) != ""
-		return mayBeLarge && !slices.Contains(wanted, pid.ParseKey(entry.Key).ID)
+		return mayBeLarge && !slices.Contains(wanted, wire.ParseKey(entry.Key).ID)
 	})
 }
 

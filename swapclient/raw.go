@@ -4,14 +4,14 @@ import (
 	"context"
 	"slices"
 
-	"e4l2zimbra/mapi"
 	"e4l2zimbra/swapclient/internal/wsdl"
+	"e4l2zimbra/swapclient/wire"
 )
 
 // RawObject is an answer to GetObject as it came.
 type RawObject struct {
-	Entries []mapi.Entry
-	Rows    [][]mapi.Entry // without repeats
+	Entries []wire.Entry
+	Rows    [][]wire.Entry // without repeats
 }
 
 // Raw reads any object without typing or folding its entries, and without its large values.
@@ -22,7 +22,7 @@ func (s *Store) Raw(ctx context.Context, id string) (*RawObject, error) {
 func (s *Store) raw(ctx context.Context, id string) (*RawObject, error) {
 	raw := &RawObject{}
 	call := s.call(wsdl.GetObject, id, s.client.listingPatience(-1), maxObjectAnswer)
-	own, _, err := s.getObject(ctx, call, maxRows, func(_ string, entries []mapi.Entry) error {
+	own, _, err := s.getObject(ctx, call, maxRows, func(_ string, entries []wire.Entry) error {
 		raw.Rows = append(raw.Rows, slices.Clone(entries))
 		return nil
 	})

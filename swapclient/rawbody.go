@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/swapclient/dialect"
+	"e4l2zimbra/swapclient/wire"
 )
 
 const (
@@ -100,12 +100,12 @@ func isControl(r rune) bool { return r < '\t' || '\r' < r && r < ' ' }
 
 // mayBeHTML reports whether the value is text, or a file whose name or type allows a web page.
 func (a announcement) mayBeHTML() bool {
-	key := pid.ParseKey(a.key)
+	key := wire.ParseKey(a.key)
 	if key.ID != pid.AttachData {
 		return key.ID == pid.HTML || key.Type == pid.String || key.Type == pid.String8
 	}
-	return slices.ContainsFunc(a.beside, func(entry mapi.Entry) bool {
-		switch pid.ParseKey(entry.Key).ID {
+	return slices.ContainsFunc(a.beside, func(entry wire.Entry) bool {
+		switch wire.ParseKey(entry.Key).ID {
 		case pid.AttachLongFilename, pid.AttachFilename, pid.AttachExtension, pid.AttachMIMETag, pid.DisplayName:
 			return markupFile.MatchString(entry.Value.Word())
 		}

@@ -7,10 +7,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"e4l2zimbra/mapi"
 	"e4l2zimbra/swapclient/dialect"
 	"e4l2zimbra/swapclient/internal/soap"
 	"e4l2zimbra/swapclient/internal/wsdl"
+	"e4l2zimbra/swapclient/wire"
 )
 
 // anyMessage, among the words for success, stands for any message that comes with data and names no failure.
@@ -68,7 +68,7 @@ func (c *Client) judge(result soap.Result, call call, hasData bool) error {
 	key, message := result.Key, result.Message
 	// The users and the folders are the first answers, and are good where they have content.
 	teaches := hasData && c.dialect.IsOpen(dialect.Success) && (call.operation == wsdl.GetWorkgroupStorage || call.operation == wsdl.GetFolderList)
-	number, isNumber := mapi.Raw{Text: key}.Int()
+	number, isNumber := wire.Value{Text: key}.Int()
 	if isNumber && number == 0 && (c.listsAsSuccess("1") || c.listsAsSuccess("true")) && !c.listsAsSuccess(key) {
 		return &soap.Fault{Code: key, Reason: message}
 	}

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"e4l2zimbra/mapi"
-	"e4l2zimbra/swapclient/dialect"
 	"e4l2zimbra/swapclient/internal/wsdl"
+	"e4l2zimbra/swapclient/wire"
 )
 
 // roleFinder marks the special folders of one store (A10).
@@ -30,7 +30,7 @@ func (s *Store) newRoleFinder(folders []mapi.Folder) *roleFinder {
 	return f
 }
 
-func (s *Store) assignRoles(ctx context.Context, folders []mapi.Folder, list Lister) error {
+func (s *Store) assignRoles(ctx context.Context, folders []mapi.Folder, list mapi.Lister) error {
 	f, inbox := s.newRoleFinder(folders), specialFolders[0]
 	for _, id := range []string{storeID, rootID} {
 		entries, err := s.ownEntries(ctx, id)
@@ -55,7 +55,7 @@ func (s *Store) assignRoles(ctx context.Context, folders []mapi.Folder, list Lis
 		listing, err := list(ctx, id)
 		if err == nil {
 			f.fromEntryIDs(listing.Props)
-		} else if ctx.Err() != nil || errors.Is(err, ErrLogin) || errors.Is(err, dialect.ErrUnreadable) {
+		} else if ctx.Err() != nil || errors.Is(err, mapi.ErrLogin) || errors.Is(err, mapi.ErrDialect) {
 			return err
 		}
 	}
@@ -67,17 +67,17 @@ func (s *Store) assignRoles(ctx context.Context, folders []mapi.Folder, list Lis
 
 // ownEntries gives none for an object that the server keeps to itself. They only
 // name special folders, and a folder that is recognised without them has a finding.
-func (s *Store) ownEntries(ctx context.Context, id string) ([]mapi.Entry, error) {
+func (s *Store) ownEntries(ctx context.Context, id string) ([]wire.Entry, error) {
 	call := s.call(wsdl.GetObject, id, s.client.options.StallTimeout, maxObjectAnswer)
 	var own entryList
 	lasting, err := s.readTwice(ctx, func() (err error) {
 		own, err = askingAgain(func() (entryList, error) {
-			own, _, err := s.getObject(ctx, call, maxRows, func(string, []mapi.Entry) error { return nil })
+			own, _, err := s.getObject(ctx, call, maxRows, func(string, []wire.Entry) error { return nil })
 			return own, err
 		})
 		return err
 	})
-	if lasting != nil || breaks(err, UnreadableAnswer) || breaks(err, OverLimit) {
+	if lasting != nil || breaks(err, mapi.UnreadableAnswer) || breaks(err, mapi.OverLimit) {
 		return nil, nil //nolint:nilerr // see above
 	}
 	return own.entries, err

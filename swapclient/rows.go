@@ -7,18 +7,19 @@ import (
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/swapclient/internal/soap"
+	"e4l2zimbra/swapclient/wire"
 )
 
 // entryList is entries that belong together.
 type entryList struct {
-	entries []mapi.Entry
+	entries []wire.Entry
 	size    int64
 	id      string // the first ObjectId among them
 	nested  bool   // they stand within other entries' holder
 }
 
 // Entry implements soap.Handler.
-func (l *entryList) Entry(_ int, entry mapi.Entry, size int64) error {
+func (l *entryList) Entry(_ int, entry wire.Entry, size int64) error {
 	if l.id == "" && soap.IsObjectID(entry.Key) {
 		l.id = entry.Value.Word()
 	}
@@ -34,42 +35,42 @@ func (l *entryList) grow(size int64) error {
 		return errInlineSize
 	}
 	if len(l.entries) > maxEntries {
-		return OverLimit.With("more than %d entries in one object or row", maxEntries)
+		return mapi.OverLimit.With("more than %d entries in one object or row", maxEntries)
 	}
 	return nil
 }
 
-var errInlineSize = OverLimit.With("more than %d MiB of inline values", maxInlineSize>>20)
+var errInlineSize = mapi.OverLimit.With("more than %d MiB of inline values", maxInlineSize>>20)
 
 // valueOf gives the first value of a key, in any letter case.
-func valueOf(entries []mapi.Entry, key string) mapi.Raw {
+func valueOf(entries []wire.Entry, key string) wire.Value {
 	for i := range entries {
 		if len(entries[i].Key) == len(key) && strings.EqualFold(entries[i].Key, key) {
 			return entries[i].Value
 		}
 	}
-	return mapi.Raw{}
+	return wire.Value{}
 }
 
 // propertyOf gives a property's value, whatever the spelling of its key.
-func propertyOf(entries []mapi.Entry, id pid.ID) mapi.Raw {
+func propertyOf(entries []wire.Entry, id pid.ID) wire.Value {
 	for i := range entries {
-		if pid.ParseKey(entries[i].Key).ID == id {
+		if wire.ParseKey(entries[i].Key).ID == id {
 			return entries[i].Value
 		}
 	}
-	return mapi.Raw{}
+	return wire.Value{}
 }
 
 // grouper cuts a response's entries into rows, whether each row has an element
 // of its own, all entries stand in one flat list, or each entry is wrapped alone (A2).
 type grouper struct {
-	startsRow func(row *entryList, next mapi.Entry) bool
+	startsRow func(row *entryList, next wire.Entry) bool
 	take      func(row *entryList) error // it may not keep the row's slice
 
 	open  []heldRow
 	loose entryList // made of entries that were wrapped alone
-	spare []mapi.Entry
+	spare []wire.Entry
 }
 
 type heldRow struct {
@@ -79,7 +80,7 @@ type heldRow struct {
 }
 
 // Entry implements soap.Handler.
-func (g *grouper) Entry(holder int, entry mapi.Entry, size int64) error {
+func (g *grouper) Entry(holder int, entry wire.Entry, size int64) error {
 	if len(g.open) == 0 || g.open[len(g.open)-1].holder != holder {
 		g.open, g.spare = append(g.open, heldRow{entryList: entryList{entries: g.spare, nested: len(g.open) > 0}, holder: holder}), nil
 	}
@@ -89,7 +90,7 @@ func (g *grouper) Entry(holder int, entry mapi.Entry, size int64) error {
 	return err
 }
 
-func (g *grouper) add(row *entryList, entry mapi.Entry, size int64) (cut bool, err error) {
+func (g *grouper) add(row *entryList, entry wire.Entry, size int64) (cut bool, err error) {
 	if cut = len(row.entries) > 0 && g.startsRow(row, entry); cut {
 		if err := g.flush(row); err != nil {
 			return cut, err
@@ -132,7 +133,7 @@ type rowCounter struct {
 func (c *rowCounter) isNew(id string) (bool, error) {
 	if _, seen := c.seen[id]; seen {
 		if c.repeats++; c.repeats > maxSpareRepeats+10*len(c.seen) {
-			return false, OverLimit.With("the same rows come again and again")
+			return false, mapi.OverLimit.With("the same rows come again and again")
 		}
 		return false, nil
 	}
@@ -140,11 +141,11 @@ func (c *rowCounter) isNew(id string) (bool, error) {
 		c.seen = map[string]struct{}{}
 	}
 	if c.seen[id] = struct{}{}; len(c.seen) > c.limit {
-		return false, OverLimit.With("more than %d rows", c.limit)
+		return false, mapi.OverLimit.With("more than %d rows", c.limit)
 	}
 	return true, nil
 }
 
-func hasKey(entries []mapi.Entry, keys ...string) bool {
-	return slices.ContainsFunc(entries, func(e mapi.Entry) bool { return slices.Contains(keys, e.Key) })
+func hasKey(entries []wire.Entry, keys ...string) bool {
+	return slices.ContainsFunc(entries, func(e wire.Entry) bool { return slices.Contains(keys, e.Key) })
 }

@@ -8,6 +8,7 @@ import (
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/swapclient/dialect"
+	"e4l2zimbra/swapclient/wire"
 )
 
 // A stated size counts all of an object's properties, at up to two bytes a character, and some bookkeeping.
@@ -20,7 +21,7 @@ const (
 // statedSize gives the size that an object states for itself, or 0.
 func (o *object) statedSize() int64 {
 	for _, entry := range o.entries {
-		if id := pid.ParseKey(entry.Key).ID; id == pid.AttachSize || id == pid.MessageSize {
+		if id := wire.ParseKey(entry.Key).ID; id == pid.AttachSize || id == pid.MessageSize {
 			size, _ := entry.Value.Int()
 			return int64(uint32(size))
 		}
@@ -37,7 +38,7 @@ func (o *object) shortfall() int64 {
 			return 0
 		case entry.Large != nil:
 			missing -= entry.Large.Size()
-		case isProperty(entry) && entry.Value.Kind != mapi.RawInt:
+		case isProperty(entry) && entry.Value.Kind != wire.Int:
 			missing -= int64(len(entry.Value.Text))
 		}
 	}
@@ -67,7 +68,7 @@ func isBufferSize(size int64) bool {
 
 // mayBeCut reports whether there is a sign that a large value has more bytes than have come.
 func (a announcement) mayBeCut(value mapi.Blob) bool {
-	size, id := value.Size(), pid.ParseKey(a.key).ID
+	size, id := value.Size(), wire.ParseKey(a.key).ID
 	if id == pid.RTFCompressed {
 		return rtfSize(headOf(value, 16)) > size && isBufferSize(size)
 	}
@@ -165,7 +166,7 @@ func (s *Store) checkSizes(id string, item *mapi.Item, err error) error {
 	if isPattern && s.client.dialect.Value(dialect.Sizes) == dialect.Checked {
 		return fmt.Errorf("%w: %d items of %s came with far fewer bytes than the server states for them, the latest %s. "+
 			"Compare it with Outlook. If it is whole, the sizes are wrong: set source.dialect.sizes to ignored",
-			dialect.ErrUnreadable, cut+short, printable(s.name), printable(id))
+			mapi.ErrDialect, cut+short, printable(s.name), printable(id))
 	}
 	return err
 }

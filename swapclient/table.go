@@ -14,6 +14,7 @@ import (
 	"e4l2zimbra/swapclient/dialect"
 	"e4l2zimbra/swapclient/internal/pyrepr"
 	"e4l2zimbra/swapclient/internal/soap"
+	"e4l2zimbra/swapclient/wire"
 )
 
 // tableKind gives the type of the objects in a table, or unknownType for any other key.
@@ -34,7 +35,7 @@ func mayEndTableKey(c byte) bool { return strings.IndexByte("SsEeTtDdL", c) >= 0
 func (r *itemReader) takeTables(message *object) error {
 	for i := 0; i < len(message.entries); i++ {
 		entry := message.entries[i]
-		if entry.Value.Kind == mapi.RawInt || entry.Large == nil && isEmpty(entry.Value) { // MAPI's own stand-in for a table
+		if entry.Value.Kind == wire.Int || entry.Large == nil && isEmpty(entry.Value) { // MAPI's own stand-in for a table
 			continue
 		}
 		kind := tableKind(entry.Key)
@@ -75,72 +76,72 @@ func mergeRows(listed, table []object) []object {
 }
 
 // structureOf gives a value that is a list or a map, as elements or as Python prints it.
-func (r *itemReader) structureOf(entry mapi.Entry, isLiteral bool) (_ mapi.Raw, literal bool, err error) {
+func (r *itemReader) structureOf(entry wire.Entry, isLiteral bool) (_ wire.Value, literal bool, err error) {
 	text := entry.Value.Text
 	switch {
-	case entry.Value.Kind == mapi.RawList:
+	case entry.Value.Kind == wire.List:
 		return entry.Value, isLiteral, nil
 	case entry.Large != nil:
 		if r.size += entry.Large.Size(); entry.Large.Size() > soap.MaxInlineValue || r.size > maxInlineSize {
-			return mapi.Raw{}, false, errInlineSize
+			return wire.Value{}, false, errInlineSize
 		}
 		data, err := io.ReadAll(entry.Large.Open())
 		if text = string(data); err != nil {
-			return mapi.Raw{}, false, spoolError{err}
+			return wire.Value{}, false, spoolError{err}
 		}
 	}
 	if text == "None" || text == "" {
-		return mapi.Raw{Kind: mapi.RawList}, false, nil
+		return wire.Value{Kind: wire.List}, false, nil
 	}
 	if structure, ok := pyrepr.ParseList(text); ok {
 		return structure, true, nil
 	}
-	return mapi.Raw{}, false, nil
+	return wire.Value{}, false, nil
 }
 
-func (r *itemReader) rowsOf(entry mapi.Entry, kind objectType, isLiteral bool) ([]object, error) {
+func (r *itemReader) rowsOf(entry wire.Entry, kind objectType, isLiteral bool) ([]object, error) {
 	table, isLiteral, err := r.structureOf(entry, isLiteral)
 	if err != nil {
 		return nil, err
 	}
-	if table.Kind != mapi.RawList {
-		return nil, UnreadableChild.With("%s is no list", printable(entry.Key))
+	if table.Kind != wire.List {
+		return nil, mapi.UnreadableChild.With("%s is no list", printable(entry.Key))
 	}
 	if first := table.Members; len(first) > 0 && first[0].Members == nil && !soap.IsListMember(first[0].Name) && strings.HasPrefix(first[0].Name, "PR_") {
-		table.Members = []mapi.Raw{table} // a single row, with no list around it
+		table.Members = []wire.Value{table} // a single row, with no list around it
 	}
 	rows := make([]object, len(table.Members))
 	for i, member := range table.Members {
 		if rows[i] = r.objectIn(member, kind, isLiteral); rows[i].id == "" && rows[i].entries == nil {
-			return nil, UnreadableChild.With("row %d of %s has neither an id nor properties", i+1, printable(entry.Key))
+			return nil, mapi.UnreadableChild.With("row %d of %s has neither an id nor properties", i+1, printable(entry.Key))
 		}
 	}
 	return rows, nil
 }
 
 // objectIn reads a row that is an id, a map, a list of entries, or a list of pairs.
-func (r *itemReader) objectIn(row mapi.Raw, kind objectType, isLiteral bool) object {
+func (r *itemReader) objectIn(row wire.Value, kind objectType, isLiteral bool) object {
 	o := object{kind: kind, isInTable: true, isLiteral: isLiteral, id: r.client.word(row)}
 	for len(row.Members) == 1 && len(row.Members[0].Members) > 0 && len(row.Members[0].Members[0].Members) > 0 && soap.IsListMember(row.Members[0].Name) {
 		row = row.Members[0]
 	}
 	for _, member := range row.Members {
-		entry := mapi.Entry{Key: unescapeName(member.Name), Value: member}
+		entry := wire.Entry{Key: unescapeName(member.Name), Value: member}
 		key, hasKey := member.Member("key")
 		value, hasValue := member.Member("value")
 		switch {
 		case hasKey && hasValue:
 			status, _ := member.Member("status")
-			entry = mapi.Entry{Key: key.Word(), Value: value, Status: status.Word()}
+			entry = wire.Entry{Key: key.Word(), Value: value, Status: status.Word()}
 		case soap.IsListMember(member.Name) && len(member.Members) == 2:
-			entry = mapi.Entry{Key: member.Members[0].Word(), Value: member.Members[1]}
+			entry = wire.Entry{Key: member.Members[0].Word(), Value: member.Members[1]}
 		case soap.IsListMember(member.Name):
 			return object{}
 		}
 		if tag, err := strconv.ParseInt(entry.Key, 10, 64); err == nil {
 			entry.Key = fmt.Sprintf("PR_0x%08X", uint32(tag))
 		}
-		if entry.Key = r.client.word(mapi.Raw{Text: entry.Key}); soap.IsObjectID(entry.Key) {
+		if entry.Key = r.client.word(wire.Value{Text: entry.Key}); soap.IsObjectID(entry.Key) {
 			o.id = r.client.word(entry.Value)
 		}
 		o.entries = append(o.entries, entry)
@@ -151,7 +152,7 @@ func (r *itemReader) objectIn(row mapi.Raw, kind objectType, isLiteral bool) obj
 	return o
 }
 
-func isProperty(entry mapi.Entry) bool { return !mapi.IsColumn(entry.Key) }
+func isProperty(entry wire.Entry) bool { return !wire.IsColumn(entry.Key) }
 
 // takeEmbedded turns a message that stands inside an attachment's value into the attachment's row.
 func (r *itemReader) takeEmbedded(attachment *object) error {
@@ -159,7 +160,7 @@ func (r *itemReader) takeEmbedded(attachment *object) error {
 		return nil
 	}
 	for i, entry := range attachment.entries {
-		if key := pid.ParseKey(entry.Key); key.ID != pid.AttachData && key.Type != pid.Unspecified || mapi.IsColumn(entry.Key) {
+		if key := wire.ParseKey(entry.Key); key.ID != pid.AttachData && key.Type != pid.Unspecified || wire.IsColumn(entry.Key) {
 			continue
 		}
 		if entry.Large != nil && !pyrepr.StartsAsList(headOf(*entry.Large, 1)) {
@@ -170,7 +171,7 @@ func (r *itemReader) takeEmbedded(attachment *object) error {
 			return err
 		}
 		if message := r.objectIn(structure, messageType, isLiteral); len(structure.Members) > 0 && (message.entries != nil || message.id != "") {
-			attachment.entries[i], attachment.rows = mapi.Entry{Key: entry.Key}, []object{message}
+			attachment.entries[i], attachment.rows = wire.Entry{Key: entry.Key}, []object{message}
 			return nil
 		}
 	}
@@ -183,7 +184,7 @@ func (r *itemReader) child(ctx context.Context, row object) (object, error) {
 		return row, nil
 	}
 	if slices.Contains(r.path, row.id) {
-		return row, OverLimit.With("the item contains itself")
+		return row, mapi.OverLimit.With("the item contains itself")
 	}
 	d, setting := r.client.dialect, dialect.Attachments
 	if row.kind == recipientType || row.kind == distListType {
@@ -199,17 +200,17 @@ func (r *itemReader) child(ctx context.Context, row object) (object, error) {
 		if row.kind != unknownType {
 			d.Observe(setting, dialect.Objects, "GetObject gave one")
 		}
-	case mayServe && d.IsOpen(setting) && errors.Is(err, ErrNotFound):
+	case mayServe && d.IsOpen(setting) && errors.Is(err, mapi.ErrNotFound):
 		d.Observe(setting, dialect.Table, "GetObject does not know the rows of their table")
 		return row, nil
-	case mayServe && d.IsOpen(setting) && isUnreadable(err) && !errors.Is(err, ErrRefused):
+	case mayServe && d.IsOpen(setting) && isUnreadable(err) && !errors.Is(err, mapi.ErrRefused):
 		d.Weigh(setting, dialect.Hint{Value: dialect.Table, Evidence: "GetObject fails on the rows of their table", Object: row.id, Doubted: true})
 		if _, again := r.object(ctx, row.id, partEntries); isUnreadable(again) {
 			return row, nil
 		}
 		return row, err
-	case errors.Is(err, ErrNotFound):
-		return child, UnreadableChild.With("object %s was not found", printable(row.id))
+	case errors.Is(err, mapi.ErrNotFound):
+		return child, mapi.UnreadableChild.With("object %s was not found", printable(row.id))
 	}
 	if row.kind != unknownType && child.kind == unknownType {
 		child.kind = row.kind
@@ -219,8 +220,8 @@ func (r *itemReader) child(ctx context.Context, row object) (object, error) {
 
 // mayBeWhole reports whether a row has what makes its object worth having.
 func (o *object) mayBeWhole() bool {
-	return slices.ContainsFunc(o.entries, func(entry mapi.Entry) bool {
-		switch id := pid.ParseKey(entry.Key).ID; o.kind {
+	return slices.ContainsFunc(o.entries, func(entry wire.Entry) bool {
+		switch id := wire.ParseKey(entry.Key).ID; o.kind {
 		case recipientType, distListType:
 			return id == pid.EmailAddress || id == pid.SMTPAddress || id == pid.RecipientType && o.isInTable
 		case attachmentType:

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"strings"
 
-	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/swapclient/dialect"
+	"e4l2zimbra/swapclient/wire"
 )
 
-func (v *valueDecoder) text(key pid.Key, raw mapi.Raw) (mapi.Raw, error) {
+func (v *valueDecoder) text(key wire.Key, raw wire.Value) (wire.Value, error) {
 	setting := textSetting(key)
 	if isClass(key) {
 		if form := classForm(raw.Text); form != "" && form != v.dialect.Settled(setting) && !isFramed(raw) {
@@ -19,7 +19,7 @@ func (v *valueDecoder) text(key pid.Key, raw mapi.Raw) (mapi.Raw, error) {
 		}
 	}
 	if isFramed(raw) {
-		if data, ok := decodeAs(dialect.Base64, raw.Text); ok && mapi.MayBeText(data.Text) {
+		if data, ok := decodeAs(dialect.Base64, raw.Text); ok && wire.MayBeText(data.Text) {
 			return data, nil
 		}
 	}
@@ -30,7 +30,7 @@ func (v *valueDecoder) text(key pid.Key, raw mapi.Raw) (mapi.Raw, error) {
 	form := v.dialect.Settled(setting)
 	if form == "" {
 		other := cmp.Or(v.dialect.Settled(dialect.Text), v.dialect.Settled(dialect.UnicodeText), dialect.Plain)
-		if data, ok := decodeAs(other, raw.Text); ok && other != dialect.Plain && mapi.MayBeText(data.Text) {
+		if data, ok := decodeAs(other, raw.Text); ok && other != dialect.Plain && wire.MayBeText(data.Text) {
 			return raw, unsettled(setting, key)
 		}
 	}
@@ -48,21 +48,21 @@ func (v *valueDecoder) text(key pid.Key, raw mapi.Raw) (mapi.Raw, error) {
 }
 
 // textSetting keeps the keys that state Unicode apart, since a server may encode only 8-bit text.
-func textSetting(key pid.Key) dialect.Setting {
+func textSetting(key wire.Key) dialect.Setting {
 	if key.Stated && key.Type&^pid.Multi == pid.String {
 		return dialect.UnicodeText
 	}
 	return dialect.Text
 }
 
-func isClass(key pid.Key) bool { return key.ID == pid.MessageClass || key.ID == pid.ContainerClass }
+func isClass(key wire.Key) bool { return key.ID == pid.MessageClass || key.ID == pid.ContainerClass }
 
 // examineText learns from the class, from the subject beside its copy, and from text that no encoding would give.
 func (v *valueDecoder) examineText() {
 	title, classCopy := valueOf(v.entries, "Title"), classForm(valueOf(v.entries, "Class").Text)
 	shown := map[dialect.Setting][2]string{}
 	for _, entry := range v.entries {
-		key, text := pid.ParseKey(entry.Key), entry.Value.Text
+		key, text := wire.ParseKey(entry.Key), entry.Value.Text
 		if key.Type != pid.String && key.Type != pid.String8 || !isUnmarked(entry.Value.Kind) || isFramed(entry.Value) || text == "" {
 			continue
 		}
@@ -93,7 +93,7 @@ func (v *valueDecoder) examineText() {
 
 // column decodes a copy of a property. The server's columns need not be encoded as the properties are,
 // but the copy of the class shows how they are.
-func (v *valueDecoder) column(entry *mapi.Entry) {
+func (v *valueDecoder) column(entry *wire.Entry) {
 	if !v.examinedColumns {
 		v.examinedColumns, v.columnForm = true, classForm(valueOf(v.entries, "Class").Text)
 	}
@@ -104,7 +104,7 @@ func (v *valueDecoder) column(entry *mapi.Entry) {
 	case form == "", form == dialect.Plain:
 		return
 	}
-	if data, ok := decodeAs(form, entry.Value.Text); ok && mapi.IsTextColumn(entry.Key) && mapi.MayBeText(data.Text) {
+	if data, ok := decodeAs(form, entry.Value.Text); ok && wire.IsTextColumn(entry.Key) && wire.MayBeText(data.Text) {
 		entry.Value = data
 	}
 }

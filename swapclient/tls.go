@@ -15,6 +15,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"e4l2zimbra/mapi"
 )
 
 const handshakeTimeout = 30 * time.Second
@@ -37,7 +39,7 @@ func newDialer(base *http.Transport, fingerprint []byte) *dialer {
 	if d.isPinned {
 		d.config = oldTLS(func(certificate []byte) error {
 			if sum := sha256.Sum256(certificate); !bytes.Equal(sum[:], fingerprint) {
-				return &ConfigError{"source.fingerprint", fmt.Sprintf("the server's certificate has another fingerprint, %s, so no password was sent. "+
+				return &mapi.ConfigError{Setting: "source.fingerprint", Problem: fmt.Sprintf("the server's certificate has another fingerprint, %s, so no password was sent. "+
 					"Correct the setting only if the certificate has been replaced: %s", fingerprintOf(certificate), howToCompare)}
 			}
 			return nil
@@ -103,7 +105,7 @@ func (d *dialer) handshake(ctx context.Context, network, address string, config 
 // explain looks at the certificate in a handshake of its own, which it breaks off.
 func (d *dialer) explain(ctx context.Context, network, address string, failure handshakeError) (net.Conn, error) {
 	_, isUntrusted := errors.AsType[*tls.CertificateVerificationError](failure)
-	if errors.As(failure, new(*ConfigError)) || d.worked.Load() && !isUntrusted {
+	if errors.As(failure, new(*mapi.ConfigError)) || d.worked.Load() && !isUntrusted {
 		return nil, failure
 	}
 	var seen string
@@ -113,7 +115,7 @@ func (d *dialer) explain(ctx context.Context, network, address string, failure h
 	}))
 	switch {
 	case seen == "" && strings.Contains(err.Error(), "tls:"):
-		return nil, &ConfigError{"source.wsdl", "TLS fails even with the old protocol (" + printable(err.Error()) +
+		return nil, &mapi.ConfigError{Setting: "source.wsdl", Problem: "TLS fails even with the old protocol (" + printable(err.Error()) +
 			"). Check the port; the server needs TLS 1.0 or later, with RSA or ECDHE key exchange and AES or 3DES"}
 	case seen == "":
 		return nil, failure
@@ -126,6 +128,6 @@ func (d *dialer) explain(ctx context.Context, network, address string, failure h
 	if errors.As(failure, new(x509.UnknownAuthorityError)) {
 		other = " If an authority of your own has signed it, source.ca_file serves too."
 	}
-	return nil, &ConfigError{"source.fingerprint", fmt.Sprintf("TLS failed, and no password was sent. Set this to %s to trust that one certificate "+
+	return nil, &mapi.ConfigError{Setting: "source.fingerprint", Problem: fmt.Sprintf("TLS failed, and no password was sent. Set this to %s to trust that one certificate "+
 		"and allow the old protocol, if it is your server's: %s.%s The cause: %s", seen, howToCompare, other, printable(failure.Error()))}
 }

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/mapi"
 	"e4l2zimbra/swapclient/dialect"
 )
 
@@ -62,7 +63,7 @@ func TestOldTLSNeedsTheFingerprint(t *testing.T) {
 			right := sha256.Sum256(server.Certificate().Raw)
 			for _, options.Fingerprint = range [][]byte{nil, make([]byte, sha256.Size)} {
 				_, err := Dial(t.Context(), options, manager)
-				wrong, ok := errors.AsType[*ConfigError](err)
+				wrong, ok := errors.AsType[*mapi.ConfigError](err)
 				if !ok || wrong.Setting != "source.fingerprint" || !strings.Contains(wrong.Problem, fingerprintOf(server.Certificate().Raw)) || requests.Load() > 0 {
 					t.Errorf("with %x: %v, after %d requests", options.Fingerprint, err, requests.Load())
 				}

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"e4l2zimbra/mapi"
 	"e4l2zimbra/swapclient/dialect"
 	"e4l2zimbra/swapclient/internal/soap"
 )
@@ -96,7 +97,7 @@ func blameChunks(err error, response *http.Response, body *watchedBody) error {
 		}
 		return err
 	}
-	if body.err == nil && len(response.TransferEncoding) > 0 && (errors.Is(err, ErrUnavailable) || breaks(err, UnreadableAnswer)) {
+	if body.err == nil && len(response.TransferEncoding) > 0 && (errors.Is(err, mapi.ErrUnavailable) || breaks(err, mapi.UnreadableAnswer)) {
 		const mostSkipped = 1 << 20 // a wrong length damages the text before it breaks the chunks
 		_, _ = io.CopyN(io.Discard, body, mostSkipped)
 	}
@@ -109,7 +110,7 @@ func blameChunks(err error, response *http.Response, body *watchedBody) error {
 	return brokenChunks{err, !errors.Is(body.err, io.ErrUnexpectedEOF) && !errors.As(body.err, new(net.Error))}
 }
 
-var errAskAgain = fmt.Errorf("%w: its HTTP chunks are malformed", ErrUnavailable)
+var errAskAgain = fmt.Errorf("%w: its HTTP chunks are malformed", mapi.ErrUnavailable)
 
 // askingAgain repeats a reading that has shown the server to need HTTP/1.0.
 func askingAgain[T any](read func() (T, error)) (T, error) {

@@ -40,7 +40,7 @@ func arrange(listed []mapi.Folder) []mapi.Folder {
 	for _, folder := range listed {
 		if !t.placed[folder.ID] {
 			detached := t.highestAbove(folder)
-			detached.Findings.Add(DetachedFolder, "its parent is given as %s", printable(detached.ParentID))
+			detached.Findings.Add(mapi.DetachedFolder, "its parent is given as %s", printable(detached.ParentID))
 			t.place(detached)
 		}
 	}

@@ -6,10 +6,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"e4l2zimbra/finding"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/swapclient/dialect"
 	"e4l2zimbra/swapclient/internal/pyrepr"
+	"e4l2zimbra/swapclient/wire"
 )
 
 // valueDecoder undoes the server's dialect in one object's inline values, so
@@ -26,7 +28,7 @@ func (c *Client) decodeValues(o *object) (first error) {
 	v := valueDecoder{dialect: c.dialect, object: o}
 	for i := range o.entries {
 		entry := &o.entries[i]
-		if err := v.entry(entry); errors.Is(err, dialect.ErrUnreadable) {
+		if err := v.entry(entry); errors.Is(err, mapi.ErrDialect) {
 			return err
 		} else if first == nil {
 			first = err
@@ -36,41 +38,41 @@ func (c *Client) decodeValues(o *object) (first error) {
 }
 
 // decodeLeniently is for folders and rows, of whose values a migration needs only a few.
-func (c *Client) decodeLeniently(id string, entries []mapi.Entry) error {
-	if err := c.decodeValues(&object{id: id, entries: entries}); errors.Is(err, dialect.ErrUnreadable) {
+func (c *Client) decodeLeniently(id string, entries []wire.Entry) error {
+	if err := c.decodeValues(&object{id: id, entries: entries}); errors.Is(err, mapi.ErrDialect) {
 		return err
 	}
 	return nil
 }
 
-func (v *valueDecoder) entry(entry *mapi.Entry) (err error) {
+func (v *valueDecoder) entry(entry *wire.Entry) (err error) {
 	kind := entry.Value.Kind
 	switch {
 	case entry.Large != nil, isEmpty(entry.Value):
 	case v.isLiteral:
-		entry.Value, err = v.literal(pid.ParseKey(entry.Key), entry.Value)
-	case kind == mapi.RawBinary:
+		entry.Value, err = v.literal(wire.ParseKey(entry.Key), entry.Value)
+	case kind == wire.Binary:
 		if v.dialect.Settled(dialect.Binary) != dialect.Typed {
-			entry.Value, err = v.typed(pid.ParseKey(entry.Key), entry.Value)
+			entry.Value, err = v.typed(wire.ParseKey(entry.Key), entry.Value)
 		}
-	case !isUnmarked(kind) && kind != mapi.RawList:
-	case mapi.IsColumn(entry.Key):
+	case !isUnmarked(kind) && kind != wire.List:
+	case wire.IsColumn(entry.Key):
 		v.column(entry)
 	default:
-		entry.Value, err = v.value(pid.ParseKey(entry.Key), entry.Value)
+		entry.Value, err = v.value(wire.ParseKey(entry.Key), entry.Value)
 	}
 	return err
 }
 
-func (v *valueDecoder) value(key pid.Key, raw mapi.Raw) (_ mapi.Raw, err error) {
+func (v *valueDecoder) value(key wire.Key, raw wire.Value) (_ wire.Value, err error) {
 	switch {
-	case raw.Kind == mapi.RawList:
+	case raw.Kind == wire.List:
 		if key.Type&pid.Multi != 0 && v.dialect.IsOpen(dialect.Lists) {
 			v.dialect.Observe(dialect.Lists, dialect.Elements, key.ID.String()+" came as elements")
 		}
 		key.Type &^= pid.Multi
-		return mapMembers(raw, func(member mapi.Raw) (mapi.Raw, error) { return v.value(key, member) })
-	case raw.Kind == mapi.RawBinary:
+		return mapMembers(raw, func(member wire.Value) (wire.Value, error) { return v.value(key, member) })
+	case raw.Kind == wire.Binary:
 		return v.typed(key, raw)
 	case !isUnmarked(raw.Kind), raw.Text == "":
 		return raw, nil
@@ -90,7 +92,7 @@ func (v *valueDecoder) value(key pid.Key, raw mapi.Raw) (_ mapi.Raw, err error) 
 }
 
 // mapMembers copies the members, which references may share with other values.
-func mapMembers(list mapi.Raw, change func(mapi.Raw) (mapi.Raw, error)) (mapi.Raw, error) {
+func mapMembers(list wire.Value, change func(wire.Value) (wire.Value, error)) (wire.Value, error) {
 	members := slices.Clone(list.Members)
 	for i, member := range members {
 		changed, err := change(member)
@@ -105,7 +107,7 @@ func mapMembers(list mapi.Raw, change func(mapi.Raw) (mapi.Raw, error)) (mapi.Ra
 }
 
 // fixedSize reads a time or a GUID, whose size shows which form it has.
-func (v *valueDecoder) fixedSize(key pid.Key, raw mapi.Raw) (mapi.Raw, error) {
+func (v *valueDecoder) fixedSize(key wire.Key, raw wire.Value) (wire.Value, error) {
 	if tuple, ok := pyrepr.ParseList(raw.Text); ok && key.Type == pid.Time {
 		return tuple, v.dialect.Revise(dialect.Lists, dialect.Repr, key.ID.String()+" came as a Python tuple")
 	}
@@ -123,7 +125,7 @@ func (v *valueDecoder) fixedSize(key pid.Key, raw mapi.Raw) (mapi.Raw, error) {
 }
 
 // list reads a multi-valued property that came as one string.
-func (v *valueDecoder) list(key pid.Key, raw mapi.Raw) (mapi.Raw, error) {
+func (v *valueDecoder) list(key wire.Key, raw wire.Value) (wire.Value, error) {
 	isText := key.Type == pid.Multi|pid.String || key.Type == pid.Multi|pid.String8
 	if isText && v.dialect.IsConfigured(dialect.Lists) && v.dialect.Value(dialect.Lists) == dialect.Elements {
 		key.Type &^= pid.Multi
@@ -138,7 +140,7 @@ func (v *valueDecoder) list(key pid.Key, raw mapi.Raw) (mapi.Raw, error) {
 	isRepr := v.dialect.Value(dialect.Lists) == dialect.Repr
 	switch {
 	case isRepr && raw.Text == "None":
-		return mapi.Raw{}, nil
+		return wire.Value{}, nil
 	case isRepr && pyrepr.StartsAsList(raw.Text), listStart.MatchString(raw.Text):
 		return raw, misfit(dialect.Lists, dialect.Repr, key)
 	}
@@ -149,20 +151,20 @@ func (v *valueDecoder) list(key pid.Key, raw mapi.Raw) (mapi.Raw, error) {
 var listStart = words(`^[\[(]u?['"]`)
 
 // literal gives a Python value the wire types that its key calls for. A str holds text as well as bytes.
-func (v *valueDecoder) literal(key pid.Key, raw mapi.Raw) (mapi.Raw, error) {
+func (v *valueDecoder) literal(key wire.Key, raw wire.Value) (wire.Value, error) {
 	isBinary := key.Type&^pid.Multi == pid.Binary || key.Type == pid.Object || key.Type&^pid.Multi == pid.GUID
 	switch {
-	case raw.Kind == mapi.RawList:
-		return mapMembers(raw, func(member mapi.Raw) (mapi.Raw, error) { return v.literal(key, member) })
-	case raw.Kind == mapi.RawString && isBinary && key.ID != pid.HTML:
+	case raw.Kind == wire.List:
+		return mapMembers(raw, func(member wire.Value) (wire.Value, error) { return v.literal(key, member) })
+	case raw.Kind == wire.String && isBinary && key.ID != pid.HTML:
 		if data, ok := decodeAs(dialect.Latin1, raw.Text); ok {
 			return data, nil
 		}
-	case raw.Kind != mapi.RawBinary:
+	case raw.Kind != wire.Binary:
 	case !isBinary:
 		return asText(raw), nil
 	case strings.Contains(raw.Text, "~0~0") && hasTildeEscapes(raw.Text):
-		return v.binary(key, mapi.Raw{Kind: mapi.RawString, Text: raw.Text})
+		return v.binary(key, wire.Value{Kind: wire.String, Text: raw.Text})
 	default:
 		return v.literalBytes(key, raw)
 	}
@@ -170,10 +172,10 @@ func (v *valueDecoder) literal(key pid.Key, raw mapi.Raw) (mapi.Raw, error) {
 }
 
 // literalBytes reads a str, which the server may have encoded before Python printed it.
-func (v *valueDecoder) literalBytes(key pid.Key, raw mapi.Raw) (mapi.Raw, error) {
+func (v *valueDecoder) literalBytes(key wire.Key, raw wire.Value) (wire.Value, error) {
 	d := v.dialect
 	if d.IsOpen(dialect.ListBinary) {
-		switch shown := binaryEvidence(key, mapi.Raw{Kind: mapi.RawString, Text: raw.Text}, v.statedSize()); {
+		switch shown := binaryEvidence(key, wire.Value{Kind: wire.String, Text: raw.Text}, v.statedSize()); {
 		case strings.Contains(raw.Text, "\x00"):
 			d.Observe(dialect.ListBinary, dialect.Raw, printable(key.ID.String())+" had NULs")
 		case shown.form == dialect.Base64 && !shown.isHint:
@@ -193,17 +195,22 @@ func (v *valueDecoder) literalBytes(key pid.Key, raw mapi.Raw) (mapi.Raw, error)
 }
 
 // asText makes a string of a Python str that can be one as it is.
-func asText(raw mapi.Raw) mapi.Raw {
-	if raw.Kind == mapi.RawBinary && utf8.ValidString(raw.Text) && !strings.Contains(raw.Text, "\x00") {
-		raw.Kind = mapi.RawString
+func asText(raw wire.Value) wire.Value {
+	if raw.Kind == wire.Binary && utf8.ValidString(raw.Text) && !strings.Contains(raw.Text, "\x00") {
+		raw.Kind = wire.String
 	}
 	return raw
 }
 
-func misfit(setting dialect.Setting, form string, key pid.Key) error {
+func misfit(setting dialect.Setting, form string, key wire.Key) error {
 	return DialectMisfit.With("%s is not %s, as source.dialect.%s says", printable(key.ID.String()), form, setting)
 }
 
-func unsettled(setting dialect.Setting, key pid.Key) error {
-	return DialectUnsettled.With("%s depends on source.dialect.%s", printable(key.ID.String()), setting)
+func unsettled(setting dialect.Setting, key wire.Key) error {
+	return unsettledError{DialectUnsettled.With("%s depends on source.dialect.%s", printable(key.ID.String()), setting)}
 }
+
+// unsettledError is a DialectUnsettled, which a later item may cure.
+type unsettledError struct{ finding.Finding }
+
+func (e unsettledError) Unwrap() []error { return []error{e.Finding, mapi.ErrNotYet} }

@@ -1,7 +1,7 @@
 package pid
 
 // others are well-known tagged properties that no code reads. They are here so
-// that symbolic and numeric keys mean the same, and so that reports show names.
+// that a name and a tag mean the same, and so that reports show names.
 var others = map[string]uint32{
 	"PR_ACKNOWLEDGEMENT_MODE":                     0x00010003,
 	"PR_AUTO_FORWARDED":                           0x0005000B,

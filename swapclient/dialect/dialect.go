@@ -2,15 +2,12 @@ package dialect
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
-)
 
-// ErrUnreadable means that the server answers in a way that no setting, or not
-// the one in force, can read. Nothing that it sends can be trusted then.
-var ErrUnreadable = errors.New("the old server's dialect is not understood")
+	"e4l2zimbra/mapi"
+)
 
 // Origin says where a setting's value comes from.
 type Origin string
@@ -87,10 +84,10 @@ func (d *Dialect) Prove(s Setting, value, evidence string) error {
 	}
 	part := d.parts[s].Load()
 	if part.Origin == Configured {
-		return fmt.Errorf("%w: source.dialect.%s is %q, but %s; set it to %q, or remove it", ErrUnreadable, s, part.Value, evidence, value)
+		return fmt.Errorf("%w: source.dialect.%s is %q, but %s; set it to %q, or remove it", mapi.ErrDialect, s, part.Value, evidence, value)
 	}
 	return fmt.Errorf("%w: %s, but earlier %s; if the server has changed, run `e4l2zimbra check` to learn it anew, or set source.dialect.%s to %q",
-		ErrUnreadable, evidence, part.Evidence, s, value)
+		mapi.ErrDialect, evidence, part.Evidence, s, value)
 }
 
 // Revise is Prove for a value under which all that has been read so far stays right.

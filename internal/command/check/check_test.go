@@ -24,6 +24,7 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/testutil/testrig"
+	"e4l2zimbra/mapi"
 	"e4l2zimbra/swapclient"
 )
 
@@ -226,7 +227,7 @@ func TestAWrongSettingIsAnErrorWithAResult(t *testing.T) {
 	rig := testrig.Of(t, mailbox("anna"))
 	rig.Config = func(cfg *config.Config) { cfg.Source.WSDL = filepath.Join(rig.Dir, "absent.wsdl") }
 	result, err := Run(t.Context(), Options{Config: rig.Setup().Config})
-	if _, ok := errors.AsType[*swapclient.ConfigError](err); !ok || result == nil {
+	if _, ok := errors.AsType[*mapi.ConfigError](err); !ok || result == nil {
 		t.Fatalf("got %v, %v", result, err)
 	}
 	wantToMend(t, result, "wrong-setting")

@@ -36,13 +36,13 @@ func (m *sample) readItem(ctx context.Context, id string, isLastTry bool) {
 	}
 	blamed := objectProbe
 	switch rule := triage.Sort(m.tap.notice(err)).Rule; {
-	case rule == swapclient.OverLimit: // says nothing of the server
+	case rule == mapi.OverLimit: // says nothing of the server
 		m.log.try("", m.row.Source, id, damagedItem.With("%s", triage.Sort(err).Detail))
 		return
 	case errors.Is(err, values.err), rule == swapclient.DialectUnsettled && values.err != nil,
-		rule == swapclient.CutValue, rule == swapclient.MissingLargeValue, rule == swapclient.MissingAttachmentData:
+		rule == swapclient.CutValue, rule == mapi.MissingLargeValue, rule == mapi.MissingAttachmentData:
 		blamed = largeProbe
-	case rule == swapclient.MissingAttachment, rule == swapclient.UnreadableChild:
+	case rule == mapi.MissingAttachment, rule == mapi.UnreadableChild:
 		blamed = childrenProbe
 	case rule != noAnswer:
 		raw, err := await(ctx, m.checker, what, func(ctx context.Context) (*swapclient.RawObject, error) { return m.store.Raw(ctx, id) })

@@ -10,6 +10,7 @@ import (
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/internal/report"
+	"e4l2zimbra/mapi"
 	"e4l2zimbra/swapclient"
 	"e4l2zimbra/swapclient/dialect"
 )
@@ -171,7 +172,7 @@ func (l *logbook) configError() error {
 }
 
 func isConfigError(err error) bool {
-	return triage.Is[*swapclient.ConfigError](err) || triage.Is[*config.Error](err)
+	return triage.Is[*mapi.ConfigError](err) || triage.Is[*config.Error](err)
 }
 
 // conclude turns the logbook into the result.

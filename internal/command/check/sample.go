@@ -83,7 +83,7 @@ func (m *sample) readTree(ctx context.Context) []mapi.Folder {
 	})
 	isUser := func(user string) bool { return strings.EqualFold(user, m.row.Source) }
 	switch m.treeErr = err; {
-	case errors.Is(err, swapclient.ErrLogin): // the login's failure
+	case errors.Is(err, mapi.ErrLogin): // the login's failure
 	case err != nil && len(m.users) > 0 && m.row.Source != config.PublicStore && !slices.ContainsFunc(m.users, isUser):
 		m.try(treeProbe, "", unknownUser.With("%v", err))
 	default:
@@ -101,7 +101,7 @@ func (m *sample) widenForTap(ctx context.Context, tree []mapi.Folder) []mapi.Fol
 	} else if id != "" {
 		m.readItem(ctx, id, false)
 	}
-	if tree == nil && !errors.Is(m.treeErr, swapclient.ErrLogin) {
+	if tree == nil && !errors.Is(m.treeErr, mapi.ErrLogin) {
 		return []mapi.Folder{{ID: "SEID::InboxFolder", Name: "Inbox", Role: mapi.RoleInbox}}
 	}
 	return tree

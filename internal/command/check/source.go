@@ -123,7 +123,7 @@ func (s *sourceCheck) probeMailboxes(ctx context.Context, usersErr error) {
 	}
 	s.settleDialect(ctx, samples, endSample)
 	s.logLogins(usersErr, samples)
-	if !errors.Is(usersErr, swapclient.ErrLogin) {
+	if !errors.Is(usersErr, mapi.ErrLogin) {
 		s.logUsers(usersErr)
 	}
 	for _, sample := range samples {
@@ -144,7 +144,7 @@ func (s *sourceCheck) isEndpointBroken(ctx context.Context, usersErr error, samp
 	switch {
 	case len(samples) > 0:
 		return failAlike(usersErr, samples[0].treeErr)
-	case usersErr == nil, errors.Is(usersErr, swapclient.ErrLogin), isSilence(usersErr):
+	case usersErr == nil, errors.Is(usersErr, mapi.ErrLogin), isSilence(usersErr):
 		return isSilence(usersErr)
 	}
 	_, err := await(ctx, s.checker, "the public folders", func(ctx context.Context) ([]mapi.Folder, error) {
@@ -171,12 +171,12 @@ func (s *sourceCheck) sampleOthers(ctx context.Context) []*sample {
 }
 
 func isSilence(err error) bool {
-	return errors.Is(err, swapclient.ErrUnavailable) || err != nil && triage.Sort(err).Rule == noAnswer
+	return errors.Is(err, mapi.ErrUnavailable) || err != nil && triage.Sort(err).Rule == noAnswer
 }
 
 // failAlike reports whether two operations failed for a cause that they share.
 func failAlike(a, b error) bool {
-	if a == nil || b == nil || errors.Is(a, swapclient.ErrLogin) || errors.Is(a, swapclient.ErrRefused) {
+	if a == nil || b == nil || errors.Is(a, mapi.ErrLogin) || errors.Is(a, mapi.ErrRefused) {
 		return false
 	}
 	return isSilence(a) && isSilence(b) || a.Error() == b.Error()
@@ -189,13 +189,13 @@ func (s *sourceCheck) logLogins(usersErr error, samples []*sample) {
 		if seen[login] || isSilence(err) {
 			return
 		}
-		if seen[login] = true; !errors.Is(err, swapclient.ErrLogin) {
+		if seen[login] = true; !errors.Is(err, mapi.ErrLogin) {
 			err = nil
 		}
 		s.log.try(loginProbe, "", "", err)
 	}
 	// A server that lacks the optional call has not looked at the login.
-	if usersErr == nil || errors.Is(usersErr, swapclient.ErrLogin) {
+	if usersErr == nil || errors.Is(usersErr, mapi.ErrLogin) {
 		judge(s.login, usersErr)
 	}
 	for _, sample := range samples {
@@ -260,7 +260,7 @@ func (s *sourceCheck) findPublicFolders(ctx context.Context) {
 	switch {
 	case content != "":
 		s.log.note("", unlistedPublic.With("%s", content))
-	case err != nil && !errors.Is(err, swapclient.ErrLogin) && !swapclient.IsNoSuchStore(err):
+	case err != nil && !errors.Is(err, mapi.ErrLogin) && !errors.Is(err, mapi.ErrNoStore):
 		s.log.note("", publicUnknown.With("%v", err))
 	}
 }

@@ -18,9 +18,8 @@ import (
 	"e4l2zimbra/internal/engine/sink"
 	"e4l2zimbra/internal/engine/source"
 	"e4l2zimbra/internal/engine/triage"
+	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapping/model"
-	"e4l2zimbra/swapclient"
-	"e4l2zimbra/swapclient/dialect"
 )
 
 // Store is a store that is open for looking into.
@@ -42,7 +41,7 @@ func Open(ctx context.Context, cfg *config.Config, name string, say func(line st
 	// The users only improve the names' letter case and the addresses.
 	if users, err := source.Users(ctx); err == nil {
 		_ = cfg.FromUsers(users)
-	} else if errors.Is(err, swapclient.ErrLogin) && len(cfg.Mailboxes) == 0 {
+	} else if errors.Is(err, mapi.ErrLogin) && len(cfg.Mailboxes) == 0 {
 		return nil, err
 	}
 	row, err := rowOf(cfg, name)
@@ -50,7 +49,7 @@ func Open(ctx context.Context, cfg *config.Config, name string, say func(line st
 		return nil, err
 	}
 	// A dialect that cannot be read is what inspect is for, and shows again in an item's findings.
-	if err := source.Learn(ctx, []config.Mailbox{row}); err != nil && !errors.Is(err, dialect.ErrUnreadable) {
+	if err := source.Learn(ctx, []config.Mailbox{row}); err != nil && !errors.Is(err, mapi.ErrDialect) {
 		return nil, err
 	}
 	return &Store{cfg, row, source.Store(row), say}, nil

@@ -13,7 +13,7 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/testutil/testrig"
-	"e4l2zimbra/swapclient"
+	"e4l2zimbra/mapi"
 )
 
 const subjectTag = 0x0037001F
@@ -118,7 +118,7 @@ func TestADamagedItemIsShownWithItsCause(t *testing.T) {
 	if wantLines(t, loop.WriteText, `PR_SUBJECT`, `^  failed: .*contains itself`, `^  Remedy: `); loop.Clean() {
 		t.Error("it passes for clean")
 	}
-	if _, err := store.Object(t.Context(), "absent"); !errors.Is(err, swapclient.ErrNotFound) {
+	if _, err := store.Object(t.Context(), "absent"); !errors.Is(err, mapi.ErrNotFound) {
 		t.Error(err)
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/mapping"
 	"e4l2zimbra/swapclient"
+	"e4l2zimbra/swapclient/wire"
 )
 
 const (
@@ -98,8 +99,8 @@ type objectReader struct {
 	room int // for more children
 }
 
-func (r *objectReader) builder() *mapi.Builder {
-	return &mapi.Builder{CodePage: r.config.Source.CodePage, Zone: r.config.Source.Zone}
+func (r *objectReader) builder() *wire.Builder {
+	return &wire.Builder{CodePage: r.config.Source.CodePage, Zone: r.config.Source.Zone}
 }
 
 // migrate fetches and maps an item as a migration does.
@@ -139,7 +140,7 @@ func (r *objectReader) fill(ctx context.Context, object *Object, raw *swapclient
 	}
 	byName := map[string]finding.PropertyFate{}
 	for _, fate := range fates {
-		if name, ok := strings.CutPrefix(fate.Property, prefix); ok || mapi.IsColumn(name) {
+		if name, ok := strings.CutPrefix(fate.Property, prefix); ok || wire.IsColumn(name) {
 			byName[name] = fate
 		}
 	}
@@ -155,7 +156,7 @@ func (r *objectReader) fill(ctx context.Context, object *Object, raw *swapclient
 	}
 }
 
-func (r *objectReader) child(ctx context.Context, row []mapi.Entry, fates []finding.PropertyFate) *Object {
+func (r *objectReader) child(ctx context.Context, row []wire.Entry, fates []finding.PropertyFate) *Object {
 	child, raw := &Object{ID: r.idOf(row)}, &swapclient.RawObject{Entries: row}
 	if child.ID != "" {
 		if whole, err := r.source.Raw().Raw(ctx, child.ID); err == nil {
@@ -169,32 +170,32 @@ func (r *objectReader) child(ctx context.Context, row []mapi.Entry, fates []find
 	return child
 }
 
-func (r *objectReader) idOf(entries []mapi.Entry) string {
-	return mapi.DecodeText(valueOf(entries, "ObjectId").Word(), r.config.Source.CodePage)
+func (r *objectReader) idOf(entries []wire.Entry) string {
+	return wire.DecodeText(valueOf(entries, "ObjectId").Word(), r.config.Source.CodePage)
 }
 
-func valueOf(entries []mapi.Entry, key string) mapi.Raw {
-	if i := slices.IndexFunc(entries, func(e mapi.Entry) bool { return strings.EqualFold(e.Key, key) }); i >= 0 {
+func valueOf(entries []wire.Entry, key string) wire.Value {
+	if i := slices.IndexFunc(entries, func(e wire.Entry) bool { return strings.EqualFold(e.Key, key) }); i >= 0 {
 		return entries[i].Value
 	}
-	return mapi.Raw{}
+	return wire.Value{}
 }
 
 // typeOf takes for a message whatever is not plainly something else.
-func typeOf(entries []mapi.Entry) string {
+func typeOf(entries []wire.Entry) string {
 	number, _ := valueOf(entries, "Type").Int()
-	if number == 0 && slices.ContainsFunc(entries, func(e mapi.Entry) bool { return pid.ParseKey(e.Key).ID == pid.ContentCount }) {
+	if number == 0 && slices.ContainsFunc(entries, func(e wire.Entry) bool { return wire.ParseKey(e.Key).ID == pid.ContentCount }) {
 		return folderType
 	}
 	return cmp.Or(map[int64]string{1: storeType, 3: folderType, 6: recipientType, 7: attachmentType}[number], messageType)
 }
 
-func (r *objectReader) keys(entries []mapi.Entry, props mapi.Props, fates map[string]finding.PropertyFate) []Key {
+func (r *objectReader) keys(entries []wire.Entry, props mapi.Props, fates map[string]finding.PropertyFate) []Key {
 	keys := make([]Key, len(entries))
 	for i, entry := range entries {
 		key := Key{Key: entry.Key, WireType: entry.Value.Kind.String(), Status: entry.Status, Value: human.Clip(r.show(entry.Value), valueLength)}
 		name := entry.Key
-		if id := pid.ParseKey(entry.Key).ID; !mapi.IsColumn(entry.Key) {
+		if id := wire.ParseKey(entry.Key).ID; !wire.IsColumn(entry.Key) {
 			if name, key.ReadAs = id.String(), readAs(entry.Value, props[id]); !strings.HasPrefix(entry.Key, name) {
 				key.Property = name
 			}
@@ -205,28 +206,28 @@ func (r *objectReader) keys(entries []mapi.Entry, props mapi.Props, fates map[st
 	return keys
 }
 
-func (r *objectReader) show(value mapi.Raw) string {
+func (r *objectReader) show(value wire.Value) string {
 	switch value.Kind {
-	case mapi.RawBinary:
+	case wire.Binary:
 		return fmt.Sprintf("%s: %X", human.Bytes(int64(len(value.Text))), value.Text[:min(len(value.Text), valueLength)])
-	case mapi.RawList:
+	case wire.List:
 		var members []string
 		for _, member := range value.Members[:min(len(value.Members), valueLength)] {
 			members = append(members, human.Clip(r.show(member), valueLength))
 		}
 		return "[" + strings.Join(members, ", ") + "]"
 	}
-	return mapi.DecodeText(value.Text, r.config.Source.CodePage)
+	return wire.DecodeText(value.Text, r.config.Source.CodePage)
 }
 
 // readAs shows the readings that rest on an assumption: times, text in binary, and large values.
-func readAs(raw mapi.Raw, value any) string {
+func readAs(raw wire.Value, value any) string {
 	isLarge := raw.Text == "" && len(raw.Members) == 0
 	switch value := value.(type) {
 	case time.Time:
 		return value.Format(time.RFC3339)
 	case string:
-		if raw.Kind == mapi.RawBinary || isLarge {
+		if raw.Kind == wire.Binary || isLarge {
 			return human.Clip(value, valueLength)
 		}
 	case interface{ Size() int64 }:
@@ -237,7 +238,7 @@ func readAs(raw mapi.Raw, value any) string {
 	return ""
 }
 
-func (r *objectReader) rows(raw [][]mapi.Entry) []Row {
+func (r *objectReader) rows(raw [][]wire.Entry) []Row {
 	rows := make([]Row, len(raw))
 	for i, entries := range raw {
 		item, _ := r.builder().Item("", entries) // only a large value can fail

@@ -8,8 +8,8 @@ import (
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/engine/triage"
+	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapping/folders"
-	"e4l2zimbra/swapclient"
 )
 
 // Fate is what has become of an item that no listing has shown.
@@ -60,7 +60,7 @@ func (in *Inventory) parentOf(ctx context.Context, id string) (parent string, ex
 		return "", false, nil
 	}
 	parent, err = in.store.Parent(ctx, object)
-	if errors.Is(err, swapclient.ErrNotFound) || in.TrustListings && err != nil && triage.Sort(err).Class <= triage.ItemFails {
+	if errors.Is(err, mapi.ErrNotFound) || in.TrustListings && err != nil && triage.Sort(err).Class <= triage.ItemFails {
 		return "", false, nil
 	}
 	return parent, err == nil, err

@@ -16,7 +16,6 @@ import (
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/mapping"
 	"e4l2zimbra/mapping/mail"
-	"e4l2zimbra/swapclient"
 )
 
 // offerRow spares the fetch where the row alone shows that the item stays behind.
@@ -128,7 +127,7 @@ func (r *mailboxRun) fetchFailed(ctx context.Context, ref sink.Ref, err error) {
 	case ctx.Err() != nil:
 	case verdict.Class > triage.ItemFails:
 		r.job.Stop(err)
-	case errors.Is(err, swapclient.ErrNotFound):
+	case errors.Is(err, mapi.ErrNotFound):
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.vanished[ref.Folder] = append(r.vanished[ref.Folder], ref)

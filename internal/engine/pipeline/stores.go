@@ -8,7 +8,7 @@ import (
 
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/engine/triage"
-	"e4l2zimbra/swapclient"
+	"e4l2zimbra/mapi"
 )
 
 // chooseMailboxes settles which stores take part, and names those that nobody has decided about.
@@ -16,7 +16,7 @@ func (p *Pipeline) chooseMailboxes(ctx context.Context) error {
 	cfg := p.Config
 	// The call is optional, so with a list only the manager's wrong password counts.
 	users, usersErr := p.Source.Users(ctx)
-	if usersErr != nil && (cfg.List == "" || cfg.Source.Username != "" && errors.Is(usersErr, swapclient.ErrLogin)) {
+	if usersErr != nil && (cfg.List == "" || cfg.Source.Username != "" && errors.Is(usersErr, mapi.ErrLogin)) {
 		return usersErr
 	}
 	p.Users = p.withEarlierUsers(users)

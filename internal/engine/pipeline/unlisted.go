@@ -8,7 +8,6 @@ import (
 
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/mapi"
-	"e4l2zimbra/swapclient"
 )
 
 // unlistedIn gives the ids of the earlier runs' folders that a tree lacks.
@@ -27,11 +26,11 @@ func (r *mailboxRun) explainUnlistedFolders(ctx context.Context, tree []mapi.Fol
 	if r.TrustListings {
 		return nil
 	}
-	hasDetached := slices.ContainsFunc(tree, func(folder mapi.Folder) bool { return folder.Findings.Has(swapclient.DetachedFolder) })
+	hasDetached := slices.ContainsFunc(tree, func(folder mapi.Folder) bool { return folder.Findings.Has(mapi.DetachedFolder) })
 	for _, id := range r.unlistedIn(tree) {
 		found := folderNotListed.With("%s: the source still has it", r.knownFolders[id])
 		switch _, err := r.store.List(ctx, id, -1); {
-		case errors.Is(err, swapclient.ErrNotFound):
+		case errors.Is(err, mapi.ErrNotFound):
 			continue
 		case err != nil && triage.Sort(err).Class > triage.ItemFails:
 			return err

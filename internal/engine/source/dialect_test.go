@@ -14,7 +14,7 @@ import (
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/testrig"
-	"e4l2zimbra/swapclient/dialect"
+	"e4l2zimbra/mapi"
 )
 
 // lateEvidence is a site whose first mailbox shows nothing of how bytes and large values come.
@@ -36,7 +36,7 @@ func TestADialectThatCannotBeReadStopsBeforeAnyWrite(t *testing.T) {
 		}
 		return zimbrasim.Mischief{}
 	})
-	if _, err := rig.Try(t.Context(), migrate.Options{}); !errors.Is(err, dialect.ErrUnreadable) {
+	if _, err := rig.Try(t.Context(), migrate.Options{}); !errors.Is(err, mapi.ErrDialect) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -9,7 +9,6 @@ import (
 
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/mapi"
-	"e4l2zimbra/swapclient/dialect"
 )
 
 // The bounds of the sample that shows the dialect.
@@ -56,7 +55,7 @@ func (s *sample) goesOn(ctx context.Context) bool {
 func (s *sample) try(ctx context.Context, call func(context.Context) error) bool {
 	ctx, cancel := context.WithTimeout(ctx, samplePatience)
 	defer cancel()
-	if err := call(ctx); errors.Is(err, dialect.ErrUnreadable) {
+	if err := call(ctx); errors.Is(err, mapi.ErrDialect) {
 		s.stop = err
 	}
 	return ctx.Err() == nil

@@ -4,6 +4,7 @@ package source
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"path/filepath"
 	"strings"
@@ -14,6 +15,7 @@ import (
 
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/engine/triage"
+	"e4l2zimbra/mapi"
 	"e4l2zimbra/swapclient"
 )
 
@@ -130,7 +132,7 @@ func (s *Source) Users(ctx context.Context) ([]string, error) {
 func (s *Source) HasPublicFolders(ctx context.Context) (bool, error) {
 	store := &Store{s, s.client.Store(config.PublicStore, s.login)}
 	tree, err := store.Folders(ctx, nil) // it has no Inbox to list
-	if swapclient.IsNoSuchStore(err) {
+	if errors.Is(err, mapi.ErrNoStore) {
 		return false, nil
 	}
 	if err != nil || len(tree) > 1 {
@@ -168,8 +170,7 @@ func persist[T any](ctx context.Context, s *Source, read func() (T, error)) (T, 
 
 // mayPass reports whether an error is worth another try. Meanwhile another item may settle the dialect.
 func mayPass(err error) bool {
-	verdict := triage.Sort(err)
-	return verdict.Class == triage.Retry || verdict.Rule == swapclient.DialectUnsettled
+	return triage.Sort(err).Class == triage.Retry || errors.Is(err, mapi.ErrNotYet)
 }
 
 // awaitPulse returns once the source answers. One caller asks for all of them.

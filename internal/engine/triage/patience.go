@@ -7,7 +7,7 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
-	"e4l2zimbra/swapclient"
+	"e4l2zimbra/mapi"
 	"e4l2zimbra/zimbraclient"
 )
 
@@ -79,7 +79,7 @@ func outlasted(err error) error {
 		return err
 	case Is[*zimbraclient.HomeError](err):
 		return Fatal(MailboxStops, verdict.Finding)
-	case errors.Is(err, swapclient.ErrUnavailable), errors.Is(err, zimbraclient.ErrUnreachable):
+	case errors.Is(err, mapi.ErrUnavailable), errors.Is(err, zimbraclient.ErrUnreachable):
 		return Fatal(RunStops, verdict.Finding)
 	default:
 		return Fatal(MailboxStops, verdict.Finding)

@@ -14,8 +14,7 @@ import (
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/finding"
-	"e4l2zimbra/swapclient"
-	"e4l2zimbra/swapclient/dialect"
+	"e4l2zimbra/mapi"
 	"e4l2zimbra/zimbraclient"
 )
 
@@ -52,11 +51,11 @@ var byCause = []struct {
 	{syscall.ENOSPC, sorted{RunStops, diskFull}},
 	{syscall.EDQUOT, sorted{RunStops, diskFull}},
 	{checkpoint.ErrAccess, sorted{RunStops, localFile}},
-	{dialect.ErrUnreadable, sorted{RunStops, sourceDialect}},
-	{swapclient.ErrLogin, sorted{MailboxStops, sourceLogin}},
-	{swapclient.ErrRefused, sorted{ItemFails, sourceRefused}},
-	{swapclient.ErrNotFound, sorted{ItemFails, sourceNotFound}},
-	{swapclient.ErrUnavailable, sorted{Retry, sourceUnavailable}},
+	{mapi.ErrDialect, sorted{RunStops, sourceDialect}},
+	{mapi.ErrLogin, sorted{MailboxStops, sourceLogin}},
+	{mapi.ErrRefused, sorted{ItemFails, sourceRefused}},
+	{mapi.ErrNotFound, sorted{ItemFails, sourceNotFound}},
+	{mapi.ErrUnavailable, sorted{Retry, sourceUnavailable}},
 	{zimbraclient.ErrBanned, sorted{RunStops, banned}},
 	{zimbraclient.ErrLoginNotTried, sorted{MailboxStops, loginNotTried}},
 	{zimbraclient.ErrLoginRefusedBefore, sorted{MailboxStops, loginRefusedBefore}},
@@ -153,9 +152,9 @@ func sortByType(err error) sorted {
 	switch {
 	case Is[*zimbraclient.TooLargeError](err):
 		return sorted{ItemFails, oversize}
-	case Is[*swapclient.Fault](err):
+	case errors.Is(err, mapi.ErrFault):
 		return sorted{ItemFails, SourceFault}
-	case Is[*swapclient.ConfigError](err):
+	case Is[*mapi.ConfigError](err):
 		return sorted{RunStops, sourceSetting}
 	case Is[*fs.PathError](err):
 		return sorted{RunStops, localFile}

@@ -9,7 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"e4l2zimbra/swapclient"
+	"e4l2zimbra/mapi"
 	"e4l2zimbra/zimbraclient"
 )
 
@@ -25,9 +25,9 @@ func TestSort(t *testing.T) {
 		class Class
 		code  string
 	}{
-		{swapclient.ErrUnavailable, Retry, "source-unavailable"},
-		{&swapclient.Fault{}, ItemFails, "source-fault"},
-		{&swapclient.ConfigError{}, RunStops, "source-setting"},
+		{mapi.ErrUnavailable, Retry, "source-unavailable"},
+		{mapi.ErrFault, ItemFails, "source-fault"},
+		{&mapi.ConfigError{}, RunStops, "source-setting"},
 		{zimbraclient.ErrOutcomeUnknown, Unknown, "target-silent"},
 		{fault(zimbraclient.CodeFailure), Unknown, "target-failure"},
 		{fault(zimbraclient.CodeMaintenance), Retry, "target-maintenance"},

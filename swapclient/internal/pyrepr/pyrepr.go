@@ -7,8 +7,8 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"e4l2zimbra/mapi"
 	"e4l2zimbra/swapclient/internal/xmlscan"
+	"e4l2zimbra/swapclient/wire"
 )
 
 // maxValues keeps a text of commas from taking 64 times its size in memory.
@@ -16,16 +16,16 @@ const maxValues = 1_000_000
 
 // Parse reads a text that is one whole literal. A str is RawBinary and a unicode
 // is RawString. Lists, tuples and dicts are RawList; a dict's keys name its members.
-func Parse(text string) (mapi.Raw, bool) {
+func Parse(text string) (wire.Value, bool) {
 	p := parser{rest: text}
 	value, ok := p.value(0)
 	return value, ok && strings.Trim(p.rest, " \t\r\n\x00") == ""
 }
 
 // ParseList is Parse for a list, a tuple or a dict.
-func ParseList(text string) (mapi.Raw, bool) {
+func ParseList(text string) (wire.Value, bool) {
 	if !StartsAsList(text) {
-		return mapi.Raw{}, false
+		return wire.Value{}, false
 	}
 	return Parse(text)
 }
@@ -47,11 +47,11 @@ func (p *parser) take(token string) bool {
 	return found
 }
 
-func (p *parser) value(depth int) (mapi.Raw, bool) {
+func (p *parser) value(depth int) (wire.Value, bool) {
 	p.values++
 	switch {
 	case depth > xmlscan.MaxDepth, p.values > maxValues:
-		return mapi.Raw{}, false
+		return wire.Value{}, false
 	case p.take("["):
 		return p.members("]", depth)
 	case p.take("("):
@@ -61,22 +61,22 @@ func (p *parser) value(depth int) (mapi.Raw, bool) {
 	}
 	for _, quote := range []string{"'", `"`} {
 		if p.take(quote) {
-			return p.text(quote[0], mapi.RawBinary)
+			return p.text(quote[0], wire.Binary)
 		}
 		if p.take("u" + quote) {
-			return p.text(quote[0], mapi.RawString)
+			return p.text(quote[0], wire.String)
 		}
 	}
 	return p.word()
 }
 
-func (p *parser) members(end string, depth int) (mapi.Raw, bool) {
-	list := mapi.Raw{Kind: mapi.RawList}
+func (p *parser) members(end string, depth int) (wire.Value, bool) {
+	list := wire.Value{Kind: wire.List}
 	for !p.take(end) {
 		member, ok := p.value(depth + 1)
 		name := "item"
 		if ok && end == "}" {
-			if name = member.Text; member.Kind == mapi.RawList || !p.take(":") {
+			if name = member.Text; member.Kind == wire.List || !p.take(":") {
 				return list, false
 			}
 			member, ok = p.value(depth + 1)
@@ -90,7 +90,7 @@ func (p *parser) members(end string, depth int) (mapi.Raw, bool) {
 	return list, true
 }
 
-func (p *parser) word() (mapi.Raw, bool) {
+func (p *parser) word() (wire.Value, bool) {
 	end := strings.IndexAny(p.rest, ",:])} \t\r\n")
 	if end < 0 {
 		end = len(p.rest)
@@ -99,34 +99,34 @@ func (p *parser) word() (mapi.Raw, bool) {
 	p.rest = p.rest[end:]
 	switch digits := strings.TrimPrefix(strings.TrimSuffix(word, "L"), "-"); {
 	case word == "None":
-		return mapi.Raw{}, true
+		return wire.Value{}, true
 	case word == "True", word == "False":
-		return mapi.Raw{Kind: mapi.RawBool, Text: strings.ToLower(word)}, true
+		return wire.Value{Kind: wire.Bool, Text: strings.ToLower(word)}, true
 	case digits != "" && strings.Trim(digits, "0123456789") == "":
-		return mapi.Raw{Kind: mapi.RawInt, Text: strings.TrimSuffix(word, "L")}, true
+		return wire.Value{Kind: wire.Int, Text: strings.TrimSuffix(word, "L")}, true
 	}
 	_, err := strconv.ParseFloat(word, 64)
-	return mapi.Raw{Kind: mapi.RawFloat, Text: word}, err == nil
+	return wire.Value{Kind: wire.Float, Text: word}, err == nil
 }
 
-func (p *parser) text(quote byte, kind mapi.RawKind) (mapi.Raw, bool) {
+func (p *parser) text(quote byte, kind wire.Kind) (wire.Value, bool) {
 	var text []byte
 	var high rune // the first half of a pair, which a narrow build of Python may print apart
 	for {
 		end := strings.IndexAny(p.rest, string(quote)+`\`)
 		if end < 0 {
-			return mapi.Raw{}, false
+			return wire.Value{}, false
 		}
 		text = append(text, p.rest[:end]...)
 		isEnd := p.rest[end] == quote
 		if p.rest = p.rest[end+1:]; isEnd {
-			return mapi.Raw{Kind: kind, Text: string(text)}, true
+			return wire.Value{Kind: kind, Text: string(text)}, true
 		}
 		char, ok := p.escape(kind)
 		switch pair := utf16.DecodeRune(high, char); {
 		case !ok:
-			return mapi.Raw{}, false
-		case kind == mapi.RawBinary:
+			return wire.Value{}, false
+		case kind == wire.Binary:
 			text = append(text, byte(char))
 		case end == 0 && pair != utf8.RuneError:
 			text = utf8.AppendRune(text[:len(text)-utf8.RuneLen(utf8.RuneError)], pair)
@@ -138,7 +138,7 @@ func (p *parser) text(quote byte, kind mapi.RawKind) (mapi.Raw, bool) {
 }
 
 // escape reads what follows a backslash. repr writes no other escapes than these.
-func (p *parser) escape(kind mapi.RawKind) (rune, bool) {
+func (p *parser) escape(kind wire.Kind) (rune, bool) {
 	if p.rest == "" {
 		return 0, false
 	}
@@ -148,7 +148,7 @@ func (p *parser) escape(kind mapi.RawKind) (rune, bool) {
 		return rune("\\'\"\t\n\r"[i]), true
 	}
 	i := strings.IndexByte("xuU", letter)
-	if i < 0 || i > 0 && kind == mapi.RawBinary || len(p.rest) < 2<<i {
+	if i < 0 || i > 0 && kind == wire.Binary || len(p.rest) < 2<<i {
 		return 0, false
 	}
 	number, err := strconv.ParseUint(p.rest[:2<<i], 16, 21)

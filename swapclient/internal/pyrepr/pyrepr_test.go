@@ -5,11 +5,11 @@ import (
 	"strings"
 	"testing"
 
-	"e4l2zimbra/mapi"
+	"e4l2zimbra/swapclient/wire"
 )
 
-func show(raw mapi.Raw) string {
-	if raw.Kind != mapi.RawList {
+func show(raw wire.Value) string {
+	if raw.Kind != wire.List {
 		return fmt.Sprintf("%s:%s", raw.Kind, raw.Text)
 	}
 	var members []string

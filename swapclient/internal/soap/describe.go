@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"e4l2zimbra/mapi"
+	"e4l2zimbra/swapclient/wire"
 )
 
 // Asked is what the reading of a large value needs to know of its request.
@@ -26,8 +26,8 @@ type Large struct {
 	Problem error
 	Layout  Layout
 	// Kind is RawBinary for bytes that were decoded, and else the wire type of text that was not.
-	Kind mapi.RawKind
-	List mapi.Raw // from DecodeList, where the value came as elements
+	Kind wire.Kind
+	List wire.Value // from DecodeList, where the value came as elements
 	// More and Last are set where the response says that the value goes on, or ends.
 	More, Last bool
 	// Size is the largest that is stated. It may be that of the value or of this part.
@@ -46,7 +46,7 @@ var (
 func isResult(name string) bool { return strings.EqualFold(name, "result") }
 
 // describe takes from an element's children what they tell of the call and of the value's extent.
-func (l *Large) describe(parent mapi.Raw) {
+func (l *Large) describe(parent wire.Value) {
 	key, _ := parent.Member("key")
 	if message, ok := parent.Member("message"); ok || isResult(parent.Name) && len(parent.Members) == 1 {
 		l.add(l.unlessExtent(key.Word()), l.unlessExtent(message.Word()))

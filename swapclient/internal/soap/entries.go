@@ -5,16 +5,16 @@ import (
 	"io"
 	"strings"
 
-	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/codepage"
 	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/swapclient/wire"
 )
 
 // Handler takes the entries of a response in order. An entry is any element
 // with key and value children; its holder is the element around it (A2).
 type Handler interface {
 	// Entry also gets the memory that the entry takes.
-	Entry(holder int, entry mapi.Entry, size int64) error
+	Entry(holder int, entry wire.Entry, size int64) error
 	// End follows the last entry of a holder. Holders nest.
 	End(holder int) error
 }
@@ -50,7 +50,7 @@ type decoder struct {
 	holders    int
 	open       []int          // holders that have had an entry
 	queue      []func() error // what waits for a forward reference
-	detached   []mapi.Raw     // elements of the body that have an id
+	detached   []wire.Value   // elements of the body that have an id
 	rooted     bool           // the body has an element without one
 	isResponse bool           // by its name
 }
@@ -82,7 +82,7 @@ type element struct {
 	isResult  bool
 	hasStrays bool // in its children
 	has       [notAField]bool
-	fields    [notAField]mapi.Raw
+	fields    [notAField]wire.Value
 }
 
 func (d *decoder) newElement(holder int, isResult bool) element {
@@ -102,7 +102,7 @@ func (d *decoder) bodyElement() error {
 	isTarget := d.refs.awaited[newID(attrs.id)]
 	raw, err := d.value()
 	if !isTarget && (len(d.detached) == 0 || strings.HasSuffix(raw.Name, "Response")) {
-		d.detached = []mapi.Raw{raw}
+		d.detached = []wire.Value{raw}
 	}
 	return err
 }
@@ -111,7 +111,7 @@ func (d *decoder) bodyElement() error {
 const partDepth = 4
 
 // isOptions tells one struct from a list of entries that happens to have the name.
-func isOptions(raw mapi.Raw) bool {
+func isOptions(raw wire.Value) bool {
 	_, hasKey := raw.Member("key")
 	return hasKey
 }
@@ -133,7 +133,7 @@ func (d *decoder) stream(holder int) error {
 	strays := d.summary.Strays
 	hasText, err := d.children(func() (err error) {
 		field := fieldOf(d.scanner.Local())
-		if field == notAField && bytes.HasPrefix(d.scanner.Local(), []byte("Eo")) && !e.has[valueField] && d.attributes().kind == mapi.RawBinary {
+		if field == notAField && bytes.HasPrefix(d.scanner.Local(), []byte("Eo")) && !e.has[valueField] && d.attributes().kind == wire.Binary {
 			field = valueField // ZSI makes up a name for a value that brings its own typecode
 		}
 		if field == notAField {
@@ -197,7 +197,7 @@ func (d *decoder) finish() error {
 	return d.end(0)
 }
 
-func (d *decoder) resolveAndWalk(holder int, raw mapi.Raw) error {
+func (d *decoder) resolveAndWalk(holder int, raw wire.Value) error {
 	if _, err := d.resolve(&raw, 0); err != nil {
 		return err
 	}
@@ -205,7 +205,7 @@ func (d *decoder) resolveAndWalk(holder int, raw mapi.Raw) error {
 }
 
 // walk is stream for an element that is in memory.
-func (d *decoder) walk(holder int, raw mapi.Raw) error {
+func (d *decoder) walk(holder int, raw wire.Value) error {
 	if raw.Word() != "" {
 		d.summary.Strays++
 	}
@@ -213,7 +213,7 @@ func (d *decoder) walk(holder int, raw mapi.Raw) error {
 	strays := d.summary.Strays
 	for _, member := range raw.Members {
 		field := fieldOf(member.Name)
-		if field == notAField && strings.HasPrefix(member.Name, "Eo") && !e.has[valueField] && member.Kind == mapi.RawBinary {
+		if field == notAField && strings.HasPrefix(member.Name, "Eo") && !e.has[valueField] && member.Kind == wire.Binary {
 			field = valueField
 		}
 		switch {
@@ -254,7 +254,7 @@ func (d *decoder) close(e *element) error {
 	if isEntry && !e.has[valueField] && e.hasStrays {
 		return FormError("an entry has text that is neither its key, its value nor its status")
 	}
-	if value.Members != nil && (!isEntry || !IsTable(key) && pid.ParseKey(key).ID != pid.AttachData && holdsRows(value)) {
+	if value.Members != nil && (!isEntry || !IsTable(key) && wire.ParseKey(key).ID != pid.AttachData && holdsRows(value)) {
 		if err := d.walk(e.number, value); err != nil {
 			return err
 		}
@@ -267,7 +267,7 @@ func (d *decoder) close(e *element) error {
 		d.open = append(d.open, e.holder)
 	}
 	d.summary.Entries++
-	return d.handler.Entry(e.holder, mapi.Entry{Key: mapi.DecodeText(key, codepage.Western), Value: value, Status: status}, size)
+	return d.handler.Entry(e.holder, wire.Entry{Key: wire.DecodeText(key, codepage.Western), Value: value, Status: status}, size)
 }
 
 func (d *decoder) end(holder int) error {

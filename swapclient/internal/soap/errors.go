@@ -6,8 +6,8 @@ import (
 	"errors"
 	"strings"
 
-	"e4l2zimbra/mapi"
 	"e4l2zimbra/swapclient/internal/xmlscan"
+	"e4l2zimbra/swapclient/wire"
 )
 
 // ErrNotSOAP means that a response is no SOAP envelope, such as an error page.
@@ -94,6 +94,6 @@ func IsZero(word string) bool {
 	if word == "" || word == "0" || word == "None" || word == "S_OK" || strings.EqualFold(word, "OK") {
 		return true
 	}
-	number, ok := mapi.Raw{Kind: mapi.RawString, Text: word}.Int()
+	number, ok := wire.Value{Kind: wire.String, Text: word}.Int()
 	return ok && number == 0
 }

@@ -7,8 +7,8 @@ import (
 	"io"
 	"strings"
 
-	"e4l2zimbra/mapi"
 	"e4l2zimbra/swapclient/internal/xmlscan"
+	"e4l2zimbra/swapclient/wire"
 )
 
 // DecodeLarge writes out the data of a GetLargeProperty response (A4): decoded
@@ -17,7 +17,7 @@ import (
 func DecodeLarge(source io.Reader, out io.Writer, asked Asked) (Large, error) {
 	d := &largeDecoder{reader: newReader(source), out: out, asked: asked, defined: map[elementID][]piece{}, wanted: map[elementID]bool{}}
 	defer d.release()
-	if err := d.envelope(func() error { return d.element(&mapi.Raw{}) }); err != nil {
+	if err := d.envelope(func() error { return d.element(&wire.Value{}) }); err != nil {
 		return Large{}, err
 	}
 	for _, parent := range d.described {
@@ -55,14 +55,14 @@ type largeDecoder struct {
 	chunkName string
 	asked     Asked
 	large     Large
-	described []mapi.Raw // elements, each with those of its children that are not data
-	short     []byte     // the start of an element's text, until it is known to be data
+	described []wire.Value // elements, each with those of its children that are not data
+	short     []byte       // the start of an element's text, until it is known to be data
 	// problem waits for the result, which may come last and explain it.
 	problem error
 }
 
 // element reads data, or adds to its parent what only describes the data.
-func (d *largeDecoder) element(parent *mapi.Raw) error {
+func (d *largeDecoder) element(parent *wire.Value) error {
 	attrs, name := d.attributes(), d.word(d.scanner.Local())
 	id, hasID := newID(attrs.id), len(attrs.id) > 0
 	if d.isDescription(parent.Name, name, attrs) {
@@ -81,8 +81,8 @@ func (d *largeDecoder) element(parent *mapi.Raw) error {
 	}
 	if err == nil && hasID {
 		if len(d.pieces) == first+1 && d.pieces[first].later == nil { // a key or a status may refer to a short text
-			if size := d.pieces[first].size; size == 0 || attrs.kind == mapi.RawString && size == int64(len(d.short)) {
-				d.refs.define(id, mapi.Raw{Kind: mapi.RawString, Text: string(d.short[:size])})
+			if size := d.pieces[first].size; size == 0 || attrs.kind == wire.String && size == int64(len(d.short)) {
+				d.refs.define(id, wire.Value{Kind: wire.String, Text: string(d.short[:size])})
 			}
 		}
 		d.defined[id] = append([]piece{}, d.pieces[first:]...)
@@ -101,9 +101,9 @@ func (d *largeDecoder) isDescription(parent, name string, attrs attributes) bool
 	switch {
 	case len(attrs.id) > 0 && d.refs.awaited[newID(attrs.id)], isResult(name) && len(attrs.href) > 0:
 		return true
-	case attrs.kind == mapi.RawBinary, attrs.kind == rawHex:
+	case attrs.kind == wire.Binary, attrs.kind == rawHex:
 		return isResult(parent) && fieldOf(name) == messageField
-	case attrs.kind == mapi.RawUntyped, attrs.kind == mapi.RawString, attrs.kind == mapi.RawList:
+	case attrs.kind == wire.Untyped, attrs.kind == wire.String, attrs.kind == wire.List:
 		return name != d.chunkName && d.scanner.Depth() > 3 && describing.MatchString(name)
 	}
 	return true
@@ -123,11 +123,11 @@ func (d *largeDecoder) reference(id elementID) error {
 }
 
 // chunk reads an element that holds either data or further elements.
-func (d *largeDecoder) chunk(name string, kind mapi.RawKind, isTarget bool) error {
-	if kind == mapi.RawUntyped && d.asked.UntypedIsBase64 {
-		kind = mapi.RawBinary
+func (d *largeDecoder) chunk(name string, kind wire.Kind, isTarget bool) error {
+	if kind == wire.Untyped && d.asked.UntypedIsBase64 {
+		kind = wire.Binary
 	}
-	start, isLeaf, own := d.written, true, mapi.Raw{Name: name}
+	start, isLeaf, own := d.written, true, wire.Value{Name: name}
 	d.text, d.short = d.text[:0], d.short[:0]
 	for {
 		token, err := d.scanner.Next()
@@ -164,7 +164,7 @@ func (d *largeDecoder) refuseText(text []byte) {
 }
 
 // take holds back a short text, which may yet prove to be an indent or an echo of the request.
-func (d *largeDecoder) take(kind mapi.RawKind, hasBegun bool) error {
+func (d *largeDecoder) take(kind wire.Kind, hasBegun bool) error {
 	const longestEcho = 256
 	if hasBegun && len(d.short) == 0 {
 		return d.write(kind, d.scanner.Text)
@@ -177,7 +177,7 @@ func (d *largeDecoder) take(kind mapi.RawKind, hasBegun bool) error {
 	return err
 }
 
-func (d *largeDecoder) endLeaf(name string, kind mapi.RawKind, start int64, isTarget bool) error {
+func (d *largeDecoder) endLeaf(name string, kind wire.Kind, start int64, isTarget bool) error {
 	if d.written == start && d.asked.isEcho(name, string(d.short)) {
 		return nil
 	}
@@ -189,16 +189,16 @@ func (d *largeDecoder) endLeaf(name string, kind mapi.RawKind, start int64, isTa
 	if d.note(d.base64.end()); len(d.text) > 0 && kind == rawHex {
 		d.note(FormError("damaged hexBinary"))
 	}
-	if d.written > start && d.large.Kind != mapi.RawBinary {
+	if d.written > start && d.large.Kind != wire.Binary {
 		if d.large.Kind = kind; kind == rawHex {
-			d.large.Kind = mapi.RawBinary
+			d.large.Kind = wire.Binary
 		}
 	}
 	d.addChunk(name, start, isTarget)
 	return err
 }
 
-func (d *largeDecoder) write(kind mapi.RawKind, text []byte) (err error) {
+func (d *largeDecoder) write(kind wire.Kind, text []byte) (err error) {
 	data := text
 	var damage error
 	switch kind {
@@ -209,7 +209,7 @@ func (d *largeDecoder) write(kind mapi.RawKind, text []byte) (err error) {
 			damage = FormError("damaged hexBinary")
 		}
 		d.text = d.text[:copy(d.text, d.text[even:])]
-	case mapi.RawBinary:
+	case wire.Binary:
 		if data, damage = d.base64.decode(text); damage != nil {
 			_ = d.base64.end()
 		}

@@ -3,6 +3,7 @@ package soap
 import (
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/swapclient/internal/xmlscan"
+	"e4l2zimbra/swapclient/wire"
 )
 
 // MaxLargeValue is twice what the server's database can hold in one value.
@@ -78,11 +79,11 @@ func (d *largeDecoder) expand(layout *Layout, pieces []piece, depth int) error {
 func (d *largeDecoder) writeShared(id elementID) ([]piece, error) {
 	shared, found := d.refs.lookup(id)
 	switch {
-	case !found, shared.Members != nil, shared.Text != "" && (shared.Kind != mapi.RawString || d.large.Kind == mapi.RawBinary):
+	case !found, shared.Members != nil, shared.Text != "" && (shared.Kind != wire.String || d.large.Kind == wire.Binary):
 		return nil, errDangling
 	case shared.Text == "":
 		return nil, nil
 	}
-	d.large.Kind, d.defined[id] = mapi.RawString, []piece{{offset: d.written, size: int64(len(shared.Text))}}
-	return d.defined[id], d.write(mapi.RawString, []byte(shared.Text))
+	d.large.Kind, d.defined[id] = wire.String, []piece{{offset: d.written, size: int64(len(shared.Text))}}
+	return d.defined[id], d.write(wire.String, []byte(shared.Text))
 }

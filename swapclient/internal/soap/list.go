@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"e4l2zimbra/mapi"
+	"e4l2zimbra/swapclient/wire"
 )
 
 // DecodeList reads the GetLargeProperty response for a multi-valued property or
@@ -15,7 +15,7 @@ import (
 func DecodeList(source io.Reader, out io.Writer, asked Asked) (large Large, err error) {
 	r := newReader(source)
 	defer r.release()
-	var response mapi.Raw
+	var response wire.Value
 	err = r.envelope(func() error {
 		raw, err := r.value()
 		if response.Name == "" || strings.HasSuffix(raw.Name, "Response") {
@@ -34,19 +34,19 @@ func DecodeList(source io.Reader, out io.Writer, asked Asked) (large Large, err 
 	if large.HasData = len(members) > 0; !large.HasData || large.Problem != nil {
 		return large, nil
 	}
-	large.Kind, large.List.Kind = mapi.RawBinary, mapi.RawList
-	if only := members[0]; len(members) == 1 && !IsListMember(only.Name) && only.Kind != mapi.RawList {
-		large.List = mapi.Raw{}
-		if only.Kind != mapi.RawUntyped || !asked.UntypedIsBase64 {
+	large.Kind, large.List.Kind = wire.Binary, wire.List
+	if only := members[0]; len(members) == 1 && !IsListMember(only.Name) && only.Kind != wire.List {
+		large.List = wire.Value{}
+		if only.Kind != wire.Untyped || !asked.UntypedIsBase64 {
 			large.Kind = only.Kind
 			_, err = io.WriteString(out, only.Text)
 			return large, err
 		}
 	}
 	decoded := r.asBinary(members)
-	if decoded != nil && large.List.Kind == mapi.RawList {
+	if decoded != nil && large.List.Kind == wire.List {
 		large.List.Members = decoded
-	} else if decoded == nil && large.List.Kind != mapi.RawList {
+	} else if decoded == nil && large.List.Kind != wire.List {
 		large.Problem = errDamagedBase64
 	}
 	for _, member := range decoded {
@@ -57,7 +57,7 @@ func DecodeList(source io.Reader, out io.Writer, asked Asked) (large Large, err 
 	return large, nil
 }
 
-func (l *Large) addLeaves(parent mapi.Raw, asked Asked) error {
+func (l *Large) addLeaves(parent wire.Value, asked Asked) error {
 	l.describe(parent)
 	for _, e := range parent.Members {
 		switch leaves := l.List.Members; {
@@ -77,8 +77,8 @@ func (l *Large) addLeaves(parent mapi.Raw, asked Asked) error {
 }
 
 // isRow reports whether an element has properties as its members, or as entries.
-func isRow(e mapi.Raw, asked Asked) bool {
-	return slices.ContainsFunc(e.Members, func(member mapi.Raw) bool {
+func isRow(e wire.Value, asked Asked) bool {
+	return slices.ContainsFunc(e.Members, func(member wire.Value) bool {
 		key, _ := member.Member("key")
 		return strings.HasPrefix(member.Name, "PR_") || strings.HasPrefix(key.Text, "PR_") && key.Text != asked.Key
 	})
@@ -91,16 +91,16 @@ func IsTable(key string) bool { return tableKey.MatchString(key) }
 
 // asBinary decodes the members, if every one is base64. Those that are declared
 // strings are text, unless they have lines as chunks do.
-func (r *reader) asBinary(members []mapi.Raw) []mapi.Raw {
-	decoded := make([]mapi.Raw, len(members))
+func (r *reader) asBinary(members []wire.Value) []wire.Value {
+	decoded := make([]wire.Value, len(members))
 	for i, member := range members {
-		if member.Kind == mapi.RawUntyped || member.Kind == mapi.RawString && strings.Contains(member.Text, "\n") {
-			member.Kind, r.text = mapi.RawBinary, append(r.text[:0], member.Text...)
+		if member.Kind == wire.Untyped || member.Kind == wire.String && strings.Contains(member.Text, "\n") {
+			member.Kind, r.text = wire.Binary, append(r.text[:0], member.Text...)
 			if r.setText(&member, false) != nil {
 				return nil
 			}
 		}
-		if decoded[i] = member; member.Kind != mapi.RawBinary {
+		if decoded[i] = member; member.Kind != wire.Binary {
 			return nil
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"e4l2zimbra/internal/testutil/shareddata"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/swapclient/wire"
 )
 
 type wantedValue struct {
@@ -36,11 +37,11 @@ type wanted struct {
 
 // rows collects entries by their holder.
 type rows struct {
-	done [][]mapi.Entry
-	open []mapi.Entry
+	done [][]wire.Entry
+	open []wire.Entry
 }
 
-func (r *rows) Entry(_ int, entry mapi.Entry, _ int64) error {
+func (r *rows) Entry(_ int, entry wire.Entry, _ int64) error {
 	r.open = append(r.open, entry)
 	return nil
 }
@@ -105,7 +106,7 @@ func checkSample(t *testing.T, sample []byte, want wanted) {
 	}
 }
 
-func matches(raw mapi.Raw, want wantedValue) bool {
+func matches(raw wire.Value, want wantedValue) bool {
 	var text string
 	var list []wantedValue
 	var members map[string]wantedValue
@@ -120,7 +121,7 @@ func matches(raw mapi.Raw, want wantedValue) bool {
 		member, _ := raw.Member(name)
 		ok = ok && matches(member, value)
 	}
-	item, _ := new(mapi.Builder).Item("", []mapi.Entry{{Key: "x", Value: raw}})
+	item, _ := new(wire.Builder).Item("", []wire.Entry{{Key: "x", Value: raw}})
 	switch value := item.Props[pid.ID{Name: "x"}].(type) {
 	case string:
 		return ok && value == strings.TrimRight(text, "\x00")

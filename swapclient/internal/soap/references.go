@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"slices"
 
-	"e4l2zimbra/mapi"
 	"e4l2zimbra/swapclient/internal/xmlscan"
+	"e4l2zimbra/swapclient/wire"
 )
 
 // shortID holds an id such as ZSI writes, without allocating.
@@ -33,21 +33,21 @@ func (id elementID) String() string { return id.long + string(bytes.TrimRight(id
 type references struct {
 	packed  map[shortID]packedValue
 	pages   [][]byte
-	others  map[elementID]mapi.Raw
+	others  map[elementID]wire.Value
 	awaited map[elementID]bool // referred to before their definition
 }
 
 type packedValue struct {
 	page, offset uint16
 	length       uint8
-	kind         mapi.RawKind
+	kind         wire.Kind
 }
 
 const pageSize = 32 << 10
 
 func (t *references) reset() {
 	if t.packed == nil {
-		*t = references{map[shortID]packedValue{}, [][]byte{make([]byte, 0, pageSize)}, map[elementID]mapi.Raw{}, map[elementID]bool{}}
+		*t = references{map[shortID]packedValue{}, [][]byte{make([]byte, 0, pageSize)}, map[elementID]wire.Value{}, map[elementID]bool{}}
 	}
 	clear(t.packed)
 	clear(t.others)
@@ -56,7 +56,7 @@ func (t *references) reset() {
 }
 
 // define records a value. Python reuses addresses, and so ZSI ids: the latest counts.
-func (t *references) define(id elementID, raw mapi.Raw) {
+func (t *references) define(id elementID, raw wire.Value) {
 	if len(t.awaited) > 0 {
 		delete(t.awaited, id)
 	}
@@ -73,28 +73,28 @@ func (t *references) define(id elementID, raw mapi.Raw) {
 	t.pages[last] = append(t.pages[last], raw.Text...)
 }
 
-func (t *references) lookup(id elementID) (mapi.Raw, bool) {
+func (t *references) lookup(id elementID) (wire.Value, bool) {
 	if v, ok := t.packed[id.short]; ok && id.long == "" {
-		return mapi.Raw{Kind: v.kind, Text: string(t.pages[v.page][v.offset:][:v.length])}, true
+		return wire.Value{Kind: v.kind, Text: string(t.pages[v.page][v.offset:][:v.length])}, true
 	}
 	raw, ok := t.others[id]
 	return raw, ok
 }
 
 // follow gives the value of an id, or a placeholder where it is yet to come.
-func (t *references) follow(id elementID) mapi.Raw {
+func (t *references) follow(id elementID) wire.Value {
 	if raw, ok := t.lookup(id); ok {
 		return raw
 	}
 	t.awaited[id] = true
-	return mapi.Raw{Kind: rawReference, Text: id.String()}
+	return wire.Value{Kind: rawReference, Text: id.String()}
 }
 
 var errDangling = FormError("a reference points at nothing")
 
 // resolve replaces the placeholders in a value and gives its size. Each use of
 // a shared value is paid for, so neither cycles nor repeats can blow up.
-func (r *reader) resolve(raw *mapi.Raw, depth int) (size int64, err error) {
+func (r *reader) resolve(raw *wire.Value, depth int) (size int64, err error) {
 	const allowance = 4 << 20
 	for ; raw.Kind == rawReference && depth <= xmlscan.MaxDepth; depth++ {
 		target, ok := r.refs.lookup(newID([]byte(raw.Text)))
@@ -122,7 +122,7 @@ func (r *reader) resolve(raw *mapi.Raw, depth int) (size int64, err error) {
 }
 
 // holdsRows reports whether a value has entries in it that name an object.
-func holdsRows(raw mapi.Raw) bool {
+func holdsRows(raw wire.Value) bool {
 	if key, ok := raw.Member("key"); ok && (IsObjectID(key.Word()) || key.Word() == "UID") {
 		return true
 	}

@@ -5,27 +5,27 @@ import (
 	"encoding/hex"
 	"errors"
 
-	"e4l2zimbra/mapi"
 	"e4l2zimbra/swapclient/internal/xmlscan"
+	"e4l2zimbra/swapclient/wire"
 )
 
 // Kinds that never leave this package.
 const (
-	rawHex       = mapi.RawList + 1 + iota
+	rawHex       = wire.List + 1 + iota
 	rawReference // Text is an id that has not been defined yet
 )
 
-// RawSize is that of a mapi.Raw in memory.
+// RawSize is that of a wire.Value in memory.
 const RawSize = 64
 
 // attributes are those of a start tag that matter. They point into the scanner.
 type attributes struct {
 	id, href []byte
-	kind     mapi.RawKind
+	kind     wire.Kind
 }
 
 func (r *reader) attributes() attributes {
-	found, isNil := attributes{kind: mapi.RawUntyped}, false
+	found, isNil := attributes{kind: wire.Untyped}, false
 	for attrs := r.scanner.Attrs; len(attrs) > 0; {
 		name, value, ok := attrs.Next()
 		if !ok {
@@ -43,36 +43,36 @@ func (r *reader) attributes() attributes {
 		}
 	}
 	if isNil {
-		found.kind = mapi.RawNil
+		found.kind = wire.Nil
 	}
 	return found
 }
 
-func kindOf(xsiType []byte) mapi.RawKind {
+func kindOf(xsiType []byte) wire.Kind {
 	switch string(xsiType) {
 	case "string", "normalizedString", "token", "anyURI":
-		return mapi.RawString
+		return wire.String
 	case "int", "long", "short", "byte", "integer", "unsignedInt", "unsignedLong", "unsignedShort", "unsignedByte",
 		"nonNegativeInteger", "positiveInteger", "negativeInteger", "nonPositiveInteger":
-		return mapi.RawInt
+		return wire.Int
 	case "float", "double", "decimal":
-		return mapi.RawFloat
+		return wire.Float
 	case "boolean":
-		return mapi.RawBool
+		return wire.Bool
 	case "dateTime", "timeInstant", "date":
-		return mapi.RawTime
+		return wire.Time
 	case "base64", "base64Binary":
-		return mapi.RawBinary
+		return wire.Binary
 	case "hexBinary":
 		return rawHex
 	case "Array":
-		return mapi.RawList
+		return wire.List
 	}
-	return mapi.RawUntyped
+	return wire.Untyped
 }
 
 // value reads the whole of the element that has just started.
-func (r *reader) value() (mapi.Raw, error) {
+func (r *reader) value() (wire.Value, error) {
 	name := r.word(r.scanner.Local())
 	raw, err := r.content(false)
 	raw.Name = name
@@ -80,9 +80,9 @@ func (r *reader) value() (mapi.Raw, error) {
 }
 
 // content is value without the name. Text that repeats is shared.
-func (r *reader) content(repeats bool) (mapi.Raw, error) {
+func (r *reader) content(repeats bool) (wire.Value, error) {
 	attrs := r.attributes()
-	id, raw := newID(attrs.id), mapi.Raw{Kind: attrs.kind}
+	id, raw := newID(attrs.id), wire.Value{Kind: attrs.kind}
 	var err error
 	if len(attrs.href) > 0 {
 		if raw = r.refs.follow(newID(attrs.href)); raw.Kind == rawReference {
@@ -106,7 +106,7 @@ func (r *reader) skip() error {
 	return err
 }
 
-func (r *reader) fill(raw *mapi.Raw, repeats bool) error {
+func (r *reader) fill(raw *wire.Value, repeats bool) error {
 	r.text = r.text[:0]
 	for {
 		token, err := r.scanner.Next()
@@ -121,7 +121,7 @@ func (r *reader) fill(raw *mapi.Raw, repeats bool) error {
 			if err := r.addMember(raw); err != nil {
 				return err
 			}
-		case raw.Kind == mapi.RawList:
+		case raw.Kind == wire.List:
 			return r.noLooseText()
 		default:
 			return r.setText(raw, repeats)
@@ -129,7 +129,7 @@ func (r *reader) fill(raw *mapi.Raw, repeats bool) error {
 	}
 }
 
-func (r *reader) addMember(list *mapi.Raw) error {
+func (r *reader) addMember(list *wire.Value) error {
 	if err := r.noLooseText(); err != nil {
 		return err
 	}
@@ -138,7 +138,7 @@ func (r *reader) addMember(list *mapi.Raw) error {
 		return err
 	}
 	r.text = r.text[:0]
-	list.Kind, list.Members = mapi.RawList, append(list.Members, member)
+	list.Kind, list.Members = wire.List, append(list.Members, member)
 	return r.hold(RawSize + len(member.Name) + len(member.Text))
 }
 
@@ -152,17 +152,17 @@ func (r *reader) noLooseText() error {
 	return nil
 }
 
-func (r *reader) setText(raw *mapi.Raw, repeats bool) error {
+func (r *reader) setText(raw *wire.Value, repeats bool) error {
 	switch raw.Kind {
-	case mapi.RawNil:
-	case mapi.RawBinary:
+	case wire.Nil:
+	case wire.Binary:
 		data, err := r.base64.decode(r.text)
 		if raw.Text = string(data); errors.Join(err, r.base64.end()) != nil {
 			return errDamagedBase64
 		}
 	case rawHex:
 		data, err := hex.AppendDecode(nil, bytes.Join(bytes.Fields(r.text), nil))
-		if raw.Kind, raw.Text = mapi.RawBinary, string(data); err != nil {
+		if raw.Kind, raw.Text = wire.Binary, string(data); err != nil {
 			return FormError("damaged hexBinary")
 		}
 	default:

@@ -1,8 +1,10 @@
-package mapi
+package wire
 
 import (
 	"strings"
 	"unicode"
+
+	"e4l2zimbra/mapi"
 )
 
 // width says whether stored text has 8 or 16 bits a character. A symbolic key does not tell.
@@ -30,7 +32,6 @@ func (w widths) only() width {
 
 const (
 	shortText    = 256 // bytes, which may be too few to show their width
-	utf16Mark    = "\xFF\xFE"
 	utf16LineEnd = "\r\x00\n\x00"
 	sniffSize    = 4096
 )
@@ -41,7 +42,7 @@ func widthOf(data string) width {
 	if len(data)%2 != 0 {
 		return narrow
 	}
-	if strings.HasPrefix(data, utf16Mark) {
+	if strings.HasPrefix(data, mapi.UTF16Mark) {
 		return wide
 	}
 	data = data[:min(len(data), sniffSize)]

@@ -1,9 +1,7 @@
-package mapi
+package wire
 
 import (
-	"bytes"
 	"errors"
-	"io"
 	"reflect"
 	"strings"
 	"testing"
@@ -12,14 +10,15 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"e4l2zimbra/finding"
+	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 )
 
-func plain(text string) Raw  { return Raw{Kind: RawUntyped, Text: text} }
-func stored(data string) Raw { return Raw{Kind: RawBinary, Text: data} }
+func plain(text string) Value  { return Value{Kind: Untyped, Text: text} }
+func stored(data string) Value { return Value{Kind: Binary, Text: data} }
 
-func listOf(texts ...string) Raw {
-	list := Raw{Kind: RawList}
+func listOf(texts ...string) Value {
+	list := Value{Kind: List}
 	for _, text := range texts {
 		list.Members = append(list.Members, plain(text))
 	}
@@ -31,60 +30,52 @@ func utf16Of(text string) string {
 	return data
 }
 
-type memorySpool struct{}
-
-func (memorySpool) Keep(write func(io.Writer) error) (Blob, error) {
-	var kept bytes.Buffer
-	err := write(&kept)
-	return BlobOf(kept.Bytes()), err
-}
-
-func build(t *testing.T, entries ...Entry) *Item {
+func build(t *testing.T, entries ...Entry) *mapi.Item {
 	t.Helper()
-	item, err := (&Builder{Spool: memorySpool{}, Zone: time.FixedZone("", 3600)}).Item("m", entries)
+	item, err := (&Builder{Spool: mapi.MemorySpool{}, Zone: time.FixedZone("", 3600)}).Item("m", entries)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return item
 }
 
-func entry(key string, value Raw) Entry { return Entry{Key: key, Value: value} }
+func entry(key string, value Value) Entry { return Entry{Key: key, Value: value} }
 
 func TestAValueTakesItsKeysType(t *testing.T) {
 	moment := time.Date(2006, 11, 30, 13, 14, 56, 0, time.UTC)
 	for _, c := range []struct {
 		key  string
 		want any // nil where the value is unreadable
-		raws []Raw
+		raws []Value
 	}{
-		{"PR_0x60000006", 12.5, []Raw{plain("125000"), stored("\x48\xe8\x01\x00\x00\x00\x00\x00")}},
-		{"PR_0x60000003", int64(-2147221233), []Raw{plain("2147746063"), plain(" -2147221233\n"), plain("0x8004010F"), stored("\x0f\x01\x04\x80")}},
-		{"PR_0x60000003", nil, []Raw{plain("1099511627776"), plain("many"), plain("1.5"), listOf("1", "2")}},
-		{"PR_HASATTACH", true, []Raw{plain("1"), plain("True"), plain("-1")}},
-		{"PR_HASATTACH", false, []Raw{plain("0"), plain("false")}},
-		{"PR_0x60000005", 0.5, []Raw{plain("0.500000")}},
-		{"PR_CREATION_TIME", moment, []Raw{plain("1164892496"), plain("1164892496.5"), plain("128093660960000000"), stored("\x00\xa8\x0f\x88\x81\x14\xc7\x01"),
+		{"PR_0x60000006", 12.5, []Value{plain("125000"), stored("\x48\xe8\x01\x00\x00\x00\x00\x00")}},
+		{"PR_0x60000003", int64(-2147221233), []Value{plain("2147746063"), plain(" -2147221233\n"), plain("0x8004010F"), stored("\x0f\x01\x04\x80")}},
+		{"PR_0x60000003", nil, []Value{plain("1099511627776"), plain("many"), plain("1.5"), listOf("1", "2")}},
+		{"PR_HASATTACH", true, []Value{plain("1"), plain("True"), plain("-1")}},
+		{"PR_HASATTACH", false, []Value{plain("0"), plain("false")}},
+		{"PR_0x60000005", 0.5, []Value{plain("0.500000")}},
+		{"PR_CREATION_TIME", moment, []Value{plain("1164892496"), plain("1164892496.5"), plain("128093660960000000"), stored("\x00\xa8\x0f\x88\x81\x14\xc7\x01"),
 			plain("2006-11-30T13:14:56.003Z"), plain("2006-11-30T14:14:56+01:00"), plain("2006-11-30 13:14:56"), listOf("2006", "11", "30", "13", "14", "56", "3", "334", "0")}},
-		{"PR_CREATION_TIME", time.Date(1960, 1, 1, 0, 0, 0, 0, time.UTC), []Raw{plain("-315619200")}},
-		{"PR_CREATION_TIME", noDate, []Raw{plain("0"), plain("-1"), plain("2147483647"), stored(string(make([]byte, 8)))}},
-		{"PR_CREATION_TIME", nil, []Raw{plain("1164892496123"), plain("yesterday"), listOf("2006", "13", "1", "0", "0", "0")}},
-		{"PR_SUBJECT", "Grüße", []Raw{plain("Grüße\x00"), plain("Gr\xfc\xdfe"), plain("Grü\xdfe"), stored("Gr\xfc\xdfe\x00"), stored("Grüße"), stored(utf16Of("Grüße\x00"))}},
-		{"PR_SUBJECT", "„Gruß“", []Raw{plain("\x84Gru\xdf\x93")}},
-		{"PR_SUBJECT", "Anna", []Raw{stored("Anna"), stored("Anna\x00\x00"), stored(utf16Of("Anna"))}},
-		{"PR_SUBJECT", "Привет", []Raw{stored(utf16Of("Привет"))}},
-		{"PR_HASATTACH", true, []Raw{plain("t")}},
-		{"PR_0x6000101F", []any{"a", "bü"}, []Raw{stored(utf16Of("a\x00bü\x00")), stored("a\x00bü\x00")}},
-		{"PR_SUBJECT_W", "中文", []Raw{stored(utf16Of("中文"))}},
-		{"PR_SUBJECT", "42", []Raw{{Kind: RawInt, Text: "42"}}},
-		{"PR_0x6000101E", []any{"a"}, []Raw{plain("a"), listOf("a")}},
-		{"PR_0x60001102", []any{blobOfText("A"), blobOfText("")}, []Raw{listOf("A", "")}},
-		{"PR_HTML", blobOfText("<p>\xfc"), []Raw{stored("<p>\xfc")}},
-		{"PR_HTML", "<p>ü", []Raw{plain("<p>ü"), stored(utf16Of("<p>ü"))}},
-		{"Unheard of", int64(7), []Raw{{Kind: RawInt, Text: "7"}}},
+		{"PR_CREATION_TIME", time.Date(1960, 1, 1, 0, 0, 0, 0, time.UTC), []Value{plain("-315619200")}},
+		{"PR_CREATION_TIME", noDate, []Value{plain("0"), plain("-1"), plain("2147483647"), stored(string(make([]byte, 8)))}},
+		{"PR_CREATION_TIME", nil, []Value{plain("1164892496123"), plain("yesterday"), listOf("2006", "13", "1", "0", "0", "0")}},
+		{"PR_SUBJECT", "Grüße", []Value{plain("Grüße\x00"), plain("Gr\xfc\xdfe"), plain("Grü\xdfe"), stored("Gr\xfc\xdfe\x00"), stored("Grüße"), stored(utf16Of("Grüße\x00"))}},
+		{"PR_SUBJECT", "„Gruß“", []Value{plain("\x84Gru\xdf\x93")}},
+		{"PR_SUBJECT", "Anna", []Value{stored("Anna"), stored("Anna\x00\x00"), stored(utf16Of("Anna"))}},
+		{"PR_SUBJECT", "Привет", []Value{stored(utf16Of("Привет"))}},
+		{"PR_HASATTACH", true, []Value{plain("t")}},
+		{"PR_0x6000101F", []any{"a", "bü"}, []Value{stored(utf16Of("a\x00bü\x00")), stored("a\x00bü\x00")}},
+		{"PR_SUBJECT_W", "中文", []Value{stored(utf16Of("中文"))}},
+		{"PR_SUBJECT", "42", []Value{{Kind: Int, Text: "42"}}},
+		{"PR_0x6000101E", []any{"a"}, []Value{plain("a"), listOf("a")}},
+		{"PR_0x60001102", []any{mapi.BlobOfString("A"), mapi.BlobOfString("")}, []Value{listOf("A", "")}},
+		{"PR_HTML", mapi.BlobOfString("<p>\xfc"), []Value{stored("<p>\xfc")}},
+		{"PR_HTML", "<p>ü", []Value{plain("<p>ü"), stored(utf16Of("<p>ü"))}},
+		{"Unheard of", int64(7), []Value{{Kind: Int, Text: "7"}}},
 	} {
 		for _, raw := range c.raws {
 			item := build(t, entry(c.key, raw))
-			got := item.Props[pid.ParseKey(c.key).ID]
+			got := item.Props[ParseKey(c.key).ID]
 			if !sameValue(got, c.want) || item.Findings.Has(UnreadableValue) != (c.want == nil) || len(item.Props) != 1 {
 				t.Errorf("%s %#v: got %#v, %v", c.key, raw, got, item.Findings)
 			}
@@ -95,7 +86,7 @@ func TestAValueTakesItsKeysType(t *testing.T) {
 func TestCopiesFillInOnlyWhereThePropertyIsAbsent(t *testing.T) {
 	item := build(t, entry("Title", plain("cut")), entry("PR_SUBJECT", plain("whole")), entry("Class", plain("")), entry("itemclass", plain("IPM.StickyNote")),
 		entry("Delivered", plain("0")), entry("SERIAL", plain("9")), entry("Class", plain("")), entry("comment", plain(strings.Repeat("c", 64))))
-	want := Props{pid.Subject: "whole", pid.MessageClass: "IPM.StickyNote", pid.Comment: strings.Repeat("c", 64)}
+	want := mapi.Props{pid.Subject: "whole", pid.MessageClass: "IPM.StickyNote", pid.Comment: strings.Repeat("c", 64)}
 	if !reflect.DeepEqual(item.Props, want) || !item.Findings.Has(CutCopy) {
 		t.Errorf("got %v, %v", item.Props, item.Findings)
 	}
@@ -107,7 +98,7 @@ func TestCopiesFillInOnlyWhereThePropertyIsAbsent(t *testing.T) {
 func TestOnePropertyUnderTwoKeys(t *testing.T) {
 	item := build(t, entry("PR_SUBJECT_A", plain("?")), entry("PR_0x0037001F", plain("Ж")), entry("PR_0x1000000A", plain("-2147221233")),
 		entry("PR_IMPORTANCE", plain("2")), entry("PR_0x00170003", plain("1")))
-	want := Props{pid.Subject: "Ж", pid.Importance: int64(2), {Name: "PR_0x00170003"}: int64(1)}
+	want := mapi.Props{pid.Subject: "Ж", pid.Importance: int64(2), {Name: "PR_0x00170003"}: int64(1)}
 	if !reflect.DeepEqual(item.Props, want) || len(item.Findings) != 1 || !item.Findings.Has(ConflictingValues) {
 		t.Errorf("got %v, %v", item.Props, item.Findings)
 	}
@@ -151,7 +142,7 @@ func TestShortUTF16FollowsTheItemsOtherStrings(t *testing.T) {
 
 func TestTheWidthOfAShortLargeValue(t *testing.T) {
 	large := func(key, data string) Entry {
-		blob := blobOfText(data)
+		blob := mapi.BlobOfString(data)
 		return Entry{Key: key, Large: &blob}
 	}
 	unicodeKey, eightBitKey := entry("PR_0x6000001F", plain("x")), entry("PR_0x6000001E", plain("x"))
@@ -178,7 +169,7 @@ func TestTheWidthOfAShortLargeValue(t *testing.T) {
 }
 
 func TestTheStoredBytesOfALargeList(t *testing.T) {
-	texts, blobs := []any{"Grün", "Да"}, []any{blobOfText("\x00A"), blobOfText("")}
+	texts, blobs := []any{"Grün", "Да"}, []any{mapi.BlobOfString("\x00A"), mapi.BlobOfString("")}
 	for _, c := range []struct {
 		key, data string
 		want      any // nil where the layout is unknown
@@ -198,19 +189,19 @@ func TestTheStoredBytesOfALargeList(t *testing.T) {
 		{"PR_0x6000101F", "\x80\x02]q\x00(X\x02\x00\x00\x00abq\x01e.\x00", nil},
 		{"PR_0x6000101F", "\x02\x00\x00\x00\x02\x00\x00\x00a\x00\x02\x00\x00\x00b\x00", nil},
 	} {
-		data := blobOfText(c.data)
+		data := mapi.BlobOfString(c.data)
 		item := build(t, Entry{Key: c.key, Large: &data})
-		if got := item.Props[pid.ParseKey(c.key).ID]; !sameValue(got, c.want) || item.Findings.Has(UnreadableValue) != (c.want == nil) {
+		if got := item.Props[ParseKey(c.key).ID]; !sameValue(got, c.want) || item.Findings.Has(UnreadableValue) != (c.want == nil) {
 			t.Errorf("%s %q: got %q, %v", c.key, c.data, got, item.Findings)
 		}
 	}
 }
 
 func TestTextAndListsAreBounded(t *testing.T) {
-	huge := NewBlob(strings.NewReader(strings.Repeat("a", sniffSize)), 0, MaxStructureSize+1)
+	huge := mapi.NewBlob(strings.NewReader(strings.Repeat("a", sniffSize)), 0, mapi.MaxStructureSize+1)
 	for _, key := range []string{"PR_SUBJECT", "PR_CHILDRENS_NAMES"} {
 		_, err := new(Builder).Item("m", []Entry{{Key: key, Large: &huge}})
-		if found, _ := errors.AsType[finding.Finding](err); found.Code != TextTooLong.Code {
+		if found, _ := errors.AsType[finding.Finding](err); found.Code != mapi.TextTooLong.Code {
 			t.Errorf("%s: %v", key, err)
 		}
 	}
@@ -220,7 +211,7 @@ func TestARowKeepsNothingOfTheLast(t *testing.T) {
 	var builder Builder
 	first := builder.Row("a", []Entry{entry("Title", plain("\xc4\xe0")), entry("PR_MESSAGE_CODEPAGE", plain("1251")), entry("Flags", plain("1"))})
 	second := builder.Row("b", []Entry{entry("PR_SUBJECT", plain("\xc4"))})
-	if first != (Row{ID: "a", Subject: "Да", Flags: 1, HasFlags: true}) || second != (Row{ID: "b", Subject: "Ä"}) {
+	if first != (mapi.Row{ID: "a", Subject: "Да", Flags: 1, HasFlags: true}) || second != (mapi.Row{ID: "b", Subject: "Ä"}) {
 		t.Errorf("got %+v, %+v", first, second)
 	}
 }
@@ -240,11 +231,11 @@ func TestLargeTextBecomesUTF8(t *testing.T) {
 		{"PR_0x1013001E", "<p>\x80", "<p>€"},
 	} {
 		for _, repeats := range []int{1000, 100_000} {
-			data := blobOfText(strings.Repeat(c.data, repeats) + "\x00\x00")
-			props, id := build(t, Entry{Key: c.key, Large: &data}).Props, pid.ParseKey(c.key).ID
+			data := mapi.BlobOfString(strings.Repeat(c.data, repeats) + "\x00\x00")
+			props, id := build(t, Entry{Key: c.key, Large: &data}).Props, ParseKey(c.key).ID
 			blob, _ := props.TextBlob(id)
-			_, isLong := props[id].(LongText)
-			if got, _ := readText(blob, blob.Size()); got != strings.Repeat(c.want, repeats) || isLong != (data.Size() > longTextSize) {
+			_, isLong := props[id].(mapi.LongText)
+			if got, _ := readText(blob, int(blob.Size())); got != strings.Repeat(c.want, repeats) || isLong != mapi.IsLongText(id, data) {
 				t.Errorf("%s, %d times %q: got %.12q, long: %v", c.key, repeats, c.want, got, isLong)
 			}
 		}

@@ -1,19 +1,22 @@
-package pid
+package wire
 
 import (
 	"cmp"
+	"fmt"
 	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
+
+	"e4l2zimbra/mapi/pid"
 )
 
 // Key is what the key of an entry tells of its property.
 type Key struct {
-	ID   ID
-	Type Type
+	ID   pid.ID
+	Type pid.Type
 	// Stated is set where the key itself gives the type. Otherwise Type is the
 	// specification's, and a string may be stored in 8 or in 16 bits.
 	Stated bool
@@ -48,13 +51,14 @@ func ParseKey(text string) Key {
 func parseKey(text string) Key {
 	for _, parse := range []func(string) (Key, bool){symbolicKey, numericKey, namedKey} {
 		if key, ok := parse(text); ok {
-			if key.Stated = key.Type != Unspecified; !key.Stated {
+			key.Stated = key.Type != pid.Unspecified
+			if !key.Stated {
 				key.Type = key.ID.Type()
 			}
 			return key
 		}
 	}
-	return Key{ID: ID{Name: text}}
+	return Key{ID: pid.ID{Name: text}}
 }
 
 // aliases are the names that other MAPI headers and libraries use.
@@ -71,18 +75,15 @@ var aliases = map[string]string{
 	"PR_MTS_REPORT_ID":     "PR_MESSAGE_SUBMISSION_ID",
 }
 
-func named(name string) (ID, bool) {
-	id, ok := byName[cmp.Or(aliases[name], name)]
-	return id, ok
-}
+func named(name string) (pid.ID, bool) { return pid.ByName(cmp.Or(aliases[name], name)) }
 
 func symbolicKey(text string) (Key, bool) {
 	if id, ok := named(text); ok {
 		return Key{ID: id}, true
 	}
-	for suffix, width := range map[string]Type{"_A": String8, "_W": String} {
+	for suffix, width := range map[string]pid.Type{"_A": pid.String8, "_W": pid.String} {
 		if id, ok := named(strings.TrimSuffix(text, suffix)); ok {
-			return Key{ID: id, Type: id.Type()&Multi | width}, true
+			return Key{ID: id, Type: id.Type()&pid.Multi | width}, true
 		}
 	}
 	return Key{}, false
@@ -95,7 +96,7 @@ func numericKey(text string) (Key, bool) {
 	if !ok || err != nil || tag>>16 == 0 {
 		return Key{}, false
 	}
-	return Key{ID: ID{Number: uint32(tag >> 16)}, Type: Type(tag)}, true
+	return Key{ID: pid.ID{Number: uint32(tag >> 16)}, Type: pid.Type(tag)}, true
 }
 
 func namedKey(text string) (Key, bool) {
@@ -112,28 +113,33 @@ func namedKey(text string) (Key, bool) {
 	var key Key
 	if at := len(rest) - typeSuffix; at > 0 && strings.EqualFold(rest[at:at+2], "0x") {
 		if dataType, err := strconv.ParseUint(rest[at+2:], 16, 16); err == nil {
-			key.Type, rest = Type(dataType), rest[:at]
+			key.Type, rest = pid.Type(dataType), rest[:at]
 		}
 	}
-	key.ID = member(SetOf(uint16(hash)), rest)
+	// The server names a set by a hash of its GUID, which cannot be undone. That
+	// name is the set's label, so a set that package pid declares is found by it.
+	key.ID = member(pid.SetLabelled(fmt.Sprintf("MAPI_%08X", hash)), rest)
 	return key, true
 }
 
 // member reads the number or name that follows a set's hash and a separator,
-// whose true form is unknown (A8).
-func member(set Set, text string) ID {
+// whose true form is unknown.
+func member(set pid.Set, text string) pid.ID {
 	bare := strings.TrimLeftFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	_, width := utf8.DecodeRuneInString(text)
 	for _, candidate := range []string{bare, text[width:]} {
 		if number, err := strconv.ParseUint(candidate, 10, 32); err == nil {
-			return ID{Set: set, Number: uint32(number)}
+			return pid.ID{Set: set, Number: uint32(number)}
 		}
-		if id := (ID{Set: set, Name: candidate}); id.Type() != Unspecified {
+		if id := (pid.ID{Set: set, Name: candidate}); id.Type() != pid.Unspecified {
 			return id
 		}
 	}
 	if bare == text || bare == "" {
-		return ID{Set: set, Name: text}
+		return pid.ID{Set: set, Name: text}
 	}
-	return ID{Set: set, Name: text[width:]}
+	return pid.ID{Set: set, Name: text[width:]}
 }
+
+// IsUnicode reports whether the key states that its text is Unicode.
+func (key Key) IsUnicode() bool { return key.Stated && key.Type&^pid.Multi == pid.String }

@@ -1,6 +1,7 @@
-package mapi
+package wire
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/hex"
 	"math"
@@ -8,11 +9,12 @@ import (
 	"strconv"
 	"strings"
 
+	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 )
 
-// typed gives a value the type of its key (A7).
-func (b *Builder) typed(key pid.Key, raw Raw) (any, bool) {
+// typed gives a value the type of its key.
+func (b *Builder) typed(key Key, raw Value) (any, bool) {
 	if key.Type&pid.Multi != 0 {
 		return b.list(key, raw)
 	}
@@ -50,10 +52,10 @@ func (b *Builder) typed(key pid.Key, raw Raw) (any, bool) {
 	return b.untyped(raw), true
 }
 
-func (b *Builder) list(key pid.Key, raw Raw) (any, bool) {
+func (b *Builder) list(key Key, raw Value) (any, bool) {
 	members := raw.Members
-	if raw.Kind != RawList {
-		members = []Raw{raw}
+	if raw.Kind != List {
+		members = []Value{raw}
 		// One short string in UTF-16 can have a NUL byte anywhere but at its end.
 		if packed, ok := unpack(key, raw.Text); ok && (key.Type == pid.Multi|pid.Binary || strings.HasSuffix(raw.Text, "\x00")) {
 			members = packed.Members
@@ -71,35 +73,35 @@ func (b *Builder) list(key pid.Key, raw Raw) (any, bool) {
 }
 
 // untyped keeps a value in the type that it had on the wire.
-func (b *Builder) untyped(raw Raw) any {
+func (b *Builder) untyped(raw Value) any {
 	var value any
 	var ok bool
 	switch raw.Kind {
-	case RawInt:
+	case Int:
 		value, ok = raw.Int()
-	case RawFloat:
+	case Float:
 		value, ok = raw.float()
-	case RawBool:
-		value, ok = b.typed(pid.Key{Type: pid.Bool}, raw)
-	case RawTime:
+	case Bool:
+		value, ok = b.typed(Key{Type: pid.Bool}, raw)
+	case Time:
 		value, ok = raw.time(b.zoneOfTimes())
-	case RawBinary:
-		return blobOfText(raw.Text)
-	case RawList:
-		value, ok = b.list(pid.Key{}, raw)
+	case Binary:
+		return mapi.BlobOfString(raw.Text)
+	case List:
+		value, ok = b.list(Key{}, raw)
 	}
 	if !ok {
-		return DecodeText(raw.Text, b.text.codePage)
+		return DecodeText(raw.Text, b.text.CodePage(pid.ID{}))
 	}
 	return value
 }
 
 // Int reads an integer in any form. One of 64 bits may overflow into the sign.
-func (r Raw) Int() (int64, bool) {
-	if r.Kind == RawBinary {
-		return littleEndian(r.Text)
+func (v Value) Int() (int64, bool) {
+	if v.Kind == Binary {
+		return littleEndian(v.Text)
 	}
-	word := r.Word()
+	word := v.Word()
 	if number, err := strconv.ParseInt(word, 10, 64); err == nil {
 		return number, true
 	}
@@ -129,18 +131,18 @@ func littleEndian(data string) (int64, bool) {
 	return int64(binary.LittleEndian.Uint64(padded[:])), true
 }
 
-func (r Raw) float() (float64, bool) {
-	number, err := strconv.ParseFloat(r.Word(), 64)
-	if r.Kind == RawBinary && len(r.Text) == 8 {
-		number, err = math.Float64frombits(binary.LittleEndian.Uint64([]byte(r.Text))), nil
+func (v Value) float() (float64, bool) {
+	number, err := strconv.ParseFloat(v.Word(), 64)
+	if v.Kind == Binary && len(v.Text) == 8 {
+		number, err = math.Float64frombits(binary.LittleEndian.Uint64([]byte(v.Text))), nil
 	}
 	return number, err == nil && !math.IsNaN(number) && !math.IsInf(number, 0)
 }
 
 // guid gives the 16 bytes that MAPI stores.
-func guid(raw Raw) (any, bool) {
+func guid(raw Value) (any, bool) {
 	if len(raw.Text) == 16 {
-		return blobOfText(raw.Text), true
+		return mapi.BlobOfString(raw.Text), true
 	}
 	data, err := hex.DecodeString(strings.ReplaceAll(strings.Trim(raw.Word(), "{}"), "-", ""))
 	if err != nil || len(data) != 16 {
@@ -149,34 +151,32 @@ func guid(raw Raw) (any, bool) {
 	slices.Reverse(data[:4])
 	slices.Reverse(data[4:6])
 	slices.Reverse(data[6:8])
-	return BlobOf(data), true
+	return mapi.BlobOf(data), true
 }
 
-func (b *Builder) binary(key pid.Key, raw Raw) (any, bool) {
+func (b *Builder) binary(key Key, raw Value) (any, bool) {
 	switch raw.Kind {
-	case RawBinary:
+	case Binary:
 		if key.ID == pid.HTML && !key.Stated && widthOf(raw.Text) == wide {
-			return fromUTF16(raw.Text), true
+			return mapi.DecodeUTF16(raw.Text), true
 		}
-	case RawUntyped, RawString:
+	case Untyped, String:
 		if key.ID == pid.HTML {
-			return DecodeText(raw.Text, b.text.codePage), true
+			return DecodeText(raw.Text, b.text.CodePage(pid.ID{})), true
 		}
-	case RawInt:
-		// An entry id may be a numeric object id (A10), but a number is never a file.
-		return blobOfText(raw.Text), key.ID != pid.AttachData && key.ID != pid.HTML && key.ID != pid.RTFCompressed
-	case RawNil:
+	case Int:
+		// An entry id may be a numeric object id, but a number is never a file.
+		return mapi.BlobOfString(raw.Text), key.ID != pid.AttachData && key.ID != pid.HTML && key.ID != pid.RTFCompressed
+	case Nil:
 	default:
 		return nil, false
 	}
-	return blobOfText(raw.Text), true
+	return mapi.BlobOfString(raw.Text), true
 }
-
-func blobOfText(data string) Blob { return NewBlob(strings.NewReader(data), 0, int64(len(data))) }
 
 func isText(value any) bool {
 	_, short := value.(string)
-	_, long := value.(LongText)
+	_, long := value.(mapi.LongText)
 	return short || long
 }
 
@@ -185,9 +185,14 @@ func sameValue(a, b any) bool {
 	case []any:
 		list, ok := b.([]any)
 		return ok && slices.EqualFunc(a, list, sameValue)
-	case Blob:
-		blob, ok := b.(Blob)
-		return ok && a.Size() == blob.Size() && slices.Equal(structure(a), structure(blob))
+	case mapi.Blob:
+		blob, ok := b.(mapi.Blob)
+		if !ok || a.Size() != blob.Size() {
+			return false
+		}
+		first, _ := a.Head(mapi.MaxStructureSize)
+		second, _ := blob.Head(mapi.MaxStructureSize)
+		return bytes.Equal(first, second)
 	}
 	return a == b
 }

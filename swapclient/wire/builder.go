@@ -1,4 +1,4 @@
-package mapi
+package wire
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"e4l2zimbra/finding"
+	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/codepage"
 	"e4l2zimbra/mapi/pid"
 )
@@ -18,44 +19,43 @@ import (
 type Builder struct {
 	CodePage int            // for 8-bit text of an item that names none
 	Zone     *time.Location // of a server that proves to write local times
-	Spool    Spool          // needed only for entries with a Large value
+	Spool    mapi.Spool     // needed only for entries with a Large value
 
-	item       *Item
+	item       *mapi.Item
 	text       textReader
 	localTimes bool
 
 	fields, copies []field // reused
-	row            Item
+	row            mapi.Item
 }
 
 // Item builds a message, without its recipients and attachments.
-func (b *Builder) Item(id string, entries []Entry) (_ *Item, err error) {
-	b.item = &Item{ID: id, Folded: make([]finding.PropertyFate, 0, len(entries)/3)}
+func (b *Builder) Item(id string, entries []Entry) (_ *mapi.Item, err error) {
+	b.item = &mapi.Item{ID: id, Folded: make([]finding.PropertyFate, 0, len(entries)/3)}
 	b.item.Props, err = b.build(messageObject, entries)
-	b.item.CodePage, b.item.SiteCodePage = b.text.codePage, b.text.configured
 	return b.item, err
 }
 
 // Part builds a recipient or an attachment. It inherits the item's code page,
 // and its findings go to the item.
-func (b *Builder) Part(entries []Entry) (Props, error) { return b.build(partObject, entries) }
+func (b *Builder) Part(entries []Entry) (mapi.Props, error) { return b.build(partObject, entries) }
 
 // Folder builds the properties of a folder or a store.
-func (b *Builder) Folder(entries []Entry) (Props, error) {
-	b.item = &Item{}
+func (b *Builder) Folder(entries []Entry) (mapi.Props, error) {
+	b.item = &mapi.Item{}
 	return b.build(folderObject, entries)
 }
 
 // Row reads what a listing tells of an item. One Builder serves all rows.
-func (b *Builder) Row(id string, entries []Entry) Row {
-	b.row = Item{Props: b.row.Props, Folded: b.row.Folded[:0]}
+func (b *Builder) Row(id string, entries []Entry) mapi.Row {
+	b.row = mapi.Item{Props: b.row.Props, Folded: b.row.Folded[:0]}
 	if b.item = &b.row; b.row.Props == nil {
-		b.row.Props = Props{}
+		b.row.Props = mapi.Props{}
 	}
 	props := b.row.Props
 	clear(props)
 	_ = b.fill(props, messageObject, entries) // only a large value can fail, and a row has none
-	return Row{
+	return mapi.Row{
 		ID: id, Class: props.Text(pid.MessageClass), Subject: props.Text(pid.Subject),
 		Flags: b.row.Flags(), HasFlags: props.Has(pid.MessageFlags), Size: int64(uint32(props.Int(pid.MessageSize))),
 		Delivered: props.Time(pid.MessageDeliveryTime), Modified: props.Time(pid.LastModificationTime),
@@ -65,27 +65,27 @@ func (b *Builder) Row(id string, entries []Entry) Row {
 // field is an entry whose key has been read.
 type field struct {
 	*Entry
-	key    pid.Key
+	key    Key
 	column *column
 }
 
-func (b *Builder) build(kind objectKind, entries []Entry) (Props, error) {
-	props := make(Props, len(entries))
+func (b *Builder) build(kind objectKind, entries []Entry) (mapi.Props, error) {
+	props := make(mapi.Props, len(entries))
 	return props, b.fill(props, kind, entries)
 }
 
-func (b *Builder) fill(props Props, kind objectKind, entries []Entry) error {
+func (b *Builder) fill(props mapi.Props, kind objectKind, entries []Entry) error {
 	fields, copies := slices.Grow(b.fields[:0], len(entries)), slices.Grow(b.copies[:0], min(len(entries), 24))
 	for i := range entries {
 		entry := &entries[i]
 		own := columnOf(entry.Key)
 		if own == nil {
-			fields = append(fields, field{Entry: entry, key: pid.ParseKey(entry.Key)})
+			fields = append(fields, field{Entry: entry, key: ParseKey(entry.Key)})
 			continue
 		}
 		b.fold(entry.Key, own.fate())
 		if id := own.copyOf[kind]; id != (pid.ID{}) {
-			copies = append(copies, field{entry, pid.Key{ID: id, Type: id.Type()}, own})
+			copies = append(copies, field{entry, Key{ID: id, Type: id.Type()}, own})
 		}
 	}
 	b.fields, b.copies = fields, copies
@@ -103,9 +103,7 @@ func (b *Builder) fill(props Props, kind objectKind, entries []Entry) error {
 	for _, f := range copies {
 		b.fillIn(props, f)
 	}
-	if b.text.mislabelled {
-		b.item.Findings.Add(WrongCodePage, "")
-	}
+	b.text.Finish(b.item)
 	return nil
 }
 
@@ -115,7 +113,7 @@ func (b *Builder) fold(key string, fate finding.Fate) {
 	}
 }
 
-func (b *Builder) add(props Props, f field, earlier []field) error {
+func (b *Builder) add(props mapi.Props, f field, earlier []field) error {
 	if f.Large != nil {
 		return b.addLarge(props, f)
 	}
@@ -133,8 +131,8 @@ func (b *Builder) add(props Props, f field, earlier []field) error {
 		// The 8-bit twin of a Unicode string holds nothing more.
 	case f.key.Type == pid.String && isText(old) && hasEightBitTwin(earlier, f.key.ID):
 		props[f.key.ID] = value
-	case f.key.Type&pid.Multi != 0 && f.Value.Kind != RawList:
-		props[f.key.ID] = append(props.values(f.key.ID), value.([]any)...)
+	case f.key.Type&pid.Multi != 0 && f.Value.Kind != List:
+		props[f.key.ID] = append(props.Values(f.key.ID), value.([]any)...)
 	default:
 		b.setAside(props, f, value, ConflictingValues)
 	}
@@ -142,7 +140,7 @@ func (b *Builder) add(props Props, f field, earlier []field) error {
 }
 
 // setAside keeps a value under its bare key, where no mapping takes it for the property.
-func (b *Builder) setAside(props Props, f field, value any, rule finding.Rule) {
+func (b *Builder) setAside(props mapi.Props, f field, value any, rule finding.Rule) {
 	b.item.Findings.Add(rule, "%s", f.Key)
 	if aside := (pid.ID{Name: f.Key}); props[aside] == nil {
 		props[aside] = value
@@ -165,7 +163,7 @@ func isAbsent(f field) bool {
 	const notFound = 0x8004010F // MAPI_E_NOT_FOUND
 	switch f.key.Type {
 	case pid.Unspecified, pid.String, pid.String8, pid.Binary, pid.Object:
-		return f.Value.Kind == RawNil
+		return f.Value.Kind == Nil
 	case pid.ErrorCode:
 		code, _ := f.Value.Int()
 		return uint32(code) == notFound
@@ -173,7 +171,7 @@ func isAbsent(f field) bool {
 	return f.Value.Text == "" && len(f.Value.Members) == 0
 }
 
-func (b *Builder) fillIn(props Props, f field) {
+func (b *Builder) fillIn(props mapi.Props, f field) {
 	if props[f.key.ID] != nil || isAbsent(f) {
 		return
 	}

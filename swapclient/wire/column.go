@@ -1,4 +1,4 @@
-package mapi
+package wire
 
 import (
 	"strings"

@@ -1,9 +1,9 @@
-package mapi
+package wire
 
 import (
 	"testing"
 
-	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/mapi"
 )
 
 func TestWhichCodePageAppliesToWhichText(t *testing.T) {
@@ -24,14 +24,14 @@ func TestWhichCodePageAppliesToWhichText(t *testing.T) {
 		"not Shift JIS":                            {0, map[string]string{"PR_MESSAGE_LOCALE_ID": "1041"}, "PR_SUBJECT", "Caf\xe9 1", "Café 1", true},
 		"Shift JIS under the name of ISO-2022-JP":  {0, map[string]string{"PR_MESSAGE_CODEPAGE": "50220"}, "PR_SUBJECT", "\x82\xa0", "あ", true},
 	} {
-		for _, raw := range []Raw{plain(c.raw), stored(c.raw)} {
+		for _, raw := range []Value{plain(c.raw), stored(c.raw)} {
 			entries := []Entry{entry(c.key, raw)}
 			for key, value := range c.labels {
 				entries = append(entries, entry(key, plain(value)))
 			}
 			item, err := (&Builder{CodePage: c.site}).Item("m", entries)
-			got := item.Props.Text(pid.ParseKey(c.key).ID)
-			if err != nil || got != c.want || item.Findings.Has(WrongCodePage) != c.mislabelled {
+			got := item.Props.Text(ParseKey(c.key).ID)
+			if err != nil || got != c.want || item.Findings.Has(mapi.WrongCodePage) != c.mislabelled {
 				t.Errorf("%s: %q with %v (%v), want %q", name, got, item.Findings, err, c.want)
 			}
 		}

@@ -1,4 +1,4 @@
-package mapi
+package wire
 
 import (
 	"math"
@@ -6,37 +6,38 @@ import (
 	"strings"
 	"time"
 
+	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 )
 
 // noDate is FILETIME 0. Props.Time gives the zero time for it.
-var noDate = time.Date(1601, 1, 1, 0, 0, 0, 0, time.UTC)
+var noDate = mapi.FileTime(0)
 
 const ticksPerSecond = 10_000_000
 
 // time reads any form of A7, cut to whole seconds: most forms have no more, and
 // ZSI writes the weekday where a dateTime has its fraction. A form that names
 // no zone is read in the given one.
-func (r Raw) time(zone *time.Location) (time.Time, bool) {
-	switch r.Kind {
-	case RawList:
-		return timeFromList(r.Members, zone)
-	case RawBinary:
-		if ticks, ok := littleEndian(r.Text); ok && len(r.Text) == 8 {
-			return fileTime(ticks), true
+func (v Value) time(zone *time.Location) (time.Time, bool) {
+	switch v.Kind {
+	case List:
+		return timeFromList(v.Members, zone)
+	case Binary:
+		if ticks, ok := littleEndian(v.Text); ok && len(v.Text) == 8 {
+			return mapi.FileTime(ticks), true
 		}
-		return Raw{Kind: RawString, Text: r.Word()}.time(zone)
-	case RawBool:
+		return Value{Kind: String, Text: v.Word()}.time(zone)
+	case Bool:
 		return time.Time{}, false
 	}
-	word := r.Word()
+	word := v.Word()
 	if len(word) > 4 && word[4] == '-' {
 		return parseDateTime(word, zone)
 	}
-	if number, ok := r.Int(); ok {
+	if number, ok := v.Int(); ok {
 		return timeFromNumber(number)
 	}
-	if number, ok := r.float(); ok && math.Abs(number) < math.MaxInt64 {
+	if number, ok := v.float(); ok && math.Abs(number) < math.MaxInt64 {
 		return timeFromNumber(int64(math.Floor(number)))
 	}
 	return time.Time{}, false
@@ -55,11 +56,7 @@ func timeFromNumber(number int64) (time.Time, bool) {
 	case number <= lastUnixTime:
 		return time.Unix(number, 0).UTC(), number >= noDate.Unix()
 	}
-	return fileTime(number), number >= ticksTo1602 || number%(60*ticksPerSecond) == 0
-}
-
-func fileTime(ticks int64) time.Time {
-	return time.Unix(noDate.Unix()+int64(uint64(ticks)/ticksPerSecond), 0).UTC()
+	return mapi.FileTime(number), number >= ticksTo1602 || number%(60*ticksPerSecond) == 0
 }
 
 var dateTimeLayouts = []string{
@@ -78,13 +75,13 @@ func parseDateTime(text string, zone *time.Location) (time.Time, bool) {
 }
 
 // timeFromList reads a Python time tuple, or the two halves of a FILETIME.
-func timeFromList(members []Raw, zone *time.Location) (time.Time, bool) {
-	halves := Raw{Members: members}
+func timeFromList(members []Value, zone *time.Location) (time.Time, bool) {
+	halves := Value{Members: members}
 	if high, ok := halves.Member("dwHighDateTime"); ok {
 		low, _ := halves.Member("dwLowDateTime")
 		upper, upperOK := high.Int()
 		lower, lowerOK := low.Int()
-		return fileTime(upper<<32 | int64(uint32(lower))), upperOK && lowerOK
+		return mapi.FileTime(upper<<32 | int64(uint32(lower))), upperOK && lowerOK
 	}
 	var n [6]int
 	if len(members) < len(n) || len(members) > 9 {
@@ -113,7 +110,7 @@ func (b *Builder) zoneOfTimes() *time.Location {
 // server's copy of it, in Unix seconds, only when it is read as local time.
 func writesLocalTimes(fields, copies []field, zone *time.Location) bool {
 	for _, f := range fields {
-		if f.key.Type != pid.Time || f.Value.Kind == RawInt || strings.HasSuffix(f.Value.Text, "Z") {
+		if f.key.Type != pid.Time || f.Value.Kind == Int || strings.HasSuffix(f.Value.Text, "Z") {
 			continue
 		}
 		local, _ := f.Value.time(zone)

@@ -1,17 +1,18 @@
-package mapi
+package wire
 
 import (
 	"strings"
 	"unicode/utf8"
 
+	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 )
 
 // unpack cuts the stored bytes of a multi-valued property into its values. It
 // knows only layouts that prove themselves: those of [MS-OXCDATA] 2.11.1, which
 // begin with a count, and strings that NULs keep apart.
-func unpack(key pid.Key, data string) (Raw, bool) {
-	list := Raw{Kind: RawList}
+func unpack(key Key, data string) (Value, bool) {
+	list := Value{Kind: List}
 	switch key.Type &^= pid.Multi; key.Type {
 	case pid.String, pid.String8:
 		list.Members = unpackStrings(key, data)
@@ -26,14 +27,14 @@ func unpack(key pid.Key, data string) (Raw, bool) {
 }
 
 // unpackCounted gives nil unless the count and the lengths use up the data exactly.
-func unpackCounted(data string, countWidth, lengthWidth int) (values []Raw) {
+func unpackCounted(data string, countWidth, lengthWidth int) (values []Value) {
 	count, data := cutNumber(data, countWidth)
 	for ; count > 0; count-- {
 		var length int64
 		if length, data = cutNumber(data, lengthWidth); length < 0 || length > int64(len(data)) {
 			return nil
 		}
-		values, data = append(values, Raw{Kind: RawBinary, Text: data[:length]}), data[length:]
+		values, data = append(values, Value{Kind: Binary, Text: data[:length]}), data[length:]
 	}
 	if data != "" {
 		return nil
@@ -50,7 +51,7 @@ func cutNumber(data string, width int) (int64, string) {
 	return number, data[width:]
 }
 
-func unpackStrings(key pid.Key, data string) []Raw {
+func unpackStrings(key Key, data string) []Value {
 	if count, counted := cutNumber(data, 4); count > 0 {
 		if values := splitAtNULs(key, counted); int64(len(values)) == count {
 			return values
@@ -60,16 +61,16 @@ func unpackStrings(key pid.Key, data string) []Raw {
 }
 
 // splitAtNULs gives nil for text that has no NUL, or that has bytes of some other layout.
-func splitAtNULs(key pid.Key, data string) (values []Raw) {
-	kind, ended := RawBinary, strings.HasSuffix(data, "\x00")
+func splitAtNULs(key Key, data string) (values []Value) {
+	kind, ended := Binary, strings.HasSuffix(data, "\x00")
 	if key.Type == pid.String && isWideList(data) {
-		kind, ended, data = RawString, strings.HasSuffix(data, "\x00\x00"), fromUTF16(data)
+		kind, ended, data = String, strings.HasSuffix(data, "\x00\x00"), mapi.DecodeUTF16(data)
 	}
 	if !ended && !strings.Contains(data, "\x00") || strings.ContainsFunc(data, isForeign) {
 		return nil
 	}
 	for value := range strings.SplitSeq(strings.TrimRight(data, "\x00"), "\x00") {
-		values = append(values, Raw{Kind: kind, Text: value})
+		values = append(values, Value{Kind: kind, Text: value})
 	}
 	return values
 }
