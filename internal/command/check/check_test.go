@@ -19,7 +19,7 @@ import (
 
 	"e4l2zimbra/internal/command/migrate"
 	"e4l2zimbra/internal/config"
-	"e4l2zimbra/internal/engine/source"
+	"e4l2zimbra/internal/engine/source/open"
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
@@ -138,7 +138,7 @@ func TestSoundServersAreReadyAndUnchanged(t *testing.T) {
 				t.Errorf("problems: %+v", result.Problems)
 			}
 			files, _ := fs.Glob(os.DirFS(rig.State()), "*")
-			if !slices.Equal(files, []string{source.DialectFile, "runs", "upload-limits.json"}) || rig.Source.Stats().Writes > 0 {
+			if !slices.Equal(files, []string{open.DialectFileName, "runs", "upload-limits.json"}) || rig.Source.Stats().Writes > 0 {
 				t.Errorf("left %v in the state folder, or wrote to the source", files)
 			}
 		})

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"e4l2zimbra/internal/console/human"
-	"e4l2zimbra/internal/engine/source"
+	"e4l2zimbra/internal/engine/source/open"
 	"e4l2zimbra/swapclient/dialect"
 )
 
@@ -17,7 +17,7 @@ import (
 // from earlier runs only what it has not seen itself.
 func (s *sourceCheck) settleDialect(ctx context.Context, samples []*sample, endSample func()) {
 	endSample()
-	kept := source.RecallDialect(s.Config.State, s.client)
+	kept := open.LoadDialect(s.Config.State, s.client)
 	for _, sample := range samples {
 		for _, id := range sample.unsettled {
 			sample.readItem(ctx, id, true)

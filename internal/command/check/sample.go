@@ -13,6 +13,7 @@ import (
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/engine/inventory"
 	"e4l2zimbra/internal/engine/source"
+	"e4l2zimbra/internal/engine/source/open"
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapping"
@@ -49,7 +50,7 @@ type sample struct {
 
 func (s *sourceCheck) takeSample(ctx context.Context, row config.Mailbox) *sample {
 	m := &sample{
-		sourceCheck: s, row: row, store: s.client.Store(row.Source, s.loginFor(row)),
+		sourceCheck: s, row: row, store: s.client.Store(row.Source, open.Login(s.Config, row)),
 		measured: s.sizes.Of(row.Source).Folders, listings: map[string]*mapi.Listing{},
 	}
 	tree := m.readTree(ctx)
@@ -109,7 +110,9 @@ func (m *sample) widenForTap(ctx context.Context, tree []mapi.Folder) []mapi.Fol
 
 // readFolders goes from the small folders to the large, until it has seen all it looks for.
 func (m *sample) readFolders(ctx context.Context, tree []mapi.Folder) {
-	slices.SortStableFunc(tree, func(a, b mapi.Folder) int { return cmp.Compare(m.likelyRows(a), m.likelyRows(b)) })
+	slices.SortStableFunc(tree, func(a, b mapi.Folder) int {
+		return cmp.Compare(source.LikelyRows(a, m.measured), source.LikelyRows(b, m.measured))
+	})
 	sawAllMail := true
 	for _, folder := range tree {
 		if rows := m.measured[folder.ID]; rows > mostHiddenItems {
@@ -135,18 +138,6 @@ func (m *sample) readFolders(ctx context.Context, tree []mapi.Folder) {
 	}
 }
 
-// likelyRows guesses where no dry run has counted.
-func (m *sample) likelyRows(folder mapi.Folder) int {
-	if rows, known := m.measured[folder.ID]; known {
-		return rows
-	}
-	byRole := map[mapi.Role]int{mapi.RoleDrafts: 200, mapi.RoleDeleted: 2000, mapi.RoleSent: 3000, mapi.RoleInbox: 4000}
-	if folder.HoldsMail() {
-		return cmp.Or(byRole[folder.Role], 300)
-	}
-	return 100
-}
-
 // isWanted reports whether a folder can show something new.
 func (m *sample) isWanted(folder mapi.Folder) bool {
 	if folder.HoldsMail() {
@@ -168,7 +159,7 @@ func (m *sample) mayList(folder mapi.Folder) bool {
 		return false
 	case known && rows > smallFolder && m.items > 0:
 		return false
-	case m.likelyRows(folder) > smallFolder && m.slow.Load():
+	case source.LikelyRows(folder, m.measured) > smallFolder && m.slow.Load():
 		m.noteCut()
 		return false
 	}
@@ -222,7 +213,7 @@ func (m *sample) readRows(ctx context.Context, folder mapi.Folder, rows []mapi.R
 	for _, row := range rows {
 		m.count(folder.HoldsMail() && (row.Class == "" || mapping.KindOf(row.Class) == finding.Mail), 1)
 	}
-	for _, id := range source.Promising(rows) {
+	for _, id := range source.SampleItems(rows) {
 		if m.wantsItems() {
 			m.readItem(ctx, id, false)
 		}

@@ -13,7 +13,7 @@ import (
 
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/console/human"
-	"e4l2zimbra/internal/engine/source"
+	"e4l2zimbra/internal/engine/source/open"
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/swapclient"
@@ -35,15 +35,12 @@ type sourceCheck struct {
 func (s *sourceCheck) run(ctx context.Context) (err error) {
 	cfg := s.Config
 	s.result.Source.Address, s.result.Assumptions = cfg.Source.WSDL, []swapclient.Assumption{}
-	s.login = s.loginFor(config.Mailbox{})
 	if cfg.List != "" || s.tap.store() != nil {
 		if s.mailboxes, err = s.selected(); err != nil {
 			return err
 		}
 	}
-	if s.login.Username == "" && len(s.mailboxes) > 0 {
-		s.login = s.loginFor(s.mailboxes[0])
-	}
+	s.login = open.ServerLogin(cfg, s.mailboxes)
 	if !s.dial(ctx) {
 		return nil
 	}
@@ -77,13 +74,8 @@ func (s *sourceCheck) selected() ([]config.Mailbox, error) {
 	return rows, err
 }
 
-func (s *sourceCheck) loginFor(row config.Mailbox) swapclient.Login {
-	username, password := s.Config.SourceLogin(row)
-	return swapclient.Login{Username: username, Password: password}
-}
-
 func (s *sourceCheck) dial(ctx context.Context) bool {
-	options, err := source.ClientOptions(s.Config)
+	options, err := open.ClientOptions(s.Config)
 	if err == nil {
 		if s.tap != nil {
 			options.Wrap = s.tap.Wrap
@@ -199,7 +191,7 @@ func (s *sourceCheck) logLogins(usersErr error, samples []*sample) {
 		judge(s.login, usersErr)
 	}
 	for _, sample := range samples {
-		judge(s.loginFor(sample.row), sample.treeErr)
+		judge(open.Login(s.Config, sample.row), sample.treeErr)
 	}
 }
 

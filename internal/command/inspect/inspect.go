@@ -17,6 +17,7 @@ import (
 	"e4l2zimbra/internal/engine/pipeline"
 	"e4l2zimbra/internal/engine/sink"
 	"e4l2zimbra/internal/engine/source"
+	"e4l2zimbra/internal/engine/source/open"
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapping/model"
@@ -34,12 +35,12 @@ type Store struct {
 func Open(ctx context.Context, cfg *config.Config, name string, say func(line string)) (*Store, error) {
 	patience := triage.DefaultPatience()
 	patience.FirstPause /= 10 // whoever inspects expects a failure, and wants to see it
-	source, err := source.Connect(ctx, cfg, patience.Brief())
+	site, err := open.Connect(ctx, cfg, patience.Brief())
 	if err != nil {
 		return nil, err
 	}
 	// The users only improve the names' letter case and the addresses.
-	if users, err := source.Users(ctx); err == nil {
+	if users, err := site.Users(ctx); err == nil {
 		_ = cfg.FromUsers(users)
 	} else if errors.Is(err, mapi.ErrLogin) && len(cfg.Mailboxes) == 0 {
 		return nil, err
@@ -49,10 +50,10 @@ func Open(ctx context.Context, cfg *config.Config, name string, say func(line st
 		return nil, err
 	}
 	// A dialect that cannot be read is what inspect is for, and shows again in an item's findings.
-	if err := source.Learn(ctx, []config.Mailbox{row}); err != nil && !errors.Is(err, mapi.ErrDialect) {
+	if err := site.Learn(ctx, []config.Mailbox{row}); err != nil && !errors.Is(err, mapi.ErrDialect) {
 		return nil, err
 	}
-	return &Store{cfg, row, source.Store(row), say}, nil
+	return &Store{cfg, row, site.Store(row), say}, nil
 }
 
 // rowOf gives a store's row in the mailbox list, or makes one up.

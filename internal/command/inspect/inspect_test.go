@@ -26,7 +26,7 @@ func annasRig(t *testing.T, form swapsim.Form) *testrig.Rig {
 	return testrig.New(t, swapsim.Options{Stores: []*swapsim.Store{anna, swapsim.NewStore("bernd")}, Form: form}, zimbrasim.Options{})
 }
 
-func open(t *testing.T, rig *testrig.Rig, name string) *Store {
+func openStore(t *testing.T, rig *testrig.Rig, name string) *Store {
 	t.Helper()
 	cfg := rig.Setup().Config
 	cfg.Target = config.Target{}
@@ -64,7 +64,7 @@ func wantLines(t *testing.T, write func(io.Writer), patterns ...string) {
 }
 
 func TestTree(t *testing.T) {
-	tree, err := open(t, annasRig(t, swapsim.Form{}), "ANNA").Tree(t.Context())
+	tree, err := openStore(t, annasRig(t, swapsim.Form{}), "ANNA").Tree(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -76,13 +76,13 @@ func TestTree(t *testing.T) {
 func TestAStoreNeedNotBeListed(t *testing.T) {
 	rig := annasRig(t, swapsim.Form{})
 	rig.WriteFile("users.csv", "source,target\nbernd,bernd@example.org")
-	if tree, err := open(t, rig, "anna").Tree(t.Context()); err != nil || len(tree.Folders) != 13 {
+	if tree, err := openStore(t, rig, "anna").Tree(t.Context()); err != nil || len(tree.Folders) != 13 {
 		t.Errorf("got %v, %v", tree, err)
 	}
 }
 
 func TestAnUnknownStoreIsNotAnsweredWithInspect(t *testing.T) {
-	_, err := open(t, annasRig(t, swapsim.Form{}), "nobody").Tree(t.Context())
+	_, err := openStore(t, annasRig(t, swapsim.Form{}), "nobody").Tree(t.Context())
 	if err == nil || !strings.HasPrefix(triage.Sort(err).Remedy, "Check the store's name") {
 		t.Error(err)
 	}
@@ -91,7 +91,7 @@ func TestAnUnknownStoreIsNotAnsweredWithInspect(t *testing.T) {
 func TestAnItemInEveryForm(t *testing.T) {
 	for _, form := range swapsim.Forms() {
 		t.Run(form.Name, func(t *testing.T) {
-			mail := object(t, open(t, annasRig(t, form), "anna"), "mail")
+			mail := object(t, openStore(t, annasRig(t, form), "anna"), "mail")
 			wantLines(t, mail.WriteText, `^message mail, migrated as mail$`, `PR_SUBJECT\)? +string .*Subject +Hello \\u009b2J\\nworld$`,
 				`^  Title .* duplicate `, `^  PR_0x6F010003 .* unmapped +7$`, `PR_MESSAGE_DELIVERY_TIME.*20\d\d-\d\d-\d\dT`, `^  recipient `, `^  attachment `)
 			if !mail.Clean() {
@@ -103,7 +103,7 @@ func TestAnItemInEveryForm(t *testing.T) {
 
 func TestAFolderIsListedOnce(t *testing.T) {
 	rig := annasRig(t, swapsim.Form{})
-	store := open(t, rig, "anna")
+	store := openStore(t, rig, "anna")
 	rig.Source.ResetStats()
 	inbox := object(t, store, swapsim.Inbox)
 	wantLines(t, inbox.WriteText, `^folder SEID::InboxFolder$`, `PR_CONTENT_COUNT .* 2$`, `^  mail +IPM.Note +20.*Hello`)
@@ -113,7 +113,7 @@ func TestAFolderIsListedOnce(t *testing.T) {
 }
 
 func TestADamagedItemIsShownWithItsCause(t *testing.T) {
-	store := open(t, annasRig(t, swapsim.Form{}), "anna")
+	store := openStore(t, annasRig(t, swapsim.Form{}), "anna")
 	loop := object(t, store, "loop")
 	if wantLines(t, loop.WriteText, `PR_SUBJECT`, `^  failed: .*contains itself`, `^  Remedy: `); loop.Clean() {
 		t.Error("it passes for clean")

@@ -74,7 +74,7 @@ func (o *Object) Clean() bool {
 // Object reads an object. What keeps it from being migrated is among its findings.
 func (s *Store) Object(ctx context.Context, id string) (*Object, error) {
 	done := s.waitingFor("the object")
-	raw, err := s.source.Raw().Raw(ctx, id)
+	raw, err := s.raw(ctx, id)
 	if done(); err != nil {
 		return nil, unreadable(err)
 	}
@@ -92,6 +92,10 @@ func (s *Store) Object(ctx context.Context, id string) (*Object, error) {
 	}
 	r.fill(ctx, object, raw, props, fates)
 	return object, context.Cause(ctx)
+}
+
+func (s *Store) raw(ctx context.Context, id string) (*swapclient.RawObject, error) {
+	return s.source.Backend().(*swapclient.Store).Raw(ctx, id)
 }
 
 type objectReader struct {
@@ -159,7 +163,7 @@ func (r *objectReader) fill(ctx context.Context, object *Object, raw *swapclient
 func (r *objectReader) child(ctx context.Context, row []wire.Entry, fates []finding.PropertyFate) *Object {
 	child, raw := &Object{ID: r.idOf(row)}, &swapclient.RawObject{Entries: row}
 	if child.ID != "" {
-		if whole, err := r.source.Raw().Raw(ctx, child.ID); err == nil {
+		if whole, err := r.raw(ctx, child.ID); err == nil {
 			raw = whole
 		} else {
 			child.Findings = finding.List{triage.Sort(err).Finding}

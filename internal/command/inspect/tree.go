@@ -45,8 +45,8 @@ type Permission struct {
 // Tree reads the folders, and plans them as a first migration would.
 func (s *Store) Tree(ctx context.Context) (*Tree, error) {
 	defer s.waitingFor("the listing of the Inbox, which names the special folders")()
-	listed, err := s.source.Raw().Folders(ctx, func(ctx context.Context, id string) (*mapi.Listing, error) {
-		return s.source.Raw().List(ctx, id, -1)
+	listed, err := s.source.Backend().Folders(ctx, func(ctx context.Context, id string) (*mapi.Listing, error) {
+		return s.source.Backend().List(ctx, id, -1)
 	})
 	if err != nil {
 		return nil, unreadable(err)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/engine/source"
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/mapi"
 )
@@ -56,12 +57,7 @@ func (in *Inventory) ListingTime() (all, longest time.Duration) {
 }
 
 // LikelySize gives a folder's rows at the last dry run, or else a guess.
-func (in *Inventory) LikelySize(folder mapi.Folder) int {
-	if rows, known := in.sizes[folder.ID]; known {
-		return rows
-	}
-	return map[mapi.Role]int{mapi.RoleInbox: 3000, mapi.RoleSent: 2000, mapi.RoleDeleted: 1000}[folder.Role]
-}
+func (in *Inventory) LikelySize(folder mapi.Folder) int { return source.LikelyRows(folder, in.sizes) }
 
 // ListsAny lists the store's folders, whatever the filter, until one shows an item that matches.
 func (in *Inventory) ListsAny(ctx context.Context, match func(finding.Key) bool) (bool, error) {

@@ -27,7 +27,7 @@ import (
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/engine/sink"
-	"e4l2zimbra/internal/engine/source"
+	"e4l2zimbra/internal/engine/source/open"
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/mapping/address"
@@ -37,7 +37,7 @@ import (
 // Pipeline is a run that has reached the source.
 type Pipeline struct {
 	Setup
-	Source    *source.Source
+	Source    *open.Site
 	Mailboxes []config.Mailbox
 	// LeftOut has a finding for each store that nobody has decided about.
 	LeftOut finding.List
@@ -79,7 +79,7 @@ func ConnectUnread(ctx context.Context, setup Setup) (*Pipeline, error) {
 	}
 	p.Patience.Waiting = p.waiting
 	var err error
-	if p.Source, err = source.Connect(ctx, cfg, p.Patience); err != nil {
+	if p.Source, err = open.Connect(ctx, cfg, p.Patience); err != nil {
 		return nil, err
 	}
 	if err := p.chooseMailboxes(ctx); err != nil {

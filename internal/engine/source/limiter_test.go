@@ -9,9 +9,9 @@ import (
 // drive feeds the limiter the latencies of a source under constant demand, and
 // gives the limits of the second half of the run.
 func drive(l *limiter, latency func(calls int) time.Duration) (least, most int) {
-	least = l.most
+	least = l.maxLimit
 	for call := range 20000 {
-		l.pressed = true
+		l.heldUp = true
 		l.observe(latency(l.limit))
 		if call > 10000 {
 			least, most = min(least, l.limit), max(most, l.limit)

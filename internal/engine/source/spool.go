@@ -20,11 +20,13 @@ var scratchPool = sync.Pool{New: func() any { return new([spoolMemory]byte) }}
 // spool keeps the large values of one item.
 type spool struct {
 	dir      string
-	pace     func(bytes int) error
+	pace     func(bytes int) error // waits for the rate limit
 	inMemory int
 	file     *os.File
 	onDisk   int64
 }
+
+func unpaced(int) error { return nil }
 
 // prepareSpoolDir makes the folder, and removes what a killed run left in it.
 func prepareSpoolDir(dir string) error {
@@ -43,7 +45,8 @@ func prepareSpoolDir(dir string) error {
 func (s *spool) Keep(write func(io.Writer) error) (mapi.Blob, error) {
 	scratch := scratchPool.Get().(*[spoolMemory]byte)
 	defer scratchPool.Put(scratch)
-	start, value := s.onDisk, &spoolWriter{spool: s, pending: scratch[:0]}
+	start := s.onDisk
+	value := &spoolWriter{spool: s, pending: scratch[:0]}
 	if err := write(value); err != nil {
 		return mapi.Blob{}, err
 	}
@@ -89,7 +92,8 @@ func (w *spoolWriter) Write(data []byte) (int, error) {
 	}
 	for rest := data; ; {
 		fits := min(len(rest), cap(w.pending)-len(w.pending))
-		w.pending, rest = append(w.pending, rest[:fits]...), rest[fits:]
+		w.pending = append(w.pending, rest[:fits]...)
+		rest = rest[fits:]
 		if len(rest) == 0 {
 			return len(data), nil
 		}

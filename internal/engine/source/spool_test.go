@@ -12,8 +12,6 @@ import (
 	"e4l2zimbra/mapi"
 )
 
-func unpaced(int) error { return nil }
-
 func TestSpoolKeepsValuesApartInBoundedMemory(t *testing.T) {
 	s := &spool{dir: t.TempDir(), pace: unpaced}
 	defer s.close()

@@ -5,43 +5,39 @@ import (
 	"sync"
 	"time"
 
-	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
-	"e4l2zimbra/swapclient"
 )
 
-// Store is one mailbox of the source.
+// Store is a Backend that waits for its turn, and retries.
 type Store struct {
-	source *Source
-	store  *swapclient.Store
+	host    *Host
+	backend Backend
 }
 
-// Store gives a mailbox, read with its own password if it has one.
-func (s *Source) Store(mailbox config.Mailbox) *Store {
-	return &Store{s, s.client.Store(mailbox.Source, s.loginFor(mailbox))}
-}
+// Store wraps one of the host's stores.
+func (h *Host) Store(backend Backend) *Store { return &Store{h, backend} }
 
-// Raw gives the store underneath, which neither waits nor retries.
-func (s *Store) Raw() *swapclient.Store { return s.store }
+// Backend gives the store underneath, which neither waits nor retries.
+func (s *Store) Backend() Backend { return s.backend }
 
 // Folders gives the user's tree. It may ask list for the Inbox.
-func (s *Store) Folders(ctx context.Context, list func(context.Context, string) (*mapi.Listing, error)) ([]mapi.Folder, error) {
-	return persist(ctx, s.source, func() ([]mapi.Folder, error) { return s.store.Folders(ctx, list) })
+func (s *Store) Folders(ctx context.Context, list mapi.Lister) ([]mapi.Folder, error) {
+	return s.host.retry(ctx, func() ([]mapi.Folder, error) { return s.backend.Folders(ctx, list) })
 }
 
 // List gives a folder's rows. A negative expectedRows means unknown.
 func (s *Store) List(ctx context.Context, folder string, expectedRows int) (*mapi.Listing, error) {
-	return persist(ctx, s.source, func() (*mapi.Listing, error) {
-		release, err := s.source.limiter.acquire(ctx, &s.source.limiter.listings)
+	return s.host.retry(ctx, func() (*mapi.Listing, error) {
+		release, err := s.host.limiter.acquire(ctx, &s.host.limiter.listings)
 		if err != nil {
 			return nil, err
 		}
 		defer release()
-		listing, err := s.store.List(ctx, folder, expectedRows)
+		listing, err := s.backend.List(ctx, folder, expectedRows)
 		if err == nil && len(listing.Rows) == 0 && len(listing.Props) > 0 {
-			s.source.worked(func(ctx context.Context) error { return s.touch(ctx, folder) })
+			s.useAsHealthCheck(folder)
 		}
 		// If that timed out, the folder may have grown.
 		expectedRows = -1
@@ -51,12 +47,14 @@ func (s *Store) List(ctx context.Context, folder string, expectedRows int) (*map
 
 // Parent gives the id of the folder that holds an object, or none if the source does not say.
 func (s *Store) Parent(ctx context.Context, object string) (string, error) {
-	return persist(ctx, s.source, func() (string, error) { return s.store.Parent(ctx, object) })
+	return s.host.retry(ctx, func() (string, error) { return s.backend.Parent(ctx, object) })
 }
 
-func (s *Store) touch(ctx context.Context, object string) error {
-	_, err := s.store.Raw(ctx, object)
-	return err
+func (s *Store) useAsHealthCheck(object string) {
+	s.host.SetHealthCheck(func(ctx context.Context) error {
+		_, err := s.backend.Parent(ctx, object)
+		return err
+	})
 }
 
 const (
@@ -81,48 +79,59 @@ type Item struct {
 // The worker is busy until take returns. Fetch fails only if ctx has ended,
 // and take is not called then. Where only names properties, the item may lack all else.
 func (s *Store) Fetch(ctx context.Context, object string, take func(Item, error), only ...pid.ID) error {
-	if err := spend(ctx, s.source.pace.items, 1); err != nil {
+	if err := spend(ctx, s.host.itemRate, 1); err != nil {
 		return err
 	}
+	task := func() { take(s.host.retry(ctx, func() (Item, error) { return s.fetch(ctx, object, only) })) }
 	select {
-	case s.source.tasks <- func() { take(persist(ctx, s.source, func() (Item, error) { return s.fetch(ctx, object, only) })) }:
+	case s.host.tasks <- task:
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 }
 
-func (s *Store) fetch(ctx context.Context, object string, only []pid.ID) (Item, error) {
-	source := s.source
-	values := &spool{dir: source.spoolDir, pace: func(bytes int) error { return spend(ctx, source.pace.bytes, bytes) }}
-	item, took, err := s.read(ctx, object, values, only...)
+// TryItem reads an item once, and keeps nothing of it.
+func (s *Store) TryItem(ctx context.Context, object string) error {
+	values := &spool{dir: s.host.spoolDir, pace: unpaced}
+	defer values.close()
+	_, _, err := s.read(ctx, object, values, nil)
+	return err
+}
+
+func (s *Store) fetch(ctx context.Context, object string, only []pid.ID) (_ Item, err error) {
+	values := &spool{dir: s.host.spoolDir, pace: func(bytes int) error { return spend(ctx, s.host.byteRate, bytes) }}
+	defer func() {
+		if err != nil {
+			values.close()
+		}
+	}()
+	item, took, err := s.read(ctx, object, values, only)
 	if err != nil {
-		values.close()
 		return Item{}, err
 	}
-	source.worked(func(ctx context.Context) error { return s.touch(ctx, object) })
+	s.useAsHealthCheck(object)
 
 	// The size is known only now. One reservation an item cannot deadlock.
 	inMemory := max(0, item.Size()-values.onDisk)
 	objects := int64(2 + len(item.Recipients) + len(item.Attachments))
 	weight := min(inMemory+min(values.onDisk, spooledWeight)+objects*objectWeight, budgetBytes)
-	if err = values.pace(int(inMemory) - values.inMemory); err == nil {
-		err = source.budget.Acquire(ctx, weight)
-	}
-	if err != nil {
-		values.close()
+	if err := values.pace(int(inMemory) - values.inMemory); err != nil {
 		return Item{}, err
 	}
-	values.pace = func(int) error { return nil } // what the mapping unpacks costs the source nothing
+	if err := s.host.budget.Acquire(ctx, weight); err != nil {
+		return Item{}, err
+	}
+	values.pace = unpaced // what the mapping unpacks costs the source nothing
 	item.UseSpool(values)
 	return Item{item, took, sync.OnceFunc(func() {
 		values.close()
-		source.budget.Release(weight)
+		s.host.budget.Release(weight)
 	})}, nil
 }
 
-func (s *Store) read(ctx context.Context, object string, values *spool, only ...pid.ID) (item *mapi.Item, took time.Duration, err error) {
-	release, err := s.source.limiter.acquire(ctx, &s.source.limiter.items)
+func (s *Store) read(ctx context.Context, object string, values *spool, only []pid.ID) (item *mapi.Item, took time.Duration, err error) {
+	release, err := s.host.limiter.acquire(ctx, &s.host.limiter.items)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -130,9 +139,9 @@ func (s *Store) read(ctx context.Context, object string, values *spool, only ...
 	defer triage.Contain(&err)
 	start := time.Now()
 	if len(only) > 0 {
-		item, err = s.store.Properties(ctx, object, values, only)
+		item, err = s.backend.Properties(ctx, object, values, only)
 	} else {
-		item, err = s.store.Item(ctx, object, values)
+		item, err = s.backend.Item(ctx, object, values)
 	}
 	return item, time.Since(start), err
 }

@@ -1,4 +1,4 @@
-package source_test
+package open_test
 
 import (
 	"errors"
