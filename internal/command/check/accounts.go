@@ -30,7 +30,7 @@ func (t *targetCheck) createAccounts(ctx context.Context) (commands []command) {
 	if len(t.missing) == 0 {
 		return nil
 	}
-	existing, err := await(ctx, t.checker, "Zimbra's domains", t.client.Domains)
+	existing, err := t.Await(ctx, "Zimbra's domains", t.client.Domains)
 	doubtful := map[string]bool{}
 	for _, v := range t.missing {
 		domain := domainOf(v.row.Target)
@@ -38,9 +38,9 @@ func (t *targetCheck) createAccounts(ctx context.Context) (commands []command) {
 			meant, near := config.Nearest(domain, slices.Concat(existing, t.likelierDomains(domain)))
 			doubtful[domain] = near
 			if near {
-				t.log.note("", doubtfulDomain.With("%s; did you mean %s?", domain, meant))
+				t.Log.Note("", doubtfulDomain.With("%s; did you mean %s?", domain, meant))
 			} else {
-				t.log.note("", missingDomain.With("%s", domain))
+				t.Log.Note("", missingDomain.With("%s", domain))
 				commands = append(commands, command{createDomainWord, domain})
 			}
 		}

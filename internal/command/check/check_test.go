@@ -19,6 +19,7 @@ import (
 
 	"e4l2zimbra/internal/command/migrate"
 	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/engine/probe"
 	"e4l2zimbra/internal/engine/source/open"
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
@@ -81,7 +82,7 @@ func wantToMend(t *testing.T, result *Result, want ...string) {
 	var got []string
 	for _, problem := range result.Problems {
 		for _, c := range problem.Cases {
-			if problem.needsMending() {
+			if problem.NeedsMending() {
 				got = append(got, strings.TrimSpace(problem.Code+" "+c.Mailbox))
 			}
 		}
@@ -134,7 +135,7 @@ func TestSoundServersAreReadyAndUnchanged(t *testing.T) {
 			if verdict(result, "A4") != swapclient.Confirmed || verdict(result, "A12") != swapclient.NotShown {
 				t.Errorf("assumptions: %+v", result.Assumptions)
 			}
-			if got := mailboxesWith(result, sizesUnknown.Code); len(got) != 2 || len(result.Problems) != 1 {
+			if got := mailboxesWith(result, probe.SizesUnknown.Code); len(got) != 2 || len(result.Problems) != 1 {
 				t.Errorf("problems: %+v", result.Problems)
 			}
 			files, _ := fs.Glob(os.DirFS(rig.State()), "*")
@@ -153,21 +154,21 @@ func TestTheFailingOperationIsNamed(t *testing.T) {
 		want   map[string]string
 	}{
 		"WSDL": {func(c swapsim.Call) bool { return c.Operation == swapsim.GetWSDL }, swapsim.Unavailable,
-			map[string]string{wsdlProbe: fail, loginProbe: blocked, largeProbe: blocked, delegationProbe: pass}},
+			map[string]string{"WSDL": fail, "login": blocked, "large property": blocked, delegationProbe: pass}},
 		"endpoint": {func(c swapsim.Call) bool { return c.Operation != swapsim.GetWSDL }, swapsim.HTMLPage,
-			map[string]string{wsdlProbe: pass, loginProbe: fail, usersProbe: blocked, treeProbe: blocked}},
+			map[string]string{"WSDL": pass, "login": fail, "user list": blocked, "folder list": blocked}},
 		"optional call": {func(c swapsim.Call) bool { return c.Operation == swapsim.GetWorkgroupStorage }, swapsim.Fault,
-			map[string]string{loginProbe: pass, usersProbe: "nothing to try", largeProbe: pass}},
+			map[string]string{"login": pass, "user list": "nothing to try", "large property": pass}},
 		"one tree": {func(c swapsim.Call) bool { return c.Operation == swapsim.GetFolderList && c.Store == "bernd" }, swapsim.Fault,
-			map[string]string{loginProbe: pass, treeProbe: "fail 50", objectProbe: "pass 50", largeProbe: "pass 50"}},
+			map[string]string{"login": pass, "folder list": "fail 50", "object": "pass 50", "large property": "pass 50"}},
 		"items": {func(c swapsim.Call) bool { return c.Type == swapsim.MessageObject }, swapsim.Fault,
-			map[string]string{listingProbe: pass, objectProbe: fail, childrenProbe: blocked, largeProbe: blocked}},
+			map[string]string{"folder contents": pass, "object": fail, "children": blocked, "large property": blocked}},
 		"children": {func(c swapsim.Call) bool { return c.Type == swapsim.RecipientObject }, swapsim.Fault,
-			map[string]string{objectProbe: pass, childrenProbe: fail}},
+			map[string]string{"object": pass, "children": fail}},
 		"no attachment": {func(c swapsim.Call) bool { return c.Type == swapsim.MessageObject }, swapsim.MissingAttachment,
-			map[string]string{objectProbe: pass, childrenProbe: fail}},
+			map[string]string{"object": pass, "children": fail}},
 		"large": {func(c swapsim.Call) bool { return c.Operation == swapsim.GetLargeProperty }, swapsim.HTMLPage,
-			map[string]string{objectProbe: pass, largeProbe: fail}},
+			map[string]string{"object": pass, "large property": fail}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			rig := testrig.Of(t, mailbox("anna"), mailbox("bernd"))
@@ -205,7 +206,7 @@ func TestAWrongPasswordIsTriedOnce(t *testing.T) {
 	rig.Config = func(cfg *config.Config) { cfg.Source.Password, cfg.Target.Password = "not-this-one", "not-this-one" }
 	result := run(t, rig)
 	wantToMend(t, result, "source-login", "target-login")
-	wantProbes(t, result, map[string]string{loginProbe: "fail 0", treeProbe: "blocked 0", adminProbe: "fail 0", limitsProbe: "blocked 0"})
+	wantProbes(t, result, map[string]string{"login": "fail 0", "folder list": "blocked 0", adminProbe: "fail 0", limitsProbe: "blocked 0"})
 	if source, target := rig.Source.Stats().FailedLogins, rig.Zimbra.Requests()["AuthRequest"]; source != 1 || target != 1 {
 		t.Errorf("%d logins at the source and %d at Zimbra", source, target)
 	}
@@ -220,7 +221,7 @@ func TestARestrictedManagerAndUsersOwnPasswords(t *testing.T) {
 	rig.WriteFile("users.csv", "source,target,source_password\nanna,anna@example.org,\nbernd,bernd@example.org,bernd-secret\nclara,clara@example.org,wrong")
 	result := run(t, rig)
 	wantToMend(t, result, "source-login", "source-refused anna")
-	wantProbes(t, result, map[string]string{loginProbe: "fail 66", treeProbe: "fail 50", objectProbe: "pass 50"})
+	wantProbes(t, result, map[string]string{"login": "fail 66", "folder list": "fail 50", "object": "pass 50"})
 }
 
 func TestAWrongSettingIsAnErrorWithAResult(t *testing.T) {
@@ -260,7 +261,7 @@ func TestWithoutAListTheUsersAreNeeded(t *testing.T) {
 	})
 	result := run(t, rig)
 	wantToMend(t, result, "no-user-list")
-	wantProbes(t, result, map[string]string{treeProbe: "blocked 0", delegationProbe: "blocked 0"})
+	wantProbes(t, result, map[string]string{"folder list": "blocked 0", delegationProbe: "blocked 0"})
 }
 
 func TestWithoutAListAWrongEndpointIsStillNamed(t *testing.T) {
@@ -270,7 +271,7 @@ func TestWithoutAListAWrongEndpointIsStillNamed(t *testing.T) {
 	}
 	result := run(t, rig)
 	wantToMend(t, result, "source-fault")
-	wantProbes(t, result, map[string]string{loginProbe: "fail 0", usersProbe: "blocked 0"})
+	wantProbes(t, result, map[string]string{"login": "fail 0", "user list": "blocked 0"})
 }
 
 func TestWithoutAListAMisspeltExclusionIsNamed(t *testing.T) {
@@ -303,19 +304,19 @@ func TestMailInIMAP(t *testing.T) {
 func TestADamagedItemIsNoFaultOfTheServer(t *testing.T) {
 	anna := mailbox("anna")
 	anna.Add(swapsim.Drafts, company.NewBuilder(2, company.Anna).SelfEmbeddingMail())
-	if result := run(t, testrig.Of(t, anna)); !result.Ready || len(mailboxesWith(result, damagedItem.Code)) != 1 {
+	if result := run(t, testrig.Of(t, anna)); !result.Ready || len(mailboxesWith(result, "damaged-sample")) != 1 {
 		t.Error(textOf(result))
 	}
 }
 
 func TestNothingToTry(t *testing.T) {
 	wantProbes(t, run(t, testrig.Of(t, swapsim.NewMailbox("anna", swapsim.English))),
-		map[string]string{listingProbe: "pass 100", objectProbe: "nothing to try", largeProbe: "nothing to try"})
+		map[string]string{"folder contents": "pass 100", "object": "nothing to try", "large property": "nothing to try"})
 }
 
 func TestAHugeValueIsNotReadToItsEnd(t *testing.T) {
 	rig := testrig.Of(t, company.AttachmentStore(company.Anna, 1, 1, 1<<30))
-	wantProbes(t, run(t, rig), map[string]string{largeProbe: "pass 100"})
+	wantProbes(t, run(t, rig), map[string]string{"large property": "pass 100"})
 }
 
 func TestALongListingIsMentionedAndGivenUp(t *testing.T) {
@@ -331,13 +332,13 @@ func TestALongListingIsMentionedAndGivenUp(t *testing.T) {
 	var said sync.Map
 	result, err := Run(t.Context(), Options{
 		Config: rig.Setup().Config, Say: func(line string) { said.Store(strings.Contains(line, "anna: Inbox"), true) },
-		timing: timing{notice: time.Millisecond, slowListing: time.Second, giveUp: time.Second},
+		Timing: probe.Timing{Notice: time.Millisecond, SlowListing: time.Second, GiveUp: time.Second},
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
 	_, mentioned := said.Load(true)
-	if !mentioned || !result.Ready || len(mailboxesWith(result, sampleCut.Code)) != 2 || mailboxesWith(result, "mail-probably-in-imap") != nil {
+	if !mentioned || !result.Ready || len(mailboxesWith(result, "sample-cut-short")) != 2 || mailboxesWith(result, "mail-probably-in-imap") != nil {
 		t.Errorf("mentioned: %v\n%s", mentioned, textOf(result))
 	}
 }

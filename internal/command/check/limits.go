@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"e4l2zimbra/internal/console/human"
+	"e4l2zimbra/internal/engine/probe"
 	"e4l2zimbra/internal/report"
 )
 
@@ -21,24 +22,24 @@ const (
 func (t *targetCheck) compareLimits(ctx context.Context) (commands []command) {
 	progress := t.progress()
 	for _, v := range t.open {
-		size := t.sizes.Of(v.row.Source)
+		size := t.Sizes.Of(v.row.Source)
 		causes, raise := accountLimits(v, stillToCome(size, progress[strings.ToLower(v.row.Source)], v.state))
 		commands = append(commands, raise...)
 		switch limit := v.state.UploadLimit; {
 		case limit < 0:
-			t.log.note(v.row.Source, uploadLimitUnknown.With(""))
+			t.Log.Note(v.row.Source, uploadLimitUnknown.With(""))
 		case limit == 0:
 			causes = append(causes, zeroUploadLimit.With(""))
 		case limit < size.Largest:
 			causes = append(causes, smallUploadLimit.With("%s, the limit is %s", human.Bytes(size.Largest), human.Bytes(limit)))
 		}
 		if len(causes) > 0 || !size.Measured.IsZero() {
-			t.log.try(limitsProbe, v.row.Source, "", causes...)
+			t.Log.Try(limitsProbe, v.row.Source, "", causes...)
 		}
 	}
-	for _, row := range t.mailboxes {
-		if t.sizes.Of(row.Source).Measured.IsZero() {
-			t.log.note(row.Source, sizesUnknown.With(""))
+	for _, row := range t.Mailboxes {
+		if t.Sizes.Of(row.Source).Measured.IsZero() {
+			t.Log.Note(row.Source, probe.SizesUnknown.With(""))
 		}
 	}
 	return append(commands, t.raiseUploadLimit(ctx)...)
@@ -49,7 +50,7 @@ func (t *targetCheck) compareLimits(ctx context.Context) (commands []command) {
 func (t *targetCheck) raiseUploadLimit(ctx context.Context) (commands []command) {
 	var largest, highestLimit int64
 	for _, row := range t.Config.Mailboxes {
-		largest = max(largest, t.sizes.Of(row.Source).Largest)
+		largest = max(largest, t.Sizes.Of(row.Source).Largest)
 	}
 	for _, v := range t.open {
 		highestLimit = max(highestLimit, v.state.UploadLimit)
@@ -60,7 +61,7 @@ func (t *targetCheck) raiseUploadLimit(ctx context.Context) (commands []command)
 		if limit == 0 {
 			needed = max(needed, usualUploadLimit)
 		}
-		concerned := len(t.Only) > 0 || limit == 0 || limit < t.sizes.Of(v.row.Source).Largest
+		concerned := len(t.Only) > 0 || limit == 0 || limit < t.Sizes.Of(v.row.Source).Largest
 		if limit < 0 || limit >= needed || !concerned || seen[v.state.Server] {
 			continue
 		}
@@ -78,7 +79,7 @@ func (t *targetCheck) raiseUploadLimit(ctx context.Context) (commands []command)
 
 // serverWithOwnLimit names the account's server if an administrator can see that it overrides the global limit.
 func (t *targetCheck) serverWithOwnLimit(ctx context.Context, v visit) string {
-	host, _ := await(ctx, t.checker, "Zimbra's global settings", func(ctx context.Context) (string, error) {
+	host, _ := t.Await(ctx, "Zimbra's global settings", func(ctx context.Context) (string, error) {
 		global, err := t.client.GlobalSetting(ctx, uploadSetting)
 		if global == "" || global == strconv.FormatInt(v.state.UploadLimit, 10) {
 			return "", err

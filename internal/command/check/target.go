@@ -10,6 +10,7 @@ import (
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/engine/account/stamp"
+	"e4l2zimbra/internal/engine/probe"
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/zimbraclient"
 )
@@ -48,17 +49,17 @@ type accountState struct {
 // run gives the commands that mend what it finds.
 func (t *targetCheck) run(ctx context.Context) []command {
 	t.result.Target.Address, t.result.Accounts = t.Config.Target.URL, []Account{}
-	for _, row := range t.mailboxes {
+	for _, row := range t.Mailboxes {
 		t.result.Accounts = append(t.result.Accounts, Account{Source: row.Source, Target: row.Target})
 	}
 	if t.Config.Target.Username != "" {
-		_, err := await(ctx, t.checker, "Zimbra's admin login", func(ctx context.Context) (any, error) { return nil, t.client.Login(ctx) })
-		if t.log.try(adminProbe, "", "", err); err != nil {
+		_, err := t.Await(ctx, "Zimbra's admin login", func(ctx context.Context) (any, error) { return nil, t.client.Login(ctx) })
+		if t.Log.Try(adminProbe, "", "", err); err != nil {
 			return nil
 		}
 	}
-	if len(t.mailboxes) == 0 {
-		t.log.block(accessProbe(t.Config))
+	if len(t.Mailboxes) == 0 {
+		t.Log.Block(accessProbe(t.Config))
 		return nil
 	}
 	t.existing = map[string]bool{}
@@ -84,7 +85,7 @@ func (t *targetCheck) endHazards() (commands []command) {
 				commands = append(commands, command{"modifyAccount", v.row.Target, hazard.Setting, hazard.Value})
 			}
 		}
-		t.log.try(settingsProbe, v.row.Target, "", causes...)
+		t.Log.Try(settingsProbe, v.row.Target, "", causes...)
 	}
 	return commands
 }
@@ -94,7 +95,7 @@ func (t *targetCheck) visit(ctx context.Context, row config.Mailbox) visit {
 	if v.account, v.loginErr = t.login(ctx, row); v.loginErr != nil {
 		return v
 	}
-	v.state, v.stateErr = await(ctx, t.checker, "the folders of "+row.Target, func(ctx context.Context) (state accountState, err error) {
+	v.state, v.stateErr = t.Await(ctx, "the folders of "+row.Target, func(ctx context.Context) (state accountState, err error) {
 		folders, err := v.account.Folders(ctx)
 		if err != nil {
 			return state, err
@@ -115,32 +116,32 @@ func (t *targetCheck) visit(ctx context.Context, row config.Mailbox) visit {
 }
 
 func (t *targetCheck) login(ctx context.Context, row config.Mailbox) (*zimbraclient.Account, error) {
-	return await(ctx, t.checker, "the login to "+row.Target, func(ctx context.Context) (*zimbraclient.Account, error) {
+	return t.Await(ctx, "the login to "+row.Target, func(ctx context.Context) (*zimbraclient.Account, error) {
 		return t.client.Account(ctx, row.Target, row.TargetPassword)
 	})
 }
 
 // visitAll takes the first account alone, which shows whether target.url answers.
 func (t *targetCheck) visitAll(ctx context.Context) []visit {
-	first := t.visit(ctx, t.mailboxes[0])
+	first := t.visit(ctx, t.Mailboxes[0])
 	if first.loginErr != nil && !triage.Is[*zimbraclient.HomeError](first.loginErr) && t.Config.Target.Username == "" &&
-		(errors.Is(first.loginErr, zimbraclient.ErrUnreachable) || triage.Sort(first.loginErr).Rule == noAnswer) {
+		(errors.Is(first.loginErr, zimbraclient.ErrUnreachable) || triage.Sort(first.loginErr).Rule == probe.NoAnswer) {
 		return []visit{first}
 	}
-	others := inParallel(t.mailboxes[1:], t.Config.Limits.ParallelMailboxes, func(row config.Mailbox) visit { return t.visit(ctx, row) })
+	others := probe.InParallel(t.Mailboxes[1:], t.Config.Limits.ParallelMailboxes, func(row config.Mailbox) visit { return t.visit(ctx, row) })
 	return append([]visit{first}, others...)
 }
 
 // logVisit reports whether the account could be read.
 func (t *targetCheck) logVisit(v visit) bool {
 	if errors.Is(v.loginErr, zimbraclient.ErrLoginNotTried) {
-		t.log.note(v.row.Target, triage.Sort(v.loginErr).Finding)
+		t.Log.Note(v.row.Target, triage.Sort(v.loginErr).Finding)
 		return false
 	}
-	if t.log.try(accessProbe(t.Config), v.row.Target, "", withoutAddress(v.loginErr, v.row.Target)); v.loginErr != nil {
+	if t.Log.Try(accessProbe(t.Config), v.row.Target, "", withoutAddress(v.loginErr, v.row.Target)); v.loginErr != nil {
 		return false
 	}
-	t.log.try(foldersProbe, v.row.Target, "", cmp.Or(v.stateErr, v.state.claim.Refusal(v.row)))
+	t.Log.Try(foldersProbe, v.row.Target, "", cmp.Or(v.stateErr, v.state.claim.Refusal(v.row)))
 	t.result.Target.Version = cmp.Or(t.result.Target.Version, v.state.Version)
 	return v.stateErr == nil
 }
@@ -158,7 +159,7 @@ func (t *targetCheck) findSameAccounts() {
 	first := map[string]config.Mailbox{}
 	for _, v := range t.open {
 		if other, taken := first[v.state.ID]; taken {
-			t.log.note(v.row.Source, sameAccount.With("%s and %s", other.Target, v.row.Target))
+			t.Log.Note(v.row.Source, sameAccount.With("%s and %s", other.Target, v.row.Target))
 		} else {
 			first[v.state.ID] = v.row
 		}

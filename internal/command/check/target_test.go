@@ -12,6 +12,7 @@ import (
 
 	"e4l2zimbra/internal/command/migrate"
 	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/engine/probe"
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
@@ -112,7 +113,7 @@ func TestAnUploadLimitOfZeroNeedsNoDryRun(t *testing.T) {
 	client, _ := zimbraclient.New(zimbraclient.Options{URL: "https://zimbra.invalid"})
 	open := []visit{{state: accountState{Info: zimbraclient.Info{UploadLimit: 0}}}}
 	commands := (&targetCheck{checker: c, client: client, open: open}).compareLimits(t.Context())
-	if problems := c.log.problems(limitsProbe); len(problems) != 1 || problems[0].Rule != zeroUploadLimit ||
+	if problems := c.Log.Problems(probe.Step{Name: limitsProbe}); len(problems) != 1 || problems[0].Rule != zeroUploadLimit ||
 		len(commands) != 1 || commands[0].line() != "modifyConfig zimbraFileUploadMaxSize 13631488\n" {
 		t.Errorf("%v, %v", problems, commands)
 	}

@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 
 	"e4l2zimbra/internal/console/human"
+	"e4l2zimbra/internal/engine/probe"
 	"e4l2zimbra/internal/report"
-	"e4l2zimbra/swapclient"
 )
 
 // mostNames keeps a problem short, however many mailboxes have it.
@@ -19,12 +19,12 @@ const mostNames = 12
 // WriteText prints the result for a person.
 func (r *Result) WriteText(w io.Writer) {
 	r.writeAccounts(w) // first, so that a long list does not push the rest off the screen
-	r.writeServer(w, "Exchange4Linux", r.Source, sourceServer)
+	r.writeServer(w, "Exchange4Linux", r.Source, probe.SourceServer)
 	r.writeServer(w, "Zimbra", r.Target, targetServer)
-	r.writeAssumptions(w)
-	r.writeDialect(w)
-	toMend := slices.DeleteFunc(slices.Clone(r.Problems), func(p Problem) bool { return !p.needsMending() })
-	writeProblems(w, "Worth knowing", slices.DeleteFunc(slices.Clone(r.Problems), Problem.needsMending))
+	r.WriteAssumptions(w)
+	r.WriteDialect(w)
+	toMend := slices.DeleteFunc(slices.Clone(r.Problems), func(p probe.Problem) bool { return !p.NeedsMending() })
+	writeProblems(w, "Worth knowing", slices.DeleteFunc(slices.Clone(r.Problems), probe.Problem.NeedsMending))
 	writeProblems(w, "To mend, root cause first", toMend)
 	if r.Commands != "" {
 		fmt.Fprintf(w, "Commands for Zimbra: %s\n", human.Safe(r.Commands))
@@ -41,12 +41,12 @@ func (r *Result) WriteText(w io.Writer) {
 	}
 }
 
-func (r *Result) writeServer(w io.Writer, name string, server Server, which string) {
+func (r *Result) writeServer(w io.Writer, name string, server probe.Server, which string) {
 	version, _, _ := strings.Cut(server.Version, " ")
 	fmt.Fprintln(w, human.Safe(strings.TrimSpace(name+" "+human.Clip(version, 40))+" at "+server.Address))
-	for _, probe := range r.Probes {
-		if probe.Server == which {
-			fmt.Fprintln(w, " ", probe)
+	for _, step := range r.Probes {
+		if step.Server == which {
+			fmt.Fprintln(w, " ", step)
 		}
 	}
 	fmt.Fprintln(w)
@@ -77,38 +77,7 @@ func (r *Result) writeAccounts(w io.Writer) {
 	fmt.Fprintln(w)
 }
 
-// String gives the probe as a row of a table.
-func (p Probe) String() string {
-	const name = "%-16s "
-	switch p.Status {
-	case NothingToTry, Blocked:
-		return fmt.Sprintf(name+"%s", p.Name, p.Status)
-	case Fail:
-		return fmt.Sprintf(name+"FAIL  %3d%%  %d of %d", p.Name, *p.Mark, p.Passed, p.Tried)
-	}
-	line := fmt.Sprintf(name+"%s  %3d%%  %d of %d", p.Name, p.Status, *p.Mark, p.Passed, p.Tried)
-	if *p.Mark < 100 {
-		line += ", held down by " + p.DependsOn
-	}
-	return line
-}
-
-func (r *Result) writeAssumptions(w io.Writer) {
-	if !slices.ContainsFunc(r.Assumptions, func(a swapclient.Assumption) bool { return a.Verdict != swapclient.NotShown }) {
-		return
-	}
-	fmt.Fprintln(w, "Assumptions about SWAP")
-	for _, a := range r.Assumptions {
-		verdict := string(a.Verdict)
-		if a.Verdict == swapclient.Contradicted {
-			verdict = strings.ToUpper(verdict)
-		}
-		fmt.Fprintf(w, "  %-4s %-13s %s\n", a.ID, verdict, a.Claim)
-	}
-	fmt.Fprintln(w)
-}
-
-func writeProblems(w io.Writer, heading string, problems []Problem) {
+func writeProblems(w io.Writer, heading string, problems []probe.Problem) {
 	if len(problems) == 0 {
 		return
 	}
@@ -116,20 +85,20 @@ func writeProblems(w io.Writer, heading string, problems []Problem) {
 	for i, problem := range problems {
 		cases := mergeByDetail(problem.Cases)
 		label := fmt.Sprintf("%d. %s", i+1, cmp.Or(problem.Probe, problem.Code))
-		report.Group[Case]{Rule: problem.Rule, Count: len(cases), Cases: cases}.Print(w, label)
+		report.Group[probe.Case]{Rule: problem.Rule, Count: len(cases), Cases: cases}.Print(w, label)
 	}
 	fmt.Fprintln(w)
 }
 
 // mergeByDetail gives one case for each distinct detail, which names all the places that have it.
-func mergeByDetail(cases []Case) (merged []Case) {
+func mergeByDetail(cases []probe.Case) (merged []probe.Case) {
 	places := map[string][]string{}
 	for _, c := range cases {
 		if _, seen := places[c.Detail]; !seen {
 			places[c.Detail] = nil
-			merged = append(merged, Case{Detail: c.Detail})
+			merged = append(merged, probe.Case{Detail: c.Detail})
 		}
-		if place := c.place(); place != "" {
+		if place := c.Place(); place != "" {
 			places[c.Detail] = append(places[c.Detail], place)
 		}
 	}

@@ -10,13 +10,13 @@ import (
 	"strings"
 
 	"e4l2zimbra/internal/atomicfile"
-	"e4l2zimbra/internal/command/check"
 	"e4l2zimbra/internal/console/human"
+	"e4l2zimbra/internal/engine/probe"
 )
 
 // CaptureOptions say what to capture.
 type CaptureOptions struct {
-	check.Options
+	probe.Options
 	Path    string
 	Version string // the program's
 	// Store and Object may be empty.
@@ -36,7 +36,7 @@ type Captured struct {
 func Capture(ctx context.Context, options CaptureOptions) (*Captured, error) {
 	cfg := options.Config
 	tape := &recorder{masker: newMasker(cfg), counts: map[string]int{}, shapes: map[[32]byte]bool{}}
-	tap := check.Tap{Object: options.Object, Failed: tape.markFailed, Wrap: func(next http.RoundTripper) http.RoundTripper {
+	tap := probe.Tap{Object: options.Object, Failed: tape.markFailed, Wrap: func(next http.RoundTripper) http.RoundTripper {
 		tape.next = next
 		return tape
 	}}
@@ -51,13 +51,13 @@ func Capture(ctx context.Context, options CaptureOptions) (*Captured, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, err := check.Listen(ctx, options.Options, tap)
-	if err != nil {
+	runner := probe.NewRunner(options.Options)
+	if err := runner.ProbeSource(ctx, &tap); err != nil {
 		file.Discard()
 		return nil, err
 	}
 	tape.settle()
-	writeSummary(file, options.Version, result)
+	writeSummary(file, options.Version, runner.Result())
 	if document, err := os.Open(strings.TrimPrefix(cfg.Source.WSDL, "file://")); err == nil {
 		defer document.Close()
 		fmt.Fprintf(file, "\n=== WSDL, from a file\n%s\n", tape.masked(tape.masker.wsdl, document))
@@ -74,11 +74,11 @@ func Capture(ctx context.Context, options CaptureOptions) (*Captured, error) {
 var versionNumber = regexp.MustCompile(`^\d{1,4}(\.\d{1,5}){0,3}`)
 
 // writeSummary leaves out the problems' details, which quote the server.
-func writeSummary(w io.Writer, version string, result *check.Result) {
+func writeSummary(w io.Writer, version string, result probe.Result) {
 	fmt.Fprintf(w, "e4l2zimbra %s: exchanges with SWAP %s\n", version, versionNumber.FindString(result.Source.Version))
 	fmt.Fprint(w, "Text is overwritten with x, digits with 1 and binary data with A.\n\n")
-	for _, probe := range result.Probes {
-		fmt.Fprintln(w, probe)
+	for _, step := range result.Probes {
+		fmt.Fprintln(w, step)
 	}
 	fmt.Fprintln(w)
 	for _, problem := range result.Problems {
@@ -87,7 +87,7 @@ func writeSummary(w io.Writer, version string, result *check.Result) {
 		}
 	}
 	for _, a := range result.Assumptions {
-		fmt.Fprintln(w, strings.TrimSuffix(fmt.Sprintf("%s %s: %s", a.ID, a.Verdict, a.Evidence), ": "))
+		fmt.Fprintln(w, strings.TrimSuffix(fmt.Sprintf("%s: %s: %s", a.Claim, a.Verdict, a.Evidence), ": "))
 	}
 }
 

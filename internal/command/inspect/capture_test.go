@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"e4l2zimbra/internal/command/check"
 	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/engine/probe"
 	"e4l2zimbra/internal/sim/bag"
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
@@ -42,7 +42,7 @@ func secretRig(t *testing.T, form swapsim.Form) *testrig.Rig {
 func capture(t *testing.T, rig *testrig.Rig, store, object string) string {
 	t.Helper()
 	path := filepath.Join(rig.Dir, "capture.txt")
-	_, err := Capture(t.Context(), CaptureOptions{Options: check.Options{Config: rig.Setup().Config}, Path: path, Store: store, Object: object})
+	_, err := Capture(t.Context(), CaptureOptions{Options: probe.Options{Config: rig.Setup().Config}, Path: path, Store: store, Object: object})
 	if err != nil {
 		t.Fatal(err)
 	}

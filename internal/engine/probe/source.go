@@ -1,4 +1,4 @@
-package check
+package probe
 
 import (
 	"context"
@@ -19,9 +19,44 @@ import (
 	"e4l2zimbra/swapclient"
 )
 
+// SourceServer is the Server of the source's steps.
+const SourceServer = "source"
+
+// The names of the probes of the source.
+const (
+	wsdlProbe     = "WSDL"
+	loginProbe    = "login"
+	usersProbe    = "user list"
+	treeProbe     = "folder list"
+	listingProbe  = "folder contents"
+	objectProbe   = "object"
+	childrenProbe = "children"
+	largeProbe    = "large property"
+)
+
+func sourceSteps() []Step {
+	return []Step{
+		{Server: SourceServer, Name: wsdlProbe, Remedies: map[string]string{
+			"source-unavailable": "Check source.wsdl, and that this machine can reach that address.",
+		}},
+		{Server: SourceServer, Name: loginProbe, DependsOn: wsdlProbe, Remedies: map[string]string{
+			"source-unavailable": "Check the endpoint that the WSDL names, which source.url overrides, and the server's Apache error log.",
+			"source-fault":       "Check the endpoint that the WSDL names, which source.url overrides. If it is right, report this with the file from `e4l2zimbra inspect --capture FILE`.",
+		}},
+		{Server: SourceServer, Name: usersProbe, DependsOn: loginProbe},
+		{Server: SourceServer, Name: treeProbe, DependsOn: loginProbe, Remedies: map[string]string{
+			"source-fault": "Check the name in the mailbox list. If it is right, report this with the file from `e4l2zimbra inspect --capture FILE STORE`.",
+		}},
+		{Server: SourceServer, Name: listingProbe, DependsOn: treeProbe},
+		{Server: SourceServer, Name: objectProbe, DependsOn: listingProbe},
+		{Server: SourceServer, Name: childrenProbe, DependsOn: objectProbe},
+		{Server: SourceServer, Name: largeProbe, DependsOn: objectProbe},
+	}
+}
+
 // sourceCheck probes Exchange4Linux.
 type sourceCheck struct {
-	*checker
+	*Runner
 	tap    *Tap // nil in a whole check
 	client *swapclient.Client
 	// login serves the calls that concern no mailbox.
@@ -31,16 +66,17 @@ type sourceCheck struct {
 	slow atomic.Bool
 }
 
-// run fails only where the configuration selects no mailboxes.
-func (s *sourceCheck) run(ctx context.Context) (err error) {
-	cfg := s.Config
-	s.result.Source.Address, s.result.Assumptions = cfg.Source.WSDL, []swapclient.Assumption{}
+// ProbeSource also sets Mailboxes. It fails only where the configuration selects
+// none. With a tap, it writes nothing.
+func (r *Runner) ProbeSource(ctx context.Context, tap *Tap) (err error) {
+	s, cfg := &sourceCheck{Runner: r, tap: tap}, r.Config
+	s.result = Result{Source: Server{Address: cfg.Source.WSDL}, Assumptions: []swapclient.Assumption{}}
 	if cfg.List != "" || s.tap.store() != nil {
-		if s.mailboxes, err = s.selected(); err != nil {
+		if s.Mailboxes, err = s.selected(); err != nil {
 			return err
 		}
 	}
-	s.login = open.ServerLogin(cfg, s.mailboxes)
+	s.login = open.ServerLogin(cfg, s.Mailboxes)
 	if !s.dial(ctx) {
 		return nil
 	}
@@ -49,7 +85,7 @@ func (s *sourceCheck) run(ctx context.Context) (err error) {
 		if err := cfg.FromUsers(s.users); err != nil {
 			return err
 		}
-		if s.mailboxes, err = s.selected(); err != nil {
+		if s.Mailboxes, err = s.selected(); err != nil {
 			return err
 		}
 	}
@@ -57,7 +93,7 @@ func (s *sourceCheck) run(ctx context.Context) (err error) {
 	s.result.Assumptions, s.result.Dialect = s.client.Assumptions(), s.client.Dialect().Parts()
 	for _, assumption := range s.result.Assumptions {
 		if assumption.Verdict == swapclient.Contradicted {
-			s.log.note("", contradicted.With("%s: %s", assumption.ID, assumption.Evidence))
+			s.Log.Note("", contradicted.With("%s: %s", assumption.Claim, assumption.Evidence))
 		}
 	}
 	return nil
@@ -80,11 +116,12 @@ func (s *sourceCheck) dial(ctx context.Context) bool {
 		if s.tap != nil {
 			options.Wrap = s.tap.Wrap
 		}
-		s.client, err = await(ctx, s.checker, "the WSDL", func(ctx context.Context) (*swapclient.Client, error) {
+		s.client, err = s.Await(ctx, "the WSDL", func(ctx context.Context) (*swapclient.Client, error) {
 			return swapclient.Dial(ctx, options, s.login)
 		})
 	}
-	if s.log.try(wsdlProbe, "", "", s.tap.notice(err)); err != nil {
+	s.Log.Try(wsdlProbe, "", "", s.tap.notice(err))
+	if err != nil {
 		return false
 	}
 	s.result.Source.Address, s.result.Operations = s.client.Endpoint().String(), s.client.Operations()
@@ -92,10 +129,11 @@ func (s *sourceCheck) dial(ctx context.Context) bool {
 }
 
 func (s *sourceCheck) readUsers(ctx context.Context) error {
-	workgroup, err := await(ctx, s.checker, "the list of users", func(ctx context.Context) (swapclient.Workgroup, error) {
+	workgroup, err := s.Await(ctx, "the list of users", func(ctx context.Context) (swapclient.Workgroup, error) {
 		return s.client.Workgroup(ctx, s.login)
 	})
-	s.users, s.result.Source.Version = workgroup.Users, workgroup.Version
+	s.users = workgroup.Users
+	s.result.Source.Version = workgroup.Version
 	return s.tap.notice(err)
 }
 
@@ -103,31 +141,50 @@ func (s *sourceCheck) readUsers(ctx context.Context) error {
 func (s *sourceCheck) probeMailboxes(ctx context.Context, usersErr error) {
 	var samples []*sample
 	endSample := s.client.Dialect().Sample()
-	if len(s.mailboxes) > 0 {
-		samples = append(samples, s.takeSample(ctx, s.mailboxes[0]))
+	if len(s.Mailboxes) > 0 {
+		samples = append(samples, s.takeSample(ctx, s.Mailboxes[0]))
 	}
 	if s.isEndpointBroken(ctx, usersErr, samples) {
-		s.log.try(loginProbe, "", "", usersErr)
+		s.Log.Try(loginProbe, "", "", usersErr)
 		return
 	}
 	if len(samples) > 0 {
 		samples = append(samples, s.sampleOthers(ctx)...)
 	}
-	s.settleDialect(ctx, samples, endSample)
+	s.saveDialect(ctx, samples, endSample)
 	s.logLogins(usersErr, samples)
 	if !errors.Is(usersErr, mapi.ErrLogin) {
 		s.logUsers(usersErr)
 	}
 	for _, sample := range samples {
-		s.log = append(s.log, sample.log...)
+		s.Log = append(s.Log, sample.log...)
 	}
 	if len(samples) == 0 {
-		s.log.block(treeProbe)
+		s.Log.Block(treeProbe)
 	}
 	if s.tap == nil {
 		s.findUnlistedUsers()
 		s.findUnknownExclusions()
 		s.findPublicFolders(ctx)
+	}
+}
+
+// saveDialect ends the sample. A check learns the dialect anew, and takes
+// from earlier runs only what it has not seen itself.
+func (s *sourceCheck) saveDialect(ctx context.Context, samples []*sample, endSample func()) {
+	endSample()
+	file := open.LoadDialect(s.Config.State, s.client)
+	for _, sample := range samples {
+		for _, id := range sample.unsettled {
+			sample.readItem(ctx, id, true)
+		}
+	}
+	if s.tap != nil {
+		return
+	}
+	isSound := !slices.ContainsFunc(samples, func(m *sample) bool { return m.failures > 0 })
+	if err := file.Save(isSound && s.client.HasLearnt()); err != nil {
+		s.Log.Try("", "", "", err)
 	}
 }
 
@@ -139,7 +196,7 @@ func (s *sourceCheck) isEndpointBroken(ctx context.Context, usersErr error, samp
 	case usersErr == nil, errors.Is(usersErr, mapi.ErrLogin), isSilence(usersErr):
 		return isSilence(usersErr)
 	}
-	_, err := await(ctx, s.checker, "the public folders", func(ctx context.Context) ([]mapi.Folder, error) {
+	_, err := s.Await(ctx, "the public folders", func(ctx context.Context) ([]mapi.Folder, error) {
 		return s.client.Store(config.PublicStore, s.login).Folders(ctx, nil)
 	})
 	return failAlike(usersErr, err)
@@ -153,17 +210,18 @@ func (s *sourceCheck) sampleOthers(ctx context.Context) []*sample {
 	var done atomic.Int64
 	progress := rate.NewLimiter(rate.Every(5*time.Second), 1)
 	progress.Allow()
-	return inParallel(s.mailboxes[1:], limit, func(row config.Mailbox) *sample {
+	return InParallel(s.Mailboxes[1:], limit, func(row config.Mailbox) *sample {
 		sample := s.takeSample(ctx, row)
-		if count := done.Add(1) + 1; progress.Allow() {
-			s.say(fmt.Sprintf("sampled %d of %d mailboxes", count, len(s.mailboxes)))
+		count := done.Add(1) + 1
+		if progress.Allow() {
+			s.say(fmt.Sprintf("sampled %d of %d mailboxes", count, len(s.Mailboxes)))
 		}
 		return sample
 	})
 }
 
 func isSilence(err error) bool {
-	return errors.Is(err, mapi.ErrUnavailable) || err != nil && triage.Sort(err).Rule == noAnswer
+	return errors.Is(err, mapi.ErrUnavailable) || err != nil && triage.Sort(err).Rule == NoAnswer
 }
 
 // failAlike reports whether two operations failed for a cause that they share.
@@ -177,21 +235,22 @@ func failAlike(a, b error) bool {
 // logLogins counts each login once. Any answer but a refusal proves it.
 func (s *sourceCheck) logLogins(usersErr error, samples []*sample) {
 	seen := map[swapclient.Login]bool{}
-	judge := func(login swapclient.Login, err error) {
+	logLogin := func(login swapclient.Login, err error) {
 		if seen[login] || isSilence(err) {
 			return
 		}
-		if seen[login] = true; !errors.Is(err, mapi.ErrLogin) {
+		seen[login] = true
+		if !errors.Is(err, mapi.ErrLogin) {
 			err = nil
 		}
-		s.log.try(loginProbe, "", "", err)
+		s.Log.Try(loginProbe, "", "", err)
 	}
 	// A server that lacks the optional call has not looked at the login.
 	if usersErr == nil || errors.Is(usersErr, mapi.ErrLogin) {
-		judge(s.login, usersErr)
+		logLogin(s.login, usersErr)
 	}
 	for _, sample := range samples {
-		judge(open.Login(s.Config, sample.row), sample.treeErr)
+		logLogin(open.Login(s.Config, sample.row), sample.treeErr)
 	}
 }
 
@@ -202,18 +261,18 @@ func (s *sourceCheck) logUsers(err error) {
 	}
 	switch {
 	case len(s.users) > 0:
-		s.log.try(usersProbe, "", "")
-	case len(s.mailboxes) == 0:
-		s.log.try(usersProbe, "", "", noUsers.With("%s", cause))
+		s.Log.Try(usersProbe, "", "")
+	case len(s.Mailboxes) == 0:
+		s.Log.Try(usersProbe, "", "", noUsers.With("%s", cause))
 	default:
-		s.log.note("", usersUnknown.With("%s", cause))
+		s.Log.Note("", usersUnknown.With("%s", cause))
 	}
 }
 
 func (s *sourceCheck) findUnlistedUsers() {
 	for _, user := range s.users {
 		if !s.Config.AccountsFor(user) {
-			s.log.note(user, unlistedUser.With(""))
+			s.Log.Note(user, unlistedUser.With(""))
 		}
 	}
 }
@@ -226,7 +285,7 @@ func (s *sourceCheck) findUnknownExclusions() {
 	stores := append([]string{config.PublicStore, s.login.Username}, s.users...)
 	for _, name := range s.Config.Exclude {
 		if !slices.ContainsFunc(stores, func(store string) bool { return strings.EqualFold(store, name) }) {
-			s.log.note(name, unknownExclusion.With(""))
+			s.Log.Note(name, unknownExclusion.With(""))
 		}
 	}
 }
@@ -236,7 +295,7 @@ func (s *sourceCheck) findPublicFolders(ctx context.Context) {
 		return
 	}
 	store := s.client.Store(config.PublicStore, s.login)
-	content, err := await(ctx, s.checker, "the public folders", func(ctx context.Context) (string, error) {
+	content, err := s.Await(ctx, "the public folders", func(ctx context.Context) (string, error) {
 		tree, err := store.Folders(ctx, nil) // the public store has no Inbox to list
 		if err != nil {
 			return "", err
@@ -251,8 +310,8 @@ func (s *sourceCheck) findPublicFolders(ctx context.Context) {
 	})
 	switch {
 	case content != "":
-		s.log.note("", unlistedPublic.With("%s", content))
+		s.Log.Note("", unlistedPublic.With("%s", content))
 	case err != nil && !errors.Is(err, mapi.ErrLogin) && !errors.Is(err, mapi.ErrNoStore):
-		s.log.note("", publicUnknown.With("%v", err))
+		s.Log.Note("", publicUnknown.With("%v", err))
 	}
 }

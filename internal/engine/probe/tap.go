@@ -1,7 +1,6 @@
-package check
+package probe
 
 import (
-	"context"
 	"net/http"
 
 	"e4l2zimbra/internal/config"
@@ -20,16 +19,6 @@ type Tap struct {
 	Object string
 }
 
-// Listen probes the source alone, and writes nothing. If ctx ends, the result is what was found until then.
-func Listen(ctx context.Context, options Options, tap Tap) (*Result, error) {
-	c := newChecker(options)
-	if err := (&sourceCheck{checker: c, tap: &tap}).run(ctx); err != nil {
-		return nil, err
-	}
-	c.conclude(sourceSteps())
-	return &c.result, nil
-}
-
 func (t *Tap) store() *config.Mailbox {
 	if t == nil {
 		return nil
@@ -37,7 +26,7 @@ func (t *Tap) store() *config.Mailbox {
 	return t.Store
 }
 
-// notice passes an error on.
+// notice tells the tap of a failure, and passes the error on.
 func (t *Tap) notice(err error) error {
 	if t != nil && err != nil {
 		t.Failed()

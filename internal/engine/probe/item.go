@@ -1,4 +1,4 @@
-package check
+package probe
 
 import (
 	"bytes"
@@ -12,48 +12,48 @@ import (
 )
 
 // readItem reads an item as a migration would, and blames a failure on the operation that caused it.
-func (m *sample) readItem(ctx context.Context, id string, isLastTry bool) {
-	m.items++
+func (s *sample) readItem(ctx context.Context, id string, isLastTry bool) {
+	s.items++
 	values := &spool{room: spoolSize}
-	what := "an item of " + m.row.Source
-	item, err := await(ctx, m.checker, what, func(ctx context.Context) (_ *mapi.Item, err error) {
+	what := "an item of " + s.row.Source
+	item, err := s.Await(ctx, what, func(ctx context.Context) (_ *mapi.Item, err error) {
 		defer triage.Contain(&err)
-		return m.store.Item(ctx, id, values)
+		return s.store.Item(ctx, id, values)
 	})
 	if err == nil || errors.Is(err, errEnough) {
-		m.try(objectProbe, id, nil)
+		s.try(objectProbe, id, nil)
 		if item != nil && len(item.Recipients)+len(item.Attachments) > 0 {
-			m.try(childrenProbe, id, nil)
+			s.try(childrenProbe, id, nil)
 		}
 		if values.used {
-			m.try(largeProbe, id, nil)
+			s.try(largeProbe, id, nil)
 		}
 		return
 	}
-	if triage.Sort(err).Rule == swapclient.DialectUnsettled && !isLastTry {
-		m.unsettled = append(m.unsettled, id)
+	if errors.Is(err, mapi.ErrNotYet) && !isLastTry {
+		s.unsettled = append(s.unsettled, id)
 		return
 	}
 	blamed := objectProbe
-	switch rule := triage.Sort(m.tap.notice(err)).Rule; {
+	switch rule := triage.Sort(s.tap.notice(err)).Rule; {
 	case rule == mapi.OverLimit: // says nothing of the server
-		m.log.try("", m.row.Source, id, damagedItem.With("%s", triage.Sort(err).Detail))
+		s.log.Try("", s.row.Source, id, damagedItem.With("%s", triage.Sort(err).Detail))
 		return
 	case errors.Is(err, values.err), rule == swapclient.DialectUnsettled && values.err != nil,
 		rule == swapclient.CutValue, rule == mapi.MissingLargeValue, rule == mapi.MissingAttachmentData:
 		blamed = largeProbe
 	case rule == mapi.MissingAttachment, rule == mapi.UnreadableChild:
 		blamed = childrenProbe
-	case rule != noAnswer:
-		raw, err := await(ctx, m.checker, what, func(ctx context.Context) (*swapclient.RawObject, error) { return m.store.Raw(ctx, id) })
+	case rule != NoAnswer:
+		raw, err := s.Await(ctx, what, func(ctx context.Context) (*swapclient.RawObject, error) { return s.store.Raw(ctx, id) })
 		if err == nil && len(raw.Rows) > 0 {
 			blamed = childrenProbe
 		}
 	}
 	if blamed != objectProbe {
-		m.try(objectProbe, id, nil)
+		s.try(objectProbe, id, nil)
 	}
-	m.try(blamed, id, err)
+	s.try(blamed, id, err)
 }
 
 // spoolSize is as much of an item's large values as is worth waiting for.
@@ -73,12 +73,14 @@ type spool struct {
 func (s *spool) Keep(write func(io.Writer) error) (mapi.Blob, error) {
 	s.value = bytes.Buffer{}
 	err := write(s)
-	s.used, s.err = s.used || s.value.Len() > 0 || errors.Is(err, errEnough), err
+	s.used = s.used || s.value.Len() > 0 || errors.Is(err, errEnough)
+	s.err = err
 	return mapi.BlobOf(s.value.Bytes()), err
 }
 
 func (s *spool) Write(data []byte) (int, error) {
-	if s.room -= len(data); s.room < 0 {
+	s.room -= len(data)
+	if s.room < 0 {
 		return 0, errEnough
 	}
 	return s.value.Write(data)
