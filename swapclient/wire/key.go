@@ -2,7 +2,6 @@ package wire
 
 import (
 	"cmp"
-	"fmt"
 	"strconv"
 	"strings"
 	"sync"
@@ -116,9 +115,7 @@ func namedKey(text string) (Key, bool) {
 			key.Type, rest = pid.Type(dataType), rest[:at]
 		}
 	}
-	// The server names a set by a hash of its GUID, which cannot be undone. That
-	// name is the set's label, so a set that package pid declares is found by it.
-	key.ID = member(pid.SetLabelled(fmt.Sprintf("MAPI_%08X", hash)), rest)
+	key.ID = member(pid.SetOf(uint16(hash)), rest)
 	return key, true
 }
 
