@@ -10,9 +10,10 @@ import (
 // planFileFolders gives each folder of contacts a mail folder for their files,
 // with the same ACL. These lie below the root, where mail clients show them.
 func (p *Plan) planFileFolders() {
+	top := p.below("")
 	counters := map[string]int{}
-	for _, contacts := range p.targets {
-		if contacts.View != zimbraclient.ContactView || contacts.Source.ID == "" {
+	for _, contacts := range p.folders {
+		if contacts.View != zimbraclient.ContactView || contacts.IsAdded() {
 			continue
 		}
 		name := model.ContactFilesFolder
@@ -20,15 +21,17 @@ func (p *Plan) planFileFolders() {
 			name, _ = names.Folder(name + " - " + contacts.Name)
 		}
 		files := &Folder{
-			id: sidePrefix + "files " + finding.NewKey("", contacts.ID()).String() + "/", Source: contacts.Source,
+			id: onDemandPrefix + "files " + finding.NewKey("", contacts.ID()).String() + "/", Source: contacts.Source,
 			SourcePath: contacts.SourcePath, EnglishPath: contacts.EnglishPath, Discarded: contacts.Discarded, Shared: contacts.Shared,
-			View: zimbraclient.MessageView, Flags: flags(zimbraclient.MessageView, contacts.Discarded),
+			View: zimbraclient.MessageView,
 		}
-		if files.Name = p.previous[files.id]; files.Name == "" {
-			files.Name = p.below("").free(name, counters)
+		files.Name = keptName(p.previous[files.id], name, top.has(name))
+		if files.Name == "" {
+			files.Name = top.free(name, counters)
 		}
-		p.below("")[names.Fold(files.Name)] = files
-		contacts.files, p.fileFolders = files, append(p.fileFolders, files)
+		top.add(files.Name, files)
+		contacts.Files = files
+		p.fileFolders = append(p.fileFolders, files)
 	}
 }
 

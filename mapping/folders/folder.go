@@ -1,9 +1,16 @@
 // Package folders plans where each source folder, and each item in it, goes in
 // Zimbra. The plan does not depend on the order of the source's listing, and
-// never gives two source folders one target.
+// never merges two source folders.
+//
+// NewPlan (plan.go) links the source's folders (tree.go), hands out Zimbra's system
+// folders (system.go), gives each other folder a parent (place.go) and a name of its
+// own (siblings.go). An added folder mirrors none of the source's: it is a parent
+// that an override needs, or an on-demand folder, which is made only when an item
+// needs it (ondemand.go, contactfiles.go).
 package folders
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,9 +26,9 @@ type Path []string
 // String joins the names with slashes.
 func (p Path) String() string { return strings.Join(p, "/") }
 
-// Folder is a folder in Zimbra.
+// Folder is a planned folder in Zimbra.
 type Folder struct {
-	Source     mapi.Folder // zero for a folder that the plan makes up
+	Source     mapi.Folder // zero for an added folder, except that a folder of files has that of its contacts
 	SourcePath Path
 	// EnglishPath is SourcePath as an English Outlook would show it.
 	EnglishPath Path
@@ -34,16 +41,17 @@ type Folder struct {
 	Discarded   bool   // is, or is below, Deleted Items or Junk
 	Shared      bool   // its ACL can give a grant
 	Excluded    bool   // the run's filter leaves it out
-	Findings    finding.List
+	// Files is set for a folder of contacts, and takes their files.
+	Files    *Folder
+	Findings finding.List
 
-	id    string
-	files *Folder // of a folder of contacts
+	id string
 }
 
-// madeUp begins the id of each folder that has no source.
-const madeUp = "e4l2zimbra:"
+// addedPrefix begins the id of each added folder.
+const addedPrefix = "e4l2zimbra:"
 
-// ID gives the source folder's id, or for a made-up folder one that is the same
+// ID gives the source folder's id, or for an added folder one that is the same
 // on every run. The root, which is nil, has the empty one.
 func (f *Folder) ID() string {
 	if f == nil {
@@ -52,7 +60,7 @@ func (f *Folder) ID() string {
 	return f.id
 }
 
-// IsAdded reports whether the plan has made the folder up, so that it mirrors none of the source's.
+// IsAdded reports whether the folder mirrors none of the source's.
 func (f *Folder) IsAdded() bool { return f.id != f.Source.ID }
 
 // Place is ID, but differs where the same source folder goes to another system
@@ -80,18 +88,19 @@ func (f *Folder) Path() Path {
 	return path
 }
 
-// flags gives i, for no inherited grants, and what shows the folder: * in IMAP,
-// # in the calendar. With b, discarded events leave free/busy alone.
-func flags(view zimbraclient.View, discarded bool) string {
+// setFlags lets the folder inherit no grants, and has clients show it. A discarded
+// calendar is not ticked, and does not count for free/busy.
+func (f *Folder) setFlags() {
+	flags := zimbraclient.FolderNoInherit
 	switch {
-	case view == zimbraclient.MessageView:
-		return "i*"
-	case view != zimbraclient.AppointmentView:
-		return "i"
-	case discarded:
-		return "ib"
+	case f.View == zimbraclient.MessageView:
+		flags += zimbraclient.FolderSubscribed
+	case f.View == zimbraclient.AppointmentView && f.Discarded:
+		flags += zimbraclient.FolderNoFreeBusy
+	case f.View == zimbraclient.AppointmentView:
+		flags += zimbraclient.FolderChecked
 	}
-	return "i#"
+	f.Flags = string(flags)
 }
 
 var (
@@ -116,8 +125,5 @@ func viewOfFolder(folder mapi.Folder) zimbraclient.View {
 	}
 	family, rest, _ := strings.Cut(strings.ToLower(folder.Class), ".")
 	class, _, _ := strings.Cut(rest, ".")
-	if view, ok := classViews[family+"."+class]; ok {
-		return view
-	}
-	return zimbraclient.MessageView
+	return cmp.Or(classViews[family+"."+class], zimbraclient.MessageView)
 }

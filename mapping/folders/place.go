@@ -1,107 +1,110 @@
 package folders
 
 import (
+	"cmp"
 	"slices"
 
 	"e4l2zimbra/mapping/names"
 	"e4l2zimbra/zimbraclient"
 )
 
-// besideJunk takes what would go below Junk, where Zimbra allows no folder.
-const besideJunk = "Junk subfolders"
+// junkSubfolders takes what would go below Junk, where Zimbra allows no folder.
+const junkSubfolders = "Junk subfolders"
 
-// claim is a folder on its way to its place.
-type claim struct {
+// unplaced is a folder that has no parent in Zimbra yet.
+type unplaced struct {
 	*node
-	through Path // the ancestors that it has yet to pass
+	ancestors Path // those that are still to be found or added
 }
 
-// wayFromRoot gives the ancestors of a folder that does not follow its parent.
-// It must be asked parents first, once the system folders are handed out.
-func (n *node) wayFromRoot() (through Path, fromRoot bool) {
+// detach marks a folder that does not follow its parent, and gives its ancestors.
+// It must be called parents first, once the system folders are handed out.
+func (n *node) detach() (ancestors Path) {
 	switch {
 	case n.override != nil:
-		through = slices.Clone(n.override[:len(n.override)-1])
+		ancestors = slices.Clone(n.override[:len(n.override)-1])
 	case n.parent == nil || n.System != 0:
 	case n.parent.System == zimbraclient.JunkFolder:
-		through = Path{n.parent.Name}
+		ancestors = Path{n.parent.Name}
 	default:
-		return nil, false
-	}
-	var first *systemFolder
-	if len(through) > 0 {
-		first = systemByName[names.Fold(through[0])]
-	}
-	if first != nil && first.id == zimbraclient.JunkFolder {
-		through[0] = besideJunk
-		n.Findings.Add(moved, "Zimbra's Junk takes no subfolders")
-	}
-	if n.System == zimbraclient.TrashFolder || n.System == zimbraclient.JunkFolder || first != nil && first.id == zimbraclient.TrashFolder {
-		n.Findings.Add(purgedByZimbra, "")
+		return nil
 	}
 	n.detached = true
-	return through, true
+	var top zimbraclient.ID
+	if len(ancestors) > 0 {
+		top = systemID(ancestors[0])
+	}
+	if top == zimbraclient.JunkFolder {
+		ancestors[0] = junkSubfolders
+		n.Findings.Add(moved, "Zimbra's Junk takes no subfolders")
+	}
+	if n.IsTrashOrJunk() || top == zimbraclient.TrashFolder {
+		n.Findings.Add(purgedByZimbra, "")
+	}
+	return ancestors
 }
 
 // placeAll builds the tree from the root down, so no override can close a cycle.
-func (p *Plan) placeAll(claims []claim) {
-	waiting := map[*Folder][]claim{nil: claims}
+func (p *Plan) placeAll(fromRoot []unplaced) {
+	waiting := map[*Folder][]unplaced{nil: fromRoot}
 	p.place(nil, waiting)
-	for i := 0; i < len(p.targets); i++ {
-		p.place(p.targets[i], waiting)
+	for i := 0; i < len(p.folders); i++ {
+		p.place(p.folders[i], waiting)
 	}
 }
 
-// place names the folders that belong right below a parent, and hands the
-// others on to the child that they go through.
-func (p *Plan) place(parent *Folder, waiting map[*Folder][]claim) {
-	claims := waiting[parent]
-	if len(claims) == 0 {
+// place names the folders that belong right below a parent, and hands those that
+// belong further down on to the child that is their ancestor.
+func (p *Plan) place(parent *Folder, waiting map[*Folder][]unplaced) {
+	below := waiting[parent]
+	if len(below) == 0 {
 		return
 	}
 	delete(waiting, parent)
 	listed := map[*Folder]bool{}
-	list := func(target *Folder) {
-		if !listed[target] {
-			listed[target], target.Parent = true, parent
-			p.targets = append(p.targets, target)
+	list := func(child *Folder) {
+		if !listed[child] {
+			listed[child] = true
+			child.Parent = parent
+			p.folders = append(p.folders, child)
 		}
 	}
 	var unnamed []*node
-	for _, c := range claims {
-		if len(c.through) > 0 {
+	for _, u := range below {
+		if len(u.ancestors) > 0 {
 			continue
 		}
-		if list(c.Folder); c.System == 0 {
-			unnamed = append(unnamed, c.node)
+		list(u.Folder)
+		if u.System == 0 {
+			unnamed = append(unnamed, u.node)
 		}
-		for _, child := range c.children {
+		for _, child := range u.children {
 			if !child.detached {
-				waiting[c.Folder] = append(waiting[c.Folder], claim{node: child})
+				waiting[u.Folder] = append(waiting[u.Folder], unplaced{node: child})
 			}
 		}
 	}
 	p.name(unnamed, p.below(parent.ID()))
-	ways := map[string]*Folder{}
-	for _, c := range claims {
-		if len(c.through) > 0 {
-			way := p.wayThrough(parent, c.through[0], c.View, ways)
-			list(way)
-			waiting[way] = append(waiting[way], claim{c.node, c.through[1:]})
+	addedHere := map[string]*Folder{}
+	for _, u := range below {
+		if len(u.ancestors) > 0 {
+			child := p.findOrAdd(parent, u.ancestors[0], u.View, addedHere)
+			list(child)
+			waiting[child] = append(waiting[child], unplaced{u.node, u.ancestors[1:]})
 		}
 	}
 }
 
-// wayThrough finds the child of that name, or makes one up.
-func (p *Plan) wayThrough(parent *Folder, name string, view zimbraclient.View, made map[string]*Folder) *Folder {
+// findOrAdd gives the child of that name. One that it adds may get a number, so
+// addedHere has those by the name that was asked for.
+func (p *Plan) findOrAdd(parent *Folder, name string, view zimbraclient.View, addedHere map[string]*Folder) *Folder {
 	name, _ = names.Folder(name)
 	key, used := names.Fold(name), p.below(parent.ID())
-	if used[key] != nil {
-		return used[key]
+	child := cmp.Or(used[key], addedHere[key])
+	if child == nil {
+		child = &Folder{id: addedPrefix + "parent/" + key + "/" + parent.ID(), Name: used.free(name, map[string]int{}), View: view}
+		addedHere[key] = child
+		used.add(child.Name, child)
 	}
-	if made[key] == nil {
-		made[key] = &Folder{id: madeUp + "parent/" + key + "/" + parent.ID(), Name: used.free(name, map[string]int{}), View: view}
-		used[names.Fold(made[key].Name)] = made[key]
-	}
-	return made[key]
+	return child
 }

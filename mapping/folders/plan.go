@@ -17,11 +17,11 @@ import (
 
 // Options are what a plan knows beside the folders.
 type Options struct {
-	// Overrides send a source path, with all below it, to a target path.
+	// Overrides send a source path, with all below it, to a path in Zimbra.
 	Overrides *model.Overrides
 	// Previous gives each Folder.ID the name it got in an earlier run.
 	Previous map[string]string
-	// Owner is the target account. With Directory it tells the owner's own row
+	// Owner is the Zimbra account. With Directory it tells the owner's own row
 	// in an ACL, which otherwise makes a folder count as Shared.
 	Owner     string
 	Directory *address.Directory
@@ -31,7 +31,7 @@ type Options struct {
 
 // Plan is where the folders of one mailbox go. It is safe for concurrent use.
 type Plan struct {
-	targets     []*Folder
+	folders     []*Folder
 	bySource    map[string]*Folder
 	systems     map[zimbraclient.ID]*Folder
 	fileFolders []*Folder
@@ -41,55 +41,54 @@ type Plan struct {
 	previous      map[string]string
 	previousNames map[string]bool // folded
 
-	mu    sync.Mutex
-	sides map[string]*Folder
+	mu       sync.Mutex
+	onDemand map[string]*Folder
 }
 
-// NewPlan gives each folder a target.
-func NewPlan(folders []mapi.Folder, options Options) *Plan {
+// NewPlan plans a Zimbra folder for each source folder.
+func NewPlan(source []mapi.Folder, options Options) *Plan {
 	p := &Plan{
 		bySource: map[string]*Folder{}, systems: map[zimbraclient.ID]*Folder{}, used: map[string]siblings{},
-		passes: options.Passes, previous: options.Previous, previousNames: map[string]bool{}, sides: map[string]*Folder{},
+		passes: options.Passes, previous: options.Previous, previousNames: map[string]bool{}, onDemand: map[string]*Folder{},
 	}
 	var top mapi.Folder
-	at := slices.IndexFunc(folders, func(f mapi.Folder) bool { return f.Role == mapi.RoleTop })
+	at := slices.IndexFunc(source, func(f mapi.Folder) bool { return f.Role == mapi.RoleTop })
 	if at >= 0 {
-		top = folders[at]
+		top = source[at]
 	}
 	p.reserveNames(top.ID)
-	nodes := sourceTree(folders, top.ID)
+	nodes := sourceTree(source, top.ID)
 	for _, n := range nodes {
 		n.View = viewOfFolder(n.Source)
 		n.Shared = shares.Possible(n.Source.ACL, options.Owner, options.Directory)
 		n.lookUpOverride(options.Overrides)
 		p.bySource[n.id] = n.Folder
 	}
-	p.placeAll(p.claimSystemFolders(nodes))
-	for _, target := range p.targets {
-		target.Flags = flags(target.View, target.Discarded)
-	}
+	p.placeAll(p.assignSystemFolders(nodes))
 	if at >= 0 {
-		p.bySource[top.ID] = p.topTarget(top, shares.Possible(top.ACL, options.Owner, options.Directory))
+		p.bySource[top.ID] = p.topFolder(top, shares.Possible(top.ACL, options.Owner, options.Directory))
 	}
 	p.planFileFolders()
-	for _, folder := range slices.Concat(p.targets, p.fileFolders, slices.Collect(p.Sources()), slices.Collect(maps.Values(p.systems))) {
-		p.applyFilter(folder)
+	for _, folder := range slices.Concat(p.folders, p.fileFolders, slices.Collect(p.Sources()), slices.Collect(maps.Values(p.systems))) {
+		p.complete(folder)
 	}
 	return p
 }
 
-func (p *Plan) applyFilter(folder *Folder) {
+// complete sets the fields that follow from the others.
+func (p *Plan) complete(folder *Folder) {
+	folder.setFlags()
 	folder.Excluded = p.passes != nil && !p.passes(folder.SourcePath, folder.EnglishPath)
 }
 
 // Folders lists the folders to create, parents first, with the parents that
 // overrides need. Those that Home and Holding add are not among them.
-func (p *Plan) Folders() []*Folder { return p.targets }
+func (p *Plan) Folders() []*Folder { return p.folders }
 
-// Sources lists the target of every source folder, in no order.
+// Sources lists the planned folder of every source folder, in no order.
 func (p *Plan) Sources() iter.Seq[*Folder] { return maps.Values(p.bySource) }
 
-// Of gives a source folder's target, or nil for an unknown id.
+// Of gives a source folder's planned folder, or nil for an unknown id.
 func (p *Plan) Of(sourceFolderID string) *Folder { return p.bySource[sourceFolderID] }
 
 func (p *Plan) below(parentID string) siblings {
@@ -100,16 +99,16 @@ func (p *Plan) below(parentID string) siblings {
 }
 
 // reserveNames keeps source folders off the names of Zimbra's own folders, and
-// off those of the side folders that an earlier run made.
+// off those of the on-demand folders that an earlier run made.
 func (p *Plan) reserveNames(topID string) {
 	for id, name := range p.previous {
 		p.previousNames[names.Fold(name)] = true
-		if parentID, isSide := sideParent(id); isSide || id == topID {
-			p.below(parentID)[names.Fold(name)] = nil
+		if parentID, isOnDemand := onDemandParent(id); isOnDemand || id == topID {
+			p.below(parentID).add(name, nil)
 		}
 	}
 	for _, system := range systemFolders {
-		p.below("")[names.Fold(system.name)] = nil
+		p.below("").add(system.name, nil)
 	}
 }
 
@@ -131,30 +130,32 @@ func (n *node) lookUpOverride(overrides *model.Overrides) {
 	}
 }
 
-// claimSystemFolders hands out the system folders, first by role and then by
-// override, and gives the folders whose way starts at the root.
-func (p *Plan) claimSystemFolders(nodes []*node) (claims []claim) {
-	take := func(n *node, system *systemFolder) {
+// assignSystemFolders hands out the system folders, first by role and then by
+// override, and gives the folders that are placed from the root.
+func (p *Plan) assignSystemFolders(nodes []*node) (fromRoot []unplaced) {
+	assign := func(n *node, system *systemFolder) {
 		if system != nil && p.systems[system.id] == nil {
-			n.become(system)
-			p.systems[system.id], p.below("")[names.Fold(system.name)] = n.Folder, n.Folder
+			n.Name, n.System, n.View = system.name, system.id, system.view
+			p.systems[system.id] = n.Folder
+			p.below("").add(n.Name, n.Folder)
 		}
 	}
 	for _, n := range nodes {
 		if n.override == nil {
-			take(n, systemByRole[n.Source.Role])
+			assign(n, systemByRole[n.Source.Role])
 		}
 	}
 	for _, n := range nodes {
 		if len(n.override) == 1 {
-			take(n, systemByName[names.Fold(n.override[0])])
+			assign(n, systemByName[names.Fold(n.override[0])])
 		}
-		if through, fromRoot := n.wayFromRoot(); fromRoot {
-			claims = append(claims, claim{n, through})
+		ancestors := n.detach()
+		if n.detached {
+			fromRoot = append(fromRoot, unplaced{n, ancestors})
 		}
 	}
 	for _, system := range systemByName {
-		take(&node{Folder: &Folder{id: madeUp + "system/" + system.name}}, system)
+		assign(&node{Folder: &Folder{id: addedPrefix + "system/" + system.name}}, system)
 	}
-	return claims
+	return fromRoot
 }

@@ -37,10 +37,10 @@ func overrides(pairs ...string) Options {
 	return Options{Overrides: model.NewOverrides(rules)}
 }
 
-// describe gives a target's path and the codes of its findings.
-func describe(target *Folder) string {
-	text := target.Path().String()
-	for _, found := range target.Findings {
+// describe gives a folder's path and the codes of its findings.
+func describe(planned *Folder) string {
+	text := planned.Path().String()
+	for _, found := range planned.Findings {
 		text += " !" + strings.TrimPrefix(found.Code, "folder-")
 	}
 	return text
@@ -114,7 +114,7 @@ func TestViewsAndFlags(t *testing.T) {
 		Flags           string
 		Sent, Discarded bool
 	}
-	for target, want := range map[*Folder]facts{
+	for planned, want := range map[*Folder]facts{
 		plan.Of("a"):     {"appointment", "i#", false, false},
 		plan.Of("b"):     {"appointment", "ib", false, true},
 		plan.Of("c"):     {"contact", "i", false, false},
@@ -124,13 +124,13 @@ func TestViewsAndFlags(t *testing.T) {
 		plan.Holding(zimbraclient.AppointmentView):   {"appointment", "ib", false, true},
 		plan.Home("del", finding.Appointment, false): {"appointment", "ib", false, true},
 	} {
-		if got := (facts{target.View, target.Flags, target.Sent, target.Discarded}); got != want {
-			t.Errorf("%s: got %v, want %v", target.Path(), got, want)
+		if got := (facts{planned.View, planned.Flags, planned.Sent, planned.Discarded}); got != want {
+			t.Errorf("%s: got %v, want %v", planned.Path(), got, want)
 		}
 	}
 }
 
-func TestSideFolders(t *testing.T) {
+func TestOnDemandFolders(t *testing.T) {
 	everyone := []mapi.Permission{{User: "Default", Rights: 0x401}}
 	options := overrides("Junk-E-Mail", "Junk")
 	options.Owner = "olga@example.org"
@@ -158,10 +158,28 @@ func TestSideFolders(t *testing.T) {
 	}
 }
 
-func TestANewSourceFolderDoesNotTakeOverASideFolder(t *testing.T) {
-	side := NewPlan(mailbox(), Options{}).Home("in", finding.Task, false)
-	later := NewPlan(mailbox(folder("new", "in", "Tasks")), Options{Previous: map[string]string{side.ID(): side.Name}})
-	if got := later.Home("in", finding.Task, false); got.ID() != side.ID() || got.Name != "Tasks" || later.Of("new").Name != "Tasks (2)" {
-		t.Errorf("the side folder is %q and the new one %q", got.Name, later.Of("new").Name)
+func TestANewSourceFolderDoesNotTakeOverAnOnDemandFolder(t *testing.T) {
+	added := NewPlan(mailbox(), Options{}).Home("in", finding.Task, false)
+	later := NewPlan(mailbox(folder("new", "in", "Tasks")), Options{Previous: map[string]string{added.ID(): added.Name}})
+	if got := later.Home("in", finding.Task, false); got.ID() != added.ID() || got.Name != "Tasks" || later.Of("new").Name != "Tasks (2)" {
+		t.Errorf("the added folder is %q and the new one %q", got.Name, later.Of("new").Name)
+	}
+}
+
+func TestAFolderOfFilesIsNamedAfterItsContacts(t *testing.T) {
+	previous := map[string]string{}
+	for _, pass := range []struct{ contacts, other, want string }{
+		{"Clients", "Other", "Contact files - Clients"},
+		{"Clients", "Contact files - Clients", "Contact files - Clients"},
+		{"Buyers", "Contact files - Buyers", "Contact files - Buyers (2)"},
+		{"Buyers", "Contact files - Buyers", "Contact files - Buyers (2)"},
+		{"Buyers", "Other", "Contact files - Buyers"},
+	} {
+		source := mailbox(mapi.Folder{ID: "c", Name: pass.contacts, Class: "IPF.Contact"}, folder("o", "", pass.other))
+		files := NewPlan(source, Options{Previous: previous}).Of("c").Files
+		if files.Name != pass.want {
+			t.Errorf("%+v: got %q", pass, files.Name)
+		}
+		previous[files.ID()] = files.Name
 	}
 }

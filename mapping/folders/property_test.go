@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapping/names"
 	"e4l2zimbra/zimbraclient"
@@ -43,66 +44,66 @@ func randomMailbox(random *rand.Rand) (folders []mapi.Folder, rules []string) {
 	return append(folders, mapi.Folder{ID: "top", Role: mapi.RoleTop}), rules
 }
 
-// everyTarget asks for each folder that a run could need, and checks that Zimbra
+// everyFolder asks for each folder that a run could need, and checks that Zimbra
 // would take them all, each as a folder of its own.
-func everyTarget(t *testing.T, plan *Plan, folders []mapi.Folder) (paths, previous map[string]string) {
+func everyFolder(t *testing.T, plan *Plan, folders []mapi.Folder) (paths, previous map[string]string) {
 	t.Helper()
 	all := slices.Clone(plan.Folders())
-	for i, target := range all {
-		if target.Parent != nil && !slices.Contains(all[:i], target.Parent) || target.Source.Role == mapi.RoleTop {
-			t.Fatalf("%s is listed out of turn", target.Path())
+	for i, planned := range all {
+		if planned.Parent != nil && !slices.Contains(all[:i], planned.Parent) || planned.Source.Role == mapi.RoleTop {
+			t.Fatalf("%s is listed out of turn", planned.Path())
 		}
 	}
 	for _, source := range folders {
-		if target := plan.Of(source.ID); target.ID() != source.ID || source.Role != mapi.RoleTop && !slices.Contains(all, target) {
+		if planned := plan.Of(source.ID); planned.ID() != source.ID || source.Role != mapi.RoleTop && !slices.Contains(all, planned) {
 			t.Fatalf("folder %s is dropped", source.ID)
 		}
 		for _, kind := range finding.Kinds() {
 			all = append(all, plan.Home(source.ID, kind, false), plan.Home(source.ID, kind, true))
 		}
 	}
-	for view := range strayNames {
+	for view := range otherKindNames {
 		all = append(all, plan.Holding(view))
 	}
 	paths, previous = map[string]string{}, map[string]string{}
 	holders := map[string]*Folder{}
-	for _, target := range all {
-		checkLegal(t, target)
-		key := names.Fold(target.Path().String())
-		if other := holders[key]; other != nil && other != target {
-			t.Fatalf("%s and %s merge in %s", other.ID(), target.ID(), target.Path())
+	for _, planned := range all {
+		checkLegal(t, planned)
+		key := names.Fold(planned.Path().String())
+		if other := holders[key]; other != nil && other != planned {
+			t.Fatalf("%s and %s merge in %s", other.ID(), planned.ID(), planned.Path())
 		}
-		holders[key], paths[target.ID()], previous[target.ID()] = target, target.Path().String(), target.Name
+		holders[key], paths[planned.ID()], previous[planned.ID()] = planned, planned.Path().String(), planned.Name
 	}
 	if len(paths) != len(holders) {
-		t.Fatal("two targets share an id")
+		t.Fatal("two folders share an id")
 	}
 	return paths, previous
 }
 
-func checkLegal(t *testing.T, target *Folder) {
+func checkLegal(t *testing.T, planned *Folder) {
 	t.Helper()
-	_, repairs := names.Folder(target.Name)
-	reserved := target.Parent == nil && slices.ContainsFunc(systemFolders, func(s systemFolder) bool {
-		return names.Fold(s.name) == names.Fold(target.Name)
+	_, repairs := names.Folder(planned.Name)
+	reserved := planned.Parent == nil && slices.ContainsFunc(systemFolders, func(s systemFolder) bool {
+		return names.Fold(s.name) == names.Fold(planned.Name)
 	})
-	belowJunk := target.Parent != nil && target.Parent.System == zimbraclient.JunkFolder
-	if repairs != nil || reserved != (target.System != 0) || belowJunk || !strings.Contains(target.Flags, "i") {
-		t.Fatalf("Zimbra would not take %q with flags %q", target.Path(), target.Flags)
+	belowJunk := planned.Parent != nil && planned.Parent.System == zimbraclient.JunkFolder
+	if repairs != nil || reserved != (planned.System != 0) || belowJunk || !strings.Contains(planned.Flags, "i") {
+		t.Fatalf("Zimbra would not take %q with flags %q", planned.Path(), planned.Flags)
 	}
 }
 
 func TestRandomMailboxes(t *testing.T) {
-	for seed := range uint64(400) {
+	for seed := range uint64(scale.Count(40, 400)) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		folders, rules := randomMailbox(random)
-		first, previous := everyTarget(t, NewPlan(folders, overrides(rules...)), folders)
+		first, previous := everyFolder(t, NewPlan(folders, overrides(rules...)), folders)
 
 		random.Shuffle(len(folders), func(i, j int) { folders[i], folders[j] = folders[j], folders[i] })
 		later := overrides(rules...)
 		later.Previous = previous
 		for name, options := range map[string]Options{"shuffled": overrides(rules...), "second run": later} {
-			again, _ := everyTarget(t, NewPlan(folders, options), folders)
+			again, _ := everyFolder(t, NewPlan(folders, options), folders)
 			if diff := cmp.Diff(first, again); diff != "" {
 				t.Fatalf("seed %d, %s:\n%s", seed, name, diff)
 			}
@@ -111,9 +112,9 @@ func TestRandomMailboxes(t *testing.T) {
 		for i := range 5 {
 			folders = append(folders, folder(fmt.Sprint("new", i), pick(random, "", "0"), pick(random, awkwardNames...)))
 		}
-		_, grown := everyTarget(t, NewPlan(folders, later), folders)
+		_, grown := everyFolder(t, NewPlan(folders, later), folders)
 		for id, name := range previous {
-			if !strings.HasPrefix(id, madeUp) && grown[id] != name && rules == nil {
+			if !strings.HasPrefix(id, addedPrefix) && grown[id] != name && rules == nil {
 				t.Fatalf("seed %d: new folders rename %q to %q", seed, name, grown[id])
 			}
 		}
@@ -139,7 +140,7 @@ func hardTree(shape string, count int) []mapi.Folder {
 func TestHardTrees(t *testing.T) {
 	for shape := range hardTrees {
 		folders := hardTree(shape, 300)
-		everyTarget(t, NewPlan(folders, Options{}), folders)
+		everyFolder(t, NewPlan(folders, Options{}), folders)
 	}
 }
 

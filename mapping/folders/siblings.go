@@ -9,8 +9,10 @@ import (
 )
 
 // siblings are the names in use below one parent, folded. A name without a
-// target is reserved.
+// folder is reserved.
 type siblings map[string]*Folder
+
+func (s siblings) add(name string, folder *Folder) { s[names.Fold(name)] = folder }
 
 func (s siblings) has(name string) bool {
 	_, taken := s[names.Fold(name)]
@@ -33,8 +35,8 @@ func (s siblings) free(name string, counters map[string]int) string {
 	}
 }
 
-// wish is the legal name that a folder would like to have.
-type wish struct {
+// nameRequest is a folder with the legal name that it should get.
+type nameRequest struct {
 	*node
 	name string
 	// rank is lowest for the folder with the best right to a name.
@@ -47,7 +49,7 @@ const (
 	repairedName
 )
 
-func wishOf(n *node) wish {
+func requestOf(n *node) nameRequest {
 	name, rank := n.Source.Name, ownName
 	if n.override != nil {
 		name, rank = n.override[len(n.override)-1], overrideName
@@ -57,33 +59,33 @@ func wishOf(n *node) wish {
 		n.Findings.Add(nameRepaired, "%s", reason)
 		rank = repairedName
 	}
-	return wish{n, name, rank}
+	return nameRequest{n, name, rank}
 }
 
 // name gives each folder a name of its own: the one from the earlier run, else
-// the one it wishes, else that one with a number.
+// the one it asks for, else that one with a number.
 func (p *Plan) name(nodes []*node, used siblings) {
-	wishes := make([]wish, len(nodes))
+	requests := make([]nameRequest, len(nodes))
 	wanted := make(map[string]int, len(nodes))
 	for i, n := range nodes {
-		wishes[i] = wishOf(n)
-		wanted[names.Fold(wishes[i].name)]++
+		requests[i] = requestOf(n)
+		wanted[names.Fold(requests[i].name)]++
 	}
-	slices.SortFunc(wishes, func(a, b wish) int {
+	slices.SortFunc(requests, func(a, b nameRequest) int {
 		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.name, b.name), cmp.Compare(a.id, b.id))
 	})
 	counters := map[string]int{}
-	for _, choose := range []func(wish) string{
-		func(w wish) string {
-			key := names.Fold(w.name)
-			return p.keptName(w, wanted[key] > 1 || used.has(w.name) || p.previousNames[key])
+	for _, choose := range []func(nameRequest) string{
+		func(r nameRequest) string {
+			key := names.Fold(r.name)
+			return keptName(p.previous[r.id], r.name, wanted[key] > 1 || used.has(r.name) || p.previousNames[key])
 		},
-		func(w wish) string { return w.name },
-		func(w wish) string { return used.free(w.name, counters) },
+		func(r nameRequest) string { return r.name },
+		func(r nameRequest) string { return used.free(r.name, counters) },
 	} {
-		for _, w := range wishes {
-			if w.Name == "" {
-				w.take(choose(w), used)
+		for _, r := range requests {
+			if r.Name == "" {
+				r.grant(choose(r), used)
 			}
 		}
 	}
@@ -93,25 +95,26 @@ var numberSuffix = regexp.MustCompile(` \([0-9]{1,7}\)$`)
 
 // keptName gives the name from the earlier run, unless the folder has been
 // renamed since. A number counts as ours only if there was a reason for it.
-func (p *Plan) keptName(w wish, contested bool) string {
-	previous := p.previous[w.id]
-	if previous == w.name || contested && previous == names.WithSuffix(w.name, numberSuffix.FindString(previous)) {
+func keptName(previous, name string, contested bool) string {
+	if previous == name || contested && previous == names.WithSuffix(name, numberSuffix.FindString(previous)) {
 		return previous
 	}
 	return ""
 }
 
-func (w wish) take(name string, used siblings) {
+// grant gives the folder a name, unless that is empty or taken.
+func (r nameRequest) grant(name string, used siblings) {
 	if name == "" || used.has(name) {
 		return
 	}
-	w.Name, used[names.Fold(name)] = name, w.Folder
-	if name == w.name {
+	r.Name = name
+	used.add(name, r.Folder)
+	if name == r.name {
 		return
 	}
 	reason := "a folder beside it has the same name, apart from case and accents"
-	if holder, taken := used[names.Fold(w.name)]; taken && (holder == nil || holder.System != 0) {
+	if holder, taken := used[names.Fold(r.name)]; taken && (holder == nil || holder.System != 0) {
 		reason = "the name is reserved"
 	}
-	w.Findings.Add(nameTaken, "%s", reason)
+	r.Findings.Add(nameTaken, "%s", reason)
 }

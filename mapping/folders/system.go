@@ -1,6 +1,7 @@
 package folders
 
 import (
+	"cmp"
 	"strings"
 
 	"e4l2zimbra/mapi"
@@ -47,14 +48,19 @@ func indexSystemFolders() (map[string]*systemFolder, map[mapi.Role]*systemFolder
 	return byName, byRole
 }
 
-// become makes the target the system folder.
-func (f *Folder) become(system *systemFolder) {
-	f.Name, f.System, f.View = system.name, system.id, system.view
-}
-
 // InTrashOrJunk reports whether an override's path leads into one of the folders that Zimbra empties.
 func InTrashOrJunk(path string) bool {
 	first, _, _ := strings.Cut(strings.TrimLeft(path, "/ "), "/")
-	system := systemByName[names.Fold(strings.TrimSpace(first))]
-	return system != nil && (system.id == zimbraclient.TrashFolder || system.id == zimbraclient.JunkFolder)
+	id := systemID(strings.TrimSpace(first))
+	return id == zimbraclient.TrashFolder || id == zimbraclient.JunkFolder
+}
+
+// systemID gives zero unless a system folder of that name takes migrated items.
+func systemID(name string) zimbraclient.ID {
+	return cmp.Or(systemByName[names.Fold(name)], &systemFolder{}).id
+}
+
+// IsTrashOrJunk reports whether an override has made it one of the folders that Zimbra empties.
+func (f *Folder) IsTrashOrJunk() bool {
+	return f.System == zimbraclient.TrashFolder || f.System == zimbraclient.JunkFolder
 }

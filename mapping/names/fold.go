@@ -23,7 +23,8 @@ func foldRune(r rune) rune {
 	if r < utf8.RuneSelf {
 		return unicode.ToLower(r)
 	}
-	switch r = unicode.ToLower(unicode.ToUpper(baseLetter(r))); r {
+	r = unicode.ToLower(unicode.ToUpper(baseLetter(r)))
+	switch r {
 	case 'ß':
 		return 's'
 	case 'ϲ':

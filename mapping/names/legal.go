@@ -7,9 +7,9 @@ import (
 	"unicode/utf8"
 )
 
-// MaxLength is the most characters that the tag column holds, and that the web
+// maxLength is the most characters that the tag column holds, and that the web
 // client allows in a folder's name.
-const MaxLength = 128
+const maxLength = 128
 
 // Repair is a reason why a name had to change.
 type Repair string
@@ -44,7 +44,7 @@ func Tag(name string) (legal string, repairs []Repair) { return repair(name, tag
 
 // WithSuffix appends to a legal name, which it shortens to make room.
 func WithSuffix(name, suffix string) string {
-	return cut(name, MaxLength-utf8.RuneCountInString(suffix)) + suffix
+	return cut(name, maxLength-utf8.RuneCountInString(suffix)) + suffix
 }
 
 // Numbered gives "name (2)" and so on. For 1 it gives the name itself.
@@ -59,13 +59,14 @@ func repair(name string, standIns map[rune]rune) (string, []Repair) {
 	var repairs []Repair
 	step := func(reason Repair, next string) {
 		if next != name {
-			name, repairs = next, append(repairs, reason)
+			name = next
+			repairs = append(repairs, reason)
 		}
 	}
 	step(Forbidden, strings.Map(func(r rune) rune { return allowed(r, standIns) }, name))
 	step(Emoji, withoutEmoji(name))
 	step(Blanks, strings.TrimSpace(name))
-	step(TooLong, cut(name, MaxLength))
+	step(TooLong, cut(name, maxLength))
 	return name, repairs
 }
 
@@ -88,7 +89,8 @@ func withoutEmoji(name string) string {
 		if inEmoji && (r == joiner || r == emojiStyle) {
 			return -1
 		}
-		if inEmoji = r > lastStorable; inEmoji {
+		inEmoji = r > lastStorable
+		if inEmoji {
 			return '_'
 		}
 		return r
@@ -97,9 +99,10 @@ func withoutEmoji(name string) string {
 
 func cut(name string, characters int) string {
 	for offset := range name {
-		if characters--; characters < 0 {
+		if characters == 0 {
 			return strings.TrimSpace(name[:offset])
 		}
+		characters--
 	}
 	return name
 }

@@ -62,7 +62,7 @@ func TestRepairedNamesAreLegalAndStay(t *testing.T) {
 		for refused, repair := range map[string]func(string) (string, []Repair){`:/"`: Folder, `:\`: Tag} {
 			legal, _ := repair(name)
 			again, repairs := repair(legal)
-			if again != legal || repairs != nil || !utf8.ValidString(legal) || utf8.RuneCountInString(legal) > MaxLength ||
+			if again != legal || repairs != nil || !utf8.ValidString(legal) || utf8.RuneCountInString(legal) > maxLength ||
 				strings.ContainsAny(legal, refused+"\x00\n😀\uFFFE") || legal != strings.TrimSpace(legal) {
 				t.Fatalf("%q became %q, and then %q", name, legal, again)
 			}

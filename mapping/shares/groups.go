@@ -11,30 +11,32 @@ type Groups interface {
 
 // capGroups does for each group what domainRights does for Default. The rows of
 // two groups add up in MAPI too, so only a person's row counts against one.
-func (t table) capGroups(ctx context.Context, groups Groups, found *findings) error {
-	var teams, people []*entry
-	for _, e := range t.named {
-		var isGroup bool
-		if e.target != "" {
-			var err error
-			if isGroup, err = groups.IsGroup(ctx, e.target); err != nil {
-				return err
-			}
+func (p permissions) capGroups(ctx context.Context, groups Groups, found *findings) error {
+	var groupRows, people []*entry
+	for _, e := range p.named {
+		if e.account == "" {
+			people = append(people, e)
+			continue
+		}
+		isGroup, err := groups.IsGroup(ctx, e.account)
+		if err != nil {
+			return err
 		}
 		if isGroup {
-			teams = append(teams, e)
+			groupRows = append(groupRows, e)
 		} else {
 			people = append(people, e)
 		}
 	}
-	for _, team := range teams {
-		if err := team.capAt(ctx, people, groups, found); err != nil {
+	for _, group := range groupRows {
+		if err := group.capAt(ctx, people, groups, found); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// capAt denies a group what the row of someone who may be in it lacks.
 func (e *entry) capAt(ctx context.Context, people []*entry, groups Groups, found *findings) error {
 	_, wanted := translate(e.all)
 	for _, person := range people {
@@ -43,8 +45,8 @@ func (e *entry) capAt(ctx context.Context, people []*entry, groups Groups, found
 			continue
 		}
 		// Zimbra cannot be asked about a name without an address, which therefore counts.
-		if person.target != "" {
-			member, err := groups.MayInclude(ctx, e.target, person.target)
+		if person.account != "" {
+			member, err := groups.MayInclude(ctx, e.account, person.account)
 			if err != nil {
 				return err
 			}

@@ -47,7 +47,8 @@ var losses = []struct {
 func translate(mask uint32) (rights string, covered uint32) {
 	for _, right := range letters {
 		if mask&right.needs == right.needs {
-			rights, covered = rights+string(right.letter), covered|right.needs
+			rights += string(right.letter)
+			covered |= right.needs
 		}
 	}
 	return rights, covered

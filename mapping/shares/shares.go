@@ -30,16 +30,16 @@ const (
 
 // entry is all the rows of an ACL that are about one grantee.
 type entry struct {
-	user   string // as the source names it
-	target string // empty if unknown
+	user    string // as the source names it
+	account string // an address; empty if unknown
 	// Where rows disagree, only what they all allow is granted.
 	all, any uint32
 	// denied is what a group loses because a member's own row lacks it.
 	denied uint32
 }
 
-// table is an ACL by grantee, without the owner.
-type table struct {
+// permissions is an ACL by grantee, without the owner.
+type permissions struct {
 	named     []*entry
 	everyone  *entry // nil if there is no row for Default
 	anonymous uint32
@@ -61,12 +61,12 @@ func MapWithGroups(ctx context.Context, acl []mapi.Permission, owner string, dir
 	return rows.grants(owner, found), nil
 }
 
-func (t table) grants(owner string, found *findings) (grants []Grant) {
-	if allowsAnything(t.anonymous) {
+func (p permissions) grants(owner string, found *findings) (grants []Grant) {
+	if allowsAnything(p.anonymous) {
 		found.add(anonymousShare, "")
 	}
-	for _, e := range t.named {
-		if e.target == "" {
+	for _, e := range p.named {
+		if e.account == "" {
 			if allowsAnything(e.any) {
 				found.add(UnknownGrantee, e.user)
 			}
@@ -74,14 +74,14 @@ func (t table) grants(owner string, found *findings) (grants []Grant) {
 		}
 		reportLosses(e.user, e.any, e.all, found)
 		if rights, _ := translate(e.all &^ e.denied); rights != "" {
-			grants = append(grants, Grant{Grantee: e.target, Rights: rights, SourceUser: e.user})
+			grants = append(grants, Grant{Grantee: e.account, Rights: rights, SourceUser: e.user})
 		}
 	}
-	if t.everyone == nil {
+	if p.everyone == nil {
 		return grants
 	}
 	_, domain, _ := strings.Cut(strings.ToLower(owner), "@")
-	switch rights := domainRights(t.everyone, t.named, found); {
+	switch rights := domainRights(p.everyone, p.named, found); {
 	case rights == "":
 	case domain == "":
 		found.add(UnknownGrantee, defaultUser)
@@ -95,7 +95,7 @@ func (t table) grants(owner string, found *findings) (grants []Grant) {
 // They have no Grantee.
 func Unknown(acl []mapi.Permission, owner string, dir *address.Directory) (grants []Grant) {
 	for _, e := range readACL(acl, owner, dir).named {
-		if rights, _ := translate(e.all); e.target == "" && rights != "" {
+		if rights, _ := translate(e.all); e.account == "" && rights != "" {
 			grants = append(grants, Grant{Rights: rights, SourceUser: e.user})
 		}
 	}
@@ -129,39 +129,40 @@ func domainRights(everyone *entry, named []*entry, found *findings) string {
 	return rights
 }
 
-func readACL(acl []mapi.Permission, owner string, dir *address.Directory) (t table) {
+func readACL(acl []mapi.Permission, owner string, dir *address.Directory) (p permissions) {
 	entries := map[string]*entry{}
 	for _, row := range acl {
 		user := strings.TrimSpace(row.User)
 		switch {
 		case strings.EqualFold(user, anonymousUser):
-			t.anonymous |= row.Rights
+			p.anonymous |= row.Rights
 		case strings.EqualFold(user, defaultUser):
-			t.everyone = t.everyone.with(user, "", row.Rights)
+			p.everyone = p.everyone.with(user, "", row.Rights)
 		default:
-			target := account(user, dir)
-			if owner == "" || !strings.EqualFold(cmp.Or(target, user), owner) {
-				key := cmp.Or(target, " "+strings.ToLower(user))
-				entries[key] = entries[key].with(user, target, row.Rights)
+			account := accountOf(user, dir)
+			if owner == "" || !strings.EqualFold(cmp.Or(account, user), owner) {
+				key := cmp.Or(account, " "+strings.ToLower(user))
+				entries[key] = entries[key].with(user, account, row.Rights)
 			}
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(entries)) {
-		t.named = append(t.named, entries[key])
+		p.named = append(p.named, entries[key])
 	}
-	return t
+	return p
 }
 
-func (e *entry) with(user, target string, rights uint32) *entry {
+// with gives the entry with a further row. The receiver is nil for the first.
+func (e *entry) with(user, account string, rights uint32) *entry {
 	if e == nil {
-		return &entry{user: user, target: target, all: rights, any: rights}
+		return &entry{user: user, account: account, all: rights, any: rights}
 	}
-	return &entry{user: min(e.user, user), target: target, all: e.all & rights, any: e.any | rights}
+	return &entry{user: min(e.user, user), account: account, all: e.all & rights, any: e.any | rights}
 }
 
-func account(user string, dir *address.Directory) string {
-	if target, ok := dir.Account(user); ok && strings.Index(target, "@") > 0 {
-		return strings.ToLower(target)
+func accountOf(user string, dir *address.Directory) string {
+	if account, ok := dir.Account(user); ok && strings.Index(account, "@") > 0 {
+		return strings.ToLower(account)
 	}
 	return ""
 }

@@ -1,6 +1,12 @@
 // Package placement tells which Zimbra folder, meeting or message stands for one
 // of the source's. Migrate acts on its answers and verify checks against them, so the
 // two cannot disagree. It calls no server and writes no record.
+//
+// A folder is live while its record names a Zimbra folder that is still there
+// (folders.go, drift.go); any other is found or placed by name (names.go, locate.go).
+// An orphan is the record of a folder that the source no longer lists. Items are
+// known by their stamps, except mail from elsewhere (messages.go), meetings that came
+// by invitation (meetings.go) and items whose id a move has changed (moves.go).
 package placement
 
 import (
@@ -14,7 +20,7 @@ import (
 // Folders ties a plan's folders to Zimbra's, one to one. It is not safe for
 // concurrent use.
 type Folders struct {
-	// Records has the checkpoint's folders by Target.ID.
+	// Records has the checkpoint's folders by Folder.ID.
 	Records map[string]*checkpoint.Folder
 	// Tree changes only through SetTree and Put.
 	Tree account.Tree
@@ -22,7 +28,7 @@ type Folders struct {
 	siblings map[sibling]zimbraclient.ID
 	// refused holds names that Zimbra takes for one that it has, although we do not.
 	refused map[sibling]bool
-	// owners gives the Target.ID that each Zimbra folder stands for.
+	// owners gives the Folder.ID that each Zimbra folder stands for.
 	owners map[zimbraclient.ID]string
 	// orphans are the records of folders that the source no longer has.
 	orphans map[string]bool
@@ -32,14 +38,16 @@ type Folders struct {
 func NewFolders(records map[string]*checkpoint.Folder) *Folders {
 	f := &Folders{Records: records, refused: map[sibling]bool{}, owners: map[zimbraclient.ID]string{}, orphans: map[string]bool{}}
 	for id, record := range records {
-		f.owners[record.ID], f.orphans[id] = id, record.Mirror
+		f.owners[record.ID] = id
+		f.orphans[id] = record.Mirror
 	}
 	return f
 }
 
 // SetTree takes Zimbra's folders as they have just been read.
 func (f *Folders) SetTree(tree account.Tree) {
-	f.Tree, f.siblings = tree, make(map[sibling]zimbraclient.ID, len(tree))
+	f.Tree = tree
+	f.siblings = make(map[sibling]zimbraclient.ID, len(tree))
 	for id, folder := range tree {
 		f.siblings[siblingOf(folder.Parent, folder.Name)] = id
 	}
@@ -50,7 +58,8 @@ func (f *Folders) Put(folder zimbraclient.Folder) {
 	if old, exists := f.Tree[folder.ID]; exists {
 		delete(f.siblings, siblingOf(old.Parent, old.Name))
 	}
-	f.Tree[folder.ID], f.siblings[siblingOf(folder.Parent, folder.Name)] = folder, folder.ID
+	f.Tree[folder.ID] = folder
+	f.siblings[siblingOf(folder.Parent, folder.Name)] = folder.ID
 }
 
 // SetPlan tells which folders the source still has.
@@ -124,7 +133,8 @@ func (f *Folders) HeedGrants(folder *folders.Folder, id zimbraclient.ID) {
 // Trash. An override may have had us place it there.
 func (f *Folders) IsTrashed(now, placed zimbraclient.ID) bool {
 	record := f.Records[f.owners[now]]
-	return f.Tree.InTrash(now) && (now != placed || now != zimbraclient.TrashFolder && (record == nil || !record.InTrash))
+	byOverride := now == placed && (now == zimbraclient.TrashFolder || record != nil && record.InTrash)
+	return f.Tree.InTrash(now) && !byOverride
 }
 
 // IsMeantForTrash reports whether an override sends a folder into the Trash.

@@ -35,7 +35,8 @@ func FingerprintOf(envelope zimbraclient.Envelope) Fingerprint {
 	if match := bracketedID.FindStringSubmatch(id); match != nil {
 		id = match[1]
 	}
-	if id = withoutSpace(id); id == "" {
+	id = withoutSpace(id)
+	if id == "" {
 		return Fingerprint{}
 	}
 	if moment, err := mail.ParseDate(strings.Join(strings.Fields(date), " ")); err == nil {
@@ -79,7 +80,8 @@ type headerWriter struct {
 
 func (w *headerWriter) Write(p []byte) (int, error) {
 	w.text.Write(p)
-	if w.complete = bytes.Contains(w.text.Bytes(), []byte("\r\n\r\n")); w.complete {
+	w.complete = bytes.Contains(w.text.Bytes(), []byte("\r\n\r\n"))
+	if w.complete {
 		return len(p), errors.New("only the header is wanted")
 	}
 	return len(p), nil
@@ -105,8 +107,8 @@ type messageKey struct {
 // concurrent use.
 type Messages struct {
 	first map[messageKey]zimbraclient.ID
-	// twins are kept apart, since a slice for each message would double the memory.
-	twins   map[messageKey][]zimbraclient.ID
+	// further has the other messages with the same key; a slice for every key would double the memory.
+	further map[messageKey][]zimbraclient.ID
 	folders map[zimbraclient.ID]bool
 }
 
@@ -121,13 +123,13 @@ func (m *Messages) Add(found account.Found) {
 		return
 	}
 	if m.first == nil {
-		m.first, m.twins, m.folders = map[messageKey]zimbraclient.ID{}, map[messageKey][]zimbraclient.ID{}, map[zimbraclient.ID]bool{}
+		*m = Messages{map[messageKey]zimbraclient.ID{}, map[messageKey][]zimbraclient.ID{}, map[zimbraclient.ID]bool{}}
 	}
 	m.folders[found.Folder] = true
 	if m.first[key] == 0 {
 		m.first[key] = found.ID
 	} else {
-		m.twins[key] = append(m.twins[key], found.ID)
+		m.further[key] = append(m.further[key], found.ID)
 	}
 }
 
@@ -148,8 +150,8 @@ func (m *Messages) Take(folder zimbraclient.ID, prints ...Fingerprint) zimbracli
 			continue
 		}
 		delete(m.first, key)
-		if twins := m.twins[key]; len(twins) > 0 {
-			m.first[key], m.twins[key] = twins[0], twins[1:]
+		if further := m.further[key]; len(further) > 0 {
+			m.first[key], m.further[key] = further[0], further[1:]
 		}
 		return id
 	}

@@ -2,6 +2,8 @@ package folders
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strings"
 
 	"e4l2zimbra/finding"
@@ -12,14 +14,15 @@ import (
 // The folders that are made only when an item needs them. Their names all
 // differ, so each depends on the plan alone and not on which is needed first.
 const (
-	topName     = "Top of mailbox"
-	privateName = "Private"
-	holdingName = "Deleted at source"
-	sidePrefix  = madeUp + "side/"
+	topName        = "Top of mailbox"
+	privateName    = "Private"
+	holdingName    = "Deleted at source"
+	onDemandPrefix = addedPrefix + "side/"
 )
 
 var (
-	strayNames = map[zimbraclient.View]string{
+	// otherKindNames has the subfolder for items that their folder's view would not show.
+	otherKindNames = map[zimbraclient.View]string{
 		zimbraclient.MessageView:     "Messages",
 		zimbraclient.ContactView:     "Contacts",
 		zimbraclient.AppointmentView: "Appointments",
@@ -33,7 +36,7 @@ var (
 	}
 )
 
-// Home gives the folder for an item: its source folder's target, or an unshared
+// Home gives the folder for an item: that of its source folder, or an unshared
 // subfolder of it. That is for a kind which no client would show there, and for
 // a private item which Zimbra could not hide. It is nil for an unknown folder.
 func (p *Plan) Home(sourceFolderID string, kind finding.Kind, private bool) *Folder {
@@ -50,29 +53,29 @@ func (p *Plan) PrivateHome(sourceFolderID string, kind finding.Kind) *Folder {
 	return p.home(p.Of(sourceFolderID), kind, true)
 }
 
-func (p *Plan) home(folder *Folder, kind finding.Kind, toHide bool) *Folder {
+func (p *Plan) home(folder *Folder, kind finding.Kind, keepApart bool) *Folder {
 	if kind == finding.ContactFiles {
-		folder = cmp.Or(folder.files, folder)
+		folder = cmp.Or(folder.Files, folder)
 	}
 	view := cmp.Or(kindViews[kind], zimbraclient.MessageView)
-	hidesPrivate := view == zimbraclient.AppointmentView || view == zimbraclient.TaskView
+	zimbraHides := view == zimbraclient.AppointmentView || view == zimbraclient.TaskView
 	var name, reason string
 	switch {
 	case view != folder.View:
-		name, reason = strayNames[view], "Zimbra shows only one kind of item in a folder"
-	case toHide && !hidesPrivate:
+		name, reason = otherKindNames[view], "Zimbra shows only one kind of item in a folder"
+	case keepApart && !zimbraHides:
 		name, reason = privateName, "Zimbra cannot hide private items in a shared folder"
 	default:
 		return folder
 	}
 	parent := folder
 	if folder.System == zimbraclient.JunkFolder {
-		parent, name = nil, folder.Name+" - "+name
+		parent = nil // Junk takes no subfolders
+		name = folder.Name + " - " + name
 	}
-	return p.side(parent, name, func(side *Folder) {
-		side.SourcePath, side.EnglishPath = folder.SourcePath, folder.EnglishPath
-		side.View, side.Sent, side.Discarded = view, folder.Sent, folder.Discarded
-		side.Findings.Add(added, "%s", reason)
+	return p.onDemandFolder(name, Folder{
+		Parent: parent, View: view, SourcePath: folder.SourcePath, EnglishPath: folder.EnglishPath,
+		Sent: folder.Sent, Discarded: folder.Discarded, Findings: finding.List{added.With("%s", reason)},
 	})
 }
 
@@ -86,51 +89,49 @@ func (p *Plan) Homes(folder *Folder) (homes []*Folder) {
 
 // Holding gives the folder that keeps items which were deleted at the source.
 func (p *Plan) Holding(view zimbraclient.View) *Folder {
-	return p.side(p.systems[holdingParents[view]], holdingName, func(side *Folder) {
-		side.View, side.Discarded = view, true
-	})
+	return p.onDemandFolder(holdingName, Folder{Parent: p.systems[holdingParents[view]], View: view, Discarded: true})
 }
 
 // Holdings lists those folders, one for each view.
 func (p *Plan) Holdings() (holdings []*Folder) {
-	for _, view := range []zimbraclient.View{zimbraclient.MessageView, zimbraclient.ContactView, zimbraclient.AppointmentView, zimbraclient.TaskView} {
+	for _, view := range slices.Sorted(maps.Keys(otherKindNames)) {
 		holdings = append(holdings, p.Holding(view))
 	}
 	return holdings
 }
 
-func (p *Plan) side(parent *Folder, name string, describe func(*Folder)) *Folder {
-	id := sidePrefix + name + "/" + parent.ID()
+// onDemandFolder gives the one folder of that name below like.Parent.
+func (p *Plan) onDemandFolder(name string, like Folder) *Folder {
+	id := onDemandPrefix + name + "/" + like.Parent.ID()
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.sides[id] == nil {
-		side := &Folder{id: id, Parent: parent, Name: p.sideName(id, parent, name)}
-		describe(side)
-		p.applyFilter(side)
-		side.Flags = flags(side.View, side.Discarded)
-		p.sides[id] = side
+	if p.onDemand[id] == nil {
+		folder := like
+		folder.id = id
+		folder.Name = p.onDemandName(id, like.Parent, name)
+		p.complete(&folder)
+		p.onDemand[id] = &folder
 	}
-	return p.sides[id]
+	return p.onDemand[id]
 }
 
-func (p *Plan) sideName(id string, parent *Folder, name string) string {
+func (p *Plan) onDemandName(id string, parent *Folder, name string) string {
 	return cmp.Or(p.previous[id], p.used[parent.ID()].free(name, map[string]int{}))
 }
 
-// sideParent reads the parent's id from that of a side folder.
-func sideParent(id string) (parentID string, isSide bool) {
-	rest, isSide := strings.CutPrefix(id, sidePrefix)
-	if !isSide {
+// onDemandParent reads the parent's id from that of an on-demand folder.
+func onDemandParent(id string) (parentID string, isOnDemand bool) {
+	rest, isOnDemand := strings.CutPrefix(id, onDemandPrefix)
+	if !isOnDemand {
 		return "", false
 	}
 	_, parentID, _ = strings.Cut(rest, "/")
 	return parentID, true
 }
 
-// topTarget takes the items of the top folder, which Zimbra's root would not show.
-func (p *Plan) topTarget(top mapi.Folder, shared bool) *Folder {
-	target := &Folder{Source: top, id: top.ID, Name: p.sideName(top.ID, nil, topName), View: zimbraclient.MessageView, Shared: shared}
-	target.Flags = flags(target.View, false)
-	target.Findings.Add(added, "Zimbra shows no items above the folders")
-	return target
+// topFolder takes the items of the top folder, which Zimbra's root would not show.
+func (p *Plan) topFolder(top mapi.Folder, shared bool) *Folder {
+	folder := &Folder{Source: top, id: top.ID, Name: p.onDemandName(top.ID, nil, topName), View: zimbraclient.MessageView, Shared: shared}
+	folder.Findings.Add(added, "Zimbra shows no items above the folders")
+	return folder
 }
