@@ -55,67 +55,54 @@ type Status struct {
 // Audit compares the grants and mountpoints in Zimbra with those that Apply
 // would leave, and changes nothing. It passes over the folders that the job's
 // filter leaves out, except for what is Wider there.
-func (o Owner) Audit(ctx context.Context, job *sink.Job, plan *folders.Plan, idOf Locator) ([]Status, error) {
-	p, err := o.begin(ctx, job, plan, idOf)
+func (o Owner) Audit(ctx context.Context, job *sink.Job, plan *folders.Plan, locate Locator) ([]Status, error) {
+	r, err := o.newReconciler(ctx, job, plan, locate)
 	if err != nil {
 		return nil, err
 	}
 	var all []Status
-	judged := map[zimbraclient.ID][]zimbraclient.Grant{}
-	for _, folder := range shareable(plan, idOf) {
+	atSource := map[zimbraclient.ID][]zimbraclient.Grant{}
+	for _, folder := range r.folders {
 		var found finding.List
-		id, verdicts, err := p.judgeIfThere(ctx, folder, idOf, &found)
+		wanted, err := r.wantedGrants(ctx, folder, &found)
 		if err != nil {
 			return nil, err
 		}
-		for _, each := range verdicts {
-			judged[id] = append(judged[id], each.Grant)
-			status := p.statusOf(folder, id, each)
+		for _, each := range wanted {
+			atSource[folder.id] = append(atSource[folder.id], each.Grant)
+			status := r.statusOf(folder, each)
 			if !folder.Excluded || status.State == Wider {
 				all = append(all, status)
 			}
 			if status.State == ChangedByUser {
-				p.planMounts(folder, id, each.Grantee, status.Have)
-			} else if id != 0 && (each.withheld == "" || status.State == InPlace) {
-				p.planMounts(folder, id, each.Grantee, status.Want)
+				r.wantMounts(folder, each.Grantee, status.Have)
+			} else if folder.id != 0 && (each.withheld == "" || status.State == InPlace) {
+				r.wantMounts(folder, each.Grantee, status.Want)
 			}
 		}
 		if !folder.Excluded {
-			all = slices.Concat(all, p.ungranted(folder, id, found), p.ownersGrants(folder, id, judged[id]))
+			all = append(all, r.ungranted(folder, found)...)
+			all = append(all, r.ownersGrants(folder, atSource[folder.id])...)
 		}
 	}
-	all = append(all, p.surplusGrants(judged)...)
-	mounts, err := p.auditMounts(ctx)
+	all = append(all, r.surplusGrants(atSource)...)
+	mounts, err := r.auditMounts(ctx)
 	return append(all, mounts...), err
 }
 
-// judgeIfThere gives the id 0 for a folder that Zimbra lacks.
-func (p *pass) judgeIfThere(ctx context.Context, folder *folders.Folder, idOf Locator, found *finding.List) (id zimbraclient.ID, verdicts []verdict, err error) {
-	id, exists := idOf(folder)
+func (r *reconciler) statusOf(folder located, want wantedGrant) Status {
+	have, ours := r.rightsOf(folder.id, want.Grantee)
+	status := Status{Source: folder.Folder, Path: r.pathOf(folder), Grantee: want.Name, Want: want.Rights, Have: have}
 	switch {
-	case exists && p.passesOver(folder, id), !exists && folder.Excluded:
-		return 0, nil, nil
-	case !exists:
-		verdicts, err = p.allowed(ctx, folder, found)
-		return 0, verdicts, err
-	}
-	verdicts, err = p.judge(ctx, folder, id, found)
-	return id, verdicts, err
-}
-
-func (p *pass) statusOf(folder *folders.Folder, id zimbraclient.ID, judged verdict) Status {
-	have, ours := p.state(id, judged.Grantee)
-	status := Status{Source: folder, Path: p.pathOf(folder, id), Grantee: judged.Name, Want: judged.Rights, Have: have}
-	switch {
-	case sameRights(have, judged.Rights) && (!ours || judged.withheld == ""):
+	case sameRights(have, want.Rights) && (!ours || want.withheld == ""):
 		status.State = InPlace
 	case !ours:
 		status.State, status.Reason = ChangedByUser, "the owner has set this share differently in Zimbra"
-	case judged.withheld != "" && have != "":
-		status.State, status.Reason = Wider, judged.withheld
-	case judged.withheld != "":
-		status.State, status.Reason = Withheld, judged.withheld
-	case exceeds(have, judged.Rights):
+	case want.withheld != "" && have != "":
+		status.State, status.Reason = Wider, want.withheld
+	case want.withheld != "":
+		status.State, status.Reason = Withheld, want.withheld
+	case exceeds(have, want.Rights):
 		status.State, status.Reason = Wider, "the source gives fewer rights"
 	default:
 		status.State = Missing
@@ -123,47 +110,47 @@ func (p *pass) statusOf(folder *folders.Folder, id zimbraclient.ID, judged verdi
 	return status
 }
 
-func (p *pass) pathOf(folder *folders.Folder, id zimbraclient.ID) string {
-	return cmp.Or(p.tree.Path(id), folder.Path().String())
+func (r *reconciler) pathOf(folder located) string {
+	return cmp.Or(r.tree.Path(folder.id), folder.Path().String())
 }
 
 // ungranted gives what a folder's ACL allows and no grant stands for.
-func (p *pass) ungranted(folder *folders.Folder, id zimbraclient.ID, found finding.List) (all []Status) {
-	for _, grant := range shares.Unknown(folder.Source.ACL, p.job.Target, p.job.Directory) {
-		all = append(all, Status{Source: folder, Path: p.pathOf(folder, id), Grantee: grant.SourceUser, Want: grant.Rights, State: Unaddressed})
+func (r *reconciler) ungranted(folder located, found finding.List) (all []Status) {
+	for _, grant := range shares.Unknown(folder.Source.ACL, r.job.Target, r.job.Directory) {
+		all = append(all, Status{Source: folder.Folder, Path: r.pathOf(folder), Grantee: grant.SourceUser, Want: grant.Rights, State: Unaddressed})
 	}
 	for _, each := range found {
 		if each.Rule != shares.UnknownGrantee {
-			all = append(all, Status{Source: folder, Path: p.pathOf(folder, id), State: Reduced, Rule: each.Rule, Reason: each.Detail})
+			all = append(all, Status{Source: folder.Folder, Path: r.pathOf(folder), State: Reduced, Rule: each.Rule, Reason: each.Detail})
 		}
 	}
 	return all
 }
 
 // ownersGrants gives those in force on a folder that are neither ours nor the source's.
-func (p *pass) ownersGrants(folder *folders.Folder, id zimbraclient.ID, judged []zimbraclient.Grant) (all []Status) {
-	known := slices.Concat(judged, p.ourGrants(p.holderOf(id).ID))
-	for _, grant := range p.tree.Grants(id) {
+func (r *reconciler) ownersGrants(folder located, atSource []zimbraclient.Grant) (all []Status) {
+	known := slices.Concat(atSource, r.ourGrants(r.holderOf(folder.id).ID))
+	for _, grant := range r.tree.Grants(folder.id) {
 		if indexOf(known, grant.Grantee) < 0 {
 			grantee := cmp.Or(grant.Name, "everyone ("+string(grant.Type)+")")
-			all = append(all, Status{Source: folder, Path: p.tree.Path(id), Grantee: grantee, Have: grant.Rights, State: AddedByUser})
+			all = append(all, Status{Source: folder.Folder, Path: r.pathOf(folder), Grantee: grantee, Have: grant.Rights, State: AddedByUser})
 		}
 	}
 	return all
 }
 
 // surplusGrants gives those of ours for which the source has none, and those that a subfolder inherits.
-func (p *pass) surplusGrants(judged map[zimbraclient.ID][]zimbraclient.Grant) (all []Status) {
+func (r *reconciler) surplusGrants(atSource map[zimbraclient.ID][]zimbraclient.Grant) (all []Status) {
 	add := func(id zimbraclient.ID, grant zimbraclient.Grant, reason string) {
-		all = append(all, Status{Source: p.sources[id], Path: p.tree.Path(id), Grantee: grant.Name, Have: grant.Rights, State: Wider, Reason: reason})
+		all = append(all, Status{Source: r.byID[id].Folder, Path: r.tree.Path(id), Grantee: grant.Name, Have: grant.Rights, State: Wider, Reason: reason})
 	}
-	for _, id := range p.recordedFolders() {
-		for _, grant := range p.ourGrants(id) {
-			if indexOf(judged[id], grant.Grantee) < 0 && !p.unjudged[id] {
+	for _, id := range r.recordedFolders() {
+		for _, grant := range r.ourGrants(id) {
+			if indexOf(atSource[id], grant.Grantee) < 0 && !r.leftAlone[id] {
 				add(id, grant, "the source gives no such share")
 			}
-			for _, child := range p.children[id] {
-				if p.tree.Inherits(child) {
+			for _, child := range r.children[id] {
+				if r.tree.Inherits(child) {
 					add(child, grant, "it inherits the share of the folder above")
 				}
 			}
@@ -172,26 +159,27 @@ func (p *pass) surplusGrants(judged map[zimbraclient.ID][]zimbraclient.Grant) (a
 	return all
 }
 
-func (p *pass) auditMounts(ctx context.Context) (all []Status, _ error) {
-	visited := guests{}
-	for _, link := range p.dueMounts() {
-		status := Status{Mountpoint: true, Source: link.folder, Path: p.tree.Path(link.id), Grantee: link.account, State: Missing}
-		switch host, err := p.visit(ctx, visited, link.account); {
+func (r *reconciler) auditMounts(ctx context.Context) (all []Status, _ error) {
+	for _, mount := range r.dueMounts() {
+		status := Status{Mountpoint: true, Source: mount.Folder, Path: r.tree.Path(mount.id), Grantee: mount.account, State: Missing}
+		mailbox, err := r.openGrantee(ctx, mount.account)
+		switch {
 		case ctx.Err() != nil:
 			return nil, context.Cause(ctx)
 		case err != nil:
 			status.Reason = "the grantee's mailbox cannot be read: " + causeOf(err)
-		case slices.ContainsFunc(host.linksTo(p.Zimbra.ID(), link.id), host.isKept):
+		case slices.ContainsFunc(mailbox.mountpoints[mount.id], mailbox.isOutsideTrash):
 			status.State = InPlace
-		case p.wasMounted(link) || host.linksTo(p.Zimbra.ID(), link.id) != nil:
+		case r.wasMounted(mount.id, mount.account) || len(mailbox.mountpoints[mount.id]) > 0:
 			status.State, status.Reason = ChangedByUser, "the grantee has deleted it"
 		}
 		all = append(all, status)
 	}
-	for _, record := range p.surplusMounts() {
+	for _, record := range r.surplusMounts() {
 		// One that cannot be seen gives no access either.
-		if host, err := p.visit(ctx, visited, record.Account); err == nil && p.ourLink(host, record) != 0 {
-			all = append(all, Status{Mountpoint: true, Source: p.sources[record.Folder], Path: p.tree.Path(record.Folder),
+		mailbox, err := r.openGrantee(ctx, record.Account)
+		if err == nil && r.ourMountpoint(mailbox, record) != 0 {
+			all = append(all, Status{Mountpoint: true, Source: r.byID[record.Folder].Folder, Path: r.tree.Path(record.Folder),
 				Grantee: record.Account, State: Wider, Reason: "the folder is not to be shared with this account"})
 		}
 	}

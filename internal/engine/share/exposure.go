@@ -13,7 +13,6 @@ import (
 	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/engine/account/stamp"
 	"e4l2zimbra/internal/engine/inventory"
-	"e4l2zimbra/mapping/folders"
 	"e4l2zimbra/zimbraclient"
 )
 
@@ -73,7 +72,7 @@ type origin struct {
 	private, displaced bool
 }
 
-// deliveredItems lets a folder be judged from its bare listing.
+// deliveredItems lets a folder be read from its bare listing.
 type deliveredItems struct {
 	byID        map[zimbraclient.ID]origin
 	mail, other int
@@ -91,8 +90,8 @@ func (o Owner) readDelivered() (*deliveredItems, error) {
 		}
 		item := entry.Record
 		homes[item.Home] = cmp.Or(homes[item.Home], item.Home)
-		for _, held := range item.Copies {
-			items.byID[held.ID] = origin{homes[item.Home], item.Private, item.Displaced}
+		for _, stored := range item.Copies {
+			items.byID[stored.ID] = origin{homes[item.Home], item.Private, item.Displaced}
 		}
 		if item.Kind == finding.Mail {
 			items.mail++
@@ -103,93 +102,93 @@ func (o Owner) readDelivered() (*deliveredItems, error) {
 	return items, nil
 }
 
-// survey sorts the items of one folder.
-type survey struct {
-	*pass
+// contentReader counts the items of one folder.
+type contentReader struct {
+	*reconciler
 	content
-	folder *folders.Folder
-	id     zimbraclient.ID
-	// counted is how many of the folder's Count have been seen.
-	counted int
+	folder located
+	// seen is how many of the items in Zimbra's count of the folder have been listed.
+	seen int
 }
 
-func (p *pass) contentOf(ctx context.Context, folder *folders.Folder, id zimbraclient.ID) (_ *content, err error) {
-	if p.delivered == nil {
-		if p.delivered, err = p.readDelivered(); err != nil {
+// readContent lists the folder's own view, and the others only while items are unaccounted for.
+func (r *reconciler) readContent(ctx context.Context, folder located) (_ *content, err error) {
+	if r.delivered == nil {
+		if r.delivered, err = r.readDelivered(); err != nil {
 			return nil, err
 		}
 	}
-	s := &survey{pass: p, folder: folder, id: id}
+	c := &contentReader{reconciler: r, folder: folder}
 	usual := folder.View
 	if usual == zimbraclient.TaskView {
 		usual = zimbraclient.AppointmentView
 	}
-	if err := s.list(ctx, usual); err != nil {
+	if err := c.list(ctx, usual); err != nil {
 		return nil, err
 	}
 	for _, view := range account.ListedViews {
-		if view != usual && s.counted != p.tree[id].Count {
-			if err := s.list(ctx, view); err != nil {
+		if view != usual && c.seen != r.tree[folder.id].Count {
+			if err := c.list(ctx, view); err != nil {
 				return nil, err
 			}
 		}
 	}
-	_, holdsFiles := p.contactsOf[folder]
-	if s.own+s.unplaced == 0 && folder.View == zimbraclient.MessageView && !holdsFiles && p.job.Source != config.PublicStore {
-		s.awaitsIMAP = inventory.SuspectIMAP(p.delivered.mail, p.delivered.other)
+	if c.own+c.unplaced == 0 && folder.View == zimbraclient.MessageView && folder.contacts == 0 && r.job.Source != config.PublicStore {
+		c.awaitsIMAP = inventory.SuspectIMAP(r.delivered.mail, r.delivered.other)
 	}
-	return &s.content, nil
+	return &c.content, nil
 }
 
 // list reads more than its id only of an item that is not known to belong here.
-func (s *survey) list(ctx context.Context, view zimbraclient.View) error {
-	belongs := func(id zimbraclient.ID) bool {
-		from, known := s.delivered.byID[id]
-		return known && s.count(view, from)
+func (c *contentReader) list(ctx context.Context, view zimbraclient.View) error {
+	countKnown := func(id zimbraclient.ID) bool {
+		from, known := c.delivered.byID[id]
+		return known && c.count(view, from)
 	}
-	query := zimbraclient.Query{Folder: s.id}
+	query := zimbraclient.Query{Folder: c.folder.id}
 	if view == zimbraclient.AppointmentView {
 		query.Except = func(id zimbraclient.ID) bool {
-			if !belongs(id) {
-				return false
+			known := countKnown(id)
+			if known {
+				c.seen++
 			}
-			s.counted++
-			return true
+			return known
 		}
 	}
-	return s.Zimbra.List(ctx, view, query, func(page []zimbraclient.Stored) error {
+	return c.Zimbra.List(ctx, view, query, func(page []zimbraclient.Stored) error {
 		var others []zimbraclient.Stored
 		for _, stored := range page {
 			if !strings.Contains(stored.Flags, "x") {
-				s.counted++
+				c.seen++
 			}
-			if !belongs(stored.ID) {
+			known := countKnown(stored.ID)
+			if !known {
 				others = append(others, stored)
 			}
 		}
 		if view == zimbraclient.AppointmentView {
-			return s.readCalendarItems(ctx, others)
+			return c.readCalendarItems(ctx, others)
 		}
-		return s.readItems(ctx, view, others)
+		return c.readItems(ctx, view, others)
 	})
 }
 
 // count takes in an item of ours, unless it came from another folder or has left this one at the source.
-func (s *survey) count(view zimbraclient.View, from origin) bool {
+func (c *contentReader) count(view zimbraclient.View, from origin) bool {
 	switch {
 	case from.private && view != zimbraclient.AppointmentView:
-		s.private++
+		c.private++
 	case from.home == "":
-		s.unplaced++
-	case from.home == s.folder.Place() && !from.displaced:
-		s.own++
+		c.unplaced++
+	case from.home == c.folder.Place() && !from.displaced:
+		c.own++
 	default:
 		return false
 	}
 	return true
 }
 
-func (s *survey) readItems(ctx context.Context, view zimbraclient.View, items []zimbraclient.Stored) error {
+func (c *contentReader) readItems(ctx context.Context, view zimbraclient.View, items []zimbraclient.Stored) error {
 	if len(items) == 0 {
 		return nil
 	}
@@ -197,9 +196,9 @@ func (s *survey) readItems(ctx context.Context, view zimbraclient.View, items []
 	for i, item := range items {
 		ids[i] = item.ID
 	}
-	return s.Zimbra.Survey(ctx, view, zimbraclient.Query{IDs: ids}, func(page []account.Found) error {
+	return c.Zimbra.Survey(ctx, view, zimbraclient.Query{IDs: ids}, func(page []account.Found) error {
 		for _, found := range page {
-			if err := s.sort(found, view == zimbraclient.MessageView); err != nil {
+			if err := c.classify(found, view == zimbraclient.MessageView); err != nil {
 				return err
 			}
 		}
@@ -207,12 +206,12 @@ func (s *survey) readItems(ctx context.Context, view zimbraclient.View, items []
 	})
 }
 
-func (s *survey) readCalendarItems(ctx context.Context, items []zimbraclient.Stored) error {
+func (c *contentReader) readCalendarItems(ctx context.Context, items []zimbraclient.Stored) error {
 	uids := make([]string, len(items))
 	for i, item := range items {
 		uids[i] = item.UID
 	}
-	details, err := s.Zimbra.ByUID(ctx, uids...)
+	details, err := c.Zimbra.ByUID(ctx, uids...)
 	if err != nil {
 		return err
 	}
@@ -221,43 +220,47 @@ func (s *survey) readCalendarItems(ctx context.Context, items []zimbraclient.Sto
 			continue
 		}
 		organizer := item.Detail.Default.Organizer.Address
-		if err := s.sort(item.Found, organizer != "" && !strings.EqualFold(organizer, s.Zimbra.Address())); err != nil {
+		if err := c.classify(item.Found, organizer != "" && !strings.EqualFold(organizer, c.Zimbra.Address())); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// sort judges an item by its stamp. Zimbra dates an imported contact or
+// classify counts an item by its stamp. Zimbra dates an imported contact or
 // appointment as it does a new one, so only what was received can pass as new,
 // and whatever has been put into a public folder.
-func (s *survey) sort(found account.Found, received bool) error {
-	from, ours, err := s.originOf(found)
-	if err != nil || ours && s.count(found.View, from) {
+func (c *contentReader) classify(found account.Found, received bool) error {
+	from, ours, err := c.originOf(found)
+	if err != nil {
 		return err
 	}
+	counted := ours && c.count(found.View, from)
+	if counted {
+		return nil
+	}
 	item := foreignItem{id: found.ID}
-	if received || s.job.Source == config.PublicStore {
+	if received || c.job.Source == config.PublicStore {
 		item.arrived = found.Date
 		// A program that copies mail may give it today's date.
 		if latest := found.Sent.Add(longestTransit); !found.Sent.IsZero() && latest.Before(item.arrived) {
 			item.arrived = latest
 		}
 	}
-	s.foreign = append(s.foreign, item)
+	c.foreign = append(c.foreign, item)
 	return nil
 }
 
-func (s *survey) originOf(found account.Found) (_ origin, ours bool, _ error) {
-	if from, known := s.delivered.byID[found.ID]; known || !found.Stamped {
+func (c *contentReader) originOf(found account.Found) (_ origin, ours bool, _ error) {
+	if from, known := c.delivered.byID[found.ID]; known || !found.Stamped {
 		return from, known, nil
 	}
-	if s.Records == nil {
-		return origin{home: s.folder.Place()}, true, nil
+	if c.Records == nil {
+		return origin{home: c.folder.Place()}, true, nil
 	}
-	item, err := s.Records.Items.Get(found.Stamp.Key)
+	item, err := c.Records.Items.Get(found.Stamp.Key)
 	if item == nil {
-		return origin{}, found.Stamp.Account == stamp.OfAccount(s.Zimbra.Address()), err
+		return origin{}, found.Stamp.Account == stamp.OfAccount(c.Zimbra.Address()), err
 	}
 	return origin{item.Home, item.Private, item.Displaced}, true, nil
 }

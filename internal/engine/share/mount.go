@@ -12,7 +12,6 @@ import (
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/engine/account/stamp"
 	"e4l2zimbra/internal/engine/triage"
-	"e4l2zimbra/mapping/folders"
 	"e4l2zimbra/mapping/names"
 	"e4l2zimbra/zimbraclient"
 )
@@ -28,17 +27,16 @@ const (
 
 // mountpoint is a link to a shared folder that an account should have.
 type mountpoint struct {
-	folder  *folders.Folder
-	id      zimbraclient.ID
+	located
 	account string
 }
 
 func (m mountpoint) key() string { return recordKey(m.id, m.account) }
 
-func (p *pass) planMounts(folder *folders.Folder, id zimbraclient.ID, grantee zimbraclient.Grantee, rights string) {
+func (r *reconciler) wantMounts(folder located, grantee zimbraclient.Grantee, rights string) {
 	if reads(rights) {
-		for _, account := range p.mountersOf(grantee) {
-			p.wanted = append(p.wanted, mountpoint{folder, id, account})
+		for _, account := range r.mountersOf(grantee) {
+			r.wantedMounts = append(r.wantedMounts, mountpoint{folder, account})
 		}
 	}
 }
@@ -60,10 +58,10 @@ func (o Owner) mountersOf(grantee zimbraclient.Grantee) (accounts []string) {
 	return accounts
 }
 
-// recogniseMounts takes the mountpoints of the recognised grants to be under way,
+// recoverMounts records the mountpoints of recovered grants as about to be made,
 // which holds whether or not they are there. It gives those records.
-func (a *acls) recogniseMounts(recognised []*checkpoint.Share) (records []*checkpoint.Mount) {
-	for _, share := range recognised {
+func (a *acls) recoverMounts(recovered []*checkpoint.Share) (records []*checkpoint.Mount) {
+	for _, share := range recovered {
 		grantee := a.current(share.Folder, granteeOf(share)).Grantee
 		grantee.Name = share.Grantee
 		if a.rowOf(grantee.Name).Source != "" {
@@ -71,7 +69,7 @@ func (a *acls) recogniseMounts(recognised []*checkpoint.Share) (records []*check
 		}
 		for _, account := range a.mountersOf(grantee) {
 			key := recordKey(share.Folder, account)
-			if a.mounts[key] == nil || !slices.Contains(a.signedMounts(share.Folder), stamp.OfAccount(account)) {
+			if a.mounts[key] == nil || !a.isMountSigned(share.Folder, account) {
 				a.mounts[key] = &checkpoint.Mount{Folder: share.Folder, Account: account}
 				records = append(records, a.mounts[key])
 			}
@@ -80,36 +78,41 @@ func (a *acls) recogniseMounts(recognised []*checkpoint.Share) (records []*check
 	return records
 }
 
-func (p *pass) wantedKeys() map[string]bool {
+func (r *reconciler) wantedKeys() map[string]bool {
 	keys := map[string]bool{}
-	for _, link := range p.wanted {
-		keys[link.key()] = true
+	for _, mount := range r.wantedMounts {
+		keys[mount.key()] = true
 	}
 	return keys
 }
 
 // dueMounts leaves out the folders that their parent's mountpoint shows.
-func (p *pass) dueMounts() []mountpoint {
-	wanted := p.wantedKeys()
-	return slices.DeleteFunc(slices.Clone(p.wanted), func(link mountpoint) bool {
-		parent := p.tree[p.tree[link.id].Parent]
-		return link.folder.Excluded || wanted[recordKey(parent.ID, link.account)] && parent.View == link.folder.View
+func (r *reconciler) dueMounts() []mountpoint {
+	wanted := r.wantedKeys()
+	return slices.DeleteFunc(slices.Clone(r.wantedMounts), func(mount mountpoint) bool {
+		parent := r.tree[r.tree[mount.id].Parent]
+		return mount.Excluded || wanted[recordKey(parent.ID, mount.account)] && parent.View == mount.View
 	})
 }
 
-func (p *pass) surplusMounts() (records []*checkpoint.Mount) {
-	wanted := p.wantedKeys()
-	for _, key := range slices.Sorted(maps.Keys(p.mounts)) {
-		if record := p.mounts[key]; !wanted[key] && !p.unjudged[record.Folder] {
+// surplusMounts gives the recorded mountpoints that are no longer wanted.
+func (r *reconciler) surplusMounts() (records []*checkpoint.Mount) {
+	wanted := r.wantedKeys()
+	for _, key := range slices.Sorted(maps.Keys(r.mounts)) {
+		if record := r.mounts[key]; !wanted[key] && !r.leftAlone[record.Folder] {
 			records = append(records, record)
 		}
 	}
 	return records
 }
 
-func (a *acls) wasMounted(link mountpoint) bool {
-	record := a.mounts[link.key()]
-	return record != nil && record.ID != 0 || slices.Contains(a.signedMounts(link.id), stamp.OfAccount(link.account))
+func (a *acls) wasMounted(id zimbraclient.ID, account string) bool {
+	record := a.mounts[recordKey(id, account)]
+	return record != nil && record.ID != 0 || a.isMountSigned(id, account)
+}
+
+func (a *acls) isMountSigned(id zimbraclient.ID, account string) bool {
+	return slices.Contains(a.signedMounts(id), stamp.OfAccount(account))
 }
 
 func (a *acls) signedMounts(id zimbraclient.ID) []string {
@@ -130,120 +133,121 @@ func (a *acls) signMounts(ctx context.Context, id zimbraclient.ID, accounts []st
 }
 
 // mountAll makes each mountpoint once; one that its user deletes stays deleted.
-func (p *pass) mountAll(ctx context.Context) error {
-	visited := guests{}
-	for _, link := range p.dueMounts() {
-		if record := p.mounts[link.key()]; record == nil || record.ID == 0 {
-			if err := p.excuse(ctx, link.folder.Source.ID, link.account, p.mount(ctx, visited, link)); err != nil {
+func (r *reconciler) mountAll(ctx context.Context) error {
+	for _, mount := range r.dueMounts() {
+		if record := r.mounts[mount.key()]; record == nil || record.ID == 0 {
+			err := r.mount(ctx, mount)
+			if err := r.noteMountError(ctx, mount.Source.ID, mount.account, err); err != nil {
 				return err
 			}
 		}
 	}
 	mounted := map[zimbraclient.ID][]string{}
-	for _, link := range p.wanted {
-		if p.wasMounted(link) {
-			mounted[link.id] = append(mounted[link.id], stamp.OfAccount(link.account))
+	for _, mount := range r.wantedMounts {
+		if r.wasMounted(mount.id, mount.account) {
+			mounted[mount.id] = append(mounted[mount.id], stamp.OfAccount(mount.account))
 		}
 	}
-	for _, id := range p.recordedFolders() {
-		if !p.unjudged[id] {
-			if err := p.signMounts(ctx, id, mounted[id]); err != nil {
+	for _, id := range r.recordedFolders() {
+		if !r.leftAlone[id] {
+			if err := r.signMounts(ctx, id, mounted[id]); err != nil {
 				return err
 			}
 		}
 	}
-	for _, record := range p.surplusMounts() {
-		_, err := p.unmount(ctx, visited, record)
-		if err := p.excuse(ctx, "", record.Account, err); err != nil {
+	for _, record := range r.surplusMounts() {
+		_, err := r.unmount(ctx, record)
+		if err := r.noteMountError(ctx, "", record.Account, err); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// excuse keeps the trouble of a grantee's mailbox from stopping the owner's.
-func (p *pass) excuse(ctx context.Context, folderID, account string, err error) error {
+// noteMountError turns an error of a grantee's mailbox into a note, so that the owner's goes on.
+func (r *reconciler) noteMountError(ctx context.Context, folderID, account string, err error) error {
 	if err == nil || ctx.Err() != nil || errors.Is(err, checkpoint.ErrAccess) {
 		return err
 	}
-	p.job.Report.Note(folderID, notMounted.With("%s: %s", account, causeOf(err)))
+	r.job.Report.Note(folderID, notMounted.With("%s: %s", account, causeOf(err)))
 	return nil
 }
 
-func (p *pass) mount(ctx context.Context, visited guests, link mountpoint) error {
-	record := &checkpoint.Mount{Folder: link.id, Account: link.account}
+// mount records its intent first, so that a later pass knows the mountpoint for ours after a crash.
+func (r *reconciler) mount(ctx context.Context, mount mountpoint) error {
+	record := &checkpoint.Mount{Folder: mount.id, Account: mount.account}
 	for try := 1; ; try++ {
-		host, err := p.visit(ctx, visited, link.account)
+		mailbox, err := r.openGrantee(ctx, mount.account)
 		if err != nil {
 			return err
 		}
-		if p.mounts[link.key()] != nil {
-			record.ID = p.ourLink(host, record)
+		if r.mounts[mount.key()] != nil {
+			record.ID = r.ourMountpoint(mailbox, record)
 		}
 		if record.ID == 0 {
-			if len(host.linksTo(p.Zimbra.ID(), link.id)) > 0 || p.wasMounted(link) {
+			if len(mailbox.mountpoints[mount.id]) > 0 || r.wasMounted(mount.id, mount.account) {
 				return nil // the user has made their own, or deleted ours
 			}
-			if err := p.keepMount(record); err != nil {
+			if err := r.saveMount(record); err != nil {
 				return err
 			}
-			name, _ := names.Folder(p.linkPrefix() + " " + link.folder.Name)
-			record.ID, err = host.add(ctx, name, link.folder.View, p.Zimbra.ID(), link.id)
+			name, _ := names.Folder(r.mountPrefix() + " " + mount.Name)
+			record.ID, err = mailbox.create(ctx, zimbraclient.CreateMountpoint{Name: name, View: mount.View, Owner: r.Zimbra.ID(), Remote: mount.id})
 		}
 		if err == nil {
-			return p.keepMount(record)
+			return r.saveMount(record)
 		}
-		delete(visited, link.account)
+		delete(r.grantees, mount.account)
 		if try == triage.Tries || !zimbraclient.IsFault(err, zimbraclient.CodeAlreadyExists) {
 			return err
 		}
 	}
 }
 
-func (a *acls) keepMount(record *checkpoint.Mount) error {
+func (a *acls) saveMount(record *checkpoint.Mount) error {
 	key := recordKey(record.Folder, record.Account)
 	a.mounts[key] = record
 	return a.Records.Commit(a.Records.Mounts.Put(key, record))
 }
 
-// linkPrefix begins the name of each mountpoint that we make for this owner.
-func (o Owner) linkPrefix() string {
+// mountPrefix begins the name of each mountpoint that we make for this owner.
+func (o Owner) mountPrefix() string {
 	user, _, _ := strings.Cut(o.Zimbra.Address(), "@")
 	prefix, _ := names.Folder(cmp.Or(o.rowOf(o.Zimbra.Address()).Name, user) + " -")
 	return prefix
 }
 
-// ourLink finds a recorded mountpoint by its id, and else by its name.
-func (o Owner) ourLink(host *guest, record *checkpoint.Mount) zimbraclient.ID {
-	links := host.linksTo(o.Zimbra.ID(), record.Folder)
-	if slices.Contains(links, record.ID) {
+// ourMountpoint finds a recorded mountpoint by its id, and else by its name.
+func (o Owner) ourMountpoint(mailbox *granteeMailbox, record *checkpoint.Mount) zimbraclient.ID {
+	ids := mailbox.mountpoints[record.Folder]
+	if slices.Contains(ids, record.ID) {
 		return record.ID
 	}
-	for _, id := range links {
-		if strings.HasPrefix(host.tree[id].Name, o.linkPrefix()) {
+	for _, id := range ids {
+		if strings.HasPrefix(mailbox.tree[id].Name, o.mountPrefix()) {
 			return id
 		}
 	}
 	return 0
 }
 
-func (a *acls) unmount(ctx context.Context, visited guests, record *checkpoint.Mount) (removed bool, _ error) {
-	host, err := a.visit(ctx, visited, record.Account)
+func (a *acls) unmount(ctx context.Context, record *checkpoint.Mount) (removed bool, _ error) {
+	mailbox, err := a.openGrantee(ctx, record.Account)
 	neverMade := record.ID == 0 && errors.Is(err, zimbraclient.ErrNoLogin)
 	if err != nil && !neverMade && !zimbraclient.IsFault(err, zimbraclient.CodeNoSuchAccount) {
 		return false, err
 	}
 	var id zimbraclient.ID
 	if err == nil {
-		id = a.ourLink(host, record)
+		id = a.ourMountpoint(mailbox, record)
 	}
 	if id != 0 {
 		// After a crash, a record with its id would mean that the user deleted it.
 		record.ID = 0
-		if err := a.keepMount(record); err != nil {
+		if err := a.saveMount(record); err != nil {
 			return false, err
 		}
-		if _, err := host.RunOne(ctx, zimbraclient.DeleteFolder{ID: id}); err != nil && !isGone(err) {
+		if _, err := mailbox.RunOne(ctx, zimbraclient.DeleteFolder{ID: id}); err != nil && !isGone(err) {
 			return false, err
 		}
 	}

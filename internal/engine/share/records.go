@@ -27,13 +27,14 @@ type acls struct {
 	mounts map[string]*checkpoint.Mount
 	// unsavedMounts follow from signatures that the checkpoint is behind.
 	unsavedMounts []*checkpoint.Mount
+	grantees      map[string]*granteeMailbox
 }
 
 func (o Owner) loadACLs(ctx context.Context) (_ *acls, err error) {
 	a := &acls{
 		Owner: o, children: map[zimbraclient.ID][]zimbraclient.ID{}, recorded: map[zimbraclient.ID][]*checkpoint.Share{},
 		stored: map[zimbraclient.ID]map[string]checkpoint.Share{}, signed: map[zimbraclient.ID]map[string]string{},
-		mounts: map[string]*checkpoint.Mount{},
+		mounts: map[string]*checkpoint.Mount{}, grantees: map[string]*granteeMailbox{},
 	}
 	if err := a.readCheckpoint(); err != nil {
 		return nil, err
@@ -44,9 +45,11 @@ func (o Owner) loadACLs(ctx context.Context) (_ *acls, err error) {
 	for _, id := range slices.Sorted(maps.Keys(a.tree)) {
 		if folder := a.tree[id]; !folder.Link {
 			a.children[folder.Parent] = append(a.children[folder.Parent], id)
-			a.unsavedMounts = append(a.unsavedMounts, a.recogniseMounts(a.readSignature(folder))...)
+			recovered := a.readSignature(folder)
+			a.unsavedMounts = append(a.unsavedMounts, a.recoverMounts(recovered)...)
 		}
 	}
+	// A record without Since counts from the day on which the migration began.
 	for _, records := range a.recorded {
 		for _, record := range records {
 			if record.Since == 0 && reads(record.Rights) && !o.Cut.IsZero() {
@@ -72,7 +75,8 @@ func (a *acls) readCheckpoint() error {
 		if a.stored[id] == nil {
 			a.stored[id] = map[string]checkpoint.Share{}
 		}
-		a.stored[id][entry.Key], a.recorded[id] = *entry.Record, append(a.recorded[id], entry.Record)
+		a.stored[id][entry.Key] = *entry.Record
+		a.recorded[id] = append(a.recorded[id], entry.Record)
 	}
 	var err error
 	a.mounts, err = a.Records.Mounts.Load()
@@ -114,27 +118,27 @@ func (a *acls) recordOf(id zimbraclient.ID, grantee zimbraclient.Grantee) *check
 	return nil
 }
 
-// state gives a grantee's rights now, and whether they are ours to change.
-func (a *acls) state(id zimbraclient.ID, grantee zimbraclient.Grantee) (rights string, ours bool) {
+// rightsOf gives a grantee's rights now, and whether they are ours to change.
+func (a *acls) rightsOf(id zimbraclient.ID, grantee zimbraclient.Grantee) (rights string, ours bool) {
 	rights = a.current(id, grantee).Rights
-	return rights, describes(cmp.Or(a.recordOf(id, grantee), &checkpoint.Share{}), rights)
+	return rights, isAsRecorded(cmp.Or(a.recordOf(id, grantee), &checkpoint.Share{}), rights)
 }
 
-// describes reports whether the rights are as we left them.
-func describes(record *checkpoint.Share, rights string) bool {
+// isAsRecorded reports whether the rights are as we left them.
+func isAsRecorded(record *checkpoint.Share, rights string) bool {
 	return !record.OwnerDecides && (sameRights(rights, record.Rights) || record.Intended != "" && sameRights(rights, record.Intended))
 }
 
 // ourGrants gives the grants of ours that are set on a folder itself.
 func (a *acls) ourGrants(id zimbraclient.ID) []zimbraclient.Grant {
 	return slices.DeleteFunc(slices.Clone(a.tree[id].Grants), func(grant zimbraclient.Grant) bool {
-		_, ours := a.state(id, grant.Grantee)
+		_, ours := a.rightsOf(id, grant.Grantee)
 		return !ours || grant.Rights == ""
 	})
 }
 
-// readSince gives the time from which we let a grantee read a folder, or zero.
-func (a *acls) readSince(id zimbraclient.ID, grantee zimbraclient.Grantee) time.Time {
+// readableSince gives the time from which we let a grantee read a folder, or zero.
+func (a *acls) readableSince(id zimbraclient.ID, grantee zimbraclient.Grantee) time.Time {
 	if record := a.recordOf(id, grantee); record != nil && record.Since != 0 {
 		return time.Unix(record.Since, 0)
 	}

@@ -45,23 +45,25 @@ func parseEntry(folder zimbraclient.ID, key, value string) (record *checkpoint.S
 // readSignature lays a folder's signature over its records. An entry of the short
 // form was written ahead of its grant, so a record that fits the folder outranks it.
 // It gives the entries that the checkpoint lacks, or has in an older state.
-func (a *acls) readSignature(folder zimbraclient.Folder) (recognised []*checkpoint.Share) {
+func (a *acls) readSignature(folder zimbraclient.Folder) (recovered []*checkpoint.Share) {
 	signature := folder.Metadata[stamp.GrantsSection]
 	a.signed[folder.ID] = signature
 	for _, key := range slices.Sorted(maps.Keys(signature)) {
 		entry, short := parseEntry(folder.ID, key, signature[key])
 		record := a.recordOf(folder.ID, granteeOf(entry))
-		_, fits := a.state(folder.ID, granteeOf(entry))
+		_, fits := a.rightsOf(folder.ID, granteeOf(entry))
 		switch {
 		case record == nil:
-			a.recorded[folder.ID], recognised = append(a.recorded[folder.ID], entry), append(recognised, entry)
+			a.recorded[folder.ID] = append(a.recorded[folder.ID], entry)
+			recovered = append(recovered, entry)
 		case short && !fits:
 			*record = *entry
 		case !short && *record != *entry:
-			*record, recognised = *entry, append(recognised, entry)
+			*record = *entry
+			recovered = append(recovered, entry)
 		}
 	}
-	return recognised
+	return recovered
 }
 
 func (a *acls) sign(ctx context.Context, id zimbraclient.ID) error {

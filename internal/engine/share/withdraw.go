@@ -1,8 +1,6 @@
 package share
 
-import (
-	"context"
-)
+import "context"
 
 // Count gives the number of grants and mountpoints that Withdraw would look at.
 func (o Owner) Count(ctx context.Context) (grants, mountpoints int, _ error) {
@@ -14,7 +12,7 @@ func (o Owner) Count(ctx context.Context) (grants, mountpoints int, _ error) {
 		grants += len(a.ourGrants(id))
 	}
 	for _, record := range a.mounts {
-		if a.wasMounted(mountpoint{id: record.Folder, account: record.Account}) {
+		if a.wasMounted(record.Folder, record.Account) {
 			mountpoints++
 		}
 	}
@@ -25,10 +23,10 @@ func (o Owner) Count(ctx context.Context) (grants, mountpoints int, _ error) {
 // has made, where they are still as it made them, and forgets all others.
 func (o Owner) Withdraw(ctx context.Context) (grants, mountpoints int, _ error) {
 	a, err := o.loadACLs(ctx)
-	if err == nil {
-		err = a.takeOver(ctx)
-	}
 	if err != nil {
+		return 0, 0, err
+	}
+	if err := a.prepareWrites(ctx); err != nil {
 		return 0, 0, err
 	}
 	for _, id := range a.recordedFolders() {
@@ -36,9 +34,8 @@ func (o Owner) Withdraw(ctx context.Context) (grants, mountpoints int, _ error) 
 			return 0, 0, err
 		}
 	}
-	visited := guests{}
 	for _, record := range a.mounts {
-		removed, err := a.unmount(ctx, visited, record)
+		removed, err := a.unmount(ctx, record)
 		if err != nil {
 			return 0, mountpoints, err
 		}
@@ -47,13 +44,17 @@ func (o Owner) Withdraw(ctx context.Context) (grants, mountpoints int, _ error) 
 		}
 	}
 	for _, id := range a.recordedFolders() {
-		revoked, err := a.set(ctx, id, nil)
-		grants += revoked
-		if err == nil {
-			delete(a.recorded, id)
-			err = a.save(ctx, id)
+		had := a.ourGrants(id)
+		if err := a.setGrants(ctx, id, nil); err != nil {
+			return grants, mountpoints, err
 		}
-		if err != nil {
+		for _, grant := range had {
+			if a.current(id, grant.Grantee).Rights == "" {
+				grants++
+			}
+		}
+		delete(a.recorded, id)
+		if err := a.save(ctx, id); err != nil {
 			return grants, mountpoints, err
 		}
 	}

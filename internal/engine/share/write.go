@@ -13,9 +13,9 @@ import (
 	"e4l2zimbra/zimbraclient"
 )
 
-// takeOver comes before any change. It has the checkpoint catch up with the
+// prepareWrites comes before any change. It has the checkpoint catch up with the
 // signatures, and takes our grants from the subfolders that have come since.
-func (a *acls) takeOver(ctx context.Context) error {
+func (a *acls) prepareWrites(ctx context.Context) error {
 	var changes []checkpoint.Change
 	for _, record := range a.unsavedMounts {
 		changes = append(changes, a.Records.Mounts.Put(recordKey(record.Folder, record.Account), record))
@@ -33,37 +33,27 @@ func (a *acls) takeOver(ctx context.Context) error {
 	return nil
 }
 
-// within gives our grants on a folder, cut down to the allowed ones.
-func (a *acls) within(id zimbraclient.ID, allowed []zimbraclient.Grant) (kept []zimbraclient.Grant) {
-	for _, grant := range allowed {
-		if grant.Rights = commonRights(grant.Rights, a.current(id, grant.Grantee).Rights); grant.Rights != "" {
-			kept = append(kept, grant)
-		}
-	}
-	return kept
-}
-
-// set makes our grants on a folder the wanted ones, and keeps all others. Each
+// setGrants makes our grants on a folder the wanted ones, and keeps all others. Each
 // write is recorded first, and fails if the owner has changed the folder since it
-// was read. It gives the number of grants that it has revoked.
-func (a *acls) set(ctx context.Context, id zimbraclient.ID, wanted []zimbraclient.Grant) (revoked int, _ error) {
-	had := a.ourGrants(id)
+// was read.
+func (a *acls) setGrants(ctx context.Context, id zimbraclient.ID, wanted []zimbraclient.Grant) error {
 	for conflicts := 0; ; {
 		request, changed := a.nextWrite(id, wanted)
 		if request == nil {
-			return len(slices.DeleteFunc(had, func(grant zimbraclient.Grant) bool { return a.current(id, grant.Grantee).Rights != "" })), a.save(ctx, id)
+			return a.save(ctx, id)
 		}
 		if !maps.Equal(signatureOf(a.recorded[id]), a.signed[id]) {
 			// Signing changes the folder, so the guard needs a new reading.
 			if err := cmp.Or(a.save(ctx, id), a.reread(ctx, id)); err != nil {
-				return 0, err
+				return err
 			}
 			continue
 		}
 		if err := cmp.Or(a.save(ctx, id), a.detachChildren(ctx, id)); err != nil {
-			return 0, err
+			return err
 		}
-		switch err := a.write(ctx, id, request); {
+		err := a.write(ctx, id, request)
+		switch {
 		case err == nil:
 			for record, rights := range changed {
 				record.Rights, record.Intended = rights, ""
@@ -71,10 +61,10 @@ func (a *acls) set(ctx context.Context, id zimbraclient.ID, wanted []zimbraclien
 		case isConflict(err) && conflicts < triage.Tries:
 			conflicts++
 		default:
-			return 0, err
+			return err
 		}
 		if err := a.reread(ctx, id); err != nil {
-			return 0, err
+			return err
 		}
 	}
 }
@@ -87,8 +77,9 @@ func (a *acls) nextWrite(id zimbraclient.ID, wanted []zimbraclient.Grant) (zimbr
 		return nil, nil
 	}
 	a.addRecords(id, wanted)
-	after, changed := slices.Clone(a.tree.Grants(id)), map[*checkpoint.Share]string{}
-	var byName *checkpoint.Share
+	after := slices.Clone(a.tree.Grants(id))
+	changed := map[*checkpoint.Share]string{}
+	var byName *checkpoint.Share // a domain whose id this login cannot look up
 	for _, record := range a.recorded[id] {
 		now := a.current(id, granteeOf(record))
 		want := zimbraclient.Grant{Grantee: now.Grantee}
@@ -96,12 +87,14 @@ func (a *acls) nextWrite(id zimbraclient.ID, wanted []zimbraclient.Grant) (zimbr
 			want = wanted[at]
 		}
 		record.GranteeID = cmp.Or(now.ID, want.ID)
+		mustChange := recordIntent(record, now.Rights, want.Rights)
 		switch {
-		case !a.intend(record, now.Rights, want.Rights):
+		case !mustChange:
 		case record.GranteeID == "":
 			byName = record
 		default:
-			changed[record], want.ID, want.Kept = want.Rights, record.GranteeID, now.Kept
+			changed[record] = want.Rights
+			want.ID, want.Kept = record.GranteeID, now.Kept
 			after = slices.DeleteFunc(after, func(grant zimbraclient.Grant) bool { return grant.ID == want.ID })
 			if want.Rights != "" {
 				after = append(after, want)
@@ -122,17 +115,18 @@ func (a *acls) nextWrite(id zimbraclient.ID, wanted []zimbraclient.Grant) (zimbr
 // the folder only inherits from one that the owner has shared.
 func (a *acls) addRecords(id zimbraclient.ID, wanted []zimbraclient.Grant) {
 	for _, grant := range wanted {
-		if _, ours := a.state(id, grant.Grantee); a.recordOf(id, grant.Grantee) == nil && (ours || !a.tree.Inherits(id)) {
+		if _, ours := a.rightsOf(id, grant.Grantee); a.recordOf(id, grant.Grantee) == nil && (ours || !a.tree.Inherits(id)) {
 			a.recorded[id] = append(a.recorded[id], &checkpoint.Share{Folder: id, Grantee: grant.Name, GranteeID: grant.ID})
 		}
 	}
 }
 
-// intend brings a record up to date, and reports whether its grant has to change.
-func (a *acls) intend(record *checkpoint.Share, now, want string) bool {
+// recordIntent brings a record up to date, and reports whether its grant has to change.
+func recordIntent(record *checkpoint.Share, now, want string) bool {
 	switch {
-	case !describes(record, now):
-		record.OwnerDecides, record.Rights, record.Intended = true, "", ""
+	case !isAsRecorded(record, now):
+		record.OwnerDecides = true
+		record.Rights, record.Intended = "", ""
 		return false
 	case sameRights(now, want):
 		record.Rights, record.Intended = want, ""
@@ -152,7 +146,8 @@ func (a *acls) intend(record *checkpoint.Share, now, want string) bool {
 // write sends a request that is made from the grants in force on a folder. It is
 // a conflict if these have changed since they were read.
 func (a *acls) write(ctx context.Context, id zimbraclient.ID, request zimbraclient.Request) error {
-	guard, requests := zimbraclient.Guard{Token: a.tree[id].Modified}, []zimbraclient.Request{request}
+	guard := zimbraclient.Guard{Token: a.tree[id].Modified}
+	requests := []zimbraclient.Request{request}
 	if holder := a.holderOf(id); holder.ID != id && len(holder.Grants) > 0 {
 		guard.Token = max(guard.Token, holder.Modified)
 		requests = []zimbraclient.Request{account.Tripwire(holder.ID), request}
