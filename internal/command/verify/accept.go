@@ -44,7 +44,7 @@ func (o Options) Check() error {
 
 // isAcceptable is false where a whole folder could not be listed, since nobody
 // can tell what such an exception would cover.
-func (g Group) isAcceptable() bool {
+func isAcceptable(g Group) bool {
 	if slices.Contains(differenceRules, g.Rule) {
 		return true
 	}
@@ -59,14 +59,6 @@ func (g Group) isAcceptable() bool {
 	return items >= g.Count && slices.Contains(damageRules, g.Rule)
 }
 
-func splitAccepted(groups []Group, codes []string) (accepted, others []Group) {
-	accepted, others = []Group{}, []Group{} // for JSON
-	for _, group := range groups {
-		if slices.Contains(codes, group.Code) && group.isAcceptable() {
-			accepted = append(accepted, group)
-		} else {
-			others = append(others, group)
-		}
-	}
-	return accepted, others
+func (o Options) accepts(group Group) bool {
+	return slices.Contains(o.Accept, group.Code) && isAcceptable(group)
 }

@@ -24,7 +24,8 @@ func (m *mailbox) contactDifference(ctx context.Context, card *contact.Card, id 
 	if err != nil {
 		return "", err
 	}
-	stored, members := result.Contact, idSet{}
+	stored := result.Contact
+	members := idSet{}
 	for _, member := range stored.Members {
 		members[member.Contact] = true
 	}
@@ -68,9 +69,9 @@ func fieldsOf(attrs []zimbraclient.Attr, members []zimbraclient.Member) map[stri
 func (m *mailbox) link(object string, members idSet) (zimbraclient.ID, bool) {
 	key := finding.NewKey(m.job.Source, object)
 	if copies := m.byKey[key]; copies != nil {
-		one := copies[0]
-		retired := one.folder == m.atlas.find(m.plan.Holding(zimbraclient.ContactView)).id
-		return one.id, one.view == zimbraclient.ContactView && (!retired || members[one.id])
+		stored := copies[0]
+		retired := stored.folder == m.folders.idOf(m.plan.Holding(zimbraclient.ContactView))
+		return stored.id, stored.view == zimbraclient.ContactView && (!retired || members[stored.id])
 	}
 	if record := m.recordOf(key); record != nil {
 		id := record.Copies[0].ID

@@ -26,19 +26,19 @@ var (
 type existingMail struct {
 	mu       sync.Mutex
 	messages placement.Messages
-	// undecided mail has a further copy, which may yet stand for a twin at the source.
+	// undecided mail has a further copy, which may yet stand for an equal mail at the source.
 	undecided []undecidedMail
 }
 
 type undecidedMail struct {
-	match
+	mailMatch
 	line         report.Item
 	folder, home *folders.Folder
 	found        finding.List
 }
 
-// match says where and by what a source's message is known. It is empty where there is nothing to find.
-type match struct {
+// mailMatch says where and by what a source's message is known. It is empty where there is nothing to find.
+type mailMatch struct {
 	folders []zimbraclient.ID
 	prints  []placement.Fingerprint
 }
@@ -49,7 +49,7 @@ func (e *existingMail) anyIn(folder zimbraclient.ID) bool {
 	return e.messages.AnyIn(folder)
 }
 
-func (e *existingMail) has(wanted match) bool {
+func (e *existingMail) has(wanted mailMatch) bool {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for _, folder := range wanted.folders {
@@ -61,38 +61,24 @@ func (e *existingMail) has(wanted match) bool {
 }
 
 // take gives zero if no message is left that matches.
-func (e *existingMail) take(wanted match) (id, folder zimbraclient.ID) {
+func (e *existingMail) take(wanted mailMatch) (id, folder zimbraclient.ID) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for _, folder := range wanted.folders {
-		if id := e.messages.Take(folder, wanted.prints...); id != 0 {
+		id := e.messages.Take(folder, wanted.prints...)
+		if id != 0 {
 			return id, folder
 		}
 	}
 	return 0, 0
 }
 
-// mayExist reports whether mail from elsewhere can stand for a row, which only the item itself can tell.
-func (m *mailbox) mayExist(ref sink.Ref, kind finding.Kind) bool {
-	if account.ViewOf(kind) != zimbraclient.MessageView {
-		return false
-	}
-	record := m.recordOf(ref.Key)
-	return record != nil && record.Existing || m.existing.anyIn(m.atlas.find(m.plan.Home(ref.Folder.Source.ID, kind, false)).id) ||
-		ref.Folder.Shared && m.existing.anyIn(m.atlas.find(m.plan.Home(ref.Folder.Source.ID, kind, true)).id)
-}
-
-// mayBeDoubled reports whether a delivered message has its like beside it.
-func (m *mailbox) mayBeDoubled(one *held) bool {
-	return m.existing.has(match{[]zimbraclient.ID{one.folder}, []placement.Fingerprint{one.fingerprint}})
-}
-
-func (m *mailbox) matchOf(parcel *sink.Parcel) (wanted match, err error) {
+func (m *mailbox) matchOf(parcel *sink.Parcel) (wanted mailMatch, err error) {
 	if parcel.Message == nil {
-		return match{}, nil
+		return mailMatch{}, nil
 	}
 	for _, home := range placement.MailFolders(parcel) {
-		if id := m.atlas.find(home).id; m.existing.anyIn(id) {
+		if id := m.folders.idOf(home); m.existing.anyIn(id) {
 			wanted.folders = append(wanted.folders, id)
 		}
 	}
@@ -102,12 +88,13 @@ func (m *mailbox) matchOf(parcel *sink.Parcel) (wanted match, err error) {
 	return wanted, err
 }
 
-// findExisting looks for a message of which Zimbra has no copy with a stamp.
-func (c *comparison) findExisting(ctx context.Context, wanted match) error {
-	if id, folder := c.existing.take(wanted); id != 0 {
+// compareExisting looks for a message of which Zimbra has no copy with a stamp.
+func (c *comparison) compareExisting(ctx context.Context, wanted mailMatch) error {
+	id, folder := c.existing.take(wanted)
+	if id != 0 {
 		c.found.Add(fromElsewhere, "Zimbra id %d", id)
-		if c.parcel.Private && len(c.atlas.tree.Grants(folder)) > 0 {
-			c.comparePlace(&held{id: id, folder: folder})
+		if c.parcel.Private && c.folders.isShared(folder) {
+			c.comparePlace(&storedItem{id: id, folder: folder})
 		}
 		return nil
 	}
@@ -117,12 +104,12 @@ func (c *comparison) findExisting(ctx context.Context, wanted match) error {
 		if err != nil {
 			return err
 		}
-		if stored, exists := states[id]; exists {
-			c.comparePlace(heldOf(account.Found{Stored: stored}))
+		if state, exists := states[id]; exists {
+			c.comparePlace(storedItemOf(account.Found{Stored: state}))
 		}
 	}
 	if len(c.found) == 0 {
-		c.found = append(c.found, c.absence(c.record, 0, missing))
+		c.found = append(c.found, c.missingOrRemoved(c.record, 0, missing))
 	}
 	return nil
 }
@@ -133,12 +120,13 @@ func (e *existingMail) postpone(mail undecidedMail) {
 	e.undecided = append(e.undecided, mail)
 }
 
-// concludeUndecided comes once every twin has had its turn.
-func (m *mailbox) concludeUndecided() {
+// countUndecided comes once every source mail has taken its match, so that any match that is left is a double.
+func (m *mailbox) countUndecided() {
 	for _, mail := range m.existing.undecided {
-		for id, folder := m.existing.take(mail.match); id != 0; id, folder = m.existing.take(mail.match) {
-			mail.found.Add(doubledMail, "Zimbra id %d in %s", id, m.atlas.tree.Path(folder))
+		for m.existing.has(mail.mailMatch) {
+			id, folder := m.existing.take(mail.mailMatch)
+			mail.found.Add(doubledMail, "Zimbra id %d in %s", id, m.folders.tree.Path(folder))
 		}
-		m.conclude(mail.line, mail.folder, mail.home, mail.found)
+		m.countItem(mail.line, mail.folder, mail.home, mail.found)
 	}
 }

@@ -5,8 +5,8 @@ import "e4l2zimbra/finding"
 // differenceRules stand in the way of a sign-off, unless they are accepted.
 var differenceRules = []finding.Rule{
 	storeLeftOut, nothingCompared, notListed,
-	missing, partMissing, folderMissing, removed, trashed, extraCopy, usersCopy, doubledMail,
-	wrongFolder, exposed, movedByUser, folderBehind, folderChangedTwice, folderMoved,
+	missing, partMissing, folderMissing, removed, trashed, extraCopy, copiedByUser, doubledMail,
+	wrongFolder, privateItemShared, movedByUser, folderChangedAtSource, folderChangedOnBothSides, folderMoved,
 	wrongDate, wrongContent, editedByUser, wrongFlags, wrongTags, markedByUser,
 	shareMissing, shareWithheld, shareUnaddressed, shareUnreadable, shareTooWide, shareChangedByUser, notMounted, unmountedByUser,
 }
@@ -41,23 +41,23 @@ var (
 	extraCopy = finding.Rule{Code: "extra-copy", Severity: finding.Failed,
 		Summary: "Zimbra has the item more than once, from separate deliveries.",
 		Remedy:  "Run `e4l2zimbra migrate`, which removes its own extra copies unless they were touched. Delete any that remain by hand."}
-	usersCopy = finding.Rule{Code: "copied-in-zimbra", Severity: finding.Failed,
+	copiedByUser = finding.Rule{Code: "copied-in-zimbra", Severity: finding.Failed,
 		Summary: "The item was delivered once, and someone has since copied it in Zimbra.",
 		Remedy:  "Nothing is lost. Unless its user wants the copy, delete it."}
 
 	wrongFolder = finding.Rule{Code: "wrong-folder", Severity: finding.Failed,
 		Summary: "The item is not in the folder where it belongs.",
 		Remedy:  "Run `e4l2zimbra migrate`, which follows moves made in Exchange4Linux. If it stays there, move it by hand."}
-	exposed = finding.Rule{Code: "private-item-shared", Severity: finding.Failed,
+	privateItemShared = finding.Rule{Code: "private-item-shared", Severity: finding.Failed,
 		Summary: "A private item is in a folder that is shared in Zimbra, where others can read it.",
 		Remedy:  "Run `e4l2zimbra migrate`, which moves it to an unshared folder. If it stays there, move it by hand."}
 	movedByUser = finding.Rule{Code: "moved-in-zimbra", Severity: finding.Failed,
 		Summary: "The item was delivered, and someone has since moved it to another folder in Zimbra.",
 		Remedy:  "Nothing is lost. Unless its user meant to move it, move it back."}
-	folderBehind = finding.Rule{Code: "folder-changed-at-source", Severity: finding.Failed,
+	folderChangedAtSource = finding.Rule{Code: "folder-changed-at-source", Severity: finding.Failed,
 		Summary: "The folder has been renamed or moved in Exchange4Linux, and Zimbra has not followed.",
 		Remedy:  "Run `e4l2zimbra migrate`."}
-	folderChangedTwice = finding.Rule{Code: "folder-changed-on-both-sides", Severity: finding.Failed,
+	folderChangedOnBothSides = finding.Rule{Code: "folder-changed-on-both-sides", Severity: finding.Failed,
 		Summary: "The folder has been renamed or moved in Exchange4Linux, and otherwise in Zimbra.",
 		Remedy:  "Its items were compared where they are now. Unless its user wants it there, give it the source's name and place in Zimbra."}
 	folderMoved = finding.Rule{Code: "folder-moved-in-zimbra", Severity: finding.Failed,
@@ -75,10 +75,10 @@ var (
 		Remedy:  "Unless its user meant to edit it, delete it in Zimbra, from Trash too, and run `e4l2zimbra migrate --resend-removed`."}
 	wrongFlags = finding.Rule{Code: "wrong-flags", Severity: finding.Failed,
 		Summary: "The message is not marked as read, flagged, answered or forwarded as it is in Exchange4Linux.",
-		Remedy:  remarkRemedy}
+		Remedy:  marksRemedy}
 	wrongTags = finding.Rule{Code: "wrong-tags", Severity: finding.Failed,
 		Summary: "The item's tags in Zimbra are not its categories in Exchange4Linux.",
-		Remedy:  remarkRemedy}
+		Remedy:  marksRemedy}
 	markedByUser = finding.Rule{Code: "marked-in-zimbra", Severity: finding.Failed,
 		Summary: "The item was delivered, and its flags or tags have since been changed in Zimbra.",
 		Remedy:  "Unless its user meant to change them, set them back in Zimbra."}
@@ -92,7 +92,7 @@ var (
 	folderRenamed = finding.Rule{Code: "folder-renamed-in-zimbra", Severity: finding.Info,
 		Summary: "The folder was delivered, and someone has since renamed it in Zimbra.",
 		Remedy:  "None. Its items were compared under the new name."}
-	onlyInZimbra = finding.Rule{Code: "no-longer-at-source", Severity: finding.Changed,
+	noLongerAtSource = finding.Rule{Code: "no-longer-at-source", Severity: finding.Changed,
 		Summary: "The item was delivered, and Exchange4Linux no longer has it.",
 		Remedy:  "`e4l2zimbra migrate` moves it to the folder \"Deleted at source\", unless its user has touched it."}
 	byInvitation = finding.Rule{Code: "arrived-by-invitation", Severity: finding.Info,
@@ -101,7 +101,7 @@ var (
 	earlierZone = finding.Rule{Code: "written-in-earlier-zone", Severity: finding.Changed,
 		Summary: "The message's text gives a time, such as a meeting's, in the zone that source.timezone named when it was delivered.",
 		Remedy:  "To have it written anew, run `e4l2zimbra migrate --resend-different`."}
-	dateUnseen = finding.Rule{Code: "date-not-compared", Severity: finding.Info,
+	dateNotCompared = finding.Rule{Code: "date-not-compared", Severity: finding.Info,
 		Summary: "Exchange4Linux lists some mail without its date, so that was not compared.",
 		Remedy:  "`e4l2zimbra verify --deep` reads every item, and compares these dates too."}
 	partlyCompared = finding.Rule{Code: "partly-compared", Severity: finding.Changed,
@@ -115,5 +115,5 @@ var (
 const (
 	resendRemedy = "Run `e4l2zimbra migrate`, which brings changes made in Exchange4Linux. " + resendByHand
 	resendByHand = "If it still differs, delete it in Zimbra, from Trash too, and run `e4l2zimbra migrate --resend-removed`."
-	remarkRemedy = "Run `e4l2zimbra migrate`, which brings changes made in Exchange4Linux. If it still differs, mark it by hand."
+	marksRemedy  = "Run `e4l2zimbra migrate`, which brings changes made in Exchange4Linux. If it still differs, mark it by hand."
 )

@@ -11,102 +11,90 @@ import (
 	"e4l2zimbra/zimbraclient"
 )
 
-// atlas finds the Zimbra folder that stands for each planned one, and says what is amiss with it.
-type atlas struct {
+// folderIndex finds the Zimbra folder that stands for each planned one, and says
+// how the two differ. It is safe for concurrent use.
+type folderIndex struct {
 	tree account.Tree
 
-	mu      sync.Mutex
-	folders *placement.Folders
-	sites   map[*folders.Folder]site
+	mu        sync.Mutex
+	placement *placement.Folders
+	matches   map[*folders.Folder]folderMatch
 }
 
-// site is where a planned folder is; its id is zero if it is nowhere.
-type site struct {
-	id     zimbraclient.ID
-	remark *finding.Finding
+type folderMatch struct {
+	id    zimbraclient.ID // zero if Zimbra lacks the folder
+	found finding.Finding // zero if the folder is as planned
 }
 
-func newAtlas(tree account.Tree, records map[string]*checkpoint.Folder) *atlas {
-	a := &atlas{tree: tree, folders: placement.NewFolders(records), sites: map[*folders.Folder]site{}}
-	a.folders.SetTree(tree)
-	return a
+func newFolderIndex(tree account.Tree, records map[string]*checkpoint.Folder) *folderIndex {
+	x := &folderIndex{tree: tree, placement: placement.NewFolders(records), matches: map[*folders.Folder]folderMatch{}}
+	x.placement.SetTree(tree)
+	return x
 }
 
-func (a *atlas) find(folder *folders.Folder) site {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.siteOf(folder)
+func (x *folderIndex) match(folder *folders.Folder) folderMatch {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if _, known := x.matches[folder]; !known {
+		x.matches[folder] = x.compare(folder)
+	}
+	return x.matches[folder]
 }
 
-// locate is find for share.Audit.
-func (a *atlas) locate(folder *folders.Folder) (zimbraclient.ID, bool) {
-	id := a.find(folder).id
-	return id, id != 0
-}
+func (x *folderIndex) idOf(folder *folders.Folder) zimbraclient.ID { return x.match(folder).id }
 
 // isLost reports whether Zimbra lacks a folder, or its user has put it into the Trash.
-func (a *atlas) isLost(folder *folders.Folder) bool {
-	site := a.find(folder)
-	return site.id == 0 || site.remark != nil && site.remark.Rule == trashed
+func (x *folderIndex) isLost(folder *folders.Folder) bool {
+	match := x.match(folder)
+	return match.id == 0 || match.found.Rule == trashed
 }
 
-func (a *atlas) siteOf(folder *folders.Folder) site {
-	if folder == nil {
-		return site{id: zimbraclient.RootFolder}
-	}
-	if _, known := a.sites[folder]; !known {
-		a.sites[folder] = a.search(folder)
-	}
-	return a.sites[folder]
-}
+func (x *folderIndex) isShared(id zimbraclient.ID) bool { return len(x.tree.Grants(id)) > 0 }
 
 var driftRules = map[placement.Drift]finding.Rule{
-	placement.ChangedAtSource:    folderBehind,
-	placement.ChangedOnBothSides: folderChangedTwice,
+	placement.ChangedAtSource:    folderChangedAtSource,
+	placement.ChangedOnBothSides: folderChangedOnBothSides,
 	placement.RenamedInZimbra:    folderRenamed,
 	placement.MovedInZimbra:      folderMoved,
 }
 
-func (a *atlas) search(folder *folders.Folder) site {
-	id, live := a.folders.Live(folder)
-	remark := func(rule finding.Rule) site {
-		return site{id, new(rule.With("the folder is %s in Zimbra", a.tree.Path(id)))}
-	}
-	_, exists := a.tree[id]
-	switch {
-	case live:
-		if rule, drifted := driftRules[a.folders.DriftOf(folder)]; drifted {
-			return remark(rule)
+func (x *folderIndex) compare(folder *folders.Folder) folderMatch {
+	const isAt = "the folder is %s in Zimbra"
+	recorded, live := x.placement.Live(folder)
+	if live {
+		if rule, drifted := driftRules[x.placement.DriftOf(folder)]; drifted {
+			return folderMatch{recorded, rule.With(isAt, x.tree.Path(recorded))}
 		}
-		return site{id: id}
-	case exists:
-		return remark(trashed)
+		return folderMatch{id: recorded}
 	}
-	if found, ok := a.folders.Locate(folder); ok {
-		a.folders.Claim(folder, found)
-		return site{id: found}
+	if x.tree.InTrash(recorded) {
+		return folderMatch{recorded, trashed.With(isAt, x.tree.Path(recorded))}
 	}
-	if id != 0 {
-		return site{remark: new(removed.With("the whole folder"))}
+	if id, found := x.placement.Locate(folder); found {
+		x.placement.Claim(folder, id)
+		return folderMatch{id: id}
 	}
-	return site{remark: new(folderMissing.With(""))}
+	if recorded != 0 {
+		return folderMatch{found: removed.With("the whole folder")}
+	}
+	return folderMatch{found: folderMissing.With("")}
 }
 
 // isTrashed tells an item that its user has thrown away from one that an override has put there.
-func (a *atlas) isTrashed(one *held, home *folders.Folder, record *checkpoint.Item) bool {
-	a.mu.Lock()
-	defer a.mu.Unlock()
+func (x *folderIndex) isTrashed(stored *storedItem, home *folders.Folder, record *checkpoint.Item) bool {
 	var placed zimbraclient.ID
 	if record != nil {
 		placed = record.Folder
 	}
 	switch {
-	case one.expunging:
+	case stored.markedDeleted:
 		return true
-	case one.folder == a.siteOf(home).id && (placement.IsMeantForTrash(home) || home.System == zimbraclient.JunkFolder):
+	case (placement.IsMeantForTrash(home) || home.System == zimbraclient.JunkFolder) && stored.folder == x.idOf(home):
 		return false
-	case one.folder == zimbraclient.JunkFolder:
-		return placed != one.folder
+	case stored.folder == zimbraclient.JunkFolder:
+		return placed != stored.folder
 	}
-	return a.folders.IsTrashed(one.folder, placed)
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return x.placement.IsTrashed(stored.folder, placed)
 }

@@ -51,13 +51,13 @@ var comparedFlags = []struct {
 }
 
 // compareMarks takes a mark for changed in Zimbra where the last pass left it as the source has it now.
-func (c *comparison) compareMarks(one *held) {
-	want, got := marksOf(c.parcel.Item), *one.marks
+func (c *comparison) compareMarks(stored *storedItem) {
+	want, got := marksOf(c.parcel.Item), *stored.marks
 	var delivered marks
 	if c.record != nil {
 		delivered = marks{c.record.Flags, c.record.Tags}
 	}
-	_, ours := c.recorded(one)
+	_, ours := c.recorded(stored)
 	states := map[finding.Rule][]string{}
 	for _, flag := range comparedFlags {
 		wanted := want.hasFlag(flag.letter)
@@ -92,6 +92,6 @@ func (c *comparison) compareMarks(one *held) {
 		states[rule] = append(states[rule], state)
 	}
 	for rule, state := range states {
-		c.addOnce(rule, "Zimbra id %d is %s", one.id, strings.Join(state, ", "))
+		c.addOnce(rule, "Zimbra id %d is %s", stored.id, strings.Join(state, ", "))
 	}
 }

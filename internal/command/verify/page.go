@@ -8,21 +8,22 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"e4l2zimbra/internal/atomicfile"
 	"e4l2zimbra/internal/console/human"
+	"e4l2zimbra/internal/report"
 	"e4l2zimbra/internal/report/page"
 	"e4l2zimbra/internal/report/runs"
 )
 
 // These bounds keep the page small enough to mail, whatever the number of items.
 const (
-	casesOnPage     = 100 // of each rule
-	foldersOnPage   = 5000
-	foldersAMailbox = 10 // at least
-	casesPrinted    = 3
-	filtersPrinted  = 10
+	casesOnPage       = 100 // of each rule
+	foldersOnPage     = 5000
+	foldersPerMailbox = 10 // at least
+	filtersPrinted    = 10
 )
 
 const (
@@ -34,7 +35,7 @@ const (
 var pageBody string
 
 var signOff = page.MustParse(pageBody, template.FuncMap{
-	"shown":   func(group Group) []Case { return group.Cases[:min(len(group.Cases), casesOnPage)] },
+	"shown":   func(group Group) []report.Case { return group.Cases[:min(len(group.Cases), casesOnPage)] },
 	"leftOff": func(group Group) int { return group.Count - min(len(group.Cases), casesOnPage) },
 	"placed":  func(group Group) bool { return len(group.Cases) > 0 && group.Cases[0].Mailbox != "" },
 })
@@ -51,7 +52,7 @@ func (r *Result) figures() []figure {
 	}
 }
 
-type view struct {
+type pageData struct {
 	page.Head
 	*Result
 	Verdict verdict
@@ -82,10 +83,10 @@ func (r *Result) write(dir string) (err error) {
 	if len(r.Mailboxes) == 1 {
 		subject = r.Mailboxes[0].Account
 	}
-	data := view{Head: page.Head{Title: "Migration sign-off", Subject: subject, Time: r.Started, Version: r.Version},
+	data := pageData{Head: page.Head{Title: "Migration sign-off", Subject: subject, Time: r.Started, Version: r.Version},
 		Result: r, Verdict: r.verdict(), Figures: r.figures(), Took: r.took()}
 	for _, mailbox := range r.Mailboxes {
-		data.Rows = append(data.Rows, rowOf(mailbox, max(foldersAMailbox, foldersOnPage/len(r.Mailboxes))))
+		data.Rows = append(data.Rows, rowOf(mailbox, max(foldersPerMailbox, foldersOnPage/len(r.Mailboxes))))
 	}
 	if err := cmp.Or(signOff.Write(run.Path(pageFile), data), atomicfile.WriteJSON(run.Path(jsonFile), r)); err != nil {
 		return err
@@ -110,40 +111,31 @@ func (r *Result) took() string {
 
 // WriteSummary prints the verdict, and the first cases of each rule.
 func (r *Result) WriteSummary(w io.Writer) {
-	line := func(format, text string) { fmt.Fprintf(w, format+"\n", human.Safe(human.Clip(text, 600))) }
 	verdict := r.verdict()
-	line("%s\n", verdict.Headline)
+	human.Linef(w, "%s\n", verdict.Headline)
 	for _, f := range r.figures() {
-		fmt.Fprintf(w, "%11s  %s\n", human.Count(f.Count), f.Label)
+		human.Linef(w, "%11s  %s", human.Count(f.Count), f.Label)
 	}
-	fmt.Fprintf(w, "%11s  in the source, compared in %s\n", human.Count(r.Source), r.took())
-	line("\n%s", "Exchange4Linux "+r.SourceServer+" against Zimbra "+r.TargetServer)
+	human.Linef(w, "%11s  in the source, compared in %s", human.Count(r.Source), r.took())
+	human.Linef(w, "\nExchange4Linux %s against Zimbra %s", r.SourceServer, r.ZimbraServer)
 	for _, filter := range r.Filters[:min(len(r.Filters), filtersPrinted)] {
-		line("  %s", filter.String())
+		human.Linef(w, "  %s: %s", filter.Setting, strings.Join(filter.Values, ", "))
 	}
 	if more := len(r.Filters) - filtersPrinted; more > 0 {
-		line("  and %s, which the report names", human.Plural(more, "more filter"))
+		human.Linef(w, "  and %s, which the report names", human.Plural(more, "more filter"))
 	}
 	for _, mailbox := range r.Mailboxes {
 		if mailbox.Stop != nil {
-			line("\n%s", "Mailbox "+mailbox.Store+" stopped: "+mailbox.Stop.Error())
-			line("  Remedy: %s", mailbox.Stop.Remedy)
+			report.PrintFinding(w, "Mailbox "+mailbox.Store+" stopped", *mailbox.Stop)
 		}
 	}
-	printGroups := func(label string, groups []Group) {
-		for _, group := range groups {
-			line("\n%s", fmt.Sprintf("%s %s (%s): %s", label, group.Code, human.Count(group.Count), group.Summary))
-			for _, one := range group.Cases[:min(len(group.Cases), casesPrinted)] {
-				line("  %s", one.String())
-			}
-			line("  Remedy: %s", group.Remedy)
-		}
-	}
-	printGroups("Difference", r.Differences)
-	printGroups("Unreadable", r.Failures)
-	printGroups("Accepted", r.Accepted)
-	printGroups("Note", r.Remarks)
-	line("\n%s", verdict.Advice)
-	line("Kept in: %s", r.Kept)
-	line("Report: %s", r.Path)
+	r.Differences.Print(w, label("Difference"))
+	r.Failures.Print(w, label("Unreadable"))
+	r.Accepted.Print(w, label("Accepted"))
+	r.Remarks.Print(w, label("Note"))
+	human.Linef(w, "\n%s\nKept in: %s\nReport: %s", verdict.Advice, r.Kept, r.Path)
+}
+
+func label(word string) func(Group) string {
+	return func(group Group) string { return fmt.Sprintf("%s %s (%s)", word, group.Code, human.Count(group.Count)) }
 }

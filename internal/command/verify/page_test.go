@@ -30,11 +30,11 @@ func TestThePageNamesTheItemAndNotItsSubject(t *testing.T) {
 }
 
 func TestTheFilesStaySmall(t *testing.T) {
-	var cases casebook
+	var v verifier
 	for range 1_000_000 {
-		cases.add(report.Place{Mailbox: "anna", Folder: "Inbox", Object: "m1"}, missing.With(""))
+		v.addCase(report.Place{Mailbox: "anna", Folder: "Inbox", Object: "m1"}, missing.With(""))
 	}
-	result := &Result{Summary: Summary{State: report.Finished}, Differences: []Group{*cases.groups[0]}, Mailboxes: make([]MailboxResult, 1)}
+	result := &Result{Summary: Summary{State: report.Finished}, Differences: v.cases, Mailboxes: make([]MailboxResult, 1)}
 	for i := range 2 * foldersOnPage {
 		result.Mailboxes[0].Folders = append(result.Mailboxes[0].Folders, FolderResult{SourcePath: fmt.Sprint("Folder ", i)})
 	}

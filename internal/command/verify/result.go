@@ -1,12 +1,20 @@
 package verify
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/engine/pipeline"
 	"e4l2zimbra/internal/report"
 )
+
+// Group is the cases of one rule.
+type Group = report.Group[report.Case]
+
+// Groups has a Group for each rule.
+type Groups = report.Groups[report.Case]
 
 // Summary is the verdict with its counts.
 type Summary struct {
@@ -32,13 +40,13 @@ type Result struct {
 	Started time.Time `json:"started"`
 	Summary
 	Scope
-	Differences []Group `json:"differences"`
+	Differences Groups `json:"differences"`
 	// Failures are what could not be read, on either side.
-	Failures []Group `json:"failures"`
+	Failures Groups `json:"failures"`
 	// Accepted are the differences and failures that --accept has named.
-	Accepted []Group `json:"accepted"`
+	Accepted Groups `json:"accepted"`
 	// Remarks are no differences.
-	Remarks   []Group               `json:"remarks"`
+	Remarks   Groups                `json:"remarks"`
 	Skips     []report.SampledGroup `json:"skips"`
 	Mailboxes []MailboxResult       `json:"mailboxes"`
 }
@@ -56,58 +64,67 @@ type MailboxResult struct {
 // FolderResult is one source folder.
 type FolderResult struct {
 	SourcePath string `json:"source"`
-	TargetPath string `json:"target"`
+	ZimbraPath string `json:"target"`
 	Counts
 }
 
 // result joins the comparison with the pipeline's account of what it skipped or could not read.
-func (v *verifier) result(reading *report.Report, pipeline *pipeline.Pipeline) *Result {
-	r := &Result{Version: reading.Version, Started: reading.Started, Scope: scopeOf(pipeline), Skips: []report.SampledGroup{}, Summary: Summary{
-		Deep: v.Deep, State: reading.State, Error: reading.Error, Seconds: reading.Seconds,
-		StoppedMailboxes: reading.StoppedMailboxes, OtherMailboxes: len(pipeline.Config.Mailboxes) - len(reading.Mailboxes),
-		UnlistedStores: len(pipeline.LeftOut),
+func (v *verifier) result(fromSource *report.Report, run *pipeline.Pipeline) *Result {
+	r := &Result{Version: fromSource.Version, Started: fromSource.Started, Scope: scopeOf(run), Skips: []report.SampledGroup{}, Summary: Summary{
+		Deep: v.Deep, State: fromSource.State, Error: fromSource.Error, Seconds: fromSource.Seconds,
+		StoppedMailboxes: fromSource.StoppedMailboxes, OtherMailboxes: len(run.Config.Mailboxes) - len(fromSource.Mailboxes),
+		UnlistedStores: len(run.LeftOut),
 	}}
-	for _, read := range reading.Mailboxes {
+	for _, read := range fromSource.Mailboxes {
 		mailbox := v.mailboxResult(read)
 		r.add(mailbox.Counts)
 		r.Mailboxes = append(r.Mailboxes, mailbox)
 	}
-	for _, store := range pipeline.LeftOut {
-		v.cases.add(report.Place{}, storeLeftOut.With("%s", store.Detail))
+	for _, store := range run.LeftOut {
+		v.addCase(report.Place{}, storeLeftOut.With("%s", store.Detail))
 	}
-	if reading.Clean() && r.Source == r.Skipped && !v.cases.has(nothingCompared) {
-		v.cases.add(report.Place{}, nothingCompared.With("items left behind by rule: %d", r.Skipped))
+	saidAlready := slices.ContainsFunc(v.cases, func(group Group) bool { return group.Rule == nothingCompared })
+	if fromSource.Clean() && r.Source == r.Skipped && !saidAlready {
+		v.addCase(report.Place{}, nothingCompared.With("items left behind by rule: %d", r.Skipped))
 	}
-	var failures casebook
-	for _, failure := range reading.Failures.Entries {
-		failures.add(failure.Place, failure.Finding)
+	var failures Groups
+	for _, failure := range fromSource.Failures.Entries {
+		failures.Of(failure.Finding.Rule).Add(report.Case{Place: failure.Place, Detail: failure.Finding.Detail}, 1, maxCases)
 	}
-	for _, group := range reading.Findings {
+	for _, group := range fromSource.Findings {
 		switch {
 		case group.Severity == finding.Failed:
-			failures.groupOf(group.Rule).Count = group.Count
+			failures.Of(group.Rule).Count = group.Count
 		case group.Severity == finding.Skipped && group.Code != storeLeftOut.Code:
 			r.Skips = append(r.Skips, group)
 		}
 	}
-	isFault := func(severity finding.Severity) bool { return severity == finding.Failed }
-	r.Differences, r.Failures = v.cases.sorted(isFault), failures.sorted(isFault)
-	r.Remarks = v.cases.sorted(func(severity finding.Severity) bool { return !isFault(severity) })
-	r.Accepted, r.Differences = splitAccepted(r.Differences, v.Accept)
-	unread, unaccepted := splitAccepted(r.Failures, v.Accept)
-	r.Accepted, r.Failures = append(r.Accepted, unread...), unaccepted
-	r.Clean = r.State == report.Finished && r.StoppedMailboxes+len(r.Differences)+len(r.Failures) == 0 && total(unread) >= reading.Failed
+	var differences, acceptedFailures Groups
+	differences, r.Remarks = sorted(v.cases).Split(func(group Group) bool { return group.Severity == finding.Failed })
+	r.Accepted, r.Differences = differences.Split(v.accepts)
+	acceptedFailures, r.Failures = sorted(failures).Split(v.accepts)
+	r.Accepted = append(r.Accepted, acceptedFailures...)
+	r.Clean = r.State == report.Finished && r.StoppedMailboxes+len(r.Differences)+len(r.Failures) == 0 && total(acceptedFailures) >= fromSource.Failed
 	return r
+}
+
+// sorted gives an order that does not depend on which worker came first.
+func sorted(groups Groups) Groups {
+	groups.Sort()
+	for _, group := range groups {
+		slices.SortFunc(group.Cases, func(a, b report.Case) int { return cmp.Or(a.Compare(b.Place), cmp.Compare(a.Detail, b.Detail)) })
+	}
+	return groups
 }
 
 func (v *verifier) mailboxResult(read report.MailboxReport) MailboxResult {
 	result := MailboxResult{Store: read.Source, Account: read.Target, State: read.State, Stop: read.Stop, Folders: []FolderResult{}}
-	tally, byTarget := v.tallyOf(read.Source), map[string]Counts{}
-	for folder, counts := range tally.folders {
-		byTarget[folder.Path().String()] = *counts
+	byPath := map[string]Counts{}
+	for folder, counts := range v.countsOf(read.Source).byFolder {
+		byPath[folder.Path().String()] = counts
 	}
 	for _, folder := range read.Folders {
-		counts := byTarget[folder.Target]
+		counts := byPath[folder.Target]
 		counts.Source, counts.Skipped, counts.Unreadable = folder.Items(), folder.Skipped, folder.Failed
 		result.add(counts)
 		result.Folders = append(result.Folders, FolderResult{folder.Source, folder.Target, counts})

@@ -10,8 +10,8 @@ import (
 
 const wallLayout = "20060102T150405"
 
-// roughly reads a date or a time as if it were in UTC.
-func roughly(text string) time.Time {
+// parseAsUTC reads a date or a time as if it were in UTC.
+func parseAsUTC(text string) time.Time {
 	text = strings.TrimSuffix(text, "Z")
 	at, _ := time.Parse(wallLayout[:min(len(text), len(wallLayout))], text)
 	return at
@@ -32,8 +32,10 @@ func withEndAsSent(stored string, sent zimbraclient.Component) string {
 		return stored
 	}
 	frequency, _, _ := strings.Cut(sent.Rule, ";")
-	limit, end, want := seriesLimits[frequency], roughly(got[1]), until.FindStringSubmatch(sent.Rule)
-	if end.Before(roughly(sent.Start.Text).AddDate(limit[0], limit[1], limit[2])) || want != nil && end.After(roughly(want[1])) {
+	limit := seriesLimits[frequency]
+	end := parseAsUTC(got[1])
+	want := until.FindStringSubmatch(sent.Rule)
+	if end.Before(parseAsUTC(sent.Start.Text).AddDate(limit[0], limit[1], limit[2])) || want != nil && end.After(parseAsUTC(want[1])) {
 		return stored
 	}
 	return until.ReplaceAllString(stored, "") + until.FindString(sent.Rule)

@@ -101,7 +101,7 @@ func run(t testing.TB, rig *testrig.Rig, deep bool) *Result {
 	return result
 }
 
-func codes(groups ...[]Group) (codes []string) {
+func codes(groups ...Groups) (codes []string) {
 	for _, group := range slices.Concat(groups...) {
 		codes = append(codes, fmt.Sprint(group.Code, " ", group.Count))
 	}

@@ -2,7 +2,6 @@ package verify
 
 import (
 	"net/url"
-	"strings"
 	"time"
 
 	"e4l2zimbra/finding"
@@ -12,7 +11,7 @@ import (
 // Scope says what a verification has covered.
 type Scope struct {
 	SourceServer string `json:"source_server"`
-	TargetServer string `json:"target_server"`
+	ZimbraServer string `json:"target_server"`
 	// Filters are all the settings that leave something out.
 	Filters []Filter `json:"filters"`
 }
@@ -23,20 +22,18 @@ type Filter struct {
 	Values  []string `json:"values"`
 }
 
-func (f Filter) String() string { return f.Setting + ": " + strings.Join(f.Values, ", ") }
-
-func scopeOf(pipeline *pipeline.Pipeline) Scope {
-	cfg := pipeline.Config
-	scope := Scope{SourceServer: pipeline.Source.Address(), Filters: []Filter{}}
+func scopeOf(run *pipeline.Pipeline) Scope {
+	cfg := run.Config
+	scope := Scope{SourceServer: run.Source.Address(), Filters: []Filter{}}
 	if address, err := url.Parse(cfg.Target.URL); err == nil {
-		scope.TargetServer = address.Host
+		scope.ZimbraServer = address.Host
 	}
 	add := func(setting string, values ...string) {
 		if len(values) > 0 {
 			scope.Filters = append(scope.Filters, Filter{setting, values})
 		}
 	}
-	add("--mailbox", pipeline.Only...)
+	add("--mailbox", run.Only...)
 	add("exclude", cfg.Exclude...)
 	add("filter.folders", cfg.Filter.Folders...)
 	add("filter.exclude_folders", cfg.Filter.ExcludeFolders...)
@@ -48,7 +45,7 @@ func scopeOf(pipeline *pipeline.Pipeline) Scope {
 	if until := cfg.Filter.Until; !until.IsZero() {
 		add("filter.until", "mail before "+until.Format(time.RFC3339))
 	}
-	for _, row := range pipeline.Mailboxes {
+	for _, row := range run.Mailboxes {
 		add("kinds of "+row.Source, kindNames(row.Kinds)...)
 	}
 	return scope

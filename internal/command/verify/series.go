@@ -40,15 +40,15 @@ func (m *mailbox) seriesDifference(ctx context.Context, part zimbraclient.Calend
 		if isMadeByReply(stored, part, result.Calendar.Replies) {
 			continue
 		}
-		one := component{Component: stored}
+		read := component{Component: stored}
 		for _, file := range stored.Files {
 			sum, err := m.digestOfStored(ctx, file)
 			if err != nil {
 				return "", err
 			}
-			one.files = append(one.files, sum)
+			read.files = append(read.files, sum)
 		}
-		got = append(got, one)
+		got = append(got, read)
 	}
 	got[0].Rule = withEndAsSent(got[0].Rule, want[0].Component)
 	if difference := diff.First(seriesFacts(want), seriesFacts(got)); difference != "" || len(want) == 1 {
@@ -70,7 +70,7 @@ func (m *mailbox) hiddenOccurrence(ctx context.Context, id zimbraclient.ID, chan
 	const margin = 48 * time.Hour // a date has no zone
 	starts := make([]time.Time, len(changed))
 	for i, c := range changed {
-		starts[i] = roughly(c.Start.Text)
+		starts[i] = parseAsUTC(c.Start.Text)
 	}
 	from, to := slices.MinFunc(starts, time.Time.Compare), slices.MaxFunc(starts, time.Time.Compare)
 	result, err := m.zimbra.RunOne(ctx, zimbraclient.GetInstances{ID: id, From: from.Add(-margin), To: to.Add(margin)})
@@ -112,13 +112,13 @@ func (c component) facts() []diff.Fact {
 		{"summary", c.Summary}, {"location", c.Location}, {"description", strings.TrimSpace(calendar.Storable(c.Description))},
 		{"attachments", unordered(c.files)},
 		{"status", fmt.Sprint(c.Status, c.PercentComplete)}, {"privacy", c.Class}, {"free or busy", c.FreeBusy}, {"priority", fmt.Sprint(c.Priority)},
-		{"organizer", named(c.Organizer)},
-		{"attendees", eachUnordered(c.Attendees, func(a zimbraclient.Attendee) string { return named(a.Person) + a.Role })},
+		{"organizer", personText(c.Organizer)},
+		{"attendees", eachUnordered(c.Attendees, func(a zimbraclient.Attendee) string { return personText(a.Person) + a.Role })},
 		{"reminder", eachUnordered(c.Alarms, func(a zimbraclient.Alarm) string { return fmt.Sprint(a.At.Text, a.Lead) })},
 	}
 }
 
-func named(p zimbraclient.Person) string { return p.Name + "\x00" + strings.ToLower(p.Address) }
+func personText(p zimbraclient.Person) string { return p.Name + "\x00" + strings.ToLower(p.Address) }
 
 func unordered(values []string) string {
 	return strings.Join(slices.Sorted(slices.Values(values)), " ")
@@ -148,7 +148,7 @@ func readInvite(invite zimbraclient.Invite, withContent bool) (read component, _
 	if !read.AllDay && read.End.Text != "" && read.End.UTC.Equal(read.Start.UTC) {
 		// A timed event lasts at least a second (Invite.validateDuration).
 		read.End = read.Start
-		read.End.Text = roughly(read.End.Text).Add(time.Second).Format(wallLayout) + read.End.Text[len(wallLayout):]
+		read.End.Text = parseAsUTC(read.End.Text).Add(time.Second).Format(wallLayout) + read.End.Text[len(wallLayout):]
 	}
 	if !withContent {
 		return read, nil
@@ -156,14 +156,15 @@ func readInvite(invite zimbraclient.Invite, withContent bool) (read component, _
 	var unparsed error
 	err := diff.Stream(invite.MIME.Write, func(r *bufio.Reader) {
 		var header textproto.MIMEHeader
-		if header, unparsed = textproto.NewReader(r).ReadMIMEHeader(); unparsed == nil {
-			unparsed = diff.EachLeaf(header, r, read.take)
+		header, unparsed = textproto.NewReader(r).ReadMIMEHeader()
+		if unparsed == nil {
+			unparsed = diff.EachLeaf(header, r, read.addPart)
 		}
 	})
 	return read, cmp.Or(err, unparsed)
 }
 
-func (c *component) take(part diff.Leaf) error {
+func (c *component) addPart(part diff.Leaf) error {
 	switch {
 	case part.IsFile:
 		part.Exact = true // as Zimbra serves it

@@ -8,8 +8,10 @@ import (
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/engine/inventory"
 	"e4l2zimbra/internal/engine/share"
+	"e4l2zimbra/mapping/folders"
 	"e4l2zimbra/mapping/shares"
 	"e4l2zimbra/swapclient"
+	"e4l2zimbra/zimbraclient"
 )
 
 // Where migrate reports the same case, it has the same code.
@@ -53,42 +55,45 @@ var (
 
 // compareShares checks the grants on the mailbox's folders, and the mountpoints that lead to them.
 func (m *mailbox) compareShares(ctx context.Context, listed inventory.Coverage) error {
-	owner := share.Owner{Server: m.server, Zimbra: m.zimbra, Records: m.records, Rows: m.config.Mailboxes, Cut: m.cut}
+	owner := share.Owner{Server: m.server, Zimbra: m.zimbra, Records: m.records, Rows: m.config.Mailboxes, Cut: m.claim.Cut}
 	for id := range m.Past().Folders {
 		if listed <= inventory.Partial && m.plan.Of(id) == nil {
 			owner.PlanLacksFolders = true
 		}
 	}
-	statuses, err := owner.Audit(ctx, m.job, m.plan, m.atlas.locate)
+	statuses, err := owner.Audit(ctx, m.job, m.plan, func(folder *folders.Folder) (zimbraclient.ID, bool) {
+		id := m.folders.idOf(folder)
+		return id, id != 0
+	})
 	if err != nil {
 		return err
 	}
 	for _, status := range statuses {
-		m.concludeShare(status)
+		m.countShare(status)
 	}
 	for _, folder := range m.plan.Folders() {
 		if !folder.Excluded && folder.Source.Findings.Has(swapclient.UnreadableACL) {
-			m.tally.countShare(folder, false)
+			m.counts.add(folder, Counts{DifferentShares: 1})
 			m.note(folder.SourcePath.String(), shareUnreadable.With(""))
 		}
 	}
 	return nil
 }
 
-func (m *mailbox) concludeShare(status share.Status) {
+func (m *mailbox) countShare(status share.Status) {
 	switch {
 	case status.Source == nil:
 		m.note(status.Path, m.shareFinding(status))
-	case status.State != share.Wider && m.atlas.isLost(status.Source):
+	case status.State != share.Wider && m.folders.isLost(status.Source):
 		// The folder's own difference covers its shares.
 	case status.State != share.InPlace:
 		found := m.shareFinding(status)
 		m.note(status.Source.SourcePath.String(), found)
 		if found.Severity == finding.Failed {
-			m.tally.countShare(status.Source, false)
+			m.counts.add(status.Source, Counts{DifferentShares: 1})
 		}
 	case !status.Mountpoint:
-		m.tally.countShare(status.Source, true)
+		m.counts.add(status.Source, Counts{Shares: 1})
 	}
 }
 
@@ -111,7 +116,8 @@ func (m *mailbox) shareFinding(status share.Status) finding.Finding {
 	case status.State == share.Unaddressed && m.config.Excluded(status.Grantee):
 		return sharedWithExcluded.With("%s", status.Grantee)
 	case status.Mountpoint:
-		rule, detail = mountpointRules[status.State], "the mountpoint of "+status.Grantee
+		rule = mountpointRules[status.State]
+		detail = "the mountpoint of " + status.Grantee
 	}
 	if status.Reason != "" {
 		detail += ": " + status.Reason

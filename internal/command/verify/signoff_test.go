@@ -153,7 +153,7 @@ func TestEachDifferenceHasARemedyAndCanBeAccepted(t *testing.T) {
 			c.damage(s)
 			code, count, _ := strings.Cut(c.want, " ")
 			var notes []string
-			if code == exposed.Code {
+			if code == privateItemShared.Code {
 				notes = []string{"shared-in-zimbra 1"}
 			}
 			expect(t, s.accepting("extra-copy"), false, append([]string{c.want}, notes...)...)

@@ -29,7 +29,7 @@ func (r *Result) verdict() verdict {
 	return r.passed()
 }
 
-func total(groups []Group) (cases int) {
+func total(groups Groups) (cases int) {
 	for _, group := range groups {
 		cases += group.Count
 	}
@@ -38,7 +38,7 @@ func total(groups []Group) (cases int) {
 
 func (r *Result) nextStep() string {
 	advice := "Deal with what is listed, then verify again."
-	if slices.ContainsFunc(slices.Concat(r.Differences, r.Failures), Group.isAcceptable) {
+	if slices.ContainsFunc(slices.Concat(r.Differences, r.Failures), isAcceptable) {
 		advice += " To sign off with a kind of exception that is meant to stay, add `--accept CODE`."
 	}
 	if len(r.Accepted) > 0 {
@@ -66,7 +66,8 @@ func (r *Result) passed() verdict {
 		passed.Advice += " Found with the right grantee and rights: " + human.Plural(r.Shares, "share") + "."
 	}
 	if len(r.Accepted) > 0 {
-		passed.Tone, passed.Headline = "warn", "Verified with accepted exceptions: "+r.exceptions()
+		passed.Tone = "warn"
+		passed.Headline = "Verified with accepted exceptions: " + r.exceptions()
 		passed.Advice = "There are no differences in the other " + extent + ". " + passed.Advice
 	}
 	for _, remark := range r.Remarks {

@@ -1,6 +1,16 @@
 // Package verify lists the source afresh, reads Zimbra back, and tells where the
 // two differ. It writes to neither. The checkpoint only explains what is found:
 // it never stands in for an item.
+//
+// Verify is a sink of the pipeline, so an item is mapped and placed as for migrate.
+// A difference blocks the sign-off unless it is accepted; a remark does not.
+//
+//   - mailbox.go, row.go: the sink, and what it can tell without fetching an item
+//   - folders.go, items.go, existing.go: what Zimbra held when the comparison began
+//   - compare.go, calendar.go, marks.go: a fetched item against its copies
+//   - message.go, batch.go, contact.go, series.go, ruleend.go: contents, for --deep
+//   - unlisted.go, shares.go: migrated items that the source does not list, and shares
+//   - findings.go, accept.go, counts.go, scope.go, result.go, verdict.go, page.go: the outcome
 package verify
 
 import (
@@ -33,12 +43,21 @@ type verifier struct {
 	config *config.Config
 	server *account.Server
 	file   *checkpoint.File // nil where it cannot be read
-	cases  casebook
 	// earlierZones are what source.timezone has been in other passes.
 	earlierZones []*time.Location
 
-	mu      sync.Mutex
-	tallies map[string]*tally // by store
+	mu     sync.Mutex
+	counts map[string]*mailboxCounts // by store
+	cases  Groups
+}
+
+// maxCases of each rule keep memory and verify.json flat in the number of items.
+const maxCases = 5000
+
+func (v *verifier) addCase(place report.Place, found finding.Finding) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.cases.Of(found.Rule).Add(report.Case{Place: place, Detail: found.Detail}, 1, maxCases)
 }
 
 // Run compares the mailboxes, and writes verify.html and verify.json into the
@@ -48,9 +67,10 @@ func Run(ctx context.Context, setup pipeline.Setup, options Options) (*Result, e
 	if err := cmp.Or(options.Check(), cfg.RequireTarget()); err != nil {
 		return nil, err
 	}
-	v := &verifier{Options: options, config: cfg, tallies: map[string]*tally{}}
+	v := &verifier{Options: options, config: cfg, counts: map[string]*mailboxCounts{}}
 	var err error
-	if v.file, err = checkpoint.OpenReadOnly(cfg.State); err == nil {
+	v.file, err = checkpoint.OpenReadOnly(cfg.State)
+	if err == nil {
 		defer v.file.Close()
 		if v.earlierZones, err = otherZones(v.file, cfg.Source.Zone); err != nil {
 			return nil, err
@@ -59,7 +79,7 @@ func Run(ctx context.Context, setup pipeline.Setup, options Options) (*Result, e
 			return nil, err
 		}
 	} else {
-		v.cases.add(report.Place{}, withoutCheckpoint(err))
+		v.addCase(report.Place{}, withoutCheckpoint(err))
 	}
 	run, err := pipeline.Connect(ctx, setup)
 	if err != nil {
@@ -69,8 +89,8 @@ func Run(ctx context.Context, setup pipeline.Setup, options Options) (*Result, e
 		return nil, err
 	}
 	recorder := report.NewRecorder(setup.Report(report.Export))
-	reading, err := recorder.Finish(run.Run(ctx, recorder, v))
-	result := v.result(reading, run)
+	fromSource, err := recorder.Finish(run.Run(ctx, recorder, v))
+	result := v.result(fromSource, run)
 	return result, cmp.Or(err, result.write(cfg.State))
 }
 

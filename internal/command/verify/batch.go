@@ -10,28 +10,29 @@ import (
 	"e4l2zimbra/zimbraclient"
 )
 
-// bundle is a batch of small messages that are read together when the first is
+// messageBatch has small messages that are read together when the first is
 // needed. Zimbra throttles requests, and a download takes one for each message.
-type bundle struct {
+type messageBatch struct {
 	ids     []zimbraclient.ID
 	once    sync.Once
 	digests map[zimbraclient.ID][sha256.Size]byte
 	err     error
 }
 
-// bundleUp puts neighbours by id together: they arrived, and are compared, side by side.
-func (in *contents) bundleUp(one *held, size int64) {
-	if one.view != zimbraclient.MessageView || size > zimbraclient.LargestInAnswer {
+// addToBatch puts neighbours by id together: they arrived, and are compared, side by side.
+func (x *itemIndex) addToBatch(stored *storedItem, size int64) {
+	if stored.view != zimbraclient.MessageView || size > zimbraclient.LargestInAnswer {
 		return
 	}
-	if in.filling == nil || len(in.filling.ids) == account.BatchMembers {
-		in.filling = &bundle{}
+	if x.filling == nil || len(x.filling.ids) == account.BatchMembers {
+		x.filling = &messageBatch{}
 	}
-	one.bundle, in.filling.ids = in.filling, append(in.filling.ids, one.id)
+	stored.batch = x.filling
+	x.filling.ids = append(x.filling.ids, stored.id)
 }
 
 // digest covers a message without its stamp. It is empty where only a download gives the bytes.
-func (b *bundle) digest(ctx context.Context, zimbra *account.Account, id zimbraclient.ID) (string, error) {
+func (b *messageBatch) digest(ctx context.Context, zimbra *account.Account, id zimbraclient.ID) (string, error) {
 	if b == nil {
 		return "", nil
 	}
@@ -42,7 +43,7 @@ func (b *bundle) digest(ctx context.Context, zimbra *account.Account, id zimbrac
 	return "", b.err
 }
 
-func (b *bundle) read(ctx context.Context, zimbra *account.Account) error {
+func (b *messageBatch) read(ctx context.Context, zimbra *account.Account) error {
 	requests := make([]zimbraclient.Request, len(b.ids))
 	for i, id := range b.ids {
 		requests[i] = zimbraclient.GetMessage{ID: id}

@@ -7,47 +7,52 @@ import (
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/engine/inventory"
-	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/zimbraclient"
 )
 
-// compareLeftovers looks at the delivered items that no listing has shown. The
+// compareUnlisted looks at the delivered items that no listing has shown. The
 // source may have deleted them, or failed to list them and others with them.
-func (m *mailbox) compareLeftovers(ctx context.Context, listed inventory.Coverage) error {
-	holding, unlisted := idSet{}, idSet{}
+func (m *mailbox) compareUnlisted(ctx context.Context, listed inventory.Coverage) error {
+	holding, reported := idSet{}, idSet{}
 	for _, folder := range m.plan.Holdings() {
-		holding[m.atlas.find(folder).id] = true
+		holding[m.folders.idOf(folder)] = true
 	}
 	unexplained := sync.OnceValue(m.unexplainedFolders)
-	anyShown, anyExpected := m.tally.mail+m.tally.other > 0, false
+	anyShown := m.counts.mail+m.counts.other > 0
+	anyExpected := false
 	for key, copies := range m.byKey {
-		one := copies[0]
-		if m.adopted[key] || m.job.Inventory.Listed(key) {
+		stored := copies[0]
+		if m.isListed(key) {
 			anyShown = true
 			continue
 		}
-		if one.foreign || holding[one.folder] || unlisted[one.folder] {
+		if stored.foreign || holding[stored.folder] || reported[stored.folder] {
 			continue
 		}
 		// Where folders are left out, an item of a listed one may have moved there.
-		mustBeGone := listed == inventory.Complete || m.atlas.folders.IsOrphan(one.folder)
-		anyExpected = anyExpected || mustBeGone || m.tally.seen[one.folder]
+		mustBeGone := listed == inventory.Complete || m.folders.placement.IsOrphan(stored.folder)
+		anyExpected = anyExpected || mustBeGone || m.counts.zimbraFolders[stored.folder]
 		if !mustBeGone || m.mayBeUnreadFiles(key) {
 			continue
 		}
-		rule, err := m.explainLeftover(ctx, key, !unexplained()[one.folder])
+		rule, err := m.explainUnlisted(ctx, key, !unexplained()[stored.folder])
 		if err != nil {
 			return err
 		}
 		// One item tells of its folder, and spares a call for each of the others.
-		unlisted[one.folder] = rule == notListed
-		m.cases.add(m.placeOf(one), rule.With("Zimbra id %d", one.id))
+		reported[stored.folder] = rule == notListed
+		m.addCase(m.placeOf(stored), rule.With("Zimbra id %d", stored.id))
 	}
 	if anyExpected && !anyShown {
 		m.note("", nothingCompared.With("Zimbra has items from this store"))
 	}
 	return nil
+}
+
+// isListed also holds for the old key of an item that a move has given a new one.
+func (m *mailbox) isListed(key finding.Key) bool {
+	return m.adopted[key] || m.job.Inventory.Listed(key)
 }
 
 // mayBeUnreadFiles holds for files that are not listed only because their contact was not read.
@@ -67,33 +72,33 @@ func (m *mailbox) unexplainedFolders() idSet {
 			}
 		}
 	}
-	return m.atlas.folders.Unexplained(m.plan, migrated, func(key finding.Key) bool { return m.adopted[key] || m.job.Inventory.Listed(key) })
+	return m.folders.placement.Unexplained(m.plan, migrated, m.isListed)
 }
 
-// explainLeftover takes only the source's word that an item is gone. With no id
+// explainUnlisted takes only the source's word that an item is gone. With no id
 // to ask about, the listing of its folder has to do.
-func (m *mailbox) explainLeftover(ctx context.Context, key finding.Key, folderIsListed bool) (finding.Rule, error) {
+func (m *mailbox) explainUnlisted(ctx context.Context, key finding.Key, folderIsListed bool) (finding.Rule, error) {
 	record := m.recordOf(key)
 	if record == nil || record.Object == "" {
 		if folderIsListed {
-			return onlyInZimbra, nil
+			return noLongerAtSource, nil
 		}
 		return notListed, nil
 	}
 	exists, err := m.job.Inventory.Exists(ctx, record.Object)
 	switch {
 	case err == nil && !exists:
-		return onlyInZimbra, nil
-	case err != nil && (triage.Sort(err).Class > triage.ItemFails || ctx.Err() != nil):
+		return noLongerAtSource, nil
+	case err != nil && stopsMailbox(ctx, err):
 		return finding.Rule{}, err
 	}
 	return notListed, nil
 }
 
-func (m *mailbox) placeOf(one *held) report.Place {
-	place := report.Place{Mailbox: m.job.Source, Folder: m.atlas.tree.Path(one.folder)}
-	if one.view == zimbraclient.MessageView {
-		place.Date = time.Unix(one.date, 0).UTC()
+func (m *mailbox) placeOf(stored *storedItem) report.Place {
+	place := report.Place{Mailbox: m.job.Source, Folder: m.folders.tree.Path(stored.folder)}
+	if stored.view == zimbraclient.MessageView {
+		place.Date = time.Unix(stored.date, 0).UTC()
 	}
 	return place
 }

@@ -15,33 +15,33 @@ import (
 // messageDifference compares bytes, which is quick, and else what they decode to,
 // since Zimbra writes each message out anew. Once that has changed a message's
 // bytes, decoding comes first, which spares the second download.
-func (m *mailbox) messageDifference(ctx context.Context, content stream.Content, one *held) (string, error) {
-	bundled, err := one.bundle.digest(ctx, m.zimbra, one.id)
+func (m *mailbox) messageDifference(ctx context.Context, content stream.Content, stored *storedItem) (string, error) {
+	batchDigest, err := stored.batch.digest(ctx, m.zimbra, stored.id)
 	if err != nil {
 		return "", err
 	}
-	if bundled != "" || !m.rewritten.Load() {
-		if same, err := m.hasSameBytes(ctx, content, one.id, bundled); same || err != nil {
+	if batchDigest != "" || !m.rewritten.Load() {
+		if same, err := m.hasSameBytes(ctx, content, stored.id, batchDigest); same || err != nil {
 			return "", err
 		}
 	}
-	difference, err := m.zimbra.Difference(ctx, one.id, content)
+	difference, err := m.zimbra.Difference(ctx, stored.id, content)
 	if !errors.Is(err, diff.ErrNotMIME) {
 		m.rewritten.CompareAndSwap(false, difference == "" && err == nil)
 		return difference, err
 	}
-	if same, err := m.hasSameBytes(ctx, content, one.id, bundled); same || err != nil {
+	if same, err := m.hasSameBytes(ctx, content, stored.id, batchDigest); same || err != nil {
 		return "", err
 	}
 	return "the bytes differ, and cannot be read as MIME", nil
 }
 
 // hasSameBytes leaves out the stamp, which is the first line of a stored message.
-// It downloads the message unless a bundle has given its digest.
-func (m *mailbox) hasSameBytes(ctx context.Context, content stream.Content, id zimbraclient.ID, bundled string) (bool, error) {
+// It downloads the message unless a batch has given its digest.
+func (m *mailbox) hasSameBytes(ctx context.Context, content stream.Content, id zimbraclient.ID, batchDigest string) (bool, error) {
 	want, err := diff.Digest(content.Write)
-	if err != nil || bundled != "" {
-		return err == nil && bundled == want, err
+	if err != nil || batchDigest != "" {
+		return err == nil && batchDigest == want, err
 	}
 	got, err := triage.Persist(ctx, m.zimbra.Patience, func() (string, error) {
 		return diff.Digest(func(w io.Writer) error { return m.zimbra.Download(ctx, id, &afterFirstLine{Writer: w}) })
