@@ -10,6 +10,7 @@ import (
 
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/internal/testutil/testrig"
 )
 
 func TestThePageNamesTheItemAndNotItsSubject(t *testing.T) {
@@ -39,7 +40,7 @@ func TestTheFilesStaySmall(t *testing.T) {
 		result.Mailboxes[0].Folders = append(result.Mailboxes[0].Folders, FolderResult{SourcePath: fmt.Sprint("Folder ", i)})
 	}
 	result.Mailboxes[0].Folders[2*foldersOnPage-1].Different = 1
-	dir := t.TempDir()
+	dir := testrig.TempDir(t)
 	if err := result.write(dir); err != nil {
 		t.Fatal(err)
 	}

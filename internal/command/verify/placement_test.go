@@ -5,6 +5,7 @@ import (
 
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/internal/testutil/scale"
 )
 
 // Whatever migrate has just placed, verify finds in its place.
@@ -14,7 +15,7 @@ func TestVerifyAgreesWithMigrate(t *testing.T) {
 		s.store.Add(s.store.AddFolder(s.store.FolderID("Inbox"), "Offers", "IPF.Note"), s.build.Mail())
 		s.Migrate()
 	}
-	for name, c := range map[string]struct {
+	for name, c := range scale.Table(3, map[string]struct {
 		change func(*scene)
 		notes  []string
 	}{
@@ -60,7 +61,7 @@ func TestVerifyAgreesWithMigrate(t *testing.T) {
 			s.must(s.box.Trash(folder.ID))
 			s.store.Add(s.empty, s.build.Mail())
 		}},
-	} {
+	}) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := newScene(t, swapsim.Options{})

@@ -20,7 +20,8 @@ import (
 	"e4l2zimbra/zimbraclient"
 )
 
-// scene is a small migrated mailbox with one item of each sort.
+// scene is a small migrated mailbox with a mail and a task. The tests that need
+// contacts or a series add them, since these take most of the time.
 type scene struct {
 	*testrig.Rig
 	t     *testing.T
@@ -39,16 +40,26 @@ func newScene(t *testing.T, options swapsim.Options) *scene {
 	s.empty = s.store.AddFolder("", "Empty", "IPF.Note")
 	s.mail = s.store.Add(s.project, company.Attach(s.build.Mail(), company.File("figures.bin", attached)))
 	s.store.SetRead(s.mail, true)
-	contact := s.build.ContactWithPhoto()
-	s.contact = s.store.Add(s.store.FolderID("Contacts"), contact)
-	s.store.Add(s.store.FolderID("Contacts"), s.build.DistList(company.ContactMember(s.contact, contact)))
-	s.series = s.store.Add(s.store.FolderID("Calendar"), company.Attach(s.build.WeeklySince2006(), company.File("agenda.bin", attached)))
 	s.store.Add(s.store.FolderID("Tasks"), s.build.Task())
 	options.Stores = []*swapsim.Store{s.store, swapsim.NewMailbox("bernd", 0)}
 	s.Rig = testrig.New(t, options, zimbrasim.Options{})
 	s.Only, s.box = []string{"anna"}, s.Mailbox("anna")
 	s.Migrate()
 	return s
+}
+
+// addContacts migrates a contact, and a list that has it as a member.
+func (s *scene) addContacts() {
+	contact := s.build.ContactWithPhoto()
+	s.contact = s.store.Add(swapsim.Contacts, contact)
+	s.store.Add(swapsim.Contacts, s.build.DistList(company.ContactMember(s.contact, contact)))
+	s.Migrate()
+}
+
+// addSeries migrates a series that is stored in several parts.
+func (s *scene) addSeries() {
+	s.series = s.store.Add(swapsim.Calendar, company.Attach(s.build.WeeklySince2006(), company.File("agenda.bin", attached)))
+	s.Migrate()
 }
 
 func (s *scene) must(err error) {

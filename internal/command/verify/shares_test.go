@@ -7,6 +7,7 @@ import (
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/zimbraclient"
 )
 
@@ -43,7 +44,7 @@ func TestEachDifferenceOfAShareHasARemedyAndCanBeAccepted(t *testing.T) {
 	}
 	withheld := func(s *scene) { s.addOldMail(); s.Migrate() }
 	shareWithSales := func(s *scene) { s.store.SetACL(s.empty, acl{"sales": company.Reviewer}); s.Migrate() }
-	for name, c := range map[string]struct {
+	for name, c := range scale.Table(5, map[string]struct {
 		damage, remedy func(*scene)
 		want           []string
 	}{
@@ -71,7 +72,7 @@ func TestEachDifferenceOfAShareHasARemedyAndCanBeAccepted(t *testing.T) {
 			folder, _ := s.box.Snapshot().Folder("/Project")
 			s.requestAs(1, zimbraclient.CreateMountpoint{Parent: zimbraclient.RootFolder, Name: "Mine", Owner: s.box.AccountID(), Remote: zimbraclient.ID(folder.ID)})
 		}, []string{"unmounted-in-zimbra 1"}},
-	} {
+	}) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := newSharingScene(t)

@@ -13,6 +13,7 @@ import (
 	"e4l2zimbra/internal/sim/bag"
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/zimbraclient"
 )
 
@@ -28,8 +29,8 @@ func (s *scene) retag(id int, flags string, tags ...string) {
 	s.request(zimbraclient.Retag{ID: zimbraclient.ID(id), Flags: flags, Tags: tags})
 }
 
-// playOn spoils every call for one object of the source.
-func (s *scene) playOn(object string, trick swapsim.Trick) {
+// failCalls spoils every call for one object of the source.
+func (s *scene) failCalls(object string, trick swapsim.Trick) {
 	s.Source.Intercept(func(call swapsim.Call) swapsim.Mischief {
 		if call.Object == object {
 			return swapsim.Mischief{Do: trick}
@@ -58,11 +59,13 @@ func (s *scene) editMeeting(edit func(*bag.Bag)) {
 
 // Each difference blocks the sign-off until it is accepted, or its remedy is followed.
 func TestEachDifferenceHasARemedyAndCanBeAccepted(t *testing.T) {
-	for name, c := range map[string]struct {
+	for name, c := range scale.Table(8, map[string]struct {
 		damage, remedy func(*scene)
 		want           string
 	}{
 		"all items deleted": {func(s *scene) {
+			s.addSeries()
+			s.addContacts()
 			held := s.box.Snapshot()
 			s.must(s.box.Delete(s.message()))
 			for _, contact := range held.Contacts {
@@ -74,7 +77,7 @@ func TestEachDifferenceHasARemedyAndCanBeAccepted(t *testing.T) {
 		}, resend, "removed-in-zimbra 5"},
 		"folder deleted":       {func(s *scene) { s.must(s.box.DeleteFolder("/Project")) }, resend, "removed-in-zimbra 2"},
 		"empty folder deleted": {func(s *scene) { s.must(s.box.DeleteFolder("/Empty")) }, resend, "removed-in-zimbra 1"},
-		"part of a series deleted": {func(s *scene) { s.must(s.box.Delete(s.seriesParts()[1].ID)) }, func(s *scene) {
+		"part of a series deleted": {func(s *scene) { s.addSeries(); s.must(s.box.Delete(s.seriesParts()[1].ID)) }, func(s *scene) {
 			for _, part := range s.seriesParts() {
 				s.must(s.box.Delete(part.ID))
 			}
@@ -109,6 +112,7 @@ func TestEachDifferenceHasARemedyAndCanBeAccepted(t *testing.T) {
 			s.must(s.box.Move(s.box.Snapshot().Messages[1].ID, "/Inbox"))
 		}, func(s *scene) { s.must(s.box.Move(s.box.Snapshot().Messages[1].ID, "/Project")) }, "private-item-shared 1"},
 		"contact edited": {func(s *scene) {
+			s.addContacts()
 			s.contact = s.store.Add(s.store.FolderID("Contacts"), s.build.Contact())
 			s.Migrate()
 			s.must(s.box.EditContact(s.box.Snapshot().Contacts[2].ID, map[string]string{"pager": "1"}))
@@ -116,14 +120,14 @@ func TestEachDifferenceHasARemedyAndCanBeAccepted(t *testing.T) {
 
 		"unread at the source":      {func(s *scene) { s.store.SetRead(s.mail, false) }, migrateAgain, "wrong-flags 1"},
 		"flagged at the source":     {(*scene).flagAtSource, recheck, "wrong-flags 1"},
-		"categorized at the source": {func(s *scene) { s.categorize(s.mail, s.contact, s.series) }, recheck, "wrong-tags 3"},
+		"categorized at the source": {func(s *scene) { s.addSeries(); s.addContacts(); s.categorize(s.mail, s.contact, s.series) }, recheck, "wrong-tags 3"},
 		"flag lost in Zimbra": {func(s *scene) { s.flagAtSource(); recheck(s); s.retag(s.message(), "") },
 			func(s *scene) { s.retag(s.message(), "f") }, "marked-in-zimbra 1"},
-		"tag lost in Zimbra": {func(s *scene) { s.categorize(s.series); s.Migrate(); s.retag(s.seriesParts()[1].ID, "") },
+		"tag lost in Zimbra": {func(s *scene) { s.addSeries(); s.categorize(s.series); s.Migrate(); s.retag(s.seriesParts()[1].ID, "") },
 			func(s *scene) { s.retag(s.seriesParts()[1].ID, "", "Urgent") }, "marked-in-zimbra 1"},
 		"unread in Zimbra": {func(s *scene) { s.must(s.box.MarkRead(s.message(), false)) },
 			func(s *scene) { s.must(s.box.MarkRead(s.message(), true)) }, "marked-in-zimbra 1"},
-		"tagged in Zimbra": {func(s *scene) { s.must(s.box.Tag(s.person(), "Mine")) }, func(s *scene) { s.retag(s.person(), "") }, "marked-in-zimbra 1"},
+		"tagged in Zimbra": {func(s *scene) { s.addContacts(); s.must(s.box.Tag(s.person(), "Mine")) }, func(s *scene) { s.retag(s.person(), "") }, "marked-in-zimbra 1"},
 
 		"reminder changed at the source": {func(s *scene) {
 			const reminderDelta = 0x8501
@@ -141,12 +145,13 @@ func TestEachDifferenceHasARemedyAndCanBeAccepted(t *testing.T) {
 			s.Config = func(c *config.Config) { c.Filter.Kinds = []finding.Kind{finding.Journal} }
 		}, func(s *scene) { s.Config = nil }, "nothing-compared 1"},
 		"item unlisted, but not said to be gone": {func(s *scene) {
+			s.addSeries()
 			s.store.Delete(s.series)
-			s.playOn(s.series, swapsim.Fault)
+			s.failCalls(s.series, swapsim.Fault)
 		}, func(s *scene) { s.Source.Intercept(nil); s.Migrate() }, "not-listed-at-source 1"},
-		"item damaged at the source": {func(s *scene) { s.playOn(s.contact, swapsim.Gone) },
+		"item damaged at the source": {func(s *scene) { s.addContacts(); s.failCalls(s.contact, swapsim.Gone) },
 			func(s *scene) { s.Source.Intercept(nil) }, "listed-but-missing 1"},
-	} {
+	}) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := newScene(t, swapsim.Options{})
@@ -196,7 +201,7 @@ func TestOnlyTheCodeOfADifferenceIsAccepted(t *testing.T) {
 
 func TestAFolderThatCannotBeListedIsNeverAccepted(t *testing.T) {
 	s := newScene(t, swapsim.Options{})
-	s.playOn(s.project, swapsim.Gone)
+	s.failCalls(s.project, swapsim.Gone)
 	expect(t, s.accepting(AcceptableCodes()...), false, "partly-compared 1", "source-not-found 1")
 }
 
@@ -217,11 +222,12 @@ func TestAStoreThatLooksEmptyIsNoPass(t *testing.T) {
 
 func TestAFilterHidesNoFolderThatTheSourceFailsToList(t *testing.T) {
 	s := newScene(t, swapsim.Options{})
+	s.addSeries()
 	s.Config = func(c *config.Config) { c.Filter.ExcludeFolders = []string{"Deleted Items"} }
 	s.store.Move(s.series, swapsim.Deleted)
 	s.store.DeleteFolder(s.project)
 	expect(t, run(t, s.Rig, false), true, "no-longer-at-source 1", "partly-compared 1")
-	s.playOn(s.mail, swapsim.Fault)
+	s.failCalls(s.mail, swapsim.Fault)
 	expect(t, run(t, s.Rig, false), false, "not-listed-at-source 1", "partly-compared 1")
 }
 

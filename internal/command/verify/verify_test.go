@@ -18,6 +18,7 @@ import (
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/shareddata"
 	"e4l2zimbra/internal/testutil/testrig"
 	"e4l2zimbra/zimbraclient"
@@ -25,12 +26,12 @@ import (
 
 func TestEachChangeIsCalledWhatItIs(t *testing.T) {
 	const lost = "no-checkpoint 1"
-	for name, c := range map[string]struct {
+	for name, c := range scale.Table(18, map[string]struct {
 		change      func(*scene)
 		deep, clean bool
 		want        []string
 	}{
-		"nothing": {func(*scene) {}, true, true, nil},
+		"nothing": {func(s *scene) { s.addContacts(); s.addSeries() }, true, true, nil},
 		"new at the source": {func(s *scene) {
 			s.store.Add(s.project, s.build.Mail())
 			s.store.Add(s.store.FolderID("Calendar"), s.build.Appointment())
@@ -39,7 +40,7 @@ func TestEachChangeIsCalledWhatItIs(t *testing.T) {
 		"deleted": {func(s *scene) { s.must(s.box.Delete(s.message())) }, false, false, []string{"removed-in-zimbra 1"}},
 		"deleted, no proof": {func(s *scene) { s.must(s.box.Delete(s.message())); s.loseCheckpoint() },
 			false, false, []string{"missing 1", lost}},
-		"member deleted": {func(s *scene) { s.must(s.box.Delete(s.person())) }, true, false, []string{"removed-in-zimbra 1"}},
+		"member deleted": {func(s *scene) { s.addContacts(); s.must(s.box.Delete(s.person())) }, true, false, []string{"removed-in-zimbra 1"}},
 		"copied":         {func(s *scene) { s.must(s.box.Copy(s.message(), "/Inbox")) }, false, false, []string{"copied-in-zimbra 1"}},
 		"delivered twice": {func(s *scene) {
 			message := s.box.Snapshot().Messages[0]
@@ -48,7 +49,7 @@ func TestEachChangeIsCalledWhatItIs(t *testing.T) {
 			s.must(err)
 		}, false, false, []string{"extra-copy 1"}},
 		"moved":   {func(s *scene) { s.must(s.box.Move(s.message(), "/Inbox")) }, false, false, []string{"moved-in-zimbra 1"}},
-		"trashed": {func(s *scene) { s.must(s.box.Trash(s.person())) }, false, false, []string{"trashed-in-zimbra 1"}},
+		"trashed": {func(s *scene) { s.addContacts(); s.must(s.box.Trash(s.person())) }, false, false, []string{"trashed-in-zimbra 1"}},
 		"moved, no proof": {func(s *scene) { s.must(s.box.Move(s.message(), "/Inbox")); s.loseCheckpoint() },
 			false, false, []string{lost, "wrong-folder 1"}},
 		"moved at the source": {func(s *scene) { s.store.Move(s.mail, s.store.FolderID("Inbox")) }, false, false, []string{"wrong-folder 1"}},
@@ -62,8 +63,14 @@ func TestEachChangeIsCalledWhatItIs(t *testing.T) {
 			s.store.Delete(id)
 			s.store.Put(s.store.FolderID("Calendar"), id, s.build.Appointment())
 		}, false, false, []string{"wrong-date 1"}},
-		"deleted at the source":          {func(s *scene) { s.store.Delete(s.series) }, false, true, []string{"no-longer-at-source 1"}},
-		"deleted at the source, retired": {func(s *scene) { s.store.Delete(s.series); s.store.Delete(s.contact); s.Migrate() }, true, true, nil},
+		"deleted at the source": {func(s *scene) { s.addSeries(); s.store.Delete(s.series) }, false, true, []string{"no-longer-at-source 1"}},
+		"deleted at the source, retired": {func(s *scene) {
+			s.addSeries()
+			s.addContacts()
+			s.store.Delete(s.series)
+			s.store.Delete(s.contact)
+			s.Migrate()
+		}, true, true, nil},
 		"first occurrence deleted at the source": {func(s *scene) {
 			start := time.Date(2021, time.March, 1, 10, 0, 0, 0, time.UTC)
 			s.store.Add(s.store.FolderID("Calendar"), s.build.Series(company.Pattern{Start: start, Length: time.Hour, Count: 5, Deleted: []int{0}}))
@@ -80,7 +87,7 @@ func TestEachChangeIsCalledWhatItIs(t *testing.T) {
 			s.store.Add(s.project, s.build.Mail())
 			s.Config = func(c *config.Config) { c.Filter.ExcludeFolders = []string{"Project"} }
 		}, false, true, []string{"partly-compared 1"}},
-		"main part deleted, no proof": {func(s *scene) { s.must(s.box.Delete(s.seriesParts()[0].ID)); s.loseCheckpoint() },
+		"main part deleted, no proof": {func(s *scene) { s.addSeries(); s.must(s.box.Delete(s.seriesParts()[0].ID)); s.loseCheckpoint() },
 			false, false, []string{lost, "part-missing 1"}},
 		"empty folder is new": {func(s *scene) { s.store.AddFolder("", "New", "IPF.Note") }, false, false, []string{"folder-missing 1"}},
 		"folder renamed":      {func(s *scene) { s.must(s.box.RenameFolder("/Project", "Done")) }, false, true, []string{"folder-renamed-in-zimbra 1"}},
@@ -106,14 +113,20 @@ func TestEachChangeIsCalledWhatItIs(t *testing.T) {
 			s.loseCheckpoint()
 		}, true, true, []string{lost}},
 		"one byte of an attachment":        {func(s *scene) { s.changeAttachment(s.mail) }, true, false, []string{"wrong-content 1"}},
-		"one byte of a series' attachment": {func(s *scene) { s.changeAttachment(s.series) }, true, false, []string{"wrong-content 1"}},
-		"contact edited": {func(s *scene) { s.must(s.box.EditContact(s.person(), map[string]string{"pager": "1"})) },
+		"one byte of a series' attachment": {func(s *scene) { s.addSeries(); s.changeAttachment(s.series) }, true, false, []string{"wrong-content 1"}},
+		"contact edited": {func(s *scene) {
+			s.addContacts()
+			s.must(s.box.EditContact(s.person(), map[string]string{"pager": "1"}))
+		},
 			true, false, []string{"edited-in-zimbra 1"}},
-		"series edited": {func(s *scene) { s.must(s.box.EditAppointment(s.seriesParts()[1].ID, "Mine")) }, true, false, []string{"edited-in-zimbra 1"}},
+		"series edited": {func(s *scene) { s.addSeries(); s.must(s.box.EditAppointment(s.seriesParts()[1].ID, "Mine")) }, true, false, []string{"edited-in-zimbra 1"}},
 		"no mail":       {func(s *scene) { s.store.Delete(s.mail); s.Migrate() }, false, true, []string{"mail-probably-in-imap 1"}},
-		"mail filtered out": {func(s *scene) { s.Config = func(c *config.Config) { c.Filter.Kinds = []finding.Kind{finding.Contact} } },
+		"mail filtered out": {func(s *scene) {
+			s.addContacts()
+			s.Config = func(c *config.Config) { c.Filter.Kinds = []finding.Kind{finding.Contact} }
+		},
 			false, true, nil},
-	} {
+	}) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := newScene(t, swapsim.Options{})
@@ -125,6 +138,7 @@ func TestEachChangeIsCalledWhatItIs(t *testing.T) {
 
 func TestAMoveThatChangesTheIDIsFollowed(t *testing.T) {
 	s := newScene(t, swapsim.Options{Form: swapsim.Form{MoveChangesID: true}})
+	s.addSeries()
 	calendar := s.store.AddFolder("", "Second calendar", "IPF.Appointment")
 	if s.store.Move(s.mail, s.store.FolderID("Inbox")) == s.mail {
 		t.Fatal("the id has not changed")
@@ -140,10 +154,11 @@ func TestAMoveThatChangesTheIDIsFollowed(t *testing.T) {
 }
 
 func TestGeneratedItemsPassAndNothingIsWritten(t *testing.T) {
-	passesUntouched(t, company.Mixed(1, 120), company.SeriesStore(company.Bernd, 1, 3))
+	passesUntouched(t, company.Mixed(1, scale.Count(15, 120)), company.SeriesStore(company.Bernd, 1, scale.Count(1, 3)))
 }
 
 func TestRealOutlookItemsPassAndNothingIsWritten(t *testing.T) {
+	scale.FullOnly(t)
 	stores, err := swapsim.FromBags(shareddata.Dir(t, "outlook"))
 	if err != nil {
 		t.Fatal(err)
@@ -190,13 +205,14 @@ func TestMailThatIsFoundCostsNoSourceCall(t *testing.T) {
 		expect(t, run(t, rig, false), true)
 		return rig.Source.Stats().Total()
 	}
-	if few, many := calls(1), calls(40); many != few {
-		t.Errorf("%d calls for 1 mail, %d for 40", few, many)
+	if few, many := calls(1), calls(scale.Count(5, 40)); many != few {
+		t.Errorf("%d calls for one mail, %d for several", few, many)
 	}
 }
 
 func TestOnlyLargeAndEightBitMailTakesADownload(t *testing.T) {
-	rig := testrig.Of(t, company.UsualStore(company.Anna, 1, 120))
+	mails := scale.Count(24, 120)
+	rig := testrig.Of(t, company.UsualStore(company.Anna, 1, mails))
 	rig.Migrate()
 	var downloads atomic.Int32
 	rig.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Mischief {
@@ -206,8 +222,8 @@ func TestOnlyLargeAndEightBitMailTakesADownload(t *testing.T) {
 		return zimbrasim.Mischief{}
 	})
 	expect(t, run(t, rig, true), true)
-	if n := downloads.Load(); n == 0 || n > 45 {
-		t.Errorf("%d downloads for 120 mails", n)
+	if n := int(downloads.Load()); n == 0 || n > mails*3/8 {
+		t.Errorf("%d downloads for %d mails", n, mails)
 	}
 }
 
