@@ -14,6 +14,7 @@ import (
 
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/console"
+	"e4l2zimbra/internal/console/human"
 	"e4l2zimbra/internal/engine/pipeline"
 	"e4l2zimbra/internal/report"
 )
@@ -66,7 +67,7 @@ func (a *app) setup() (pipeline.Setup, error) {
 	slog.Info("start", "command", strings.Join(a.args, " "), "version", versionText(), "pid", os.Getpid())
 	for _, path := range cfg.Exposed {
 		slog.Warn("others can read a file with passwords", "file", path)
-		fmt.Fprintf(a.stderr, "Warning: %s holds passwords, and other users can read it. Run chmod 600 on it.\n", console.Safe(path))
+		fmt.Fprintf(a.stderr, "Warning: %s holds passwords, and other users can read it. Run chmod 600 on it.\n", human.Safe(path))
 	}
 	return pipeline.Setup{Config: cfg, Only: a.only, Version: versionText(), Say: a.sayWaiting, Watch: func(progress func() report.Progress) func() {
 		return console.Show(a.stderr, progress)

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"e4l2zimbra/internal/command/check"
-	"e4l2zimbra/internal/console"
+	"e4l2zimbra/internal/console/human"
 )
 
 func newCheckCommand(a *app) *cobra.Command {
@@ -38,4 +38,4 @@ Exit status: 0 ready, 3 something needs mending, 2 wrong configuration.`,
 }
 
 // sayWaiting tells the user what takes long.
-func (a *app) sayWaiting(line string) { fmt.Fprintln(a.stderr, console.Safe(line)) }
+func (a *app) sayWaiting(line string) { fmt.Fprintln(a.stderr, human.Safe(line)) }

@@ -8,7 +8,7 @@ import (
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/internal/command/migrate"
 	"e4l2zimbra/internal/config"
-	"e4l2zimbra/internal/console"
+	"e4l2zimbra/internal/console/human"
 	"e4l2zimbra/internal/engine/deliver"
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/swapclient"
@@ -46,7 +46,7 @@ func (a *app) exit(ctx context.Context, command string, err error) int {
 		return exitNotClean
 	}
 	end := a.explain(ctx, command, err)
-	fmt.Fprintln(a.stderr, "e4l2zimbra:", console.Safe(end.Error))
+	fmt.Fprintln(a.stderr, "e4l2zimbra:", human.Safe(end.Error))
 	if end.Remedy != "" {
 		fmt.Fprintln(a.stderr, end.Remedy)
 	}

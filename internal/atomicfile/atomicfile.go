@@ -1,4 +1,4 @@
-// Package atomicfile replaces files so that a reader, or a kill, never meets
+// Package atomicfile replaces files so that a reader, or a kill, never sees
 // half of one. Only the owner can read them. It does not wait for the disk:
 // it is for files that the next run writes again.
 package atomicfile
@@ -76,7 +76,7 @@ func WriteJSON(path string, value any) error {
 	return Write(path, func(w io.Writer) error { return json.NewEncoder(w).Encode(value) })
 }
 
-// RemoveDrafts removes the drafts that killed processes have left in a folder.
+// RemoveDrafts removes those that killed processes have left in a folder.
 func RemoveDrafts(dir string, alive func(pid int) bool) error {
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {

@@ -1,5 +1,12 @@
 // Package config reads the configuration file, the environment and the mailbox
 // list, and refuses whatever is wrong or ambiguous before a server is called.
+//
+//	config.go                            Config, Load, and how the keys must fit together
+//	keys.go, values.go                   the table of keys, and the parser of each kind of value
+//	yamlfile.go, settings.go             the file, and the environment laid over it
+//	listfile.go, list.go, mailboxes.go   the mailbox list: its cells, its rows, and choosing among them
+//	filter.go, http.go                   what the filter and the connection keys do
+//	suggest.go                           "did you mean"
 package config
 
 import (
@@ -7,6 +14,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	_ "time/tzdata" // Windows and small containers have no zone files
 
@@ -106,7 +114,8 @@ func Load(path string) (*Config, error) {
 		return nil, errorAt(path, "filter.since is later than filter.until, so no item would pass")
 	}
 	if c.List != "" {
-		if c.Mailboxes, err = c.readList(); err != nil {
+		c.Mailboxes, err = c.readList()
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -134,7 +143,7 @@ func loadKeys(path string) (*Config, error) {
 		Source: Source{CodePage: 1252, MaxConnections: 64},
 		Target: Target{SettleTime: 10 * time.Second},
 		State:  "e4l2zimbra-state",
-		Filter: Filter{matched: new(matches)},
+		Filter: Filter{matched: new(sync.Map)},
 		Limits: Limits{ParallelMailboxes: 8},
 	}
 	if err := c.readSettings(path); err != nil {
@@ -171,15 +180,11 @@ func (s Source) check(path string) error {
 
 func (c *Config) checkSourceLogin(path string) error {
 	s := c.Source
-	if s.Username == "" && s.Password != "" {
-		return errorAt(path, "source.password is set but source.username is missing")
-	}
-	for _, m := range c.Mailboxes {
-		if m.SourcePassword != "" {
-			return nil // Select checks each row
-		}
-	}
 	switch {
+	case s.Username == "" && s.Password != "":
+		return errorAt(path, "source.password is set but source.username is missing")
+	case slices.ContainsFunc(c.Mailboxes, func(m Mailbox) bool { return m.SourcePassword != "" }):
+		return nil // Select checks each row
 	case s.Username == "":
 		return errorAt(path, "source.username is missing: give a login that may read every store, or a source_password column in the mailbox list")
 	case s.Password == "":
@@ -217,7 +222,7 @@ func (c *Config) checkTargetLogin() error {
 	}
 	for _, m := range c.Mailboxes {
 		if m.TargetPassword == "" {
-			return errorAt(c.row(m.Row), "there is no login for %s: %s", m.Target, ways)
+			return errorAt(rowOf(c.List, m.Row), "there is no login for %s: %s", m.Target, ways)
 		}
 	}
 	return nil

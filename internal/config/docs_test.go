@@ -34,7 +34,7 @@ func TestExampleLoadsAndShowsEveryKey(t *testing.T) {
 		t.Fatal(err)
 	}
 	keys := new(Config).keys()
-	file, err := readFile(path, keys)
+	file, err := readYAML(path, keys)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -20,31 +20,23 @@ type Filter struct {
 	Since                   time.Time // the first moment that passes
 	Until                   time.Time // the first moment that no longer does
 
-	matched *matches
-}
-
-// matches is the set of patterns that have named a folder.
-type matches = sync.Map
-
-// Active reports whether the filter can leave anything out. The kinds of a
-// Mailbox are apart from it.
-func (f Filter) Active() bool {
-	return len(f.Folders)+len(f.ExcludeFolders)+len(f.Kinds) > 0 || !f.Since.IsZero() || !f.Until.IsZero()
+	matched *sync.Map // the patterns that have named a folder
 }
 
 // Folder reports whether a folder's items pass. A pattern names a folder with
 // its subtree, by any of its paths, and exclusion wins.
 func (f Filter) Folder(paths ...[]string) bool {
-	included, excluded := len(f.Folders) == 0, false
+	included := len(f.Folders) == 0
+	excluded := false
 	for _, path := range paths {
-		included = f.names(f.Folders, path) || included
-		excluded = f.names(f.ExcludeFolders, path) || excluded
+		included = f.match(f.Folders, path) || included
+		excluded = f.match(f.ExcludeFolders, path) || excluded
 	}
 	return included && !excluded
 }
 
-// names compares whole ancestors, so that "A" does not name a sibling "A/B".
-func (f Filter) names(patterns, path []string) (found bool) {
+// match compares whole ancestors, so that "A" does not name a sibling "A/B".
+func (f Filter) match(patterns, path []string) (found bool) {
 	if len(patterns) == 0 {
 		return false
 	}

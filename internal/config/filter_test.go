@@ -35,11 +35,11 @@ func TestDatesCountWholeDaysInTheSourceZone(t *testing.T) {
 func TestKindsOfFilterAndRowBothApply(t *testing.T) {
 	f := Filter{Kinds: []finding.Kind{finding.Mail, finding.Task}}
 	row := Mailbox{Kinds: []finding.Kind{finding.Task, finding.Note}}
-	wantEqual(t, []bool{f.Kind(finding.Task, row), f.Kind(finding.Mail, row), f.Kind(finding.Note, row), f.Kind(finding.Mail, Mailbox{}), f.Active()},
-		[]bool{true, false, false, true, true})
+	wantEqual(t, []bool{f.Kind(finding.Task, row), f.Kind(finding.Mail, row), f.Kind(finding.Note, row), f.Kind(finding.Mail, Mailbox{})},
+		[]bool{true, false, false, true})
 }
 
 func TestZeroFilterPassesEverything(t *testing.T) {
 	var f Filter
-	wantEqual(t, []bool{f.Folder(nil), f.Kind(finding.Other, Mailbox{}), f.Date(time.Now()), f.Active()}, []bool{true, true, true, false})
+	wantEqual(t, []bool{f.Folder(nil), f.Kind(finding.Other, Mailbox{}), f.Date(time.Now())}, []bool{true, true, true})
 }

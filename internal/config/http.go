@@ -3,6 +3,7 @@ package config
 import (
 	"crypto/tls"
 	"crypto/x509"
+	"fmt"
 	"net"
 	"net/http"
 	"net/url"
@@ -17,54 +18,41 @@ const (
 )
 
 // HTTPClient makes the client for the source.
-func (s Source) HTTPClient() (*http.Client, error) {
-	transport, err := newTransport("source.ca_file", s.CAFile)
-	if err != nil {
-		return nil, err
-	}
-	return newClient(transport), nil
-}
+func (s Source) HTTPClient() (*http.Client, error) { return newClient("source.ca_file", s.CAFile) }
 
 // HTTPClient makes the client for Zimbra. Zimbra hands out further URLs, so
 // the rule on plain HTTP is applied to each request.
 func (t Target) HTTPClient() (*http.Client, error) {
-	transport, err := newTransport("target.ca_file", t.CAFile)
-	if err != nil {
-		return nil, err
+	client, err := newClient("target.ca_file", t.CAFile)
+	if err == nil && !t.AllowPlainHTTP {
+		client.Transport = encryptedOnly{client.Transport.(*http.Transport)}
 	}
-	if t.AllowPlainHTTP {
-		return newClient(transport), nil
-	}
-	return newClient(encryptedOnly{transport}), nil
+	return client, err
 }
 
-// newClient follows no redirect, which would carry a login elsewhere, and has
-// no overall time-out, since one listing can take an hour.
-func newClient(transport http.RoundTripper) *http.Client {
-	return &http.Client{
-		Transport:     transport,
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}
-}
-
-// newTransport uses no proxy, and HTTP/1.1 alone: under HTTP/2 all calls would
-// share one connection's window and one connection's failure.
-func newTransport(caKey, caFile string) (*http.Transport, error) {
+// newClient has no overall time-out, since one listing can take an hour. It
+// uses no proxy, and HTTP/1.1 alone: under HTTP/2 all calls would share one
+// connection's window and one connection's failure.
+func newClient(caKey, caFile string) (*http.Client, error) {
 	roots, err := readRoots(caKey, caFile)
 	if err != nil {
 		return nil, err
 	}
 	var protocols http.Protocols
 	protocols.SetHTTP1(true)
-	return &http.Transport{
-		Protocols:           &protocols,
-		DialContext:         (&net.Dialer{Timeout: 30 * time.Second, KeepAlive: 30 * time.Second}).DialContext,
-		TLSClientConfig:     &tls.Config{RootCAs: roots, ClientSessionCache: tls.NewLRUClientSessionCache(0)},
-		TLSHandshakeTimeout: 30 * time.Second,
-		MaxIdleConnsPerHost: maxConnections,
-		IdleConnTimeout:     25 * time.Second, // close before the server does, or a request could be cut
-		ReadBufferSize:      bufferSize,
-		WriteBufferSize:     bufferSize,
+	return &http.Client{
+		// A redirect would carry a login elsewhere.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		Transport: &http.Transport{
+			Protocols:           &protocols,
+			DialContext:         (&net.Dialer{Timeout: 30 * time.Second, KeepAlive: 30 * time.Second}).DialContext,
+			TLSClientConfig:     &tls.Config{RootCAs: roots, ClientSessionCache: tls.NewLRUClientSessionCache(0)},
+			TLSHandshakeTimeout: 30 * time.Second,
+			MaxIdleConnsPerHost: maxConnections,
+			IdleConnTimeout:     25 * time.Second, // close before the server does, or a request could be cut
+			ReadBufferSize:      bufferSize,
+			WriteBufferSize:     bufferSize,
+		},
 	}, nil
 }
 
@@ -79,7 +67,7 @@ func readRoots(caKey, caFile string) (*x509.CertPool, error) {
 	}
 	roots, err := x509.SystemCertPool()
 	if err != nil {
-		roots = x509.NewCertPool()
+		return nil, fmt.Errorf("reading the system's certificates: %w", err)
 	}
 	if !roots.AppendCertsFromPEM(pem) {
 		return nil, errorAt(caFile, "%s holds no certificate in PEM form (-----BEGIN CERTIFICATE-----)", caKey)
@@ -90,7 +78,7 @@ func readRoots(caKey, caFile string) (*x509.CertPool, error) {
 type encryptedOnly struct{ *http.Transport }
 
 func (e encryptedOnly) RoundTrip(request *http.Request) (*http.Response, error) {
-	if !isExposed(request.URL) {
+	if !isUnencrypted(request.URL) {
 		return e.Transport.RoundTrip(request)
 	}
 	if request.Body != nil {
@@ -99,14 +87,14 @@ func (e encryptedOnly) RoundTrip(request *http.Request) (*http.Response, error) 
 	return nil, errorAt("", "Zimbra named a plain HTTP address on %s: mend its URL settings, or set target.allow_plain_http to true", request.URL.Host)
 }
 
-// isExposed reports whether a request would cross a network unencrypted.
-func isExposed(u *url.URL) bool {
+// isUnencrypted reports whether a request would cross a network unencrypted.
+func isUnencrypted(u *url.URL) bool {
 	host := u.Hostname()
 	return u.Scheme != "https" && !strings.EqualFold(host, "localhost") && !net.ParseIP(host).IsLoopback()
 }
 
 func refusePlainHTTP(where, section, name, address string) error {
-	if u, err := url.Parse(address); err == nil && !isExposed(u) {
+	if u, err := url.Parse(address); err == nil && !isUnencrypted(u) {
 		return nil
 	}
 	return errorAt(where, "%[1]s.%[2]s is plain HTTP, which would show passwords and mail to the network: use https, or set %[1]s.allow_plain_http to true", section, name)

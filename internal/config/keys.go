@@ -1,6 +1,10 @@
 package config
 
-import "strings"
+import (
+	"strings"
+
+	"e4l2zimbra/swapclient/dialect"
+)
 
 const envPrefix = "E4L2ZIMBRA_"
 
@@ -18,7 +22,7 @@ type key struct {
 // order, so the zone is known before the dates.
 func (c *Config) keys() []key {
 	s, t, f, l := &c.Source, &c.Target, &c.Filter, &c.Limits
-	return append([]key{
+	keys := []key{
 		{name: "source.wsdl", scalar: into(&s.WSDL, parseURLOrPath)},
 		{name: "source.url", scalar: into(&s.URL, parseURL)},
 		{name: "source.username", scalar: into(&s.Username, verbatim)},
@@ -40,11 +44,11 @@ func (c *Config) keys() []key {
 		{name: "target.allow_plain_http", scalar: into(&t.AllowPlainHTTP, parseBool)},
 
 		{name: "mailboxes", scalar: into(&c.List, verbatim)},
-		{name: "exclude", list: each(&c.Exclude, verbatim)},
+		{name: "exclude", list: into(&c.Exclude, verbatim)},
 		{name: "state", scalar: into(&c.State, verbatim)},
 
-		{name: "filter.folders", list: each(&f.Folders, parseFolder)},
-		{name: "filter.exclude_folders", list: each(&f.ExcludeFolders, parseFolder)},
+		{name: "filter.folders", list: into(&f.Folders, parseFolders)},
+		{name: "filter.exclude_folders", list: into(&f.ExcludeFolders, parseFolders)},
 		{name: "filter.kinds", list: into(&f.Kinds, parseKinds)},
 		{name: "filter.since", scalar: into(&f.Since, s.ParseTime)},
 		{name: "filter.until", scalar: into(&f.Until, s.parseEnd)},
@@ -57,7 +61,17 @@ func (c *Config) keys() []key {
 		{name: "overrides.folders", pairs: &c.Overrides.Folders},
 		{name: "overrides.addresses", pairs: &c.Overrides.Addresses, check: checkAddressRule},
 		{name: "overrides.contact_fields", pairs: &c.Overrides.ContactFields},
-	}, s.dialectKeys()...)
+	}
+	for _, setting := range dialect.Settings() {
+		keys = append(keys, key{name: "source.dialect." + setting.String(), scalar: func(text string) (err error) {
+			if s.Dialect == nil {
+				s.Dialect = map[dialect.Setting]string{}
+			}
+			s.Dialect[setting], err = setting.Parse(text)
+			return err
+		}})
+	}
+	return keys
 }
 
 // variable names a key's environment variable.
@@ -65,22 +79,10 @@ func variable(name string) string {
 	return envPrefix + strings.ToUpper(strings.ReplaceAll(name, ".", "_"))
 }
 
+// into makes a setter, which parses its input into the field.
 func into[In, Out any](field *Out, parse func(In) (Out, error)) func(In) error {
 	return func(in In) (err error) {
 		*field, err = parse(in)
 		return err
-	}
-}
-
-func each(field *[]string, parse func(string) (string, error)) func([]string) error {
-	return func(texts []string) error {
-		for _, text := range texts {
-			value, err := parse(text)
-			if err != nil {
-				return err
-			}
-			*field = append(*field, value)
-		}
-		return nil
 	}
 }

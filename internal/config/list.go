@@ -10,7 +10,7 @@ import (
 
 // readList reads the mailbox list and refuses whatever is ambiguous in it.
 func (c *Config) readList() ([]Mailbox, error) {
-	rows, err := readSheet(c.List, c.Source.CodePage)
+	rows, err := readRows(c.List, c.Source.CodePage)
 	if err != nil {
 		return nil, err
 	}
@@ -19,17 +19,18 @@ func (c *Config) readList() ([]Mailbox, error) {
 	}
 	mailboxes := make([]Mailbox, len(rows))
 	for i, r := range rows {
-		if mailboxes[i], err = c.mailbox(r); err != nil {
-			return nil, errorAt(c.row(r.number), "%v", err)
+		mailboxes[i], err = c.parseRow(r)
+		if err != nil {
+			return nil, errorAt(rowOf(c.List, r.number), "%v", err)
 		}
 	}
-	return mailboxes, c.checkClaims(mailboxes)
+	return mailboxes, c.checkUnique(mailboxes)
 }
 
-// mailbox reads one row. Its errors quote no cell that is not understood,
+// parseRow's errors quote no cell that is not understood,
 // since a shifted column could have put a password there.
-func (c *Config) mailbox(r row) (m Mailbox, err error) {
-	m = Mailbox{Source: r.text(sourceColumn), Name: r.text(nameColumn), Aliases: aliases(r.text(aliasesColumn)), Row: r.number}
+func (c *Config) parseRow(r row) (m Mailbox, err error) {
+	m = Mailbox{Source: r.text(sourceColumn), Name: r.text(nameColumn), Aliases: splitAliases(r.text(aliasesColumn)), Row: r.number}
 	switch {
 	case m.Source == "":
 		return m, errors.New("the source is empty")
@@ -40,13 +41,16 @@ func (c *Config) mailbox(r row) (m Mailbox, err error) {
 	case strings.EqualFold(m.Source, PublicStore):
 		m.Source = PublicStore
 	}
-	if m.Target, err = c.account(r, m.Source); err != nil {
+	m.Target, err = c.targetOf(r, m.Source)
+	if err != nil {
 		return m, err
 	}
-	if m.Kinds, err = parseKinds([]string{r.text(kindsColumn)}); err != nil {
+	m.Kinds, err = parseKinds([]string{r.text(kindsColumn)})
+	if err != nil {
 		return m, fmt.Errorf("%s %w", kindsColumn, err)
 	}
-	if m.SourcePassword, err = r.password(sourcePasswordColumn); err != nil {
+	m.SourcePassword, err = r.password(sourcePasswordColumn)
+	if err != nil {
 		return m, err
 	}
 	m.TargetPassword, err = r.password(targetPasswordColumn)
@@ -55,7 +59,7 @@ func (c *Config) mailbox(r row) (m Mailbox, err error) {
 
 var accountAddress = regexp.MustCompile(`^[^\pC\pZ@<>()\[\],;:"\\]+@` + strings.TrimPrefix(domainName.String(), "^"))
 
-func (c *Config) account(r row, source string) (string, error) {
+func (c *Config) targetOf(r row, source string) (string, error) {
 	target := strings.ToLower(r.text(targetColumn))
 	_, hasColumn := r.cells[targetColumn]
 	switch domain := c.Target.Domain; {
@@ -74,8 +78,8 @@ func (c *Config) account(r row, source string) (string, error) {
 	return target, nil
 }
 
-// aliases splits a cell. Blanks part addresses, but belong to an X.500 name.
-func aliases(cell string) []string {
+// splitAliases cuts at blanks only between addresses: an X.500 name can hold them.
+func splitAliases(cell string) []string {
 	var names []string
 	for _, part := range split(strings.ToLower(cell), ",;|\n") {
 		if strings.Contains(part, "@") && !strings.HasPrefix(part, "/") {
@@ -87,16 +91,16 @@ func aliases(cell string) []string {
 	return names
 }
 
-// checkClaims makes sure that each name stands for one mailbox.
-func (c *Config) checkClaims(mailboxes []Mailbox) error {
+// checkUnique makes sure that each name stands for one mailbox.
+func (c *Config) checkUnique(mailboxes []Mailbox) error {
 	sources, targets, aliases := map[string]int{}, map[string]int{}, map[string]int{}
 	for _, m := range mailboxes {
 		source := strings.ToLower(m.Source)
 		if first, taken := sources[source]; taken {
-			return errorAt(c.row(m.Row), "the source %q is listed twice, first in row %d", m.Source, first)
+			return errorAt(rowOf(c.List, m.Row), "the source %q is listed twice, first in row %d", m.Source, first)
 		}
 		if first, taken := targets[m.Target]; taken {
-			return errorAt(c.row(m.Row), "%s is already the target of row %d: each source needs an account of its own", m.Target, first)
+			return errorAt(rowOf(c.List, m.Row), "%s is already the target of row %d: each source needs an account of its own", m.Target, first)
 		}
 		sources[source], targets[m.Target] = m.Row, m.Row
 	}
@@ -104,7 +108,7 @@ func (c *Config) checkClaims(mailboxes []Mailbox) error {
 		for _, alias := range m.Aliases {
 			for _, other := range []int{sources[alias], targets[alias], aliases[alias]} {
 				if other != 0 && other != m.Row {
-					return errorAt(c.row(m.Row), "the alias %q also belongs to row %d", alias, other)
+					return errorAt(rowOf(c.List, m.Row), "the alias %q also belongs to row %d", alias, other)
 				}
 			}
 			aliases[alias] = m.Row

@@ -45,6 +45,9 @@ func TestListInEverySavedForm(t *testing.T) {
 		"own column":      replace("\n", ",date\n"),
 		"short row":       replace(",\n", "\n"),
 		"quoted":          replace("j@old.example.org jm@old.example.org", " \"j@old.example.org,\njm@old.example.org\""),
+		"no-break space":  replace("Jörg Muster", "Jörg\u00a0Muster"),
+		"Markdown fence":  "```csv\n" + plain + "```\n",
+		"Markdown table":  replace(",", " | ", "kinds\n", "kinds\n---|:--|---|---|---\n"),
 		"repeated header": plain + "source,target,name,aliases,kinds",
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -93,7 +96,8 @@ func TestAmbiguousListsAreRefused(t *testing.T) {
 		"no mailbox below the header":                               "source,target\n",
 		"row 2: kinds may hold only":                                "source,target,kinds\nada,ada@example.org," + secret,
 		"row 2: source_password begins or ends with a blank":        "source, target, source_password\nada , ada@example.org , " + secret + " ",
-		"CSV UTF-8": "PK\x03\x04\x00\x00",
+		"not text in UTF-8":                                         "source,target,name\nada,ada@example.org,J\uFFFDrg",
+		"CSV UTF-8":                                                 "PK\x03\x04\x00\x00",
 	} {
 		t.Run(want, func(t *testing.T) {
 			_, err := load(t, minimal+"exclude: [Gone]\n", list)

@@ -42,7 +42,7 @@ func (c *Config) Excluded(store string) bool {
 // server's letter case.
 func (c *Config) FromUsers(users []string) error {
 	if c.List != "" {
-		c.respell(users)
+		c.adoptSpellings(users)
 		return nil
 	}
 	c.Mailboxes = nil
@@ -66,7 +66,8 @@ func (c *Config) FromUsers(users []string) error {
 	return nil
 }
 
-func (c *Config) respell(users []string) {
+// adoptSpellings prefers an exact match, since two users may differ only in case.
+func (c *Config) adoptSpellings(users []string) {
 	spellings := map[string]string{}
 	for _, user := range users {
 		spellings[strings.ToLower(user)] = user
@@ -103,8 +104,9 @@ func (c *Config) Select(stores []string) ([]Mailbox, error) {
 		if len(stores) > 0 && !wanted[i] {
 			continue
 		}
-		if user, password := c.SourceLogin(m); m.Row > 0 && (user == "" || password == "") {
-			return nil, errorAt(c.row(m.Row), "there is no login to read %q with: set source.username and source.password, or give a user's row a source_password", m.Source)
+		user, password := c.SourceLogin(m)
+		if m.Row > 0 && (user == "" || password == "") {
+			return nil, errorAt(rowOf(c.List, m.Row), "there is no login to read %q with: set source.username and source.password, or give a user's row a source_password", m.Source)
 		}
 		selected = append(selected, m)
 	}
@@ -137,5 +139,3 @@ func (c *Config) SourceLogin(m Mailbox) (username, password string) {
 	}
 	return m.Source, m.SourcePassword
 }
-
-func (c *Config) row(number int) string { return rowOf(c.List, number) }

@@ -14,7 +14,7 @@ import (
 // file itself, it would take the password 0123 for the number 83.
 func (c *Config) readSettings(path string) error {
 	keys := c.keys()
-	file, err := readFile(path, keys)
+	file, err := readYAML(path, keys)
 	if err != nil {
 		return err
 	}
@@ -30,7 +30,7 @@ func (c *Config) readSettings(path string) error {
 	}
 	for _, k := range keys {
 		if k.pairs != nil {
-			continue // has no variable, and readFile has filled it
+			continue // has no variable, and readYAML has filled it
 		}
 		layers.MustBindEnv(k.name, variable(k.name))
 		if err := k.apply(layers.Get(k.name)); err != nil {

@@ -1,6 +1,9 @@
 package config
 
 import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"math"
@@ -17,7 +20,7 @@ import (
 
 // The errors of these parsers follow the key's name: "source.codepage must be ...".
 
-func verbatim(text string) (string, error) { return text, nil }
+func verbatim[T any](value T) (T, error) { return value, nil }
 
 func parseURL(text string) (string, error) {
 	u, err := url.Parse(text)
@@ -57,6 +60,14 @@ func checkAddressRule(rule Override) error {
 	return errors.New("must lead to one address, such as sales@example.org, or from one '@domain' to another")
 }
 
+func parseFingerprint(text string) ([]byte, error) {
+	sum, err := hex.DecodeString(strings.ReplaceAll(text, ":", ""))
+	if err != nil || len(sum) != sha256.Size {
+		return nil, errors.New("must be a certificate's SHA-256: 64 hexadecimal digits, with or without colons")
+	}
+	return sum, nil
+}
+
 func parseZone(text string) (*time.Location, error) {
 	zone, err := time.LoadLocation(text)
 	if err != nil || text == "Local" || text == "localtime" {
@@ -67,7 +78,8 @@ func parseZone(text string) (*time.Location, error) {
 
 func parseCodePage(text string) (int, error) {
 	number, err := strconv.Atoi(text)
-	if _, known := codepage.Encoding(number); err != nil || !known {
+	_, known := codepage.Encoding(number)
+	if err != nil || !known {
 		return 0, errors.New("must be the number of a known Windows code page, such as 1252 (Western), 1250 (Central European) or 1251 (Cyrillic)")
 	}
 	return number, nil
@@ -111,12 +123,12 @@ func parseRate(text string) (float64, error) {
 
 var (
 	// A lower-case b could mean bits, which is eight times less.
-	size      = regexp.MustCompile(`^([0-9.]+) *(?:((?i:[kmg]i?))B|B|)(?:/s)?$`)
+	sizeText  = regexp.MustCompile(`^([0-9.]+) *(?:((?i:[kmg]i?))B|B|)(?:/s)?$`)
 	sizeUnits = map[string]float64{"": 1, "k": 1e3, "m": 1e6, "g": 1e9, "ki": 1 << 10, "mi": 1 << 20, "gi": 1 << 30}
 )
 
 func parseSize(text string) (int64, error) {
-	if parts := size.FindStringSubmatch(text); parts != nil {
+	if parts := sizeText.FindStringSubmatch(text); parts != nil {
 		number, err := strconv.ParseFloat(parts[1], 64)
 		bytes := number * sizeUnits[strings.ToLower(parts[2])]
 		if err == nil && (bytes == 0 || bytes >= 1 && bytes < 1<<62) {
@@ -128,10 +140,7 @@ func parseSize(text string) (int64, error) {
 
 // ParseTime reads a day, which begins in the source's zone, or an RFC 3339 time.
 func (s *Source) ParseTime(text string) (time.Time, error) {
-	zone := s.Zone
-	if zone == nil {
-		zone = time.UTC // Load goes on to refuse the missing zone
-	}
+	zone := cmp.Or(s.Zone, time.UTC) // Load goes on to refuse a missing zone
 	for _, layout := range []string{time.DateOnly, time.RFC3339} {
 		if t, err := time.ParseInLocation(layout, text, zone); err == nil {
 			return t, nil
@@ -149,11 +158,11 @@ func (s *Source) parseEnd(text string) (time.Time, error) {
 	return t, err
 }
 
-func parseFolder(text string) (string, error) {
-	if folderKey(text) == "" {
-		return "", errors.New("must name folders by their path, such as Inbox/Projects")
+func parseFolders(paths []string) ([]string, error) {
+	if slices.ContainsFunc(paths, func(path string) bool { return folderKey(path) == "" }) {
+		return nil, errors.New("must name folders by their path, such as Inbox/Projects")
 	}
-	return text, nil
+	return paths, nil
 }
 
 // kindSynonyms are the everyday names that are not just plurals.
@@ -163,10 +172,7 @@ func parseKinds(texts []string) ([]finding.Kind, error) {
 	var kinds []finding.Kind
 	for _, word := range split(strings.Join(texts, " "), " ,;|+\n") {
 		name := strings.TrimSuffix(strings.ToLower(word), "s")
-		kind, ok := kindSynonyms[name]
-		if !ok {
-			kind = finding.Kind(name)
-		}
+		kind := cmp.Or(kindSynonyms[name], finding.Kind(name))
 		if !slices.Contains(finding.Kinds(), kind) {
 			return nil, fmt.Errorf("may hold only the kinds %v", finding.Kinds())
 		}

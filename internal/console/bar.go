@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rivo/uniseg"
+	"e4l2zimbra/internal/console/human"
+
+	"github.com/mattn/go-runewidth"
 	"github.com/schollz/progressbar/v3"
 )
 
@@ -47,30 +49,16 @@ func (b *bar) close() { _ = b.bar.Clear() }
 
 // caption says as much as fits. The reason for a wait comes before the rates.
 func caption(r reading, room int) string {
-	facts, essential := r.facts(), 1
+	facts := r.facts()
 	if len(r.Waiting) > 0 {
-		reason := "waiting: " + Safe(r.Waiting[0])
+		reason := "waiting: " + human.Safe(r.Waiting[0])
 		if more := len(r.Waiting) - 1; more > 0 {
 			reason += fmt.Sprintf(" (+%d)", more)
 		}
 		facts = slices.Insert(facts, 0, reason)
 	}
-	for len(facts) > essential && uniseg.StringWidth(strings.Join(facts, ", ")) > room {
+	for len(facts) > 1 && runewidth.StringWidth(strings.Join(facts, ", ")) > room {
 		facts = facts[:len(facts)-1]
 	}
-	return fit(strings.Join(facts, ", "), room)
-}
-
-func fit(text string, room int) string {
-	if uniseg.StringWidth(text) <= room {
-		return text
-	}
-	width := 0
-	for clusters := uniseg.NewGraphemes(text); clusters.Next(); {
-		if width += clusters.Width(); width >= room {
-			end, _ := clusters.Positions()
-			return text[:end] + "…"
-		}
-	}
-	return text
+	return runewidth.Truncate(strings.Join(facts, ", "), room, "…")
 }

@@ -1,24 +1,23 @@
 // Package console shows a run's progress: as a bar on a terminal, and as plain
-// lines anywhere else.
+// lines anywhere else. It also asks the one question that the program has.
 package console
 
 import (
+	"bufio"
+	"context"
+	"fmt"
 	"io"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/term"
 
-	"e4l2zimbra/internal/console/human"
 	"e4l2zimbra/internal/report"
 )
 
 const refreshInterval = 200 * time.Millisecond
-
-// Safe makes text from a server fit to print: it cannot carry a terminal
-// escape or begin a new line.
-func Safe(text string) string { return human.Safe(text) }
 
 type display interface {
 	update(reading)
@@ -36,12 +35,11 @@ func Show(w io.Writer, progress func() report.Progress) (stop func()) {
 	var showing sync.WaitGroup
 	showing.Go(func() {
 		defer screen.close()
-		ticker := time.NewTicker(refreshInterval)
-		defer ticker.Stop()
+		ticks := time.Tick(refreshInterval)
 		var m meter
 		for {
 			select {
-			case <-ticker.C:
+			case <-ticks:
 				screen.update(m.read(progress()))
 			case <-quit:
 				return
@@ -59,4 +57,21 @@ func columns(terminal *os.File) int {
 		return width
 	}
 	return 80
+}
+
+// Confirm asks on out, and takes nothing but "yes" for an answer.
+func Confirm(ctx context.Context, in io.Reader, out io.Writer) bool {
+	fmt.Fprint(out, "\nType yes to go ahead: ")
+	defer fmt.Fprintln(out)
+	answer := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(in).ReadString('\n') // the end of the input ends the answer too
+		answer <- line
+	}()
+	select {
+	case line := <-answer:
+		return strings.EqualFold(strings.TrimSpace(line), "yes")
+	case <-ctx.Done():
+		return false
+	}
 }

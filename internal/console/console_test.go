@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/rivo/uniseg"
+	"github.com/mattn/go-runewidth"
 
 	"e4l2zimbra/internal/report"
 )
@@ -63,7 +63,7 @@ func TestBarKeepsToOneLineAndOutlivesAFullTotal(t *testing.T) {
 		waiting.Waiting = []string{"\n" + strings.Repeat("受信", 20)}
 		b.update(reading{Progress: waiting})
 		for line := range strings.SplitSeq(out.String(), "\r") {
-			if uniseg.StringWidth(line) >= columns || strings.Contains(line, "\n") {
+			if runewidth.StringWidth(line) >= columns || strings.Contains(line, "\n") {
 				t.Errorf("%q does not fit in %d columns", line, columns)
 			}
 		}

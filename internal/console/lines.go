@@ -6,6 +6,8 @@ import (
 	"maps"
 	"strings"
 	"time"
+
+	"e4l2zimbra/internal/console/human"
 )
 
 const (
@@ -28,7 +30,7 @@ func (l *lines) update(r reading) {
 	for _, reason := range r.Waiting {
 		if _, told := l.told[reason]; !told {
 			l.told[reason] = r.Elapsed
-			l.print(r, "waiting: "+Safe(reason))
+			l.print(r, "waiting: "+human.Safe(reason))
 		}
 	}
 	if r.Elapsed-l.lastLine >= lineInterval {

@@ -32,7 +32,8 @@ func (m *meter) read(p report.Progress) reading {
 	for p.Elapsed-m.past[0].elapsed > window {
 		m.past = m.past[1:]
 	}
-	r, oldest := reading{Progress: p}, m.past[0]
+	r := reading{Progress: p}
+	oldest := m.past[0]
 	if span := p.Elapsed - oldest.elapsed; span >= time.Second {
 		r.itemRate = float64(p.Done-oldest.done) / span.Seconds()
 		r.byteRate = float64(p.Bytes-oldest.bytes) / span.Seconds()

@@ -151,15 +151,6 @@ func (m *Mailbox) Share(s Share) {
 	m.shares = append(m.shares, s)
 }
 
-// Delegate records that an account may send on the mailbox's behalf.
-func (m *Mailbox) Delegate(address string) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if !slices.Contains(m.delegates, address) {
-		m.delegates = append(m.delegates, address)
-	}
-}
-
 var unexplained = finding.Rule{Code: "unexplained-failure", Severity: finding.Failed,
 	Summary: "The item failed, and no cause was recorded.",
 	Remedy:  "Run the command again. If the item fails again, look for its id in the log."}
@@ -187,7 +178,11 @@ func (m *Mailbox) Item(it Item) {
 	m.done += it.count()
 	f.done += it.count()
 	m.addSize(&it)
-	m.noteDelegates(it.Findings)
+	for _, found := range it.Findings {
+		if found.Code == SentAsDelegate.Code {
+			m.addDelegate(found.Address)
+		}
+	}
 	if len(it.Findings) > 0 || it.Outcome == Conflict {
 		m.addFindings(&it, f)
 	}
@@ -249,12 +244,11 @@ var SentAsDelegate = finding.Rule{Code: "sent-as-delegate", Severity: finding.In
 	Summary: "The user has sent mail on behalf of someone else. That right does not migrate.",
 	Remedy:  "The other person's sheet in the monday folder has the zmprov line that grants it."}
 
-func (m *Mailbox) noteDelegates(findings finding.List) {
-	for _, found := range findings {
-		for _, principal := range m.recorder.mailboxes {
-			if found.Code == SentAsDelegate.Code && strings.EqualFold(principal.target, found.Address) && !slices.Contains(principal.delegates, m.target) {
-				principal.delegates = append(principal.delegates, m.target)
-			}
+// addDelegate makes the mailbox's user a delegate of the account that they have sent mail for.
+func (m *Mailbox) addDelegate(account string) {
+	for _, principal := range m.recorder.mailboxes {
+		if strings.EqualFold(principal.target, account) && !slices.Contains(principal.delegates, m.target) {
+			principal.delegates = append(principal.delegates, m.target)
 		}
 	}
 }

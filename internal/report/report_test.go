@@ -275,7 +275,7 @@ func TestSourceTextStaysText(t *testing.T) {
 	m.Item(Item{Folder: "f", Object: text, Subject: text, Outcome: Failed, Findings: finding.List{oversize.With("%s", text), unresolved.About(text)}})
 	m.Item(Item{Folder: "f", Kind: finding.Mail, Fates: []finding.PropertyFate{{Property: text, Fate: finding.Mapped, Field: text}}})
 	m.Share(Share{Folder: text, Grantee: text, Rights: text})
-	m.Delegate(text)
+	sendOnBehalf(m, m)
 	m.Stop(full.With("%s", text))
 	var printed bytes.Buffer
 	finish(t, r, Ending{Err: errors.New(text)}).WriteSummary(&printed)

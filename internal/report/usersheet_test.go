@@ -7,11 +7,15 @@ import (
 	"e4l2zimbra/finding"
 )
 
+func sendOnBehalf(delegate, principal *Mailbox) {
+	delegate.Item(Item{Folder: "f", Findings: finding.List{SentAsDelegate.About(principal.target)}})
+}
+
 func TestSheetsShowSharesAcrossRuns(t *testing.T) {
 	dir := t.TempDir()
 	r := begin(t, Migrate, dir)
 	bob := open(r, "bob")
-	bob.Delegate("ada@example.org")
+	sendOnBehalf(open(r, "ada"), bob)
 	bob.Share(Share{Folder: "For all", Grantee: "example.org", Rights: "r"})
 	bob.Share(Share{Folder: "Kept back", Grantee: "ada@example.org", Rights: "r", Withheld: "it holds newer mail"})
 	bob.Done()
@@ -33,11 +37,11 @@ func TestSheetsShowSharesAcrossRuns(t *testing.T) {
 
 func TestSheetKeepsDelegatesWhoWereNotInTheLastRun(t *testing.T) {
 	dir := t.TempDir()
-	for _, delegates := range [][]string{{"cy@example.org"}, {"ada@example.org", "cy@example.org"}, nil} {
+	for _, delegates := range [][]string{{"cy"}, {"ada", "cy"}, nil} {
 		r := begin(t, Migrate, dir)
 		bob := open(r, "bob")
 		for _, delegate := range delegates {
-			bob.Delegate(delegate)
+			sendOnBehalf(open(r, delegate), bob)
 		}
 		bob.Done()
 		finish(t, r, Ending{})

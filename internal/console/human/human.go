@@ -9,6 +9,9 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 )
 
 // Safe spells out every character that a terminal would obey instead of show:
@@ -29,9 +32,6 @@ func Safe(text string) string {
 }
 
 func isUnsafe(r rune) bool {
-	if r < utf8.RuneSelf {
-		return r < ' ' || r == 0x7f
-	}
 	return r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
@@ -55,13 +55,9 @@ func Clip(text string, limit int) string {
 }
 
 // Count writes 1234567 as 1,234,567.
-func Count(n int) string {
-	digits := strconv.Itoa(n)
-	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
+func Count(n int) string { return english.Sprint(n) }
+
+var english = message.NewPrinter(language.English)
 
 // List writes the first names, and counts the others: "a, b and 3 more".
 func List(names []string, most int) string {
@@ -87,7 +83,8 @@ func Plural(n int, noun string) string {
 
 // Bytes writes a size in binary units, to about three digits.
 func Bytes(n int64) string {
-	size, unit := float64(n), 0
+	size := float64(n)
+	unit := 0
 	units := []string{"B", "KiB", "MiB", "GiB", "TiB"}
 	for ; size >= 1023.5 && unit < len(units)-1; unit++ {
 		size /= 1024

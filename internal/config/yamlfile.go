@@ -18,31 +18,34 @@ import (
 // maxFileSize holds a list of some 100,000 mailboxes.
 const maxFileSize = 16 << 20
 
-// file is the configuration file, checked for shape. Its errors name lines and
+// yamlFile is the configuration file, checked for shape. Its errors name lines and
 // keys but never values, since a slip of the hand can put a secret in any.
-type file struct {
+type yamlFile struct {
 	path   string
 	keys   []key
 	values map[string]any // string or []string, by full key name
 	lines  map[string]int
 }
 
-func readFile(path string, keys []key) (*file, error) {
+func readYAML(path string, keys []key) (*yamlFile, error) {
 	raw, err := readBounded(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, errorAt(path, "no such file: copy config.example.yaml there, or name another with --config")
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, errorAt("", "cannot read the configuration: %v", err)
 	}
-	f := &file{path: path, keys: keys, values: map[string]any{}, lines: map[string]int{}}
-	for decoder := yaml.NewDecoder(bytes.NewReader(raw)); ; {
+	f := &yamlFile{path: path, keys: keys, values: map[string]any{}, lines: map[string]int{}}
+	decoder := yaml.NewDecoder(bytes.NewReader(raw))
+	for {
 		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+		switch err := decoder.Decode(&document); {
+		case errors.Is(err, io.EOF):
 			return f, nil
-		} else if err != nil {
+		case err != nil:
 			return nil, f.syntaxError(err)
 		}
-		if err := f.section("", document.Content[0]); err != nil {
+		if err := f.readSection("", document.Content[0]); err != nil {
 			return nil, err
 		}
 	}
@@ -61,9 +64,9 @@ func readBounded(path string) ([]byte, error) {
 	return raw, err
 }
 
-func (f *file) at(line int) string { return fmt.Sprintf("%s, line %d", f.path, line) }
+func (f *yamlFile) at(line int) string { return fmt.Sprintf("%s, line %d", f.path, line) }
 
-func (f *file) syntaxError(err error) error {
+func (f *yamlFile) syntaxError(err error) error {
 	const quoting = "put a value that holds punctuation in single quotes"
 	problem := strings.TrimPrefix(err.Error(), "yaml: ")
 	switch {
@@ -75,7 +78,7 @@ func (f *file) syntaxError(err error) error {
 	return errorAt(f.path, "not valid YAML: %s. Indent with spaces, not tabs, leave a space after each colon, and %s", problem, quoting)
 }
 
-func (f *file) section(prefix string, node *yaml.Node) error {
+func (f *yamlFile) readSection(prefix string, node *yaml.Node) error {
 	if isNull(node) {
 		return nil
 	}
@@ -83,14 +86,14 @@ func (f *file) section(prefix string, node *yaml.Node) error {
 		return errorAt(f.at(node.Line), `expected lines of the form "key: value" here`)
 	}
 	for pair := range slices.Chunk(node.Content, 2) {
-		if err := f.entry(prefix, pair[0], resolve(pair[1])); err != nil {
+		if err := f.readEntry(prefix, pair[0], followAlias(pair[1])); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (f *file) entry(prefix string, label, value *yaml.Node) error {
+func (f *yamlFile) readEntry(prefix string, label, value *yaml.Node) error {
 	name := prefix + strings.ToLower(label.Value)
 	if first, seen := f.lines[name]; seen {
 		return errorAt(f.at(label.Line), "%s is given twice, first on line %d", name, first)
@@ -98,10 +101,10 @@ func (f *file) entry(prefix string, label, value *yaml.Node) error {
 	f.lines[name] = label.Line
 	for _, k := range f.keys {
 		if strings.HasPrefix(k.name, name+".") {
-			return f.section(name+".", value)
+			return f.readSection(name+".", value)
 		}
 		if k.name == name {
-			return f.setting(k, label, value)
+			return f.readSetting(k, label, value)
 		}
 	}
 	name = prefix + keyName.FindString(label.Value)
@@ -111,7 +114,7 @@ func (f *file) entry(prefix string, label, value *yaml.Node) error {
 // keyName stops where a value begins that a missing space has joined to its key.
 var keyName = regexp.MustCompile(`^[\pL\pN_.-]*`)
 
-func (f *file) suggest(name string) string {
+func (f *yamlFile) suggest(name string) string {
 	var names, misplaced []string
 	for _, k := range f.keys {
 		section, _, _ := strings.Cut(k.name, ".")
@@ -136,17 +139,17 @@ func (f *file) suggest(name string) string {
 
 func lastPart(name string) string { return name[strings.LastIndex(name, ".")+1:] }
 
-func (f *file) setting(k key, label, node *yaml.Node) (err error) {
+func (f *yamlFile) readSetting(k key, label, node *yaml.Node) (err error) {
 	switch {
 	case k.secret && isMangled(label, node):
 		err = errors.New("holds characters that mean something to YAML: put it in single quotes")
 	case isNull(node):
 	case k.pairs != nil:
-		return f.overrides(k, node)
+		return f.readOverrides(k, node)
 	case k.list != nil && node.Kind == yaml.SequenceNode:
-		f.values[k.name], err = texts(node.Content)
+		f.values[k.name], err = scalars(node.Content)
 	default:
-		f.values[k.name], err = text(node)
+		f.values[k.name], err = scalar(node)
 	}
 	if err != nil {
 		return errorAt(f.at(label.Line), "%s %v", k.name, err)
@@ -165,14 +168,14 @@ func isMangled(label, node *yaml.Node) bool {
 	return node.Style == 0 && (cut || isNull(node) && node.Value != "")
 }
 
-func (f *file) overrides(k key, list *yaml.Node) error {
+func (f *yamlFile) readOverrides(k key, list *yaml.Node) error {
 	const form = "%s must be a list of entries such as {from: old, to: new}"
 	if list.Kind != yaml.SequenceNode {
 		return errorAt(f.at(list.Line), form, k.name)
 	}
 	lines := map[string]int{}
 	for _, entry := range list.Content {
-		rule, err := override(resolve(entry))
+		rule, err := readOverride(followAlias(entry))
 		if err != nil {
 			return errorAt(f.at(entry.Line), form+": this one %v", k.name, err)
 		}
@@ -191,7 +194,7 @@ func (f *file) overrides(k key, list *yaml.Node) error {
 	return nil
 }
 
-func override(entry *yaml.Node) (rule Override, err error) {
+func readOverride(entry *yaml.Node) (rule Override, err error) {
 	if entry.Kind != yaml.MappingNode {
 		return rule, errors.New("has no keys")
 	}
@@ -202,7 +205,8 @@ func override(entry *yaml.Node) (rule Override, err error) {
 		if field == nil || *field != "" {
 			return rule, fmt.Errorf("has the unknown or repeated key %q", name)
 		}
-		if *field, err = text(pair[1]); err != nil {
+		*field, err = scalar(pair[1])
+		if err != nil {
 			return rule, err
 		}
 	}
@@ -212,11 +216,12 @@ func override(entry *yaml.Node) (rule Override, err error) {
 	return rule, nil
 }
 
-func texts(nodes []*yaml.Node) ([]string, error) {
+func scalars(nodes []*yaml.Node) ([]string, error) {
 	var values []string
 	for _, node := range nodes {
-		value, err := text(node)
-		if value = strings.TrimSpace(value); err != nil || value == "" {
+		value, err := scalar(node)
+		value = strings.TrimSpace(value)
+		if err != nil || value == "" {
 			return nil, errors.New(`must be a list of names: put one that holds a colon, such as 'PUB::', in single quotes`)
 		}
 		values = append(values, value)
@@ -224,9 +229,10 @@ func texts(nodes []*yaml.Node) ([]string, error) {
 	return values, nil
 }
 
-// text gives a scalar as it was typed, whatever type YAML would give it.
-func text(node *yaml.Node) (string, error) {
-	switch node = resolve(node); {
+// scalar gives a value as it was typed, whatever type YAML would give it.
+func scalar(node *yaml.Node) (string, error) {
+	node = followAlias(node)
+	switch {
 	case node.Kind != yaml.ScalarNode:
 		return "", errors.New("takes one value, not a list or further keys")
 	case strings.ContainsFunc(node.Value, unicode.IsControl):
@@ -235,7 +241,7 @@ func text(node *yaml.Node) (string, error) {
 	return node.Value, nil
 }
 
-func resolve(node *yaml.Node) *yaml.Node {
+func followAlias(node *yaml.Node) *yaml.Node {
 	if node.Kind == yaml.AliasNode {
 		return node.Alias
 	}

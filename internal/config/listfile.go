@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -9,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -41,21 +41,28 @@ type cell struct {
 	quoted bool
 }
 
-func (r row) text(column string) string { return trim(r.cells[column].raw) }
+func (c cell) padded() bool { return !c.quoted && c.raw != trim(c.raw) }
+
+// text gives a cell without its outer blanks, and with a plain space for each no-break one.
+func (r row) text(column string) string {
+	return anySpace.ReplaceAllString(trim(r.cells[column].raw), " ")
+}
+
+var anySpace = regexp.MustCompile(`\p{Zs}`)
 
 // password gives a cell exactly as it was saved. Where the row's other cells
 // are padded too, nobody can tell whose its outer blanks are.
 func (r row) password(column string) (string, error) {
-	padded := func(column string) bool { return r.text(column) != r.cells[column].raw && !r.cells[column].quoted }
+	password := r.cells[column]
 	switch {
 	case r.text(column) == "":
 		return "", nil
-	case strings.Contains(r.cells[column].raw, "\n"):
+	case strings.Contains(password.raw, "\n"):
 		return "", fmt.Errorf("%s holds a line break: look for a stray quotation mark", column)
-	case padded(column) && (padded(sourceColumn) || padded(targetColumn)):
+	case password.padded() && (r.cells[sourceColumn].padded() || r.cells[targetColumn].padded()):
 		return "", fmt.Errorf("%s begins or ends with a blank: remove it, or put the password in double quotes if the blank is part of it", column)
 	}
-	return r.cells[column].raw, nil
+	return password.raw, nil
 }
 
 // trim drops outer blanks, and the invisible marks that pasted text carries.
@@ -65,8 +72,8 @@ func trim(text string) string {
 
 func rowOf(path string, number int) string { return fmt.Sprintf("%s, row %d", path, number) }
 
-// sheet is a mailbox list as text, with its header found.
-type sheet struct {
+// listFile is a mailbox list as text, with its header found.
+type listFile struct {
 	path      string
 	lines     []string
 	header    int // index into lines
@@ -74,36 +81,28 @@ type sheet struct {
 	columns   []string // the header's cells, normalised
 }
 
-func readSheet(path string, codePage int) ([]row, error) {
+func readRows(path string, codePage int) ([]row, error) {
 	raw, err := readBounded(path)
 	if err != nil {
 		return nil, errorAt("", "cannot read the mailbox list: %v", err)
 	}
-	text, ok := decode(raw, codePage)
-	if !ok {
+	// Excel writes Unicode, or the site's code page.
+	encoding, _ := codepage.Choose(func() io.Reader { return bytes.NewReader(raw) }, textunicode.UTF8, codepage.EncodingOrWestern(codePage))
+	text, _, err := transform.String(textunicode.BOMOverride(encoding.NewDecoder()), string(raw))
+	if err != nil || strings.ContainsAny(text, "\x00\uFFFD") {
 		return nil, errorAt(path, "not text in UTF-8, UTF-16 or code page %d: save it as \"CSV UTF-8\"", codePage)
 	}
-	s := sheet{path: path, lines: strings.Split(lineEnds.Replace(text), "\n")}
-	if !s.findHeader() {
+	f := listFile{path: path, lines: strings.Split(lineEnds.Replace(text), "\n")}
+	if !f.findHeader() {
 		return nil, errorAt(path, "no header found: one row must name the columns, as in source,target")
 	}
-	if err := s.checkHeader(); err != nil {
+	if err := f.checkHeader(); err != nil {
 		return nil, err
 	}
-	return s.rows()
+	return f.rows()
 }
 
 var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
-
-// decode reads what Excel writes: Unicode, or the site's code page.
-func decode(raw []byte, codePage int) (text string, ok bool) {
-	encoding, known := codepage.Encoding(codePage)
-	if utf8.Valid(raw) || !known {
-		encoding = textunicode.UTF8
-	}
-	text, _, err := transform.String(textunicode.BOMOverride(encoding.NewDecoder()), string(raw))
-	return text, err == nil && !strings.ContainsAny(text, "\x00\uFFFD")
-}
 
 func newReader(text string, separator rune) *csv.Reader {
 	reader := csv.NewReader(strings.NewReader(text))
@@ -115,9 +114,9 @@ func newReader(text string, separator rune) *csv.Reader {
 
 // findHeader picks the line and separator that name the most columns. So a
 // title, and Excel's "sep=" line, need no rule of their own.
-func (s *sheet) findHeader() bool {
+func (f *listFile) findHeader() bool {
 	most := 0
-	for i, line := range s.lines {
+	for i, line := range f.lines {
 		if lower := strings.ToLower(line); !strings.Contains(lower, sourceColumn) && !strings.Contains(lower, targetColumn) {
 			continue
 		}
@@ -125,12 +124,14 @@ func (s *sheet) findHeader() bool {
 			cells, _ := newReader(line, separator).Read() // a title need not be CSV
 			known := 0
 			for j := range cells {
-				if cells[j] = columnName(cells[j]); slices.Contains(columns, cells[j]) {
+				cells[j] = columnName(cells[j])
+				if slices.Contains(columns, cells[j]) {
 					known++
 				}
 			}
 			if known > most {
-				most, s.header, s.separator, s.columns = known, i, separator, cells
+				most = known
+				f.header, f.separator, f.columns = i, separator, cells
 			}
 		}
 	}
@@ -145,12 +146,12 @@ var passwordLike = regexp.MustCompile(`passw|(^|_)(pass|pwd?)$`)
 
 // checkHeader lets a column of the user's own pass, such as a department, but
 // not one that was meant to be read.
-func (s *sheet) checkHeader() error {
-	where := rowOf(s.path, s.header+1)
-	for i, name := range s.columns {
+func (f *listFile) checkHeader() error {
+	where := rowOf(f.path, f.header+1)
+	for i, name := range f.columns {
 		meant, near := Nearest(name, columns)
 		switch {
-		case meant == name && near && slices.Index(s.columns, name) != i:
+		case near && meant == name && slices.Index(f.columns, name) != i:
 			return errorAt(where, "the column %s appears twice", name)
 		case meant == name:
 		case near:
@@ -159,15 +160,15 @@ func (s *sheet) checkHeader() error {
 			return errorAt(where, "unknown column %q%s", name, didYouMean(sourcePasswordColumn, targetPasswordColumn))
 		}
 	}
-	if !slices.Contains(s.columns, sourceColumn) {
+	if !slices.Contains(f.columns, sourceColumn) {
 		return errorAt(where, "the header has no source column")
 	}
 	// Sorting a spreadsheet can move mailboxes above the header.
-	target := slices.Index(s.columns, targetColumn)
-	for i, line := range s.lines[:s.header] {
-		cells, _ := newReader(line, s.separator).Read()
+	target := slices.Index(f.columns, targetColumn)
+	for i, line := range f.lines[:f.header] {
+		cells, _ := newReader(line, f.separator).Read()
 		if target >= 0 && target < len(cells) && accountAddress.MatchString(trim(cells[target])) && !isComment(line) {
-			return errorAt(rowOf(s.path, i+1), "this looks like a mailbox, but the header comes only in row %d: move the header up", s.header+1)
+			return errorAt(rowOf(f.path, i+1), "this looks like a mailbox, but the header comes only in row %d: move the header up", f.header+1)
 		}
 	}
 	return nil
@@ -175,9 +176,14 @@ func (s *sheet) checkHeader() error {
 
 func isComment(line string) bool { return strings.HasPrefix(line, "#") }
 
-func (s *sheet) rows() ([]row, error) {
-	first := s.header + 1
-	reader := newReader(strings.Join(s.lines[first:], "\n"), s.separator)
+// isBlank also holds for a ruled line, and for the fence around text pasted from Markdown.
+func isBlank(record []string) bool {
+	return trim(strings.Trim(strings.Join(record, ""), "`~-=: ")) == ""
+}
+
+func (f *listFile) rows() ([]row, error) {
+	first := f.header + 1
+	reader := newReader(strings.Join(f.lines[first:], "\n"), f.separator)
 	reader.Comment = '#'
 	var rows []row
 	for {
@@ -186,19 +192,19 @@ func (s *sheet) rows() ([]row, error) {
 			return rows, nil
 		}
 		if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
-			return nil, errorAt(rowOf(s.path, first+syntax.StartLine), `a quotation mark is out of place: put the whole cell in double quotes, and write "" for each one inside it`)
+			return nil, errorAt(rowOf(f.path, first+syntax.StartLine), `a quotation mark is out of place: put the whole cell in double quotes, and write "" for each one inside it`)
 		}
 		line, _ := reader.FieldPos(0)
-		if trim(strings.Join(record, "")) == "" || s.lines[first+line-1] == s.lines[s.header] {
+		if isBlank(record) || f.lines[first+line-1] == f.lines[f.header] {
 			continue
 		}
-		if len(record) > len(s.columns) && trim(strings.Join(record[len(s.columns):], "")) != "" {
-			return nil, errorAt(rowOf(s.path, first+line), "there are more cells than the header has: put a cell that holds %q in double quotes", s.separator)
+		if len(record) > len(f.columns) && trim(strings.Join(record[len(f.columns):], "")) != "" {
+			return nil, errorAt(rowOf(f.path, first+line), "there are more cells than the header has: put a cell that holds %q in double quotes", f.separator)
 		}
-		if err := s.refuseHiddenTarget(record); err != nil {
-			return nil, errorAt(rowOf(s.path, first+line), "%v", err)
+		if err := f.refuseMisnamedTarget(record); err != nil {
+			return nil, errorAt(rowOf(f.path, first+line), "%v", err)
 		}
-		rows = append(rows, row{number: first + line, cells: s.cells(reader, record)})
+		rows = append(rows, row{number: first + line, cells: f.cells(reader, record)})
 	}
 }
 
@@ -207,12 +213,12 @@ var (
 	targetLike  = regexp.MustCompile(`(^|_)(target|dest|destination|to|new|zimbra|account|address|e?mail|ziel\w*|neu\w?|konto|adresse)(_|$)`)
 )
 
-// refuseHiddenTarget keeps target.domain from standing in for a column that has another name.
-func (s *sheet) refuseHiddenTarget(record []string) error {
-	if slices.Contains(s.columns, targetColumn) {
+// refuseMisnamedTarget keeps target.domain from standing in for a column that has another name.
+func (f *listFile) refuseMisnamedTarget(record []string) error {
+	if slices.Contains(f.columns, targetColumn) {
 		return nil
 	}
-	for i, name := range s.columns[:min(len(s.columns), len(record))] {
+	for i, name := range f.columns[:min(len(f.columns), len(record))] {
 		if slices.Contains(columns, name) && name != nameColumn {
 			continue
 		}
@@ -224,36 +230,36 @@ func (s *sheet) refuseHiddenTarget(record []string) error {
 	return nil
 }
 
-func (s *sheet) cells(reader *csv.Reader, record []string) map[string]cell {
+func (f *listFile) cells(reader *csv.Reader, record []string) map[string]cell {
 	cells := map[string]cell{}
 	for _, name := range columns {
-		switch i := slices.Index(s.columns, name); {
+		switch i := slices.Index(f.columns, name); {
 		case i >= len(record):
 			cells[name] = cell{}
 		case i >= 0:
 			line, column := reader.FieldPos(i)
-			cells[name] = s.cell(record[i], s.lines[s.header+line], column-1)
+			cells[name] = f.cell(record[i], f.lines[f.header+line], column-1)
 		}
 	}
 	return cells
 }
 
 // cell gives an unquoted value back the leading blanks that the reader dropped.
-func (s *sheet) cell(value, line string, start int) cell {
+func (f *listFile) cell(value, line string, start int) cell {
 	before, rest := line[:min(start, len(line))], line[min(start, len(line)):]
 	if strings.HasPrefix(rest, `"`) {
 		return cell{raw: value, quoted: true}
 	}
-	blanks := before[strings.LastIndexByte(before, byte(s.separator))+1:]
-	if s.spaced(s.lines[s.header]) && s.spaced(line) {
+	blanks := before[strings.LastIndexByte(before, byte(f.separator))+1:]
+	if f.hasSpacedSeparators(f.lines[f.header]) && f.hasSpacedSeparators(line) {
 		blanks = strings.TrimPrefix(blanks, " ")
 	}
 	return cell{raw: blanks + value}
 }
 
-// spaced reports whether a line is typed as "a, b, c", where one blank is
+// hasSpacedSeparators reports whether a line is typed as "a, b, c", where one blank is
 // part of the separator.
-func (s *sheet) spaced(line string) bool {
-	separator := string(s.separator)
+func (f *listFile) hasSpacedSeparators(line string) bool {
+	separator := string(f.separator)
 	return strings.Count(line+" ", separator+" ") == strings.Count(line, separator)
 }
