@@ -1,12 +1,12 @@
 package main
 
 import (
-	"fmt"
+	"context"
 
 	"github.com/spf13/cobra"
 
 	"e4l2zimbra/internal/command/check"
-	"e4l2zimbra/internal/console/human"
+	"e4l2zimbra/internal/engine/pipeline"
 )
 
 func newCheckCommand(a *app) *cobra.Command {
@@ -23,12 +23,8 @@ Exit status: 0 ready, 3 something needs mending, 2 wrong configuration.`,
 		Example: `  e4l2zimbra check
   e4l2zimbra check --mailbox anna`,
 		Args: onlyFlags,
-		RunE: a.action(func(command *cobra.Command, _ []string) error {
-			setup, err := a.setup()
-			if err != nil {
-				return err
-			}
-			result, err := check.Run(command.Context(), check.Options{Config: setup.Config, Only: a.only, Say: a.sayWaiting})
+		RunE: a.withSetup(func(ctx context.Context, setup pipeline.Setup) error {
+			result, err := check.Run(ctx, check.Options{Config: setup.Config, Only: setup.Only, Say: setup.Say})
 			if result == nil {
 				return err
 			}
@@ -36,6 +32,3 @@ Exit status: 0 ready, 3 something needs mending, 2 wrong configuration.`,
 		}),
 	}
 }
-
-// sayWaiting tells the user what takes long.
-func (a *app) sayWaiting(line string) { fmt.Fprintln(a.stderr, human.Safe(line)) }

@@ -20,7 +20,8 @@ const (
 var recipes = map[string]func(*company.Builder) *bag.Bag{
 	"mail": (*company.Builder).Mail, "contact": (*company.Builder).Contact, "event": (*company.Builder).Appointment,
 	"task": (*company.Builder).Task, "note": (*company.Builder).Note,
-	"large-mail": func(b *company.Builder) *bag.Bag { return b.MailWithAttachment(11 << 20) },
+	// As MIME it is too large to go inline, so the upload limit applies.
+	"large-mail": func(b *company.Builder) *bag.Bag { return b.MailWithAttachment(1_600_000) },
 }
 
 func named(item *bag.Bag, name string) *bag.Bag {

@@ -7,11 +7,11 @@ import (
 
 	"e4l2zimbra/internal/command/check"
 	"e4l2zimbra/internal/command/inspect"
-	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/engine/pipeline"
 )
 
 func newInspectCommand(a *app) *cobra.Command {
-	var capture string
+	var capture, store, object string
 	command := &cobra.Command{
 		Use:   "inspect STORE [OBJECT]",
 		Short: "Show a store's folders, or one object's raw keys; needs no Zimbra",
@@ -26,21 +26,20 @@ report, with all content masked. Without a STORE it samples the first mailboxes.
   e4l2zimbra inspect --capture capture.txt`,
 		Args:              cobra.MaximumNArgs(2),
 		ValidArgsFunction: a.completeMailboxes,
-		RunE: a.action(func(command *cobra.Command, args []string) error {
+		PreRunE: func(_ *cobra.Command, args []string) error {
 			args = append(args, "", "")
-			store, object := args[0], args[1]
+			store, object = args[0], args[1]
 			if store == "" && (capture == "" || object != "") {
 				return usageError("inspect needs a STORE, or --capture FILE")
 			}
-			setup, err := a.setup()
-			if err != nil {
-				return err
-			}
+			return nil
+		},
+		RunE: a.withSetup(func(ctx context.Context, setup pipeline.Setup) error {
 			if capture == "" {
-				return a.inspect(command.Context(), setup.Config, store, object)
+				return a.inspect(ctx, setup, store, object)
 			}
-			saved, err := inspect.Capture(command.Context(), inspect.CaptureOptions{
-				Options: check.Options{Config: setup.Config, Only: a.only, Say: a.sayWaiting},
+			saved, err := inspect.Capture(ctx, inspect.CaptureOptions{
+				Options: check.Options{Config: setup.Config, Only: setup.Only, Say: setup.Say},
 				Path:    capture, Version: setup.Version, Store: store, Object: object,
 			})
 			if saved == nil {
@@ -53,8 +52,8 @@ report, with all content masked. Without a STORE it samples the first mailboxes.
 	return command
 }
 
-func (a *app) inspect(ctx context.Context, cfg *config.Config, name, id string) error {
-	store, err := inspect.Open(ctx, cfg, name, a.sayWaiting)
+func (a *app) inspect(ctx context.Context, setup pipeline.Setup, name, id string) error {
+	store, err := inspect.Open(ctx, setup.Config, name, setup.Say)
 	if err != nil {
 		return err
 	}

@@ -1,18 +1,20 @@
 package main
 
 import (
+	"context"
 	"time"
 
-	"e4l2zimbra/internal/command/migrate"
-
 	"github.com/spf13/cobra"
+
+	"e4l2zimbra/internal/command/migrate"
+	"e4l2zimbra/internal/engine/pipeline"
 )
 
 func newMigrateCommand(a *app) *cobra.Command {
 	var (
-		dryRun       bool
-		recheckSince string
-		options      migrate.Options
+		dryRun, rechecks bool
+		recheckSince     string
+		options          migrate.Options
 	)
 	command := &cobra.Command{
 		Use:   "migrate",
@@ -26,27 +28,27 @@ Zimbra, and never brings back what a user has deleted there.`,
   e4l2zimbra migrate --mailbox anna --mailbox bernd
   e4l2zimbra migrate --recheck-since 2026-12-01`,
 		Args: onlyFlags,
-		RunE: a.action(func(command *cobra.Command, _ []string) error {
-			rechecks := command.Flags().Changed("recheck-since")
+		PreRunE: func(command *cobra.Command, _ []string) error {
+			rechecks = command.Flags().Changed("recheck-since")
 			if dryRun && (rechecks || options.ResendDifferent || options.ResendRemoved || options.SourceMoved || options.AcceptDeletions || options.TrustListings) {
 				return usageError("--dry-run shows a first pass, so it cannot go with a flag of later passes, such as --recheck-since or --resend-removed")
 			}
-			setup, err := a.setup()
-			if err != nil {
-				return err
-			}
+			return nil
+		},
+		RunE: a.withSetup(func(ctx context.Context, setup pipeline.Setup) (err error) {
 			if dryRun {
-				return a.conclude(migrate.DryRun(command.Context(), setup))
+				return a.finishReport(migrate.DryRun(ctx, setup))
 			}
 			if rechecks {
-				if options.RecheckSince, err = setup.Config.Source.ParseTime(recheckSince); err != nil {
+				options.RecheckSince, err = setup.Config.Source.ParseTime(recheckSince)
+				if err != nil {
 					return usageError("--recheck-since: " + err.Error())
 				}
 				if options.RecheckSince.After(time.Now()) {
 					return usageError("--recheck-since: the date lies in the future, so the flags of no mail would be followed")
 				}
 			}
-			return a.conclude(migrate.Deliver(command.Context(), setup, options))
+			return a.finishReport(migrate.Deliver(ctx, setup, options))
 		}),
 	}
 	flags := command.Flags()

@@ -1,19 +1,23 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
+
+	"e4l2zimbra/internal/testutil/scale"
+	"e4l2zimbra/internal/testutil/testrig"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
@@ -22,18 +26,24 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"e4l2zimbra": main})
 }
 
-// TestScripts plays each scenario in testdata. The command runs as a process of
-// its own; the simulators run in this one, where a script can reach into them.
+// TestScripts plays each scenario in testdata. The simulators run in this
+// process, where a script can reach into them. So does a command under exits;
+// one that needs signals is started with exec.
 func TestScripts(t *testing.T) {
+	dir, err := filepath.Abs("testdata")
+	if err != nil {
+		t.Fatal(err)
+	}
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata", RequireExplicitExec: true, RequireUniqueNames: true,
+		Dir: dir, WorkdirRoot: testrig.TempDir(t), RequireExplicitExec: true, RequireUniqueNames: true,
+		Condition: func(name string) (bool, error) { return name == "full" && scale.Full(), nil },
 		Setup: func(env *testscript.Env) error {
 			env.Values[worldKey{}] = &world{}
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": command(exits), "json": command(matchJSON), "await-url": command(awaitURL),
+			"exits": command(exits), "types": command(types), "json": command(matchJSON), "await-url": command(awaitURL),
 			"running": command(running), "exited": command(exited),
 			"nowhere": command(nowhere), "private": command(private), "kept": command(kept),
 			"servers": command(startServers), "zmprov": command(zmprov),
@@ -67,17 +77,48 @@ func subcommands(actions map[string]action) func(*testscript.TestScript, bool, [
 
 const patience = time.Minute
 
+// process guards the working folder and the environment, which exits lends to one script at a time.
+var process sync.Mutex
+
+// variables are those that scripts set for the command.
+var variables = []string{
+	"TMPDIR", "E4L2ZIMBRA_MAILBOXES", "E4L2ZIMBRA_LIMITS_MAX_FAILURES",
+	"E4L2ZIMBRA_SOURCE_WSDL", "E4L2ZIMBRA_SOURCE_PASSWORD", "E4L2ZIMBRA_SOURCE_CA_FILE", "E4L2ZIMBRA_SOURCE_ALLOW_PLAIN_HTTP",
+	"E4L2ZIMBRA_TARGET_URL", "E4L2ZIMBRA_TARGET_PASSWORD", "E4L2ZIMBRA_TARGET_CA_FILE", "E4L2ZIMBRA_TARGET_ALLOW_PLAIN_HTTP",
+	"E4L2ZIMBRA_TARGET_PREAUTH_KEY",
+}
+
 // exits STATUS ARGS... runs e4l2zimbra, which has to end with that status.
 func exits(w *world, args []string) {
-	status := 0
-	err := w.Exec("e4l2zimbra", args[1:]...)
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		status = exit.ExitCode()
-	} else {
-		w.Check(err)
+	process.Lock()
+	defer process.Unlock()
+	home, err := os.Getwd()
+	w.Check(errors.Join(err, os.Chdir(w.MkAbs("."))))
+	defer func() { w.Check(os.Chdir(home)) }()
+	for _, name := range variables {
+		defer os.Setenv(name, os.Getenv(name))
+		w.Check(os.Setenv(name, w.Getenv(name)))
 	}
+	stdin := strings.NewReader(w.typed)
+	w.typed = ""
+	status := run(context.Background(), args[1:], stdin, w.Stdout(), &lockedWriter{out: w.Stderr()})
 	w.expect("the exit status", status, args[0])
 }
+
+// lockedWriter is safe for concurrent use, as standard error is.
+type lockedWriter struct {
+	mu  sync.Mutex
+	out io.Writer
+}
+
+func (l *lockedWriter) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.out.Write(p)
+}
+
+// types LINE is the next command's input.
+func types(w *world, args []string) { w.typed = args[0] + "\n" }
 
 // running notes the background command for exited, and sets $PID.
 func running(w *world, _ []string) {
@@ -135,27 +176,27 @@ func valueAt(value any, path string) any {
 	return value
 }
 
-// await-url FILE NAME waits for a simulator's JSON, and puts its URL into a variable.
+// await-url FILE NAME reads a simulator's JSON from a named pipe, and puts its URL into a variable.
 func awaitURL(w *world, args []string) {
-	for begun := time.Now(); time.Since(begun) < patience; time.Sleep(10 * time.Millisecond) {
-		var served struct{ URL string }
-		if text, err := os.ReadFile(w.MkAbs(args[0])); err == nil && json.Unmarshal(text, &served) == nil {
-			w.Setenv(args[1], served.URL)
-			return
-		}
-	}
-	w.Fatalf("%s names no URL", args[0])
+	pipe, err := os.Open(w.MkAbs(args[0]))
+	w.Check(err)
+	w.Defer(func() { pipe.Close() })
+	var served struct{ URL string }
+	w.Check(json.NewDecoder(pipe).Decode(&served))
+	w.Setenv(args[1], served.URL)
 }
 
-// nowhere PATTERN DIR [EXCEPTION...] checks the last output, and each file in DIR but the named ones.
+// nowhere TEXT[|TEXT...] DIR [EXCEPTION...] checks the last output, and each file in DIR but the named ones.
 func nowhere(w *world, args []string) {
-	pattern := regexp.MustCompile(args[0])
 	files := append(w.walk(args[1], func(entry fs.DirEntry) bool {
 		return entry.Type().IsRegular() && !slices.Contains(args[2:], entry.Name())
 	}), "stdout", "stderr")
 	for _, file := range files {
-		if match := pattern.FindString(w.ReadFile(file)); match != "" {
-			w.Fatalf("%s holds %q", file, match)
+		content := w.ReadFile(file)
+		for text := range strings.SplitSeq(args[0], "|") {
+			if strings.Contains(content, text) {
+				w.Fatalf("%s holds %q", file, text)
+			}
 		}
 	}
 }
@@ -164,7 +205,8 @@ func nowhere(w *world, args []string) {
 func private(w *world, args []string) {
 	for _, path := range w.walk(args[0], func(fs.DirEntry) bool { return true }) {
 		info, err := os.Stat(path)
-		if w.Check(err); info.Mode().Perm()&0o077 != 0 {
+		w.Check(err)
+		if info.Mode().Perm()&0o077 != 0 {
 			w.Fatalf("%s has the mode %v", path, info.Mode())
 		}
 	}

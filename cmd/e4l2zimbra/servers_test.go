@@ -35,6 +35,7 @@ type world struct {
 	builder       *company.Builder
 	gate          *gate
 	background    *exec.Cmd
+	typed         string
 }
 
 // defaultFiles are written where a script has none of its own. The URLs come from the environment.
@@ -66,7 +67,8 @@ func startServers(w *world, args []string) {
 	for name := range strings.SplitSeq(*accounts, ",") {
 		w.zimbraOptions.Users = append(w.zimbraOptions.Users, zimbrasim.Account{Address: addressOf(name), Password: name + "-new-secret"})
 	}
-	w.source, w.builder = swapsim.New(source), company.NewBuilder(3, company.Anna)
+	w.source = swapsim.New(source)
+	w.builder = company.NewBuilder(3, company.Anna)
 	w.installZimbra()
 	w.Setenv("E4L2ZIMBRA_SOURCE_WSDL", w.listen("SOURCE_PORT", w.source, *secure)+swapsim.WSDLPath)
 	w.Setenv("E4L2ZIMBRA_TARGET_URL", w.listen("TARGET_PORT", http.HandlerFunc(func(out http.ResponseWriter, in *http.Request) {

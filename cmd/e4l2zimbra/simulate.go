@@ -1,27 +1,14 @@
 package main
 
 import (
-	"context"
-	"fmt"
-	"io"
-	"net"
-	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
-	"e4l2zimbra/internal/sim/company"
+	"e4l2zimbra/internal/command/simulate"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
-)
-
-// The simulated source's manager, and the seed of its sample company.
-const (
-	sampleManager  = "manager"
-	samplePassword = "manager"
-	sampleSeed     = 1
 )
 
 func newSimulateCommand(a *app) *cobra.Command {
@@ -37,7 +24,7 @@ func newSimulateCommand(a *app) *cobra.Command {
 
 func newSimulateSwapCommand(a *app) *cobra.Command {
 	var listen, bags, formName string
-	options := swapsim.Options{Username: sampleManager, Password: samplePassword}
+	var options swapsim.Options
 	var formNames []string
 	forms := append(swapsim.Forms(), swapsim.Dialects()...)
 	for _, form := range forms {
@@ -48,18 +35,20 @@ func newSimulateSwapCommand(a *app) *cobra.Command {
 		Short:   "Serve a sample company, or a folder of property bags, over SWAP",
 		Example: "  e4l2zimbra simulate swap --listen 127.0.0.1:8080",
 		Args:    cobra.NoArgs,
-		RunE: a.action(func(command *cobra.Command, _ []string) (err error) {
+		RunE: func(command *cobra.Command, _ []string) (err error) {
 			form := slices.Index(formNames, formName)
 			if form < 0 {
 				return usageError("--form is one of " + strings.Join(formNames, ", "))
 			}
-			if options.Form = forms[form]; bags == "" {
-				options.Stores, _ = company.Demo(sampleSeed)
-			} else if options.Stores, err = swapsim.FromBags(bags); err != nil {
+			options.Form = forms[form]
+			if bags != "" {
+				options.Stores, err = swapsim.FromBags(bags)
+			}
+			if err != nil {
 				return err
 			}
-			return a.simulate(command.Context(), listen, swapsim.New(options), swapsim.WSDLPath, sampleManager, samplePassword)
-		}),
+			return a.serve(command, func() (simulate.Server, error) { return simulate.Source(listen, options) })
+		},
 	}
 	flags := command.Flags()
 	flags.StringVar(&listen, "listen", "127.0.0.1:8080", "listen on `ADDR`")
@@ -77,15 +66,9 @@ func newSimulateZimbraCommand(a *app) *cobra.Command {
 		Short:   "Serve an empty Zimbra, with its default limits and its traps",
 		Example: "  e4l2zimbra simulate zimbra --listen 127.0.0.1:7071 --account anna@example.org",
 		Args:    cobra.NoArgs,
-		RunE: a.action(func(command *cobra.Command, _ []string) error {
-			if len(options.Accounts) == 0 {
-				_, rows := company.Demo(sampleSeed)
-				options.Accounts = accountsOf(rows)
-			}
-			server := zimbrasim.New(options)
-			defer server.Close()
-			return a.simulate(command.Context(), listen, server, "", zimbrasim.AdminName, zimbrasim.AdminPassword)
-		}),
+		RunE: func(command *cobra.Command, _ []string) error {
+			return a.serve(command, func() (simulate.Server, error) { return simulate.Zimbra(listen, options) })
+		},
 	}
 	flags := command.Flags()
 	flags.StringVar(&listen, "listen", "127.0.0.1:7071", "listen on `ADDR`")
@@ -95,33 +78,14 @@ func newSimulateZimbraCommand(a *app) *cobra.Command {
 	return command
 }
 
-func accountsOf(rows []company.Mailbox) (accounts []string) {
-	for _, row := range rows {
-		accounts = append(accounts, row.Target)
-	}
-	return accounts
-}
-
-// simulate serves until it is interrupted, which is its normal end.
-func (a *app) simulate(ctx context.Context, address string, handler http.Handler, path, username, password string) error {
-	url, stop, err := serve(address, handler)
+// serve goes on until it is interrupted, which is its normal end.
+func (a *app) serve(command *cobra.Command, start func() (simulate.Server, error)) error {
+	server, err := start()
 	if err != nil {
 		return err
 	}
-	defer stop()
-	err = a.print(map[string]string{"url": url + path, "username": username, "password": password}, func(w io.Writer) {
-		fmt.Fprintf(w, "Serving %s%s for %s with the password %s. Stop with Ctrl-C.\n", url, path, username, password)
-	})
-	<-ctx.Done()
+	defer server.Close()
+	err = a.print(server, server.WriteText)
+	<-command.Context().Done()
 	return err
-}
-
-func serve(address string, handler http.Handler) (url string, stop func(), err error) {
-	listener, err := net.Listen("tcp", address)
-	if err != nil {
-		return "", nil, err
-	}
-	server := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute}
-	go func() { _ = server.Serve(listener) }()
-	return "http://" + listener.Addr().String(), func() { _ = server.Close() }, nil
 }

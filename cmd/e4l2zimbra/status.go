@@ -13,7 +13,7 @@ func newStatusCommand(a *app) *cobra.Command {
 		Short:   "Show progress and failures per mailbox, also during a run",
 		Example: "  watch e4l2zimbra status",
 		Args:    onlyFlags,
-		RunE: a.action(func(*cobra.Command, []string) error {
+		RunE: func(*cobra.Command, []string) error {
 			dir, err := config.StateDir(a.configPath)
 			if err != nil {
 				return err
@@ -23,6 +23,6 @@ func newStatusCommand(a *app) *cobra.Command {
 				return err
 			}
 			return a.print(result, result.WriteText)
-		}),
+		},
 	}
 }

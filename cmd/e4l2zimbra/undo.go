@@ -1,15 +1,14 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"errors"
-	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"e4l2zimbra/internal/command/undo"
+	"e4l2zimbra/internal/console"
+	"e4l2zimbra/internal/engine/pipeline"
 )
 
 func newUndoCommand(a *app) *cobra.Command {
@@ -25,15 +24,14 @@ stopped at any time and run again, and a migration after it starts clean.`,
 		Example: `  e4l2zimbra undo --mailbox anna
   e4l2zimbra undo --all --yes`,
 		Args: onlyFlags,
-		RunE: a.action(func(command *cobra.Command, _ []string) error {
+		PreRunE: func(*cobra.Command, []string) error {
 			if all == (len(a.only) > 0) {
 				return usageError("undo needs either --mailbox STORE or --all")
 			}
-			setup, err := a.setup()
-			if err != nil {
-				return err
-			}
-			result, err := undo.Run(command.Context(), setup, func(plan *undo.Result) bool { return yes || a.confirm(command.Context(), plan) })
+			return nil
+		},
+		RunE: a.withSetup(func(ctx context.Context, setup pipeline.Setup) error {
+			result, err := undo.Run(ctx, setup, func(plan *undo.Result) bool { return yes || a.confirm(ctx, plan) })
 			if errors.Is(err, undo.ErrDeclined) {
 				return usageError(err.Error() + "; answer yes, or pass --yes")
 			}
@@ -48,25 +46,12 @@ stopped at any time and run again, and a migration after it starts clean.`,
 	return command
 }
 
-// confirm shows the plan, and takes nothing but "yes" for an answer.
+// confirm shows the plan, and asks.
 func (a *app) confirm(ctx context.Context, plan *undo.Result) bool {
 	out := a.stdout
 	if a.json {
 		out = a.stderr
 	}
 	plan.WritePlan(out)
-	fmt.Fprint(out, "\nType yes to go ahead: ")
-	defer fmt.Fprintln(out)
-	answer := make(chan string, 1)
-	go func() {
-		lines := bufio.NewScanner(a.stdin)
-		lines.Scan()
-		answer <- lines.Text()
-	}()
-	select {
-	case text := <-answer:
-		return strings.EqualFold(strings.TrimSpace(text), "yes")
-	case <-ctx.Done():
-		return false
-	}
+	return console.Confirm(ctx, a.stdin, out)
 }

@@ -1,9 +1,12 @@
 package main
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"e4l2zimbra/internal/command/verify"
+	"e4l2zimbra/internal/engine/pipeline"
 )
 
 func newVerifyCommand(a *app) *cobra.Command {
@@ -22,16 +25,9 @@ these, by the code that is printed with it; the verdict names the exception.`,
 		Example: `  e4l2zimbra verify
   e4l2zimbra verify --deep --mailbox anna
   e4l2zimbra verify --deep --accept removed-in-zimbra`,
-		Args: onlyFlags,
-		RunE: a.action(func(command *cobra.Command, _ []string) error {
-			if err := options.Check(); err != nil {
-				return usageError(err.Error())
-			}
-			setup, err := a.setup()
-			if err != nil {
-				return err
-			}
-			result, err := verify.Run(command.Context(), setup, options)
+		Args: cobra.MatchAll(onlyFlags, func(*cobra.Command, []string) error { return options.Check() }),
+		RunE: a.withSetup(func(ctx context.Context, setup pipeline.Setup) error {
+			result, err := verify.Run(ctx, setup, options)
 			if result == nil {
 				return err
 			}

@@ -16,6 +16,7 @@
 //	status.go, statuswriter.go         status.json
 //	sizes.go                           sizes.json and upload-limits.json
 //	usersheet.go                       the users' sheets in monday/
+//	log.go                             e4l2zimbra.log
 //	undone.go                          what undo takes back of these
 //
 // Every command groups and prints its findings with [Groups], in groups.go.

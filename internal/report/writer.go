@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 
 	"e4l2zimbra/internal/atomicfile"
@@ -19,6 +20,7 @@ const (
 	sizesFile    = "sizes.json"
 	limitsFile   = "upload-limits.json"
 	statusFile   = "status.json"
+	logFile      = "e4l2zimbra.log"
 	sheetsFolder = "monday"
 )
 
@@ -54,6 +56,9 @@ func NewWriter(options Options) (*Writer, error) {
 // error, which is the run's own, or else that of a file.
 func (w *Writer) Finish(ending Ending) (*Report, error) {
 	report, runErr := w.Recorder.Finish(ending)
+	for _, m := range report.Mailboxes {
+		slog.Info("result", "mailbox", m.Source, "state", m.State, "counts", m.Counts)
+	}
 	var err error
 	switch w.options.Mode {
 	case DryRun:

@@ -1,0 +1,75 @@
+// Package simulate serves the simulators over HTTP: one at a time for a
+// rehearsal, or both with a configuration for the demo.
+package simulate
+
+import (
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"time"
+
+	"e4l2zimbra/internal/sim/company"
+	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/internal/sim/zimbrasim"
+)
+
+const sampleSeed = 1
+
+// Server is a simulator that is served until Close, and its login.
+type Server struct {
+	URL      string `json:"url"`
+	Username string `json:"username"`
+	Password string `json:"password"`
+	Close    func() `json:"-"`
+}
+
+// Source serves Exchange4Linux. Without stores it has the sample company.
+func Source(address string, options swapsim.Options) (Server, error) {
+	options.Username, options.Password = "manager", "manager"
+	if options.Stores == nil {
+		options.Stores, _ = company.Demo(sampleSeed)
+	}
+	url, stop, err := serve(address, swapsim.New(options))
+	return Server{url + swapsim.WSDLPath, options.Username, options.Password, stop}, err
+}
+
+// Zimbra serves an empty Zimbra. Without accounts it has those of the sample company.
+func Zimbra(address string, options zimbrasim.Options) (Server, error) {
+	if options.Accounts == nil {
+		_, rows := company.Demo(sampleSeed)
+		options.Accounts = accountsOf(rows)
+	}
+	zimbra := zimbrasim.New(options)
+	url, stop, err := serve(address, zimbra)
+	if err != nil {
+		zimbra.Close()
+		return Server{}, err
+	}
+	return Server{url, zimbrasim.AdminName, zimbrasim.AdminPassword, func() {
+		stop()
+		zimbra.Close()
+	}}, nil
+}
+
+func accountsOf(rows []company.Mailbox) (accounts []string) {
+	for _, row := range rows {
+		accounts = append(accounts, row.Target)
+	}
+	return accounts
+}
+
+func serve(address string, handler http.Handler) (url string, stop func(), err error) {
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return "", nil, err
+	}
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute}
+	go func() { _ = server.Serve(listener) }()
+	return "http://" + listener.Addr().String(), func() { _ = server.Close() }, nil
+}
+
+// WriteText says where the server is.
+func (s Server) WriteText(w io.Writer) {
+	fmt.Fprintf(w, "Serving %s for %s with the password %s. Stop with Ctrl-C.\n", s.URL, s.Username, s.Password)
+}
