@@ -11,6 +11,7 @@ import (
 // Account describes a user.
 type Account struct {
 	Address      string
+	ID           string // random if empty
 	Password     string
 	DisplayName  string
 	Aliases      []string
@@ -62,7 +63,7 @@ func (s *Server) addAccount(described Account) *account {
 	described.Address = strings.ToLower(described.Address)
 	described.Password = cmp.Or(described.Password, DefaultPassword)
 	described.ContactLimit = cmp.Or(described.ContactLimit, 10_000)
-	added := &account{Account: described, id: newUUID(), leftAt: map[string]int{}, settings: defaultSettings(), purgePolicies: map[int]string{}}
+	added := &account{Account: described, id: cmp.Or(described.ID, newUUID()), leftAt: map[string]int{}, settings: defaultSettings(), purgePolicies: map[int]string{}}
 	added.box = newMailbox(added, s.options.Now)
 	for _, key := range append([]string{added.id, added.Address}, added.Aliases...) {
 		s.accounts[strings.ToLower(key)] = added
