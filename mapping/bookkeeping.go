@@ -11,8 +11,8 @@ import (
 // table does not name the property.
 var sharedFields = slices.Concat(
 	model.To("kind of item", pid.MessageClass),
-	model.To("", pid.Bookkeeping...),
-	model.To("",
+	model.Bookkeeping(pid.Bookkeeping...),
+	model.Bookkeeping(
 		pid.RecordKey, pid.ObjectType, pid.EntryID, pid.SearchKey, pid.CreationTime, pid.LastModificationTime,
 		pid.MessageFlags, pid.MessageSize, pid.MessageStatus, pid.HasAttachments, pid.IconIndex, pid.FollowUpIcon, pid.ToDoTitle,
 		pid.ReadReceiptRequested, pid.OriginatorDeliveryReportRequested, pid.ResponseRequested, pid.OwnerAppointmentID,
@@ -58,7 +58,7 @@ var internetHeaders = pid.SetOf(0x1932)
 
 func numbered(set pid.Set, numbers ...uint32) (fields model.Fields) {
 	for _, number := range numbers {
-		fields = append(fields, model.Field{Property: pid.ID{Set: set, Number: number}})
+		fields = append(fields, model.Bookkeeping(pid.ID{Set: set, Number: number})...)
 	}
 	return fields
 }

@@ -32,16 +32,7 @@ type fateTable struct {
 func newFateTable(prefix string, tables ...model.Fields) fateTable {
 	table := fateTable{prefix, map[pid.ID]finding.PropertyFate{}}
 	for _, field := range slices.Backward(slices.Concat(append(tables, sharedFields, serverFields)...)) {
-		fate := finding.PropertyFate{Property: prefix + field.Property.String()}
-		switch field.Target {
-		case "":
-			fate.Fate = finding.Bookkeeping
-		case model.DuplicateField:
-			fate.Fate = finding.Duplicate
-		default:
-			fate.Fate, fate.Field = finding.Mapped, field.Target
-		}
-		table.fates[field.Property] = fate
+		table.fates[field.Property] = finding.PropertyFate{Property: prefix + field.Property.String(), Fate: field.Fate, Field: field.InZimbra}
 	}
 	return table
 }
@@ -53,73 +44,59 @@ var attendeeFields = slices.Concat(
 )
 
 // assigneeFields repeat the list of names that goes into a task's notes.
-var assigneeFields = model.To(model.DuplicateField, pid.RecipientType, pid.DisplayName)
+var assigneeFields = model.Duplicates(pid.RecipientType, pid.DisplayName)
 
-// withoutMapped keeps the rows that claim nothing for a property.
-func withoutMapped(fields model.Fields) model.Fields {
-	return slices.DeleteFunc(slices.Clone(fields), func(field model.Field) bool {
-		return field.Target != "" && field.Target != model.DuplicateField
-	})
-}
+// fateTables are the tables of one kind of item.
+type fateTables struct{ own, recipients, attachments fateTable }
 
 var (
 	// Since 2007 Outlook writes these on any item, in case it is flagged.
-	taskDefaults = withoutMapped(calendar.TaskFields)
+	taskDefaults = calendar.TaskFields.WithoutMapped()
 
-	itemFates = map[finding.Kind]fateTable{
-		finding.Mail: newFateTable("", mail.Fields, mail.MeetingFields,
-			withoutMapped(calendar.AppointmentFields), taskDefaults),
-		finding.Contact:     newFateTable("", contact.Fields, taskDefaults),
-		finding.DistList:    newFateTable("", contact.DistListFields, taskDefaults),
-		finding.Appointment: newFateTable("", calendar.AppointmentFields, taskDefaults),
-		finding.Task:        newFateTable("", calendar.TaskFields),
-		finding.Note:        newFateTable("", mail.NoteFields, taskDefaults),
-		finding.Journal:     newFateTable("", mail.JournalFields, taskDefaults),
-		finding.Other:       newFateTable("", mail.Fields, mail.MeetingFields),
+	addressees   = newFateTable(recipientPrefix, mail.RecipientFields)
+	attendees    = newFateTable(recipientPrefix, attendeeFields, mail.RecipientFields.WithoutMapped())
+	assignees    = newFateTable(recipientPrefix, assigneeFields, mail.RecipientFields.WithoutMapped())
+	noRecipients = newFateTable(recipientPrefix)
+	files        = newFateTable(attachmentPrefix, mail.AttachmentFields)
+	occurrences  = newFateTable(attachmentPrefix, calendar.ExceptionFields, mail.AttachmentFields)
+
+	kindFates = map[finding.Kind]fateTables{
+		finding.Mail:        {newFateTable("", mail.Fields, mail.MeetingFields, calendar.AppointmentFields.WithoutMapped(), taskDefaults), addressees, files},
+		finding.Contact:     {newFateTable("", contact.Fields, taskDefaults), noRecipients, files},
+		finding.DistList:    {newFateTable("", contact.DistListFields, taskDefaults), noRecipients, files},
+		finding.Appointment: {newFateTable("", calendar.AppointmentFields, taskDefaults), attendees, occurrences},
+		finding.Task:        {newFateTable("", calendar.TaskFields), assignees, files},
+		finding.Note:        {newFateTable("", mail.NoteFields, taskDefaults), addressees, files},
+		finding.Journal:     {newFateTable("", mail.JournalFields, taskDefaults), addressees, files},
+		finding.Other:       {newFateTable("", mail.Fields, mail.MeetingFields), addressees, files},
 	}
-	reportFates          = newFateTable("", mail.Fields, mail.ReportFields)
-	recipientFates       = newFateTable(recipientPrefix, mail.RecipientFields)
-	reportRecipientFates = newFateTable(recipientPrefix, mail.RecipientFields, mail.OutcomeFields)
-	attendeeFates        = newFateTable(recipientPrefix, attendeeFields, withoutMapped(mail.RecipientFields))
-	assigneeFates        = newFateTable(recipientPrefix, assigneeFields, withoutMapped(mail.RecipientFields))
-	unusedRecipientFates = newFateTable(recipientPrefix)
-	attachmentFates      = newFateTable(attachmentPrefix, mail.AttachmentFields)
-	occurrenceFates      = newFateTable(attachmentPrefix, calendar.ExceptionFields, mail.AttachmentFields)
+	reportFates = fateTables{
+		newFateTable("", mail.Fields, mail.ReportFields), newFateTable(recipientPrefix, mail.RecipientFields, mail.OutcomeFields), files,
+	}
 )
-
-func tablesOf(item *mapi.Item, kind finding.Kind) (own, recipients, attachments fateTable) {
-	switch {
-	case kind == finding.Mail && mail.IsReport(item.Props.Text(pid.MessageClass)):
-		return reportFates, reportRecipientFates, attachmentFates
-	case kind == finding.Appointment:
-		return itemFates[kind], attendeeFates, occurrenceFates
-	case kind == finding.Task:
-		return itemFates[kind], assigneeFates, attachmentFates
-	case kind == finding.Contact || kind == finding.DistList:
-		return itemFates[kind], unusedRecipientFates, attachmentFates
-	}
-	return itemFates[kind], recipientFates, attachmentFates
-}
 
 // Fates tells what becomes of each property of an item, of its recipients and
 // of its attachments. Each property comes once, in the order of the names.
 func Fates(item *mapi.Item, kind finding.Kind, ctx *model.Context) []finding.PropertyFate {
-	own, recipients, attachments := tablesOf(item, kind)
+	tables := kindFates[kind]
+	if kind == finding.Mail && mail.IsReport(item.Props.Text(pid.MessageClass)) {
+		tables = reportFates
+	}
 	fates := append(make([]finding.PropertyFate, 0, len(item.Folded)+len(item.Props)+32), item.Folded...)
 	for id, value := range item.Props {
-		fate := own.of(id, value, kind)
-		if target, ok := customTarget(id, value, kind, ctx); ok {
-			fate.Fate, fate.Field = finding.Mapped, target
+		fate := tables.own.of(id, value, kind)
+		if field, ok := customField(id, value, kind, ctx); ok {
+			fate.Fate, fate.Field = finding.Mapped, field
 		} else if id.Set == internetHeaders && fate.Fate == finding.Unmapped && item.Props.Has(pid.TransportMessageHeaders) {
 			fate.Fate = finding.Duplicate
 		}
 		fates = append(fates, fate)
 	}
 	for _, props := range item.Recipients {
-		fates = recipients.appendAll(fates, props, kind)
+		fates = tables.recipients.appendAll(fates, props, kind)
 	}
 	for _, attachment := range item.Attachments {
-		fates = attachments.appendAll(fates, attachment.Props, kind)
+		fates = tables.attachments.appendAll(fates, attachment.Props, kind)
 		if attachment.Embedded != nil {
 			fates = append(fates, unmappedWithin(attachment, kind, ctx)...)
 		}
@@ -178,18 +155,18 @@ func isUnset(value any) bool {
 	case mapi.Blob:
 		return value.Size() == 0
 	case time.Time:
-		return mapi.Props{{}: value}.Time(pid.ID{}).IsZero()
+		return !model.HasTextForm(value) // Outlook's "no date"
 	case []any:
 		return len(value) == 0
 	}
 	return value == "" || value == false || value == int64(0) || value == 0.0
 }
 
-// customTarget places the properties that no table can list.
-func customTarget(id pid.ID, value any, kind finding.Kind, ctx *model.Context) (string, bool) {
+// customField places the properties that no table can list.
+func customField(id pid.ID, value any, kind finding.Kind, ctx *model.Context) (string, bool) {
 	switch kind {
 	case finding.Contact, finding.DistList:
-		return contact.CustomTarget(id, value, ctx)
+		return contact.CustomField(id, value, ctx)
 	case finding.Appointment, finding.Task:
 		return "notes", model.IsUserField(id, value)
 	}

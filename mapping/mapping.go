@@ -1,5 +1,19 @@
-// Package mapping turns an Outlook item into what Zimbra stores, and says what
-// becomes of each of its properties. Each kind has a package of its own.
+// Package mapping turns an Outlook item into what Zimbra stores (Map), and says
+// what becomes of each of its properties (Fates). It uses no network and no clock.
+// An item must give the same bytes in every release, or a later pass sends it again.
+//
+// Each kind has a package, with its mapping tables in fields.go and its findings in findings.go:
+//
+//   - mail: mail, sticky notes, journal entries and unknown classes, and the files of every kind
+//   - contact: contacts and distribution lists
+//   - calendar: appointments and tasks
+//
+// They share model, class, address, body, tags and rawheader, and write with
+// mimewrite and contentline. Packages folders, names and shares map what holds the items.
+//
+// The comment of package contact says how to add a contact field, and that of
+// package finding how to add a finding. After a change to a table,
+// "go test ./mapping -update" rewrites the tables in docs/.
 package mapping
 
 import (
@@ -75,21 +89,16 @@ func (i *Item) filesOnly(ctx *model.Context) (*Item, error) {
 	return &Item{Kind: finding.ContactFiles, Date: date, Subject: i.Subject, Private: i.Private, Message: new(i.Card.FilesMessage(ctx, date))}, nil
 }
 
-func (i *Item) fill(item *mapi.Item, ctx *model.Context) (err error) {
-	toMessage := mail.Other
+func (i *Item) fill(item *mapi.Item, ctx *model.Context) error {
 	switch i.Kind {
 	case finding.Contact, finding.DistList, finding.Appointment, finding.Task:
-		i.Date = dateOf(item)
+		i.Date = model.FirstTime(item.Props, pid.AppointmentStartWhole, pid.StartDate, pid.TaskDueDate, pid.TaskStartDate,
+			pid.CreationTime, pid.MessageDeliveryTime, pid.LastModificationTime)
 		return i.fillCardOrEntry(item, ctx)
-	case finding.Mail:
-		toMessage = mail.Map
-	case finding.Note:
-		toMessage = mail.Note
-	case finding.Journal:
-		toMessage = mail.Journal
 	}
-	message, err := toMessage(item, ctx, &i.Findings)
-	i.Message, i.Date = &message, message.Received
+	message, err := mail.Map(item, ctx, &i.Findings)
+	i.Message = &message
+	i.Date = message.Received
 	return err
 }
 
@@ -105,16 +114,4 @@ func (i *Item) fillCardOrEntry(item *mapi.Item, ctx *model.Context) (err error) 
 		i.Entry, err = calendar.Task(item, ctx, &i.Findings)
 	}
 	return err
-}
-
-func dateOf(item *mapi.Item) (date time.Time) {
-	for _, id := range []pid.ID{
-		pid.AppointmentStartWhole, pid.StartDate, pid.TaskDueDate, pid.TaskStartDate,
-		pid.CreationTime, pid.MessageDeliveryTime, pid.LastModificationTime,
-	} {
-		if date = item.Props.Time(id); !date.IsZero() {
-			break
-		}
-	}
-	return date
 }

@@ -182,7 +182,8 @@ func TestSamplesMapWithFewPropertiesLeft(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, fate := range Fates(item, mapped.Kind, testContext) {
-			if all++; fate.Fate == finding.Unmapped {
+			all++
+			if fate.Fate == finding.Unmapped {
 				unmapped[string(mapped.Kind)+" "+fate.Property]++
 				left++
 			}
@@ -196,8 +197,9 @@ func TestSamplesMapWithFewPropertiesLeft(t *testing.T) {
 
 func BenchmarkFates(b *testing.B) {
 	item := &mapi.Item{Props: mapi.Props{}}
-	for id := range itemFates[finding.Mail].fates {
-		if item.Props[id] = "x"; len(item.Props) == 85 {
+	for id := range kindFates[finding.Mail].own.fates {
+		item.Props[id] = "x"
+		if len(item.Props) == 85 {
 			break
 		}
 	}

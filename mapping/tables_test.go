@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"e4l2zimbra/finding"
 	"e4l2zimbra/mapping/calendar"
 	"e4l2zimbra/mapping/contact"
 	"e4l2zimbra/mapping/mail"
@@ -55,26 +56,33 @@ func TestTablesPageIsCurrent(t *testing.T) {
 }
 
 func section(title string, fields model.Fields) string {
-	var targets []string
-	properties := map[string][]string{}
+	var places []string
+	mapped := map[string][]string{}
+	others := map[finding.Fate][]string{}
 	for _, field := range fields {
-		if properties[field.Target] == nil && field.Target != "" && field.Target != model.DuplicateField {
-			targets = append(targets, field.Target)
+		name := "`" + field.Property.String() + "`"
+		if field.Fate != finding.Mapped {
+			others[field.Fate] = append(others[field.Fate], name)
+			continue
 		}
-		properties[field.Target] = append(properties[field.Target], "`"+field.Property.String()+"`")
+		if mapped[field.InZimbra] == nil {
+			places = append(places, field.InZimbra)
+		}
+		mapped[field.InZimbra] = append(mapped[field.InZimbra], name)
 	}
 	var text strings.Builder
 	fmt.Fprintf(&text, "\n## %s\n", title)
-	if len(targets) > 0 {
+	if len(places) > 0 {
 		text.WriteString("\n| Outlook property | In Zimbra |\n| --- | --- |\n")
 	}
-	for _, target := range targets {
-		fmt.Fprintf(&text, "| %s | %s |\n", strings.Join(properties[target], ", "), target)
+	for _, place := range places {
+		fmt.Fprintf(&text, "| %s | %s |\n", strings.Join(mapped[place], ", "), place)
 	}
-	for _, rest := range [][2]string{{"Duplicates", model.DuplicateField}, {"Bookkeeping", ""}} {
-		if names := properties[rest[1]]; names != nil {
-			fmt.Fprintf(&text, "\n%s: %s.\n", rest[0], strings.Join(names, ", "))
-		}
+	if names := others[finding.Duplicate]; names != nil {
+		fmt.Fprintf(&text, "\nDuplicates: %s.\n", strings.Join(names, ", "))
+	}
+	if names := others[finding.Bookkeeping]; names != nil {
+		fmt.Fprintf(&text, "\nBookkeeping: %s.\n", strings.Join(names, ", "))
 	}
 	return text.String()
 }

@@ -4,10 +4,8 @@ package entryid
 
 import (
 	"bytes"
-	"encoding/binary"
-	"errors"
-	"fmt"
-	"unicode/utf16"
+
+	"e4l2zimbra/mapi/structure"
 )
 
 // Kind says what an entry id points at.
@@ -46,52 +44,55 @@ const (
 	headerSize = flagsSize + len(oneOffProvider)
 )
 
-var errShort = errors.New("entry id is cut short")
-
 // Parse reads an entry id. The wrapper of a distribution list's member is
 // taken off. The id of any provider that is not known is a Message.
 func Parse(raw []byte) (EntryID, error) {
-	if provider, rest := split(raw); provider == wrappedProvider {
-		return parseWrapped(rest)
+	if provider(raw) == wrappedProvider {
+		return parseWrapped(raw[headerSize:])
 	}
 	return parseBare(raw)
 }
 
-func split(raw []byte) (provider string, rest []byte) {
+func provider(raw []byte) string {
 	if len(raw) < headerSize {
-		return "", nil
+		return ""
 	}
-	return string(raw[flagsSize:headerSize]), raw[headerSize:]
+	return string(raw[flagsSize:headerSize])
 }
 
-func parseBare(raw []byte) (EntryID, error) {
-	switch provider, rest := split(raw); {
-	case len(raw) == 0:
-		return EntryID{}, errShort
-	case provider == oneOffProvider:
-		return parseOneOff(rest)
-	case provider == addressBookProvider:
-		return parseAddressBook(rest)
-	case provider == contactProvider:
-		return parseContact(rest)
+func parseBare(raw []byte) (id EntryID, err error) {
+	in := &structure.Reader{Rest: raw}
+	in.Bytes(headerSize)
+	switch provider(raw) {
+	case oneOffProvider:
+		id = readOneOff(in)
+	case addressBookProvider:
+		id = readAddressBook(in)
+	case contactProvider:
+		id = readContact(in)
 	default:
-		return EntryID{Kind: Message, Object: raw}, nil
+		if len(raw) > 0 {
+			return EntryID{Kind: Message, Object: raw}, nil
+		}
 	}
+	if in.Err != nil {
+		return EntryID{}, in.Err
+	}
+	return id, nil
 }
 
 // parseWrapped follows [MS-OXOCNTC] 2.2.2.2.4.1.1.
 func parseWrapped(data []byte) (EntryID, error) {
 	const contact, personalList, directoryList, firstEmail = 3, 4, 6, 4
-	if len(data) == 0 {
-		return EntryID{}, errShort
-	}
-	id, err := parseBare(data[1:])
+	in := structure.Reader{Rest: data}
+	kind := in.Uint8()
+	id, err := parseBare(in.Rest)
 	if err != nil {
 		return EntryID{}, err
 	}
-	switch index := int(data[0] >> 4 & 7); data[0] & 0x0F {
+	switch kind & 0x0F {
 	case contact:
-		if index >= firstEmail && index < firstEmail+3 {
+		if index := kind >> 4 & 7; index >= firstEmail && index < firstEmail+3 {
 			id.Email = index - firstEmail + 1
 		}
 	case personalList, directoryList:
@@ -100,102 +101,62 @@ func parseWrapped(data []byte) (EntryID, error) {
 	return id, nil
 }
 
-// parseOneOff follows [MS-OXCDATA] 2.2.5.1.
-func parseOneOff(data []byte) (EntryID, error) {
+// readOneOff follows [MS-OXCDATA] 2.2.5.1.
+func readOneOff(in *structure.Reader) EntryID {
 	const unicodeFlag = 0x8000
-	if len(data) < 4 {
-		return EntryID{}, errShort
-	}
-	id := EntryID{Kind: OneOff, Unicode: binary.LittleEndian.Uint16(data[2:])&unicodeFlag != 0}
-	cut := cutBytes
-	if id.Unicode {
-		cut = cutUTF16
-	}
-	data = data[4:]
-	for _, field := range []*string{&id.Name, &id.AddressType, &id.Address} {
-		var ended bool
-		if *field, data, ended = cut(data); !ended {
-			return EntryID{}, errShort
-		}
-	}
-	return id, nil
+	in.Uint16() // the version
+	wide := in.Uint16()&unicodeFlag != 0
+	return EntryID{Kind: OneOff, Unicode: wide, Name: readText(in, wide), AddressType: readText(in, wide), Address: readText(in, wide)}
 }
 
-// parseAddressBook follows [MS-OXCDATA] 2.2.5.2.
-func parseAddressBook(data []byte) (EntryID, error) {
+// readAddressBook follows [MS-OXCDATA] 2.2.5.2.
+func readAddressBook(in *structure.Reader) EntryID {
 	const distList = 1
-	if len(data) < 8 {
-		return EntryID{}, errShort
-	}
-	name, _, ended := cutBytes(data[8:])
-	if !ended {
-		return EntryID{}, errShort
-	}
-	isList := binary.LittleEndian.Uint32(data[4:]) == distList
-	return EntryID{Kind: AddressBook, AddressType: "EX", Address: name, DistList: isList}, nil
+	in.Uint32() // the version
+	return EntryID{Kind: AddressBook, AddressType: "EX", DistList: in.Uint32() == distList, Address: readText(in, false)}
 }
 
-// parseContact follows [MS-OXCDATA] 2.2.5.3 and 2.2.5.4.
-func parseContact(data []byte) (EntryID, error) {
+// readContact follows [MS-OXCDATA] 2.2.5.3 and 2.2.5.4.
+func readContact(in *structure.Reader) EntryID {
 	const personalList = 5
-	if len(data) < 12 {
-		return EntryID{}, errShort
-	}
-	object, _, ok := cutCounted(data[12:])
-	if !ok {
-		return EntryID{}, errShort
-	}
-	id := EntryID{Kind: Message, Object: object, DistList: binary.LittleEndian.Uint32(data[4:]) == personalList}
-	if index := binary.LittleEndian.Uint32(data[8:]); index < 3 && !id.DistList {
+	in.Uint32() // the version
+	id := EntryID{Kind: Message, DistList: in.Uint32() == personalList}
+	if index := uint32(in.Uint32()); index < 3 && !id.DistList {
 		id.Email = int(index) + 1
 	}
-	return id, nil
+	id.Object = in.Counted()
+	return id
+}
+
+// readText reads up to a NUL, in UTF-16 if wide.
+func readText(in *structure.Reader, wide bool) string {
+	if !wide {
+		text := in.Bytes(bytes.IndexByte(in.Rest, 0))
+		in.Uint8()
+		return string(text)
+	}
+	length := 0
+	for ahead := *in; ahead.Uint16() != 0; {
+		length++
+	}
+	text := in.UTF16(length)
+	in.Uint16()
+	return text
 }
 
 // List gives the entry ids of a FlatEntryList ([MS-OXCDATA] 2.3.3). With an
 // error it still gives those before the damage.
-func List(raw []byte) ([][]byte, error) {
-	if len(raw) < 8 {
-		return nil, errShort
-	}
-	var ids [][]byte
-	count, rest := binary.LittleEndian.Uint32(raw), raw[8:]
+func List(raw []byte) (ids [][]byte, err error) {
+	in := structure.Reader{Rest: raw}
+	count := in.Uint32()
+	in.Uint32() // the size
 	for range count {
-		id, after, ok := cutCounted(rest)
-		if !ok {
-			return ids, fmt.Errorf("member %d of %d: %w", len(ids)+1, count, errShort)
+		id := in.Counted()
+		if in.Err != nil {
+			break
 		}
 		ids = append(ids, id)
-		padding := -len(id) & 3
-		rest = after[min(padding, len(after)):]
+		in.Bytes(min(-len(id)&3, len(in.Rest))) // padding
 	}
-	return ids, nil
-}
-
-func cutCounted(data []byte) (value, rest []byte, ok bool) {
-	if len(data) < 4 {
-		return nil, nil, false
-	}
-	size, data := uint64(binary.LittleEndian.Uint32(data)), data[4:]
-	if size > uint64(len(data)) {
-		return nil, nil, false
-	}
-	return data[:size], data[size:], true
-}
-
-func cutBytes(data []byte) (text string, rest []byte, ended bool) {
-	before, rest, ended := bytes.Cut(data, []byte{0})
-	return string(before), rest, ended
-}
-
-func cutUTF16(data []byte) (text string, rest []byte, ended bool) {
-	var units []uint16
-	for ; len(data) >= 2; data = data[2:] {
-		unit := binary.LittleEndian.Uint16(data)
-		if unit == 0 {
-			return string(utf16.Decode(units)), data[2:], true
-		}
-		units = append(units, unit)
-	}
-	return "", nil, false
+	return ids, in.Err
 }

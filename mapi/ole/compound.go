@@ -17,9 +17,9 @@ const compoundSignature = "\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1"
 
 // compound is an open compound file ([MS-CFB]).
 type compound struct {
-	guard *guard
-	size  int64
-	spool mapi.Spool
+	reader *checkedReader
+	size   int64
+	spool  mapi.Spool
 	// entries are those of the root, in lower case and without a leading control character.
 	entries map[string]*mscfb.File
 }
@@ -30,7 +30,7 @@ const previewPrefix = "olepres"
 var bookkeeping = []string{"ole", "compobj", "objinfo", "mailstream", "print", "eprint", "ole10itemname", "ole10fmtprogid"}
 
 func (r Reader) readCompound(stored mapi.Blob) (Object, error) {
-	c := &compound{guard: &guard{source: stored.Open(), allowance: maxDirectory}, size: stored.Size(), spool: r.Spool}
+	c := &compound{reader: &checkedReader{source: stored.Open(), bytesLeft: maxDirectory}, size: stored.Size(), spool: r.Spool}
 	if err := c.open(); err != nil {
 		return Object{}, err
 	}
@@ -38,7 +38,8 @@ func (r Reader) readCompound(stored mapi.Blob) (Object, error) {
 	if err != nil || object.Kind == File || object.Kind == Link {
 		return object, err
 	}
-	if object.Preview, err = c.preview(); err != nil && !IsDamage(err) {
+	object.Preview, err = c.preview()
+	if err != nil && !IsDamage(err) {
 		return Object{}, err
 	}
 	if object.Kind == Opaque && object.Preview.Size() > 0 && c.isStatic() {
@@ -48,11 +49,12 @@ func (r Reader) readCompound(stored mapi.Blob) (Object, error) {
 }
 
 func (c *compound) open() error {
-	file, err := mscfb.New(c.guard)
+	file, err := mscfb.New(c.reader)
 	if err != nil {
-		return c.guard.blame(err)
+		return c.reader.cause(err)
 	}
-	c.guard.allowance, c.entries = math.MaxInt64, map[string]*mscfb.File{}
+	c.reader.bytesLeft = math.MaxInt64
+	c.entries = map[string]*mscfb.File{}
 	for _, entry := range file.File[1:] {
 		if len(entry.Path) == 0 {
 			c.entries[strings.ToLower(entry.Name)] = entry
@@ -145,12 +147,12 @@ func (c *compound) read(entry *mscfb.File) (mapi.Blob, error) {
 		return mapi.Blob{}, cutShort
 	}
 	return c.spool.Keep(func(w io.Writer) error {
-		c.guard.watchForLoops(c.size)
+		c.reader.watchForLoops(c.size)
 		buffer := make([]byte, 32<<10)
 		for left := entry.Size; left > 0; {
 			chunk := buffer[:min(left, int64(len(buffer)))]
 			if _, err := io.ReadFull(entry, chunk); err != nil {
-				return c.guard.blame(err)
+				return c.reader.cause(err)
 			}
 			if _, err := w.Write(chunk); err != nil {
 				return err
@@ -164,42 +166,43 @@ func (c *compound) read(entry *mscfb.File) (mapi.Blob, error) {
 // maxDirectory bounds what a library may read, and so keep in memory, to list a container.
 const maxDirectory = 2 << 20
 
-// guard stands between a container and the library that reads it, which trusts
+// checkedReader checks the reads of the library that opens a container, which trusts
 // the container's numbers and does not tell its damage from a failing disk.
-type guard struct {
+type checkedReader struct {
 	source    io.ReaderAt
-	allowance int64  // of bytes
+	bytesLeft int64  // of bytes
 	seen      []byte // a bit for each of the smallest sectors
 	failure   error  // of the source
 }
 
 const smallestSector = 64
 
-func (g *guard) watchForLoops(size int64) { g.seen = make([]byte, size/smallestSector/8+1) }
+func (r *checkedReader) watchForLoops(size int64) { r.seen = make([]byte, size/smallestSector/8+1) }
 
-func (g *guard) ReadAt(p []byte, offset int64) (int, error) {
+func (r *checkedReader) ReadAt(p []byte, offset int64) (int, error) {
 	const tableEntrySize = 4
-	if g.allowance -= int64(len(p)); g.allowance < 0 || offset < 0 {
+	r.bytesLeft -= int64(len(p))
+	if r.bytesLeft < 0 || offset < 0 {
 		return 0, Damage("its directory has no end")
 	}
-	n, err := g.source.ReadAt(p, offset)
+	n, err := r.source.ReadAt(p, offset)
 	if err != nil && !errors.Is(err, io.EOF) {
-		g.failure = err
+		r.failure = err
 	}
-	for at := offset; g.seen != nil && len(p) != tableEntrySize && at < offset+int64(n); at += smallestSector {
+	for at := offset; r.seen != nil && len(p) != tableEntrySize && at < offset+int64(n); at += smallestSector {
 		sector := at / smallestSector
-		if g.seen[sector/8]&(1<<(sector%8)) != 0 {
+		if r.seen[sector/8]&(1<<(sector%8)) != 0 {
 			return 0, Damage("a stream runs in a loop")
 		}
-		g.seen[sector/8] |= 1 << (sector % 8)
+		r.seen[sector/8] |= 1 << (sector % 8)
 	}
 	return n, err
 }
 
-// blame gives the true cause of the library's error.
-func (g *guard) blame(err error) error {
-	if g.failure != nil {
-		return g.failure
+// cause gives the true cause of the library's error.
+func (r *checkedReader) cause(err error) error {
+	if r.failure != nil {
+		return r.failure
 	}
 	return Damage(err.Error())
 }

@@ -56,6 +56,5 @@ func (f *fields) text(data mapi.Blob) string { return decode(f.head(data), f.cod
 func (f *fields) wide() string { return decode(f.head(f.take(2*f.number(4))), codepage.UTF16LE) }
 
 func decode(data []byte, codePage int) string {
-	text, _ := codepage.EncodingOrWestern(codePage).NewDecoder().Bytes(data) // it replaces what it cannot read
-	return strings.TrimRight(string(text), "\x00")
+	return strings.TrimRight(codepage.Decode(string(data), codePage), "\x00")
 }

@@ -8,16 +8,16 @@ import (
 	"e4l2zimbra/mapi"
 )
 
-// marked is a kind of document, by an entry that only it has.
-type marked struct{ entry, extension string }
+// documentKind is a kind of document, by an entry that only it has.
+type documentKind struct{ entry, extension string }
 
 // An object of Office 97 to 2003 is a whole document as it stands.
-var compoundDocuments = []marked{
+var compoundDocuments = []documentKind{
 	{"worddocument", ".doc"}, {"workbook", ".xls"}, {"book", ".xls"}, {"powerpoint document", ".ppt"},
 	{"visiodocument", ".vsd"}, {"quill", ".pub"}, {"__properties_version1.0", ".msg"},
 }
 
-var zipDocuments = []marked{
+var zipDocuments = []documentKind{
 	{"word/vbaProject.bin", ".docm"}, {"word/document.xml", ".docx"},
 	{"xl/workbook.bin", ".xlsb"}, {"xl/vbaProject.bin", ".xlsm"}, {"xl/workbook.xml", ".xlsx"},
 	{"ppt/vbaProject.bin", ".pptm"}, {"ppt/presentation.xml", ".pptx"}, {"visio/document.xml", ".vsdx"},
@@ -34,7 +34,7 @@ var openDocuments = map[string]string{
 // zipExtension tells what an archive is. One that cannot be read is just an archive.
 func zipExtension(data mapi.Blob) string {
 	const plain, maxType = ".zip", 64
-	archive, err := zip.NewReader(&guard{source: data.Open(), allowance: maxDirectory}, data.Size())
+	archive, err := zip.NewReader(&checkedReader{source: data.Open(), bytesLeft: maxDirectory}, data.Size())
 	if err != nil {
 		return plain
 	}

@@ -25,12 +25,14 @@ func (r Reader) readPackage(native mapi.Blob) (Object, error) {
 	default:
 		return Object{Kind: Opaque}, in.err
 	}
-	temporary, data := in.text(in.counted()), in.counted()
+	temporary := in.text(in.counted())
+	data := in.counted()
 	if in.err != nil {
 		return Object{}, in.err
 	}
 	// Since Windows XP the three names may follow in Unicode.
-	if wideTemporary, wideLabel, wideSource := in.wide(), in.wide(), in.wide(); in.err == nil && wideLabel+wideSource != "" {
+	wideTemporary, wideLabel, wideSource := in.wide(), in.wide(), in.wide()
+	if in.err == nil && wideLabel+wideSource != "" {
 		temporary, label, source = wideTemporary, wideLabel, wideSource
 	} else if in.err != nil && !IsDamage(in.err) {
 		return Object{}, in.err

@@ -65,7 +65,8 @@ func readBitmap(info mapi.Blob, bits *mapi.Blob) (*bitmap, error) {
 	if bits != nil {
 		b.bits = *bits
 	}
-	if b.topDown = b.height < 0; b.topDown {
+	if b.height < 0 {
+		b.topDown = true
 		b.height = -b.height
 	}
 	b.stride = (b.width*b.depth + 31) / 32 * 4
@@ -77,17 +78,21 @@ func readBitmap(info mapi.Blob, bits *mapi.Blob) (*bitmap, error) {
 
 // readHeader gives the size of the header with its masks and palette.
 func (b *bitmap) readHeader(head []byte) int64 {
-	size, colors, colorSize := int64(le.Uint32(head)), int64(0), int64(4)
+	size := int64(le.Uint32(head))
+	colors, colorSize := int64(0), int64(4)
 	if size == coreHeaderSize {
-		b.width, b.height, b.depth, colorSize = int(le.Uint16(head[4:])), int(le.Uint16(head[6:])), int(le.Uint16(head[10:])), 3
+		b.width, b.height, b.depth = int(le.Uint16(head[4:])), int(le.Uint16(head[6:])), int(le.Uint16(head[10:]))
+		colorSize = 3
 	} else {
 		b.width, b.height, b.depth = int(int32(le.Uint32(head[4:]))), int(int32(le.Uint32(head[8:]))), int(le.Uint16(head[14:]))
-		b.compression, colors = le.Uint32(head[16:]), int64(le.Uint32(head[32:]))
+		b.compression = le.Uint32(head[16:])
+		colors = int64(le.Uint32(head[32:]))
 	}
 	switch {
 	case b.compression == bitFields:
 		masks := head[infoHeaderSize:]
-		b.masks, size = [3]uint32{le.Uint32(masks), le.Uint32(masks[4:]), le.Uint32(masks[8:])}, max(size, infoHeaderSize+masksSize)
+		b.masks = [3]uint32{le.Uint32(masks), le.Uint32(masks[4:]), le.Uint32(masks[8:])}
+		size = max(size, infoHeaderSize+masksSize)
 	case b.depth == 16:
 		b.masks = [3]uint32{0x7C00, 0x03E0, 0x001F}
 	case b.depth > 0 && b.depth <= 8:

@@ -24,8 +24,8 @@ const (
 
 // drawing is what a picture draws.
 type drawing struct {
-	bands []band
-	more  bool // than the bands
+	bands   []band
+	partial bool // it draws more than the bands
 }
 
 // band is a bitmap and its place. A large one may be drawn in several.
@@ -38,7 +38,7 @@ func (d *drawing) add(info mapi.Blob, bits *mapi.Blob, top, drawnHeight int) err
 	read, err := readBitmap(info, bits)
 	switch {
 	case errors.Is(err, ErrNoBitmap), len(d.bands) == maxBands:
-		d.more = true
+		d.partial = true
 	case err != nil:
 		return err
 	default:
@@ -54,7 +54,7 @@ func (d *drawing) stack() (bitmaps []*bitmap) {
 		last := d.bands[max(i-1, 0)]
 		if i > 0 && (next.width != last.width || last.drawnHeight <= 0 || next.top != last.top+last.drawnHeight ||
 			max(last.compression, next.compression) >= holdsJPEG) {
-			d.more = true
+			d.partial = true
 			largest := slices.MaxFunc(d.bands, func(a, b band) int { return cmp.Compare(a.width*a.height, b.width*b.height) })
 			return []*bitmap{largest.bitmap}
 		}
@@ -71,9 +71,9 @@ func (d *drawing) picture(spool mapi.Spool) (picture Picture, err error) {
 	for _, b := range bitmaps {
 		switch b.compression {
 		case holdsJPEG:
-			return Picture{JPEG, b.bits, d.more}, nil
+			return Picture{JPEG, b.bits, d.partial}, nil
 		case holdsPNG:
-			return Picture{PNG, b.bits, d.more}, nil
+			return Picture{PNG, b.bits, d.partial}, nil
 		case runLength4, runLength8:
 			if err := b.expand(spool); err != nil {
 				return Picture{}, err
@@ -81,7 +81,7 @@ func (d *drawing) picture(spool mapi.Spool) (picture Picture, err error) {
 		}
 	}
 	picture, err = encode(bitmaps, spool)
-	picture.Partial = d.more
+	picture.Partial = d.partial
 	return picture, err
 }
 
@@ -99,13 +99,14 @@ func (d *drawing) eachRecord(data mapi.Blob, sizeOf func(head []byte) int64, vis
 		copy(head[:], peeked)
 		size := sizeOf(head[:])
 		if size < minRecordSize || size > data.Size()-at {
-			d.more = d.more || at < data.Size()
+			d.partial = d.partial || at < data.Size()
 			return nil
 		}
 		if last, err := visit(head[:], data.From(at).To(size)); last || err != nil {
 			return err
 		}
-		if at += size; size <= int64(in.Buffered()) {
+		at += size
+		if size <= int64(in.Buffered()) {
 			_, _ = in.Discard(int(size)) // it is buffered
 		} else {
 			in.Reset(data.From(at).Open())
@@ -151,9 +152,9 @@ func (d *drawing) readWMF(data mapi.Blob, head []byte) error {
 		case copies && fields.operationIn(head) == sourceCopy:
 			return false, d.add(record.From(int64(fields.bitmap)), nil, number(fields.top), number(fields.height))
 		case copies, function == patternBlit:
-			d.more = d.more || le.Uint32(head[6:]) != noOperation
+			d.partial = d.partial || le.Uint32(head[6:]) != noOperation
 		default:
-			d.more = d.more || slices.Contains(wmfDrawing, function)
+			d.partial = d.partial || slices.Contains(wmfDrawing, function)
 		}
 		return function == endOfFile, nil
 	})
@@ -187,9 +188,9 @@ func (d *drawing) readEMF(data mapi.Blob) error {
 		case copies && fields.operationIn(head) == sourceCopy:
 			return false, d.add(piece(fields.bitmap), new(piece(fields.bitmap+8)), number(fields.top), number(fields.height))
 		case copies:
-			d.more = d.more || fields.operationIn(head) != noOperation
+			d.partial = d.partial || fields.operationIn(head) != noOperation
 		default:
-			d.more = d.more || slices.Contains(emfDrawing, kind)
+			d.partial = d.partial || slices.Contains(emfDrawing, kind)
 		}
 		return kind == endOfFile, nil
 	})

@@ -23,7 +23,8 @@ func (b *bitmap) expand(spool mapi.Spool) error {
 	if errors.Is(err, io.EOF) {
 		return ErrNoBitmap
 	}
-	b.bits, b.compression, b.depth, b.stride = rows, uncompressed, 8, b.width
+	b.bits, b.compression = rows, uncompressed
+	b.depth, b.stride = 8, b.width
 	b.palette = append(b.palette, make([]byte, 4<<8-len(b.palette))...)
 	return err
 }
@@ -64,7 +65,8 @@ func (r *runs) literal(pixels int) {
 	read := 0
 	for i := range pixels {
 		if !r.nibbles || i%2 == 0 {
-			value, read = r.read(), read+1
+			value = r.read()
+			read++
 		}
 		r.put(value, i)
 	}

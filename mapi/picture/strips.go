@@ -54,12 +54,15 @@ func (s *strips) At(x, y int) color.Color {
 
 func (s *strips) advance() error {
 	if s.bottom == s.bandTop+s.bands[0].height {
-		s.bandTop, s.bands = s.bottom, s.bands[1:]
+		s.bandTop = s.bottom
+		s.bands = s.bands[1:]
 	}
-	band, first := s.bands[0], s.bottom-s.bandTop
+	band := s.bands[0]
+	first := s.bottom - s.bandTop
 	count := min(stripPixels/band.width+1, band.height-first)
 	var err error
-	if s.file, err = band.appendFile(s.file[:0], first, count); err != nil {
+	s.file, err = band.appendFile(s.file[:0], first, count)
+	if err != nil {
 		return err
 	}
 	strip, err := bmp.Decode(bytes.NewReader(s.file))

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"e4l2zimbra/mapi/structure"
 )
 
 // ErrLunar is the error for a pattern whose months are not the Gregorian ones.
@@ -47,7 +49,7 @@ type stored struct {
 
 // ParseTask reads pid.TaskRecurrence.
 func ParseTask(raw []byte) (Pattern, error) {
-	s, err := readStored(&reader{rest: raw})
+	s, err := readStored(&structure.Reader{Rest: raw})
 	if err != nil {
 		return Pattern{}, err
 	}
@@ -58,24 +60,27 @@ func ParseTask(raw []byte) (Pattern, error) {
 	return s.pattern()
 }
 
-func readStored(r *reader) (s stored, err error) {
-	if version := r.uint16(); r.err == nil && version != patternVersion {
+func readStored(r *structure.Reader) (s stored, err error) {
+	if version := r.Uint16(); r.Err == nil && version != patternVersion {
 		return s, fmt.Errorf("unknown version %#x", version)
 	}
-	r.uint16() // the writer's version
-	s.frequency, s.patternType, s.calendar = r.uint16(), r.uint16(), r.uint16()
-	s.firstDate, s.period, s.sliding = r.date(), r.uint32(), r.uint32() != 0
+	r.Uint16() // the writer's version
+	s.frequency, s.patternType, s.calendar = r.Uint16(), r.Uint16(), r.Uint16()
+	s.firstDate = readDate(r)
+	s.period = r.Uint32()
+	s.sliding = r.Uint32() != 0
 	if s.patternType != typeDay {
-		s.days = r.uint32()
+		s.days = r.Uint32()
 	}
 	if s.patternType == typeMonthNth || s.patternType == typeHijriMonthNth {
-		s.nth = r.uint32()
+		s.nth = r.Uint32()
 	}
-	s.endType, s.count, s.weekStart = r.uint32(), r.uint32(), r.uint32()
-	s.deleted = r.dates()
-	r.dates() // the new days of changed occurrences, which the exceptions repeat
-	s.start, s.end = r.date(), r.date()
-	return s, r.err
+	s.endType, s.count = r.Uint32(), r.Uint32()
+	s.weekStart = r.Uint32()
+	s.deleted = readDates(r)
+	readDates(r) // the new days of changed occurrences, which the exceptions repeat
+	s.start, s.end = readDate(r), readDate(r)
+	return s, r.Err
 }
 
 func (s stored) pattern() (Pattern, error) {
@@ -83,7 +88,8 @@ func (s stored) pattern() (Pattern, error) {
 	if err != nil {
 		return Pattern{}, err
 	}
-	if p.Start = s.start; !p.Regenerates {
+	p.Start = s.start
+	if !p.Regenerates {
 		p.Start = s.firstOccurrence(p)
 	}
 	switch {
@@ -104,18 +110,22 @@ func (s stored) pattern() (Pattern, error) {
 // shape gives the pattern without its start and end.
 func (s stored) shape() (Pattern, error) {
 	p := Pattern{Frequency: Monthly, Interval: s.period, WeekStart: time.Weekday(s.weekStart % 7), Until: Never, Regenerates: s.sliding}
-	weekdays, hasDay := Weekdays(s.days)&EveryDay, true
+	weekdays := Weekdays(s.days) & EveryDay
+	hasDay := true
 	switch s.patternType {
 	case typeDay:
 		p.Frequency, p.Interval = Daily, s.period/minutesPerDay
 	case typeWeek:
-		p.Frequency, p.Weekdays, hasDay = Weekly, weekdays, weekdays != 0
+		p.Frequency, p.Weekdays = Weekly, weekdays
+		hasDay = weekdays != 0
 	case typeMonth:
-		p.MonthDay, hasDay = s.days, s.days >= 1 && s.days <= 31
+		p.MonthDay = s.days
+		hasDay = s.days >= 1 && s.days <= 31
 	case typeMonthEnd:
 		p.MonthDay = 31
 	case typeMonthNth:
-		p.Weekdays, p.Nth, hasDay = weekdays, s.nth, weekdays != 0 && s.nth >= 1 && s.nth <= Last
+		p.Weekdays, p.Nth = weekdays, s.nth
+		hasDay = weekdays != 0 && s.nth >= 1 && s.nth <= Last
 	case typeHijriMonth, typeHijriMonthNth, typeHijriMonthEnd:
 		return p, ErrLunar
 	default:
@@ -153,7 +163,8 @@ func (p Pattern) nthDate(n int) Date {
 		return Never
 	}
 	for day := range p.Dates(p.Start) {
-		if n--; n == 0 {
+		n--
+		if n == 0 {
 			return day
 		}
 	}

@@ -6,8 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/text/encoding/charmap"
-
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/mapi/recurrence"
 	rt "e4l2zimbra/mapi/recurrence/recurrencetest"
@@ -28,7 +26,7 @@ func changedSeries(version int) rt.Blob {
 
 func TestExceptionsOfEveryOutlook(t *testing.T) {
 	for version, subject := range map[int]string{rt.Outlook2000: "Да?", rt.Outlook2003: "Да😀", rt.Outlook2007: "Да😀"} {
-		series, err := recurrence.ParseSeries(changedSeries(version).Appointment(), charmap.Windows1251)
+		series, err := recurrence.ParseSeries(changedSeries(version).Appointment(), 1251)
 		if err != nil || len(series.Exceptions) != 2 {
 			t.Fatalf("version %#x gives %+v, %v", version, series, err)
 		}
@@ -49,7 +47,7 @@ func TestATruncatedSeriesKeepsWhatCameBefore(t *testing.T) {
 	blob := changedSeries(rt.Outlook2000)
 	raw, head := blob.Appointment(), len(blob.Task())
 	for size := range len(raw) - 4 {
-		series, err := recurrence.ParseSeries(raw[:size], charmap.Windows1252)
+		series, err := recurrence.ParseSeries(raw[:size], 1252)
 		if err == nil || (series != nil) != (size >= head) {
 			t.Fatalf("%d bytes give %+v, %v", size, series, err)
 		}
@@ -103,7 +101,7 @@ func FuzzParseSeries(f *testing.F) {
 	f.Add(changedSeries(rt.Outlook2007).Appointment())
 	f.Add(rt.Blob{Frequency: rt.Yearly, Type: rt.MonthNth, Period: 12, Days: 0x41, Nth: 5, Start: january(1, 0)}.Appointment())
 	f.Fuzz(func(t *testing.T, raw []byte) {
-		series, err := recurrence.ParseSeries(raw, charmap.Windows1252)
+		series, err := recurrence.ParseSeries(raw, 1252)
 		if series == nil {
 			if err == nil {
 				t.Fatal("neither a series nor an error")

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/encoding"
-
 	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/codepage"
 	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/mapi/structure"
 )
 
 // Series is an AppointmentRecurrencePattern ([MS-OXOCAL] 2.2.1.44.5).
@@ -53,10 +53,10 @@ var overrides = []struct {
 }
 
 // ParseSeries reads pid.AppointmentRecur, whose 8-bit text is in the given
-// encoding. If the damage lies behind the pattern, it returns both what it
+// code page. If the damage lies behind the pattern, it returns both what it
 // could read and an error.
-func ParseSeries(raw []byte, text encoding.Encoding) (*Series, error) {
-	r := &reader{rest: raw}
+func ParseSeries(raw []byte, codePage int) (*Series, error) {
+	r := &structure.Reader{Rest: raw}
 	s, err := readStored(r)
 	if err != nil {
 		return nil, err
@@ -67,7 +67,7 @@ func ParseSeries(raw []byte, text encoding.Encoding) (*Series, error) {
 		return nil, err
 	}
 	series := &Series{Pattern: pattern}
-	err = series.readTail(r, text)
+	err = series.readTail(r, codePage)
 
 	changed := make(map[Date]bool, len(series.Exceptions))
 	series.Exceptions = slices.DeleteFunc(series.Exceptions, func(exception Exception) bool {
@@ -80,54 +80,55 @@ func ParseSeries(raw []byte, text encoding.Encoding) (*Series, error) {
 	return series, err
 }
 
-func (s *Series) readTail(r *reader, text encoding.Encoding) error {
-	r.uint32() // the reader's version
-	version, start, end := r.uint32(), r.uint32(), r.uint32()
-	if r.err != nil {
-		return r.err
+func (s *Series) readTail(r *structure.Reader, codePage int) error {
+	r.Uint32() // the reader's version
+	version := r.Uint32()
+	start, end := r.Uint32(), r.Uint32()
+	if r.Err != nil {
+		return r.Err
 	}
 	const century = 100 * 366 * minutesPerDay
 	if start >= minutesPerDay || end < start || end > century {
 		return fmt.Errorf("impossible times of day: minute %d to minute %d", start, end)
 	}
-	s.HasTimes, s.StartTime, s.EndTime = true, time.Duration(start)*time.Minute, time.Duration(end)*time.Minute
+	s.HasTimes = true
+	s.StartTime, s.EndTime = time.Duration(start)*time.Minute, time.Duration(end)*time.Minute
 
-	for range r.uint16() {
-		exception := readException(r, text)
-		if r.err != nil {
+	for range r.Uint16() {
+		exception := readException(r, codePage)
+		if r.Err != nil {
 			break
 		}
 		s.Exceptions = append(s.Exceptions, exception)
 	}
 	// Before Outlook 2003, at most the sizes of two empty blocks follow.
-	if len(r.rest) <= 8 {
-		return r.err
+	if len(r.Rest) <= 8 {
+		return r.Err
 	}
-	r.skipBlock()
+	r.Counted() // reserved
 	for _, exception := range s.Exceptions {
 		readWideTexts(r, version, exception.Changes)
 	}
-	return r.err
+	return r.Err
 }
 
 // readException reads an ExceptionInfo ([MS-OXOCAL] 2.2.1.44.2).
-func readException(r *reader, text encoding.Encoding) Exception {
-	exception := Exception{Start: r.time(), End: r.time(), Original: r.date(), Changes: mapi.Props{}}
-	flags := r.uint16()
+func readException(r *structure.Reader, codePage int) Exception {
+	exception := Exception{Start: readTime(r), End: readTime(r), Original: readDate(r), Changes: mapi.Props{}}
+	flags := r.Uint16()
 	for _, field := range overrides {
 		if flags&field.flag == 0 {
 			continue
 		}
 		switch field.property.Type() {
 		case pid.String:
-			r.uint16() // the length plus one
-			// Decoders replace what they cannot read, so there is no error.
-			decoded, _ := text.NewDecoder().Bytes(r.bytes(r.uint16()))
-			exception.Changes[field.property] = strings.TrimRight(string(decoded), "\x00")
+			r.Uint16() // the length plus one
+			text := codepage.Decode(string(r.Bytes(r.Uint16())), codePage)
+			exception.Changes[field.property] = strings.TrimRight(text, "\x00")
 		case pid.Bool:
-			exception.Changes[field.property] = r.uint32() != 0
+			exception.Changes[field.property] = r.Uint32() != 0
 		default:
-			exception.Changes[field.property] = int64(int32(r.uint32()))
+			exception.Changes[field.property] = int64(int32(r.Uint32()))
 		}
 	}
 	return exception
@@ -135,22 +136,22 @@ func readException(r *reader, text encoding.Encoding) Exception {
 
 // readWideTexts reads an ExtendedException ([MS-OXOCAL] 2.2.1.44.4), which
 // repeats the subject and the location in Unicode.
-func readWideTexts(r *reader, version int, changes mapi.Props) {
+func readWideTexts(r *structure.Reader, version int, changes mapi.Props) {
 	if version >= versionWithHighlight {
-		r.skipBlock()
+		r.Counted() // the change highlight
 	}
-	r.skipBlock()
+	r.Counted() // reserved
 	if !changes.Has(pid.Subject) && !changes.Has(pid.Location) {
 		return
 	}
-	r.bytes(12) // the three times again
+	r.Bytes(12) // the three times again
 	for _, property := range []pid.ID{pid.Subject, pid.Location} {
 		if !changes.Has(property) {
 			continue
 		}
-		if text := r.wideText(); r.err == nil {
+		if text := r.UTF16(r.Uint16()); r.Err == nil {
 			changes[property] = strings.TrimRight(text, "\x00")
 		}
 	}
-	r.skipBlock()
+	r.Counted() // reserved
 }

@@ -79,9 +79,9 @@ func (p *parser) render(text []byte) {
 	if len(text) == 0 {
 		return
 	}
-	look := p.style
-	look.font = p.currentFont()
-	p.html.text(text, run{look, p.link}, p.paragraph)
+	format := p.style
+	format.font = p.currentFont()
+	p.html.text(text, run{format, p.link}, p.paragraph)
 }
 
 // showMarker writes a list item's bullet or number. It comes before the item's
@@ -140,7 +140,7 @@ func (p *parser) htmlTag() {
 
 // plainWriter lays a document out as text, with tabs between a row's cells.
 type plainWriter struct {
-	out       sink
+	out       output
 	cellEnded bool
 }
 
@@ -153,7 +153,8 @@ func (w *plainWriter) boundary(end boundary) {
 	if end != rowEnd {
 		w.separateCell()
 	}
-	if w.cellEnded = end == cellEnd; !w.cellEnded {
+	w.cellEnded = end == cellEnd
+	if !w.cellEnded {
 		w.out.put("\r\n")
 	}
 }

@@ -39,7 +39,8 @@ func (p *parser) setCodePage(codePage int) {
 func (p *parser) literal(raw []byte) {
 	skipped := min(p.toSkip, len(raw))
 	p.toSkip -= skipped
-	if p.pending = append(p.pending, raw[skipped:]...); len(p.pending) >= maxPending {
+	p.pending = append(p.pending, raw[skipped:]...)
+	if len(p.pending) >= maxPending {
 		p.decodePending(false)
 	}
 }

@@ -92,14 +92,16 @@ func (d *decompressor) expand() {
 			d.err = d.finish()
 		}
 	}
-	if d.produced += int64(d.written - dictionarySize); d.produced > MaxSize {
+	d.produced += int64(d.written - dictionarySize)
+	if d.produced > MaxSize {
 		d.err = tooLarge
 	}
 }
 
 // expandRun reports false at the end of the data.
 func (d *decompressor) expandRun() bool {
-	control, input, at := d.input[0], d.input[1:], d.written
+	control, input := d.input[0], d.input[1:]
+	at := d.written
 	ringStart := int(d.produced%dictionarySize) + len(prelude) // ring position of window[0]
 	tokens := 8
 	for ; tokens > 0 && len(input) > int(control&1); tokens, control = tokens-1, control>>1 {

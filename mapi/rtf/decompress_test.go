@@ -22,7 +22,8 @@ func compress(document []byte) []byte {
 			control, data = len(data), append(data, 0)
 		}
 		offset, length := longestMatch(&ring, at, document)
-		if ended = len(document) == 0; ended {
+		ended = len(document) == 0
+		if ended {
 			offset, length = at, 2
 		}
 		if length >= 2 {

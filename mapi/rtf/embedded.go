@@ -44,21 +44,21 @@ func (p *parser) picture() {
 	if !p.embeds() {
 		return
 	}
-	size, rows, isDevice := extent{}, Rows{BitsPerPixel: 1}, false
+	var size extent
+	rows := Rows{BitsPerPixel: 1}
 	numbers := map[string]*int{
 		"picwgoal": &size.width, "picscalex": &size.scale,
 		"picw": &rows.Width, "pich": &rows.Height, "wbmbitspixel": &rows.BitsPerPixel, "wbmwidthbytes": &rows.RowBytes, //nolint:misspell // a control word
 	}
 	data := &dataReader{lexer: &p.lexer}
+	picture := Embedded{IsPreview: p.inResult, Data: data}
 	for data.atControl() {
 		if number := numbers[string(p.lexer.data)]; number != nil {
 			*number = p.lexer.param
 		}
-		isDevice = isDevice || string(p.lexer.data) == "wbitmap"
-	}
-	picture := Embedded{IsPreview: p.inResult, Data: data}
-	if isDevice {
-		picture.Rows = &rows
+		if string(p.lexer.data) == "wbitmap" {
+			picture.Rows = &rows
+		}
 	}
 	p.embed(picture, size)
 }
@@ -78,7 +78,8 @@ type object struct {
 }
 
 func (p *parser) objectResult() {
-	if p.inResult = true; p.object.shown {
+	p.inResult = true
+	if p.object.shown {
 		p.lexer.skipGroup()
 	}
 }

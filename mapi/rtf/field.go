@@ -46,7 +46,8 @@ func (p *parser) endField() {
 	if !p.field.hasResult && p.info.Origin != FromHTML {
 		p.text([]byte(p.missingResult()))
 	}
-	p.field.instruction, p.field.hasResult = p.field.instruction[:0], true
+	p.field.instruction = p.field.instruction[:0]
+	p.field.hasResult = true
 }
 
 // missingResult gives the text that Word makes of the instruction each time.
@@ -80,7 +81,8 @@ func (p *parser) symbol(number, instruction string) string {
 	var symbols symbolFont
 	codePage := p.codePage
 	if font := p.currentFont(); font != nil {
-		symbols, codePage = font.symbols, cmp.Or(font.codePage, codePage)
+		symbols = font.symbols
+		codePage = cmp.Or(font.codePage, codePage)
 	}
 	if match := fontSwitch.FindStringSubmatch(instruction); match != nil {
 		symbols = symbolsOf(match[1] + match[2])
@@ -96,8 +98,7 @@ func (p *parser) symbol(number, instruction string) string {
 	case codePage == codepage.UTF8:
 		codePage = codepage.Western
 	}
-	text, _ := codepage.EncodingOrWestern(codePage).NewDecoder().Bytes(stored) // it replaces what it cannot read
-	return string(text)
+	return codepage.Decode(string(stored), codePage)
 }
 
 func (f *field) choose(choice int) {

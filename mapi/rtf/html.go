@@ -23,22 +23,22 @@ type run struct {
 // htmlWriter renders true RTF. The document supplies only escaped text, numbers
 // and checked links. List items keep their own markers, so numbers never change.
 type htmlWriter struct {
-	out                           sink
+	out                           output
 	begun, inTable, inRow, inCell bool
 	inParagraph                   bool
 	lineHasText, afterSpace       bool
 	run                           run
 	runTags                       tags
-	knownTags                     map[run]tags // a document keeps returning to a few looks
+	knownTags                     map[run]tags // a document keeps returning to a few formats
 }
 
-func (w *htmlWriter) text(text []byte, look run, layout paragraph) {
+func (w *htmlWriter) text(text []byte, format run, layout paragraph) {
 	if w.out.w == nil {
 		return
 	}
 	w.openParagraph(layout)
-	if look != w.run {
-		w.setRun(look)
+	if format != w.run {
+		w.setRun(format)
 	}
 	start := 0
 	for i, b := range text {
@@ -53,8 +53,8 @@ func (w *htmlWriter) text(text []byte, look run, layout paragraph) {
 }
 
 // markup adds an element to the line.
-func (w *htmlWriter) markup(element string, look run, layout paragraph) {
-	w.text(nil, look, layout)
+func (w *htmlWriter) markup(element string, format run, layout paragraph) {
+	w.text(nil, format, layout)
 	w.out.put(element)
 	w.lineHasText, w.afterSpace = true, false
 }
@@ -158,15 +158,16 @@ func (w *htmlWriter) close(isOpen *bool, tag string) {
 	}
 }
 
-func (w *htmlWriter) setRun(look run) {
+func (w *htmlWriter) setRun(format run) {
 	w.out.put(w.runTags.close)
-	found, ok := w.knownTags[look]
+	found, ok := w.knownTags[format]
 	if !ok {
-		if found = look.tags(); len(w.knownTags) < maxKnownTags {
-			w.knownTags[look] = found
+		found = format.tags()
+		if len(w.knownTags) < maxKnownTags {
+			w.knownTags[format] = found
 		}
 	}
-	w.run, w.runTags = look, found
+	w.run, w.runTags = format, found
 	w.out.put(found.open)
 }
 

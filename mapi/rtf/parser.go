@@ -84,7 +84,8 @@ func newParser(document io.Reader, options Options) *parser {
 	p.lexer.source = document
 	p.plain.out.w, p.html.out.w = options.Text, options.HTML
 	p.codePage = cmp.Or(options.CodePage, codepage.Western)
-	p.fonts, p.html.knownTags = map[int]*font{}, map[run]tags{}
+	p.fonts = map[int]*font{}
+	p.html.knownTags = map[run]tags{}
 	return p
 }
 
@@ -151,7 +152,8 @@ func (p *parser) openGroup() {
 
 func (p *parser) closeGroup() {
 	p.flushText()
-	p.toSkip, p.optional = 0, false
+	p.toSkip = 0
+	p.optional = false
 	switch {
 	case p.tooDeep > 0:
 		p.tooDeep--

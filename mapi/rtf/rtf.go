@@ -1,6 +1,10 @@
 // Package rtf reads Outlook's rich text: it decompresses it ([MS-OXRTFCP]),
 // recovers HTML or plain text that was wrapped in it ([MS-OXRTFEX]), and turns
 // true RTF into text and simple HTML. Everything streams.
+//
+// The lexer hands tokens to the parser, which looks each control word up in the
+// table in controls.go. Text is decoded in decode.go and goes to its group's
+// destination in content.go, from where html.go renders it.
 package rtf
 
 import (
@@ -77,27 +81,28 @@ func Convert(document io.Reader, options Options) (Info, error) {
 	return p.info, p.damage
 }
 
-// sink buffers output and remembers the first error. With no writer it discards.
-type sink struct {
+// output buffers output and remembers the first error. With no writer it discards.
+type output struct {
 	w      io.Writer
 	buffer []byte
 	err    error
 }
 
-const sinkSize = 4096
+const outputSize = 4096
 
-func (s *sink) put(text string) { s.putBytes([]byte(text)) }
+func (s *output) put(text string) { s.putBytes([]byte(text)) }
 
-func (s *sink) putBytes(text []byte) {
+func (s *output) putBytes(text []byte) {
 	if s.w == nil {
 		return
 	}
-	if s.buffer = append(s.buffer, text...); len(s.buffer) >= sinkSize {
+	s.buffer = append(s.buffer, text...)
+	if len(s.buffer) >= outputSize {
 		s.err = s.flush()
 	}
 }
 
-func (s *sink) flush() error {
+func (s *output) flush() error {
 	if s.err == nil && len(s.buffer) > 0 {
 		_, s.err = s.w.Write(s.buffer)
 	}

@@ -60,7 +60,8 @@ func (l location) onset(c change) Onset {
 	}
 	for year := wall.Year() + 1; year <= wall.Year()+12; year++ {
 		if at := fourth.In(year); !at.Equal(onset.In(year)) {
-			if at = at.Add(-c.from); l.Offset(at.Add(-time.Minute)) == c.from && l.Offset(at) == c.to {
+			at = at.Add(-c.from)
+			if l.Offset(at.Add(-time.Minute)) == c.from && l.Offset(at) == c.to {
 				return fourth
 			}
 			break

@@ -1,16 +1,15 @@
 package timezone
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"sort"
 	"time"
-	"unicode/utf16"
-)
 
-var errTruncated = errors.New("the structure ends too early")
+	"e4l2zimbra/mapi/structure"
+)
 
 // ParseStruct reads pid.TimeZoneStruct ([MS-OXOCAL] 2.2.1.39).
 func ParseStruct(raw []byte) (Rule, error) {
@@ -22,7 +21,7 @@ func ParseStruct(raw []byte) (Rule, error) {
 		Daylight systemTime
 	}
 	if _, err := binary.Decode(raw, binary.LittleEndian, &stored); err != nil {
-		return Rule{}, errTruncated
+		return Rule{}, structure.ErrTruncated
 	}
 	return stored.Biases.rule(stored.Standard, stored.Daylight)
 }
@@ -59,7 +58,7 @@ const (
 
 // ParseDefinition reads any of the three time zone definitions of an appointment.
 func ParseDefinition(raw []byte) (*Definition, error) {
-	name, rules, err := readDefinition(bytes.NewReader(raw))
+	name, rules, err := readDefinition(raw)
 	if err != nil {
 		return nil, err
 	}
@@ -72,39 +71,35 @@ func ParseDefinition(raw []byte) (*Definition, error) {
 		}
 		definition.eras = append(definition.eras, era{int(stored.Year), rule})
 		if !flagged {
-			definition.Effective, flagged = rule, stored.Flags&ruleIsEffective != 0
+			definition.Effective = rule
+			flagged = stored.Flags&ruleIsEffective != 0
 		}
 	}
-	sort.SliceStable(definition.eras, func(i, j int) bool { return definition.eras[i].year < definition.eras[j].year })
+	slices.SortStableFunc(definition.eras, func(a, b era) int { return a.year - b.year })
 	return definition, nil
 }
 
-func readDefinition(r *bytes.Reader) (name string, rules []storedRule, err error) {
-	read := func(value any) {
-		if err == nil && binary.Read(r, binary.LittleEndian, value) != nil {
-			err = errTruncated
-		}
+func readDefinition(raw []byte) (name string, rules []storedRule, err error) {
+	in := structure.Reader{Rest: raw}
+	version := in.Uint8()
+	in.Bytes(3) // the minor version and the header's size
+	flags := in.Uint16()
+	if in.Err == nil && version != definitionVersion {
+		return "", nil, fmt.Errorf("unknown version %d", version)
 	}
-	var header struct {
-		Major, _ uint8
-		_, Flags uint16
+	if flags&headerHasGUID != 0 {
+		in.Bytes(16)
 	}
-	if read(&header); err == nil && header.Major != definitionVersion {
-		return "", nil, fmt.Errorf("unknown version %d", header.Major)
-	}
-	if header.Flags&headerHasGUID != 0 {
-		read(new([16]byte))
-	}
-	var length, count uint16
-	read(&length)
-	units := make([]uint16, length)
-	read(units)
-	if read(&count); err == nil && (count == 0 || count > maxRules) {
+	name = in.UTF16(in.Uint16())
+	count := in.Uint16()
+	if in.Err == nil && (count == 0 || count > maxRules) {
 		return "", nil, fmt.Errorf("impossible number of rules: %d", count)
 	}
 	rules = make([]storedRule, count)
-	read(rules)
-	return string(utf16.Decode(units)), rules, err
+	if _, err := binary.Decode(in.Rest, binary.LittleEndian, rules); err != nil {
+		return "", nil, structure.ErrTruncated
+	}
+	return name, rules, in.Err
 }
 
 // Offset implements Zone.

@@ -133,3 +133,10 @@ func TestCommaInANameWithoutQuotes(t *testing.T) {
 		t.Errorf("got %v and %v", got, found)
 	}
 }
+
+func TestSplitNames(t *testing.T) {
+	got := SplitNames(" Sample, Dee;;'e@example.org' ; F\x00;\x00")
+	if want := []string{"Sample, Dee", "'e@example.org'", "F"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

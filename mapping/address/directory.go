@@ -1,10 +1,11 @@
 // Package address turns the people on Outlook items into Internet addresses,
-// and old users into their new accounts.
+// and old users into their new accounts. A Directory knows the mailbox list and
+// the overrides; its Resolver for an item also looks at what that item says.
 package address
 
 import (
+	"cmp"
 	"strings"
-	"sync/atomic"
 )
 
 // Person is a row of the mailbox list.
@@ -13,33 +14,26 @@ type Person struct {
 	Aliases              []string
 }
 
-// Override sends an address, a user, a group or an X.500 name to a new
-// address, or "@old.domain" to "@new.domain".
-type Override struct{ From, To string }
-
 // Directory knows who is migrated, and where to. It is safe for concurrent
 // use. A nil Directory knows nobody.
 type Directory struct {
 	accounts map[string]*Person // by old user name, new address and alias
 	names    map[string]*Person // by display name, which never gives access
-	rules    []*rule
-	rulesFor map[string]*rule
+	rules    *Overrides
 }
 
-type rule struct {
-	Override
-	used atomic.Bool
-}
+// nobody stands for a nil Directory.
+var nobody = new(Directory)
 
 // NewDirectory indexes the mailbox list and the overrides. Letter case never
 // matters. An alias or a name that two people share finds neither.
 func NewDirectory(people []Person, overrides []Override) *Directory {
-	d := &Directory{accounts: map[string]*Person{}, names: map[string]*Person{}, rulesFor: map[string]*rule{}}
+	d := &Directory{accounts: map[string]*Person{}, names: map[string]*Person{}, rules: NewOverrides(overrides, fold)}
 	for _, person := range people {
 		if person.Target != "" {
-			claim(d.names, person.Name, &person)
+			addUnique(d.names, person.Name, &person)
 			for _, alias := range person.Aliases {
-				claim(d.accounts, alias, &person)
+				addUnique(d.accounts, alias, &person)
 			}
 		}
 	}
@@ -54,17 +48,11 @@ func NewDirectory(people []Person, overrides []Override) *Directory {
 			}
 		}
 	}
-	for _, override := range overrides {
-		added := &rule{Override: override}
-		d.rules = append(d.rules, added)
-		if key := fold(override.From); key != "" && d.rulesFor[key] == nil {
-			d.rulesFor[key] = added
-		}
-	}
 	return d
 }
 
-func claim(index map[string]*Person, name string, person *Person) {
+// addUnique leaves nil under a name that two people share.
+func addUnique(index map[string]*Person, name string, person *Person) {
 	key := fold(name)
 	if other, taken := index[key]; key == "" || taken && other != person {
 		person = nil
@@ -75,12 +63,10 @@ func claim(index map[string]*Person, name string, person *Person) {
 func fold(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
 // Account gives the new account or group of an old user name, alias or address.
-func (d *Directory) Account(nameOrAddress string) (target string, ok bool) {
-	if d == nil {
-		return "", false
-	}
-	if target, ok := d.override(nameOrAddress); ok {
-		return target, true
+func (d *Directory) Account(nameOrAddress string) (account string, ok bool) {
+	d = cmp.Or(d, nobody)
+	if account, ok := d.override(nameOrAddress); ok {
+		return account, true
 	}
 	// A rule for the domain counts as used even where the list decides.
 	moved, isMoved := d.overrideDomain(nameOrAddress)
@@ -93,29 +79,13 @@ func (d *Directory) Account(nameOrAddress string) (target string, ok bool) {
 }
 
 // Unused gives the overrides that nothing has matched so far.
-func (d *Directory) Unused() []Override {
-	if d == nil {
-		return nil
-	}
-	var unused []Override
-	for _, rule := range d.rules {
-		if !rule.used.Load() {
-			unused = append(unused, rule.Override)
-		}
-	}
-	return unused
-}
+func (d *Directory) Unused() []Override { return cmp.Or(d, nobody).rules.Unused() }
 
 func (d *Directory) override(name string) (string, bool) {
-	if d == nil || len(d.rules) == 0 {
+	if strings.TrimSpace(name) == "" {
 		return "", false
 	}
-	rule := d.rulesFor[fold(name)]
-	if rule == nil {
-		return "", false
-	}
-	rule.used.Store(true)
-	return rule.To, true
+	return d.rules.Lookup(name)
 }
 
 func (d *Directory) overrideDomain(address string) (string, bool) {
@@ -132,12 +102,12 @@ func (d *Directory) overrideDomain(address string) (string, bool) {
 
 // rewrite applies the overrides, and nothing else, to an Internet address.
 func (d *Directory) rewrite(address string) string {
-	target, ok := d.override(address)
+	account, ok := d.override(address)
 	if !ok {
-		target, _ = d.overrideDomain(address)
+		account, _ = d.overrideDomain(address)
 	}
-	if target, ok := SMTP(target); ok {
-		return target
+	if account, ok := SMTP(account); ok {
+		return account
 	}
 	return address
 }
@@ -145,12 +115,9 @@ func (d *Directory) rewrite(address string) string {
 // search finds a person of the mailbox list by an old address, by the user
 // name that ends an X.500 name, or by display name.
 func (d *Directory) search(oldAddress, name string) (string, bool) {
-	if d == nil {
-		return "", false
-	}
 	for _, key := range []string{oldAddress, lastCommonName(oldAddress), name} {
-		if target, ok := d.Account(key); ok {
-			return SMTP(target)
+		if account, ok := d.Account(key); ok {
+			return SMTP(account)
 		}
 	}
 	if person := d.names[fold(name)]; person != nil {

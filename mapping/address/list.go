@@ -7,12 +7,23 @@ import (
 	"e4l2zimbra/mapping/rawheader"
 )
 
-// parseList reads an address header. Unlike net/mail it keeps the good members
+// SplitNames cuts one of Outlook's lists of display names. A comma belongs to a name.
+func SplitNames(list string) (names []string) {
+	for piece := range strings.SplitSeq(list, ";") {
+		if name := strings.Trim(piece, " \x00"); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// parseHeader reads an address header. Unlike net/mail it keeps the good members
 // of a list that has a bad one, and takes Outlook's semicolons.
-func parseList(value string) []party {
-	var people []party
-	for _, member := range splitList(value) {
-		name, address := "", strings.TrimSpace(member)
+func parseHeader(value string) []storedPerson {
+	var people []storedPerson
+	for _, member := range splitHeader(value) {
+		var name string
+		address := strings.TrimSpace(member)
 		if open := strings.LastIndexByte(address, '<'); open >= 0 {
 			name = address[:open]
 			address, _, _ = strings.Cut(address[open+1:], ">")
@@ -21,8 +32,8 @@ func parseList(value string) []party {
 		} else if !strings.Contains(address, "@") {
 			name, address = address, ""
 		}
-		p := party{name: unquote(rawheader.DecodeWords(unescaper.Replace(unquote(name))))}
-		p.learn("SMTP", address)
+		p := storedPerson{name: unquote(rawheader.DecodeWords(unescaper.Replace(unquote(name))))}
+		p.addAddress("SMTP", address)
 		if !p.isNobody() {
 			people = append(people, p)
 		}
@@ -35,8 +46,8 @@ var unescaper = strings.NewReplacer(`\"`, `"`, `\\`, `\`)
 // restOfName follows the comma of a name that lacks its quotes: Sample, Dee <...>.
 var restOfName = regexp.MustCompile(`^\s*[^\s,;"<@][^,;"<@]*<`)
 
-// splitList cuts a list into its members, and drops the names of groups.
-func splitList(value string) []string {
+// splitHeader cuts a list into its members, and drops the names of groups.
+func splitHeader(value string) []string {
 	var members []string
 	var closer byte
 	start := 0

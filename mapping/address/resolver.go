@@ -19,7 +19,7 @@ type Resolver struct {
 	found     *finding.List
 	// The indexes are made when first needed, which for most mail is never.
 	byOldAddress map[string]string
-	headerPeople map[string][]party // by header name
+	headerPeople map[string][]storedPerson // by header name
 	byHeaderName map[string]string
 	typeCounts   map[int64]int
 	reported     map[string]bool // the unresolved addresses in found
@@ -27,7 +27,7 @@ type Resolver struct {
 
 // On gives the resolver for an item's people. It is not for concurrent use.
 func (d *Directory) On(item *mapi.Item, found *finding.List) *Resolver {
-	return &Resolver{directory: d, item: item, found: found}
+	return &Resolver{directory: cmp.Or(d, nobody), item: item, found: found}
 }
 
 // From gives the person in whose name the item was sent, or the zero Mailbox.
@@ -36,7 +36,7 @@ func (r *Resolver) From() Mailbox {
 	if author.smtp == "" && author.old == "" && (author.name == "" || author.name == sender.name) {
 		author = sender
 	}
-	if author == (party{}) {
+	if author == (storedPerson{}) {
 		if people := r.Header("From"); len(people) > 0 {
 			return people[0]
 		}
@@ -48,7 +48,7 @@ func (r *Resolver) From() Mailbox {
 func (r *Resolver) Sender() Mailbox {
 	author, sender := r.read(authorRole, r.item.Props), r.read(senderRole, r.item.Props)
 	switch {
-	case author == party{}, sender == party{},
+	case author == storedPerson{}, sender == storedPerson{},
 		sender.old != "" && strings.EqualFold(sender.old, author.old),
 		sender.name == author.name && (sender.smtp == "" || author.smtp == "" && author.old == ""):
 		return r.From()
@@ -62,20 +62,28 @@ func (r *Resolver) Recipient(props mapi.Props) Mailbox {
 	p.name = cmp.Or(p.name, unquote(props.Text(pid.RecipientDisplayName)))
 	header := ""
 	if p.smtp == "" && r.countOfType(RecipientType(props)) == 1 {
-		header = RecipientHeader(props)
+		header = ListOf(props).Header
 	}
 	return r.resolve(p, header)
 }
 
 // EntryID gives the person that a one-off or address book entry id describes.
 func (r *Resolver) EntryID(raw []byte) (Mailbox, bool) {
-	var p party
-	p.learnEntryID(raw, r.item.CodePage)
+	var p storedPerson
+	p.addEntryID(raw, r.item.CodePage)
 	return r.resolve(p, ""), !p.isNobody()
 }
 
 // Name resolves a person of whom only the display name is known.
-func (r *Resolver) Name(name string) Mailbox { return r.resolve(party{name: unquote(name)}, "") }
+func (r *Resolver) Name(name string) Mailbox { return r.resolve(storedPerson{name: unquote(name)}, "") }
+
+// Names resolves a list of display names, such as pid.DisplayTo.
+func (r *Resolver) Names(list string) (people []Mailbox) {
+	for _, name := range SplitNames(list) {
+		people = append(people, r.Name(name))
+	}
+	return people
+}
 
 // Header gives the people in an address field of the transport headers.
 func (r *Resolver) Header(name string) []Mailbox {
@@ -86,44 +94,13 @@ func (r *Resolver) Header(name string) []Mailbox {
 	return people
 }
 
-// The values of RecipientType.
-const (
-	Originator = 0
-	To         = 1
-	Cc         = 2
-	Bcc        = 3
-)
-
-// RecipientType gives a row's type without its resend flags. The default is To.
-func RecipientType(props mapi.Props) int64 {
-	if !props.Has(pid.RecipientType) {
-		return To
-	}
-	return props.Int(pid.RecipientType) & 0x0F
+func (r *Resolver) read(role role, props mapi.Props) storedPerson {
+	return role.read(props, r.item.CodePage)
 }
 
-// IsOriginator finds the row that repeats the sender. The tables of some
-// stores give every row the type 0, so it counts only beside other types.
-func IsOriginator(rows []mapi.Props, row mapi.Props) bool {
-	return RecipientType(row) == Originator && (RecipientType(rows[0]) != Originator || RecipientType(rows[len(rows)-1]) != Originator)
-}
-
-// RecipientHeader gives the header in which a recipient row belongs.
-func RecipientHeader(props mapi.Props) string {
-	switch RecipientType(props) {
-	case Cc:
-		return "Cc"
-	case Bcc:
-		return "Bcc"
-	default:
-		return "To"
-	}
-}
-
-func (r *Resolver) read(role role, props mapi.Props) party { return role.read(props, r.item.CodePage) }
-
-// resolve takes the header that can name nobody but this person, if any does.
-func (r *Resolver) resolve(p party, ownHeader string) Mailbox {
+// resolve finds a person's address, or reports that there is none. ownHeader is
+// the header that can name nobody but this person, if any does.
+func (r *Resolver) resolve(p storedPerson, ownHeader string) Mailbox {
 	if p.isNobody() {
 		return Mailbox{}
 	}
@@ -157,9 +134,9 @@ func (r *Resolver) report(unresolved string) {
 	}
 }
 
-func (r *Resolver) find(p party, ownHeader string) (string, bool) {
-	target, _ := r.directory.override(p.old)
-	if address, ok := SMTP(target); ok {
+func (r *Resolver) find(p storedPerson, ownHeader string) (string, bool) {
+	overridden, _ := r.directory.override(p.old)
+	if address, ok := SMTP(overridden); ok {
 		return address, true
 	}
 	address := p.smtp
@@ -179,19 +156,19 @@ func (r *Resolver) find(p party, ownHeader string) (string, bool) {
 func (r *Resolver) onItem(oldAddress string) string {
 	if r.byOldAddress == nil {
 		r.byOldAddress = map[string]string{}
-		note := func(p party) {
+		index := func(p storedPerson) {
 			if p.old != "" && p.smtp != "" {
 				r.byOldAddress[fold(p.old)] = p.smtp
 			}
 		}
 		if author := r.read(authorRole, r.item.Props); author.smtp == "" {
-			note(party{old: author.old, smtp: r.inHeaders("", "From")})
+			index(storedPerson{old: author.old, smtp: r.inHeaders("", "From")})
 		}
 		for _, props := range r.item.Recipients {
-			note(r.read(recipientRole, props))
+			index(r.read(recipientRole, props))
 		}
 		for _, role := range []role{addresseeRole, receiverRole, senderRole, authorRole} {
-			note(r.read(role, r.item.Props))
+			index(r.read(role, r.item.Props))
 		}
 	}
 	return r.byOldAddress[fold(oldAddress)]
@@ -204,7 +181,7 @@ func (r *Resolver) inHeaders(name, ownHeader string) string {
 	return r.byHeaderName[fold(name)]
 }
 
-func (r *Resolver) inHeader(name string) []party {
+func (r *Resolver) inHeader(name string) []storedPerson {
 	if r.headerPeople == nil {
 		r.indexHeaders()
 	}
@@ -212,7 +189,7 @@ func (r *Resolver) inHeader(name string) []party {
 }
 
 func (r *Resolver) indexHeaders() {
-	r.headerPeople, r.byHeaderName = map[string][]party{}, map[string]string{}
+	r.headerPeople, r.byHeaderName = map[string][]storedPerson{}, map[string]string{}
 	for _, field := range rawheader.Of(r.item) {
 		header := strings.ToLower(field.Name)
 		switch header {
@@ -220,7 +197,7 @@ func (r *Resolver) indexHeaders() {
 		default:
 			continue
 		}
-		for _, p := range parseList(field.Unfolded()) {
+		for _, p := range parseHeader(field.Unfolded()) {
 			r.headerPeople[header] = append(r.headerPeople[header], p)
 			// Lists put their own address under an author's name in Reply-To.
 			if key := fold(p.name); key != "" && p.smtp != "" && header != "reply-to" {

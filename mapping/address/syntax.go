@@ -1,6 +1,7 @@
 package address
 
 import (
+	"cmp"
 	"fmt"
 	"hash/crc32"
 	"net/mail"
@@ -12,6 +13,19 @@ import (
 
 // Mailbox is a person. Address is ASCII and fit for a header, or else empty.
 type Mailbox struct{ Name, Address string }
+
+// Label gives the person as a line of text names them: Name <address>, or the one that is known.
+func (m Mailbox) Label() string {
+	if m.Name == "" || m.Address == "" || m.Name == m.Address {
+		return cmp.Or(m.Address, m.Name)
+	}
+	return m.Name + " <" + m.Address + ">"
+}
+
+var quoteEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+
+// Quote gives a text as a quoted string (RFC 5322, 3.2.4).
+func Quote(text string) string { return `"` + quoteEscaper.Replace(text) + `"` }
 
 // PlaceholderDomain holds the people whose address is unknown. No mail can be
 // delivered to it (RFC 2606).

@@ -1,8 +1,9 @@
 // Package body chooses an item's best bodies ([MS-OXBBODY]) and gives them in UTF-8.
+// Read takes the stored text and HTML (stored.go), adds what the RTF has beyond
+// them (richtext.go), and replaces a text that has lost characters (lossy.go).
 package body
 
 import (
-	"cmp"
 	"io"
 	"slices"
 	"strings"
@@ -31,22 +32,14 @@ type Body struct {
 }
 
 // Fields is the mapping table of the properties that Read accounts for.
-var Fields = model.Fields{
-	{Property: pid.Body, Target: "text body"},
-	{Property: pid.HTML, Target: "HTML body"},
-	{Property: pid.RTFCompressed, Target: "text or HTML body; attached where it has formatting"},
-	{Property: pid.NativeBody},
-	{Property: pid.MessageEditorFormat},
-	{Property: pid.RTFInSync},
-	{Property: pid.RTFSyncBodyCRC},
-	{Property: pid.RTFSyncBodyCount},
-	{Property: pid.RTFSyncBodyTag},
-	{Property: pid.RTFSyncPrefixCount},
-	{Property: pid.RTFSyncTrailingCount},
-	{Property: pid.InternetCodePage},
-	{Property: pid.MessageCodePage},
-	{Property: pid.MessageLocaleID},
-}
+var Fields = slices.Concat(
+	model.To("text body", pid.Body),
+	model.To("HTML body", pid.HTML),
+	model.To("text or HTML body; attached where it has formatting", pid.RTFCompressed),
+	model.Bookkeeping(pid.NativeBody, pid.MessageEditorFormat, pid.RTFInSync,
+		pid.RTFSyncBodyCRC, pid.RTFSyncBodyCount, pid.RTFSyncBodyTag, pid.RTFSyncPrefixCount, pid.RTFSyncTrailingCount,
+		pid.InternetCodePage, pid.MessageCodePage, pid.MessageLocaleID),
+)
 
 // Values of pid.NativeBody.
 const (
@@ -76,7 +69,7 @@ func Read(item *mapi.Item, figures Figures, found *finding.List) Body {
 	if raw, _ := item.Props.Blob(pid.RTFCompressed); raw.Size() > 0 && (rtfLeads || b.HTML.Write == nil) {
 		b.fillFrom(newRichText(item, raw, figures), found)
 	} else if !b.keepUndecoded(item) {
-		b.mendTextFromHTML()
+		b.repairTextFromHTML()
 	}
 	if b.Text.Write != nil && b.RTF.Write == nil && isBlankPage(b.HTML) {
 		b.HTML = stream.Content{} // a client would show it instead of the text
@@ -90,12 +83,9 @@ func (b *Body) showPictures(attached []rtf.Figure) {
 	if !slices.ContainsFunc(attached, isPicture) {
 		return
 	}
-	text, html := b.Text, b.HTML
-	if html.Write == nil {
-		if text.Write == nil {
-			text = mimewrite.String("")
-		}
-		placed := inLines(text, attached)
+	if b.HTML.Write == nil {
+		text := mimewrite.Concat(b.Text)
+		placed := withLinePositions(text, attached)
 		b.HTML = converted(func(w io.Writer) error { return rtf.RenderText(w, text.Write, placed) })
 		return
 	}
@@ -109,16 +99,11 @@ func (b *Body) showPictures(attached []rtf.Figure) {
 			below.WriteString("<div>" + figure.Markup(0) + "</div>\r\n")
 		}
 	}
-	b.HTML, b.Undecoded = followedBy(html, below.String()), followedBy(b.Undecoded, below.String())
-}
-
-func followedBy(html stream.Content, markup string) stream.Content {
-	if html.Write == nil {
-		return html
+	pictures := mimewrite.String(below.String())
+	b.HTML = mimewrite.Concat(b.HTML, pictures)
+	if b.Undecoded.Write != nil {
+		b.Undecoded = mimewrite.Concat(b.Undecoded, pictures)
 	}
-	return stream.Content{Size: html.Size + int64(len(markup)), Write: func(w io.Writer) error {
-		return cmp.Or(html.Write(w), mimewrite.String(markup).Write(w))
-	}}
 }
 
 func isPicture(figure rtf.Figure) bool { return figure.URL != "" }

@@ -11,57 +11,57 @@ import (
 	"e4l2zimbra/stream"
 )
 
-// mendText replaces a stored text that has ? or look-alikes where a richer body
+// repairText replaces a stored text that inText ? or look-alikes where a richer body
 // has the true characters, as an 8-bit PR_BODY does. A stored text that also has
 // other words stays, and then the richer body says more and must be shown too.
-func (b *Body) mendText(rich stream.Content) (saysMore bool) {
+func (b *Body) repairText(rich stream.Content) (saysMore bool) {
 	if b.Text.Write == nil {
 		b.Text = rich
 		return false
 	}
-	if !b.mayLack(rich, false) {
+	if !b.mayLackCharacters(rich, false) {
 		return false
 	}
-	var has, should census
-	if b.Text.Write(&has) != nil || rich.Write(&should) != nil {
+	var inText, inRich charCount
+	if b.Text.Write(&inText) != nil || rich.Write(&inRich) != nil {
 		return false // it comes again when the body is written
 	}
-	lost := should.lostIn(&has)
+	lost := inRich.lostIn(&inText)
 	// A character may have become two, as "ss" or as half a pair of bytes each.
-	isCopy := has.surplusOver(&should) <= 2*lost && !has.hasOwnLetters(&should)
+	isCopy := inText.surplusOver(&inRich) <= 2*lost && !inText.hasOwnLetters(&inRich)
 	if lost > 0 && isCopy {
 		b.Text = rich
 	}
 	return lost > 0 && !isCopy
 }
 
-func (b *Body) mendTextFromHTML() {
-	if page := b.HTML; page.Write != nil && b.Text.Write != nil && b.mayLack(page, true) {
+func (b *Body) repairTextFromHTML() {
+	if page := b.HTML; page.Write != nil && b.Text.Write != nil && b.mayLackCharacters(page, true) {
 		if text := converted(func(w io.Writer) error { return writePageText(w, page) }); text.Write != nil {
-			b.mendText(text)
+			b.repairText(text)
 		}
 	}
 }
 
-// mayLack is the quick test that the usual body stops at. It looks only at characters outside ASCII.
-func (b *Body) mayLack(rich stream.Content, isHTML bool) bool {
-	should := census{skipsASCII: true, isHTML: isHTML}
-	if rich.Write(&should) != nil || len(should.counts) == 0 {
+// mayLackCharacters is the quick test that the usual body stops at. It looks only at characters outside ASCII.
+func (b *Body) mayLackCharacters(rich stream.Content, isHTML bool) bool {
+	inRich := charCount{skipsASCII: true, isHTML: isHTML}
+	if rich.Write(&inRich) != nil || len(inRich.counts) == 0 {
 		return false
 	}
-	has := census{skipsASCII: true}
-	return b.Text.Write(&has) == nil && should.lostIn(&has) > 0
+	inText := charCount{skipsASCII: true}
+	return b.Text.Write(&inText) == nil && inRich.lostIn(&inText) > 0
 }
 
-// census counts the characters of the UTF-8 that is written to it. One that two writes split is left out.
-type census struct {
+// charCount counts the characters of the UTF-8 that is written to it. One that two writes split is left out.
+type charCount struct {
 	skipsASCII, isHTML bool
 	inTag, pastHead    bool
 	counts             map[rune]int
 	questionMarks      int
 }
 
-func (c *census) Write(text []byte) (int, error) {
+func (c *charCount) Write(text []byte) (int, error) {
 	if c.isHTML {
 		c.countPage(text)
 	} else {
@@ -70,7 +70,7 @@ func (c *census) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-func (c *census) countText(text []byte) {
+func (c *charCount) countText(text []byte) {
 	const highBits = 0x8080808080808080
 	c.questionMarks += bytes.Count(text, []byte("?"))
 	for len(text) > 0 {
@@ -88,7 +88,7 @@ func (c *census) countText(text []byte) {
 }
 
 // countPage leaves out the tags and the head, where Word names fonts and styles in any script.
-func (c *census) countPage(markup []byte) {
+func (c *charCount) countPage(markup []byte) {
 	for len(markup) > 0 {
 		var piece []byte
 		if c.inTag {
@@ -106,7 +106,7 @@ func (c *census) countPage(markup []byte) {
 	}
 }
 
-func (c *census) count(r rune) {
+func (c *charCount) count(r rune) {
 	if r < utf8.RuneSelf && c.skipsASCII || r == utf8.RuneError || r == '\u00A0' {
 		return
 	}
@@ -116,7 +116,7 @@ func (c *census) count(r rune) {
 	c.counts[r]++
 }
 
-func (c *census) countEntities(markup []byte) {
+func (c *charCount) countEntities(markup []byte) {
 	const maxEntity = 10
 	_, markup, _ = bytes.Cut(markup, []byte("&"))
 	for piece := range bytes.SplitSeq(markup, []byte("&")) {
@@ -134,7 +134,7 @@ func (c *census) countEntities(markup []byte) {
 
 // lostIn counts the characters that a copy lacks altogether. A bullet, a dash
 // or a smiley may have a fair stand-in, and is lost only if that is a question mark.
-func (c *census) lostIn(other *census) (lost int) {
+func (c *charCount) lostIn(other *charCount) (lost int) {
 	hasMarks := other.questionMarks > c.questionMarks || c.isHTML && other.questionMarks > 0
 	for r, count := range c.counts {
 		if r >= utf8.RuneSelf && other.counts[r] == 0 &&
@@ -147,7 +147,7 @@ func (c *census) lostIn(other *census) (lost int) {
 
 // hasOwnLetters finds letters outside ASCII that the other text lacks. One of
 // the two was then read in the wrong code page, and it may be the other.
-func (c *census) hasOwnLetters(other *census) bool {
+func (c *charCount) hasOwnLetters(other *charCount) bool {
 	for r := range c.counts {
 		if r >= utf8.RuneSelf && unicode.IsLetter(r) && other.counts[r] == 0 {
 			return true
@@ -157,7 +157,7 @@ func (c *census) hasOwnLetters(other *census) bool {
 }
 
 // surplusOver counts the letters and digits that the other text does not account for.
-func (c *census) surplusOver(other *census) (surplus int) {
+func (c *charCount) surplusOver(other *charCount) (surplus int) {
 	for r, count := range c.counts {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
 			surplus += max(count-other.counts[r], 0)

@@ -1,6 +1,7 @@
 package body
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"strconv"
@@ -23,7 +24,8 @@ func (b Body) PlainText(limit int) (text string, cut bool, err error) {
 	case b.HTML.Write != nil:
 		err = writePageText(out, b.HTML)
 	}
-	if cut = errors.Is(err, errFull); err != nil && !cut {
+	cut = errors.Is(err, errFull)
+	if err != nil && !cut {
 		return "", false, err
 	}
 	// The cut may have split a character.
@@ -51,7 +53,8 @@ type limitedText struct {
 func (l *limitedText) Write(p []byte) (int, error) {
 	for i, b := range p {
 		endsCRLF := l.afterCR && b == '\n'
-		if l.afterCR = b == '\r'; l.afterCR {
+		l.afterCR = b == '\r'
+		if l.afterCR {
 			b = '\n'
 		}
 		switch {
@@ -98,7 +101,8 @@ func (p *pageText) tag(name atom.Atom, kind html.TokenType, tokenizer *html.Toke
 	opens := kind != html.EndTagToken
 	switch name {
 	case atom.Style, atom.Script, atom.Title, atom.Iframe, atom.Noembed, atom.Noframes:
-		if p.hidden = kind == html.StartTagToken; !p.hidden {
+		p.hidden = kind == html.StartTagToken
+		if !p.hidden {
 			tokenizer.NextIsNotRawText()
 		}
 	case atom.Noscript:
@@ -118,11 +122,13 @@ func (p *pageText) tag(name atom.Atom, kind html.TokenType, tokenizer *html.Toke
 		p.preformatted = opens
 	case atom.Ol, atom.Ul:
 		p.endLine()
-		if p.nextNumber = 0; opens && name == atom.Ol {
+		p.nextNumber = 0
+		if opens && name == atom.Ol {
 			p.nextNumber = 1
 		}
 	case atom.Li:
-		if p.endLine(); opens {
+		p.endLine()
+		if opens {
 			p.listMarker()
 		}
 	case atom.P, atom.Div, atom.Tr, atom.Table, atom.Blockquote, atom.Hr, atom.Dt, atom.Dd, atom.Center, atom.Address,
@@ -155,9 +161,8 @@ func (p *pageText) text(text string) {
 			p.word(text)
 			return
 		}
-		if p.word(text[:end]); p.gap == "" {
-			p.gap = " "
-		}
+		p.word(text[:end])
+		p.gap = cmp.Or(p.gap, " ")
 		text = text[end+1:]
 	}
 }
@@ -170,7 +175,8 @@ func (p *pageText) word(word string) {
 		p.put(p.gap)
 	}
 	p.put(strings.ReplaceAll(word, "\u00A0", " "))
-	p.lineHasText, p.gap = true, ""
+	p.lineHasText = true
+	p.gap = ""
 }
 
 func (p *pageText) endLink() {
@@ -190,7 +196,8 @@ func (p *pageText) endLine() {
 	if p.lineHasText {
 		p.put("\n")
 	}
-	p.links, p.lineHasText = p.links[:0], false
+	p.links = p.links[:0]
+	p.lineHasText = false
 }
 
 func (p *pageText) put(text string) {

@@ -8,10 +8,10 @@ import (
 	"e4l2zimbra/stream"
 )
 
-// inLines gives the attachments of a plain text with positions that count a line
+// withLinePositions gives the attachments of a plain text with positions that count a line
 // end as one character, as Outlook's editor does. MAPI documents an offset in
 // PR_BODY instead. Either way it is that of a blank, which tells the two apart.
-func inLines(text stream.Content, attached []rtf.Figure) []rtf.Figure {
+func withLinePositions(text stream.Content, attached []rtf.Figure) []rtf.Figure {
 	scan := offsetScan{figures: slices.Clone(attached)}
 	// A failure comes again when the body is written.
 	if text.Write(&scan) != nil || scan.missed {

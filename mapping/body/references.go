@@ -17,7 +17,7 @@ const (
 
 // References holds what an HTML body loads or links to from its own message.
 type References struct {
-	urls  map[string]bool // in their canonical form
+	urls  map[string]bool // by FoldURL
 	order []string
 }
 
@@ -50,22 +50,27 @@ func (r *References) HasContentID(id string) bool {
 }
 
 // HasLocation reports whether the HTML loads something from this Content-Location.
-func (r *References) HasLocation(location string) bool { return r.urls[canonical(location)] }
+func (r *References) HasLocation(location string) bool { return r.urls[FoldURL(location)] }
 
 // URLs gives each reference once, as it is written.
 func (r *References) URLs() []string { return r.order }
 
 func (r *References) add(link string) {
 	if link != "" && len(link) <= maxReferenceSize && len(r.urls) < maxReferences && !r.HasLocation(link) {
-		r.urls[canonical(link)], r.order = true, append(r.order, link)
+		r.urls[FoldURL(link)] = true
+		r.order = append(r.order, link)
 	}
 }
 
-func canonical(link string) string {
-	if unescaped, err := url.PathUnescape(link); err == nil {
-		link = unescaped
+// FoldURL gives the form in which Outlook compares URLs, ids and file names.
+func FoldURL(link string) string { return strings.ToLower(UnescapeURL(link)) }
+
+// UnescapeURL leaves a link as it is if its escapes are damaged.
+func UnescapeURL(link string) string {
+	if plain, err := url.PathUnescape(link); err == nil {
+		return plain
 	}
-	return strings.ToLower(link)
+	return link
 }
 
 // mentionsContentID is a quick test that spares most tokens the pattern.

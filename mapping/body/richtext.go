@@ -9,13 +9,18 @@ import (
 	"e4l2zimbra/finding"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/rtf"
+	"e4l2zimbra/mapping/mimewrite"
 	"e4l2zimbra/stream"
 )
 
 // fillFrom takes from the RTF the forms that the item does not store, or stores less well.
 func (b *Body) fillFrom(source *richText, found *finding.List) {
-	var text, html keeper
-	info, err := source.convert(&text, html.unless(b.HTML))
+	var text, html output
+	var htmlOut io.Writer
+	if b.HTML.Write == nil {
+		htmlOut = &html
+	}
+	info, err := source.convert(&text, htmlOut)
 	if damage := rtf.Damage(""); errors.As(err, &damage) {
 		found.Add(damagedRTF, "%s", damage)
 		b.Damaged = source.raw
@@ -23,7 +28,7 @@ func (b *Body) fillFrom(source *richText, found *finding.List) {
 			return // a whole body is better than part of a prettier one
 		}
 	} else if err != nil {
-		b.Text = failing(err)
+		b.Text = mimewrite.Failing(err)
 		return
 	}
 	if info.Mislabelled {
@@ -31,14 +36,14 @@ func (b *Body) fillFrom(source *richText, found *finding.List) {
 	}
 	if info.Origin == rtf.FromHTML {
 		if html.size > 0 && info.HasContent {
-			b.HTML = unshifted(source.item, html.content(source.writeHTML))
+			b.HTML = decode7Bit(source.item, html.content(source.writeHTML))
 		}
-		b.mendTextFromHTML()
+		b.repairTextFromHTML()
 		return
 	}
 	saysMore := false
 	if info.HasContent && text.size > 0 {
-		saysMore = b.mendText(unshifted(source.item, text.content(source.writeText)))
+		saysMore = b.repairText(decode7Bit(source.item, text.content(source.writeText)))
 	}
 	b.render(source, info, &html, saysMore)
 	if info.Formatted && b.Damaged.Size() == 0 {
@@ -47,7 +52,7 @@ func (b *Body) fillFrom(source *richText, found *finding.List) {
 }
 
 // render gives true RTF an HTML form where that shows more than the text.
-func (b *Body) render(source *richText, info rtf.Info, html *keeper, saysMore bool) {
+func (b *Body) render(source *richText, info rtf.Info, html *output, saysMore bool) {
 	hasFigures := info.Pictures+info.Embedded > 0
 	if b.HTML.Write != nil {
 		// What a server has made of the RTF gives way only if it has lost the pictures.
@@ -97,7 +102,8 @@ func (r *richText) convertWith(text, html io.Writer, embed func(rtf.Embedded) rt
 		return rtf.Info{}, err
 	}
 	options := r.options
-	options.Text, options.Embed = text, embed
+	options.Text = text
+	options.Embed = embed
 	if html == nil {
 		return rtf.Convert(document, options)
 	}

@@ -26,47 +26,48 @@ const (
 	decodedSize = 4096
 )
 
-// source is a stored body, with its encoding unless it is UTF-8 already.
-type source struct {
+// storedBody is a stored body, with its encoding unless it is UTF-8 already.
+type storedBody struct {
 	mapi.Blob
 	encoding encoding.Encoding
 }
 
 func storedText(item *mapi.Item, found *finding.List) stream.Content {
 	if raw, ok := item.Props.Blob(pid.Body); ok {
-		return decoded(item, raw, codepage.EncodingOrWestern(item.CodePage), source.write, found)
+		return decoded(item, raw, codepage.EncodingOrWestern(item.CodePage), storedBody.write, found)
 	}
 	text, _ := item.Props.TextBlob(pid.Body)
-	return unshifted(item, converted(source{Blob: text}.write))
+	return decode7Bit(item, converted(storedBody{Blob: text}.write))
 }
 
 func storedHTML(item *mapi.Item, found *finding.List) stream.Content {
 	if raw, _ := item.Props.Blob(pid.HTML); raw.Size() > 0 {
-		return decoded(item, raw, htmlEncoding(item, raw, found), source.writeHTML, found)
+		return decoded(item, raw, htmlEncoding(item, raw, found), storedBody.writeHTML, found)
 	}
 	text, _ := item.Props.TextBlob(pid.HTML)
-	return unshifted(item, converted(source{Blob: text}.writeHTML))
+	return decode7Bit(item, converted(storedBody{Blob: text}.writeHTML))
 }
 
 // keepUndecoded reports whether the HTML has to travel as it is stored.
 func (b *Body) keepUndecoded(item *mapi.Item) bool {
 	raw, _ := item.Props.Blob(pid.HTML)
 	charset := codepage.Undecoded(int(item.Props.Int(pid.InternetCodePage)))
-	if charset == "" || raw.Size() == 0 || startsWithMark(raw) {
+	if charset == "" || raw.Size() == 0 || startsWithBOM(raw) {
 		return false
 	}
-	b.Undecoded, b.Charset = converted(source{Blob: raw}.write), charset
+	b.Undecoded = converted(storedBody{Blob: raw}.write)
+	b.Charset = charset
 	return true
 }
 
 // decoded reads stored bytes under their label, unless they are impossible there.
-func decoded(item *mapi.Item, raw mapi.Blob, label encoding.Encoding, write func(source, io.Writer) error, found *finding.List) stream.Content {
+func decoded(item *mapi.Item, raw mapi.Blob, label encoding.Encoding, write func(storedBody, io.Writer) error, found *finding.List) stream.Content {
 	in := func(charset encoding.Encoding) func(io.Writer) error {
-		return func(w io.Writer) error { return write(source{raw, charset}, w) }
+		return func(w io.Writer) error { return write(storedBody{raw, charset}, w) }
 	}
-	var first keeper
+	var first output
 	content := first.convert(in(label))
-	if !first.doubtful || startsWithMark(raw) {
+	if !first.doubtful || startsWithBOM(raw) {
 		return content
 	}
 	charset, asLabelled := codepage.Choose(func() io.Reader { return raw.Open() }, label,
@@ -78,18 +79,18 @@ func decoded(item *mapi.Item, raw mapi.Blob, label encoding.Encoding, write func
 	return converted(in(charset))
 }
 
-// startsWithMark finds the byte order mark of UTF-16, which overrules any label.
-func startsWithMark(raw mapi.Blob) bool {
+// startsWithBOM finds the byte order mark of UTF-16, which overrules any label.
+func startsWithBOM(raw mapi.Blob) bool {
 	head, _ := raw.Head(2) // a failure shows when the body is read
 	return string(head) == "\xFF\xFE" || string(head) == "\xFE\xFF"
 }
 
-func (s source) writeHTML(w io.Writer) error {
+func (s storedBody) writeHTML(w io.Writer) error {
 	relabelled := &charsetWriter{w: w}
 	return cmp.Or(s.write(relabelled), relabelled.Close())
 }
 
-func (s source) write(w io.Writer) error {
+func (s storedBody) write(w io.Writer) error {
 	if s.Size() == 0 {
 		return nil
 	}

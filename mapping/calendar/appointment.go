@@ -6,11 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/encoding/charmap"
-
 	"e4l2zimbra/finding"
 	"e4l2zimbra/mapi"
-	"e4l2zimbra/mapi/codepage"
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/mapi/recurrence"
 	"e4l2zimbra/mapping/model"
@@ -33,7 +30,7 @@ var (
 )
 
 // The reminder's lead in minutes where the stored one means "the default"
-// ([MS-OXORMDR] 2.2.1.3), or is beyond belief.
+// ([MS-OXORMDR] 2.2.1.3), or is over ten years.
 const (
 	defaultLead = 15
 	maxLead     = 10 * 366 * 24 * 60
@@ -43,7 +40,8 @@ const (
 // or a file cannot be read back.
 func Appointment(item *mapi.Item, ctx *model.Context, found *finding.List) (*Entry, error) {
 	m := newMapper(item, ctx, found)
-	zones, series := m.readZones(), m.readSeries()
+	zones := m.readZones()
+	series := m.readSeries()
 	m.entry.SharedUID = sharedUID(item.Props, m.isSeries())
 	start, end := m.readTimes(zones, series)
 	m.entry.Date = start
@@ -77,11 +75,7 @@ func (m *mapper) readSeries() *recurrence.Series {
 		}
 		return nil
 	}
-	text, known := codepage.Encoding(m.item.CodePage)
-	if !known {
-		text = charmap.Windows1252
-	}
-	series, err := recurrence.ParseSeries(props.Bytes(pid.AppointmentRecur), text)
+	series, err := recurrence.ParseSeries(props.Bytes(pid.AppointmentRecur), m.item.CodePage)
 	if err != nil {
 		m.keepRecurrence(pid.AppointmentRecur, err)
 	}
@@ -106,8 +100,8 @@ func (m *mapper) noteLostPattern() {
 // readTimes gives the start and end of a single event or a first occurrence.
 func (m *mapper) readTimes(z zones, series *recurrence.Series) (start, end time.Time) {
 	props := m.item.Props
-	start = cmp.Or(props.Time(pid.AppointmentStartWhole), props.Time(pid.CommonStart), props.Time(pid.StartDate))
-	end = cmp.Or(props.Time(pid.AppointmentEndWhole), props.Time(pid.CommonEnd), props.Time(pid.EndDate))
+	start = model.FirstTime(props, pid.AppointmentStartWhole, pid.CommonStart, pid.StartDate)
+	end = model.FirstTime(props, pid.AppointmentEndWhole, pid.CommonEnd, pid.EndDate)
 	length := time.Duration(min(max(props.Int(pid.AppointmentDuration), 0), maxLead)) * time.Minute
 	switch {
 	case !start.IsZero():
@@ -175,10 +169,17 @@ func (m *mapper) readEvent(item *mapi.Item, content content, meeting people) *de
 		m.found.Add(sharedAddress, "")
 	}
 	if props.Int(pid.AppointmentStateFlags)&stateCancelled != 0 {
-		d.cancelled, d.busy, d.alarm = true, free, nil
+		d.cancelled = true
+		d.makeFree()
 		notes = append(notes, "This meeting was cancelled.")
 		m.found.Add(cancelledMeeting, "")
 	}
 	d.addNotes(append(notes, m.notes...)...)
 	return d
+}
+
+// makeFree is for an event that will not take place.
+func (d *details) makeFree() {
+	d.busy = free
+	d.alarm = nil
 }

@@ -26,7 +26,7 @@ type component struct {
 type details struct {
 	subject, location string
 	categories        []string
-	class             word
+	class             keyword
 	priority          int
 	created, modified time.Time
 	sequence          int
@@ -38,11 +38,11 @@ type details struct {
 	cancelled bool
 	progress  *progress // of a task
 
-	bodySurvey
+	bodyStats
 }
 
-// word is a value as iCalendar and as Zimbra's XML spell it.
-type word struct{ ical, zimbra string }
+// keyword is a value as iCalendar and as Zimbra's XML spell it.
+type keyword struct{ ical, zimbra string }
 
 // alarm rings at a time, or else some minutes before the start.
 type alarm struct {
@@ -165,11 +165,11 @@ func (d *details) writeContent(out *contentline.Writer, form form) {
 const busyProperty = "X-MICROSOFT-CDO-BUSYSTATUS"
 
 // statusInZimbra is never CANCELLED, which Zimbra takes for an order to delete (Invite.isCancel).
-func (d *details) statusInZimbra() word {
+func (d *details) statusInZimbra() keyword {
 	if d.cancelled {
-		return word{"TENTATIVE", "TENT"}
+		return keyword{"TENTATIVE", "TENT"}
 	}
-	return word{"CONFIRMED", "CONF"}
+	return keyword{"CONFIRMED", "CONF"}
 }
 
 func (d *details) writeStatus(out *contentline.Writer, form form) {

@@ -1,5 +1,14 @@
 // Package calendar maps appointments ([MS-OXOCAL]) and tasks ([MS-OXOTASK])
 // to iCalendar, written so that Zimbra shows what Outlook showed.
+//
+// An item becomes an Entry of parts, each one item in Zimbra: a series may need
+// several (package split). A part has a master component and one for each changed
+// occurrence, or exception. The cut is the day of the migration's first run.
+//
+//   - fields.go, notes.go: the mapping tables
+//   - appointment.go, series.go, exception.go, task.go: reading an item, with mapper.go
+//   - component.go, moment.go, rrule.go: writing iCalendar
+//   - invite.go, zimbraform.go, bodystats.go: what is sent to Zimbra
 package calendar
 
 import (
@@ -59,7 +68,7 @@ func (e *Entry) SurvivesUpdate() bool {
 func (e *Entry) SuffersAsICalendar() bool {
 	return slices.ContainsFunc(e.parts, func(p part) bool {
 		return slices.ContainsFunc(p.components(), func(c component) bool {
-			return c.alteredAsICalendar || len(p.exceptions) > 0 && c.needsMessage() || !survivesICalendar(e.SharedUID, c.inZimbrasTerms(""))
+			return c.alteredAsICalendar || len(p.exceptions) > 0 && c.needsMessage() || !survivesICalendar(e.SharedUID, c.zimbraForm(""))
 		})
 	})
 }
@@ -93,7 +102,7 @@ func (e *Entry) Parts(uid, stamp string) []zimbraclient.CalendarItem {
 			Replies: part.master.replies(),
 			Silent:  part.past,
 		}
-		for _, exception := range bulkiestFirst(part.exceptions) {
+		for _, exception := range largestFirst(part.exceptions) {
 			items[i].Exceptions = append(items[i].Exceptions, e.invite(exception, part.master.details, form))
 		}
 	}

@@ -35,9 +35,11 @@ func IsException(a mapi.Attachment) bool {
 func (s *seriesMapper) matchMessages() (isFile func(mapi.Attachment) bool) {
 	s.messages = map[recurrence.Date]*mapi.Item{}
 	hidden := map[*mapi.Item]bool{}
-	waiting, byStart := map[recurrence.Date]bool{}, map[int64]recurrence.Date{}
+	waiting := map[recurrence.Date]bool{}
+	byStart := map[int64]recurrence.Date{}
 	for _, exception := range s.series.Exceptions {
-		waiting[exception.Original], byStart[exception.Start.Unix()] = true, exception.Original
+		waiting[exception.Original] = true
+		byStart[exception.Start.Unix()] = exception.Original
 	}
 	for i, attachment := range s.item.Attachments {
 		if !IsException(attachment) {
@@ -49,7 +51,8 @@ func (s *seriesMapper) matchMessages() (isFile func(mapi.Attachment) bool) {
 		}
 		switch {
 		case known && waiting[original]:
-			s.messages[original], waiting[original] = attachment.Embedded, false
+			s.messages[original] = attachment.Embedded
+			waiting[original] = false
 		case s.found.Has(damagedRecurrence):
 			continue // the message may be all that is left of its occurrence
 		default:
@@ -72,9 +75,9 @@ func (s *seriesMapper) originalDay(attachment mapi.Attachment) (recurrence.Date,
 	return recurrence.DateOf(wall.Add(-s.series.StartTime).Round(day)), !wall.IsZero()
 }
 
-// share gives what changed occurrences repeat of their series' content. In
+// sharedContent gives what changed occurrences repeat of their series' content. In
 // Zimbra they inherit nothing.
-func (s *seriesMapper) share(series content) content {
+func (s *seriesMapper) sharedContent(series content) content {
 	var size int64
 	for _, file := range series.files {
 		size += s.entry.files[file].Content.Size

@@ -8,8 +8,6 @@ import (
 	"e4l2zimbra/mapping/model"
 )
 
-const bookkeeping = ""
-
 func noteFields(notes []note) (fields model.Fields) {
 	for _, note := range notes {
 		fields = append(fields, model.To(`notes line "`+note.label+`"`, note.property)...)
@@ -27,12 +25,12 @@ var commonFields = slices.Concat(
 	model.To("DTSTAMP", pid.LastModificationTime),
 	model.To("VALARM", pid.ReminderSet),
 	body.Fields,
-	model.To(model.DuplicateField,
+	model.Duplicates(
 		pid.SubjectPrefix, pid.NormalizedSubject, pid.ConversationTopic, pid.Priority, pid.HasAttachments,
 		pid.CommonStart, pid.CommonEnd, pid.ReminderSignalTime,
 		pid.SentRepresentingAddressType, pid.SentRepresentingSearchKey, pid.SentRepresentingEntryID,
 		pid.SenderName, pid.SenderEmailAddress, pid.SenderSMTPAddress, pid.SenderAddressType, pid.SenderSearchKey, pid.SenderEntryID),
-	model.To(bookkeeping,
+	model.Bookkeeping(
 		pid.MessageFlags, pid.ClientSubmitTime, pid.MessageDeliveryTime, pid.ConversationIndex, pid.InternetMessageID,
 		pid.LastVerbExecuted, pid.ReadReceiptRequested, pid.OriginatorDeliveryReportRequested),
 )
@@ -58,7 +56,7 @@ var AppointmentFields = slices.Concat(
 	model.To(`notes line "Attendees without an address", for names that no recipient has`, attendeeLists...),
 	noteFields(appointmentNotes),
 	commonFields,
-	model.To(model.DuplicateField,
+	model.Duplicates(
 		pid.StartDate, pid.EndDate, pid.AppointmentStartDate, pid.AppointmentStartTime, pid.AppointmentEndDate, pid.AppointmentEndTime,
 		pid.AppointmentDuration, pid.ClipStart, pid.ClipEnd, pid.ReminderTime, pid.Where, pid.TimeZone, pid.TimeZoneDescription,
 		pid.Recurring, pid.IsRecurring, pid.IsException, pid.RecurrenceType, pid.RecurrencePattern, pid.OldRecurrenceType, pid.CalendarType,
@@ -66,7 +64,7 @@ var AppointmentFields = slices.Concat(
 		pid.DayInterval, pid.WeekInterval, pid.MonthInterval, pid.YearInterval,
 		pid.DayOfWeekMask, pid.DayOfMonthMask, pid.MonthOfYearMask, pid.DayOfWeekPreference,
 		pid.DisplayTo, pid.DisplayCc, pid.DisplayBcc, pid.AllAttendeesList, pid.OrganizerAlias, pid.AppointmentMessageClass),
-	model.To(bookkeeping,
+	model.Bookkeeping(
 		pid.OwnerAppointmentID, pid.SendMeetingAsICal, pid.AppointmentSequenceTime, pid.AppointmentLastSequence, pid.ChangeHighlight,
 		pid.FExceptionalBody, pid.FExceptionalAttendees, pid.FInvited, pid.FOthersAppointment, pid.AppointmentAuxiliaryFlags,
 		pid.AppointmentReplyTime, pid.AppointmentReplyName, pid.AppointmentUpdateTime, pid.IntendedBusyStatus, pid.OwnerName,
@@ -87,8 +85,8 @@ var TaskFields = slices.Concat(
 	model.To("TRIGGER", pid.ReminderTime),
 	noteFields(taskNotes),
 	commonFields,
-	model.To(model.DuplicateField, pid.TaskFRecurring),
-	model.To(bookkeeping,
+	model.Duplicates(pid.TaskFRecurring),
+	model.Bookkeeping(
 		pid.ReminderDelta, pid.SentRepresentingName, pid.SentRepresentingEmailAddress, pid.SentRepresentingSMTPAddress,
 		pid.TeamTask, pid.TaskResetReminder, pid.TaskAccepted, pid.TaskVersion, pid.TaskState, pid.TaskLastUpdate, pid.TaskAssigners,
 		pid.TaskStatusOnComplete, pid.TaskHistory, pid.TaskUpdates, pid.TaskFCreator, pid.TaskMultipleRecips, pid.TaskLastUser,
@@ -107,5 +105,5 @@ var AttendeeFields = slices.Concat(
 // changed occurrences. Their embedded items follow AppointmentFields.
 var ExceptionFields = slices.Concat(
 	model.To("RECURRENCE-ID", pid.ExceptionReplaceTime),
-	model.To(model.DuplicateField, pid.ExceptionStartTime, pid.ExceptionEndTime),
+	model.Duplicates(pid.ExceptionStartTime, pid.ExceptionEndTime),
 )

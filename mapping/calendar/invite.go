@@ -19,7 +19,7 @@ const method = "PUBLISH"
 // where its texts survive that, and else in Zimbra's XML.
 func (e *Entry) invite(c component, series *details, form form) zimbraclient.Invite {
 	c = *cmp.Or(c.inZimbra, &c)
-	invite := zimbraclient.Invite{PartStat: c.ownAnswer.zimbra, Component: c.inZimbrasTerms(form.stamp)}
+	invite := zimbraclient.Invite{PartStat: c.ownAnswer.zimbra, Component: c.zimbraForm(form.stamp)}
 	if survivesICalendar(form.uid, invite.Component) {
 		invite.Calendar = c.withFragmentAsBody(form)
 	} else {
@@ -39,7 +39,11 @@ func (e *Entry) message(c component, form form) stream.Content {
 		Size:  bytesOfTimes + bytesPerLine*int64(len(c.attendees)+len(c.deleted)) + c.text.Size + c.html.Size,
 		Write: func(w io.Writer) error { return c.writeAlone(w, form) },
 	}
-	text := mimewrite.Text("text/plain", followedBy(c.text, ""))
+	plain := c.text
+	if plain.Write == nil {
+		plain = mimewrite.String("")
+	}
+	text := mimewrite.Text("text/plain", plain)
 	var formatted *mimewrite.Part
 	if c.html.Write != nil {
 		formatted = mimewrite.Text("text/html", c.html)
@@ -96,16 +100,8 @@ func (d *details) withLongHTML() *details {
 }
 
 func asHTML(text stream.Content) stream.Content {
-	return stream.Content{Size: text.Size, Write: func(w io.Writer) error {
-		_, err := io.WriteString(w, `<div style="white-space:pre-wrap">`)
-		if err == nil && text.Write != nil {
-			err = text.Write(htmlEscaper{w})
-		}
-		if err == nil {
-			_, err = io.WriteString(w, "</div>")
-		}
-		return err
-	}}
+	escaped := stream.Content{Size: text.Size, Write: func(w io.Writer) error { return mimewrite.Concat(text).Write(htmlEscaper{w}) }}
+	return mimewrite.Concat(mimewrite.String(`<div style="white-space:pre-wrap">`), escaped, mimewrite.String("</div>"))
 }
 
 type htmlEscaper struct{ io.Writer }
@@ -115,10 +111,10 @@ func (e htmlEscaper) Write(text []byte) (int, error) {
 	return len(text), err
 }
 
-// bulkiestFirst leads with the exceptions whose messages Zimbra has to keep.
+// largestFirst leads with the exceptions whose messages Zimbra has to keep.
 // If the first needs none, it discards all (processNewInviteExceptions).
-func bulkiestFirst(exceptions []component) []component {
+func largestFirst(exceptions []component) []component {
 	return slices.SortedStableFunc(slices.Values(exceptions), func(a, b component) int {
-		return cmp.Or(len(b.files)-len(a.files), b.bulk-a.bulk)
+		return cmp.Or(len(b.files)-len(a.files), b.storedLength-a.storedLength)
 	})
 }

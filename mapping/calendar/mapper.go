@@ -61,7 +61,7 @@ func (m *mapper) finish() (*Entry, error) {
 		}
 	}
 	for _, details := range written {
-		if err := details.surveyBody(); err != nil {
+		if err := details.measureBody(); err != nil {
 			return nil, err
 		}
 	}
@@ -70,19 +70,15 @@ func (m *mapper) finish() (*Entry, error) {
 
 // hasStructure takes an empty value for an absent one.
 func (m *mapper) hasStructure(id pid.ID) bool {
-	blob, ok := m.item.Props.Blob(id)
-	return ok && blob.Size() > 0
+	blob, _ := m.item.Props.Blob(id)
+	return blob.Size() > 0
 }
 
 // keepRaw reports a structure that cannot be used, and attaches it.
 func (m *mapper) keepRaw(rule finding.Rule, id pid.ID, cause error) {
 	m.found.Add(rule, "%s: %v", id, cause)
 	raw, _ := m.item.Props.Blob(id)
-	m.rawFiles = append(m.rawFiles, rawFile(id.String()+".bin", raw))
-}
-
-func rawFile(name string, raw mapi.Blob) mail.File {
-	return mail.File{Name: name, MediaType: mimewrite.OctetStream, Content: mimewrite.Blob(raw)}
+	m.rawFiles = append(m.rawFiles, mail.RawFile(id.String()+".bin", raw))
 }
 
 func (m *mapper) fallbackZone() zone {
@@ -92,19 +88,18 @@ func (m *mapper) fallbackZone() zone {
 
 // created gives the earliest trace of the item, and never the zero time.
 func (m *mapper) created() time.Time {
-	props := m.item.Props
-	return cmp.Or(props.Time(pid.CreationTime), props.Time(pid.ClientSubmitTime), props.Time(pid.MessageDeliveryTime),
-		props.Time(pid.LastModificationTime), m.ctx.Cut, time.Unix(0, 0)).UTC()
+	stored := model.FirstTime(m.item.Props, pid.CreationTime, pid.ClientSubmitTime, pid.MessageDeliveryTime, pid.LastModificationTime)
+	return cmp.Or(stored, m.ctx.Cut, time.Unix(0, 0)).UTC()
 }
 
-var public = word{"PUBLIC", "PUB"}
+var public = keyword{"PUBLIC", "PUB"}
 
-func classOf(props mapi.Props) word {
+func classOf(props mapi.Props) keyword {
 	switch {
 	case model.Private(props):
-		return word{"PRIVATE", "PRI"}
+		return keyword{"PRIVATE", "PRI"}
 	case props.Int(pid.Sensitivity) == sensitivityConfidential:
-		return word{"CONFIDENTIAL", "CON"}
+		return keyword{"CONFIDENTIAL", "CON"}
 	default:
 		return public
 	}
@@ -115,7 +110,7 @@ func (m *mapper) readDetails(item *mapi.Item, content content) *details {
 	props := item.Props
 	d := &details{
 		content:    content,
-		subject:    cmp.Or(props.Text(pid.Subject), props.Text(pid.SubjectPrefix)+props.Text(pid.NormalizedSubject)),
+		subject:    model.Subject(props),
 		categories: props.Texts(pid.Keywords),
 		class:      classOf(props),
 		created:    props.Time(pid.CreationTime),
@@ -148,12 +143,7 @@ func (m *mapper) readContent(item *mapi.Item, keep func(mapi.Attachment) bool) (
 	for attachments > 0 && files[attachments-1].InBody {
 		attachments--
 	}
-	if read.RTF.Write != nil {
-		files = append(files, mail.File{Name: "body.rtf", MediaType: "application/rtf", Content: read.RTF})
-	}
-	if read.Damaged.Size() > 0 {
-		files = append(files, rawFile("damaged-body.bin", read.Damaged))
-	}
+	files = append(files, mail.OriginalRTF(read)...)
 	if read.Text.Write == nil && read.HTML.Write != nil {
 		text, _, err := read.PlainText(maxDerivedText)
 		if err != nil {

@@ -66,15 +66,24 @@ type moment struct {
 
 func onDate(date recurrence.Date) moment { return moment{wall: date.Time(), isDate: true} }
 
+// text gives the moment as iCalendar and Zimbra's XML both write it.
+func (m moment) text() string {
+	switch {
+	case m.isDate:
+		return m.wall.Format(dateLayout)
+	case m.zone.id == "":
+		return m.wall.Format(utcLayout)
+	}
+	return m.wall.Format(wallLayout)
+}
+
 func (m moment) write(out *contentline.Writer, name string) {
 	switch {
 	case m.wall.IsZero():
 	case m.isDate:
-		out.Raw(name, m.wall.Format(dateLayout), param("VALUE", "DATE"))
-	case m.zone.id == "":
-		out.Raw(name, m.wall.Format(utcLayout))
+		out.Raw(name, m.text(), param("VALUE", "DATE"))
 	default:
-		out.Raw(name, m.wall.Format(wallLayout), param("TZID", m.zone.id))
+		out.Raw(name, m.text(), param("TZID", m.zone.id))
 	}
 }
 

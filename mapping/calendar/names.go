@@ -18,37 +18,37 @@ var attendeeLists = []pid.ID{
 	pid.RequiredAttendees, pid.OptionalAttendees, pid.ResourceAttendees,
 }
 
-// displayLists repeat the recipient rows of each type.
-var displayLists = map[int64]pid.ID{address.To: pid.DisplayTo, address.Cc: pid.DisplayCc, address.Bcc: pid.DisplayBcc}
-
 // namesWithoutRow gives the attendees of whom an event has only the name.
 func (m *mapper) namesWithoutRow(item *mapi.Item) (names []string) {
 	// A changed occurrence inherits the series' lists, with those whom it has dropped.
-	rows, lists := slices.Concat(item.Recipients, m.item.Recipients), attendeeLists
+	rows := slices.Concat(item.Recipients, m.item.Recipients)
+	lists := attendeeLists
 	if len(rows) == 0 {
 		lists = slices.Concat(lists, []pid.ID{pid.DisplayTo, pid.DisplayCc, pid.DisplayBcc})
 	}
 	known := map[string]bool{}
-	for _, name := range splitNames(item.Props, pid.SentRepresentingName) {
+	for _, name := range namesIn(item.Props, pid.SentRepresentingName) {
 		known[strings.ToLower(name)] = true
 	}
 	for _, row := range rows {
-		for _, name := range splitNames(row, pid.DisplayName, pid.RecipientDisplayName, pid.EmailAddress, pid.SMTPAddress) {
+		for _, name := range namesIn(row, pid.DisplayName, pid.RecipientDisplayName, pid.EmailAddress, pid.SMTPAddress) {
 			known[strings.ToLower(name)] = true
 		}
 	}
-	for _, name := range splitNames(item.Props, lists...) {
+	for _, name := range namesIn(item.Props, lists...) {
 		if key := strings.ToLower(name); !known[key] {
-			known[key], names = true, append(names, name)
+			known[key] = true
+			names = append(names, name)
 		}
 	}
 	return names
 }
 
-func splitNames(props mapi.Props, lists ...pid.ID) (names []string) {
+// namesIn gives the names in these lists, without the quotes that Outlook puts round some.
+func namesIn(props mapi.Props, lists ...pid.ID) (names []string) {
 	for _, list := range lists {
-		for name := range strings.SplitSeq(props.Text(list), ";") {
-			if name = strings.Trim(name, `'" `); name != "" {
+		for _, quoted := range address.SplitNames(props.Text(list)) {
+			if name := strings.Trim(quoted, `'" `); name != "" {
 				names = append(names, name)
 			}
 		}
@@ -60,16 +60,16 @@ func splitNames(props mapi.Props, lists ...pid.ID) (names []string) {
 // only its recipient rows have. Servers compute these lists, and need not.
 func withDisplayLists(item *mapi.Item) mapi.Props {
 	names := map[pid.ID][]any{}
+	props := maps.Clone(item.Props)
 	for _, row := range item.Recipients {
-		list, listed := displayLists[address.RecipientType(row)]
+		list := address.ListOf(row)
 		name := cmp.Or(row.Text(pid.DisplayName), row.Text(pid.SMTPAddress), row.Text(pid.EmailAddress))
-		if listed && name != "" && item.Props.Text(list) == "" {
-			names[list] = append(names[list], name)
+		if list.Type == address.RecipientType(row) && name != "" && item.Props.Text(list.Names) == "" {
+			names[list.Names] = append(names[list.Names], name)
 		}
 	}
-	props := maps.Clone(item.Props)
-	for list, values := range names {
-		props[list] = values
+	for id, values := range names {
+		props[id] = values
 	}
 	return props
 }

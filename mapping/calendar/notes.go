@@ -3,12 +3,12 @@ package calendar
 import (
 	"fmt"
 	"html"
-	"io"
 	"slices"
 	"strings"
 
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/mapping/mimewrite"
 	"e4l2zimbra/mapping/model"
 	"e4l2zimbra/stream"
 )
@@ -55,17 +55,11 @@ func (m *mapper) noteLines(notes []note, props mapi.Props) []string {
 			lines = append(lines, note.label+": "+value)
 		}
 	}
-	var fields []string
-	for id, value := range props {
-		if !model.IsUserField(id, value) {
-			continue
-		}
-		if text := model.Format(value, m.ctx.Zone); text != "" {
-			fields = append(fields, id.Name+": "+text)
-		}
+	lines = slices.Compact(lines)
+	for _, field := range model.UserFields(props, m.ctx.Zone) {
+		lines = append(lines, field.String())
 	}
-	slices.Sort(fields)
-	return append(slices.Compact(lines), fields...)
+	return lines
 }
 
 func texts(props mapi.Props, id pid.ID) string {
@@ -115,13 +109,5 @@ func (d *details) addNotes(lines ...string) {
 }
 
 func followedBy(content stream.Content, text string) stream.Content {
-	return stream.Content{Size: content.Size + int64(len(text)), Write: func(w io.Writer) error {
-		if content.Write != nil {
-			if err := content.Write(w); err != nil {
-				return err
-			}
-		}
-		_, err := io.WriteString(w, text)
-		return err
-	}}
+	return mimewrite.Concat(content, mimewrite.String(text))
 }

@@ -29,9 +29,9 @@ const (
 
 // The values of PARTSTAT.
 var (
-	unanswered = word{"NEEDS-ACTION", "NE"}
-	accepted   = word{"ACCEPTED", "AC"}
-	answers    = map[int64]word{
+	unanswered = keyword{"NEEDS-ACTION", "NE"}
+	accepted   = keyword{"ACCEPTED", "AC"}
+	answers    = map[int64]keyword{
 		responseOrganized: accepted,
 		2:                 {"TENTATIVE", "TE"},
 		3:                 accepted,
@@ -40,18 +40,18 @@ var (
 )
 
 // roles gives ROLE and CUTYPE for a recipient type. Outlook keeps resources as Bcc.
-var roles = map[int64]struct{ role, userType word }{
-	address.Originator: {role: word{"REQ-PARTICIPANT", "REQ"}},
-	address.To:         {role: word{"REQ-PARTICIPANT", "REQ"}},
-	address.Cc:         {role: word{"OPT-PARTICIPANT", "OPT"}},
-	address.Bcc:        {role: word{"NON-PARTICIPANT", "NON"}, userType: word{"RESOURCE", "RES"}},
+var roles = map[int64]struct{ role, userType keyword }{
+	address.Originator: {role: keyword{"REQ-PARTICIPANT", "REQ"}},
+	address.To:         {role: keyword{"REQ-PARTICIPANT", "REQ"}},
+	address.Cc:         {role: keyword{"OPT-PARTICIPANT", "OPT"}},
+	address.Bcc:        {role: keyword{"NON-PARTICIPANT", "NON"}, userType: keyword{"RESOURCE", "RES"}},
 }
 
 // people are those of a meeting. Other items have only the owner's answer.
 type people struct {
 	organizer   address.Mailbox
 	attendees   []attendee
-	ownAnswer   word
+	ownAnswer   keyword
 	ownMeeting  bool // the mailbox's owner is the organizer
 	wantsAnswer bool
 }
@@ -59,7 +59,7 @@ type people struct {
 type attendee struct {
 	address.Mailbox
 	kind     int64
-	answer   word
+	answer   keyword
 	answered time.Time
 }
 
@@ -104,9 +104,9 @@ func (m *mapper) readOrganizer() people {
 // account gives a migrated person the new address, by which Zimbra knows
 // whose meeting or answer it is.
 func (m *mapper) account(person address.Mailbox) (address.Mailbox, bool) {
-	target, known := m.ctx.Directory.Account(person.Address)
+	account, known := m.ctx.Directory.Account(person.Address)
 	if known {
-		person.Address = target
+		person.Address = account
 	}
 	return person, known
 }
@@ -158,7 +158,8 @@ func (m *mapper) readPeople(meeting people, item *mapi.Item) (_ people, merged [
 		if guest.Mailbox == (address.Mailbox{}) || organizes && guest.Address == "" {
 			continue
 		}
-		switch guest.Address = guest.AddressOrPlaceholder(); {
+		guest.Address = guest.AddressOrPlaceholder()
+		switch {
 		case organizes:
 			guest.answer = accepted
 		case strings.EqualFold(guest.Address, m.ctx.Owner):
@@ -167,9 +168,10 @@ func (m *mapper) readPeople(meeting people, item *mapi.Item) (_ people, merged [
 		key := strings.ToLower(guest.Address)
 		switch first, taken := names[key]; {
 		case !taken:
-			names[key], meeting.attendees = guest.Name, append(meeting.attendees, guest)
+			names[key] = guest.Name
+			meeting.attendees = append(meeting.attendees, guest)
 		case !organizes && guest.Name != "" && !strings.EqualFold(guest.Name, first) && !strings.EqualFold(guest.Name, guest.Address):
-			merged = append(merged, guest.Name+" <"+guest.Address+">")
+			merged = append(merged, guest.Label())
 		}
 	}
 	return meeting, merged

@@ -57,7 +57,7 @@ func TestTheOrganizersCopyHoldsTheAnswers(t *testing.T) {
 }
 
 func TestAnAttendeesCopyHoldsTheOwnersAnswer(t *testing.T) {
-	for response, want := range map[int64]word{0: unanswered, 2: {"TENTATIVE", "TE"}, 3: accepted, 4: {"DECLINED", "DE"}, 5: unanswered} {
+	for response, want := range map[int64]keyword{0: unanswered, 2: {"TENTATIVE", "TE"}, 3: accepted, 4: {"DECLINED", "DE"}, 5: unanswered} {
 		r := inBerlin(t, meetingOf("bob@old.example.org", stateMeeting|stateReceived, response, guest("ann@old.example.org", address.To, 0)))
 		wantValues(t, r.main(), "ORGANIZER", "mailto:bob@example.org")
 		wantAttendees(t, r.main(), "mailto:ann@example.org REQ-PARTICIPANT "+want.ical)

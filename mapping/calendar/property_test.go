@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"e4l2zimbra/internal/testutil/mapitest"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 	rt "e4l2zimbra/mapi/recurrence/recurrencetest"
@@ -22,8 +23,7 @@ var (
 )
 
 func TestRandomSeriesExpandAsInOutlook(t *testing.T) {
-	const rounds = 250
-	for seed := range uint64(rounds) {
+	for seed := range uint64(scale.Count(30, 250)) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		ctx, allDay := contextIn(t, places[random.IntN(len(places))]), random.IntN(4) == 0
 		place := ctx.Zone
@@ -36,7 +36,8 @@ func TestRandomSeriesExpandAsInOutlook(t *testing.T) {
 		// Zimbra's weeks start on Sunday, and iCalendar's on Monday.
 		for _, c := range r.Components {
 			if rule := c.Props.Get("RRULE"); rule != nil {
-				if checkWithinLimit(t, c); seed%2 == 0 {
+				checkWithinLimit(t, c)
+				if seed%2 == 0 {
 					rule.Value += ";WKST=SU"
 				}
 			}

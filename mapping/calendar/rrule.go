@@ -16,14 +16,14 @@ var frequencies = [...]string{
 	recurrence.Yearly:  "YEARLY",
 }
 
-// leastMostCount is the lowest count to which Zimbra lowers that of a rule in
+// maxCountInXML is the lowest count to which Zimbra lowers that of a rule in
 // its XML form, which is the one for yearly rules (ZRecur.getEstimatedCount).
-const leastMostCount = 100
+const maxCountInXML = 100
 
 // repeat makes a series of a component that has its start.
 func (c *component) repeat(p recurrence.Pattern) {
 	c.rule = rrule(p, c.start)
-	p.Counted = p.Counted && !p.Endless() && count(p) <= leastMostCount
+	p.Counted = p.Counted && !p.Endless() && count(p) <= maxCountInXML
 	c.ruleForXML = rrule(p, c.start)
 }
 

@@ -51,7 +51,8 @@ func (m *mapper) mapSeries(series *recurrence.Series, z zones, start, end time.T
 	if err != nil {
 		return err
 	}
-	s.master, s.shared = m.readEvent(m.item, content, s.meeting), s.share(content)
+	s.master = m.readEvent(m.item, content, s.meeting)
+	s.shared = s.sharedContent(content)
 	for _, planned := range plan.Parts {
 		planned.Pattern.Counted = planned.Pattern.Counted && len(plan.Parts) == 1
 		part, err := s.part(planned)
@@ -74,8 +75,7 @@ func (m *mapper) mapEmptySeries(z zones, start, end time.Time) error {
 	if err := m.mapSingle(z, start, end); err != nil {
 		return err
 	}
-	event := m.entry.parts[0].master
-	event.busy, event.alarm = free, nil
+	m.entry.parts[0].master.makeFree()
 	return nil
 }
 
@@ -83,8 +83,8 @@ func (s *seriesMapper) report(plan split.Plan) {
 	if len(plan.Parts) > 1 {
 		s.found.Add(splitSeries, "%d parts", len(plan.Parts))
 	}
-	if plan.Fades != 0 {
-		s.found.Add(endlessSeries, "in %s", plan.Fades.Time().Format("January 2006"))
+	if plan.ShownUntil != 0 {
+		s.found.Add(endlessSeries, "in %s", plan.ShownUntil.Time().Format("January 2006"))
 	}
 	if plan.Clipped {
 		s.found.Add(clippedSeries, "it starts on %s and repeats %s", s.series.Start, s.series.Pattern)
@@ -100,7 +100,8 @@ func (s *seriesMapper) part(planned split.Part) (part, error) {
 		return moment{wall: date.Time().Add(s.series.StartTime), zone: zone}
 	}
 	masterOf := func(planned split.Part) component {
-		first, length := planned.Pattern.Start, s.series.EndTime-s.series.StartTime
+		first := planned.Pattern.Start
+		length := s.series.EndTime - s.series.StartTime
 		master := component{details: s.master, start: startOn(first), end: onDate(first + model.WholeDays(length))}
 		if !s.allDay {
 			master.end = moment{wall: master.start.wall.Add(length), zone: zone}
@@ -127,32 +128,33 @@ func (s *seriesMapper) part(planned split.Part) (part, error) {
 		result.exceptions = append(result.exceptions, changed)
 		result.past = result.past && recurrence.DateOf(exception.Start) < s.cut
 	}
-	s.keepApart(planned, result.exceptions)
+	s.separateCoinciding(planned, result.exceptions)
 	return result, nil
 }
 
-// keepApart adds a second to an occurrence that has the very times of another, as
+// separateCoinciding adds a second to an occurrence that has the very times of another, as
 // Zimbra shows only one of the two (Recurrence.expandInstances). A whole day
 // then has to be one from midnight to midnight.
-func (s *seriesMapper) keepApart(planned split.Part, changed []component) {
+func (s *seriesMapper) separateCoinciding(planned split.Part, changed []component) {
 	replaced := map[recurrence.Date]bool{}
 	for _, exception := range planned.Exceptions {
 		replaced[exception.Original] = true
 	}
-	rivals := map[[2]time.Time]time.Duration{}
+	extraTime := map[[2]time.Time]time.Duration{} // for the next occurrence with this start and end
 	for i, exception := range planned.Exceptions {
-		times, date := [2]time.Time{exception.Start, exception.End}, recurrence.DateOf(exception.Start)
+		times := [2]time.Time{exception.Start, exception.End}
+		date := recurrence.DateOf(exception.Start)
 		regular := [2]time.Time{date.Time().Add(s.series.StartTime), date.Time().Add(s.series.EndTime)}
-		if rivals[times] == 0 && times == regular && planned.Has(date) && !replaced[date] {
-			rivals[times] = time.Second
+		if extraTime[times] == 0 && times == regular && planned.Has(date) && !replaced[date] {
+			extraTime[times] = time.Second
 		}
-		if extra := rivals[times]; extra > 0 {
+		if extra := extraTime[times]; extra > 0 {
 			longer := changed[i]
 			longer.start = s.zone.at(timezone.Instant(s.zone, exception.Start))
 			longer.end = s.zone.at(timezone.Instant(s.zone, exception.End).Add(extra))
 			changed[i].inZimbra = &longer
 			s.found.Add(coincidingOccurrences, "%s", date)
 		}
-		rivals[times] += time.Second
+		extraTime[times] += time.Second
 	}
 }

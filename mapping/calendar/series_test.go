@@ -172,7 +172,8 @@ func TestADeletionDoesNotMoveTheUIDToAnotherPart(t *testing.T) {
 	wantValues(t, organizers.main(), "DTSTART", "20270102")
 	weekends.Deleted = []time.Time{utc("2027-01-02")}
 	attendees := inBerlin(t, itemOf(repeating(weekends), allDay))
-	if wantValues(t, attendees.main(), "DTSTART", "20270116"); !slices.Equal(uidsOf(attendees), uidsOf(organizers)) {
+	wantValues(t, attendees.main(), "DTSTART", "20270116")
+	if !slices.Equal(uidsOf(attendees), uidsOf(organizers)) {
 		t.Errorf("an attendee has %q, and the organizer %q", uidsOf(attendees), uidsOf(organizers))
 	}
 }
@@ -282,7 +283,8 @@ func FuzzSeries(f *testing.F) {
 		run(t, Task, item, ctx)
 		r := run(t, Appointment, item, ctx)
 		uids := uidsOf(r)
-		if slices.Sort(uids); len(slices.Compact(uids)) != len(r.parts) || r.parts[0].UID != "UID" {
+		slices.Sort(uids)
+		if len(slices.Compact(uids)) != len(r.parts) || r.parts[0].UID != "UID" {
 			t.Errorf("UIDs are %q", uidsOf(r))
 		}
 	})

@@ -45,14 +45,16 @@ func Task(item *mapi.Item, ctx *model.Context, found *finding.List) (*Entry, err
 		return nil, err
 	}
 	task := component{details: m.readDetails(item, content)}
-	task.progress, task.ownAnswer = m.readProgress(), accepted
+	task.progress = m.readProgress()
+	task.ownAnswer = accepted
 	m.readTaskDates(&task)
 	m.readTaskPattern(&task)
 	m.entry.Date = cmp.Or(task.start.wall, task.end.wall, m.created())
 
 	past := task.progress.status == completed
-	if at := cmp.Or(item.Props.Time(pid.ReminderTime), item.Props.Time(pid.ReminderSignalTime)); item.Props.Bool(pid.ReminderSet) && !at.IsZero() {
-		task.alarm, past = &alarm{at: at}, past || at.Before(ctx.Cut)
+	if at := model.FirstTime(item.Props, pid.ReminderTime, pid.ReminderSignalTime); item.Props.Bool(pid.ReminderSet) && !at.IsZero() {
+		task.alarm = &alarm{at: at}
+		past = past || at.Before(ctx.Cut)
 	}
 	task.addNotes(append(m.noteLines(taskNotes, withDisplayLists(item)), m.notes...)...)
 	m.entry.parts = []part{{master: task, past: past}}
@@ -70,7 +72,7 @@ func (m *mapper) readProgress() *progress {
 		return p
 	}
 	// With no time of completion, Zimbra would use that of the migration.
-	p.status, p.percent, p.completed = completed, 100, cmp.Or(props.Time(pid.LastModificationTime), m.created())
+	p = &progress{status: completed, percent: 100, completed: cmp.Or(props.Time(pid.LastModificationTime), m.created())}
 	if date, ok := m.taskDate(pid.TaskDateCompleted); ok {
 		// Outlook has only the day. This time is on it both in UTC and locally.
 		noon := date.Time().Add(day / 2)
@@ -134,7 +136,7 @@ func (m *mapper) readTaskPattern(task *component) {
 	}
 	task.start = cmp.Or(task.start, task.end)
 	current := recurrence.DateOf(task.start.wall)
-	if !isInStep(pattern, current) {
+	if !keepsInterval(pattern, current) {
 		m.found.Add(movedTask, "")
 		return
 	}
@@ -145,9 +147,9 @@ func (m *mapper) readTaskPattern(task *component) {
 	}
 }
 
-// isInStep reports whether a rule that starts on the day goes on as the pattern
+// keepsInterval reports whether a rule that starts on the day goes on as the pattern
 // does. iCalendar counts the interval from that day, even if it is a postponed one.
-func isInStep(pattern recurrence.Pattern, current recurrence.Date) bool {
+func keepsInterval(pattern recurrence.Pattern, current recurrence.Date) bool {
 	restarted := pattern
 	if pattern.Frequency == recurrence.Yearly {
 		// The rule names the month.

@@ -64,7 +64,8 @@ func TestTasks(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := run(t, Task, test.item, contextIn(t, "Europe/Berlin"))
 			wantValues(t, r.main(), test.want...)
-			if r.wantFindings(t, test.found...); !r.parts[0].Task {
+			r.wantFindings(t, test.found...)
+			if !r.parts[0].Task {
 				t.Error("it is no task")
 			}
 		})
@@ -93,7 +94,8 @@ func TestTaskDaysHoldInEveryZone(t *testing.T) {
 		r := run(t, Task, itemOf(mapi.Props{pid.TaskStatus: int64(2), pid.TaskDueDate: utc("2024-01-08"), pid.TaskDateCompleted: utc("2024-01-09")}), ctx)
 		done, err := r.main().Time("COMPLETED")
 		check(t, err)
-		if wantValues(t, r.main(), "DUE", "20240108"); done.Day() != 9 || done.In(ctx.Zone).Day() != 9 {
+		wantValues(t, r.main(), "DUE", "20240108")
+		if done.Day() != 9 || done.In(ctx.Zone).Day() != 9 {
 			t.Errorf("completed at %v in %s", done, place)
 		}
 	}

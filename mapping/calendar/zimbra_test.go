@@ -1,67 +1,64 @@
-package calendar_test
+package calendar
 
 import (
 	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"net/http/httptest"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 
-	"e4l2zimbra/checkpoint"
-	"e4l2zimbra/internal/config"
-	"e4l2zimbra/internal/sim/bag"
-	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/sim/zimbrasim"
-	"e4l2zimbra/internal/testutil/testrig"
+	"e4l2zimbra/internal/testutil/scale"
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/pid"
 	rt "e4l2zimbra/mapi/recurrence/recurrencetest"
+	"e4l2zimbra/zimbraclient"
 )
 
-const (
-	day        = 24 * time.Hour
-	tagSubject = 0x0037001F
-	tagBody    = 0x1000001F
-)
+var cut = utc("2027-01-02")
 
-var cut = time.Date(2027, time.January, 2, 0, 0, 0, 0, time.UTC)
-
-// migrated gives what Zimbra holds after a migration of these appointments.
-func migrated(t *testing.T, place *time.Location, items ...*bag.Bag) []zimbrasim.CalendarItem {
+// inZimbra gives what the simulated Zimbra holds once it has been sent these appointments.
+func inZimbra(t *testing.T, place string, items ...*mapi.Item) []zimbrasim.CalendarItem {
 	t.Helper()
-	store := swapsim.NewMailbox("ann", swapsim.English)
-	for _, item := range items {
-		store.Add(swapsim.Calendar, item)
+	ctx := contextIn(t, place)
+	sim := zimbrasim.New(zimbrasim.Options{Accounts: []string{ctx.Owner}})
+	t.Cleanup(sim.Close)
+	server := httptest.NewServer(sim)
+	defer server.Close()
+	client, err := zimbraclient.New(zimbraclient.Options{URL: server.URL})
+	check(t, err)
+	account, err := client.Account(t.Context(), ctx.Owner, zimbrasim.DefaultPassword)
+	check(t, err)
+	for i, item := range items {
+		entry, err := Appointment(item, ctx, new(finding.List))
+		check(t, err)
+		for _, part := range entry.Parts(strconv.Itoa(i), "STAMP") {
+			_, err := account.Do(t.Context(), zimbraclient.SetCalendarItem{Folder: zimbraclient.CalendarFolder, CalendarItem: part})
+			check(t, err)
+		}
 	}
-	rig := testrig.Of(t, store)
-	rig.Config = func(c *config.Config) { c.Source.Zone = place }
-	file, err := checkpoint.Open(rig.State(), "test")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := cmp.Or(file.SetMigration(checkpoint.Migration{Cut: cut}), file.Close()); err != nil {
-		t.Fatal(err)
-	}
-	rig.Migrate()
-	return rig.Mailbox("ann").Snapshot().CalendarItems
+	return sim.Mailbox(ctx.Owner).Snapshot().CalendarItems
 }
 
-func seriesBag(subject string, blob rt.Blob, allDay bool) *bag.Bag {
-	const lidSubType, lidRecur = 0x8215, 0x8216
-	return bag.New().Set(0x001A001F, "IPM.Appointment").Set(tagSubject, subject).
-		SetNamed(bag.Appointment, lidRecur, bag.Binary, blob.Appointment()).SetNamed(bag.Appointment, lidSubType, bag.Bool, allDay)
+func seriesItem(subject string, blob rt.Blob, allDay bool) *mapi.Item {
+	return itemOf(repeating(blob), mapi.Props{pid.Subject: subject, pid.AppointmentSubType: allDay})
 }
 
-// series is what Outlook shows of a pattern. Whole days count as days of UTC.
-type series struct {
+// randomSeries is what Outlook shows of a pattern. Whole days count as days of UTC.
+type randomSeries struct {
 	blob   rt.Blob
 	allDay bool
 	spans  []rt.Span
 }
 
-func oldSeries(random *rand.Rand, place *time.Location) (s series) {
-	if s.allDay = random.IntN(4) == 0; s.allDay {
+func oldSeries(random *rand.Rand, place *time.Location) (s randomSeries) {
+	s.allDay = random.IntN(4) == 0
+	if s.allDay {
 		place = time.UTC
 	}
 	for s.blob.Start.Year() < 1995 || s.blob.Start.After(cut) {
@@ -74,7 +71,7 @@ func oldSeries(random *rand.Rand, place *time.Location) (s series) {
 func byStart(a, b rt.Span) int { return cmp.Compare(a.Start, b.Start) }
 
 // lastDay is as far as Zimbra has to show the series.
-func (s series) lastDay() time.Time {
+func (s randomSeries) lastDay() time.Time {
 	switch {
 	case s.blob.Count > 0 || !s.blob.End.IsZero():
 		return time.Date(2039, time.December, 1, 0, 0, 0, 0, time.UTC)
@@ -85,7 +82,7 @@ func (s series) lastDay() time.Time {
 }
 
 // check compares the days from one midnight to another.
-func (s series) check(t *testing.T, parts []zimbrasim.CalendarItem, from, to time.Time) {
+func (s randomSeries) check(t *testing.T, parts []zimbrasim.CalendarItem, from, to time.Time) {
 	t.Helper()
 	want := slices.DeleteFunc(slices.Clone(s.spans), func(s rt.Span) bool { return s.End <= from.Unix() || s.Start >= to.Unix() })
 	if s.allDay {
@@ -101,7 +98,8 @@ func (s series) check(t *testing.T, parts []zimbrasim.CalendarItem, from, to tim
 			got = append(got, rt.Span{Start: in.Start.Unix(), End: in.End.Truncate(time.Minute).Unix()})
 		}
 	}
-	if slices.SortFunc(got, byStart); !slices.Equal(got, want) {
+	slices.SortFunc(got, byStart)
+	if !slices.Equal(got, want) {
 		t.Fatalf("from %v to %v Zimbra shows %d occurrences and Outlook %d, or others, of %+v", from, to, len(got), len(want), s.blob)
 	}
 }
@@ -117,12 +115,13 @@ func TestZimbraShowsWhatOutlookShowed(t *testing.T) {
 			t.Fatal(err)
 		}
 		random := rand.New(rand.NewPCG(uint64(seed), 2))
-		all, bags := make([]series, 25), make([]*bag.Bag, 25)
+		all := make([]randomSeries, scale.Count(6, 25))
+		items := make([]*mapi.Item, len(all))
 		for i := range all {
 			all[i] = oldSeries(random, place)
-			bags[i] = seriesBag(strconv.Itoa(i), all[i].blob, all[i].allDay)
+			items[i] = seriesItem(strconv.Itoa(i), all[i].blob, all[i].allDay)
 		}
-		stored := migrated(t, place, bags...)
+		stored := inZimbra(t, name, items...)
 		for i, s := range all {
 			parts := slices.DeleteFunc(slices.Clone(stored), func(item zimbrasim.CalendarItem) bool { return item.Name != strconv.Itoa(i) })
 			s.check(t, parts, s.blob.Start.Add(-30*day), s.lastDay())
@@ -146,7 +145,7 @@ func TestBirthdaysKeepTheirUIDAtTheCut(t *testing.T) {
 		born := time.Date(year, time.May, 5, 0, 0, 0, 0, time.UTC)
 		blob := rt.Blob{Frequency: rt.Yearly, Type: rt.Month, Period: 12, Days: 5, Start: born, EndMinute: 1440}
 		shown := 0
-		for _, part := range migrated(t, time.UTC, seriesBag("Birthday", blob, true)) {
+		for _, part := range inZimbra(t, "UTC", seriesItem("Birthday", blob, true)) {
 			shown += len(part.Instances(born, cut.AddDate(25, 0, 0)))
 			if coming := len(part.Instances(cut, cut.AddDate(1, 0, 0))) > 0; coming == strings.Contains(part.UID, "-from-") {
 				t.Errorf("born in %d: the part from %v has the UID %s", year, part.Start, part.UID)
@@ -158,46 +157,43 @@ func TestBirthdaysKeepTheirUIDAtTheCut(t *testing.T) {
 	}
 }
 
-func fileBag(name, data string) *bag.Bag {
-	return bag.New().Set(0x37050003, 1).Set(0x3707001F, name).Set(0x37010102, data)
-}
-
 // daily has a changed occurrence for each message.
-func daily(changes ...*bag.Bag) *bag.Bag {
-	const lidReplaceTime = 0x8228
+func daily(changes ...*mapi.Item) *mapi.Item {
 	blob := rt.Blob{Frequency: rt.Daily, Period: 1440, Start: cut, Count: 9, EndMinute: 60}
-	var attachments []*bag.Bag
+	var attachments []mapi.Attachment
 	for i, message := range changes {
 		at := cut.AddDate(0, 0, i)
 		blob.Exceptions = append(blob.Exceptions, rt.Exception{Original: at, Start: at, End: at.Add(time.Hour)})
-		attachment := bag.New().Set(0x37050003, 5).Set(0x7FFD0003, 2)
-		attachment.Embedded = message.SetNamed(bag.Appointment, lidReplaceTime, bag.Time, at)
-		attachments = append(attachments, attachment)
+		message.Props[pid.ExceptionReplaceTimeUTC] = at
+		attachments = append(attachments, mapi.Attachment{Props: mapi.Props{pid.AttachmentFlags: int64(attachmentIsException)}, Embedded: message})
 	}
-	item := seriesBag("Review", blob, false)
-	item.Attachments = attachments
+	return withFiles(seriesItem("Review", blob, false), attachments...)
+}
+
+func withBody(item *mapi.Item, body string) *mapi.Item {
+	item.Props[pid.Body] = body
 	return item
 }
 
-func with(item *bag.Bag, files ...*bag.Bag) *bag.Bag {
+func withFiles(item *mapi.Item, files ...mapi.Attachment) *mapi.Item {
 	item.Attachments = files
 	return item
 }
 
 func TestZimbraKeepsEveryBodyAndFile(t *testing.T) {
-	text := func(body string) *bag.Bag { return bag.New().Set(tagBody, body) }
+	text := func(body string) *mapi.Item { return withBody(itemOf(), body) }
 	// The longer text has the fewer bytes.
 	long, short, path := strings.Repeat("a", 4097), strings.Repeat("ä", 4096), `see \\files\news and C:\New`
 	for name, test := range map[string]struct {
-		item *bag.Bag
+		item *mapi.Item
 		want []string
 	}{
-		"a file on a later occurrence only": {daily(text("one"), with(text("two"), fileBag("a.txt", "A"))), []string{"", "one", "two a.txt=A"}},
+		"a file on a later occurrence only": {daily(text("one"), withFiles(text("two"), fileOf("a.txt", "A"))), []string{"", "one", "two a.txt=A"}},
 		"a long text on a later occurrence": {daily(text(short), text(long)), []string{"", short, long}},
-		"file paths":                        {daily(text(path+"!")).Set(tagBody, path), []string{path, path + "!"}},
-		"a web page beside a long text":     {with(daily().Set(tagBody, long), fileBag("a.html", "<p>A</p>")), []string{long + " a.html=<p>A</p>"}},
+		"file paths":                        {withBody(daily(text(path+"!")), path), []string{path, path + "!"}},
+		"a web page beside a long text":     {withFiles(withBody(daily(), long), fileOf("a.html", "<p>A</p>")), []string{long + " a.html=<p>A</p>"}},
 	} {
-		item := migrated(t, time.UTC, test.item)[0]
+		item := inZimbra(t, "UTC", test.item)[0]
 		slices.SortFunc(item.Exceptions, func(a, b zimbrasim.Invite) int { return a.Start.Compare(b.Start) })
 		var got []string
 		for _, invite := range append([]zimbrasim.Invite{item.Invite}, item.Exceptions...) {
@@ -219,7 +215,7 @@ func TestOccurrencesWithTheSameTimesAllShow(t *testing.T) {
 		for i := range 2 {
 			blob.Exceptions = append(blob.Exceptions, rt.Exception{Original: cut.AddDate(0, 0, i+1), Start: cut, End: cut.Add(length)})
 		}
-		item := migrated(t, time.UTC, seriesBag("Review", blob, allDay))[0]
+		item := inZimbra(t, "UTC", seriesItem("Review", blob, allDay))[0]
 		if shown := item.Instances(cut.Add(-day), cut.Add(2*day)); len(shown) != 3 {
 			t.Errorf("all day %v: Zimbra shows %v, want 3 occurrences", allDay, shown)
 		}

@@ -9,8 +9,8 @@ import (
 	"e4l2zimbra/zimbraclient"
 )
 
-// inZimbrasTerms gives what Zimbra is to hold of a component, but for its body and files.
-func (c component) inZimbrasTerms(stamp string) zimbraclient.Component {
+// zimbraForm gives what Zimbra is to hold of a component, but for its body and files.
+func (c component) zimbraForm(stamp string) zimbraclient.Component {
 	held := zimbraclient.Component{
 		Summary: oneLine(c.subject), Location: Storable(c.location), Fragment: c.fragment,
 		Class: c.class.zimbra, Priority: c.priority, Sequence: c.sequence, Modified: c.modified,
@@ -18,9 +18,12 @@ func (c component) inZimbrasTerms(stamp string) zimbraclient.Component {
 		Rule: withoutWeekStart(c.rule), Organizer: person(c.organizer.Address, c.organizer.Name),
 	}
 	if task := c.progress; task != nil {
-		held.Status, held.PercentComplete, held.Completed = task.status.zimbra, task.percent, moment{wall: task.completed}.dateTime()
+		held.Status = task.status.zimbra
+		held.PercentComplete = task.percent
+		held.Completed = moment{wall: task.completed}.dateTime()
 	} else {
-		held.Status, held.FreeBusy = c.statusInZimbra().zimbra, c.busy.zimbra
+		held.Status = c.statusInZimbra().zimbra
+		held.FreeBusy = c.busy.zimbra
 		held.XProps = []zimbraclient.Attr{{Name: busyProperty, Value: c.busy.outlook}}
 		if c.end.isDate {
 			held.End = moment{wall: c.end.wall.Add(-day), isDate: true}.dateTime()
@@ -36,7 +39,7 @@ func (c component) inZimbrasTerms(stamp string) zimbraclient.Component {
 		held.Excluded = append(held.Excluded, deleted.dateTime())
 	}
 	for _, zone := range zonesOf(c) {
-		held.Zones = append(held.Zones, zone.inZimbrasTerms())
+		held.Zones = append(held.Zones, zone.zimbraForm())
 	}
 	for _, guest := range c.attendees {
 		role := roles[guest.kind]
@@ -60,15 +63,12 @@ func (m moment) dateTime() zimbraclient.DateTime {
 	case m.wall.IsZero():
 		return zimbraclient.DateTime{}
 	case m.isDate:
-		return zimbraclient.DateTime{Text: m.wall.Format(dateLayout)}
-	case m.zone.id == "":
-		return zimbraclient.DateTime{Text: m.wall.Format(utcLayout), UTC: m.wall}
-	default:
-		return zimbraclient.DateTime{Text: m.wall.Format(wallLayout), Zone: m.zone.id, UTC: timezone.Instant(m.zone.rule, m.wall)}
+		return zimbraclient.DateTime{Text: m.text()}
 	}
+	return zimbraclient.DateTime{Text: m.text(), Zone: m.zone.id, UTC: timezone.Instant(m.zone.rule, m.wall)}
 }
 
-func (v vtimezone) inZimbrasTerms() zimbraclient.Zone {
+func (v vtimezone) zimbraForm() zimbraclient.Zone {
 	onset := func(o timezone.Onset) zimbraclient.Onset {
 		return zimbraclient.Onset{Month: o.Month, Week: ordinal(o.Week), Weekday: o.Weekday, Clock: o.Clock}
 	}
@@ -101,7 +101,8 @@ func survivesICalendar(uid string, c zimbraclient.Component) bool {
 	values := append([]string{uid, c.Summary, c.Location, c.Organizer.Address}, c.Categories...)
 	names := []string{c.Organizer.Name}
 	for _, guest := range c.Attendees {
-		values, names = append(values, guest.Address), append(names, guest.Name)
+		values = append(values, guest.Address)
+		names = append(names, guest.Name)
 	}
 	// An = ends a parameter, and the reader does not know the ^ of RFC 6868.
 	return !slices.ContainsFunc(values, isAlteredAsValue) &&
@@ -112,7 +113,7 @@ func survivesICalendar(uid string, c zimbraclient.Component) bool {
 // That closes an open quote, and drops tabs and the controls of Latin-1. Zimbra
 // then trims the value, and undoes escapes twice, so that C:\new gets a line break.
 func isAlteredAsValue(text string) bool {
-	return strings.Trim(text, " ") != text || strings.ContainsFunc(text, func(r rune) bool { return r == '\\' || isLostOnReader(r) })
+	return strings.Trim(text, " ") != text || strings.ContainsFunc(text, func(r rune) bool { return r == '\\' || isAlteredByReader(r) })
 }
 
-func isLostOnReader(r rune) bool { return r == '"' || r == '\t' || r >= 0x80 && r <= 0x9F }
+func isAlteredByReader(r rune) bool { return r == '"' || r == '\t' || r >= 0x80 && r <= 0x9F }

@@ -1,5 +1,10 @@
 // Package contact maps Outlook's contacts and distribution lists
-// ([MS-OXOCNTC]) to one model, which renders as Zimbra's attributes or as vCard.
+// ([MS-OXOCNTC]) to a Card, which renders as Zimbra's attributes or as vCard.
+//
+// To add a field, add one row to personFields in fields.go. The attribute, the
+// vCard and the dry run's report all follow from it, and "go test ./mapping -update"
+// rewrites the tables in docs/. Package pid names the properties.
+// Only mail addresses, postal addresses, dates and certificates need code, each in its own file.
 package contact
 
 import (
@@ -43,8 +48,8 @@ func (c *Card) attr(name string) string {
 	return ""
 }
 
-// Links gives the source object ids that a list's members may point at. The
-// form of an entry id is only assumed (A10), so some may name no object.
+// Links gives the source object ids that a list's members may point at. That an
+// entry id holds the object id as text is an assumption, so some may name no object.
 func (c *Card) Links() []string {
 	var ids []string
 	for _, m := range c.members {
@@ -64,14 +69,14 @@ func (c *Card) Zimbra(link func(objectID string) (zimbraclient.ID, bool)) zimbra
 	add := func(name, value string) {
 		contact.Attrs = append(contact.Attrs, zimbraclient.Attr{Name: name, Value: value})
 	}
-	var unplaced []member
+	var withoutAddress []member
 	seen := map[zimbraclient.Member]bool{}
 	for _, m := range c.members {
-		if placed, ok := m.place(link); !ok {
-			unplaced = append(unplaced, m)
-		} else if !seen[placed] {
-			seen[placed] = true
-			contact.Members = append(contact.Members, placed)
+		if entry, ok := m.zimbraMember(link); !ok {
+			withoutAddress = append(withoutAddress, m)
+		} else if !seen[entry] {
+			seen[entry] = true
+			contact.Members = append(contact.Members, entry)
 		}
 	}
 	if c.isList {
@@ -80,7 +85,7 @@ func (c *Card) Zimbra(link func(objectID string) (zimbraclient.ID, bool)) zimbra
 	if c.fileAs != "" {
 		add("fileAs", "8:"+c.fileAs) // 8 says that free text follows
 	}
-	notes := c.notesWith(unplaced)
+	notes := c.notesWith(withoutAddress)
 	if len(c.FilesApart()) > 0 {
 		notes = strings.TrimSpace(notes + "\n" + whereFilesAre)
 	}
@@ -90,9 +95,9 @@ func (c *Card) Zimbra(link func(objectID string) (zimbraclient.ID, bool)) zimbra
 	return contact
 }
 
-func (c *Card) notesWith(unplaced []member) string {
+func (c *Card) notesWith(withoutAddress []member) string {
 	lines := []string{c.notes}
-	for _, m := range unplaced {
+	for _, m := range withoutAddress {
 		lines = append(lines, "Member without an address: "+m.label())
 	}
 	return strings.TrimSpace(strings.Join(lines, "\n"))

@@ -3,10 +3,10 @@ package contact
 import (
 	"crypto/x509"
 	"encoding/base64"
-	"encoding/binary"
 	"fmt"
 
 	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/mapi/structure"
 	"e4l2zimbra/mapping/mimewrite"
 )
 
@@ -46,15 +46,13 @@ func (b *builder) mapCertificates() {
 // puts the certificate for encrypting first. Any other value stays whole.
 func certificatesIn(stored []byte) []string {
 	const headerSize, forEncrypting, forSigning = 4, 3, 8
-	settings, rest := map[uint16]string{}, stored
-	for len(rest) >= headerSize {
-		size := int(binary.LittleEndian.Uint16(rest[2:]))
-		if size < headerSize || size > len(rest) {
-			break
-		}
-		settings[binary.LittleEndian.Uint16(rest)], rest = string(rest[headerSize:size]), rest[size:]
+	settings := map[int]string{}
+	in := structure.Reader{Rest: stored}
+	for len(in.Rest) > 0 {
+		tag := in.Uint16()
+		settings[tag] = string(in.Bytes(in.Uint16() - headerSize))
 	}
-	if len(rest) > 0 || settings[forEncrypting]+settings[forSigning] == "" {
+	if in.Err != nil || settings[forEncrypting]+settings[forSigning] == "" {
 		return []string{string(stored)}
 	}
 	return []string{settings[forEncrypting], settings[forSigning]}

@@ -194,7 +194,7 @@ func TestOverrides(t *testing.T) {
 		t.Errorf("%s%v", diff, found)
 	}
 	for id, want := range map[pid.ID]string{pid.SpouseName: "custom1", userField("Size"): notes, pid.Hobbies: "", pid.Keywords: ""} {
-		if got, _ := CustomTarget(id, "text", ctx); got != want {
+		if got, _ := CustomField(id, "text", ctx); got != want {
 			t.Errorf("%s goes to %q, want %q", id, got, want)
 		}
 	}

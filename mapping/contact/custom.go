@@ -16,9 +16,9 @@ var (
 	reservedAttr = regexp.MustCompile(`^(?i:type|fileAs|dlist|groupMember|image|vcardUID|vcardXProps|user\w*Certificate|attachment\d+)$`)
 )
 
-// CustomTarget tells where a property goes by an override, or as a field that
+// CustomField tells where a property goes by an override, or as a field that
 // a user has defined. Where it reports true, it outranks the mapping table.
-func CustomTarget(id pid.ID, value any, ctx *model.Context) (target string, ok bool) {
+func CustomField(id pid.ID, value any, ctx *model.Context) (attr string, ok bool) {
 	if attr, ok := overrideOf(id, ctx); ok && takesText(attr) && model.HasTextForm(value) {
 		return attr, true
 	}
@@ -30,7 +30,8 @@ func CustomTarget(id pid.ID, value any, ctx *model.Context) (target string, ok b
 
 // overrideOf knows a user-defined field by its bare name too.
 func overrideOf(id pid.ID, ctx *model.Context) (attr string, ok bool) {
-	if attr, ok = ctx.ContactFields.Lookup(id.String()); !ok && id.Name != "" {
+	attr, ok = ctx.ContactFields.Lookup(id.String())
+	if !ok && id.Name != "" {
 		return ctx.ContactFields.Lookup(id.Name)
 	}
 	return attr, ok

@@ -14,8 +14,8 @@ var dates = []struct {
 	field
 	local pid.ID
 }{
-	{field{pid.Birthday, "birthday", "Birthday"}, pid.BirthdayLocal},
-	{field{pid.WeddingAnniversary, "anniversary", "Anniversary"}, pid.WeddingAnniversaryLocal},
+	{field{pid.Birthday, "birthday", "Birthday", "BDAY"}, pid.BirthdayLocal},
+	{field{pid.WeddingAnniversary, "anniversary", "Anniversary", ""}, pid.WeddingAnniversaryLocal},
 }
 
 const (
@@ -56,7 +56,8 @@ func dayOf(instant time.Time, zone *time.Location) time.Time {
 	if local := instant.In(zone); local.Hour() == 0 && local.Minute() == 0 {
 		return local
 	}
-	if instant = instant.UTC(); instant.Hour() < 12 && instant.Minute() == 59 {
+	instant = instant.UTC()
+	if instant.Hour() < 12 && instant.Minute() == 59 {
 		return instant
 	}
 	// Zones overlap at the date line. This favours UTC-10 and New Zealand over UTC+14 and UTC-11.

@@ -3,12 +3,12 @@ package contact
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
-	"e4l2zimbra/mapping/mimewrite"
+	"e4l2zimbra/mapi/structure"
+	"e4l2zimbra/mapping/mail"
 	"e4l2zimbra/mapping/model"
 )
 
@@ -28,7 +28,7 @@ func DistList(item *mapi.Item, ctx *model.Context, found *finding.List) (*Card, 
 	}
 	if len(unreadable) > 0 {
 		b.found.Add(damagedList, "%d unreadable members", len(unreadable)/2)
-		b.attach("damaged-members.bin", mimewrite.OctetStream, mimewrite.Blob(mapi.BlobOf(bytes.Join(unreadable, nil))))
+		b.keep(mail.RawFile("damaged-members.bin", mapi.BlobOf(bytes.Join(unreadable, nil))))
 	}
 	return b.finish()
 }
@@ -47,7 +47,7 @@ func (b *builder) entries() []entry {
 		return entries
 	}
 	b.found.Add(damagedList, "%s", pid.DistributionListStream)
-	b.attach("damaged-list.bin", mimewrite.OctetStream, mimewrite.Blob(stream))
+	b.keep(mail.RawFile("damaged-list.bin", stream))
 	return append(entries, b.listedEntries()...)
 }
 
@@ -66,21 +66,17 @@ func (b *builder) listedEntries() (entries []entry) {
 
 // parseStream gives the entries before any damage.
 func parseStream(stream []byte) (entries []entry, whole bool) {
-	const countOffset, headerSize = 12, 28
-	if len(stream) < headerSize {
-		return nil, false
-	}
-	rest := stream[headerSize:]
-	for range binary.LittleEndian.Uint32(stream[countOffset:]) {
-		var blocks [3][]byte // the third is unused
-		for i := range blocks {
-			if len(rest) < 4 || int64(binary.LittleEndian.Uint32(rest)) > int64(len(rest)-4) {
-				return entries, false
-			}
-			end := 4 + int(binary.LittleEndian.Uint32(rest))
-			blocks[i], rest = rest[4:end], rest[end:]
+	in := structure.Reader{Rest: stream}
+	in.Bytes(12)
+	count := in.Uint32()
+	in.Bytes(12) // the rest of the header
+	for range count {
+		next := entry{id: in.Counted(), oneOff: in.Counted()}
+		in.Counted() // unused
+		if in.Err != nil {
+			break
 		}
-		entries = append(entries, entry{blocks[0], blocks[1]})
+		entries = append(entries, next)
 	}
-	return entries, len(bytes.Trim(rest, "\x00")) == 0 // only the terminators may follow
+	return entries, in.Err == nil && len(bytes.Trim(in.Rest, "\x00")) == 0 // only the terminators may follow
 }

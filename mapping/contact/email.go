@@ -15,13 +15,13 @@ import (
 
 type mailSlot struct {
 	pid.ElectronicAddress
-	attr, label string
+	attr, label, vCard string // as in field
 }
 
 var mailSlots = []mailSlot{
-	{pid.Email1, "email", "E-mail"},
-	{pid.Email2, "email2", "E-mail 2"},
-	{pid.Email3, "email3", "E-mail 3"},
+	{pid.Email1, "email", "E-mail", "EMAIL INTERNET PREF"},
+	{pid.Email2, "email2", "E-mail 2", "EMAIL INTERNET"},
+	{pid.Email3, "email3", "E-mail 3", "EMAIL INTERNET"},
 }
 
 func mailRows() (table model.Fields) {
@@ -29,11 +29,11 @@ func mailRows() (table model.Fields) {
 		table = slices.Concat(table,
 			model.To(s.attr, s.EmailAddress, s.AddressType, s.OriginalDisplayName, s.OriginalEntryID),
 			model.To("notes, if typed by hand", s.DisplayName),
-			model.To("", s.RichText))
+			model.Bookkeeping(s.RichText))
 	}
 	// These only list the fax numbers in Outlook's address book.
 	for _, f := range []pid.ElectronicAddress{pid.Fax1, pid.Fax2, pid.Fax3} {
-		table = append(table, model.To("", f.DisplayName, f.AddressType, f.EmailAddress, f.OriginalDisplayName, f.OriginalEntryID, f.RichText)...)
+		table = append(table, model.Bookkeeping(f.DisplayName, f.AddressType, f.EmailAddress, f.OriginalDisplayName, f.OriginalEntryID, f.RichText)...)
 	}
 	return table
 }
@@ -42,7 +42,8 @@ func (b *builder) mapMailAddresses() {
 	for _, slot := range mailSlots {
 		stored := cmp.Or(b.text(slot.EmailAddress), b.text(slot.OriginalDisplayName))
 		resolved := b.mailAddress(slot)
-		if b.set(slot.attr, slot.label, resolved); resolved == "" {
+		b.set(slot.attr, slot.label, resolved)
+		if resolved == "" {
 			b.note(slot.label, stored)
 		}
 		if shown := b.text(slot.DisplayName); !b.isAutomatic(shown, stored, resolved) {

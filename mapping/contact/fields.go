@@ -11,88 +11,92 @@ import (
 // notes is the attribute for what has none of its own.
 const notes = "notes"
 
-// field sends a property to a Zimbra attribute. The label is Outlook's, and
-// heads the value in the notes: always, or where the attribute is taken.
+// field sends a property to a Zimbra attribute.
 type field struct {
-	property    pid.ID
-	attr, label string
+	property pid.ID
+	attr     string
+	// label is Outlook's. It heads the value in the notes: always, or where the attribute is taken.
+	label string
+	// vCard is a line's name and its types. Without one, an attribute that is
+	// no part of FN, N or ORG becomes X-ZIMBRA-<ATTR>, as in Zimbra's own vCards.
+	vCard string
 }
 
 var personFields = []field{
-	{pid.DisplayNamePrefix, "namePrefix", "Title"},
-	{pid.GivenName, "firstName", "First name"},
-	{pid.MiddleName, "middleName", "Middle name"},
-	{pid.Surname, "lastName", "Last name"},
-	{pid.Generation, "nameSuffix", "Suffix"},
-	{pid.DisplayName, "fullName", "Full name"},
-	{pid.Nickname, "nickname", "Nickname"},
-	{pid.Initials, "initials", "Initials"},
-	{pid.YomiFirstName, "phoneticFirstName", "Phonetic first name"},
-	{pid.YomiLastName, "phoneticLastName", "Phonetic last name"},
-	{pid.YomiCompanyName, "phoneticCompany", "Phonetic company"},
+	{pid.DisplayNamePrefix, "namePrefix", "Title", ""},
+	{pid.GivenName, "firstName", "First name", ""},
+	{pid.MiddleName, "middleName", "Middle name", ""},
+	{pid.Surname, "lastName", "Last name", ""},
+	{pid.Generation, "nameSuffix", "Suffix", ""},
+	{pid.DisplayName, "fullName", "Full name", ""},
+	{pid.Nickname, "nickname", "Nickname", "NICKNAME"},
+	{pid.Initials, "initials", "Initials", ""},
+	{pid.YomiFirstName, "phoneticFirstName", "Phonetic first name", "X-PHONETIC-FIRST-NAME"},
+	{pid.YomiLastName, "phoneticLastName", "Phonetic last name", "X-PHONETIC-LAST-NAME"},
+	{pid.YomiCompanyName, "phoneticCompany", "Phonetic company", "X-PHONETIC-ORG"},
 
-	{pid.CompanyName, "company", "Company"},
-	{pid.DepartmentName, "department", "Department"},
-	{pid.Department, "department", "Department"},
-	{pid.JobTitle, "jobTitle", "Job title"},
-	{pid.OfficeLocation, "office", "Office"},
-	{pid.Profession, "otherProfession", "Profession"},
-	{pid.ManagerName, "otherMgrName", "Manager"},
-	{pid.Assistant, "otherAsstName", "Assistant"},
+	{pid.CompanyName, "company", "Company", ""},
+	{pid.DepartmentName, "department", "Department", ""},
+	{pid.Department, "department", "Department", ""},
+	{pid.JobTitle, "jobTitle", "Job title", "TITLE"},
+	{pid.OfficeLocation, "office", "Office", ""},
+	{pid.Profession, "otherProfession", "Profession", "ROLE"},
+	{pid.ManagerName, "otherMgrName", "Manager", "X-MANAGER"},
+	{pid.Assistant, "otherAsstName", "Assistant", "X-ASSISTANT"},
 
-	{pid.BusinessPhone, "workPhone", "Business phone"},
-	{pid.Business2Phone, "workPhone2", "Business phone 2"},
-	{pid.HomePhone, "homePhone", "Home phone"},
-	{pid.Home2Phone, "homePhone2", "Home phone 2"},
-	{pid.MobilePhone, "mobilePhone", "Mobile phone"},
-	{pid.OtherPhone, "otherPhone", "Other phone"},
-	{pid.CarPhone, "carPhone", "Car phone"},
-	{pid.PagerPhone, "pager", "Pager"},
-	{pid.CompanyMainPhone, "companyPhone", "Company phone"},
-	{pid.AssistantPhone, "assistantPhone", "Assistant's phone"},
-	{pid.CallbackPhone, "callbackPhone", "Callback phone"},
-	{pid.BusinessFax, "workFax", "Business fax"},
-	{pid.HomeFax, "homeFax", "Home fax"},
-	{pid.PrimaryFax, "otherFax", "Other fax"},
-	{pid.PrimaryPhone, notes, "Primary phone"},
-	{pid.RadioPhone, notes, "Radio phone"},
-	{pid.ISDN, notes, "ISDN"},
-	{pid.Telex, notes, "Telex"},
-	{pid.TTYPhone, notes, "TTY/TDD phone"},
+	{pid.BusinessPhone, "workPhone", "Business phone", "TEL WORK VOICE"},
+	{pid.Business2Phone, "workPhone2", "Business phone 2", "TEL WORK VOICE"},
+	{pid.HomePhone, "homePhone", "Home phone", "TEL HOME VOICE"},
+	{pid.Home2Phone, "homePhone2", "Home phone 2", "TEL HOME VOICE"},
+	{pid.MobilePhone, "mobilePhone", "Mobile phone", "TEL CELL"},
+	{pid.OtherPhone, "otherPhone", "Other phone", "TEL VOICE"},
+	{pid.CarPhone, "carPhone", "Car phone", "TEL CAR"},
+	{pid.PagerPhone, "pager", "Pager", "TEL PAGER"},
+	{pid.CompanyMainPhone, "companyPhone", "Company phone", "TEL X-COMPANY"},
+	{pid.AssistantPhone, "assistantPhone", "Assistant's phone", "TEL X-ASSISTANT"},
+	{pid.CallbackPhone, "callbackPhone", "Callback phone", "TEL X-CALLBACK"},
+	{pid.BusinessFax, "workFax", "Business fax", "TEL WORK FAX"},
+	{pid.HomeFax, "homeFax", "Home fax", "TEL HOME FAX"},
+	{pid.PrimaryFax, "otherFax", "Other fax", "TEL FAX"},
+	{pid.PrimaryPhone, notes, "Primary phone", ""},
+	{pid.RadioPhone, notes, "Radio phone", ""},
+	{pid.ISDN, notes, "ISDN", ""},
+	{pid.Telex, notes, "Telex", ""},
+	{pid.TTYPhone, notes, "TTY/TDD phone", ""},
 
-	{pid.InstantMessagingAddress, "imAddress1", "IM address"},
-	{pid.BusinessHomePage, "workURL", "Business home page"},
-	{pid.WebPage, "workURL", "Web page"},
-	{pid.PersonalHomePage, "homeURL", "Personal home page"},
-	{pid.FTPSite, "otherURL", "FTP site"},
-	{pid.ContactUserField1, "custom1", "User field 1"},
-	{pid.ContactUserField2, "custom2", "User field 2"},
-	{pid.ContactUserField3, "custom3", "User field 3"},
-	{pid.ContactUserField4, "custom4", "User field 4"},
+	{pid.InstantMessagingAddress, "imAddress1", "IM address", ""},
+	{pid.BusinessHomePage, "workURL", "Business home page", "URL WORK"},
+	{pid.WebPage, "workURL", "Web page", "URL WORK"},
+	{pid.PersonalHomePage, "homeURL", "Personal home page", "URL HOME"},
+	{pid.FTPSite, "otherURL", "FTP site", "URL"},
+	{pid.ContactUserField1, "custom1", "User field 1", ""},
+	{pid.ContactUserField2, "custom2", "User field 2", ""},
+	{pid.ContactUserField3, "custom3", "User field 3", ""},
+	{pid.ContactUserField4, "custom4", "User field 4", ""},
 
-	{pid.SpouseName, notes, "Spouse"},
-	{pid.ChildrensNames, notes, "Children"},
-	{pid.Hobbies, notes, "Hobbies"},
-	{pid.ContactLanguage, notes, "Language"},
-	{pid.ContactLocation, notes, "Location"},
-	{pid.ContactKeyword, notes, "Keyword"},
-	{pid.PreferredByName, notes, "Referred by"},
-	{pid.ReferredBy, notes, "Referred by"},
-	{pid.Account, notes, "Account"},
-	{pid.CustomerID, notes, "Customer ID"},
-	{pid.GovernmentIDNumber, notes, "Government ID number"},
-	{pid.OrganizationalIDNumber, notes, "Organizational ID number"},
-	{pid.ComputerNetworkName, notes, "Computer network name"},
-	{pid.FreeBusyLocation, notes, "Free/busy address"},
-	{pid.ContactEmailAddresses, notes, "Other addresses"},
+	{pid.SpouseName, notes, "Spouse", ""},
+	{pid.ChildrensNames, notes, "Children", ""},
+	{pid.Hobbies, notes, "Hobbies", ""},
+	{pid.ContactLanguage, notes, "Language", ""},
+	{pid.ContactLocation, notes, "Location", ""},
+	{pid.ContactKeyword, notes, "Keyword", ""},
+	{pid.PreferredByName, notes, "Referred by", ""},
+	{pid.ReferredBy, notes, "Referred by", ""},
+	{pid.Account, notes, "Account", ""},
+	{pid.CustomerID, notes, "Customer ID", ""},
+	{pid.GovernmentIDNumber, notes, "Government ID number", ""},
+	{pid.OrganizationalIDNumber, notes, "Organizational ID number", ""},
+	{pid.ComputerNetworkName, notes, "Computer network name", ""},
+	{pid.FreeBusyLocation, notes, "Free/busy address", ""},
+	{pid.ContactEmailAddresses, notes, "Other addresses", ""},
 }
 
 // listFields keeps in the notes whatever a list has of a person's fields.
 var listFields = func() []field {
-	fields := []field{{pid.MailingCity, notes, "City"}, {pid.MailingState, notes, "State"}, {pid.MailingCountry, notes, "Country"}}
+	fields := []field{{pid.MailingCity, notes, "City", ""}, {pid.MailingState, notes, "State", ""}, {pid.MailingCountry, notes, "Country", ""}}
 	for _, f := range personFields {
 		if f.property != pid.DisplayName {
-			fields = append(fields, field{f.property, notes, f.label})
+			fields = append(fields, field{property: f.property, attr: notes, label: f.label})
 		}
 	}
 	return fields
@@ -100,66 +104,59 @@ var listFields = func() []field {
 
 // commonFields are those of people and lists alike.
 var commonFields = []field{
-	{pid.Comment, notes, "Comment"},
-	{pid.Companies, notes, "Companies"},
-	{pid.Contacts, notes, "Contacts"},
-	{pid.ContactLinkName, notes, "Linked contacts"},
-	{pid.Billing, notes, "Billing information"},
-	{pid.Mileage, notes, "Mileage"},
-	{pid.FlagRequest, notes, "Follow-up flag"},
-	{pid.FlagCompleteTime, notes, "Completed"},
+	{pid.Comment, notes, "Comment", ""},
+	{pid.Companies, notes, "Companies", ""},
+	{pid.Contacts, notes, "Contacts", ""},
+	{pid.ContactLinkName, notes, "Linked contacts", ""},
+	{pid.Billing, notes, "Billing information", ""},
+	{pid.Mileage, notes, "Mileage", ""},
+	{pid.FlagRequest, notes, "Follow-up flag", ""},
+	{pid.FlagCompleteTime, notes, "Completed", ""},
 }
 
-// Fields is the mapping table of a contact. CustomTarget adds to it.
+// Fields is the mapping table of a contact. CustomField adds to it.
 var Fields = slices.Concat(
 	rows(personFields), mailRows(), postalRows(), dateRows(),
 	model.To("fileAs", pid.FileUnder),
 	model.To(notes, pid.Gender),
 	model.To(certificateAttr+"; further ones as files", certificateProperties...),
-	model.To(model.DuplicateField, pid.Subject),
-	model.To("", pid.FileUnderList, pid.ContactItemData, pid.ContactCharacterSet, pid.HasPicture, pid.AutoLog,
+	model.Duplicates(pid.Subject),
+	model.Bookkeeping(pid.FileUnderList, pid.ContactItemData, pid.ContactCharacterSet, pid.HasPicture, pid.AutoLog,
 		pid.EmailList, pid.AddressBookProviderEmailList, pid.AddressBookProviderArrayType, pid.IsContactLinked,
 		pid.BusinessCardDisplayDefinition, pid.BirthdayEventEntryID, pid.AnniversaryEventEntryID,
 		pid.SendRichInfo, pid.SendInternetEncoding),
-	commonRows(),
+	commonRows,
 )
 
-// DistListFields is the mapping table of a distribution list. CustomTarget adds to it.
+// DistListFields is the mapping table of a distribution list. CustomField adds to it.
 var DistListFields = slices.Concat(
 	model.To("nickname, fileAs", pid.DistributionListName),
 	model.To("members", pid.DistributionListMembers, pid.DistributionListOneOffMembers, pid.DistributionListStream),
 	rows(listFields),
-	model.To(model.DuplicateField, pid.DisplayName, pid.Subject, pid.FileUnder),
-	model.To("", pid.DistributionListChecksum, pid.AutoLog, pid.AddressBookProviderArrayType, pid.IsContactLinked, pid.AddressCountryCode),
-	commonRows(),
+	model.Duplicates(pid.DisplayName, pid.Subject, pid.FileUnder),
+	model.Bookkeeping(pid.DistributionListChecksum, pid.AutoLog, pid.AddressBookProviderArrayType, pid.IsContactLinked, pid.AddressCountryCode),
+	commonRows,
 )
 
-func commonRows() model.Fields {
-	table := slices.Concat(
-		rows(commonFields),
-		model.To("tags", pid.Keywords),
-		model.To(notes, pid.Body, pid.HTML, pid.RTFCompressed, pid.ReminderSet, pid.ReminderTime, pid.TaskStartDate, pid.TaskDueDate),
-		model.To("an unshared folder, if private", pid.Private, pid.Sensitivity),
-		model.To(model.DuplicateField, pid.NormalizedSubject, pid.ConversationTopic, pid.ReminderSignalTime),
-		// Outlook saves a contact as a message from its owner.
-		model.To("", pid.FileUnderID, pid.ReminderDelta, pid.FlagStatus, pid.Importance, pid.Priority, pid.SubjectPrefix,
-			pid.OriginatorDeliveryReportRequested, pid.ReadReceiptRequested, pid.ClientSubmitTime, pid.MessageDeliveryTime,
-			pid.MessageFlags, pid.ConversationIndex, pid.InternetMessageID, pid.DisplayTo, pid.DisplayCc, pid.DisplayBcc,
-			pid.SenderName, pid.SenderAddressType, pid.SenderEmailAddress, pid.SenderSMTPAddress, pid.SenderEntryID,
-			pid.SenderSearchKey, pid.SentRepresentingName, pid.SentRepresentingAddressType, pid.SentRepresentingEmailAddress,
-			pid.SentRepresentingSMTPAddress, pid.SentRepresentingEntryID, pid.SentRepresentingSearchKey),
-	)
-	for _, row := range body.Fields {
-		if row.Target == "" {
-			table = append(table, row)
-		}
-	}
-	return table
-}
+var commonRows = slices.Concat(
+	rows(commonFields),
+	model.To("tags", pid.Keywords),
+	model.To(notes, pid.Body, pid.HTML, pid.RTFCompressed, pid.ReminderSet, pid.ReminderTime, pid.TaskStartDate, pid.TaskDueDate),
+	model.To("an unshared folder, if private", pid.Private, pid.Sensitivity),
+	model.Duplicates(pid.NormalizedSubject, pid.ConversationTopic, pid.ReminderSignalTime),
+	// Outlook saves a contact as a message from its owner.
+	model.Bookkeeping(pid.FileUnderID, pid.ReminderDelta, pid.FlagStatus, pid.Importance, pid.Priority, pid.SubjectPrefix,
+		pid.OriginatorDeliveryReportRequested, pid.ReadReceiptRequested, pid.ClientSubmitTime, pid.MessageDeliveryTime,
+		pid.MessageFlags, pid.ConversationIndex, pid.InternetMessageID, pid.DisplayTo, pid.DisplayCc, pid.DisplayBcc,
+		pid.SenderName, pid.SenderAddressType, pid.SenderEmailAddress, pid.SenderSMTPAddress, pid.SenderEntryID,
+		pid.SenderSearchKey, pid.SentRepresentingName, pid.SentRepresentingAddressType, pid.SentRepresentingEmailAddress,
+		pid.SentRepresentingSMTPAddress, pid.SentRepresentingEntryID, pid.SentRepresentingSearchKey),
+	body.Fields.WithoutMapped(),
+)
 
 func rows(fields []field) (table model.Fields) {
 	for _, f := range fields {
-		table = append(table, model.Field{Property: f.property, Target: f.attr})
+		table = append(table, model.To(f.attr, f.property)...)
 	}
 	return table
 }

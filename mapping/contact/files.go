@@ -8,7 +8,6 @@ import (
 	_ "image/gif"  // for isUsualPicture
 	_ "image/jpeg" // likewise
 	_ "image/png"  // likewise
-	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -47,7 +46,7 @@ func (b *builder) isPhoto(a mapi.Attachment) bool {
 // if they are no picture (ParsedContact.validateImageAttachments).
 func (b *builder) mapPhoto(photo mapi.Attachment) bool {
 	data, _ := photo.Props.Blob(pid.AttachData)
-	start, _ := io.ReadAll(io.LimitReader(data.Open(), 512)) // a failure shows when the file is written
+	start, _ := data.Head(512) // a failure shows when the file is written
 	switch mediaType := http.DetectContentType(start); mediaType {
 	case "image/jpeg", "image/png", "image/gif", "image/bmp":
 		name := "photo." + strings.TrimPrefix(mediaType, "image/")
@@ -98,7 +97,7 @@ func (b *builder) mapNotes(source body.Body) error {
 	return nil
 }
 
-// keepOriginalNotes attaches whatever the plain text does not do justice to.
+// keepOriginalNotes attaches the notes as they are stored, where the plain text is not all of them.
 func (b *builder) keepOriginalNotes(source body.Body, cut bool) {
 	if cut {
 		b.found.Add(longNotes, "")
@@ -113,6 +112,6 @@ func (b *builder) keepOriginalNotes(source body.Body, cut bool) {
 		b.attach("notes.rtf", "application/rtf", source.RTF)
 	}
 	if source.Damaged.Size() > 0 {
-		b.attach("damaged-notes.bin", mimewrite.OctetStream, mimewrite.Blob(source.Damaged))
+		b.keep(mail.RawFile("damaged-notes.bin", source.Damaged))
 	}
 }

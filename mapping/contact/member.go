@@ -55,8 +55,8 @@ var (
 	embeddedID = regexp.MustCompile(`(?:[ -~]\x00){6,64}|[ -~]{6,64}`)
 )
 
-// objectIDs finds the object id in a store's entry id (A10): as all of it, after
-// the flags or the provider's id, or as text somewhere within.
+// objectIDs finds the object id in a store's entry id, where it is assumed to be: as all
+// of it, after the flags or the provider's id, or as text somewhere within.
 func objectIDs(entryID []byte) (ids []string) {
 	const flagsSize, headerSize, maxSearched = 4, 20, 512
 	for _, start := range []int{0, flagsSize, headerSize} {
@@ -72,7 +72,7 @@ func objectIDs(entryID []byte) (ids []string) {
 	return ids
 }
 
-func (m member) place(link func(string) (zimbraclient.ID, bool)) (zimbraclient.Member, bool) {
+func (m member) zimbraMember(link func(string) (zimbraclient.ID, bool)) (zimbraclient.Member, bool) {
 	for _, objectID := range m.objectIDs {
 		if id, ok := link(objectID); ok {
 			return zimbraclient.Member{Contact: id}, true
@@ -81,10 +81,8 @@ func (m member) place(link func(string) (zimbraclient.ID, bool)) (zimbraclient.M
 	if m.Name == "" || m.Name == m.Address {
 		return zimbraclient.Member{Address: m.Address}, m.Address != ""
 	}
-	return zimbraclient.Member{Address: `"` + quoted.Replace(m.Name) + `" <` + m.Address + ">"}, m.Address != ""
+	return zimbraclient.Member{Address: address.Quote(m.Name) + " <" + m.Address + ">"}, m.Address != ""
 }
-
-var quoted = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 
 func (m member) label() string {
 	if !strings.Contains(m.Name, m.oldAddress) {

@@ -11,38 +11,38 @@ import (
 // postalParts end the names of Zimbra's attributes, in the order of vCard's ADR.
 var postalParts = [...]string{"Street", "City", "State", "PostalCode", "Country"}
 
-// place names the properties of one postal address.
-type place struct {
+// postalFields names the properties of one postal address.
+type postalFields struct {
 	name, label  string
 	parts        [len(postalParts)]pid.ID
 	poBox, whole pid.ID
 }
 
 var (
-	// places are in the order that pid.PostalAddressID counts in, from 1.
-	places = [...]place{
+	// postalKinds are in the order that pid.PostalAddressID counts in, from 1.
+	postalKinds = [...]postalFields{
 		{"home", "Home", [...]pid.ID{pid.HomeStreet, pid.HomeCity, pid.HomeState, pid.HomePostalCode, pid.HomeCountry}, pid.HomePOBox, pid.HomeAddress},
 		{"work", "Business", [...]pid.ID{pid.WorkStreet, pid.WorkCity, pid.WorkState, pid.WorkPostalCode, pid.WorkCountry}, pid.WorkPOBox, pid.WorkAddress},
 		{"other", "Other", [...]pid.ID{pid.OtherStreet, pid.OtherCity, pid.OtherState, pid.OtherPostalCode, pid.OtherCountry}, pid.OtherPOBox, pid.OtherAddress},
 	}
-	mailingPlace = place{
+	mailingFields = postalFields{
 		parts: [...]pid.ID{pid.MailingStreet, pid.MailingCity, pid.MailingState, pid.MailingPostalCode, pid.MailingCountry},
 		poBox: pid.MailingPOBox, whole: pid.PostalAddress,
 	}
 )
 
 func postalRows() (table model.Fields) {
-	for _, p := range places {
+	for _, p := range postalKinds {
 		for i, part := range postalParts {
 			table = append(table, model.To(p.name+part, p.parts[i])...)
 		}
-		table = slices.Concat(table, model.To(notes, p.poBox), model.To(model.DuplicateField, p.whole))
+		table = slices.Concat(table, model.To(notes, p.poBox), model.Duplicates(p.whole))
 	}
 	return slices.Concat(table,
-		model.To("home, work or other address", append(mailingPlace.parts[:], mailingPlace.poBox)...),
-		model.To(model.DuplicateField, mailingPlace.whole,
+		model.To("home, work or other address", append(mailingFields.parts[:], mailingFields.poBox)...),
+		model.Duplicates(mailingFields.whole,
 			pid.HomeAddressCountryCode, pid.WorkAddressCountryCode, pid.OtherAddressCountryCode, pid.AddressCountryCode),
-		model.To("", pid.PostalAddressID))
+		model.Bookkeeping(pid.PostalAddressID))
 }
 
 type postalAddress struct {
@@ -50,7 +50,7 @@ type postalAddress struct {
 	poBox string
 }
 
-func (b *builder) readAddress(p place) postalAddress {
+func (b *builder) readAddress(p postalFields) postalAddress {
 	read := postalAddress{poBox: b.text(p.poBox)}
 	for i, id := range p.parts {
 		read.parts[i] = b.text(id)
@@ -62,23 +62,23 @@ func (b *builder) readAddress(p place) postalAddress {
 }
 
 func (b *builder) mapPostalAddresses() {
-	var addresses [len(places)]postalAddress
-	for i, p := range places {
+	var addresses [len(postalKinds)]postalAddress
+	for i, p := range postalKinds {
 		addresses[i] = b.readAddress(p)
 	}
 	// Outlook's mailing address is a copy. Other programs keep the work address only there.
-	if mailing := b.readAddress(mailingPlace); !slices.ContainsFunc(addresses[:], mailing.isWithin) {
+	if mailing := b.readAddress(mailingFields); !slices.ContainsFunc(addresses[:], mailing.isWithin) {
 		original := &addresses[1]
-		if id := b.props.Int(pid.PostalAddressID); id >= 1 && id <= int64(len(places)) {
+		if id := b.props.Int(pid.PostalAddressID); id >= 1 && id <= int64(len(postalKinds)) {
 			original = &addresses[id-1]
 		}
-		if original.isWithin(mailing) || original.parts == [len(postalParts)]string{b.text(mailingPlace.whole)} {
+		if original.isWithin(mailing) || original.parts == [len(postalParts)]string{b.text(mailingFields.whole)} {
 			*original = mailing
 		} else {
 			b.note("Mailing address", mailing.String())
 		}
 	}
-	for i, p := range places {
+	for i, p := range postalKinds {
 		for j, part := range postalParts {
 			b.set(p.name+part, p.label+" address", addresses[i].parts[j])
 		}
@@ -86,7 +86,7 @@ func (b *builder) mapPostalAddresses() {
 		b.note(p.label+" PO box", addresses[i].poBox)
 		b.noteUnlessRepeated(p.label+" address", p.whole)
 	}
-	b.noteUnlessRepeated("Mailing address", mailingPlace.whole)
+	b.noteUnlessRepeated("Mailing address", mailingFields.whole)
 }
 
 // isWithin reports whether other says all that the address does.

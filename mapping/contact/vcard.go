@@ -11,28 +11,20 @@ import (
 	"e4l2zimbra/mapping/contentline"
 )
 
-// vCardLine is where an attribute goes in a vCard.
-type vCardLine struct{ name, types string }
-
-// vCardLines lacks the parts of FN, N, ORG and ADR. Any other attribute becomes
-// X-ZIMBRA-<NAME>, which is how Zimbra itself writes IM addresses.
-var vCardLines = map[string]vCardLine{
-	"nickname": {name: "NICKNAME"}, "jobTitle": {name: "TITLE"}, "otherProfession": {name: "ROLE"}, "birthday": {name: "BDAY"},
-	"phoneticFirstName": {name: "X-PHONETIC-FIRST-NAME"},
-	"phoneticLastName":  {name: "X-PHONETIC-LAST-NAME"},
-	"phoneticCompany":   {name: "X-PHONETIC-ORG"},
-	"otherMgrName":      {name: "X-MANAGER"},
-	"otherAsstName":     {name: "X-ASSISTANT"},
-
-	"email": {"EMAIL", "INTERNET PREF"}, "email2": {"EMAIL", "INTERNET"}, "email3": {"EMAIL", "INTERNET"},
-	"workURL": {"URL", "WORK"}, "homeURL": {"URL", "HOME"}, "otherURL": {name: "URL"},
-
-	"workPhone": {"TEL", "WORK VOICE"}, "workPhone2": {"TEL", "WORK VOICE"},
-	"homePhone": {"TEL", "HOME VOICE"}, "homePhone2": {"TEL", "HOME VOICE"},
-	"mobilePhone": {"TEL", "CELL"}, "otherPhone": {"TEL", "VOICE"}, "carPhone": {"TEL", "CAR"}, "pager": {"TEL", "PAGER"},
-	"companyPhone": {"TEL", "X-COMPANY"}, "assistantPhone": {"TEL", "X-ASSISTANT"}, "callbackPhone": {"TEL", "X-CALLBACK"},
-	"workFax": {"TEL", "WORK FAX"}, "homeFax": {"TEL", "HOME FAX"}, "otherFax": {"TEL", "FAX"},
-}
+// vCardLines has, by attribute, the name of its line and then its types.
+var vCardLines = func() map[string][]string {
+	lines := map[string][]string{}
+	for _, f := range personFields {
+		lines[f.attr] = strings.Fields(f.vCard)
+	}
+	for _, slot := range mailSlots {
+		lines[slot.attr] = strings.Fields(slot.vCard)
+	}
+	for _, date := range dates {
+		lines[date.attr] = strings.Fields(date.vCard)
+	}
+	return lines
+}()
 
 var notInName = regexp.MustCompile(`[^A-Z0-9]+`)
 
@@ -86,7 +78,7 @@ func (w vCardWriter) names() {
 }
 
 func (w vCardWriter) postalAddresses() {
-	for _, p := range places {
+	for _, p := range postalKinds {
 		parts := []string{w.card.poBoxes[p.name], ""}
 		for _, part := range postalParts {
 			parts = append(parts, w.take(p.name+part)...)
@@ -99,18 +91,19 @@ func (w vCardWriter) postalAddresses() {
 
 func (w vCardWriter) otherAttrs() {
 	for _, attr := range w.card.attrs {
-		line, known := vCardLines[attr.Name]
-		if !known {
-			line.name = "X-ZIMBRA-" + notInName.ReplaceAllString(strings.ToUpper(attr.Name), "-")
+		line := vCardLines[attr.Name]
+		if len(line) == 0 {
+			line = []string{"X-ZIMBRA-" + notInName.ReplaceAllString(strings.ToUpper(attr.Name), "-")}
 		}
+		name, types := line[0], line[1:]
 		switch {
 		case w.taken[attr.Name]:
 		case attr.Name == certificateAttr:
 			w.Raw("KEY", attr.Value, contentline.Param{Name: "ENCODING", Value: "b"}, contentline.Param{Name: "TYPE", Value: "X509"})
-		case line.name == "URL" && !strings.ContainsAny(attr.Value, "\\\n"):
-			w.Raw(line.name, attr.Value, typeParams(line.types)...)
+		case name == "URL" && !strings.ContainsAny(attr.Value, "\\\n"):
+			w.Raw(name, attr.Value, typeParams(types...)...)
 		default:
-			w.Text(line.name, attr.Value, typeParams(line.types)...)
+			w.Text(name, attr.Value, typeParams(types...)...)
 		}
 	}
 }
@@ -125,8 +118,8 @@ func (w vCardWriter) membersAndNotes() {
 			w.Raw("X-ADDRESSBOOKSERVER-MEMBER", "mailto:"+url.PathEscape(m.Address), contentline.Param{Name: "CN", Value: m.Name})
 		}
 	}
-	unplaced := slices.DeleteFunc(slices.Clone(w.card.members), func(m member) bool { return m.Address != "" })
-	if notes := w.card.notesWith(unplaced); notes != "" {
+	withoutAddress := slices.DeleteFunc(slices.Clone(w.card.members), func(m member) bool { return m.Address != "" })
+	if notes := w.card.notesWith(withoutAddress); notes != "" {
 		w.Text("NOTE", notes)
 	}
 }
@@ -143,8 +136,8 @@ func (w vCardWriter) attachedFiles() {
 	}
 }
 
-func typeParams(types string) (params []contentline.Param) {
-	for _, name := range strings.Fields(types) {
+func typeParams(types ...string) (params []contentline.Param) {
+	for _, name := range types {
 		params = append(params, contentline.Param{Name: "TYPE", Value: name})
 	}
 	return params

@@ -13,7 +13,6 @@ import (
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/mapping/body"
-	"e4l2zimbra/mapping/class"
 	"e4l2zimbra/mapping/mimewrite"
 	"e4l2zimbra/mapping/model"
 	"e4l2zimbra/stream"
@@ -42,7 +41,7 @@ type File struct {
 // item becomes a message, a link a text file, and an OLE object what it holds.
 func Content(item *mapi.Item, ctx *model.Context, found *finding.List, keep func(mapi.Attachment) bool) (body.Body, []File, error) {
 	var files []File
-	var placed places
+	var placed placedFigures
 	objects := newUnpacker(item, found)
 	for i, attachment := range item.Attachments {
 		if keep != nil && !keep(attachment) {
@@ -70,8 +69,25 @@ func filesOf(attachment mapi.Attachment, number int, objects *unpacker, ctx *mod
 	if props.Int(pid.AttachMethod) != mapi.AttachOLE || data.Size() == 0 {
 		return unwrapMacFile(plainFile(props, number, found), props, found), nil
 	}
-	stored := File{Name: fileName(props, number, ""), MediaType: mimewrite.OctetStream, ContentID: contentID(props), Content: mimewrite.Blob(data)}
+	stored := RawFile(fileName(props, number, ""), data)
+	stored.ContentID = contentID(props)
 	return objects.object(data, origin{stored, fmt.Sprintf("attachment %d", number)})
+}
+
+// RawFile gives stored bytes of which nothing is known.
+func RawFile(name string, data mapi.Blob) File {
+	return File{Name: name, MediaType: mimewrite.OctetStream, Content: mimewrite.Blob(data)}
+}
+
+// OriginalRTF gives the RTF of a body as a file, if it has formatting or is damaged.
+func OriginalRTF(content body.Body) []File {
+	switch {
+	case content.Damaged.Size() > 0:
+		return []File{RawFile("damaged-body.bin", content.Damaged)}
+	case content.RTF.Write != nil:
+		return []File{{Name: "body.rtf", MediaType: "application/rtf", Content: content.RTF}}
+	}
+	return nil
 }
 
 // Part gives the file as a MIME attachment.
@@ -90,9 +106,10 @@ func (f File) part() *mimewrite.Part {
 func embeddedFile(attachment mapi.Attachment, number int, ctx *model.Context, found *finding.List) (File, error) {
 	item := attachment.Embedded
 	inner := *ctx
-	inner.Key, inner.Sent = finding.NewKey(ctx.Key.String(), strconv.Itoa(number)), false
+	inner.Key = finding.NewKey(ctx.Key.String(), strconv.Itoa(number))
+	inner.Sent = false
 	found.Merge(item.Findings...)
-	message := newMessage(item, class.Kind(item.Props.Text(pid.MessageClass)), &inner, found)
+	message := newMessage(item, &inner, found)
 	message.embedded = true
 	part, err := message.compose()
 	if err != nil {
@@ -142,9 +159,8 @@ func linkFile(name, target string) File {
 var firstField = regexp.MustCompile(`^[!-9;-~]+:`)
 
 func startsWithHeader(data mapi.Blob) bool {
-	var start [128]byte
-	n, _ := data.Open().ReadAt(start[:], 0) // a failure shows when the file is written
-	return firstField.Match(start[:n])
+	start, _ := data.Head(128) // a failure shows when the file is written
+	return firstField.Match(start)
 }
 
 func firstText(props mapi.Props, ids ...pid.ID) string {

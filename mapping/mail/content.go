@@ -2,7 +2,6 @@ package mail
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"regexp"
@@ -21,13 +20,18 @@ func (m *message) content(details details, files []File) (*mimewrite.Part, error
 	}
 	var text, html *mimewrite.Part
 	if m.body.Text.Write != nil || m.body.HTML.Write == nil {
-		text = mimewrite.Text("text/plain", prefixed(details.text(), m.body.Text))
+		text = mimewrite.Text("text/plain", textWithDetails(details.text(), m.body.Text))
 	}
 	if m.body.HTML.Write != nil {
 		html = m.htmlPart(details.html())
 	}
-	related, mixed := []*mimewrite.Part{html}, []*mimewrite.Part{nil}
-	for _, file := range slices.Concat(files, importable, m.madeFiles()) {
+	files = slices.Concat(files, importable, OriginalRTF(m.body))
+	if AttachesProperties(m.kind) {
+		files = append(files, propertiesFile(m.item))
+	}
+	related := []*mimewrite.Part{html}
+	mixed := []*mimewrite.Part{nil} // the body takes the first place
+	for _, file := range files {
 		if file.isShown {
 			related = append(related, file.part().Inline(file.Name))
 		} else {
@@ -38,12 +42,12 @@ func (m *message) content(details details, files []File) (*mimewrite.Part, error
 	return mimewrite.Multipart("mixed", mixed...), nil
 }
 
-func (m *message) htmlPart(opening string) *mimewrite.Part {
+func (m *message) htmlPart(details string) *mimewrite.Part {
 	if m.body.Undecoded.Write == nil {
-		return mimewrite.Text("text/html", withOpening(opening, m.body.HTML))
+		return mimewrite.Text("text/html", htmlWithDetails(details, m.body.HTML))
 	}
-	opening = nonASCII.ReplaceAllStringFunc(opening, func(letter string) string { return fmt.Sprintf("&#%d;", []rune(letter)[0]) })
-	return mimewrite.Binary("text/html", withOpening(opening, m.body.Undecoded), mimewrite.Param{Name: "charset", Value: m.body.Charset})
+	details = nonASCII.ReplaceAllStringFunc(details, func(letter string) string { return fmt.Sprintf("&#%d;", []rune(letter)[0]) })
+	return mimewrite.Binary("text/html", htmlWithDetails(details, m.body.Undecoded), mimewrite.Param{Name: "charset", Value: m.body.Charset})
 }
 
 var nonASCII = regexp.MustCompile(`[^[:ascii:]]`)
@@ -61,24 +65,9 @@ func (m *message) importableFile() ([]File, error) {
 	return []File{{Name: name, MediaType: mediaTypes[extension], Content: measured(write), charset: "utf-8"}}, nil
 }
 
-// madeFiles gives the files that keep what MIME has no other place for.
-func (m *message) madeFiles() []File {
-	var files []File
-	if m.body.RTF.Write != nil {
-		files = append(files, File{Name: "body.rtf", MediaType: "application/rtf", Content: m.body.RTF})
-	}
-	if m.body.Damaged.Size() > 0 {
-		files = append(files, File{Name: "damaged-body.bin", Content: mimewrite.Blob(m.body.Damaged)})
-	}
-	if AttachesProperties(m.kind) {
-		files = append(files, propertiesFile(m.item))
-	}
-	return files
-}
-
-// opening gives the start of the body as plain text. A body that cannot be
+// bodyStart gives the start of the body as plain text. A body that cannot be
 // read gives none here, and fails when the message is written.
-func (m *message) opening() string {
+func (m *message) bodyStart() string {
 	const length = 1000
 	text, _, _ := m.body.PlainText(length)
 	return text
@@ -90,55 +79,37 @@ func measured(write func(io.Writer) error) stream.Content {
 	return content
 }
 
-var errFull = errors.New("buffer is full")
-
-type limitedBuffer struct {
-	data  []byte
-	limit int
-}
-
-func (b *limitedBuffer) Write(data []byte) (int, error) {
-	taken := min(len(data), b.limit-len(b.data))
-	if b.data = append(b.data, data[:taken]...); taken < len(data) {
-		return taken, errFull
-	}
-	return taken, nil
-}
-
-func prefixed(opening string, text stream.Content) stream.Content {
+func textWithDetails(details string, text stream.Content) stream.Content {
 	if text.Write == nil {
-		return mimewrite.String(opening)
+		return mimewrite.String(details)
 	}
-	if opening == "" {
+	if details == "" {
 		return text
 	}
-	return inserted(opening+"\r\n", 0, text)
+	return mimewrite.Concat(mimewrite.String(details+"\r\n"), text)
 }
 
 var bodyTag = regexp.MustCompile(`(?i)<body(?:"[^"]*"|'[^']*'|[^"'>])*>`)
 
-// withOpening puts markup at the top of an HTML document's body.
-func withOpening(opening string, html stream.Content) stream.Content {
-	if opening == "" {
+// htmlWithDetails puts markup at the top of an HTML document's body.
+func htmlWithDetails(details string, html stream.Content) stream.Content {
+	if details == "" {
 		return html
 	}
 	const maxHead = 256 << 10
-	start := &limitedBuffer{limit: maxHead}
-	_ = html.Write(start) // a real failure comes again when the whole is written
+	source := stream.Pipe(html.Write)
+	defer source.Close()
+	start, _ := io.ReadAll(io.LimitReader(source, maxHead)) // a failure comes again when the whole is written
 	offset := 0
-	if match := bodyTag.FindIndex(start.data); match != nil {
+	if match := bodyTag.FindIndex(start); match != nil {
 		offset = match[1]
 	}
-	return inserted(opening, offset, html)
-}
-
-func inserted(text string, offset int, content stream.Content) stream.Content {
-	return stream.Content{Size: content.Size + int64(len(text)), Write: func(w io.Writer) error {
-		out := &inserter{out: w, text: text, offset: offset}
-		if err := content.Write(out); err != nil {
+	return stream.Content{Size: html.Size + int64(len(details)), Write: func(w io.Writer) error {
+		out := &inserter{out: w, text: details, offset: offset}
+		if err := html.Write(out); err != nil {
 			return err
 		}
-		_, err := io.WriteString(w, out.text)
+		_, err := io.WriteString(w, out.text) // it is left over if the HTML is empty
 		return err
 	}}
 }

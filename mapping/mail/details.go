@@ -1,7 +1,6 @@
 package mail
 
 import (
-	"cmp"
 	"fmt"
 	"html"
 	"slices"
@@ -58,18 +57,18 @@ type detailRules []detailRule
 
 func (rules detailRules) fields() (fields model.Fields) {
 	for _, rule := range rules {
-		target := rule.header
+		inZimbra := rule.header
 		if rule.label != "" {
-			target = strings.TrimSuffix(fmt.Sprintf("body line %q, %s", rule.label, rule.header), ", ")
+			inZimbra = strings.TrimSuffix(fmt.Sprintf("body line %q, %s", rule.label, rule.header), ", ")
 		}
-		fields = append(fields, model.Field{Property: rule.property, Target: target})
+		fields = append(fields, model.To(inZimbra, rule.property)...)
 	}
 	return fields
 }
 
 var (
-	// typedRules hold what a person can type into any item.
-	typedRules = detailRules{
+	// commonRules hold what a person can type into any item.
+	commonRules = detailRules{
 		{pid.FlagRequest, "Follow up", "X-Message-Flag", nil},
 		{pid.FollowUpIcon, "Flag color", "X-Outlook-Flag-Color", oneOf(flagColors)},
 		{pid.ToDoTitle, "To do", "X-Outlook-To-Do", formatToDo},
@@ -120,17 +119,17 @@ func (m *message) details() details {
 	default:
 		list = m.apply(list, meetingRules, m.props)
 		// Outlook 2003 and older write when and where above this rule themselves.
-		if len(list) > 0 && strings.Contains(m.opening(), "*~*~*~*~*") {
+		if len(list) > 0 && strings.Contains(m.bodyStart(), "*~*~*~*~*") {
 			for i := range list {
 				list[i].label = ""
 			}
 		}
 		list = m.apply(append(m.purpose(), list...), proposalRules, m.props)
 	}
-	list = m.apply(list, typedRules, m.props)
+	list = m.apply(list, commonRules, m.props)
 	// A task request carries its task as the first attachment ([MS-OXOTASK] 2.2.3).
 	if files := m.item.Attachments; class.Is(m.class, "IPM.TaskRequest") && len(files) > 0 && files[0].Embedded != nil {
-		list = m.apply(list, slices.Concat(typedRules, taskRules), files[0].Embedded.Props)
+		list = m.apply(list, slices.Concat(commonRules, taskRules), files[0].Embedded.Props)
 	}
 	return append(list, m.userFields()...)
 }
@@ -164,8 +163,11 @@ func (m *message) apply(list details, rules detailRules, props mapi.Props) detai
 		added := detail{label: rule.label, header: rule.header}
 		if rule.format != nil {
 			added.value = rule.format(m, props, rule.property)
-		} else if added.value = m.format(props, rule.property); rule.property.Type() == pid.Time {
-			added.headerValue = m.local(props.Time(rule.property)).Format(time.RFC1123Z)
+		} else {
+			added.value = m.format(props, rule.property)
+			if rule.property.Type() == pid.Time {
+				added.headerValue = m.local(props.Time(rule.property)).Format(time.RFC1123Z)
+			}
 		}
 		if added.value == defaults[rule.property] {
 			added.label = ""
@@ -185,18 +187,12 @@ const UserFieldHeader = "X-Outlook-Field"
 
 // userFields stay out of the body of plain mail, where add-ins put most of them.
 func (m *message) userFields() (list details) {
-	for id, raw := range m.props {
-		if !model.IsUserField(id, raw) {
-			continue
+	for _, field := range model.UserFields(m.props, m.ctx.Zone) {
+		added := detail{value: field.Value, header: UserFieldHeader, headerValue: field.String()}
+		if !strings.EqualFold(m.class, "IPM.Note") {
+			added.label = field.Name
 		}
-		if value := model.Format(raw, m.ctx.Zone); value != "" {
-			field := detail{label: id.Name, value: value, header: UserFieldHeader, headerValue: id.Name + ": " + value}
-			if strings.EqualFold(m.class, "IPM.Note") {
-				field.label = ""
-			}
-			list = append(list, field)
-		}
+		list = append(list, added)
 	}
-	slices.SortFunc(list, func(a, b detail) int { return cmp.Compare(a.headerValue, b.headerValue) })
 	return list
 }

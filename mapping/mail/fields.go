@@ -29,14 +29,14 @@ var messageFields = slices.Concat(
 	model.To("tags, Keywords", pid.Keywords),
 	model.To("flag: flagged", pid.FlagStatus),
 	model.To("flags: replied, forwarded", pid.LastVerbExecuted),
-	typedRules.fields(),
+	commonRules.fields(),
 	body.Fields,
-	model.To(model.DuplicateField,
+	model.Duplicates(
 		pid.SubjectPrefix, pid.NormalizedSubject, pid.Priority, pid.HasAttachments,
 		pid.DisplayTo, pid.DisplayCc, pid.DisplayBcc, pid.ReplyRecipientNames, pid.CommonStart, pid.CommonEnd,
 		pid.SentRepresentingAddressType, pid.SentRepresentingSearchKey, pid.SentRepresentingEntryID,
 		pid.SenderAddressType, pid.SenderSearchKey, pid.SenderEntryID),
-	model.To("", pid.ReminderSet, pid.ReminderDelta, pid.ReminderSignalTime),
+	model.Bookkeeping(pid.ReminderSet, pid.ReminderDelta, pid.ReminderSignalTime),
 )
 
 // The mapping tables of a message's own properties.
@@ -51,21 +51,21 @@ var (
 		meetingRules.fields(),
 		model.To(`body line "When"`, pid.AppointmentEndWhole, pid.EndDate, pid.AppointmentSubType),
 		proposalRules.fields(),
-		model.To(model.DuplicateField, pid.AppointmentDuration, pid.AllAttendeesString, pid.ToAttendeesString, pid.CcAttendeesString),
+		model.Duplicates(pid.AppointmentDuration, pid.AllAttendeesString, pid.ToAttendeesString, pid.CcAttendeesString),
 	)
 	NoteFields = slices.Concat(
 		noteRules.fields(),
 		messageFields,
-		model.To("", pid.NoteWidth, pid.NoteHeight, pid.NoteX, pid.NoteY),
+		model.Bookkeeping(pid.NoteWidth, pid.NoteHeight, pid.NoteX, pid.NoteY),
 	)
-	JournalFields = slices.Concat(journalRules.fields(), messageFields, model.To("", pid.LogFlags))
+	JournalFields = slices.Concat(journalRules.fields(), messageFields, model.Bookkeeping(pid.LogFlags))
 )
 
 // The mapping tables of recipients and attachments.
 var (
 	RecipientFields = slices.Concat(
 		model.To("To, Cc or Bcc", pid.RecipientType, pid.DisplayName, pid.EmailAddress, pid.SMTPAddress),
-		model.To(model.DuplicateField, pid.AddressType, pid.RecipientDisplayName, pid.EntryID, pid.SearchKey),
+		model.Duplicates(pid.AddressType, pid.RecipientDisplayName, pid.EntryID, pid.SearchKey),
 	)
 	// OutcomeFields add to RecipientFields for reports.
 	OutcomeFields    = outcomeRules.fields()
@@ -76,6 +76,6 @@ var (
 		model.To("Content-ID", pid.AttachContentID),
 		model.To("Content-Location", pid.AttachContentLocation),
 		model.To("text of a link", pid.AttachLongPathname),
-		model.To(model.DuplicateField, pid.AttachFilename, pid.DisplayName, pid.AttachExtension, pid.AttachPathname),
+		model.Duplicates(pid.AttachFilename, pid.DisplayName, pid.AttachExtension, pid.AttachPathname),
 	)
 )

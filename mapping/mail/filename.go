@@ -12,6 +12,7 @@ import (
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/picture"
 	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/mapping/body"
 	"e4l2zimbra/mapping/mimewrite"
 )
 
@@ -28,14 +29,14 @@ func fileName(props mapi.Props, number int, mediaType string) string {
 			nameInURL(props.Text(pid.AttachContentLocation)), nameInURL(contentID(props)), fmt.Sprintf("attachment-%d", number))
 		extension = cmp.Or(extension, extensions[mediaType])
 	}
-	if lacks(name, strings.ToLower(extension)) {
+	if lacksExtension(name, strings.ToLower(extension)) {
 		return name + extension
 	}
 	return name
 }
 
-// lacks allows for an extension that Outlook has cut to three letters, and for a name such as "Offer v.Smith".
-func lacks(name, extension string) bool {
+// lacksExtension allows for an extension that Outlook has cut to three letters, and for a name such as "Offer v.Smith".
+func lacksExtension(name, extension string) bool {
 	own := strings.ToLower(path.Ext(name))
 	if strings.HasPrefix(own, extension) || strings.HasSuffix(strings.ToLower(name), extension) {
 		return false
@@ -63,7 +64,7 @@ func nameInURL(location string) string {
 	if end := strings.IndexAny(location, "@?#"); end >= 0 {
 		location = location[:end]
 	}
-	if name := unescaped(baseName(location)); mediaTypes[strings.ToLower(path.Ext(name))] != "" {
+	if name := body.UnescapeURL(baseName(location)); mediaTypes[strings.ToLower(path.Ext(name))] != "" {
 		return name
 	}
 	return ""
@@ -75,7 +76,8 @@ const tnefType = "application/ms-tnef"
 
 // mediaType takes the stated type, else that of the name, else what the bytes say.
 func mediaType(stated string, data mapi.Blob, name string) string {
-	switch stated = mimewrite.MediaType(stated); {
+	stated = mimewrite.MediaType(stated)
+	switch {
 	case stated == mimewrite.OctetStream:
 	// These describe a MIME structure that a stored file no longer has.
 	case strings.HasPrefix(stated, "multipart/"), stated == "message/partial", stated == "message/external-body":

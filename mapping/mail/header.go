@@ -2,8 +2,6 @@ package mail
 
 import (
 	"cmp"
-	"encoding/base64"
-	"fmt"
 	"strings"
 
 	"e4l2zimbra/finding"
@@ -12,6 +10,7 @@ import (
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/mapping/address"
 	"e4l2zimbra/mapping/mimewrite"
+	"e4l2zimbra/mapping/model"
 	"e4l2zimbra/mapping/rawheader"
 )
 
@@ -99,7 +98,7 @@ func (m *message) replyTo() []address.Mailbox {
 		return m.people.Header("Reply-To")
 	}
 	var people []address.Mailbox
-	names := splitNames(m.props.Text(pid.ReplyRecipientNames))
+	names := address.SplitNames(m.props.Text(pid.ReplyRecipientNames))
 	raw := m.props.Bytes(pid.ReplyRecipientEntries)
 	ids, err := entryid.List(raw)
 	if err != nil && len(raw) > 0 {
@@ -113,122 +112,41 @@ func (m *message) replyTo() []address.Mailbox {
 		people = append(people, person)
 	}
 	if len(people) == 0 {
-		return m.named(names)
+		return m.people.Names(m.props.Text(pid.ReplyRecipientNames))
 	}
 	return people
 }
 
-var recipientFields = []struct {
-	name    string
-	display pid.ID
-}{{"To", pid.DisplayTo}, {"Cc", pid.DisplayCc}, {"Bcc", pid.DisplayBcc}}
-
 func (m *message) recipients(h *mimewrite.Header) {
-	for _, field := range recipientFields {
+	for _, list := range address.Lists {
 		var people []address.Mailbox
 		for _, row := range m.item.Recipients {
-			if address.RecipientHeader(row) == field.name && !address.IsOriginator(m.item.Recipients, row) {
+			if address.ListOf(row).Type == list.Type && !address.IsOriginator(m.item.Recipients, row) {
 				if person := m.people.Recipient(row); person != (address.Mailbox{}) {
 					people = append(people, person)
 				}
 			}
 		}
-		if len(people) == 0 && m.transport.Get(field.name) != "" {
-			people = m.people.Header(field.name)
+		if len(people) == 0 && m.transport.Get(list.Header) != "" {
+			people = m.people.Header(list.Header)
 		}
 		if len(people) == 0 {
-			people = m.named(splitNames(m.props.Text(field.display)))
+			people = m.people.Names(m.props.Text(list.Names))
 		}
-		h.Addresses(field.name, people...)
+		h.Addresses(list.Header, people...)
 	}
-}
-
-func (m *message) named(names []string) []address.Mailbox {
-	var people []address.Mailbox
-	for _, name := range names {
-		people = append(people, m.people.Name(name))
-	}
-	return people
-}
-
-func splitNames(list string) []string {
-	var names []string
-	for name := range strings.SplitSeq(list, ";") {
-		if name = strings.Trim(name, " \x00"); name != "" {
-			names = append(names, name)
-		}
-	}
-	return names
 }
 
 func (m *message) subject() string {
-	subject := cmp.Or(m.props.Text(pid.Subject), m.props.Text(pid.SubjectPrefix)+m.props.Text(pid.NormalizedSubject))
+	subject := model.Subject(m.props)
 	if subject == "" {
 		subject = rawheader.DecodeWords(m.transport.Get("Subject"))
 	}
 	if subject == "" && m.kind == finding.Note {
-		subject, _, _ = strings.Cut(strings.TrimSpace(m.opening()), "\n")
+		subject, _, _ = strings.Cut(strings.TrimSpace(m.bodyStart()), "\n")
 		subject = strings.TrimSpace(subject)
 	}
 	return subject
-}
-
-func (m *message) threading(h *mimewrite.Header) {
-	value := func(id pid.ID, name string) string {
-		if text := strings.TrimSpace(m.props.Text(id)); text != "" {
-			return text
-		}
-		return m.transport.Get(name)
-	}
-	h.Raw("Message-ID", cmp.Or(messageID(value(pid.InternetMessageID, "Message-ID")), MadeUpMessageID(m.ctx.Key)))
-	h.Raw("In-Reply-To", messageIDs(value(pid.InReplyToID, "In-Reply-To")))
-	h.Raw("References", messageIDs(value(pid.InternetReferences, "References")))
-	if topic := m.props.Text(pid.ConversationTopic); topic != "" {
-		h.Text("Thread-Topic", topic)
-	} else {
-		h.Raw("Thread-Topic", m.transport.Get("Thread-Topic"))
-	}
-	index := base64.StdEncoding.EncodeToString(m.props.Bytes(pid.ConversationIndex))
-	h.Raw("Thread-Index", cmp.Or(index, m.transport.Get("Thread-Index")))
-}
-
-// messageID gives the first id of a text, in brackets.
-func messageID(text string) string {
-	if _, id, ok := strings.Cut(text, "<"); ok {
-		text, _, _ = strings.Cut(id, ">")
-	}
-	return bracketed(strings.TrimSpace(text))
-}
-
-// messageIDs gives the ids of a text, which Outlook may separate by commas or not at all.
-func messageIDs(text string) string {
-	if !strings.Contains(text, "<") {
-		return messageID(text)
-	}
-	var ids []string
-	for piece := range strings.SplitAfterSeq(text, ">") {
-		if id := messageID(piece); id != "" && strings.Contains(piece, "<") {
-			ids = append(ids, id)
-		}
-	}
-	return strings.Join(ids, " ")
-}
-
-// bracketed makes one token of an id, and escapes what no header can hold.
-func bracketed(id string) string {
-	const maxLength = 600
-	if id == "" {
-		return ""
-	}
-	token := append(make([]byte, 0, len(id)+2), '<')
-	for i := 0; i < len(id) && len(token) < maxLength; i++ {
-		if c := id[i]; c < ' ' || c > '~' || c == '<' || c == '>' {
-			token = fmt.Appendf(token, "%%%02X", c)
-		} else {
-			token = append(token, c)
-		}
-	}
-	return string(append(token, '>'))
 }
 
 var sensitivities = map[int64]string{1: "Personal", 2: "Private", 3: "Company-Confidential"}
@@ -254,6 +172,3 @@ func (m *message) options(h *mimewrite.Header) {
 		h.Text("X-Outlook-Message-Class", m.class)
 	}
 }
-
-// MadeUpMessageID is for a message that has none.
-func MadeUpMessageID(key finding.Key) string { return "<" + key.String() + "@e4l2zimbra.invalid>" }

@@ -10,6 +10,7 @@ import (
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/testutil/mapitest"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/mapping/address"
@@ -136,7 +137,8 @@ func zimbraHeader(t *testing.T, raw []byte) *mapitest.Mail {
 		if line[0] != ' ' && line[0] != '\t' {
 			size = 0
 		}
-		if size += len(line); size > 64<<10 {
+		size += len(line)
+		if size > 64<<10 {
 			t.Fatalf("a field is cut at %q", line)
 		}
 	}
@@ -164,7 +166,7 @@ func TestLongListsTakeSeveralFields(t *testing.T) {
 }
 
 func TestOtherLongFieldsGoOnUnderAnotherName(t *testing.T) {
-	const count = 300_000
+	count := scale.Count(40_000, 300_000)
 	long := strings.TrimSpace(strings.Repeat("word ", count))
 	got := convert(t, itemWith(mapi.Props{
 		pid.Subject: long, pid.SenderName: long, pid.TransportMessageHeaders: "X-List: " + long + "\r\nX-Last: kept",

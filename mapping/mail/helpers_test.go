@@ -12,7 +12,6 @@ import (
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/mapping/address"
-	"e4l2zimbra/mapping/class"
 	"e4l2zimbra/mapping/mail"
 	"e4l2zimbra/mapping/model"
 	"e4l2zimbra/zimbraclient"
@@ -48,7 +47,8 @@ func convert(t *testing.T, item *mapi.Item) (got converted) {
 		t.Errorf("Size is %d for %d bytes", got.MIME.Size, size)
 	}
 	var err error
-	if got.Mail, err = mapitest.ParseMail(got.raw); err != nil {
+	got.Mail, err = mapitest.ParseMail(got.raw)
+	if err != nil {
 		t.Fatalf("%v in\n%s", err, got.raw)
 	}
 	if !bytes.Contains(got.raw, []byte("multipart/signed")) {
@@ -63,16 +63,7 @@ func convert(t *testing.T, item *mapi.Item) (got converted) {
 
 func render(t *testing.T, item *mapi.Item, found *finding.List) (zimbraclient.Message, []byte) {
 	t.Helper()
-	mapping := mail.Other
-	switch class.Kind(item.Props.Text(pid.MessageClass)) {
-	case finding.Mail:
-		mapping = mail.Map
-	case finding.Note:
-		mapping = mail.Note
-	case finding.Journal:
-		mapping = mail.Journal
-	}
-	message, err := mapping(item, contextOf(item), found)
+	message, err := mail.Map(item, contextOf(item), found)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,9 +1,16 @@
 // Package mail maps Outlook items to Internet messages ([MS-OXCMAIL]): mail of
 // every class, and the items for which Zimbra has no kind of its own.
+//
+//   - fields.go: the mapping tables
+//   - header.go, dates.go, threading.go: the header
+//   - details.go: the tables of details, which Outlook showed above the text and which
+//     become lines of the body and headers; more in meeting.go, report.go and voting.go
+//   - content.go: the MIME structure; smime.go for signed and encrypted mail
+//   - attachments.go: the files of an item of any kind; objects.go unpacks OLE objects
+//     and pictures, and references.go finds those that the HTML shows
 package mail
 
 import (
-	"strings"
 	"time"
 
 	"e4l2zimbra/finding"
@@ -11,6 +18,7 @@ import (
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/mapping/address"
 	"e4l2zimbra/mapping/body"
+	"e4l2zimbra/mapping/class"
 	"e4l2zimbra/mapping/mimewrite"
 	"e4l2zimbra/mapping/model"
 	"e4l2zimbra/mapping/rawheader"
@@ -18,25 +26,17 @@ import (
 	"e4l2zimbra/zimbraclient"
 )
 
-// Map maps a mail, a post, a report, a meeting message or a task request.
+// Map maps an item to a message. One of an unknown class gets all its properties attached.
 func Map(item *mapi.Item, ctx *model.Context, found *finding.List) (zimbraclient.Message, error) {
-	return newMessage(item, finding.Mail, ctx, found).zimbra()
-}
-
-// Note maps a sticky note.
-func Note(item *mapi.Item, ctx *model.Context, found *finding.List) (zimbraclient.Message, error) {
-	return newMessage(item, finding.Note, ctx, found).zimbra()
-}
-
-// Journal maps a journal entry.
-func Journal(item *mapi.Item, ctx *model.Context, found *finding.List) (zimbraclient.Message, error) {
-	return newMessage(item, finding.Journal, ctx, found).zimbra()
-}
-
-// Other maps an item of an unknown class, and attaches all its properties.
-func Other(item *mapi.Item, ctx *model.Context, found *finding.List) (zimbraclient.Message, error) {
-	found.Add(UnknownClass, "%s", item.Props.Text(pid.MessageClass))
-	return newMessage(item, finding.Other, ctx, found).zimbra()
+	m := newMessage(item, ctx, found)
+	if m.kind == finding.Other {
+		found.Add(UnknownClass, "%s", m.class)
+	}
+	part, err := m.compose()
+	if err != nil {
+		return zimbraclient.Message{}, err
+	}
+	return zimbraclient.Message{Flags: m.flags(), Tags: tags.Of(item, found), Received: m.received(), MIME: part.Content(ctx.Key)}, nil
 }
 
 // message is an item on its way to MIME.
@@ -53,80 +53,37 @@ type message struct {
 	body      body.Body
 }
 
-func newMessage(item *mapi.Item, kind finding.Kind, ctx *model.Context, found *finding.List) *message {
+func newMessage(item *mapi.Item, ctx *model.Context, found *finding.List) *message {
+	messageClass := item.Props.Text(pid.MessageClass)
 	return &message{
-		item: item, props: item.Props, kind: kind, class: item.Props.Text(pid.MessageClass),
+		item: item, props: item.Props, kind: class.Kind(messageClass), class: messageClass,
 		ctx: ctx, found: found, people: ctx.Directory.On(item, found), transport: rawheader.Of(item),
 	}
 }
 
-func (m *message) zimbra() (zimbraclient.Message, error) {
-	part, err := m.compose()
-	if err != nil {
-		return zimbraclient.Message{}, err
-	}
-	return zimbraclient.Message{
-		Flags:    m.flags(),
-		Tags:     tags.Of(m.item, m.found),
-		Received: m.received(),
-		MIME:     part.Content(m.ctx.Key),
-	}, nil
-}
-
 func (m *message) compose() (*mimewrite.Part, error) {
-	content, err := m.sealed()
+	content, err := m.smimeContent()
 	if err != nil {
 		return nil, err
 	}
-	var files []File
-	if content == nil {
-		if m.body, files, err = Content(m.item, m.ctx, m.found, nil); err != nil {
-			return nil, err
+	if content != nil {
+		details := m.details()
+		if details.text() != "" {
+			m.found.Add(NotesInHeaders, "")
 		}
+		return mimewrite.Message(m.header(details), content), nil
+	}
+	var files []File
+	m.body, files, err = Content(m.item, m.ctx, m.found, nil)
+	if err != nil {
+		return nil, err
 	}
 	details := m.details()
-	if content == nil {
-		if content, err = m.content(details, files); err != nil {
-			return nil, err
-		}
-	} else if details.text() != "" {
-		m.found.Add(NotesInHeaders, "")
+	content, err = m.content(details, files)
+	if err != nil {
+		return nil, err
 	}
 	return mimewrite.Message(m.header(details), content), nil
-}
-
-// Values of pid.FlagStatus, pid.LastVerbExecuted and pid.IconIndex
-// ([MS-OXOFLAG] 2.2.1.1, [MS-OXOMSG] 2.2.1), and a bit of pid.MessageStatus.
-const (
-	flagOpen       = 2
-	verbReply      = 102
-	verbReplyAll   = 103
-	verbForward    = 104
-	iconReplied    = 0x105
-	iconForwarded  = 0x106
-	statusAnswered = 0x200
-)
-
-func (m *message) flags() string {
-	state, verb, icon := m.item.Flags(), m.props.Int(pid.LastVerbExecuted), m.props.Int(pid.IconIndex)
-	isMail := m.kind == finding.Mail
-	var letters strings.Builder
-	for _, flag := range []struct {
-		letter byte
-		set    bool
-	}{
-		{'u', (isMail || m.kind == finding.Other) && m.props.Has(pid.MessageFlags) && state&mapi.FlagRead == 0},
-		{'f', m.props.Int(pid.FlagStatus) == flagOpen},
-		{'r', verb == verbReply || verb == verbReplyAll || icon == iconReplied || m.props.Int(pid.MessageStatus)&statusAnswered != 0},
-		{'w', verb == verbForward || icon == iconForwarded},
-		{'s', isMail && (m.ctx.Sent || state&mapi.FlagFromMe != 0)},
-		{'d', isMail && state&mapi.FlagUnsent != 0},
-	} {
-		if flag.set {
-			letters.WriteByte(flag.letter)
-		}
-	}
-	return letters.String()
 }
 
 // local gives a time as the source's users read it.

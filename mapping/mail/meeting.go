@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"time"
 
-	"golang.org/x/text/encoding/charmap"
-
 	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/codepage"
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/mapi/recurrence"
 	"e4l2zimbra/mapi/timezone"
@@ -32,9 +31,10 @@ var busyStatuses = map[int64]string{0: "free", 1: "tentative", 2: "busy", 3: "ou
 func formatWhen(m *message, props mapi.Props, id pid.ID) string {
 	endID := pid.AppointmentEndWhole
 	if id == pid.StartDate {
-		if endID = pid.EndDate; props.Has(pid.AppointmentStartWhole) || !class.Is(m.class, "IPM.Schedule") {
+		if props.Has(pid.AppointmentStartWhole) || !class.Is(m.class, "IPM.Schedule") {
 			return ""
 		}
+		endID = pid.EndDate
 	}
 	start, end := props.Time(id), props.Time(endID)
 	switch {
@@ -61,8 +61,8 @@ func formatRepeats(m *message, props mapi.Props, id pid.ID) string {
 	if len(raw) == 0 || m.format(props, pid.RecurrencePattern) != "" || props.Has(pid.Recurring) && !props.Bool(pid.Recurring) {
 		return ""
 	}
-	// The encoding is that of the exceptions, which are not shown.
-	if series, _ := recurrence.ParseSeries(raw, charmap.Windows1252); series != nil {
+	// The code page is that of the exceptions, which are not shown.
+	if series, _ := recurrence.ParseSeries(raw, codepage.Western); series != nil {
 		return series.String()
 	}
 	return "by a pattern that could not be read"

@@ -1,7 +1,6 @@
 package mail
 
 import (
-	"net/url"
 	"slices"
 	"strings"
 
@@ -27,21 +26,24 @@ func linkFiles(content body.Body, files []File) error {
 		file := &files[i]
 		file.isShown = file.ContentID != "" && references.HasContentID(file.ContentID) ||
 			file.location != "" && references.HasLocation(file.location)
-		byID[folded(file.ContentID)], byLocation[folded(file.location)] = file, file
+		byID[body.FoldURL(file.ContentID)] = file
+		byLocation[body.FoldURL(file.location)] = file
 		if !file.isShown && mayShow(*file) {
-			byName[folded(file.Name)], byName[folded(file.shortName)], byName[folded(file.location)] = file, file, file
+			for _, name := range []string{file.Name, file.shortName, file.location} {
+				byName[body.FoldURL(name)] = file
+			}
 		}
 	}
 	delete(byID, "")
 	delete(byName, "")
 	for _, link := range references.URLs() {
 		id, isID := cutScheme(link)
-		if owner := byID[folded(id)]; isID && owner != nil {
+		if owner := byID[body.FoldURL(id)]; isID && owner != nil {
 			if !strings.EqualFold(owner.ContentID, id) {
-				id = unescaped(id)
+				id = body.UnescapeURL(id)
 			}
 			owner.ContentID = id
-		} else if isID || byLocation[folded(link)] == nil {
+		} else if isID || byLocation[body.FoldURL(link)] == nil {
 			linkByName(link, byName)
 		}
 	}
@@ -51,14 +53,14 @@ func linkFiles(content body.Body, files []File) error {
 // linkByName passes over a picture on the web, of which a file may have only the name.
 func linkByName(link string, byName map[string]*File) {
 	id, isID := cutScheme(link)
-	file := byName[folded(id)]
+	file := byName[body.FoldURL(id)]
 	if file == nil && isID {
-		file = byName[folded(nameInURL(id))]
+		file = byName[body.FoldURL(nameInURL(id))]
 	}
 	switch {
 	case file == nil || file.isShown:
 	case isID:
-		file.ContentID, file.isShown = unescaped(id), true
+		file.ContentID, file.isShown = body.UnescapeURL(id), true
 	default:
 		file.location, file.isShown = link, true
 	}
@@ -71,15 +73,6 @@ func cutScheme(link string) (id string, isID bool) {
 	}
 	return link, false
 }
-
-func unescaped(link string) string {
-	if plain, err := url.PathUnescape(link); err == nil {
-		return plain
-	}
-	return link
-}
-
-func folded(link string) string { return strings.ToLower(unescaped(link)) }
 
 // dropRepeatedIDs leaves each id and location to its first file. HTML can show
 // only that one, and the others would be neither shown nor listed.

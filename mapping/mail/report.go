@@ -13,8 +13,8 @@ import (
 // IsReport reports whether a class is that of a delivery or read report.
 func IsReport(messageClass string) bool { return class.Is(messageClass, "REPORT") }
 
-// verdicts go by the end of a report's class ([MS-OXOMSG] 2.2.2.1), the longer ends first.
-var verdicts = []struct{ suffix, text string }{
+// results go by the end of a report's class ([MS-OXOMSG] 2.2.2.1), the longer ends first.
+var results = []struct{ suffix, text string }{
 	{".DELAYED.DR", "Your message has not been delivered yet."},
 	{".RELAYED.DR", "Your message was passed on to a system that sends no reports."},
 	{".EXPANDED.DR", "Your message was delivered to a list."},
@@ -47,25 +47,21 @@ var (
 
 // report builds the text that Outlook shows for a report, which is not stored.
 func (m *message) report() details {
-	list := details{{label: "Report", value: m.verdict()}}
+	list := details{{label: "Report", value: m.result()}}
 	list = m.apply(m.apply(list, reportedMessageRules, m.props), outcomeRules, m.props)
 	for _, row := range m.item.Recipients {
 		if outcome := m.apply(nil, outcomeRules, row); len(outcome) > 0 {
-			person := m.people.Recipient(row)
-			who := cmp.Or(person.Address, person.Name)
-			if person.Name != "" && person.Name != who {
-				who = person.Name + " <" + who + ">"
-			}
-			list = append(append(list, detail{label: "Recipient", value: who}), outcome...)
+			list = append(list, detail{label: "Recipient", value: m.people.Recipient(row).Label()})
+			list = append(list, outcome...)
 		}
 	}
 	return list
 }
 
-func (m *message) verdict() string {
-	for _, verdict := range verdicts {
-		if m.classEndsIn(verdict.suffix) {
-			return verdict.text
+func (m *message) result() string {
+	for _, result := range results {
+		if m.classEndsIn(result.suffix) {
+			return result.text
 		}
 	}
 	return m.class

@@ -43,7 +43,8 @@ func (h *Header) Text(name, value string) {
 		return
 	}
 	h.begin(name)
-	if value = oneLine(value); isPlain(value) && strings.TrimSpace(value) == value && canFold(value) {
+	value = oneLine(value)
+	if isPlain(value) && strings.TrimSpace(value) == value && canFold(value) {
 		h.words(value)
 	} else {
 		h.encodedWords(value)
@@ -52,12 +53,12 @@ func (h *Header) Text(name, value string) {
 }
 
 // Raw adds a field that is in header syntax already. It keeps the folding of a
-// sound value, and mends any other.
+// well-formed value, and repairs any other.
 func (h *Header) Raw(name, value string) {
 	if strings.TrimSpace(value) == "" {
 		return
 	}
-	if isSound(value, len(name)+2) {
+	if isWellFormed(value, len(name)+2) {
 		h.begin(name)
 		if value[0] != ' ' && value[0] != '\t' && value[0] != '\r' {
 			h.data = append(h.data, ' ')
@@ -137,7 +138,7 @@ func (h *Header) mailbox(person address.Mailbox) {
 	switch {
 	case name == "":
 	case isPlain(name) && len(name) < maxToken/2:
-		h.token(quote(name))
+		h.token(address.Quote(name))
 	default:
 		h.encodedWords(name)
 	}
@@ -161,7 +162,7 @@ func (h *Header) withParams(name, value string, params []Param) {
 func (h *Header) param(name, value string) {
 	h.data = append(h.data, ';')
 	if isPlain(value) && len(value) < maxToken/2 {
-		h.token(name + "=" + quote(value))
+		h.token(name + "=" + address.Quote(value))
 	} else {
 		h.extendedParam(name, value)
 	}
@@ -191,7 +192,9 @@ func (h *Header) extendedParam(name, value string) {
 }
 
 func (h *Header) begin(name string) {
-	h.name, h.fieldStart, h.lineStart, h.hasValue = name, len(h.data), len(h.data), false
+	h.name = name
+	h.hasValue = false
+	h.fieldStart, h.lineStart = len(h.data), len(h.data)
 	h.data = append(append(h.data, name...), ':')
 }
 
@@ -204,9 +207,11 @@ func (h *Header) end() {
 
 // splitField cuts the current field at its folds into fields that Zimbra keeps whole.
 func (h *Header) splitField() {
-	field, next := string(h.data[h.fieldStart:]), h.name
+	field := string(h.data[h.fieldStart:])
+	next := h.name
 	if !strings.HasPrefix(next, continuedPrefix) {
-		h.continued, next = append(h.continued, next), continuedPrefix+next
+		h.continued = append(h.continued, next)
+		next = continuedPrefix + next
 	}
 	h.data = h.data[:h.fieldStart]
 	for line := range strings.Lines(field) {
@@ -224,7 +229,8 @@ func (h *Header) token(text string) {
 		h.data = append(h.data, crlf...)
 		h.lineStart = len(h.data)
 	}
-	h.data, h.hasValue = append(append(h.data, ' '), text...), true
+	h.data = append(append(h.data, ' '), text...)
+	h.hasValue = true
 }
 
 func (h *Header) words(text string) {
@@ -300,9 +306,9 @@ func isPrintable(text string) bool {
 
 func isPlain(text string) bool { return isPrintable(text) && !strings.Contains(text, "=?") }
 
-// isSound reports whether a value is printable, and folded properly into
+// isWellFormed reports whether a value is printable, and folded properly into
 // lines that are neither blank nor too long.
-func isSound(value string, column int) bool {
+func isWellFormed(value string, column int) bool {
 	blank := false
 	for i := 0; i < len(value); i++ {
 		switch c := value[i]; {
@@ -310,17 +316,15 @@ func isSound(value string, column int) bool {
 			blank = false
 		case c == ' ' || c == '\t':
 		case !blank && (strings.HasPrefix(value[i:], "\r\n ") || strings.HasPrefix(value[i:], "\r\n\t")):
-			i, column, blank = i+1, -1, true
+			i++
+			column, blank = -1, true
 		default:
 			return false
 		}
-		if column++; column > maxLine {
+		column++
+		if column > maxLine {
 			return false
 		}
 	}
 	return !blank
 }
-
-var quoteEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
-
-func quote(text string) string { return `"` + quoteEscaper.Replace(text) + `"` }

@@ -11,7 +11,6 @@ import (
 	"sync"
 
 	"e4l2zimbra/finding"
-	"e4l2zimbra/mapi"
 	"e4l2zimbra/stream"
 )
 
@@ -41,8 +40,8 @@ type Part struct {
 // Text makes a part of UTF-8 text, such as "text/plain", with CRLF line ends.
 // It reads the content once to choose the encoding; a failure shows on writing.
 func Text(mediaType string, content stream.Content, params ...Param) *Part {
-	body, clean := survey(withCRLF(content))
-	return &Part{mediaType: mediaType, params: append([]Param{{"charset", "utf-8"}}, params...), body: body, base64: !clean}
+	body, is7Bit := check7Bit(withCRLF(content))
+	return &Part{mediaType: mediaType, params: append([]Param{{"charset", "utf-8"}}, params...), body: body, base64: !is7Bit}
 }
 
 // Binary makes a part that keeps the content byte for byte.
@@ -50,8 +49,10 @@ func Binary(mediaType string, content stream.Content, params ...Param) *Part {
 	part := &Part{mediaType: MediaType(mediaType), params: params, body: content, base64: true}
 	// Composite types may not be encoded (RFC 2045, 6.4).
 	if strings.HasPrefix(part.mediaType, "message/") {
-		body, clean := survey(content)
-		if part.body, part.base64 = body, !clean; clean {
+		body, is7Bit := check7Bit(content)
+		part.body = body
+		if is7Bit {
+			part.base64 = false
 			return part
 		}
 	}
@@ -94,8 +95,7 @@ func Message(header Header, body *Part) *Part {
 		body = Text("text/plain", String(""))
 	}
 	message := *body
-	size := len(header.data)
-	message.Header = Header{data: append(header.data[:size:size], "MIME-Version: 1.0\r\n"+string(body.Header.data)...)}
+	message.Header = Header{data: append(slices.Clip(header.data), "MIME-Version: 1.0\r\n"+string(body.Header.data)...)}
 	return &message
 }
 
@@ -105,20 +105,20 @@ func Enclose(message *Part) *Part {
 }
 
 // Attach marks the part as a file with a name, and returns it.
-func (p *Part) Attach(filename string) *Part { return p.dispose("attachment", filename) }
+func (p *Part) Attach(filename string) *Part { return p.withDisposition("attachment", filename) }
 
 // Inline marks the part as a file that the body shows, and returns it.
-func (p *Part) Inline(filename string) *Part { return p.dispose("inline", filename) }
+func (p *Part) Inline(filename string) *Part { return p.withDisposition("inline", filename) }
 
-func (p *Part) dispose(disposition, filename string) *Part {
-	p.params = append(p.params[:len(p.params):len(p.params)], Param{"name", filename})
+func (p *Part) withDisposition(disposition, filename string) *Part {
+	p.params = append(slices.Clip(p.params), Param{"name", filename})
 	p.Header.withParams("Content-Disposition", disposition, []Param{{"filename", filename}})
 	return p
 }
 
 // Content gives the part as a document, with boundaries made from the key.
 func (p *Part) Content(key finding.Key) stream.Content {
-	p = p.atDepth(1, key)
+	p = p.limitDepth(1, key)
 	return stream.Content{Size: p.size(), Write: func(w io.Writer) error {
 		out := buffers.Get().(*bufio.Writer)
 		defer buffers.Put(out)
@@ -135,8 +135,8 @@ func (p *Part) Content(key finding.Key) stream.Content {
 // Past 20 levels Zimbra shows no further part at all (mime_max_recursion).
 const maxEnclosedDepth = 20 - 3
 
-// atDepth gives the part with each message that lies too deep as a plain file.
-func (p *Part) atDepth(depth int, key finding.Key) *Part {
+// limitDepth gives the part with each message that lies too deep as a plain file.
+func (p *Part) limitDepth(depth int, key finding.Key) *Part {
 	if !p.encloses {
 		return p
 	}
@@ -145,12 +145,12 @@ func (p *Part) atDepth(depth int, key finding.Key) *Part {
 	case p.enclosed == nil:
 		shallow.children = make([]*Part, len(p.children))
 		for i, child := range p.children {
-			shallow.children[i] = child.atDepth(depth+1, key)
+			shallow.children[i] = child.limitDepth(depth+1, key)
 		}
 	case depth > maxEnclosedDepth:
-		shallow.mediaType, shallow.body, shallow.base64, shallow.enclosed = OctetStream, p.enclosed.Content(key), true, nil
+		return &Part{Header: p.Header, mediaType: OctetStream, params: p.params, body: p.enclosed.Content(key), base64: true}
 	default:
-		shallow.enclosed = p.enclosed.atDepth(depth+1, key)
+		shallow.enclosed = p.enclosed.limitDepth(depth+1, key)
 	}
 	return &shallow
 }
@@ -244,35 +244,3 @@ func MediaType(text string) string {
 	}
 	return text
 }
-
-// String gives a text as content.
-func String(text string) stream.Content {
-	return stream.Content{Size: int64(len(text)), Write: func(w io.Writer) error {
-		_, err := io.WriteString(w, text)
-		return err
-	}}
-}
-
-// Blob gives a blob as content. A blob that ends early is an error.
-func Blob(blob mapi.Blob) stream.Content {
-	return stream.Content{Size: blob.Size(), Write: func(w io.Writer) error {
-		buffer := blocks.Get().(*block)
-		defer blocks.Put(buffer)
-		for source, left := blob.Open(), blob.Size(); left > 0; {
-			chunk := buffer[:min(left, int64(len(buffer)))]
-			if _, err := io.ReadFull(source, chunk); err != nil {
-				return fmt.Errorf("read a stored value: %w", err)
-			}
-			if _, err := w.Write(chunk); err != nil {
-				return err
-			}
-			left -= int64(len(chunk))
-		}
-		return nil
-	}}
-}
-
-// A block is a whole number of base64 lines.
-type block [1024 * lineBytes]byte
-
-var blocks = sync.Pool{New: func() any { return new(block) }}

@@ -12,32 +12,29 @@ import (
 // not converted twice.
 const maxKept = 128 << 10
 
-// survey reads content, and tells whether it can be sent as it is. The content
+// check7Bit reads content, and tells whether it can be sent as it is. The content
 // that it gives back has its exact size.
-func survey(content stream.Content) (_ stream.Content, clean bool) {
-	s := &surveyor{}
+func check7Bit(content stream.Content) (_ stream.Content, is7Bit bool) {
+	s := &checker{}
 	if content.Size <= maxKept {
 		s.kept = make([]byte, 0, max(content.Size+content.Size/16, 0))
 	}
 	if err := content.Write(s); err != nil {
-		return stream.Content{Write: func(io.Writer) error { return err }}, true
+		return Failing(err), true
+	}
+	if s.kept != nil {
+		content = Bytes(s.kept)
 	}
 	content.Size = s.size
-	if s.kept != nil {
-		content.Write = func(w io.Writer) error {
-			_, err := w.Write(s.kept)
-			return err
-		}
-	}
-	return content, !s.dirty && !s.afterCR
+	return content, !s.not7Bit && !s.afterCR
 }
 
-// surveyor looks for all that 7bit forbids (RFC 2045, 2.7), for what XML
+// checker looks for all that 7bit forbids (RFC 2045, 2.7), for what XML
 // cannot carry, and for lines that could pass for a boundary.
-type surveyor struct {
+type checker struct {
 	size    int64
 	kept    []byte
-	dirty   bool
+	not7Bit bool
 	column  int
 	matched int // bytes of boundaryLine with which this line starts
 	afterCR bool
@@ -45,26 +42,27 @@ type surveyor struct {
 
 const boundaryLine = "--" + boundaryPrefix
 
-func (s *surveyor) Write(data []byte) (int, error) {
-	if s.size += int64(len(data)); s.size > maxKept {
+func (s *checker) Write(data []byte) (int, error) {
+	s.size += int64(len(data))
+	if s.size > maxKept {
 		s.kept = nil
 	} else if s.kept != nil {
 		s.kept = append(s.kept, data...)
 	}
-	for rest := data; len(rest) > 0 && !s.dirty; rest = rest[1:] {
+	for rest := data; len(rest) > 0 && !s.not7Bit; rest = rest[1:] {
 		if s.column > s.matched && !s.afterCR {
 			run := printableRun(rest[:len(rest)-1])
 			s.column, rest = s.column+run, rest[run:]
 		}
-		s.see(rest[0])
+		s.checkByte(rest[0])
 	}
 	return len(data), nil
 }
 
-func (s *surveyor) see(c byte) {
+func (s *checker) checkByte(c byte) {
 	switch {
 	case s.column > maxLine, s.afterCR != (c == '\n'):
-		s.dirty = true
+		s.not7Bit = true
 	case c == '\n':
 		s.column, s.matched, s.afterCR = 0, 0, false
 	case c == '\r':
@@ -74,7 +72,7 @@ func (s *surveyor) see(c byte) {
 			s.matched++
 		}
 		s.column++
-		s.dirty = c > '~' || c < ' ' && c != '\t' || s.matched == len(boundaryLine) || s.column > maxLine
+		s.not7Bit = c > '~' || c < ' ' && c != '\t' || s.matched == len(boundaryLine) || s.column > maxLine
 	}
 }
 
@@ -114,7 +112,8 @@ func (w *crlfWriter) Write(data []byte) (int, error) {
 		if next < 0 {
 			break
 		}
-		if at += next; at > 0 && data[at-1] == '\r' || at == 0 && w.afterCR {
+		at += next
+		if at > 0 && data[at-1] == '\r' || at == 0 && w.afterCR {
 			continue
 		}
 		for _, piece := range [][]byte{data[written:at], carriageReturn} {

@@ -4,6 +4,7 @@ package model
 
 import (
 	"io"
+	"strings"
 	"time"
 
 	"e4l2zimbra/finding"
@@ -18,7 +19,7 @@ const ContactFilesFolder = "Contact files"
 // same context always gives the same bytes, so it holds no clock.
 type Context struct {
 	Key   finding.Key
-	Owner string // the target account's address
+	Owner string // the Zimbra account's address
 	// Zone serves items that name none.
 	Zone *time.Location
 	// Cut is the day of the migration's first run, where old series are split.
@@ -37,4 +38,12 @@ type Context struct {
 	// for a kind that has no such format. mapping.Map sets it, since the packages
 	// of those kinds import the one that maps attachments.
 	Importable func(item *mapi.Item, ctx *Context, found *finding.List) (extension string, write func(io.Writer) error, err error)
+}
+
+// Overrides are the administrator's rules for folders or for contact fields.
+type Overrides = address.Overrides
+
+// NewOverrides ignores letter case, and blanks and slashes at either end of a name or path.
+func NewOverrides(rules []address.Override) *Overrides {
+	return address.NewOverrides(rules, func(from string) string { return strings.ToLower(strings.Trim(from, " /")) })
 }

@@ -1,6 +1,11 @@
 package model
 
-import "e4l2zimbra/mapi/pid"
+import (
+	"slices"
+
+	"e4l2zimbra/finding"
+	"e4l2zimbra/mapi/pid"
+)
 
 // Fields is a kind's mapping table: where each property that it reads goes.
 // The dry run's property fates and the tables in docs/ are made from it.
@@ -9,18 +14,29 @@ type Fields []Field
 // Field is one row of a mapping table.
 type Field struct {
 	Property pid.ID
-	// Target names the Zimbra field. It is empty for bookkeeping, which means
-	// nothing outside Outlook, and DuplicateField for a copy of another property.
-	Target string
+	Fate     finding.Fate
+	InZimbra string // where a mapped property goes
 }
 
-// DuplicateField is the Target of a property that repeats another one.
-const DuplicateField = "="
+// To gives the rows of properties that go to one place in Zimbra.
+func To(inZimbra string, properties ...pid.ID) Fields {
+	return rows(finding.Mapped, inZimbra, properties)
+}
 
-// To gives the rows that send each of the properties to one target.
-func To(target string, properties ...pid.ID) (rows Fields) {
+// Duplicates gives the rows of properties that repeat others.
+func Duplicates(properties ...pid.ID) Fields { return rows(finding.Duplicate, "", properties) }
+
+// Bookkeeping gives the rows of properties that mean nothing outside Outlook.
+func Bookkeeping(properties ...pid.ID) Fields { return rows(finding.Bookkeeping, "", properties) }
+
+func rows(fate finding.Fate, inZimbra string, properties []pid.ID) (fields Fields) {
 	for _, property := range properties {
-		rows = append(rows, Field{Property: property, Target: target})
+		fields = append(fields, Field{property, fate, inZimbra})
 	}
-	return rows
+	return fields
+}
+
+// WithoutMapped keeps the duplicates and the bookkeeping, which hold for other kinds too.
+func (f Fields) WithoutMapped() Fields {
+	return slices.DeleteFunc(slices.Clone(f), func(field Field) bool { return field.Fate == finding.Mapped })
 }

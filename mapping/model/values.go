@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,6 +17,21 @@ func Private(props mapi.Props) bool {
 	return props.Bool(pid.Private) || props.Int(pid.Sensitivity) == private
 }
 
+// Subject falls back on the subject's two parts ([MS-OXCMSG] 2.2.1.9, 2.2.1.10).
+func Subject(props mapi.Props) string {
+	return cmp.Or(props.Text(pid.Subject), props.Text(pid.SubjectPrefix)+props.Text(pid.NormalizedSubject))
+}
+
+// FirstTime gives the first of these times that is set.
+func FirstTime(props mapi.Props, ids ...pid.ID) time.Time {
+	for _, id := range ids {
+		if moment := props.Time(id); !moment.IsZero() {
+			return moment
+		}
+	}
+	return time.Time{}
+}
+
 // IsUserField reports whether a property is a field that a user or a form
 // defined. Programs name theirs by URI, and keep binary values.
 func IsUserField(id pid.ID, value any) bool {
@@ -24,6 +40,22 @@ func IsUserField(id pid.ID, value any) bool {
 	}
 	isURI := strings.HasPrefix(id.Name, "urn:") || strings.HasPrefix(id.Name, "DAV:") || strings.Contains(id.Name, "://")
 	return !isURI && HasTextForm(value)
+}
+
+// UserField is a user's own field, as text.
+type UserField struct{ Name, Value string }
+
+func (f UserField) String() string { return f.Name + ": " + f.Value }
+
+// UserFields gives those that have a value, in alphabetical order.
+func UserFields(props mapi.Props, zone *time.Location) (fields []UserField) {
+	for id, value := range props {
+		if IsUserField(id, value) && Format(value, zone) != "" {
+			fields = append(fields, UserField{id.Name, Format(value, zone)})
+		}
+	}
+	slices.SortFunc(fields, func(a, b UserField) int { return cmp.Compare(a.String(), b.String()) })
+	return fields
 }
 
 // HasTextForm reports whether a value is text, or one that Format can show.

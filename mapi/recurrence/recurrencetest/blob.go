@@ -163,7 +163,8 @@ func (e Exception) writeInfo(b *buffer) {
 }
 
 func (e Exception) writeExtended(b *buffer) {
-	if b.long(0); e.Subject == "" && e.Location == "" {
+	b.long(0)
+	if e.Subject == "" && e.Location == "" {
 		return
 	}
 	b.long(minutes(e.Start), minutes(e.End), minutes(e.Original))

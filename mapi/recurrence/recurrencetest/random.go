@@ -57,7 +57,8 @@ func fallsOn(b Blob, day time.Time) bool {
 func outlookDays(b Blob) (days []time.Time) {
 	for day := b.Start; day.Before(Horizon) && (b.End.IsZero() || !day.After(b.End)); day = day.Add(24 * time.Hour) {
 		if fallsOn(b, day) {
-			if days = append(days, day); len(days) == b.Count {
+			days = append(days, day)
+			if len(days) == b.Count {
 				break
 			}
 		}
@@ -79,11 +80,13 @@ func randomPattern(random *rand.Rand) Blob {
 	case Week:
 		b.Frequency, b.First = Weekly, weekStart(epoch.AddDate(0, 0, 6+7*random.IntN(interval)), b.WeekStart)
 	default:
-		if b.Frequency = pick(Monthly, Yearly); b.Frequency == Yearly {
+		b.Frequency = pick(Monthly, Yearly)
+		if b.Frequency == Yearly {
 			b.Period *= 12
 		}
 		b.First = epoch.AddDate(0, random.IntN(b.Period), 0)
-		if b.Days = pick(1+random.IntN(31), 29, 30, 31); b.Type == MonthNth {
+		b.Days = pick(1+random.IntN(31), 29, 30, 31)
+		if b.Type == MonthNth {
 			b.Days, b.Nth = pick(1<<random.IntN(7), 1<<random.IntN(7), 0x3E, 0x41, 0x7F), 1+random.IntN(5)
 		}
 	}
@@ -113,7 +116,8 @@ type Span struct{ Start, End int64 }
 func RandomSeries(random *rand.Rand, place *time.Location, allDay bool) (b Blob, want []Span) {
 	b = randomPattern(random)
 	// Package time leaves open what a time in a skipped hour means, so these stay clear of the night.
-	if b.StartMinute, b.EndMinute = 0, 1440; !allDay {
+	b.StartMinute, b.EndMinute = 0, 1440
+	if !allDay {
 		b.StartMinute = 300 + 30*random.IntN(30)
 		b.EndMinute = b.StartMinute + 30*(1+random.IntN(4))
 	}

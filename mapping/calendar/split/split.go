@@ -4,7 +4,6 @@
 package split
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -51,69 +50,72 @@ type Plan struct {
 	Parts []Part
 	// Clipped is set where occurrences too far from the cut are left out.
 	Clipped bool
-	// Fades is about the day on which Zimbra's limit ends an endless series.
-	Fades recurrence.Date
+	// ShownUntil is about the day on which Zimbra's limit ends an endless series.
+	ShownUntil recurrence.Date
 }
 
 // Series plans a series whose wall-clock times are those of the zone.
 func Series(series *recurrence.Series, zone timezone.Zone, cut recurrence.Date) Plan {
 	var plan Plan
-	for i, strand := range strands(series.Pattern) {
-		calendar := newWindows(strand, cut)
-		plan.Clipped = plan.Clipped || calendar.clips(strand)
-		for _, part := range divide(strand, calendar, zone, series.StartTime) {
+	for i, subset := range byWeekdays(series.Pattern) {
+		windows := newWindows(subset, cut)
+		plan.Clipped = plan.Clipped || windows.clips(subset)
+		for _, part := range divide(subset, windows, zone, series.StartTime) {
 			part.Label += [...]string{"", "b", "c"}[i]
 			if part.takeDeleted(series.Deleted, series.Start) {
 				plan.Parts = append(plan.Parts, part)
 			}
 			if part.Pattern.Endless() {
-				plan.Fades = part.Pattern.Start + limits[series.Frequency].fit
+				plan.ShownUntil = part.Pattern.Start + limits[series.Frequency].fit
 			}
 		}
 	}
 	if len(plan.Parts) > 0 {
-		plan.leadWithCurrent(cut)
+		plan.putCurrentFirst(cut)
 		plan.assign(series.Exceptions)
 	}
 	return plan
 }
 
-// strands parts the days of a pattern that skips weeks, so that it does not
+// byWeekdays divides the days of a pattern that skips weeks, so that it does not
 // matter whether weeks start on Sunday or on Monday. Zimbra drops WKST. Its own
 // weeks follow the server's locale, and those of CalDAV clients start on Monday.
-func strands(pattern recurrence.Pattern) []recurrence.Pattern {
+func byWeekdays(pattern recurrence.Pattern) []recurrence.Pattern {
 	if pattern.Frequency != recurrence.Weekly || pattern.Interval == 1 {
 		return []recurrence.Pattern{pattern}
 	}
 	const sunday recurrence.Weekdays = 1 << time.Sunday
 	afterSunday := (recurrence.Weekdays(1)<<pattern.WeekStart - 1) &^ sunday
-	var strands []recurrence.Pattern
+	var patterns []recurrence.Pattern
 	for _, days := range []recurrence.Weekdays{^(sunday | afterSunday), sunday, afterSunday} {
-		strand := pattern
-		if strand.Weekdays &= days; strand.Weekdays != 0 {
-			strands = append(strands, strand)
+		subset := pattern
+		subset.Weekdays &= days
+		if subset.Weekdays != 0 {
+			patterns = append(patterns, subset)
 		}
 	}
-	return strands
+	return patterns
 }
 
 // divide starts a part with each window, and where the zone's rule stops being right.
-func divide(pattern recurrence.Pattern, calendar windows, zone timezone.Zone, clock time.Duration) []Part {
+func divide(pattern recurrence.Pattern, windows windows, zone timezone.Zone, clock time.Duration) []Part {
 	var parts []Part
 	var window recurrence.Date
-	for day := range pattern.Dates(calendar.from) {
-		if day > calendar.to {
+	for day := range pattern.Dates(windows.from) {
+		if day > windows.to {
 			break
 		}
-		wall, last := day.Time().Add(clock), len(parts)-1
-		begins := calendar.startOf(day)
+		wall := day.Time().Add(clock)
+		last := len(parts) - 1
+		begins := windows.startOf(day)
 		if last >= 0 && begins == window && agree(zone, parts[last].Rule, wall) {
 			parts[last].Pattern.Until = day
 			continue
 		}
 		part := Part{Label: label(day), Pattern: pattern, Rule: ruleFor(zone, wall, timezone.Instant(zone, wall))}
 		if last < 0 || begins != window {
-			part.Label, window = label(begins), begins
+			part.Label = label(begins)
+			window = begins
 		}
 		part.Pattern.Start, part.Pattern.Until = day, day
 		parts = append(parts, part)
@@ -138,10 +140,7 @@ func ruleFor(zone timezone.Zone, wall, instant time.Time) timezone.Rule {
 	return timezone.Fixed(wall.Sub(instant))
 }
 
-func label(day recurrence.Date) string {
-	year, month, date := day.Time().Date()
-	return fmt.Sprintf("%04d%02d%02d", year, month, date)
-}
+func label(day recurrence.Date) string { return day.Time().Format("20060102") }
 
 // takeDeleted gives the part its share of the sorted days, and reports whether
 // an occurrence is left. Only the series' own start may be a deleted one.
@@ -183,8 +182,8 @@ func (p Part) FromFirstKept() Part {
 	return p
 }
 
-// leadWithCurrent goes by the labels, since a deletion moves a part's start.
-func (p *Plan) leadWithCurrent(cut recurrence.Date) {
+// putCurrentFirst goes by the labels, since a deletion moves a part's start.
+func (p *Plan) putCurrentFirst(cut recurrence.Date) {
 	slices.SortFunc(p.Parts, func(a, b Part) int { return strings.Compare(a.Label, b.Label) })
 	current := slices.IndexFunc(p.Parts, func(part Part) bool { return part.Pattern.Until >= cut })
 	if current < 0 {

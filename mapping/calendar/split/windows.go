@@ -29,7 +29,8 @@ func newWindows(pattern recurrence.Pattern, cut recurrence.Date) windows {
 	}
 	if next, ok := pattern.Next(anchor); ok {
 		if _, outruns := pattern.Next(next + limit.fit + 1); !outruns || pattern.Endless() {
-			w.oneFuture, w.to = true, next+limit.fit
+			w.oneFuture = true
+			w.to = next + limit.fit
 		}
 	}
 	return w

@@ -3,7 +3,6 @@ package mail
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"regexp"
 	"strings"
 
@@ -15,12 +14,12 @@ import (
 	"e4l2zimbra/mapping/rawheader"
 )
 
-// sealed gives the content of a signed or encrypted message, which Outlook keeps
+// smimeContent gives the content of a signed or encrypted message, which Outlook keeps
 // whole as its only attachment ([MS-OXOSMIME] 3.1.4). It is nil for other mail.
-func (m *message) sealed() (*mimewrite.Part, error) {
+func (m *message) smimeContent() (*mimewrite.Part, error) {
 	files := m.item.Attachments
 	isClearSigned := strings.HasSuffix(strings.ToLower(m.class), ".multipartsigned")
-	if m.kind != finding.Mail || len(files) != 1 || !isClearSigned && !m.maySeal(files[0].Props) {
+	if m.kind != finding.Mail || len(files) != 1 || !isClearSigned && !m.mayBeSMIME(files[0].Props) {
 		if isClearSigned && len(files) > 1 {
 			m.found.Add(DamagedSignedMail, "")
 		}
@@ -28,7 +27,7 @@ func (m *message) sealed() (*mimewrite.Part, error) {
 	}
 	data, _ := files[0].Props.Blob(pid.AttachData)
 	const maxHeader = 64 << 10
-	start, err := io.ReadAll(io.LimitReader(data.Open(), maxHeader))
+	start, err := data.Head(maxHeader)
 	if err != nil {
 		return nil, fmt.Errorf("read the signed or encrypted content: %w", err)
 	}
@@ -36,16 +35,16 @@ func (m *message) sealed() (*mimewrite.Part, error) {
 		part := mimewrite.Binary("application/pkcs7-mime", mimewrite.Blob(data), mimewrite.Param{Name: "smime-type", Value: smimeType})
 		return part.Attach("smime.p7m"), nil
 	}
-	part := sealedEntity(data, start)
+	part := verbatimEntity(data, start)
 	if part == nil && isClearSigned {
 		m.found.Add(DamagedSignedMail, "")
 	}
 	return part, nil
 }
 
-// maySeal tells a message's own sealed content from a signed file that was sent
+// mayBeSMIME tells a message's own S/MIME content from a signed file that was sent
 // with a covering text, which must not take that text's place.
-func (m *message) maySeal(file mapi.Props) bool {
+func (m *message) mayBeSMIME(file mapi.Props) bool {
 	class := strings.ToLower(m.class) + "."
 	if strings.Contains(class, ".smime.") {
 		return true
@@ -63,7 +62,8 @@ func smimeType(start []byte) string {
 	if len(start) == 0 || start[0] != sequence {
 		return ""
 	}
-	switch start = start[:min(len(start), 20)]; {
+	start = start[:min(len(start), 20)]
+	switch {
 	case bytes.Contains(start, []byte(pkcs7+"\x02")):
 		return "signed-data"
 	case bytes.Contains(start, []byte(pkcs7+"\x03")):
@@ -76,8 +76,8 @@ func smimeType(start []byte) string {
 
 var headerEnd = regexp.MustCompile(`\r?\n\r?\n`)
 
-// sealedEntity passes on a MIME entity's Content fields, and its body untouched.
-func sealedEntity(data mapi.Blob, start []byte) *mimewrite.Part {
+// verbatimEntity passes on a MIME entity's Content fields, and its body untouched.
+func verbatimEntity(data mapi.Blob, start []byte) *mimewrite.Part {
 	end := headerEnd.FindIndex(start)
 	if end == nil {
 		return nil
@@ -88,8 +88,7 @@ func sealedEntity(data mapi.Blob, start []byte) *mimewrite.Part {
 	default:
 		return nil
 	}
-	offset := int64(end[1])
-	part := mimewrite.Verbatim(mimewrite.Blob(mapi.NewBlob(data.Open(), offset, data.Size()-offset)))
+	part := mimewrite.Verbatim(mimewrite.Blob(data.From(int64(end[1]))))
 	for _, field := range fields {
 		if strings.HasPrefix(strings.ToLower(field.Name), "content-") {
 			part.Header.Raw(field.Name, field.Value)

@@ -15,19 +15,19 @@ import (
 	"e4l2zimbra/stream"
 )
 
-// unshifted decodes a body that is still in the 7-bit encoding in which it was
+// decode7Bit decodes a body that is still in the 7-bit encoding in which it was
 // sent. Outlook keeps that label on the bodies that it has decoded, too.
-func unshifted(item *mapi.Item, text stream.Content) stream.Content {
+func decode7Bit(item *mapi.Item, text stream.Content) stream.Content {
 	codePage := int(item.Props.Int(pid.InternetCodePage))
 	if text.Write == nil || !codepage.Stateful(codePage) {
 		return text
 	}
-	survey := shiftSurvey{}
-	if text.Write(&survey) != nil || codePage == codepage.UTF7 && survey.hasPhoneNumber {
+	var scan sevenBitScan
+	if text.Write(&scan) != nil || codePage == codepage.UTF7 && scan.hasPhoneNumber {
 		return text
 	}
-	var k keeper
-	decoded := k.convert(func(w io.Writer) error {
+	var out output
+	decoded := out.convert(func(w io.Writer) error {
 		decoder := transform.NewWriter(w, codepage.EncodingOrWestern(codePage).NewDecoder())
 		if err := text.Write(decoder); err != nil {
 			return err
@@ -35,7 +35,7 @@ func unshifted(item *mapi.Item, text stream.Content) stream.Content {
 		return decoder.Close()
 	})
 	// A + or a ~ may be just that. An escape is never text.
-	if k.doubtful && !survey.hasEscape || decoded.Write == nil {
+	if out.doubtful && !scan.hasEscape || decoded.Write == nil {
 		return text
 	}
 	return decoded
@@ -47,9 +47,9 @@ var (
 	phoneNumber = regexp.MustCompile(`\+\d{3,}\b`)
 )
 
-type shiftSurvey struct{ hasEscape, hasPhoneNumber bool }
+type sevenBitScan struct{ hasEscape, hasPhoneNumber bool }
 
-func (s *shiftSurvey) Write(text []byte) (int, error) {
+func (s *sevenBitScan) Write(text []byte) (int, error) {
 	if bytes.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
 		return 0, errNot7Bit
 	}

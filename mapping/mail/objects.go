@@ -60,10 +60,10 @@ func (u *unpacker) object(data mapi.Blob, from origin) ([]File, error) {
 		u.found.Add(LinkedFile, "%s", from.where)
 		file = linkFile(cmp.Or(baseName(object.Name), file.Name), object.Name)
 	case ole.File:
-		file = file.holding(cmp.Or(object.Name, file.Name), object.Data)
+		file = file.withContent(cmp.Or(object.Name, file.Name), object.Data)
 		file.isIcon = true
 	case ole.Document:
-		file = file.holding(withExtension(file.Name, object.Extension), object.Data)
+		file = file.withContent(withExtension(file.Name, object.Extension), object.Data)
 	case ole.Opaque:
 		u.found.Add(OLEObject, "%s", from.where)
 	}
@@ -73,7 +73,7 @@ func (u *unpacker) object(data mapi.Blob, from origin) ([]File, error) {
 
 type extractor func(mapi.Blob, mapi.Spool) (picture.Picture, error)
 
-// picture gives a bitmap for the body to show, and keeps as a file what that does not do justice to.
+// picture gives a bitmap for the body to show, and keeps the original as a file, unless the bitmap is all of it.
 func (u *unpacker) picture(data mapi.Blob, extract extractor, from origin) (files []File, err error) {
 	bitmap, err := extract(data, u.Spool)
 	if err == nil {
@@ -87,7 +87,7 @@ func (u *unpacker) picture(data mapi.Blob, extract extractor, from origin) (file
 	u.found.Add(PictureAsFile, "%s", from.where)
 	head, err := data.Head(picture.HeadSize)
 	name := withExtension(from.stored.Name, cmp.Or(string(picture.Detect(head)), ".bin"))
-	return append(files, File{}.holding(name, data)), err
+	return append(files, File{}.withContent(name, data)), err
 }
 
 // preview gives the picture that stood for an object, if that is a plain bitmap.
@@ -103,7 +103,7 @@ func (u *unpacker) preview(data mapi.Blob, extract extractor, from origin) ([]Fi
 
 // shownFile makes up an id that no other picture has, also where the bodies of a series meet.
 func (u *unpacker) shownFile(bitmap picture.Picture, stored File) ([]File, error) {
-	file := stored.holding(withExtension(stored.Name, string(bitmap.Format)), bitmap.Data)
+	file := stored.withContent(withExtension(stored.Name, string(bitmap.Format)), bitmap.Data)
 	sum := crc32.NewIEEE()
 	err := file.Content.Write(sum)
 	u.pictures++
@@ -112,9 +112,10 @@ func (u *unpacker) shownFile(bitmap picture.Picture, stored File) ([]File, error
 	return []File{file}, err
 }
 
-// holding gives the file with another name and content.
-func (f File) holding(name string, data mapi.Blob) File {
-	f.Name, f.Content = name, mimewrite.Blob(data)
+// withContent gives the file with another name and content.
+func (f File) withContent(name string, data mapi.Blob) File {
+	f.Name = name
+	f.Content = mimewrite.Blob(data)
 	f.MediaType = mediaType(unpackedTypes[strings.ToLower(path.Ext(name))], data, name)
 	return f
 }
@@ -132,7 +133,8 @@ func withExtension(name, extension string) string {
 
 // embed takes a picture or an object out of the RTF.
 func (u *unpacker) embed(embedded rtf.Embedded) rtf.Figure {
-	if u.taken++; u.taken > maxEmbedded {
+	u.taken++
+	if u.taken > maxEmbedded {
 		u.found.Add(ManyPictures, "")
 		return rtf.Figure{}
 	}
@@ -140,7 +142,8 @@ func (u *unpacker) embed(embedded rtf.Embedded) rtf.Figure {
 	for i := range files {
 		files[i].InBody = true
 	}
-	u.embedded, u.err = append(u.embedded, files...), cmp.Or(u.err, err)
+	u.embedded = append(u.embedded, files...)
+	u.err = cmp.Or(u.err, err)
 	return figureOf(files)
 }
 
@@ -158,7 +161,7 @@ func (u *unpacker) embeddedFiles(embedded rtf.Embedded) ([]File, error) {
 	} else if embedded.Rows != nil {
 		extract = picture.Device(*embedded.Rows).Extract
 	}
-	stored := File{Name: fmt.Sprintf("%s-%d", kind, u.taken), MediaType: mimewrite.OctetStream, Content: mimewrite.Blob(data)}
+	stored := RawFile(fmt.Sprintf("%s-%d", kind, u.taken), data)
 	from := origin{stored, fmt.Sprintf("%s %d in the text", kind, u.taken)}
 	switch {
 	case embedded.IsObject:
@@ -181,11 +184,12 @@ func figureOf(files []File) rtf.Figure {
 	return figure
 }
 
-// places gathers the attachments that have a place in the text ([MS-OXRTFEX] 2.2.3.4).
-type places []rtf.Figure
+// placedFigures gathers the attachments that have a place in the text ([MS-OXRTFEX] 2.2.3.4).
+type placedFigures []rtf.Figure
 
-func (p *places) add(attachment mapi.Attachment, files []File) {
-	props, figure := attachment.Props, figureOf(files)
+func (p *placedFigures) add(attachment mapi.Attachment, files []File) {
+	props := attachment.Props
+	figure := figureOf(files)
 	figure.Position = rtf.Nowhere
 	if props.Has(pid.RenderingPosition) {
 		figure.Position = int64(uint32(props.Int(pid.RenderingPosition)))
@@ -200,7 +204,7 @@ func (p *places) add(attachment mapi.Attachment, files []File) {
 	}
 }
 
-func (p places) inOrder() []rtf.Figure {
+func (p placedFigures) inOrder() []rtf.Figure {
 	slices.SortStableFunc(p, func(a, b rtf.Figure) int { return cmp.Compare(a.Position, b.Position) })
 	return p
 }

@@ -11,27 +11,29 @@ import (
 // Zimbra keeps a longer body only in the item's message (Invite.setDescription).
 const longestHTMLInDatabase = 3 * 4096
 
-// bodySurvey is what Zimbra will make of a component's body.
-type bodySurvey struct {
+// bodyStats is what Zimbra will make of a component's body.
+type bodyStats struct {
 	fragment string
-	// bulk is the length of the HTML, or three times that of the text.
-	bulk int
+	// storedLength is the length of the HTML, or three times that of the text.
+	storedLength int
 	// alteredAsICalendar says that Zimbra would not read it right from there.
 	alteredAsICalendar bool
 }
 
-func (d *details) surveyBody() error {
+func (d *details) measureBody() error {
 	text, err := measure(d.text)
 	if err != nil {
 		return err
 	}
 	html, err := measure(d.html)
-	d.bodySurvey = bodySurvey{fragmentOf(text.start), max(3*text.length, html.length), text.altered || html.altered}
+	d.bodyStats = bodyStats{fragmentOf(text.start), max(3*text.length, html.length), text.altered || html.altered}
 	return err
 }
 
 // needsMessage reports whether a series has Zimbra keep its message.
-func (d *details) needsMessage() bool { return len(d.files) > 0 || d.bulk > longestHTMLInDatabase }
+func (d *details) needsMessage() bool {
+	return len(d.files) > 0 || d.storedLength > longestHTMLInDatabase
+}
 
 // fragmentBytes covers Zimbra's 150 characters in most scripts.
 const fragmentBytes = 450
@@ -68,7 +70,7 @@ func (m *measurement) Write(text []byte) (int, error) {
 		case b != '\r' && utf8.RuneStart(b):
 			m.length++
 		}
-		m.altered = m.altered || m.last == '\\' && (b == 'n' || b == 'N') || m.last == startOfLatin1 && isLostOnReader(rune(b))
+		m.altered = m.altered || m.last == '\\' && (b == 'n' || b == 'N') || m.last == startOfLatin1 && isAlteredByReader(rune(b))
 		m.last = b
 	}
 	return len(text), nil

@@ -6,8 +6,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
-
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/codepage"
 	"e4l2zimbra/mapi/entryid"
@@ -39,39 +37,39 @@ var (
 	}
 )
 
-// party is what an item itself says of one person.
-type party struct {
+// storedPerson is what an item itself says of one person.
+type storedPerson struct {
 	name string
 	smtp string
 	old  string // an address of another type, such as an X.500 name
 }
 
 // isNobody also finds the stray punctuation that Outlook takes for a recipient.
-func (p party) isNobody() bool {
+func (p storedPerson) isNobody() bool {
 	return p.smtp == "" && !strings.ContainsFunc(p.name+p.old, func(r rune) bool { return !unicode.IsPunct(r) && !unicode.IsSpace(r) })
 }
 
-func (r role) read(props mapi.Props, codePage int) party {
-	p := party{name: unquote(props.Text(r.name))}
+func (r role) read(props mapi.Props, codePage int) storedPerson {
+	p := storedPerson{name: unquote(props.Text(r.name))}
 	if p.name == "Unknown" && props.Text(r.addressType) == "UNKNOWN" {
-		return party{} // Outlook's word for nobody, in a profile without an account
+		return storedPerson{} // Outlook's word for nobody, in a profile without an account
 	}
-	p.learn(props.Text(r.addressType), props.Text(r.address))
-	p.learn("SMTP", props.Text(r.smtp))
+	p.addAddress(props.Text(r.addressType), props.Text(r.address))
+	p.addAddress("SMTP", props.Text(r.smtp))
 	if p.smtp == "" || p.name == "" {
-		p.learnEntryID(props.Bytes(r.entryID), codePage)
+		p.addEntryID(props.Bytes(r.entryID), codePage)
 	}
 	if p.smtp == "" {
 		// A search key is "TYPE:ADDRESS" in capitals ([MS-OXOABK] 2.2.3.5).
 		if addressType, address, ok := strings.Cut(string(props.Bytes(r.searchKey)), ":"); ok && utf8.ValidString(address) {
-			p.learn(addressType, strings.ToLower(address))
+			p.addAddress(addressType, strings.ToLower(address))
 		}
 	}
 	return p
 }
 
-// learn takes an address unless one of its sort is known already.
-func (p *party) learn(addressType, address string) {
+// addAddress takes an address unless one of its sort is known already.
+func (p *storedPerson) addAddress(addressType, address string) {
 	if address == "" {
 		return
 	}
@@ -86,25 +84,14 @@ func (p *party) learn(addressType, address string) {
 	p.old = cmp.Or(p.old, unquote(address))
 }
 
-func (p *party) learnEntryID(raw []byte, codePage int) {
+func (p *storedPerson) addEntryID(raw []byte, codePage int) {
 	id, err := entryid.Parse(raw)
 	if err != nil || id.Kind == entryid.Message {
 		return
 	}
 	if !id.Unicode {
-		id.Name, id.Address = Decode(id.Name, codePage), Decode(id.Address, codePage)
+		id.Name, id.Address = codepage.Decode(id.Name, codePage), codepage.Decode(id.Address, codePage)
 	}
 	p.name = cmp.Or(p.name, unquote(id.Name))
-	p.learn(id.AddressType, id.Address)
-}
-
-// Decode reads the 8-bit text of a binary structure; as Windows-1252 if the
-// code page is unknown.
-func Decode(text string, codePage int) string {
-	encoding, ok := codepage.Encoding(codePage)
-	if !ok {
-		encoding = charmap.Windows1252
-	}
-	decoded, _ := encoding.NewDecoder().String(text) // decoders replace what they cannot read
-	return decoded
+	p.addAddress(id.AddressType, id.Address)
 }
