@@ -27,7 +27,7 @@ func importable(item *mapi.Item, ctx *model.Context, found *finding.List) (exten
 		return "", nil, err
 	}
 	for _, change := range mapped.Findings {
-		// The others tell how Zimbra shows such an item, and this one stays a file.
+		// An Info tells how Zimbra shows such an item, and this one stays a file.
 		if change.Severity != finding.Info {
 			found.Merge(change)
 		}

@@ -69,21 +69,18 @@ func (r Reader) readContent(c *compound, stored mapi.Blob) (Object, error) {
 			return Object{Kind: Document, Extension: document.extension, Data: stored}, nil
 		}
 	}
-	if entry := c.entries["ole10native"]; entry != nil {
-		stream, err := c.read(entry)
-		if err != nil {
+	for _, name := range []string{"ole10native", "package", "package_stream", "embeddedodf", "contents"} {
+		if c.entries[name] == nil {
+			continue
+		}
+		stream, err := c.read(c.entries[name])
+		switch {
+		case err != nil:
 			return Object{}, err
+		case name == "ole10native":
+			return r.readNative(stream.From(4)) // past its size, which the content has again
 		}
-		return r.readNative(stream.From(4)) // past its size, which the content has again
-	}
-	for _, name := range []string{"package", "package_stream", "embeddedodf", "contents"} {
-		if entry := c.entries[name]; entry != nil {
-			stream, err := c.read(entry)
-			if err != nil {
-				return Object{}, err
-			}
-			return identifyContents(stream)
-		}
+		return identifyContents(stream)
 	}
 	return Object{Kind: Opaque}, nil
 }
@@ -170,7 +167,7 @@ const maxDirectory = 2 << 20
 // the container's numbers and does not tell its damage from a failing disk.
 type checkedReader struct {
 	source    io.ReaderAt
-	bytesLeft int64  // of bytes
+	bytesLeft int64
 	seen      []byte // a bit for each of the smallest sectors
 	failure   error  // of the source
 }

@@ -8,7 +8,7 @@ import (
 	"e4l2zimbra/mapi"
 )
 
-// documentKind is a kind of document, by an entry that only it has.
+// documentKind is known by an entry that only it has.
 type documentKind struct{ entry, extension string }
 
 // An object of Office 97 to 2003 is a whole document as it stands.

@@ -99,14 +99,11 @@ func (r Reader) readOLE1(stored mapi.Blob) (Object, error) {
 		return Object{Kind: Link, Name: topic}, in.err
 	}
 	native := in.counted()
-	if in.err != nil {
+	head := in.head(native)
+	switch {
+	case in.err != nil:
 		return Object{}, in.err
-	}
-	head, err := native.Head(len(compoundSignature))
-	if err != nil {
-		return Object{}, err
-	}
-	if string(head) == compoundSignature {
+	case bytes.HasPrefix(head, []byte(compoundSignature)):
 		return r.readCompound(native)
 	}
 	return r.readNative(native)

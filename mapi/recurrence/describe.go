@@ -21,9 +21,9 @@ func (p Pattern) String() string {
 	case p.Regenerates:
 		text += ", counted from each completion"
 	case p.Frequency == Weekly:
-		text += " on " + p.Weekdays.join(", ")
+		text += " on " + strings.Join(p.Weekdays.Names(), ", ")
 	case p.Nth != 0:
-		text += " on the " + nthNames[p.Nth] + " " + p.Weekdays.join(" or ")
+		text += " on the " + nthNames[p.Nth] + " " + strings.Join(p.Weekdays.Names(), " or ")
 	case p.MonthDay != 0:
 		text += fmt.Sprintf(" on day %d", p.MonthDay)
 	}
@@ -36,21 +36,12 @@ func (p Pattern) String() string {
 	return text
 }
 
-// List gives the days in order from Sunday.
-func (w Weekdays) List() []time.Weekday {
-	var days []time.Weekday
+// Names gives the days in English, in order from Sunday.
+func (w Weekdays) Names() (names []string) {
 	for day := time.Sunday; day <= time.Saturday; day++ {
 		if w.Has(day) {
-			days = append(days, day)
+			names = append(names, day.String())
 		}
 	}
-	return days
-}
-
-func (w Weekdays) join(separator string) string {
-	var names []string
-	for _, day := range w.List() {
-		names = append(names, day.String())
-	}
-	return strings.Join(names, separator)
+	return names
 }

@@ -3,6 +3,8 @@ package rtf
 import (
 	"bytes"
 	"io"
+
+	"e4l2zimbra/mapi/picture"
 )
 
 const twipsPerPixel = 15
@@ -14,13 +16,10 @@ type Embedded struct {
 	// IsPreview is set for a picture that only stands for the object before it.
 	IsPreview bool
 	// Rows is set where Data is a device-dependent bitmap, which has no header.
-	Rows *Rows
+	Rows *picture.Device
 	// Data can be read only during the call.
 	Data io.Reader
 }
-
-// Rows describes a device-dependent bitmap.
-type Rows struct{ Width, Height, BitsPerPixel, RowBytes int }
 
 // extent is the size at which something is shown, in twips and per cent.
 type extent struct{ width, scale int }
@@ -45,22 +44,22 @@ func (p *parser) picture() {
 		return
 	}
 	var size extent
-	rows := Rows{BitsPerPixel: 1}
+	rows := picture.Device{BitsPerPixel: 1}
 	numbers := map[string]*int{
 		"picwgoal": &size.width, "picscalex": &size.scale,
 		"picw": &rows.Width, "pich": &rows.Height, "wbmbitspixel": &rows.BitsPerPixel, "wbmwidthbytes": &rows.RowBytes, //nolint:misspell // a control word
 	}
 	data := &dataReader{lexer: &p.lexer}
-	picture := Embedded{IsPreview: p.inResult, Data: data}
+	embedded := Embedded{IsPreview: p.inResult, Data: data}
 	for data.atControl() {
 		if number := numbers[string(p.lexer.data)]; number != nil {
 			*number = p.lexer.param
 		}
 		if string(p.lexer.data) == "wbitmap" {
-			picture.Rows = &rows
+			embedded.Rows = &rows
 		}
 	}
-	p.embed(picture, size)
+	p.embed(embedded, size)
 }
 
 func (p *parser) objectData() {

@@ -67,7 +67,7 @@ func Read(item *mapi.Item, figures Figures, found *finding.List) Body {
 	b.HTML = storedHTML(item, found)
 	rtfLeads := native == nativeRTF || native != nativeHTML && item.Props.Bool(pid.RTFInSync)
 	if raw, _ := item.Props.Blob(pid.RTFCompressed); raw.Size() > 0 && (rtfLeads || b.HTML.Write == nil) {
-		b.fillFrom(newRichText(item, raw, figures), found)
+		b.fillFrom(item, raw, figures, found)
 	} else if !b.keepUndecoded(item) {
 		b.repairTextFromHTML()
 	}

@@ -11,7 +11,7 @@ import (
 	"e4l2zimbra/stream"
 )
 
-// repairText replaces a stored text that inText ? or look-alikes where a richer body
+// repairText replaces a stored text that has ? or look-alikes where a richer body
 // has the true characters, as an 8-bit PR_BODY does. A stored text that also has
 // other words stays, and then the richer body says more and must be shown too.
 func (b *Body) repairText(rich stream.Content) (saysMore bool) {

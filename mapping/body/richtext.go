@@ -14,13 +14,20 @@ import (
 )
 
 // fillFrom takes from the RTF the forms that the item does not store, or stores less well.
-func (b *Body) fillFrom(source *richText, found *finding.List) {
+func (b *Body) fillFrom(item *mapi.Item, raw mapi.Blob, figures Figures, found *finding.List) {
+	source := &richText{raw: raw, options: rtf.Options{CodePage: item.CodePage, SiteCodePage: item.SiteCodePage, Attachments: figures.Attached}}
 	var text, html output
 	var htmlOut io.Writer
 	if b.HTML.Write == nil {
 		htmlOut = &html
 	}
-	info, err := source.convert(&text, htmlOut)
+	info, err := source.convert(&text, htmlOut, func(embedded rtf.Embedded) (figure rtf.Figure) {
+		if figures.Embed != nil {
+			figure = figures.Embed(embedded)
+			source.embedded = append(source.embedded, figure)
+		}
+		return figure
+	})
 	if damage := rtf.Damage(""); errors.As(err, &damage) {
 		found.Add(damagedRTF, "%s", damage)
 		b.Damaged = source.raw
@@ -36,14 +43,14 @@ func (b *Body) fillFrom(source *richText, found *finding.List) {
 	}
 	if info.Origin == rtf.FromHTML {
 		if html.size > 0 && info.HasContent {
-			b.HTML = decode7Bit(source.item, html.content(source.writeHTML))
+			b.HTML = decode7Bit(item, html.content(source.writeHTML))
 		}
 		b.repairTextFromHTML()
 		return
 	}
 	saysMore := false
 	if info.HasContent && text.size > 0 {
-		saysMore = b.repairText(decode7Bit(source.item, text.content(source.writeText)))
+		saysMore = b.repairText(decode7Bit(item, text.content(source.writeText)))
 	}
 	b.render(source, info, &html, saysMore)
 	if info.Formatted && b.Damaged.Size() == 0 {
@@ -73,30 +80,13 @@ func (b *Body) render(source *richText, info rtf.Info, html *output, saysMore bo
 
 // richText is an item's compressed RTF.
 type richText struct {
-	item    *mapi.Item
 	raw     mapi.Blob
 	options rtf.Options
-	embed   func(rtf.Embedded) rtf.Figure
-	// embedded has what embed gave in the first conversion, for the later ones.
+	// embedded has what Figures.Embed gave in the first conversion, for the later ones.
 	embedded []rtf.Figure
 }
 
-func newRichText(item *mapi.Item, raw mapi.Blob, figures Figures) *richText {
-	options := rtf.Options{CodePage: item.CodePage, SiteCodePage: item.SiteCodePage, Attachments: figures.Attached}
-	return &richText{item: item, raw: raw, options: options, embed: figures.Embed}
-}
-
-func (r *richText) convert(text, html io.Writer) (rtf.Info, error) {
-	return r.convertWith(text, html, func(embedded rtf.Embedded) (figure rtf.Figure) {
-		if r.embed != nil {
-			figure = r.embed(embedded)
-			r.embedded = append(r.embedded, figure)
-		}
-		return figure
-	})
-}
-
-func (r *richText) convertWith(text, html io.Writer, embed func(rtf.Embedded) rtf.Figure) (rtf.Info, error) {
+func (r *richText) convert(text, html io.Writer, embed func(rtf.Embedded) rtf.Figure) (rtf.Info, error) {
 	document, err := rtf.Decompress(r.raw.Open())
 	if err != nil {
 		return rtf.Info{}, err
@@ -119,7 +109,7 @@ func (r *richText) writeHTML(w io.Writer) error { return r.reconvert(nil, w) }
 // reconvert passes over damage, which Read has reported.
 func (r *richText) reconvert(text, html io.Writer) error {
 	rest := r.embedded
-	_, err := r.convertWith(text, html, func(rtf.Embedded) (figure rtf.Figure) {
+	_, err := r.convert(text, html, func(rtf.Embedded) (figure rtf.Figure) {
 		if len(rest) > 0 {
 			figure, rest = rest[0], rest[1:]
 		}

@@ -26,7 +26,7 @@ const (
 	decodedSize = 4096
 )
 
-// storedBody is a stored body, with its encoding unless it is UTF-8 already.
+// storedBody has an encoding unless it is UTF-8 already.
 type storedBody struct {
 	mapi.Blob
 	encoding encoding.Encoding

@@ -44,16 +44,10 @@ func Appointment(item *mapi.Item, ctx *model.Context, found *finding.List) (*Ent
 	series := m.readSeries()
 	m.entry.SharedUID = sharedUID(item.Props, m.isSeries())
 	start, end := m.readTimes(zones, series)
-	m.entry.Date = start
-
-	var err error
 	if series != nil {
-		err = m.mapSeries(series, zones, start, end)
+		m.mapSeries(series, zones, start, end)
 	} else {
-		err = m.mapSingle(zones, start, end)
-	}
-	if err != nil {
-		return nil, err
+		m.mapSingle(zones, start, end)
 	}
 	return m.finish()
 }
@@ -125,11 +119,8 @@ func (m *mapper) readTimes(z zones, series *recurrence.Series) (start, end time.
 	return start, end
 }
 
-func (m *mapper) mapSingle(z zones, start, end time.Time) error {
-	content, err := m.readContent(m.item, nil)
-	if err != nil {
-		return err
-	}
+func (m *mapper) mapSingle(z zones, start, end time.Time) {
+	content := m.readContent(m.item, nil)
 	event := component{details: m.readEvent(m.item, content, m.readOrganizer())}
 	startZone := z.first(z.start, z.series)
 	if m.item.Props.Bool(pid.AppointmentSubType) {
@@ -139,7 +130,6 @@ func (m *mapper) mapSingle(z zones, start, end time.Time) error {
 		event.start, event.end = startZone.at(start), z.first(z.end, startZone).at(end)
 	}
 	m.entry.parts = []part{{master: event, past: end.Before(m.ctx.Cut), tooOld: end.Before(firstDayInZimbra.Time())}}
-	return nil
 }
 
 // readEvent reads an appointment or a changed occurrence.

@@ -2,6 +2,7 @@ package calendar
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
 	"unicode/utf8"
 
@@ -20,14 +21,9 @@ type bodyStats struct {
 	alteredAsICalendar bool
 }
 
-func (d *details) measureBody() error {
-	text, err := measure(d.text)
-	if err != nil {
-		return err
-	}
-	html, err := measure(d.html)
+func (m *mapper) measureBody(d *details) {
+	text, html := m.measure(d.text), m.measure(d.html)
 	d.bodyStats = bodyStats{fragmentOf(text.start), max(3*text.length, html.length), text.altered || html.altered}
-	return err
 }
 
 // needsMessage reports whether a series has Zimbra keep its message.
@@ -52,11 +48,11 @@ type measurement struct {
 	last    byte
 }
 
-func measure(text stream.Content) (m measurement, err error) {
+func (m *mapper) measure(text stream.Content) (result measurement) {
 	if text.Write != nil {
-		err = text.Write(&m)
+		m.err = cmp.Or(m.err, text.Write(&result))
 	}
-	return m, err
+	return result
 }
 
 func (m *measurement) Write(text []byte) (int, error) {

@@ -34,9 +34,6 @@ type Entry struct {
 	SharedUID string
 	// OwnUID belongs to this item alone.
 	OwnUID string
-	// Date is the start, or else the due date or the time of creation.
-	Date    time.Time
-	Private bool
 
 	key   finding.Key
 	task  bool

@@ -90,13 +90,13 @@ func (s *seriesMapper) sharedContent(series content) content {
 }
 
 // contentOf gives a changed occurrence its own body and files, or else the series'.
-func (s *seriesMapper) contentOf(exception recurrence.Exception) (content, error) {
+func (s *seriesMapper) contentOf(exception recurrence.Exception) content {
 	message := s.messages[exception.Original]
 	if message == nil {
-		return s.shared, nil
+		return s.shared
 	}
 	s.found.Merge(message.Findings...)
-	own, err := s.readContent(message, nil)
+	own := s.readContent(message, nil)
 	attachments := len(s.shared.files) - s.shared.bodyFiles
 	if len(message.Attachments) == 0 && !exception.Changes.Has(pid.HasAttachments) {
 		own.files = slices.Concat(s.shared.files[:attachments], own.files)
@@ -105,17 +105,13 @@ func (s *seriesMapper) contentOf(exception recurrence.Exception) (content, error
 		own.text, own.html = s.shared.text, s.shared.html
 		own.files = slices.Concat(own.files, s.shared.files[attachments:])
 	}
-	return own, err
+	return own
 }
 
 // exception gives a changed occurrence with all that it has from its series.
-func (s *seriesMapper) exception(exception recurrence.Exception) (component, error) {
-	content, err := s.contentOf(exception)
-	if err != nil {
-		return component{}, err
-	}
+func (s *seriesMapper) exception(exception recurrence.Exception) component {
 	item := s.merge(exception)
-	changed := component{details: s.readEvent(item, content, s.meeting)}
+	changed := component{details: s.readEvent(item, s.contentOf(exception), s.meeting)}
 	length := max(exception.End.Sub(exception.Start), 0)
 	if item.Props.Bool(pid.AppointmentSubType) {
 		first := recurrence.DateOf(exception.Start)
@@ -124,7 +120,7 @@ func (s *seriesMapper) exception(exception recurrence.Exception) (component, err
 		at := func(wall time.Time) moment { return s.zone.at(timezone.Instant(s.zone, wall)) }
 		changed.start, changed.end = at(exception.Start), at(exception.Start.Add(length))
 	}
-	return changed, nil
+	return changed
 }
 
 // merge lays an occurrence's changes and its embedded message over the series.

@@ -33,16 +33,13 @@ type mapper struct {
 	// notes and rawFiles tell the owner what could not be moved as it was.
 	notes    []string
 	rawFiles []mail.File
+	err      error // the first failure to read a body or a file; finish returns it
 }
 
 func newMapper(item *mapi.Item, ctx *model.Context, found *finding.List) *mapper {
-	m := &mapper{item: item, ctx: ctx, found: found, entry: &Entry{
-		OwnUID:  ctx.Key.String() + uidDomain,
-		Private: classOf(item.Props) != public,
-		key:     ctx.Key,
-	}}
+	m := &mapper{item: item, ctx: ctx, found: found, entry: &Entry{OwnUID: ctx.Key.String() + uidDomain, key: ctx.Key}}
 	// Zimbra hides a private item's text from those who see its folder, but not its tags.
-	if categories := texts(item.Props, pid.Keywords); m.entry.Private && ctx.Shared && categories != "" {
+	if categories := texts(item.Props, pid.Keywords); classOf(item.Props) != public && ctx.Shared && categories != "" {
 		m.notes = append(m.notes, "Categories: "+categories)
 		found.Add(privateCategories, "")
 	} else {
@@ -54,16 +51,14 @@ func newMapper(item *mapi.Item, ctx *model.Context, found *finding.List) *mapper
 func (m *mapper) finish() (*Entry, error) {
 	master := m.entry.parts[0].master
 	master.files = append(master.files, m.entry.addFiles(m.rawFiles...)...)
-	written := []*details{master.details}
+	m.measureBody(master.details)
 	for _, part := range m.entry.parts {
 		for _, exception := range part.exceptions {
-			written = append(written, exception.details)
+			m.measureBody(exception.details)
 		}
 	}
-	for _, details := range written {
-		if err := details.measureBody(); err != nil {
-			return nil, err
-		}
+	if m.err != nil {
+		return nil, m.err
 	}
 	return m.entry, nil
 }
@@ -116,9 +111,9 @@ func (m *mapper) readDetails(item *mapi.Item, content content) *details {
 		created:    props.Time(pid.CreationTime),
 		modified:   cmp.Or(props.Time(pid.LastModificationTime), m.created()),
 	}
-	if m.entry.Private {
+	if class := classOf(m.item.Props); class != public {
 		// A changed occurrence does not repeat its series' privacy.
-		d.class = classOf(m.item.Props)
+		d.class = class
 	}
 	if props.Has(pid.Importance) {
 		d.priority = priorities[props.Int(pid.Importance)]
@@ -134,11 +129,9 @@ type content struct {
 }
 
 // readContent reads the body, and those attachments that keep accepts.
-func (m *mapper) readContent(item *mapi.Item, keep func(mapi.Attachment) bool) (content, error) {
+func (m *mapper) readContent(item *mapi.Item, keep func(mapi.Attachment) bool) content {
 	read, files, err := mail.Content(item, m.ctx, m.found, keep)
-	if err != nil {
-		return content{}, err
-	}
+	m.err = cmp.Or(m.err, err)
 	attachments := len(files)
 	for attachments > 0 && files[attachments-1].InBody {
 		attachments--
@@ -146,10 +139,8 @@ func (m *mapper) readContent(item *mapi.Item, keep func(mapi.Attachment) bool) (
 	files = append(files, mail.OriginalRTF(read)...)
 	if read.Text.Write == nil && read.HTML.Write != nil {
 		text, _, err := read.PlainText(maxDerivedText)
-		if err != nil {
-			return content{}, err
-		}
+		m.err = cmp.Or(m.err, err)
 		read.Text = mimewrite.String(text)
 	}
-	return content{read.Text, read.HTML, m.entry.addFiles(files...), len(files) - attachments}, nil
+	return content{read.Text, read.HTML, m.entry.addFiles(files...), len(files) - attachments}
 }

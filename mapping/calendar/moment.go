@@ -95,7 +95,7 @@ func (v vtimezone) write(out *contentline.Writer, year int) {
 		out.Begin(name)
 		if v.rule.HasDaylight() {
 			out.Raw("DTSTART", onset.In(year).Format(wallLayout))
-			out.Raw("RRULE", fmt.Sprintf("FREQ=YEARLY;BYMONTH=%d;BYDAY=%d%s", onset.Month, ordinal(onset.Week), dayCode(onset.Weekday)))
+			out.Raw("RRULE", fmt.Sprintf("FREQ=YEARLY;BYMONTH=%d;BYDAY=%d%s", onset.Month, ordinal(onset.Week), dayCode(onset.Weekday.String())))
 		} else {
 			out.Raw("DTSTART", fmt.Sprintf("%04d0101T000000", year))
 		}

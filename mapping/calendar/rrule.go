@@ -16,8 +16,8 @@ var frequencies = [...]string{
 	recurrence.Yearly:  "YEARLY",
 }
 
-// maxCountInXML is the lowest count to which Zimbra lowers that of a rule in
-// its XML form, which is the one for yearly rules (ZRecur.getEstimatedCount).
+// maxCountInXML is the highest COUNT that Zimbra leaves alone in the XML form of
+// any rule. It is the limit of yearly ones (ZRecur.getEstimatedCount).
 const maxCountInXML = 100
 
 // repeat makes a series of a component that has its start.
@@ -46,7 +46,7 @@ func rrule(p recurrence.Pattern, start moment) string {
 	rule := "FREQ=" + frequencies[p.Frequency] + ruleEnd(p, start) + fmt.Sprintf(";INTERVAL=%d", p.Interval)
 	switch p.Frequency {
 	case recurrence.Weekly:
-		rule += ";BYDAY=" + dayCodes(p.Weekdays) + ";WKST=" + dayCode(p.WeekStart)
+		rule += ";BYDAY=" + dayCodes(p.Weekdays) + ";WKST=" + dayCode(p.WeekStart.String())
 	case recurrence.Monthly:
 		rule += dayInMonth(p, 28)
 	case recurrence.Yearly:
@@ -79,7 +79,7 @@ func dayInMonth(p recurrence.Pattern, shortest int) string {
 	switch {
 	case p.Nth != 0 && p.Weekdays == recurrence.EveryDay:
 		return fmt.Sprintf(";BYMONTHDAY=%d", ordinal(p.Nth))
-	case p.Nth != 0 && len(p.Weekdays.List()) == 1:
+	case p.Nth != 0 && len(p.Weekdays.Names()) == 1:
 		return fmt.Sprintf(";BYDAY=%d%s", ordinal(p.Nth), dayCodes(p.Weekdays))
 	case p.Nth != 0:
 		return fmt.Sprintf(";BYDAY=%s;BYSETPOS=%d", dayCodes(p.Weekdays), ordinal(p.Nth))
@@ -102,12 +102,12 @@ func ordinal(nth int) int {
 	return nth
 }
 
-func dayCode(day time.Weekday) string { return strings.ToUpper(day.String()[:2]) }
+func dayCode(name string) string { return strings.ToUpper(name[:2]) }
 
 func dayCodes(days recurrence.Weekdays) string {
-	var codes []string
-	for _, day := range days.List() {
-		codes = append(codes, dayCode(day))
+	codes := days.Names()
+	for i, name := range codes {
+		codes[i] = dayCode(name)
 	}
 	return strings.Join(codes, ",")
 }

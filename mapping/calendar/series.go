@@ -25,7 +25,7 @@ type seriesMapper struct {
 	shared content
 }
 
-func (m *mapper) mapSeries(series *recurrence.Series, z zones, start, end time.Time) error {
+func (m *mapper) mapSeries(series *recurrence.Series, z zones, start, end time.Time) {
 	s := seriesMapper{mapper: m, series: series, allDay: m.item.Props.Bool(pid.AppointmentSubType), cut: recurrence.DateOf(m.ctx.Cut)}
 	if !series.HasTimes {
 		wall := timezone.Wall(z.first(z.series, z.start), start)
@@ -42,41 +42,32 @@ func (m *mapper) mapSeries(series *recurrence.Series, z zones, start, end time.T
 	}
 	plan := split.Series(series, clock, s.cut)
 	if len(plan.Parts) == 0 {
-		return m.mapEmptySeries(z, start, end)
+		m.mapEmptySeries(z, start, end)
+		return
 	}
 	s.report(plan)
 
 	s.meeting = m.readOrganizer()
-	content, err := m.readContent(m.item, s.matchMessages())
-	if err != nil {
-		return err
-	}
+	content := m.readContent(m.item, s.matchMessages())
 	s.master = m.readEvent(m.item, content, s.meeting)
 	s.shared = s.sharedContent(content)
 	for _, planned := range plan.Parts {
 		planned.Pattern.Counted = planned.Pattern.Counted && len(plan.Parts) == 1
-		part, err := s.part(planned)
-		if err != nil {
-			return err
-		}
+		part := s.part(planned)
 		if part.tooOld && len(part.exceptions) > 0 {
 			m.found.Add(changedBefore1970, "%d occurrences", len(part.exceptions))
 			part.exceptions = nil
 		}
 		m.entry.parts = append(m.entry.parts, part)
 	}
-	return nil
 }
 
 // mapEmptySeries keeps a series with no occurrence left, which Zimbra would refuse.
-func (m *mapper) mapEmptySeries(z zones, start, end time.Time) error {
+func (m *mapper) mapEmptySeries(z zones, start, end time.Time) {
 	m.found.Add(emptySeries, "")
 	m.notes = append(m.notes, "Every occurrence of this series was deleted in Outlook.")
-	if err := m.mapSingle(z, start, end); err != nil {
-		return err
-	}
+	m.mapSingle(z, start, end)
 	m.entry.parts[0].master.makeFree()
-	return nil
 }
 
 func (s *seriesMapper) report(plan split.Plan) {
@@ -91,7 +82,7 @@ func (s *seriesMapper) report(plan split.Plan) {
 	}
 }
 
-func (s *seriesMapper) part(planned split.Part) (part, error) {
+func (s *seriesMapper) part(planned split.Part) part {
 	zone := s.zone.with(planned.Rule)
 	startOn := func(date recurrence.Date) moment {
 		if s.allDay {
@@ -120,16 +111,13 @@ func (s *seriesMapper) part(planned split.Part) (part, error) {
 		result.master.inZimbra = new(masterOf(shortened))
 	}
 	for _, exception := range planned.Exceptions {
-		changed, err := s.exception(exception)
-		if err != nil {
-			return part{}, err
-		}
+		changed := s.exception(exception)
 		changed.replaces = startOn(exception.Original)
 		result.exceptions = append(result.exceptions, changed)
 		result.past = result.past && recurrence.DateOf(exception.Start) < s.cut
 	}
 	s.separateCoinciding(planned, result.exceptions)
-	return result, nil
+	return result
 }
 
 // separateCoinciding adds a second to an occurrence that has the very times of another, as

@@ -40,16 +40,11 @@ type progress struct {
 func Task(item *mapi.Item, ctx *model.Context, found *finding.List) (*Entry, error) {
 	m := newMapper(item, ctx, found)
 	m.entry.task = true
-	content, err := m.readContent(item, nil)
-	if err != nil {
-		return nil, err
-	}
-	task := component{details: m.readDetails(item, content)}
+	task := component{details: m.readDetails(item, m.readContent(item, nil))}
 	task.progress = m.readProgress()
 	task.ownAnswer = accepted
 	m.readTaskDates(&task)
 	m.readTaskPattern(&task)
-	m.entry.Date = cmp.Or(task.start.wall, task.end.wall, m.created())
 
 	past := task.progress.status == completed
 	if at := model.FirstTime(item.Props, pid.ReminderTime, pid.ReminderSignalTime); item.Props.Bool(pid.ReminderSet) && !at.IsZero() {

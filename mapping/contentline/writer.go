@@ -51,9 +51,7 @@ func (w *Writer) Raw(name, value string, params ...Param) {
 func (w *Writer) Text(name, text string, params ...Param) { w.joined(name, params, "", text) }
 
 // List writes texts with commas between them, as in CATEGORIES.
-func (w *Writer) List(name string, texts []string, params ...Param) {
-	w.joined(name, params, ",", texts...)
-}
+func (w *Writer) List(name string, texts []string) { w.joined(name, nil, ",", texts...) }
 
 // Structured writes texts with semicolons between them, as in N and ADR.
 func (w *Writer) Structured(name string, parts []string, params ...Param) {

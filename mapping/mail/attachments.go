@@ -71,7 +71,7 @@ func filesOf(attachment mapi.Attachment, number int, objects *unpacker, ctx *mod
 	}
 	stored := RawFile(fileName(props, number, ""), data)
 	stored.ContentID = contentID(props)
-	return objects.object(data, origin{stored, fmt.Sprintf("attachment %d", number)})
+	return objects.object(data, origin{stored, fmt.Sprintf("attachment %d", number)}), nil
 }
 
 // RawFile gives stored bytes of which nothing is known.

@@ -1,6 +1,7 @@
 package mail
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -97,40 +98,15 @@ func htmlWithDetails(details string, html stream.Content) stream.Content {
 		return html
 	}
 	const maxHead = 256 << 10
-	source := stream.Pipe(html.Write)
-	defer source.Close()
-	start, _ := io.ReadAll(io.LimitReader(source, maxHead)) // a failure comes again when the whole is written
-	offset := 0
-	if match := bodyTag.FindIndex(start); match != nil {
-		offset = match[1]
-	}
 	return stream.Content{Size: html.Size + int64(len(details)), Write: func(w io.Writer) error {
-		out := &inserter{out: w, text: details, offset: offset}
-		if err := html.Write(out); err != nil {
-			return err
+		source := stream.Pipe(html.Write)
+		defer source.Close()
+		start, _ := io.ReadAll(io.LimitReader(source, maxHead)) // the copy meets a failure again
+		offset := 0
+		if match := bodyTag.FindIndex(start); match != nil {
+			offset = match[1]
 		}
-		_, err := io.WriteString(w, out.text) // it is left over if the HTML is empty
+		_, err := io.Copy(w, io.MultiReader(bytes.NewReader(slices.Insert(start, offset, []byte(details)...)), source))
 		return err
 	}}
-}
-
-// inserter passes bytes on, and adds its text once offset of them have gone by.
-type inserter struct {
-	out    io.Writer
-	text   string
-	offset int
-}
-
-func (w *inserter) Write(data []byte) (int, error) {
-	if w.text == "" || len(data) < w.offset {
-		w.offset -= len(data)
-		return w.out.Write(data)
-	}
-	for _, piece := range [][]byte{data[:w.offset], []byte(w.text), data[w.offset:]} {
-		if _, err := w.out.Write(piece); err != nil {
-			return 0, err
-		}
-	}
-	w.text = ""
-	return len(data), nil
 }

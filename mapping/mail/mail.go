@@ -11,6 +11,7 @@
 package mail
 
 import (
+	"strings"
 	"time"
 
 	"e4l2zimbra/finding"
@@ -84,6 +85,40 @@ func (m *message) compose() (*mimewrite.Part, error) {
 		return nil, err
 	}
 	return mimewrite.Message(m.header(details), content), nil
+}
+
+// Values of pid.FlagStatus, pid.LastVerbExecuted and pid.IconIndex
+// ([MS-OXOFLAG] 2.2.1.1, [MS-OXOMSG] 2.2.1), and a bit of pid.MessageStatus.
+const (
+	flagOpen       = 2
+	verbReply      = 102
+	verbReplyAll   = 103
+	verbForward    = 104
+	iconReplied    = 0x105
+	iconForwarded  = 0x106
+	statusAnswered = 0x200
+)
+
+func (m *message) flags() string {
+	state, verb, icon := m.item.Flags(), m.props.Int(pid.LastVerbExecuted), m.props.Int(pid.IconIndex)
+	isMail := m.kind == finding.Mail
+	var letters strings.Builder
+	for _, flag := range []struct {
+		letter byte
+		set    bool
+	}{
+		{'u', (isMail || m.kind == finding.Other) && m.props.Has(pid.MessageFlags) && state&mapi.FlagRead == 0},
+		{'f', m.props.Int(pid.FlagStatus) == flagOpen},
+		{'r', verb == verbReply || verb == verbReplyAll || icon == iconReplied || m.props.Int(pid.MessageStatus)&statusAnswered != 0},
+		{'w', verb == verbForward || icon == iconForwarded},
+		{'s', isMail && (m.ctx.Sent || state&mapi.FlagFromMe != 0)},
+		{'d', isMail && state&mapi.FlagUnsent != 0},
+	} {
+		if flag.set {
+			letters.WriteByte(flag.letter)
+		}
+	}
+	return letters.String()
 }
 
 // local gives a time as the source's users read it.

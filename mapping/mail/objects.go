@@ -28,14 +28,21 @@ type unpacker struct {
 	ole.Reader
 	found    *finding.List
 	pictures int
-	// embedded has the files from within the RTF, and err the first failure to spool one.
-	embedded []File
+	embedded []File // from within the RTF
 	taken    int
-	err      error
+	err      error // the first failure of the spool
 }
 
 func newUnpacker(item *mapi.Item, found *finding.List) *unpacker {
 	return &unpacker{Reader: ole.Reader{CodePage: item.CodePage, Spool: cmp.Or[mapi.Spool](item.Spool, mapi.MemorySpool{})}, found: found}
+}
+
+// failed keeps an error, if there is one.
+func (u *unpacker) failed(from origin, err error) bool {
+	if err != nil && u.err == nil {
+		u.err = fmt.Errorf("unpack %s: %w", from.where, err)
+	}
+	return err != nil
 }
 
 // origin is where an object or a picture comes from.
@@ -44,13 +51,14 @@ type origin struct {
 	where  string // for a finding
 }
 
-func (u *unpacker) object(data mapi.Blob, from origin) ([]File, error) {
+func (u *unpacker) object(data mapi.Blob, from origin) []File {
 	object, err := u.Read(data)
 	if ole.IsDamage(err) {
 		u.found.Add(DamagedObject, "%s: %v", from.where, err)
-		return []File{from.stored}, nil
-	} else if err != nil {
-		return nil, fmt.Errorf("unpack %s: %w", from.where, err)
+		return []File{from.stored}
+	}
+	if u.failed(from, err) {
+		return nil
 	}
 	file := from.stored
 	switch object.Kind {
@@ -67,49 +75,47 @@ func (u *unpacker) object(data mapi.Blob, from origin) ([]File, error) {
 	case ole.Opaque:
 		u.found.Add(OLEObject, "%s", from.where)
 	}
-	preview, err := u.preview(object.Preview, picture.Extract, from)
-	return append(preview, file), err
+	return append(u.preview(object.Preview, picture.Extract, from), file)
 }
 
 type extractor func(mapi.Blob, mapi.Spool) (picture.Picture, error)
 
 // picture gives a bitmap for the body to show, and keeps the original as a file, unless the bitmap is all of it.
-func (u *unpacker) picture(data mapi.Blob, extract extractor, from origin) (files []File, err error) {
+func (u *unpacker) picture(data mapi.Blob, extract extractor, from origin) []File {
+	var files []File
 	bitmap, err := extract(data, u.Spool)
-	if err == nil {
-		files, err = u.shownFile(bitmap, from.stored)
-		if err != nil || !bitmap.Partial {
-			return files, err
+	if !errors.Is(err, picture.ErrNoBitmap) && !u.failed(from, err) {
+		files = u.shownFile(bitmap, from)
+		if !bitmap.Partial {
+			return files
 		}
-	} else if !errors.Is(err, picture.ErrNoBitmap) {
-		return nil, fmt.Errorf("convert %s: %w", from.where, err)
 	}
 	u.found.Add(PictureAsFile, "%s", from.where)
 	head, err := data.Head(picture.HeadSize)
+	u.failed(from, err)
 	name := withExtension(from.stored.Name, cmp.Or(string(picture.Detect(head)), ".bin"))
-	return append(files, File{}.withContent(name, data)), err
+	return append(files, File{}.withContent(name, data))
 }
 
 // preview gives the picture that stood for an object, if that is a plain bitmap.
-func (u *unpacker) preview(data mapi.Blob, extract extractor, from origin) ([]File, error) {
+func (u *unpacker) preview(data mapi.Blob, extract extractor, from origin) []File {
 	bitmap, err := extract(data, u.Spool)
-	if errors.Is(err, picture.ErrNoBitmap) || bitmap.Partial {
-		return nil, nil
-	} else if err != nil {
-		return nil, fmt.Errorf("convert %s: %w", from.where, err)
+	if errors.Is(err, picture.ErrNoBitmap) || bitmap.Partial || u.failed(from, err) {
+		return nil
 	}
-	return u.shownFile(bitmap, File{Name: from.stored.Name})
+	from.stored = File{Name: from.stored.Name}
+	return u.shownFile(bitmap, from)
 }
 
 // shownFile makes up an id that no other picture has, also where the bodies of a series meet.
-func (u *unpacker) shownFile(bitmap picture.Picture, stored File) ([]File, error) {
-	file := stored.withContent(withExtension(stored.Name, string(bitmap.Format)), bitmap.Data)
+func (u *unpacker) shownFile(bitmap picture.Picture, from origin) []File {
+	file := from.stored.withContent(withExtension(from.stored.Name, string(bitmap.Format)), bitmap.Data)
 	sum := crc32.NewIEEE()
-	err := file.Content.Write(sum)
+	u.failed(from, file.Content.Write(sum))
 	u.pictures++
 	file.ContentID = cmp.Or(file.ContentID, fmt.Sprintf("picture-%d-%08x@e4l2zimbra.invalid", u.pictures, sum.Sum32()))
 	file.isPicture = true
-	return []File{file}, err
+	return []File{file}
 }
 
 // withContent gives the file with another name and content.
@@ -138,32 +144,30 @@ func (u *unpacker) embed(embedded rtf.Embedded) rtf.Figure {
 		u.found.Add(ManyPictures, "")
 		return rtf.Figure{}
 	}
-	files, err := u.embeddedFiles(embedded)
+	files := u.embeddedFiles(embedded)
 	for i := range files {
 		files[i].InBody = true
 	}
 	u.embedded = append(u.embedded, files...)
-	u.err = cmp.Or(u.err, err)
 	return figureOf(files)
 }
 
-func (u *unpacker) embeddedFiles(embedded rtf.Embedded) ([]File, error) {
+func (u *unpacker) embeddedFiles(embedded rtf.Embedded) []File {
 	data, err := u.Spool.Keep(func(w io.Writer) error {
 		_, err := io.Copy(w, embedded.Data)
 		return err
 	})
-	if err != nil || data.Size() == 0 {
-		return nil, err
-	}
 	kind, extract := "picture", extractor(picture.Extract)
 	if embedded.IsObject {
 		kind = "object"
 	} else if embedded.Rows != nil {
-		extract = picture.Device(*embedded.Rows).Extract
+		extract = embedded.Rows.Extract
 	}
 	stored := RawFile(fmt.Sprintf("%s-%d", kind, u.taken), data)
 	from := origin{stored, fmt.Sprintf("%s %d in the text", kind, u.taken)}
 	switch {
+	case u.failed(from, err), data.Size() == 0:
+		return nil
 	case embedded.IsObject:
 		return u.object(data, from)
 	case embedded.IsPreview:

@@ -89,11 +89,8 @@ func Multipart(subtype string, parts ...*Part) *Part {
 	return multipart
 }
 
-// Message makes a whole message of its fields and its body, which may be nil.
+// Message makes a whole message of its fields and its body.
 func Message(header Header, body *Part) *Part {
-	if body == nil {
-		body = Text("text/plain", String(""))
-	}
 	message := *body
 	message.Header = Header{data: append(slices.Clip(header.data), "MIME-Version: 1.0\r\n"+string(body.Header.data)...)}
 	return &message
