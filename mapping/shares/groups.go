@@ -1,6 +1,10 @@
 package shares
 
-import "context"
+import (
+	"context"
+
+	"e4l2zimbra/finding"
+)
 
 // Groups is what Zimbra shows of its groups. The source does not tell who is in one.
 type Groups interface {
@@ -11,7 +15,7 @@ type Groups interface {
 
 // capGroups does for each group what domainRights does for Default. The rows of
 // two groups add up in MAPI too, so only a person's row counts against one.
-func (p permissions) capGroups(ctx context.Context, groups Groups, found *findings) error {
+func (p permissions) capGroups(ctx context.Context, groups Groups, found *finding.List) error {
 	var groupRows, people []*entry
 	for _, e := range p.named {
 		if e.account == "" {
@@ -37,7 +41,7 @@ func (p permissions) capGroups(ctx context.Context, groups Groups, found *findin
 }
 
 // capAt denies a group what the row of someone who may be in it lacks.
-func (e *entry) capAt(ctx context.Context, people []*entry, groups Groups, found *findings) error {
+func (e *entry) capAt(ctx context.Context, people []*entry, groups Groups, found *finding.List) error {
 	_, wanted := translate(e.all)
 	for _, person := range people {
 		lacks := wanted &^ person.all
@@ -55,7 +59,7 @@ func (e *entry) capAt(ctx context.Context, people []*entry, groups Groups, found
 			}
 		}
 		e.denied |= lacks
-		found.add(groupNarrowed, e.user+", because of "+person.user)
+		found.Add(groupNarrowed, "%s, because of %s", e.user, person.user)
 	}
 	return nil
 }

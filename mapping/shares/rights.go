@@ -54,11 +54,11 @@ func translate(mask uint32) (rights string, covered uint32) {
 	return rights, covered
 }
 
-func reportLosses(user string, had, granted uint32, found *findings) {
+func reportLosses(user string, had, granted uint32, found *finding.List) {
 	_, covered := translate(granted)
 	for _, loss := range losses {
 		if had&loss.right != 0 && covered&loss.coveredBy == 0 {
-			found.add(loss.rule, user)
+			found.Add(loss.rule, "%s", user)
 		}
 	}
 }

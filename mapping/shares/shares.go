@@ -48,27 +48,27 @@ type permissions struct {
 // Map gives the grants for an ACL, sorted by grantee with the domain's last.
 // The owner is the address of the account that gets the folder. It takes no
 // grantee for a group, so the grants are the most that can be made.
-func Map(acl []mapi.Permission, owner string, dir *address.Directory, list *finding.List) []Grant {
-	return readACL(acl, owner, dir).grants(owner, newFindings(list))
+func Map(acl []mapi.Permission, owner string, dir *address.Directory, found *finding.List) []Grant {
+	return readACL(acl, owner, dir).grants(owner, found)
 }
 
 // MapWithGroups is Map, but cuts a group's grant down to its members' own rows.
-func MapWithGroups(ctx context.Context, acl []mapi.Permission, owner string, dir *address.Directory, groups Groups, list *finding.List) ([]Grant, error) {
-	rows, found := readACL(acl, owner, dir), newFindings(list)
+func MapWithGroups(ctx context.Context, acl []mapi.Permission, owner string, dir *address.Directory, groups Groups, found *finding.List) ([]Grant, error) {
+	rows := readACL(acl, owner, dir)
 	if err := rows.capGroups(ctx, groups, found); err != nil {
 		return nil, err
 	}
 	return rows.grants(owner, found), nil
 }
 
-func (p permissions) grants(owner string, found *findings) (grants []Grant) {
+func (p permissions) grants(owner string, found *finding.List) (grants []Grant) {
 	if allowsAnything(p.anonymous) {
-		found.add(anonymousShare, "")
+		found.Add(anonymousShare, "")
 	}
 	for _, e := range p.named {
 		if e.account == "" {
 			if allowsAnything(e.any) {
-				found.add(UnknownGrantee, e.user)
+				found.Add(UnknownGrantee, "%s", e.user)
 			}
 			continue
 		}
@@ -84,7 +84,7 @@ func (p permissions) grants(owner string, found *findings) (grants []Grant) {
 	switch rights := domainRights(p.everyone, p.named, found); {
 	case rights == "":
 	case domain == "":
-		found.add(UnknownGrantee, defaultUser)
+		found.Add(UnknownGrantee, "%s", defaultUser)
 	default:
 		grants = append(grants, Grant{Grantee: domain, Domain: true, Rights: rights, SourceUser: defaultUser})
 	}
@@ -115,13 +115,13 @@ func Possible(acl []mapi.Permission, owner string, dir *address.Directory) bool 
 // domainRights gives what Default may keep. In MAPI someone's own row replaces
 // Default, but in Zimbra the two add up. An unknown name counts too, as it may
 // well have an account in the domain.
-func domainRights(everyone *entry, named []*entry, found *findings) string {
+func domainRights(everyone *entry, named []*entry, found *finding.List) string {
 	mask := everyone.all &^ folderOwner // Zimbra lets no domain administer
 	reportLosses(defaultUser, everyone.any, mask, found)
 	_, wanted := translate(mask)
 	for _, e := range named {
 		if wanted&^e.all != 0 {
-			found.add(defaultNarrowed, e.user)
+			found.Add(defaultNarrowed, "%s", e.user)
 		}
 		mask &= e.all
 	}
@@ -169,19 +169,4 @@ func accountOf(user string, dir *address.Directory) string {
 
 func allowsAnything(mask uint32) bool {
 	return mask&(readAny|create|editOwned|deleteOwned|editAny|deleteAny|folderOwner|freeBusyDetailed) != 0
-}
-
-// findings adds each finding once, in time that does not grow with a long ACL.
-type findings struct {
-	list *finding.List
-	seen map[finding.Finding]bool
-}
-
-func newFindings(list *finding.List) *findings { return &findings{list, map[finding.Finding]bool{}} }
-
-func (f *findings) add(rule finding.Rule, user string) {
-	if found := rule.With("%s", user); !f.seen[found] {
-		f.seen[found] = true
-		*f.list = append(*f.list, found)
-	}
 }

@@ -10,15 +10,14 @@ import (
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapping"
-	"e4l2zimbra/swapclient"
 )
 
 // damageRules are the failures of an item that the source may never give whole.
 // Any other failure says only that the comparison has to be repeated.
 var damageRules = []finding.Rule{
-	triage.SourceFault, triage.Sort(swapclient.ErrNotFound).Rule, triage.Sort(swapclient.ErrRefused).Rule, pipeline.ListedButMissing,
-	swapclient.ShortListing, swapclient.UnreadableAnswer, swapclient.EmptyAnswer, swapclient.MissingLargeValue,
-	swapclient.MissingAttachmentData, swapclient.MissingAttachment, swapclient.UnreadableChild, swapclient.OverLimit,
+	triage.SourceFault, triage.Sort(mapi.ErrNotFound).Rule, triage.Sort(mapi.ErrRefused).Rule, pipeline.ListedButMissing,
+	mapi.ShortListing, mapi.UnreadableAnswer, mapi.EmptyAnswer, mapi.MissingLargeValue,
+	mapi.MissingAttachmentData, mapi.MissingAttachment, mapi.UnreadableChild, mapi.OverLimit,
 	mapi.TextTooLong, mapping.Unmappable,
 }
 

@@ -8,9 +8,9 @@ import (
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/engine/inventory"
 	"e4l2zimbra/internal/engine/share"
+	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapping/folders"
 	"e4l2zimbra/mapping/shares"
-	"e4l2zimbra/swapclient"
 	"e4l2zimbra/zimbraclient"
 )
 
@@ -26,7 +26,7 @@ var (
 		Summary: "The folder is shared in Exchange4Linux with a user or group for which no address in Zimbra is configured.",
 		Remedy: "Add the name to the mailbox list or to overrides.addresses, and run `e4l2zimbra migrate`. " +
 			"If it is to get no share, name it under exclude."}
-	shareUnreadable = finding.Rule{Code: swapclient.UnreadableACL.Code, Severity: finding.Failed,
+	shareUnreadable = finding.Rule{Code: mapi.UnreadableACL.Code, Severity: finding.Failed,
 		Summary: "The folder's permissions in Exchange4Linux could not be understood, so nobody can tell which shares Zimbra lacks.",
 		Remedy:  "Look up the permissions in Outlook, share the folder in Zimbra by hand, and accept this code."}
 	shareTooWide = finding.Rule{Code: "share-too-wide", Severity: finding.Failed,
@@ -72,7 +72,7 @@ func (m *mailbox) compareShares(ctx context.Context, listed inventory.Coverage) 
 		m.countShare(status)
 	}
 	for _, folder := range m.plan.Folders() {
-		if !folder.Excluded && folder.Source.Findings.Has(swapclient.UnreadableACL) {
+		if !folder.Excluded && folder.Source.Findings.Has(mapi.UnreadableACL) {
 			m.counts.add(folder, Counts{DifferentShares: 1})
 			m.note(folder.SourcePath.String(), shareUnreadable.With(""))
 		}
