@@ -1,14 +1,11 @@
 package stream
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"log/slog"
 	"runtime/debug"
 )
-
-var errClosed = errors.New("the reader was closed")
 
 // Pipe runs write on a goroutine of its own, and gives a reader of what it writes.
 // The caller may stop reading at any point, and must call Close.
@@ -17,10 +14,26 @@ func Pipe(write func(io.Writer) error) *Reader {
 	r := &Reader{pipe: from, done: make(chan struct{})}
 	go func() {
 		defer close(r.done)
-		r.err = catchPanic(write, to)
-		to.CloseWithError(r.err)
+		writer := &watchedWriter{to: to}
+		err := catchPanic(write, writer)
+		if !writer.stopped {
+			r.err = err
+		}
+		to.CloseWithError(err)
 	}()
 	return r
+}
+
+// watchedWriter notes that the reader has gone, which a writer's error need not show.
+type watchedWriter struct {
+	to      io.Writer
+	stopped bool
+}
+
+func (w *watchedWriter) Write(data []byte) (int, error) {
+	n, err := w.to.Write(data)
+	w.stopped = err != nil
+	return n, err
 }
 
 // catchPanic turns a panic into an error, which on Pipe's goroutine no caller could do.
@@ -47,10 +60,7 @@ func (r *Reader) Read(data []byte) (int, error) { return r.pipe.Read(data) }
 // Close stops the writer and waits for it. It gives the writer's own error:
 // being stopped is none. It may be called again, from any goroutine.
 func (r *Reader) Close() error {
-	r.pipe.CloseWithError(errClosed)
+	r.pipe.Close()
 	<-r.done
-	if errors.Is(r.err, errClosed) {
-		return nil
-	}
 	return r.err
 }

@@ -17,7 +17,7 @@ func TestPipeGivesOnlyTheWritersOwnError(t *testing.T) {
 		"panicked": {func(io.Writer) error { panic("bug") }, "internal error: bug"},
 		"stopped": {func(w io.Writer) error {
 			_, err := io.WriteString(w, "more than is read")
-			return fmt.Errorf("writing: %w", err)
+			return fmt.Errorf("writing: %s", err.Error())
 		}, "<nil>"},
 	} {
 		reader := Pipe(func(w io.Writer) error {

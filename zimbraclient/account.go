@@ -43,10 +43,11 @@ func (c *Client) Account(ctx context.Context, address, password string) (*Accoun
 		return nil, fmt.Errorf("%s: %w", address, ErrNoLogin)
 	}
 	a := &Account{client: c, session: session, address: address}
-	var err error
-	if a.opened, err = a.Info(ctx); err != nil {
+	info, err := a.Info(ctx)
+	if err != nil {
 		return nil, err
 	}
+	a.opened = info
 	return a, nil
 }
 
@@ -61,17 +62,16 @@ func (a *Account) Opened() Info { return a.opened }
 
 // Info reads the account's state and limits afresh.
 func (a *Account) Info(ctx context.Context) (Info, error) {
-	var w xmlWriter
-	w.leaf("GetInfoRequest", accountNamespace, attr{"sections", "mbox,attrs,prefs"})
+	w := newRequest("GetInfo", accountNamespace, attr{"sections", "mbox,attrs,prefs"})
 	var answer *infoResponse
 	var server *endpoint
-	err := a.session.do(ctx, func(held *lease) (err error) {
+	err := a.session.do(ctx, func(token *authToken) (err error) {
 		var change int64
-		answer, change, err = soapCall[infoResponse](ctx, a.client, soapContext{held: held, staysHome: true}, w.finish())
+		answer, change, err = a.client.soapCall[infoResponse](ctx, soapContext{token: token, noForwarding: true}, w.finish())
 		if a.isElsewhere(err) || err == nil && change == 0 {
 			return errElsewhere
 		}
-		server = held.server
+		server = token.server
 		return err
 	})
 	if err != nil {
@@ -107,14 +107,10 @@ type infoResponse struct {
 // AdminSettings reads attributes that only an administrator is shown. It gives
 // none where there is no administrator, or none with that right.
 func (a *Account) AdminSettings(ctx context.Context, names ...string) (map[string]string, error) {
-	if a.client.admin == nil {
-		return nil, nil
-	}
-	var w xmlWriter
-	w.open("GetAccountRequest", adminNamespace, attr{"attrs", strings.Join(names, ",")})
+	w := newRequest("GetAccount", adminNamespace, attr{"attrs", strings.Join(names, ",")})
 	w.text("account", a.address, byName)
-	answer, err := ask[accountResponse](ctx, a.client, a.client.admin, &w)
-	if IsFault(err, CodePermDenied) {
+	answer, err := a.client.admin.call[accountResponse](ctx, w)
+	if isNotAdmin(err) {
 		return nil, nil
 	}
 	if err != nil {
@@ -139,10 +135,9 @@ func (a *Account) IsCarbonio(ctx context.Context) (bool, error) {
 			return true, nil
 		}
 	}
-	var w xmlWriter
-	w.open("SearchRequest", mailNamespace, attr{"types", "task"}, attr{"limit", "1"})
+	w := newRequest("Search", mailNamespace, attr{"types", "task"}, attr{"limit", "1"})
 	w.text("query", "inid:"+strconv.Itoa(int(RootFolder)))
-	_, err := ask[struct{}](ctx, a.client, a.session, &w)
+	_, err := a.session.call[struct{}](ctx, w)
 	if IsFault(err, CodeInvalidType) {
 		return true, nil
 	}

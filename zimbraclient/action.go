@@ -41,5 +41,5 @@ func (r MarkRead) encode(w *requestWriter) decoder {
 func (w *requestWriter) action(name, operation string, id ID, attrs ...attr) decoder {
 	w.begin(name)
 	w.open("action", append([]attr{{"op", operation}, number("id", id)}, attrs...)...)
-	return done
+	return emptyResult
 }

@@ -80,8 +80,8 @@ func (b *Batch) Expect(size int64) {
 	if b.xml != nil || size < bufferStep/8 || steps >= len(writersBySteps) {
 		return
 	}
-	for roomy := steps; roomy < len(writersBySteps) && b.xml == nil; roomy++ {
-		b.xml, _ = writersBySteps[roomy].Get().(*xmlWriter)
+	for larger := steps; larger < len(writersBySteps) && b.xml == nil; larger++ {
+		b.xml, _ = writersBySteps[larger].Get().(*xmlWriter)
 	}
 	if b.xml == nil {
 		b.xml = &xmlWriter{buf: *bytes.NewBuffer(make([]byte, 0, steps*bufferStep))}
@@ -170,38 +170,40 @@ func (b *Batch) Send(ctx context.Context) (answer Answer, err error) {
 		start = `<BatchRequest xmlns="urn:zimbra" onerror="stop">`
 	}
 	session := b.account.session
-	err = session.do(ctx, func(held *lease) error {
-		response, token, err := soapCall[batchResponse](ctx, b.account.client, soapContext{held: held, guard: b.guard, staysHome: b.staysHome()},
+	err = session.do(ctx, func(token *authToken) error {
+		response, change, err := b.account.client.soapCall[batchResponse](ctx, soapContext{token: token, guard: b.guard, noForwarding: b.noForwarding()},
 			[]byte(start), b.xml.buf.Bytes(), []byte("</BatchRequest>"))
 		if err != nil {
 			return err
 		}
 		results, err := b.results(response.Members)
 		if err != nil {
-			return unknown(err)
+			return outcomeUnknown(err)
 		}
-		if err := b.account.checkRanAtHome(ctx, results, token); err != nil {
+		if err := b.account.checkRanAtHome(ctx, results, change); err != nil {
 			return err
 		}
 		// Zimbra checks the token anew for each member.
-		ran, stale := withoutStale(results)
+		ran, stale := markStaleAsNotRun(results)
 		if stale != nil {
-			if session.drop(held); !ran {
+			session.drop(token)
+			if !ran {
 				return stale
 			}
 		}
-		answer = Answer{results, token}
+		answer = Answer{results, change}
 		return nil
 	})
 	return answer, err
 }
 
-// withoutStale marks the members that were turned away for their token as not
+// markStaleAsNotRun marks the members that were turned away for their token as not
 // run. It reports whether any other did run, and gives that fault.
-func withoutStale(results []Result) (ran bool, stale error) {
+func markStaleAsNotRun(results []Result) (ran bool, stale error) {
 	for i := range results {
 		if err := results[i].Err; isStaleToken(err) {
-			stale, results[i].Err = err, ErrNotRun
+			stale = err
+			results[i].Err = ErrNotRun
 		} else if !errors.Is(err, ErrNotRun) {
 			ran = true
 		}
@@ -210,7 +212,7 @@ func withoutStale(results []Result) (ran bool, stale error) {
 }
 
 // results pairs each member with its response. One that is missing or makes no
-// sense casts doubt on the whole batch.
+// sense leaves the whole batch's outcome unknown.
 func (b *Batch) results(responses []memberResponse) ([]Result, error) {
 	byID := make(map[string]*memberResponse, len(responses))
 	for i := range responses {
@@ -222,12 +224,15 @@ func (b *Batch) results(responses []memberResponse) ([]Result, error) {
 	results := make([]Result, b.Len())
 	stopped := false
 	for i, member := range b.members {
-		response, complete := byID[strconv.Itoa(i)], false
+		response := byID[strconv.Itoa(i)]
+		var complete bool
 		switch {
 		case response == nil:
-			results[i].Err, complete = ErrNotRun, stopped
+			results[i].Err = ErrNotRun
+			complete = stopped
 		case response.XMLName.Local == "Fault":
-			results[i].Err, complete = response.fault(), response.Code != ""
+			results[i].Err = response.fault()
+			complete = response.Code != ""
 			stopped = b.stops
 		case response.XMLName.Local == member.name+"Response":
 			results[i], complete = member.decode(response)
@@ -249,23 +254,18 @@ type memberResponse struct {
 	XMLName   xml.Name
 	RequestID string `xml:"requestId,attr"`
 	wireFault
-	CalendarItemID *wireID           `xml:"calItemId,attr"`
-	Message        *wireMessage      `xml:"m"`
-	Contact        *wireContact      `xml:"cn"`
+	CalendarItemID *ID               `xml:"calItemId,attr"`
+	Message        wireMessage       `xml:"m"`
+	Contact        wireContact       `xml:"cn"`
 	Appointment    *wireCalendarItem `xml:"appt"`
 	Task           *wireCalendarItem `xml:"task"`
-	Folder         *wireItem         `xml:"folder"`
-	Link           *wireItem         `xml:"link"`
-	Tag            *wireItem         `xml:"tag"`
+	Folder         wireItem          `xml:"folder"`
+	Link           wireItem          `xml:"link"`
+	Tag            wireItem          `xml:"tag"`
 	Metadata       wirePairs         `xml:"meta>a"`
 }
 
-// done is the decoder of a response that says nothing but that it is one.
-func done(*memberResponse) (Result, bool) { return Result{}, true }
+// emptyResult is the decoder of a response that carries no data.
+func emptyResult(*memberResponse) (Result, bool) { return Result{}, true }
 
-func created(item *wireItem) (Result, bool) {
-	if item == nil {
-		return Result{}, false
-	}
-	return Result{ID: ID(item.ID), Rev: item.Rev}, item.ID > 0
-}
+func (i *wireItem) result() (Result, bool) { return Result{ID: i.ID, Rev: i.Rev}, i.ID > 0 }

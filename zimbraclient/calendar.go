@@ -18,7 +18,7 @@ func (r SetCalendarItem) encode(w *requestWriter) decoder {
 	if r.Task {
 		name = "SetTask"
 	}
-	w.begin(name, number("l", r.Folder), when(r.Flagged, attr{"f", "f"}), optional("tn", joinTags(r.Tags)), when(r.Silent, attr{"noNextAlarm", "1"}))
+	w.begin(name, number("l", r.Folder), when(r.Flagged, attr{"f", string(FlagFlagged)}), optional("tn", joinTags(r.Tags)), when(r.Silent, attr{"noNextAlarm", "1"}))
 	w.invite("default", &r.CalendarItem, &r.Default)
 	for _, exception := range r.Exceptions {
 		w.invite("except", &r.CalendarItem, &exception)
@@ -56,7 +56,7 @@ func calendarItemID(response *memberResponse) (Result, bool) {
 	case *id <= 0:
 		return Result{Err: &Fault{Code: CodeInvalidRequest, Reason: "the calendar item was accepted but not stored"}}, true
 	default:
-		return Result{ID: ID(*id)}, true
+		return Result{ID: *id}, true
 	}
 }
 
@@ -72,7 +72,7 @@ func (r Silence) encode(w *requestWriter) decoder {
 	w.begin("DismissCalendarItemAlarm")
 	// The handler takes either kind of item under either name.
 	w.leaf("appt", number("id", r.ID), number("dismissedAt", endOfTime.UnixMilli()))
-	return done
+	return emptyResult
 }
 
 // GetCalendarItem reads an appointment or a task into Result.Calendar. A
@@ -92,7 +92,7 @@ func (r GetCalendarItem) encode(w *requestWriter) decoder {
 		if item == nil {
 			return Result{}, false
 		}
-		result, complete := created(&item.wireItem)
+		result, complete := item.result()
 		result.Calendar = item.calendarItem()
 		result.Calendar.Task = item == response.Task
 		return result, complete
@@ -118,21 +118,16 @@ type wireCalendarItem struct {
 }
 
 type wireReply struct {
-	Address    string `xml:"at,attr"`
-	PartStat   string `xml:"ptst,attr"`
-	SentBy     string `xml:"sentBy,attr"`
-	Sequence   int    `xml:"seq,attr"`
+	Reply
 	Time       int64  `xml:"d,attr"`
 	Occurrence string `xml:"recurId,attr"`
 	Zone       string `xml:"tz,attr"`
 	Original   string `xml:"ridZ,attr"`
-	Range      string `xml:"rangeType,attr"`
 }
 
 func (c *wireCalendarItem) calendarItem() *StoredCalendarItem {
-	item := &StoredCalendarItem{Stored: c.stored(), NextAlarm: moment(c.NextAlarm)}
-	for i := range c.Invites {
-		invite := &c.Invites[i]
+	item := &StoredCalendarItem{Stored: c.stored(), NextAlarm: fromMillis(c.NextAlarm)}
+	for _, invite := range c.Invites {
 		component := invite.component(item.ID)
 		if component.RecurrenceID.Text == "" {
 			item.Default = component
@@ -141,15 +136,14 @@ func (c *wireCalendarItem) calendarItem() *StoredCalendarItem {
 		}
 	}
 	for _, r := range c.Replies {
-		item.Replies = append(item.Replies, Reply{
-			Address: r.Address, PartStat: r.PartStat, Sequence: r.Sequence, Time: moment(r.Time), SentBy: r.SentBy,
-			Occurrence: DateTime{Text: r.Occurrence, Zone: r.Zone, UTC: instant(r.Original)}, Range: r.Range,
-		})
+		r.Reply.Time = fromMillis(r.Time)
+		r.Reply.Occurrence = DateTime{Text: r.Occurrence, Zone: r.Zone, UTC: parseUTC(r.Original)}
+		item.Replies = append(item.Replies, r.Reply)
 	}
 	return item
 }
 
-func moment(milliseconds int64) time.Time {
+func fromMillis(milliseconds int64) time.Time {
 	if milliseconds == 0 {
 		return time.Time{}
 	}

@@ -36,16 +36,19 @@ type Invite struct {
 // Component is a single event, a task, a series' rule, or a changed occurrence.
 // Its codes are Zimbra's, such as CONF, PRI and B.
 type Component struct {
-	Summary, Location       string
-	Categories              []string
-	Status, Class, FreeBusy string
-	Priority                int
-	PercentComplete         int
-	Completed               DateTime
-	Sequence                int
-	Modified                time.Time // DTSTAMP
+	Summary         string   `xml:"name,attr"`
+	Location        string   `xml:"loc,attr"`
+	Categories      []string `xml:"category"`
+	Status          string   `xml:"status,attr"`
+	Class           string   `xml:"class,attr"`
+	FreeBusy        string   `xml:"fb,attr"`
+	Priority        int      `xml:"priority,attr"`
+	PercentComplete int      `xml:"percentComplete,attr"`
+	Completed       DateTime
+	Sequence        int       `xml:"seq,attr"`
+	Modified        time.Time // DTSTAMP
 
-	AllDay bool
+	AllDay bool `xml:"allDay,attr"`
 	// End is the last day of an all-day event, not the one after, and a task's due date.
 	Start, End   DateTime
 	RecurrenceID DateTime // set in an exception
@@ -53,16 +56,17 @@ type Component struct {
 	Excluded     []DateTime
 	Zones        []Zone
 
-	Organizer Person
-	Attendees []Attendee
+	Organizer Person     `xml:"or"`
+	Attendees []Attendee `xml:"at"`
 	Alarms    []Alarm
 	XProps    []Attr
 
 	// Fragment is the start of the body, for lists and tooltips.
-	Fragment string
+	Fragment string `xml:"fr"`
 	// These are only read, and the files only by GetCalendarItem.WithFiles.
-	Description, HTML string
-	Files             []Part
+	Description string `xml:"desc"`
+	HTML        string `xml:"descHtml"`
+	Files       []Part
 }
 
 // DateTime is a date or time as iCalendar writes it.
@@ -118,13 +122,13 @@ type Alarm struct {
 // Reply is an attendee's answer, as the organizer's copy holds it. An attendee's
 // copy holds the answer that its owner has given in Zimbra.
 type Reply struct {
-	Address  string
-	PartStat string
-	Sequence int
+	Address  string `xml:"at,attr"`
+	PartStat string `xml:"ptst,attr"`
+	Sequence int    `xml:"seq,attr"`
 	Time     time.Time
-	SentBy   string
+	SentBy   string `xml:"sentBy,attr"`
 	// Occurrence is set for an answer to one occurrence, and Range says in Zimbra's
 	// numbers whether it holds for others too.
 	Occurrence DateTime
-	Range      string
+	Range      string `xml:"rangeType,attr"`
 }

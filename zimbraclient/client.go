@@ -4,6 +4,16 @@
 // 429 and 503. It never repeats anything else, since Zimbra stores a repeated
 // write twice. Its errors say whether a request ran: see Fault, ErrUnreachable
 // and ErrOutcomeUnknown.
+//
+// A Client is one site and an Account one mailbox. A change is a Request, which
+// is sent in a Batch. A session keeps one identity logged in. An account's home
+// is the mailbox server that holds it.
+//
+// Requests are in the file named for their subject (message, contact, calendar,
+// folder, grant, tag, metadata, action), and types named wire* decode the answers.
+// A call goes down through batch, session, soap and transport. Beside them, home
+// finds an account's server, pacer obeys Zimbra's throttle, loginlimit avoids its
+// ban, and inline chooses between sending content in the request and uploading it.
 package zimbraclient
 
 import (
@@ -39,17 +49,17 @@ type Credentials struct{ Username, Password string }
 type Client struct {
 	options Options
 	url     *url.URL
-	// front is Options.URL, which alone gets passwords and the administrator's token.
-	front   *endpoint
-	proxied *endpoint // the same, taken for a proxy
-	http    http.Client
-	admin   *session
-	logins  *loginGate
+	// configured is Options.URL, which alone gets passwords and the administrator's token.
+	configured *endpoint
+	proxied    *endpoint // the same, taken for a proxy
+	http       http.Client
+	admin      *session
+	logins     *loginGate
+	grantees   sync.Map // of Grantee by granteeName
 
 	mu       sync.Mutex
 	sessions map[Credentials]*session
 	homes    map[string]*endpoint
-	grantees map[granteeName]Grantee
 }
 
 const (
@@ -67,21 +77,21 @@ func New(options Options) (*Client, error) {
 	options.Stall = cmp.Or(options.Stall, 5*time.Minute)
 	prefix, _, _ := strings.Cut(address.EscapedPath()+"/", "/service/")
 	prefix, _, _ = strings.Cut(prefix, "/zimbraAdmin")
-	base, soapPath := address.Scheme+"://"+address.Host+strings.TrimRight(prefix, "/"), mailSOAPPath
+	base := address.Scheme + "://" + address.Host + strings.TrimRight(prefix, "/")
+	soapPath := mailSOAPPath
 	// The admin port refuses the mail path, but its own takes any account's token.
 	if options.Admin != nil || address.Port() == adminPort {
 		soapPath = adminSOAPPath
 	}
 	c := &Client{
-		options:  options,
-		url:      address,
-		front:    &endpoint{base: base, soapPath: soapPath, cookie: soapPath == mailSOAPPath},
-		proxied:  &endpoint{base: base, soapPath: soapPath, cookie: true},
-		http:     *cmp.Or(options.HTTP, http.DefaultClient),
-		logins:   newLoginGate(options.FailedLogins),
-		homes:    map[string]*endpoint{},
-		sessions: map[Credentials]*session{},
-		grantees: map[granteeName]Grantee{},
+		options:    options,
+		url:        address,
+		configured: &endpoint{base: base, soapPath: soapPath, cookie: soapPath == mailSOAPPath},
+		proxied:    &endpoint{base: base, soapPath: soapPath, cookie: true},
+		http:       *cmp.Or(options.HTTP, http.DefaultClient),
+		logins:     newLoginGate(options.FailedLogins),
+		homes:      map[string]*endpoint{},
+		sessions:   map[Credentials]*session{},
 	}
 	// A redirect would carry a token to another host.
 	c.http.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
@@ -97,6 +107,6 @@ func (c *Client) Login(ctx context.Context) error {
 	if c.admin == nil {
 		return nil
 	}
-	_, err := c.admin.token(ctx)
+	_, err := c.admin.validToken(ctx)
 	return err
 }

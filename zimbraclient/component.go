@@ -7,7 +7,7 @@ import (
 )
 
 type wireInvite struct {
-	ID    wireID `xml:"id,attr"`
+	ID    ID `xml:"id,attr"`
 	Zones []struct {
 		ID       string `xml:"id,attr"`
 		Standard int    `xml:"stdoff,attr"`
@@ -17,31 +17,18 @@ type wireInvite struct {
 	Parts     []wirePartTree `xml:"mp"`
 }
 
+// wireComponent adds the parts of a Component that need converting.
 type wireComponent struct {
-	Summary         string      `xml:"name,attr"`
-	Location        string      `xml:"loc,attr"`
-	Status          string      `xml:"status,attr"`
-	Class           string      `xml:"class,attr"`
-	FreeBusy        string      `xml:"fb,attr"`
-	Priority        int         `xml:"priority,attr"`
-	PercentComplete int         `xml:"percentComplete,attr"`
-	Completed       string      `xml:"completed,attr"`
-	Sequence        int         `xml:"seq,attr"`
-	Modified        int64       `xml:"d,attr"`
-	AllDay          bool        `xml:"allDay,attr"`
-	Categories      []string    `xml:"category"`
-	Fragment        string      `xml:"fr"`
-	HTML            string      `xml:"descHtml"`
-	Alarms          []wireAlarm `xml:"alarm"`
-	Description     string      `xml:"desc"`
-	Start           wireTime    `xml:"s"`
-	End             wireTime    `xml:"e"`
-	Original        string      `xml:"ridZ,attr"`
-	RecurrenceID    wireTime    `xml:"exceptId"`
-	Rule            *wireRule   `xml:"recur>add>rule"`
-	Organizer       Person      `xml:"or"`
-	Attendees       []Attendee  `xml:"at"`
-	Excluded        []struct {
+	Component
+	Completed    string      `xml:"completed,attr"`
+	Modified     int64       `xml:"d,attr"`
+	Alarms       []wireAlarm `xml:"alarm"`
+	Start        wireTime    `xml:"s"`
+	End          wireTime    `xml:"e"`
+	Original     string      `xml:"ridZ,attr"`
+	RecurrenceID wireTime    `xml:"exceptId"`
+	Rule         *wireRule   `xml:"recur>add>rule"`
+	Excluded     []struct {
 		Zone  string     `xml:"tz,attr"`
 		Dates []wireTime `xml:"dtval>s"`
 	} `xml:"recur>exclude>dates"`
@@ -78,26 +65,23 @@ type wireTime struct {
 	UTC  int64  `xml:"u,attr"`
 }
 
-func (t wireTime) dateTime() DateTime { return DateTime{t.Text, t.Zone, moment(t.UTC)} }
+func (t wireTime) dateTime() DateTime { return DateTime{t.Text, t.Zone, fromMillis(t.UTC)} }
 
-// instant gives the zero time for a date.
-func instant(utc string) time.Time {
+// parseUTC gives the zero time for a date.
+func parseUTC(utc string) time.Time {
 	at, _ := time.Parse("20060102T150405Z", utc)
 	return at
 }
 
 func (i *wireInvite) component(item ID) Component {
 	wire := &i.Component
-	c := Component{
-		Summary: wire.Summary, Location: wire.Location, Categories: wire.Categories,
-		Description: wire.Description, HTML: wire.HTML, Fragment: wire.Fragment,
-		Status: wire.Status, Class: wire.Class, FreeBusy: wire.FreeBusy, Priority: wire.Priority,
-		PercentComplete: wire.PercentComplete, Completed: DateTime{Text: wire.Completed},
-		Sequence: wire.Sequence, Modified: moment(wire.Modified), AllDay: wire.AllDay,
-		Start: wire.Start.dateTime(), End: wire.End.dateTime(), RecurrenceID: wire.RecurrenceID.dateTime(),
-		Rule: wire.Rule.text(), Organizer: wire.Organizer, Attendees: wire.Attendees,
-	}
-	c.RecurrenceID.UTC = instant(wire.Original)
+	c := wire.Component
+	c.Completed.Text = wire.Completed
+	c.Modified = fromMillis(wire.Modified)
+	c.Rule = wire.Rule.text()
+	c.Start, c.End = wire.Start.dateTime(), wire.End.dateTime()
+	c.RecurrenceID = wire.RecurrenceID.dateTime()
+	c.RecurrenceID.UTC = parseUTC(wire.Original)
 	for _, list := range wire.Excluded {
 		for _, date := range list.Dates {
 			date.Zone = cmp.Or(date.Zone, list.Zone)
@@ -129,7 +113,7 @@ func (c Component) XProp(name string) string {
 }
 
 type wirePartTree struct {
-	wirePart
+	Part
 	Disposition string         `xml:"cd,attr"`
 	Parts       []wirePartTree `xml:"mp"`
 }
@@ -140,9 +124,8 @@ func (i *wireInvite) appendFiles(files []Part, item ID, parts []wirePartTree) []
 			files = i.appendFiles(files, item, part.Parts)
 			continue
 		}
-		file := part.part(item)
-		file.Invite = ID(i.ID)
-		files = append(files, file)
+		part.Item, part.Invite = item, i.ID
+		files = append(files, part.Part)
 	}
 	return files
 }

@@ -68,12 +68,7 @@ func (w *requestWriter) members(members []Member, operation attr) {
 	}
 }
 
-func storedContactID(response *memberResponse) (Result, bool) {
-	if response.Contact == nil {
-		return Result{}, false
-	}
-	return created(&response.Contact.wireItem)
-}
+func storedContactID(response *memberResponse) (Result, bool) { return response.Contact.result() }
 
 // StoredContact is a contact as Zimbra holds it. Its Stamp is its vcardUID.
 type StoredContact struct {
@@ -91,9 +86,7 @@ func (r GetContact) encode(w *requestWriter) decoder {
 	w.leaf("cn", number("id", r.ID))
 	return func(response *memberResponse) (Result, bool) {
 		result, complete := storedContactID(response)
-		if complete {
-			result.Contact = response.Contact.contact()
-		}
+		result.Contact = response.Contact.contact()
 		return result, complete
 	}
 }
@@ -106,18 +99,17 @@ func (a *Account) Contacts(ctx context.Context, query Query) iter.Seq2[Stored, e
 		if query.IDs != nil {
 			return a.contactsByID(ctx, query, emit)
 		}
-		var w xmlWriter
-		w.open("GetContactsRequest", mailNamespace, attr{"sync", "1"}, when(query.Folder != 0, number("l", query.Folder)))
+		w := newRequest("GetContacts", mailNamespace, attr{"sync", "1"}, when(query.Folder != 0, number("l", query.Folder)))
 		w.leaf("a", attr{"n", cmp.Or(query.Header, uidAttr)})
-		response, err := ask[contactsResponse](ctx, a.client, a.session, &w)
+		response, err := a.session.call[contactsResponse](ctx, w)
 		if err != nil {
 			return err
 		}
 		page := make([]Stored, len(response.Contacts))
 		for i := range response.Contacts {
-			page[i] = response.Contacts[i].contact().stamped(query.Header)
+			page[i] = response.Contacts[i].contact().withStamp(query.Header)
 		}
-		emit(query.narrow(page))
+		emit(query.filter(page))
 		return nil
 	})
 }
@@ -126,8 +118,8 @@ func (a *Account) Contacts(ctx context.Context, query Query) iter.Seq2[Stored, e
 func (a *Account) contactsByID(ctx context.Context, query Query, emit func([]Stored) bool) error {
 	for ids := range query.idPages() {
 		page, err := a.readEach(ctx, ids, func(id ID) Request { return GetContact{id} },
-			func(read Result) Stored { return read.Contact.stamped(query.Header) })
-		if err != nil || !emit(query.narrow(page)) {
+			func(read Result) Stored { return read.Contact.withStamp(query.Header) })
+		if err != nil || !emit(query.filter(page)) {
 			return err
 		}
 	}
@@ -136,7 +128,7 @@ func (a *Account) contactsByID(ctx context.Context, query Query, emit func([]Sto
 
 const uidAttr = "vcardUID"
 
-func (c *StoredContact) stamped(name string) Stored {
+func (c *StoredContact) withStamp(name string) Stored {
 	stored := c.Stored
 	stored.Stamp = ""
 	if at := slices.IndexFunc(c.Attrs, func(a Attr) bool { return a.Name == name }); at >= 0 {
@@ -153,7 +145,7 @@ type contactsResponse struct {
 type wireContact struct {
 	wireItem
 	Attrs []struct {
-		wirePart
+		Part
 		Name  string `xml:"n,attr"`
 		Value string `xml:",chardata"`
 	} `xml:"a"`
@@ -170,9 +162,8 @@ func (c *wireContact) contact() *StoredContact {
 			contact.Attrs = append(contact.Attrs, Attr{field.Name, field.Value})
 			continue
 		}
-		file := field.part(contact.ID)
-		file.Attr = field.Name
-		contact.Files = append(contact.Files, file)
+		field.Item, field.Attr = contact.ID, field.Name
+		contact.Files = append(contact.Files, field.Part)
 	}
 	for _, member := range c.Members {
 		if id, err := parseID(member.Value); err == nil && member.Type == "C" {
@@ -181,6 +172,6 @@ func (c *wireContact) contact() *StoredContact {
 			contact.Members = append(contact.Members, Member{Address: member.Value})
 		}
 	}
-	contact.Stored = contact.stamped(uidAttr)
+	contact.Stored = contact.withStamp(uidAttr)
 	return contact
 }

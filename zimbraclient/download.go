@@ -15,11 +15,11 @@ const restPath = "/service/home/~/"
 type Part struct {
 	Item      ID
 	Invite    ID     // the component of a calendar item that holds it
-	Number    string // its place in the MIME tree, such as "1.2"
+	Number    string `xml:"part,attr"` // its place in the MIME tree, such as "1.2"
 	Attr      string // the attribute of a contact that holds it
-	Filename  string
-	MediaType string
-	Size      int64
+	Filename  string `xml:"filename,attr"`
+	MediaType string `xml:"ct,attr"`
+	Size      int64  `xml:"s,attr"`
 }
 
 // Download copies a message's stored bytes.
@@ -50,9 +50,9 @@ func (a *Account) download(ctx context.Context, query string, to io.Writer) erro
 		}
 		return unreachable(&StatusError{response.StatusCode, restPath})
 	}
-	return a.session.do(ctx, func(held *lease) error {
+	return a.session.do(ctx, func(token *authToken) error {
 		x := &exchange{path: restPath, query: query, header: http.Header{}, read: read}
-		a.client.identify(x, held)
+		x.useToken(token)
 		return a.client.exchange(ctx, x)
 	})
 }
@@ -66,15 +66,4 @@ func (r downloadReader) Read(p []byte) (int, error) {
 		err = unreachable(err)
 	}
 	return n, err
-}
-
-type wirePart struct {
-	Number    string `xml:"part,attr"`
-	Filename  string `xml:"filename,attr"`
-	MediaType string `xml:"ct,attr"`
-	Size      int64  `xml:"s,attr"`
-}
-
-func (p wirePart) part(item ID) Part {
-	return Part{Item: item, Number: p.Number, Filename: p.Filename, MediaType: p.MediaType, Size: p.Size}
 }

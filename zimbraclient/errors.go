@@ -30,7 +30,6 @@ const (
 	CodeFailure                = "service.FAILURE"
 	CodeForbidden              = "service.FORBIDDEN"
 	CodeInvalidRequest         = "service.INVALID_REQUEST"
-	CodeParseError             = "service.PARSE_ERROR"
 	CodePermDenied             = "service.PERM_DENIED"
 	CodeProxyError             = "service.PROXY_ERROR"
 	CodeTemporarilyUnavailable = "service.TEMPORARILY_UNAVAILABLE"
@@ -47,17 +46,12 @@ const (
 	CodeNoSuchDomain           = "account.NO_SUCH_DOMAIN"
 
 	CodeAlreadyExists       = "mail.ALREADY_EXISTS"
-	CodeCannotContain       = "mail.CANNOT_CONTAIN"
-	CodeCannotGrant         = "mail.CANNOT_GRANT"
-	CodeContactTooBig       = "mail.CONTACT_TOO_BIG"
 	CodeDomainQuotaExceeded = "mail.DOMAIN_QUOTA_EXCEEDED"
 	CodeGrantExists         = "mail.GRANT_EXISTS"
-	CodeImmutableObject     = "mail.IMMUTABLE_OBJECT"
 	CodeInvalidImage        = "mail.INVALID_IMAGE"
 	CodeInvalidType         = "mail.INVALID_TYPE"
 	CodeInvalidName         = "mail.INVALID_NAME"
 	CodeMaintenance         = "mail.MAINTENANCE"
-	CodeMessageParseError   = "mail.MESSAGE_PARSE_ERROR"
 	CodeMessageTooBig       = "mail.MESSAGE_TOO_BIG"
 	CodeModifyConflict      = "mail.MODIFY_CONFLICT"
 	CodeNoSuchCalendarItem  = "mail.NO_SUCH_CALITEM"
@@ -91,6 +85,9 @@ func IsFault(err error, codes ...string) bool {
 
 func isStaleToken(err error) bool { return IsFault(err, CodeAuthExpired, CodeAuthRequired) }
 
+// isNotAdmin reports whether there is no administrator, or none with the right to ask.
+func isNotAdmin(err error) bool { return errors.Is(err, errNoAdmin) || IsFault(err, CodePermDenied) }
+
 // TooLargeError means that Zimbra refuses something for its size.
 type TooLargeError struct {
 	Size    int64
@@ -114,18 +111,20 @@ func (e *StatusError) Error() string {
 
 func unreachable(cause error) error { return fmt.Errorf("%w: %w", ErrUnreachable, cause) }
 
-func unknown(cause error) error { return doubt{cause} }
+func outcomeUnknown(cause error) error { return outcomeUnknownError{cause} }
 
-// doubt is ErrOutcomeUnknown with its cause.
-type doubt struct{ cause error }
+// outcomeUnknownError is ErrOutcomeUnknown with its cause.
+type outcomeUnknownError struct{ cause error }
 
-func (d doubt) Error() string   { return ErrOutcomeUnknown.Error() + ": " + d.cause.Error() }
-func (d doubt) Unwrap() []error { return []error{ErrOutcomeUnknown, d.cause} }
+func (d outcomeUnknownError) Error() string {
+	return ErrOutcomeUnknown.Error() + ": " + d.cause.Error()
+}
+func (d outcomeUnknownError) Unwrap() []error { return []error{ErrOutcomeUnknown, d.cause} }
 
-// harmless recasts the doubt about a step that stores nothing, such as a login
-// or an upload, since the request that waited for it has not been sent.
-func harmless(err error) error {
-	if d, ok := errors.AsType[doubt](err); ok {
+// asUnreachable turns ErrOutcomeUnknown into ErrUnreachable, for a step that stores nothing,
+// such as a login or an upload: the request that waited for it has not been sent.
+func asUnreachable(err error) error {
+	if d, ok := errors.AsType[outcomeUnknownError](err); ok {
 		return unreachable(d.cause)
 	}
 	return err

@@ -60,8 +60,8 @@ func newFake(t testing.TB, handlers ...http.HandlerFunc) *fake {
 		t.Fatal(err)
 	}
 	f.Account = &Account{client: client, opened: Info{UploadLimit: testUploadLimit}}
-	f.session = client.newSession(func(context.Context) (*lease, error) {
-		return &lease{token: fmt.Sprint("token", f.logins.Add(1)), renewAt: time.Now().Add(time.Hour)}, nil
+	f.session = client.newSession(func(context.Context) (*authToken, error) {
+		return &authToken{value: fmt.Sprint("token", f.logins.Add(1)), renewAt: time.Now().Add(time.Hour)}, nil
 	})
 	return f
 }

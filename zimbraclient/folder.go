@@ -9,19 +9,19 @@ import (
 
 // Folder is a folder, a mountpoint or a saved search. All three take up a name.
 type Folder struct {
-	ID, Parent   ID
-	Name         string
-	View         View
-	Flags        string
-	Count        int // leaves out messages that IMAP has marked as deleted
+	ID           ID     `xml:"id,attr"`
+	Parent       ID     `xml:"l,attr"`
+	Name         string `xml:"name,attr"`
+	View         View   `xml:"view,attr"`
+	Flags        string `xml:"f,attr"`
+	Count        int    `xml:"n,attr"` // leaves out messages that IMAP has marked as deleted
 	Link, Search bool
-	Modified     int64                        // the number of its last change, for a Guard
+	Modified     int64                        `xml:"ms,attr"` // the number of its last change, for a Guard
 	Metadata     map[string]map[string]string // by section
 	Grants       []Grant                      // its own, not those that it inherits
 	// Owner and Remote are the account id and the folder that a link points at.
-	Owner  string
-	Remote ID
-	Broken bool // a link whose folder is gone or no longer shared
+	Owner  string `xml:"zid,attr"`
+	Remote ID     `xml:"rid,attr"`
 	// PurgeAfter is the age at which a disposal policy removes its items; 0 is never.
 	PurgeAfter time.Duration
 }
@@ -31,13 +31,13 @@ type CreateFolder struct {
 	Parent ID
 	Name   string
 	View   View
-	Flags  string // without i, the folder inherits its parent's grants
+	Flags  string
 }
 
 func (r CreateFolder) encode(w *requestWriter) decoder {
 	w.begin("CreateFolder")
 	w.leaf("folder", attr{"name", r.Name}, number("l", r.Parent), optional("view", string(r.View)), optional("f", r.Flags))
-	return func(response *memberResponse) (Result, bool) { return created(response.Folder) }
+	return func(response *memberResponse) (Result, bool) { return response.Folder.result() }
 }
 
 // RenameFolder gives a folder another name, another parent, or both.
@@ -50,7 +50,7 @@ func (r RenameFolder) encode(w *requestWriter) decoder {
 	return w.action("FolderAction", "rename", r.ID, attr{"name", r.Name}, when(r.Parent != 0, number("l", r.Parent)))
 }
 
-// SetFolderFlags replaces all of a folder's flags. Without i, it inherits grants again.
+// SetFolderFlags replaces all of a folder's flags. Without FolderNoInherit, it inherits grants again.
 type SetFolderFlags struct {
 	ID    ID
 	Flags string
@@ -83,39 +83,50 @@ func (r CreateMountpoint) encode(w *requestWriter) decoder {
 	w.begin("CreateMountpoint")
 	w.leaf("link", number("l", r.Parent), attr{"name", r.Name}, optional("view", string(r.View)),
 		optional("f", r.Flags), attr{"zid", r.Owner}, number("rid", r.Remote))
-	return func(response *memberResponse) (Result, bool) { return created(response.Link) }
+	return func(response *memberResponse) (Result, bool) { return response.Link.result() }
 }
 
 // Folders lists the whole tree, parents first, beginning with RootFolder.
 func (a *Account) Folders(ctx context.Context) ([]Folder, error) {
-	var w xmlWriter
-	w.leaf("GetFolderRequest", mailNamespace)
-	response, err := ask[foldersResponse](ctx, a.client, a.session, &w)
-	if err != nil {
-		return nil, err
-	}
-	if response.Root == nil {
-		return nil, unknown(errors.New("the folder tree has no root"))
-	}
-	return response.Root.appendTree(nil), nil
+	return a.getFolders(ctx, newRequest("GetFolder", mailNamespace))
 }
 
 // Folder reads one folder afresh. A missing one is CodeNoSuchFolder.
 func (a *Account) Folder(ctx context.Context, id ID) (Folder, error) {
-	var w xmlWriter
-	w.open("GetFolderRequest", mailNamespace, attr{"depth", "0"})
-	w.leaf("folder", number("l", id))
-	response, err := ask[foldersResponse](ctx, a.client, a.session, &w)
+	folders, err := a.getFolders(ctx, subtreeRequest(id, 0))
 	if err != nil {
 		return Folder{}, err
 	}
-	found := cmp.Or(response.Root, response.Search)
-	if found == nil {
-		return Folder{}, unknown(errors.New("the answer about a folder holds none"))
+	return folders[0], nil
+}
+
+// HiddenFolders lists the children of HiddenFolder, without what lies below them.
+func (a *Account) HiddenFolders(ctx context.Context) ([]Folder, error) {
+	folders, err := a.getFolders(ctx, subtreeRequest(HiddenFolder, 1))
+	if err != nil {
+		return nil, err
 	}
-	folder := found.folder()
-	folder.Search = found == response.Search
-	return folder, nil
+	return folders[1:], nil
+}
+
+func subtreeRequest(top ID, depth int) *xmlWriter {
+	w := newRequest("GetFolder", mailNamespace, number("depth", depth))
+	w.leaf("folder", number("l", top))
+	return w
+}
+
+// getFolders gives at least the folder that was asked for, which comes first.
+func (a *Account) getFolders(ctx context.Context, request *xmlWriter) ([]Folder, error) {
+	response, err := a.session.call[foldersResponse](ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	top := cmp.Or(response.Root, response.Search)
+	if top == nil {
+		return nil, outcomeUnknown(errors.New("the answer about a folder holds none"))
+	}
+	top.Search = top == response.Search
+	return top.appendTree(nil), nil
 }
 
 type foldersResponse struct {
@@ -125,16 +136,7 @@ type foldersResponse struct {
 }
 
 type wireFolder struct {
-	ID       wireID        `xml:"id,attr"`
-	Parent   wireID        `xml:"l,attr"`
-	Name     string        `xml:"name,attr"`
-	View     View          `xml:"view,attr"`
-	Flags    string        `xml:"f,attr"`
-	Count    int           `xml:"n,attr"`
-	Owner    string        `xml:"zid,attr"`
-	Remote   wireID        `xml:"rid,attr"`
-	Broken   bool          `xml:"broken,attr"`
-	Modified int64         `xml:"ms,attr"`
+	Folder
 	ACL      wireACL       `xml:"acl"`
 	Purge    wirePolicies  `xml:"retentionPolicy>purge>policy"`
 	Sections []wireSection `xml:"meta"`
@@ -154,25 +156,23 @@ func (f *wireFolder) appendTree(list []Folder) []Folder {
 		list = f.Folders[i].appendTree(list)
 	}
 	for i := range f.Searches {
-		at := len(list)
+		f.Searches[i].Search = true
 		list = f.Searches[i].appendTree(list)
-		list[at].Search = true
 	}
 	for i := range f.Links {
 		// What a link holds, grants too, belongs to the other mailbox.
 		link := f.Links[i].folder()
-		link.Link, link.Grants, link.PurgeAfter = true, nil, 0
+		link.Grants, link.PurgeAfter = nil, 0
+		link.Link = true
 		list = append(list, link)
 	}
 	return list
 }
 
 func (f *wireFolder) folder() Folder {
-	folder := Folder{
-		ID: ID(f.ID), Parent: ID(f.Parent), Name: f.Name, View: f.View, Flags: f.Flags, Count: f.Count,
-		Owner: f.Owner, Remote: ID(f.Remote), Broken: f.Broken, PurgeAfter: f.Purge.shortest(),
-		Modified: f.Modified, Grants: f.ACL.grants(),
-	}
+	folder := f.Folder
+	folder.PurgeAfter = f.Purge.shortest()
+	folder.Grants = f.ACL.grants()
 	if len(f.Sections) > 0 {
 		folder.Metadata = map[string]map[string]string{}
 	}

@@ -39,18 +39,13 @@ type granteeName struct {
 // Grants go by id, since Zimbra takes an unknown name for an outside guest.
 // Only an administrator can find a domain. Any miss is ErrUnknownGrantee.
 func (a *Account) Grantee(ctx context.Context, name string, domain bool) (Grantee, error) {
-	c, key := a.client, granteeName{strings.ToLower(name), domain}
-	c.mu.Lock()
-	grantee, known := c.grantees[key]
-	c.mu.Unlock()
-	if known {
-		return grantee, nil
+	key := granteeName{strings.ToLower(name), domain}
+	if known, ok := a.client.grantees.Load(key); ok {
+		return known.(Grantee), nil
 	}
 	grantee, err := a.findGrantee(ctx, key)
 	if err == nil {
-		c.mu.Lock()
-		c.grantees[key] = grantee
-		c.mu.Unlock()
+		a.client.grantees.Store(key, grantee)
 	}
 	return grantee, err
 }
@@ -78,15 +73,11 @@ func (a *Account) lookUp(ctx context.Context, lookup directoryLookup, name strin
 	if lookup.admin {
 		session, namespace = a.client.admin, adminNamespace
 	}
-	if session == nil {
-		return nil, nil
-	}
-	var w xmlWriter
-	w.open(lookup.request+"Request", namespace)
+	w := newRequest(lookup.request, namespace)
 	w.text(lookup.element, name, when(lookup != membersLookup, byName))
-	response, err := ask[directoryResponse](ctx, a.client, session, &w)
+	response, err := session.call[directoryResponse](ctx, w)
 	// To all but a global administrator, a missing name is a denied one.
-	missing := IsFault(err, CodeNoSuchAccount, CodeNoSuchDistributionList, CodeNoSuchDomain, CodePermDenied)
+	missing := isNotAdmin(err) || IsFault(err, CodeNoSuchAccount, CodeNoSuchDistributionList, CodeNoSuchDomain)
 	if missing && !errors.As(err, new(refusedLogin)) {
 		return nil, nil
 	}
@@ -149,7 +140,7 @@ type directoryEntry struct {
 func (r *directoryResponse) grantee(kind GranteeType) (Grantee, error) {
 	id := cmp.Or(r.Group.ID, r.Domain.ID, r.Attrs.value("zimbraId"))
 	if id == "" {
-		return Grantee{}, unknown(errors.New("the answer about a grantee holds no id"))
+		return Grantee{}, outcomeUnknown(errors.New("the answer about a grantee holds no id"))
 	}
 	return Grantee{kind, id, cmp.Or(r.Group.Name, r.Domain.Name, r.Name)}, nil
 }

@@ -16,12 +16,12 @@ import (
 // but drops their guard and the answer's change number (ZimbraSoapContext.toProxyContext).
 // So each account is served by its own server, which only ever gets that account's token.
 
-// mostHops is ZimbraSoapContext.MAX_HOP_COUNT. A request that claims to have made
+// maxHops is ZimbraSoapContext.MAX_HOP_COUNT. A request that claims to have made
 // as many is run by the account's server and refused by any other.
-const mostHops = 5
+const maxHops = 5
 
-// outageMemory spares each of a server's accounts the time-out that the first has met.
-const outageMemory = time.Minute
+// outageCacheTime spares each of a server's accounts the time-out that the first has met.
+const outageCacheTime = time.Minute
 
 // errElsewhere means that a request was not run, as the account is on another server.
 var errElsewhere = errors.New("the server at this address does not hold the account")
@@ -70,19 +70,19 @@ func (e *endpoint) try(ctx context.Context, attempt func() error) error {
 	}
 	err = &HomeError{e.base, e.answered.Load(), err}
 	if ctx.Err() == nil {
-		e.outage.Store(&outage{err, time.Now().Add(outageMemory)})
+		e.outage.Store(&outage{err, time.Now().Add(outageCacheTime)})
 	}
 	return err
 }
 
 // nextEndpoint gives what to try for an account that is not where its lease points.
-func (c *Client) nextEndpoint(ctx context.Context, address string, held *lease) (*endpoint, error) {
-	if !held.server.cookie && !held.server.named {
+func (c *Client) nextEndpoint(ctx context.Context, address string, token *authToken) (*endpoint, error) {
+	if !token.server.cookie && !token.server.named {
 		return c.proxied, nil
 	}
-	info, err := c.locate(ctx, address, held)
+	info, err := c.locate(ctx, address, token)
 	if err != nil {
-		return nil, harmless(err)
+		return nil, asUnreachable(err)
 	}
 	base, soapPath, err := c.homeOf(info)
 	if err != nil {
@@ -105,19 +105,17 @@ type accountInfoResponse struct {
 }
 
 // locate asks as the administrator, who alone is told the admin port, and else as the user.
-func (c *Client) locate(ctx context.Context, address string, held *lease) (*accountInfoResponse, error) {
+func (c *Client) locate(ctx context.Context, address string, token *authToken) (*accountInfoResponse, error) {
 	request := func(namespace attr) *xmlWriter {
-		var w xmlWriter
-		w.open("GetAccountInfoRequest", namespace)
+		w := newRequest("GetAccountInfo", namespace)
 		w.text("account", address, byName)
-		return &w
+		return w
 	}
-	if c.admin != nil {
-		if info, err := ask[accountInfoResponse](ctx, c, c.admin, request(adminNamespace)); !IsFault(err, CodePermDenied) {
-			return info, err
-		}
+	info, err := c.admin.call[accountInfoResponse](ctx, request(adminNamespace))
+	if !isNotAdmin(err) {
+		return info, err
 	}
-	info, _, err := soapCall[accountInfoResponse](ctx, c, soapContext{held: held.at(c.front)}, request(accountNamespace).finish())
+	info, _, err = c.soapCall[accountInfoResponse](ctx, soapContext{token: token.at(c.configured)}, request(accountNamespace).finish())
 	return info, err
 }
 
@@ -126,7 +124,7 @@ func (c *Client) locate(ctx context.Context, address string, held *lease) (*acco
 func (c *Client) homeOf(info *accountInfoResponse) (base, soapPath string, err error) {
 	host := slices.Concat(info.AdminAttrs, info.AccountAttrs).value("zimbraMailHost")
 	if host == "" {
-		return "", "", &HomeError{URL: c.front.base, Err: unreachable(errElsewhere)}
+		return "", "", &HomeError{URL: c.configured.base, Err: unreachable(errElsewhere)}
 	}
 	for _, scheme := range []string{"https", c.url.Scheme} {
 		for _, text := range slices.Concat(info.AdminURLs, info.URLs) {
@@ -144,7 +142,7 @@ func (c *Client) homeOf(info *accountInfoResponse) (base, soapPath string, err e
 	if port := c.url.Port(); port != "" {
 		host = net.JoinHostPort(host, port)
 	}
-	return c.url.Scheme + "://" + host, c.front.soapPath, nil
+	return c.url.Scheme + "://" + host, c.configured.soapPath, nil
 }
 
 // isElsewhere tells the account's own absence from a link to another's folder.
@@ -157,9 +155,9 @@ func (a *Account) isElsewhere(err error) bool {
 	return towards == "" || a.ID() == "" || towards == a.ID()
 }
 
-// staysHome reports whether a batch can forbid forwarding. CreateMountpoint
+// noForwarding reports whether a batch can forbid forwarding. CreateMountpoint
 // counts as a hop that it asks the owner's server.
-func (b *Batch) staysHome() bool {
+func (b *Batch) noForwarding() bool {
 	return !slices.ContainsFunc(b.members, func(m member) bool { return m.name == "CreateMountpoint" })
 }
 
@@ -180,7 +178,7 @@ func (a *Account) checkRanAtHome(ctx context.Context, results []Result, change i
 	switch {
 	case stored && change == 0, refused && (stored || failed):
 		_, _ = a.Info(ctx) // follows the account, so that the next request need not
-		return unknown(errors.New("the answer does not come from the account's own server"))
+		return outcomeUnknown(errors.New("the answer does not come from the account's own server"))
 	case refused:
 		return errElsewhere
 	}

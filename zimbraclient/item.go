@@ -19,6 +19,7 @@ const (
 	DraftsFolder   ID = 6
 	ContactsFolder ID = 7
 	CalendarFolder ID = 10
+	HiddenFolder   ID = 11 // the parent of RootFolder; no client shows its other children
 	TasksFolder    ID = 15
 	// LastSystemID is below the id of everything that is ever added.
 	LastSystemID ID = 255
@@ -37,8 +38,6 @@ const (
 
 // Message is a mail as Zimbra stores it.
 type Message struct {
-	// Flags has Zimbra's letters in this order: u unread, f flagged, r replied,
-	// w forwarded, s sent by me, d draft.
 	Flags    string
 	Tags     []string
 	Received time.Time

@@ -29,17 +29,18 @@ type Query struct {
 
 // Stored is what a listing tells of an item.
 type Stored struct {
-	ID, Folder ID
-	Rev        int64 // the change number of its content
+	ID     ID    `xml:"id,attr"`
+	Folder ID    `xml:"l,attr"`
+	Rev    int64 `xml:"rev,attr"` // the change number of its content
 	// Modified is the number of its last change of any kind. Zimbra does not
 	// list it for messages: use a Guard to protect those.
-	Modified int64
-	Flags    string
+	Modified int64  `xml:"ms,attr"`
+	Flags    string `xml:"f,attr"`
 	Tags     []string
 	Date     time.Time
 	Sent     time.Time // a message's Date header, where Query.Header is set
-	Size     int64
-	UID      string
+	Size     int64     `xml:"s,attr"`
+	UID      string    `xml:"uid,attr"`
 	Task     bool
 	Stamp    string
 	Envelope Envelope
@@ -74,11 +75,14 @@ func (a *Account) search(ctx context.Context, types string, query Query) iter.Se
 		for ids := range query.idPages() {
 			rest := query
 			for more := true; more; {
-				var page []Stored
-				var err error
-				if page, more, err = a.searchPage(ctx, types, rest, ids); err != nil || !emit(page) {
+				page, hasMore, err := a.searchPage(ctx, types, rest, ids)
+				if err != nil {
 					return err
 				}
+				if !emit(page) {
+					return nil
+				}
+				more = hasMore
 				if more {
 					rest.Above = page[len(page)-1].ID
 					ids = slices.DeleteFunc(ids, func(id ID) bool { return id <= rest.Above })
@@ -98,8 +102,8 @@ func (q Query) idPages() iter.Seq[[]ID] {
 	return slices.Chunk(slices.Compact(slices.Sorted(slices.Values(q.IDs))), pageSize)
 }
 
-// narrow keeps the items that the query's floor and folder let through, in order.
-func (q Query) narrow(items []Stored) []Stored {
+// filter keeps the items that the query's floor and folder let through, in order.
+func (q Query) filter(items []Stored) []Stored {
 	items = slices.DeleteFunc(items, func(item Stored) bool {
 		return item.ID <= q.Above || q.Folder != 0 && item.Folder != q.Folder
 	})
@@ -133,17 +137,16 @@ func (q Query) headers() (names []string) {
 }
 
 func (a *Account) searchPage(ctx context.Context, types string, query Query, ids []ID) (page []Stored, more bool, err error) {
-	var w xmlWriter
 	headers := query.headers()
 	wantHeader := len(headers) > 0
-	w.open("SearchRequest", mailNamespace, attr{"types", types}, attr{"sortBy", "idAsc"}, number("limit", pageSize),
+	w := newRequest("Search", mailNamespace, attr{"types", types}, attr{"sortBy", "idAsc"}, number("limit", pageSize),
 		attr{"includeTagDeleted", "1"}, when(types == calendarTypes, attr{"resultMode", "IDS"}),
 		when(wantHeader, attr{"fetch", "all"}), when(wantHeader, attr{"max", "1"}))
 	for _, name := range headers {
 		w.leaf("header", attr{"n", name})
 	}
 	w.text("query", query.terms(ids))
-	response, err := ask[searchResponse](ctx, a.client, a.session, &w)
+	response, err := a.session.call[searchResponse](ctx, w)
 	if err != nil {
 		return nil, false, err
 	}
@@ -155,8 +158,9 @@ func (a *Account) searchPage(ctx context.Context, types string, query Query, ids
 		}
 		page = append(page, item)
 	}
-	if page = (Query{Above: query.Above}).narrow(page); response.More && len(page) == 0 {
-		return nil, false, unknown(errors.New("a listing promises more items but does not advance"))
+	page = Query{Above: query.Above}.filter(page)
+	if response.More && len(page) == 0 {
+		return nil, false, outcomeUnknown(errors.New("a listing promises more items but does not advance"))
 	}
 	return page, response.More, nil
 }
@@ -176,23 +180,17 @@ type wireHit struct {
 
 // wireItem has the attributes that items of all kinds share.
 type wireItem struct {
-	ID       wireID `xml:"id,attr"`
-	Folder   wireID `xml:"l,attr"`
-	Rev      int64  `xml:"rev,attr"`
-	Modified int64  `xml:"ms,attr"`
-	Flags    string `xml:"f,attr"`
-	Tags     string `xml:"tn,attr"`
-	Date     int64  `xml:"d,attr"`
-	Sent     int64  `xml:"sd,attr"`
-	Size     int64  `xml:"s,attr"`
-	UID      string `xml:"uid,attr"`
+	Stored
+	Tags string `xml:"tn,attr"`
+	Date int64  `xml:"d,attr"`
+	Sent int64  `xml:"sd,attr"`
 }
 
 func (i *wireItem) stored() Stored {
-	return Stored{
-		ID: ID(i.ID), Folder: ID(i.Folder), Rev: i.Rev, Modified: i.Modified, Flags: i.Flags,
-		Tags: splitTags(i.Tags), Date: time.UnixMilli(i.Date).UTC(), Sent: moment(i.Sent), Size: i.Size, UID: i.UID,
-	}
+	stored := i.Stored
+	stored.Tags = splitTags(i.Tags)
+	stored.Date, stored.Sent = time.UnixMilli(i.Date).UTC(), fromMillis(i.Sent)
+	return stored
 }
 
 // readEach asks for each item on its own, and leaves out those that are gone.

@@ -27,14 +27,14 @@ func (c *Client) sessionOf(user Credentials) *session {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.sessions[user] == nil {
-		s := c.newSession(func(ctx context.Context) (*lease, error) { return login(ctx, user) })
+		s := c.newSession(func(ctx context.Context) (*authToken, error) { return login(ctx, user) })
 		s.address, s.delegated = user.Username, delegated
 		c.sessions[user] = s
 	}
 	return c.sessions[user]
 }
 
-func (c *Client) adminLogin(ctx context.Context) (*lease, error) {
+func (c *Client) adminLogin(ctx context.Context) (*authToken, error) {
 	admin := *c.options.Admin
 	return c.authenticate(ctx, admin, func(w *xmlWriter) {
 		w.open("AuthRequest", adminNamespace)
@@ -43,7 +43,7 @@ func (c *Client) adminLogin(ctx context.Context) (*lease, error) {
 	})
 }
 
-func (c *Client) passwordLogin(ctx context.Context, user Credentials) (*lease, error) {
+func (c *Client) passwordLogin(ctx context.Context, user Credentials) (*authToken, error) {
 	return c.authenticate(ctx, user, func(w *xmlWriter) {
 		w.open("AuthRequest", accountNamespace)
 		w.text("account", user.Username, byName)
@@ -51,7 +51,7 @@ func (c *Client) passwordLogin(ctx context.Context, user Credentials) (*lease, e
 	})
 }
 
-func (c *Client) preauthLogin(ctx context.Context, user Credentials) (*lease, error) {
+func (c *Client) preauthLogin(ctx context.Context, user Credentials) (*authToken, error) {
 	key := c.options.PreauthKey
 	return c.authenticate(ctx, Credentials{user.Username, key}, func(w *xmlWriter) {
 		timestamp := strconv.FormatInt(time.Now().UnixMilli(), 10)
@@ -67,25 +67,24 @@ func preauthValue(key, address, timestamp string) string {
 	return hex.EncodeToString(mac.Sum(nil))
 }
 
-func (c *Client) delegatedLogin(ctx context.Context, user Credentials) (*lease, error) {
-	var w xmlWriter
-	w.open("DelegateAuthRequest", adminNamespace, attr{"duration", "3600"})
+func (c *Client) delegatedLogin(ctx context.Context, user Credentials) (*authToken, error) {
+	w := newRequest("DelegateAuth", adminNamespace, attr{"duration", "3600"})
 	w.text("account", user.Username, byName)
-	answer, err := ask[authResponse](ctx, c, c.admin, &w)
+	answer, err := c.admin.call[authResponse](ctx, w)
 	if err != nil {
 		return nil, err
 	}
-	return answer.lease()
+	return answer.authToken()
 }
 
 // authenticate sends a login. It carries no token, as a stale one would fault it.
-func (c *Client) authenticate(ctx context.Context, login Credentials, write func(*xmlWriter)) (*lease, error) {
+func (c *Client) authenticate(ctx context.Context, login Credentials, write func(*xmlWriter)) (*authToken, error) {
 	var answer *authResponse
-	err := c.logins.pass(ctx, login, func(failures int) (err error) {
+	err := c.logins.run(ctx, login, func(failures int) (err error) {
 		var request xmlWriter
 		write(&request)
-		answer, _, err = soapCall[authResponse](ctx, c, soapContext{failedLogins: failures}, request.finish())
-		return withoutAnswer(err)
+		answer, _, err = c.soapCall[authResponse](ctx, soapContext{failedLogins: failures}, request.finish())
+		return redactLoginError(err)
 	})
 	if IsFault(err, CodeAuthFailed, CodePermDenied, CodeChangePassword) {
 		return nil, refusedLogin{err}
@@ -96,7 +95,7 @@ func (c *Client) authenticate(ctx context.Context, login Credentials, write func
 	if answer.TwoFactor || answer.ResetPassword {
 		return nil, refusedLogin{&Fault{Code: CodeAuthFailed, Reason: "the login needs a second factor or a new password"}}
 	}
-	return answer.lease()
+	return answer.authToken()
 }
 
 type authResponse struct {
@@ -107,7 +106,7 @@ type authResponse struct {
 	ResetPassword bool   `xml:"resetPassword"`
 }
 
-func (r *authResponse) lease() (*lease, error) {
+func (r *authResponse) authToken() (*authToken, error) {
 	token := strings.TrimSpace(r.Token)
 	if token == "" || !strings.HasSuffix(r.XMLName.Local, "AuthResponse") {
 		return nil, unreachable(errors.New("the answer to a login holds no token"))
@@ -117,5 +116,5 @@ func (r *authResponse) lease() (*lease, error) {
 		lifetime = time.Duration(min(r.Lifetime, 24*time.Hour.Milliseconds())) * time.Millisecond
 	}
 	// Half, so that a token outlasts the longest wait or upload that it starts.
-	return &lease{token: token, renewAt: time.Now().Add(lifetime / 2)}, nil
+	return &authToken{value: token, renewAt: time.Now().Add(lifetime / 2)}, nil
 }

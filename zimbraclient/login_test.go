@@ -68,7 +68,7 @@ func TestALostLoginCastsNoDoubtAndIsTriedAgain(t *testing.T) {
 
 func TestAnAgeingTokenIsRenewedOnceBeforeItExpires(t *testing.T) {
 	f := newFake(t, respond(200, batchBody(addedElement(0))))
-	f.session.current.Store(&lease{token: "old", renewAt: time.Now(), server: f.client.front})
+	f.session.current.Store(&authToken{value: "old", renewAt: time.Now(), server: f.client.configured})
 	var all sync.WaitGroup
 	for range 8 {
 		all.Go(func() {

@@ -15,12 +15,7 @@ func (r AddMessage) encode(w *requestWriter) decoder {
 		when(!r.Received.IsZero(), number("d", max(r.Received.UnixMilli(), 0))),
 		// Otherwise an old invitation would change the calendar, and could send mail.
 		attr{"noICal", "1"})
-	return func(response *memberResponse) (Result, bool) {
-		if response.Message == nil {
-			return Result{}, false
-		}
-		return created(&response.Message.wireItem)
-	}
+	return func(response *memberResponse) (Result, bool) { return response.Message.result() }
 }
 
 // LargestInAnswer is the size above which GetMessage gives no bytes (ToXML.encodeMessageAsMIME).
@@ -34,16 +29,13 @@ func (r GetMessage) encode(w *requestWriter) decoder {
 	w.begin("GetMsg")
 	w.leaf("m", number("id", r.ID), attr{"raw", "1"})
 	return func(response *memberResponse) (Result, bool) {
-		message := response.Message
-		if message == nil {
-			return Result{}, false
-		}
+		message := &response.Message
 		// XML has made LF of every line end. The size shows that all were CRLF.
 		stored := bytes.ReplaceAll(message.Content, []byte("\n"), []byte("\r\n"))
 		if int64(len(stored)) != message.Size {
 			stored = nil
 		}
-		return Result{ID: ID(message.ID), Stored: stored}, true
+		return Result{ID: message.ID, Stored: stored}, message.ID > 0
 	}
 }
 

@@ -15,7 +15,7 @@ func (r SetMetadata) encode(w *requestWriter) decoder {
 	for _, value := range r.Values {
 		w.text("a", value.Value, attr{"n", value.Name})
 	}
-	return done
+	return emptyResult
 }
 
 // GetMetadata reads a section into Result.Metadata. An absent one is empty.

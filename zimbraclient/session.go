@@ -7,46 +7,46 @@ import (
 	"time"
 )
 
-// turn is a lock that can be waited for under a context.
-type turn chan struct{}
+// contextMutex is a mutex that can be waited for under a context.
+type contextMutex chan struct{}
 
-func newTurn() turn { return make(turn, 1) }
+func newContextMutex() contextMutex { return make(contextMutex, 1) }
 
-func (t turn) take(ctx context.Context) error {
+func (m contextMutex) lock(ctx context.Context) error {
 	select {
-	case t <- struct{}{}:
+	case m <- struct{}{}:
 		return nil
 	case <-ctx.Done():
 		return unreachable(ctx.Err())
 	}
 }
 
-func (t turn) release() { <-t }
+func (m contextMutex) unlock() { <-m }
 
-// lease is a token, and the time to get the next one.
-type lease struct {
-	token   string
+// authToken is a token, with the time to get the next one and the server to send it to.
+type authToken struct {
+	value   string
 	renewAt time.Time
-	pace    *pace // the session's
+	pacer   *pacer // the session's
 	server  *endpoint
 }
 
-func (l lease) at(server *endpoint) *lease {
-	l.server = server
-	return &l
+func (t authToken) at(server *endpoint) *authToken {
+	t.server = server
+	return &t
 }
 
 // session keeps one identity logged in, with one login at a time.
 type session struct {
 	client    *Client
-	login     func(context.Context) (*lease, error)
+	login     func(context.Context) (*authToken, error)
 	address   string // the account's; empty for the administrator
 	delegated bool
-	current   atomic.Pointer[lease]
-	pace      *pace
-	turn      turn
-	refusal   error     // under turn
-	server    *endpoint // under turn
+	current   atomic.Pointer[authToken]
+	pacer     *pacer
+	serial    contextMutex
+	refusal   error     // guarded by serial
+	server    *endpoint // guarded by serial
 }
 
 // refusedLogin marks a login that must not be tried again: a few failures lock
@@ -55,88 +55,90 @@ type refusedLogin struct{ error }
 
 func (r refusedLogin) Unwrap() error { return r.error }
 
-func (c *Client) newSession(login func(context.Context) (*lease, error)) *session {
-	return &session{client: c, server: c.front, login: login, pace: newPace(), turn: newTurn()}
+func (c *Client) newSession(login func(context.Context) (*authToken, error)) *session {
+	return &session{client: c, server: c.configured, login: login, pacer: newPacer(), serial: newContextMutex()}
 }
 
-func (s *session) token(ctx context.Context) (*lease, error) {
-	if held := s.fresh(); held != nil {
-		return held, nil
+func (s *session) validToken(ctx context.Context) (*authToken, error) {
+	if token := s.fresh(); token != nil {
+		return token, nil
 	}
-	if err := s.turn.take(ctx); err != nil {
+	if err := s.serial.lock(ctx); err != nil {
 		return nil, err
 	}
-	defer s.turn.release()
-	if held := s.fresh(); held != nil {
-		return held, nil
+	defer s.serial.unlock()
+	if token := s.fresh(); token != nil {
+		return token, nil
 	}
 	if s.refusal != nil {
 		return nil, s.refusal
 	}
-	held, err := s.login(ctx)
+	token, err := s.login(ctx)
 	if err != nil {
 		if errors.As(err, new(refusedLogin)) {
 			s.refusal = err
 		}
-		return nil, harmless(err)
+		return nil, asUnreachable(err)
 	}
-	held.pace, held.server = s.pace, s.server
-	s.current.Store(held)
-	return held, nil
+	token.pacer, token.server = s.pacer, s.server
+	s.current.Store(token)
+	return token, nil
 }
 
-func (s *session) fresh() *lease {
-	if held := s.current.Load(); held != nil && time.Now().Before(held.renewAt) {
-		return held
+func (s *session) fresh() *authToken {
+	if token := s.current.Load(); token != nil && time.Now().Before(token.renewAt) {
+		return token
 	}
 	return nil
 }
 
 // drop forgets a token that the server no longer takes, but not its successor.
-func (s *session) drop(stale *lease) { s.current.CompareAndSwap(stale, nil) }
+func (s *session) drop(stale *authToken) { s.current.CompareAndSwap(stale, nil) }
 
-// mostDetours is enough for the proxy, the account's server, and a move.
-const mostDetours = 3
+// maxServerChanges is enough for the proxy, the account's server, and a move.
+const maxServerChanges = 3
 
 // do runs a call with a token. It runs it again if the server turned it away for
 // its token, or because the account lives on another.
-func (s *session) do(ctx context.Context, call func(*lease) error) error {
-	for renewed, detours := false, 0; ; {
-		held, err := s.token(ctx)
+func (s *session) do(ctx context.Context, call func(*authToken) error) error {
+	renewed, serverChanges := false, 0
+	for {
+		token, err := s.validToken(ctx)
 		if err != nil {
 			return err
 		}
-		err = call(held)
+		err = call(token)
 		if errors.Is(err, errElsewhere) {
-			if detours == mostDetours {
-				return &HomeError{URL: held.server.base, Err: unreachable(err)}
+			if serverChanges == maxServerChanges {
+				return &HomeError{URL: token.server.base, Err: unreachable(err)}
 			}
-			detours++
-			if err = s.follow(ctx, held); err == nil {
+			serverChanges++
+			err = s.switchServer(ctx, token)
+			if err == nil {
 				continue
 			}
 		}
 		if !isStaleToken(err) {
 			return err
 		}
-		s.drop(held)
+		s.drop(token)
 		if renewed {
-			return s.explainStale(ctx, held, err)
+			return s.explainStaleToken(ctx, token, err)
 		}
 		renewed = true
 	}
 }
 
-// follow turns the session to the next endpoint, unless another call has done so.
-func (s *session) follow(ctx context.Context, held *lease) error {
-	if err := s.turn.take(ctx); err != nil {
+// switchServer turns the session to the next endpoint, unless another call has done so.
+func (s *session) switchServer(ctx context.Context, token *authToken) error {
+	if err := s.serial.lock(ctx); err != nil {
 		return err
 	}
-	defer s.turn.release()
-	if s.server != held.server {
+	defer s.serial.unlock()
+	if s.server != token.server {
 		return nil
 	}
-	next, err := s.client.nextEndpoint(ctx, s.address, held)
+	next, err := s.client.nextEndpoint(ctx, s.address, token)
 	if err != nil {
 		return err
 	}
@@ -147,18 +149,17 @@ func (s *session) follow(ctx context.Context, held *lease) error {
 	return nil
 }
 
-// explainStale names the one state in which Zimbra delegates a token and then
+// explainStaleToken names the one state in which Zimbra delegates a token and then
 // calls it expired (AuthProvider.validateAuthToken).
-func (s *session) explainStale(ctx context.Context, held *lease, err error) error {
+func (s *session) explainStaleToken(ctx context.Context, token *authToken, err error) error {
 	if !s.delegated {
 		return err
 	}
 	// An upload or download is only told 401.
 	asked := err
 	if IsFault(err, CodeAuthRequired) {
-		var w xmlWriter
-		w.leaf("NoOpRequest", mailNamespace)
-		_, _, asked = soapCall[struct{}](ctx, s.client, soapContext{held: held}, w.finish())
+		w := newRequest("NoOp", mailNamespace)
+		_, _, asked = s.client.soapCall[struct{}](ctx, soapContext{token: token}, w.finish())
 	}
 	switch {
 	case IsFault(asked, CodeAuthExpired):

@@ -2,20 +2,13 @@ package zimbraclient
 
 import (
 	"context"
-	"errors"
 	"strings"
 )
 
-var errNoAdmin = errors.New("only an administrator can ask this")
-
 // Domains lists the domains that the administrator may see, in lower case.
 func (c *Client) Domains(ctx context.Context) (domains []string, err error) {
-	if c.admin == nil {
-		return nil, errNoAdmin
-	}
-	var w xmlWriter
-	w.leaf("GetAllDomainsRequest", adminNamespace, attr{"applyConfig", "0"})
-	answer, err := ask[domainsResponse](ctx, c, c.admin, &w)
+	w := newRequest("GetAllDomains", adminNamespace, attr{"applyConfig", "0"})
+	answer, err := c.admin.call[domainsResponse](ctx, w)
 	if err != nil {
 		return nil, err
 	}
@@ -34,13 +27,9 @@ type domainsResponse struct {
 
 // GlobalSetting reads an attribute of the global configuration.
 func (c *Client) GlobalSetting(ctx context.Context, name string) (string, error) {
-	if c.admin == nil {
-		return "", errNoAdmin
-	}
-	var w xmlWriter
-	w.open("GetConfigRequest", adminNamespace)
+	w := newRequest("GetConfig", adminNamespace)
 	w.leaf("a", attr{"n", name})
-	answer, err := ask[configResponse](ctx, c, c.admin, &w)
+	answer, err := c.admin.call[configResponse](ctx, w)
 	if err != nil {
 		return "", err
 	}

@@ -1,13 +1,14 @@
 package zimbraclient
 
 import (
-	"bytes"
 	"context"
 	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
+	"slices"
 	"strings"
 )
 
@@ -16,10 +17,10 @@ const largestResponse = 256 << 20
 
 // soapContext is what the header says about a request.
 type soapContext struct {
-	held  *lease // nil for a login
+	token *authToken // nil for a login
 	guard *Guard
-	// staysHome has any server but the account's refuse the request.
-	staysHome    bool
+	// noForwarding has any server but the account's refuse the request.
+	noForwarding bool
 	failedLogins int // before this login
 }
 
@@ -27,9 +28,9 @@ func (s soapContext) envelopeStart() []byte {
 	var w xmlWriter
 	w.open("soap:Envelope", attr{"xmlns:soap", "http://www.w3.org/2003/05/soap-envelope"})
 	w.open("soap:Header")
-	w.open("context", coreNamespace, when(s.staysHome, number("hops", mostHops)))
-	if s.held != nil {
-		w.text("authToken", s.held.token)
+	w.open("context", coreNamespace, when(s.noForwarding, number("hops", maxHops)))
+	if s.token != nil {
+		w.text("authToken", s.token.value)
 	}
 	w.leaf("nosession")
 	w.leaf("userAgent", attr{"name", userAgent})
@@ -44,10 +45,16 @@ func (s soapContext) envelopeStart() []byte {
 
 const envelopeEnd = "</soap:Body></soap:Envelope>"
 
-// ask sends one request as a session's owner and decodes the response.
-func ask[Response any](ctx context.Context, c *Client, s *session, request *xmlWriter) (response *Response, err error) {
-	err = s.do(ctx, func(held *lease) (err error) {
-		response, _, err = soapCall[Response](ctx, c, soapContext{held: held}, request.finish())
+var errNoAdmin = errors.New("only an administrator can ask this")
+
+// call sends one request as the session's owner and decodes the response.
+// A nil session is that of a client without an administrator.
+func (s *session) call[Response any](ctx context.Context, request *xmlWriter) (response *Response, err error) {
+	if s == nil {
+		return nil, errNoAdmin
+	}
+	err = s.do(ctx, func(token *authToken) (err error) {
+		response, _, err = s.client.soapCall[Response](ctx, soapContext{token: token}, request.finish())
 		return err
 	})
 	return response, err
@@ -55,17 +62,17 @@ func ask[Response any](ctx context.Context, c *Client, s *session, request *xmlW
 
 // soapCall posts a body, which may come in pieces. Beside the response it gives
 // the mailbox's change number.
-func soapCall[Response any](ctx context.Context, c *Client, header soapContext, body ...[]byte) (*Response, int64, error) {
-	pieces := append(append([][]byte{header.envelopeStart()}, body...), []byte(envelopeEnd))
+func (c *Client) soapCall[Response any](ctx context.Context, header soapContext, body ...[]byte) (*Response, int64, error) {
+	pieces := slices.Concat([][]byte{header.envelopeStart()}, body, [][]byte{[]byte(envelopeEnd)})
 	var answer envelope[Response]
 	x := &exchange{
-		server: c.front, isLogin: header.held == nil, failedLogins: header.failedLogins,
+		server: c.configured, isLogin: header.token == nil, failedLogins: header.failedLogins,
 		header: http.Header{"Content-Type": {"application/soap+xml; charset=utf-8"}},
 	}
-	if header.held != nil {
-		x.server = header.held.server
+	if header.token != nil {
+		x.server = header.token.server
 		if x.server.cookie {
-			c.identify(x, header.held)
+			x.useToken(header.token)
 		}
 	}
 	x.path = x.server.soapPath
@@ -73,13 +80,10 @@ func soapCall[Response any](ctx context.Context, c *Client, header soapContext, 
 		x.length += int64(len(piece))
 	}
 	x.body = func() io.Reader {
-		readers := make([]io.Reader, len(pieces))
-		for i, piece := range pieces {
-			readers[i] = bytes.NewReader(piece)
-		}
-		return io.MultiReader(readers...)
+		unread := net.Buffers(slices.Clone(pieces))
+		return &unread
 	}
-	x.read = func(response *http.Response) error { return answer.read(response, x, header.held) }
+	x.read = func(response *http.Response) error { return answer.read(response, x, header.token) }
 	if err := c.exchange(ctx, x); err != nil {
 		return nil, 0, err
 	}
@@ -99,7 +103,7 @@ type envelope[Response any] struct {
 	}
 }
 
-func (e *envelope[Response]) read(response *http.Response, x *exchange, held *lease) error {
+func (e *envelope[Response]) read(response *http.Response, x *exchange, token *authToken) error {
 	status := &StatusError{response.StatusCode, x.path}
 	if status.Status == http.StatusRequestEntityTooLarge {
 		return &TooLargeError{Size: x.length, Setting: "zimbraSoapRequestMaxSize"}
@@ -108,20 +112,20 @@ func (e *envelope[Response]) read(response *http.Response, x *exchange, held *le
 	switch {
 	// A fault comes with HTTP 500, or with 401 if it is about a login or token (SoapServlet.isAuthFault).
 	case err == nil && e.Body.Fault != nil && e.Body.Fault.Code != "":
-		held.maskFault(e.Body.Fault)
+		token.maskFault(e.Body.Fault)
 		return e.Body.Fault.fault()
 	case status.Status >= 300 && status.Status < 500:
 		return unreachable(status)
 	case status.Status != http.StatusOK:
-		return unknown(status)
+		return outcomeUnknown(status)
 	case err != nil:
-		return unknown(fmt.Errorf("%w: %s", errUnreadable, held.mask(err.Error())))
+		return outcomeUnknown(fmt.Errorf("%w: %s", errUnreadable, token.mask(err.Error())))
 	case e.Body.Response == nil:
-		return unknown(errors.New("the response is empty"))
+		return outcomeUnknown(errors.New("the response is empty"))
 	}
 	if batch, ok := any(e.Body.Response).(*batchResponse); ok {
 		for i := range batch.Members {
-			held.maskFault(&batch.Members[i].wireFault)
+			token.maskFault(&batch.Members[i].wireFault)
 		}
 	}
 	return nil

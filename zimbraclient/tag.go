@@ -7,9 +7,9 @@ import (
 
 // Tag is a tag that clients list.
 type Tag struct {
-	ID    ID
-	Name  string
-	Count int // of the items that carry it
+	ID    ID     `xml:"id,attr"`
+	Name  string `xml:"name,attr"`
+	Count int    `xml:"n,attr"` // of the items that carry it
 	// PurgeAfter is as a Folder's.
 	PurgeAfter time.Duration
 }
@@ -23,7 +23,7 @@ type CreateTag struct {
 func (r CreateTag) encode(w *requestWriter) decoder {
 	w.begin("CreateTag")
 	w.leaf("tag", attr{"name", r.Name}, when(r.Color != 0, number("color", r.Color)))
-	return func(response *memberResponse) (Result, bool) { return created(response.Tag) }
+	return func(response *memberResponse) (Result, bool) { return response.Tag.result() }
 }
 
 // DeleteTag removes a tag, also from the items that carry it.
@@ -33,15 +33,15 @@ func (r DeleteTag) encode(w *requestWriter) decoder { return w.action("TagAction
 
 // Tags lists the mailbox's tags.
 func (a *Account) Tags(ctx context.Context) ([]Tag, error) {
-	var w xmlWriter
-	w.leaf("GetTagRequest", mailNamespace)
-	response, err := ask[tagsResponse](ctx, a.client, a.session, &w)
+	w := newRequest("GetTag", mailNamespace)
+	response, err := a.session.call[tagsResponse](ctx, w)
 	if err != nil {
 		return nil, err
 	}
 	tags := make([]Tag, len(response.Tags))
 	for i, tag := range response.Tags {
-		tags[i] = Tag{ID(tag.ID), tag.Name, tag.Count, tag.Purge.shortest()}
+		tag.PurgeAfter = tag.Purge.shortest()
+		tags[i] = tag.Tag
 	}
 	return tags, nil
 }
@@ -49,9 +49,7 @@ func (a *Account) Tags(ctx context.Context) ([]Tag, error) {
 type tagsResponse struct {
 	XMLName struct{} `xml:"GetTagResponse"`
 	Tags    []struct {
-		ID    wireID       `xml:"id,attr"`
-		Name  string       `xml:"name,attr"`
-		Count int          `xml:"n,attr"`
+		Tag
 		Purge wirePolicies `xml:"retentionPolicy>purge>policy"`
 	} `xml:"tag"`
 }

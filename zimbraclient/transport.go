@@ -29,7 +29,7 @@ type exchange struct {
 	body   func() io.Reader
 	length int64 // of the body; -1 if unknown
 	read   func(*http.Response) error
-	pace   *pace
+	pacer  *pacer
 	// To a login, a 503 may be Zimbra's ban.
 	isLogin      bool
 	failedLogins int // before this one
@@ -48,12 +48,12 @@ func (c *Client) exchange(ctx context.Context, x *exchange) error {
 	}
 	var deadline time.Time
 	for {
-		if err := x.pace.wait(ctx); err != nil {
+		if err := x.pacer.wait(ctx); err != nil {
 			return err
 		}
 		err := x.server.try(ctx, func() error { return c.attempt(ctx, x) })
 		busy, isBusy := errors.AsType[busyError](err)
-		x.pace.learn(isBusy && busy.Status == http.StatusTooManyRequests)
+		x.pacer.adjust(isBusy && busy.Status == http.StatusTooManyRequests)
 		if !isBusy {
 			return err
 		}
@@ -110,7 +110,7 @@ func (c *Client) attempt(ctx context.Context, x *exchange) error {
 	response, err := c.http.Do(request)
 	if err != nil {
 		if body.seal() {
-			return unknown(err)
+			return outcomeUnknown(err)
 		}
 		return unreachable(err)
 	}
@@ -118,12 +118,14 @@ func (c *Client) attempt(ctx context.Context, x *exchange) error {
 	response.Body = &responseBody{response.Body, alive}
 	if status := response.StatusCode; status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable {
 		err = busyError{&StatusError{status, x.path}, retryAfter(response)}
-	} else if err = x.read(response); errors.Is(err, ErrOutcomeUnknown) && !body.seal() {
-		return harmless(err)
+	} else {
+		err = x.read(response)
 	}
 	if !errors.Is(err, ErrOutcomeUnknown) {
 		// Only a response that is read to its end leaves the connection usable.
 		_, _ = io.CopyN(io.Discard, response.Body, 16<<10)
+	} else if !body.seal() {
+		return asUnreachable(err)
 	}
 	return err
 }
@@ -185,15 +187,15 @@ func (b *responseBody) Read(p []byte) (int, error) {
 	return b.ReadCloser.Read(p)
 }
 
-// identify sets the cookies that carry a token to the upload and REST servlets.
+// useToken sets the cookies that carry a token to the upload and REST servlets.
 // These look for the admin cookie on the admin port and the other one elsewhere,
 // and take any account's token in either (ZimbraServlet.isAdminRequest). Zimbra
 // throttles all requests with one account's cookie together.
-func (c *Client) identify(x *exchange, held *lease) {
-	cookies := "ZM_AUTH_TOKEN=" + held.token
-	if held.server.soapPath == adminSOAPPath {
-		cookies += "; ZM_ADMIN_AUTH_TOKEN=" + held.token
+func (x *exchange) useToken(token *authToken) {
+	cookies := "ZM_AUTH_TOKEN=" + token.value
+	if token.server.soapPath == adminSOAPPath {
+		cookies += "; ZM_ADMIN_AUTH_TOKEN=" + token.value
 	}
 	x.header.Set("Cookie", cookies)
-	x.server, x.pace = held.server, held.pace
+	x.server, x.pacer = token.server, token.pacer
 }

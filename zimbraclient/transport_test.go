@@ -117,8 +117,8 @@ func TestAStaleTokenResendsOnlyWhatDidNotRunAtAll(t *testing.T) {
 		if err != nil || answer.Results[0].ID != 300 || !errors.Is(answer.Results[1].Err, c.second) || f.requests.Load() != c.requests {
 			t.Errorf("%s: %v, %v, after %d requests", name, answer, err, f.requests.Load())
 		}
-		if held, _ := f.session.token(t.Context()); held.token != "token2" {
-			t.Errorf("%s: goes on with %s", name, held.token)
+		if held, _ := f.session.validToken(t.Context()); held.value != "token2" {
+			t.Errorf("%s: goes on with %s", name, held.value)
 		}
 	}
 }
@@ -148,7 +148,7 @@ func TestEndpoints(t *testing.T) {
 		"https://z.example.org/mail/":                 "https://z.example.org/mail/service/soap",
 		"https://z.example.org:7071/zimbraAdmin/?x=1": "https://z.example.org:7071/service/admin/soap",
 	} {
-		if c, err := New(Options{URL: url}); err != nil || c.front.base+c.front.soapPath != want {
+		if c, err := New(Options{URL: url}); err != nil || c.configured.base+c.configured.soapPath != want {
 			t.Errorf("%s: %v", url, err)
 		}
 	}

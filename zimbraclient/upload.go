@@ -37,15 +37,18 @@ func (a *Account) upload(ctx context.Context, content stream.Content, filename, 
 	var stored storedUpload
 	x := &exchange{path: uploadPath, query: uploadQuery, length: -1, header: uploadHeader(filename, mediaType), read: stored.read}
 	x.body = func() io.Reader {
-		_, _ = source.wait() // of an attempt that was turned away
-		source = newStream(content)
+		source = &uploadBody{Reader: stream.Pipe(buffered(content.Write))}
 		return source
 	}
-	err = a.session.do(ctx, func(held *lease) error {
-		a.client.identify(x, held)
-		return harmless(a.client.exchange(ctx, x))
+	err = a.session.do(ctx, func(token *authToken) error {
+		x.useToken(token)
+		return asUnreachable(a.client.exchange(ctx, x))
 	})
-	size, writeErr := source.wait()
+	if source == nil {
+		return "", 0, err
+	}
+	writeErr := source.Close()
+	size = source.size
 	// A proxy's early 413 can get lost when it then resets the connection.
 	cutForSize := errors.Is(err, ErrUnreachable) && limit >= 0 && size > limit && ctx.Err() == nil
 	switch {
@@ -91,7 +94,8 @@ func (u *storedUpload) read(response *http.Response) error {
 		}
 		var first string
 		first, rest, _ = strings.Cut(string(line), ",")
-		if status, err = strconv.Atoi(strings.TrimSpace(first)); err != nil {
+		status, err = strconv.Atoi(strings.TrimSpace(first))
+		if err != nil {
 			return unreachable(errors.New("the answer to an upload is not Zimbra's"))
 		}
 	}
@@ -116,62 +120,31 @@ func (u *storedUpload) read(response *http.Response) error {
 	return unreachable(&StatusError{status, uploadPath})
 }
 
-// uploadBody turns content that writes itself into a request's body.
+// uploadBody counts what a request takes of the content.
 type uploadBody struct {
-	*io.PipeReader
-	to       *io.PipeWriter
-	finished chan struct{}
+	*stream.Reader
 	size     int64
-	cut      bool // the reader has gone
 	complete bool
-	err      error // the content's own
 }
 
-var streamBuffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 128<<10) }}
-
-func newStream(content stream.Content) *uploadBody {
-	s := &uploadBody{finished: make(chan struct{})}
-	s.PipeReader, s.to = io.Pipe()
-	go func() {
-		defer close(s.finished)
-		buffered := streamBuffers.Get().(*bufio.Writer)
-		buffered.Reset(s)
-		err := contained(content, buffered)
-		if err == nil {
-			err = buffered.Flush()
-		}
-		if s.complete = err == nil; !s.cut {
-			s.err = err
-		}
-		s.to.CloseWithError(err)
-		buffered.Reset(nil)
-		streamBuffers.Put(buffered)
-	}()
-	return s
-}
-
-// contained turns a panic into an error: on this goroutine no caller could.
-func contained(content stream.Content, to io.Writer) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v", cause)
-		}
-	}()
-	return content.Write(to)
-}
-
-func (s *uploadBody) Write(p []byte) (int, error) {
-	n, err := s.to.Write(p)
-	s.size += int64(n)
-	s.cut = err != nil
+func (b *uploadBody) Read(p []byte) (int, error) {
+	n, err := b.Reader.Read(p)
+	b.size += int64(n)
+	b.complete = err == io.EOF
 	return n, err
 }
 
-// wait returns once the content is no longer being written.
-func (s *uploadBody) wait() (size int64, err error) {
-	if s == nil {
-		return 0, nil
+var uploadBuffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 128<<10) }}
+
+// buffered joins small writes, each of which would be an HTTP chunk.
+func buffered(write func(io.Writer) error) func(io.Writer) error {
+	return func(to io.Writer) error {
+		buffer := uploadBuffers.Get().(*bufio.Writer)
+		defer uploadBuffers.Put(buffer)
+		buffer.Reset(to)
+		if err := write(buffer); err != nil {
+			return err
+		}
+		return buffer.Flush()
 	}
-	<-s.finished
-	return s.size, s.err
 }

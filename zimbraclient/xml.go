@@ -39,6 +39,13 @@ type xmlWriter struct {
 	unclosed []string
 }
 
+// newRequest opens a request that is sent on its own, outside any batch.
+func newRequest(name string, attrs ...attr) *xmlWriter {
+	w := new(xmlWriter)
+	w.open(name+"Request", attrs...)
+	return w
+}
+
 func (w *xmlWriter) open(name string, attrs ...attr) {
 	w.tag(name, attrs, ">")
 	w.unclosed = append(w.unclosed, name)
@@ -102,11 +109,9 @@ func parseID(text string) (ID, error) {
 	return ID(n), nil
 }
 
-type wireID ID
-
-func (id *wireID) UnmarshalXMLAttr(a xml.Attr) error {
-	parsed, err := parseID(a.Value)
-	*id = wireID(parsed)
+// UnmarshalXMLAttr reads an id in either form.
+func (id *ID) UnmarshalXMLAttr(a xml.Attr) (err error) {
+	*id, err = parseID(a.Value)
 	return err
 }
 

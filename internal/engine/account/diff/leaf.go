@@ -37,7 +37,8 @@ func eachLeaf(header textproto.MIMEHeader, body io.Reader, depth int, visit func
 	// A field that cannot be parsed gives the defaults, and does so on both sides.
 	mediaType, params, _ := mime.ParseMediaType(header.Get("Content-Type"))
 	if strings.HasPrefix(mediaType, "multipart/") && depth < maxDepth {
-		for parts := multipart.NewReader(body, params["boundary"]); ; {
+		parts := multipart.NewReader(body, params["boundary"])
+		for {
 			part, err := parts.NextRawPart()
 			if err == io.EOF { //nolint:errorlint // a wrapped EOF is a message that was cut short
 				return nil
@@ -50,10 +51,10 @@ func eachLeaf(header textproto.MIMEHeader, body io.Reader, depth int, visit func
 			}
 		}
 	}
-	disposition, placing, _ := mime.ParseMediaType(header.Get("Content-Disposition"))
+	disposition, dispositionParams, _ := mime.ParseMediaType(header.Get("Content-Disposition"))
 	part := Leaf{
 		MediaType: cmp.Or(mediaType, "text/plain"), charset: strings.ToLower(params["charset"]),
-		filename: cmp.Or(placing["filename"], params["name"]), Body: body,
+		filename: cmp.Or(dispositionParams["filename"], params["name"]), Body: body,
 		contentID: Words(header.Get("Content-ID")), location: Words(header.Get("Content-Location")),
 	}
 	part.IsFile = part.filename != "" || disposition == "attachment"

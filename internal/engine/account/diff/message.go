@@ -18,11 +18,12 @@ var ErrNotMIME = errors.New("a message cannot be read as MIME")
 func Messages(want, got func(io.Writer) error) (string, error) {
 	var facts [2][]Fact
 	for i, write := range []func(io.Writer) error{want, got} {
-		var unparsed error
-		if err := Stream(write, func(r *bufio.Reader) { facts[i], unparsed = messageFacts(r) }); err != nil {
+		var parseErr error
+		err := Stream(write, func(r *bufio.Reader) { facts[i], parseErr = messageFacts(r) })
+		if err != nil {
 			return "", err
 		}
-		if unparsed != nil {
+		if parseErr != nil {
 			return "", ErrNotMIME
 		}
 	}

@@ -28,7 +28,7 @@ func TestNoErrorQuotesALogin(t *testing.T) {
 	const password = "sesame<&>open"
 	for _, answer := range []http.HandlerFunc{
 		quoting(soapBody(quotingFault)),
-		quoting(soapBody(strings.Replace(quotingFault, CodeParseError, "%[1]s", 1))),
+		quoting(soapBody(strings.Replace(quotingFault, "service.PARSE_ERROR", "%[1]s", 1))),
 		respond(200, soapBody("&sesame;")),
 	} {
 		f := newFake(t, answer)
@@ -48,9 +48,9 @@ func TestNoErrorQuotesAToken(t *testing.T) {
 	cutShort := strings.ReplaceAll(quotingFault, "%[1]s", token[:20]+"...")
 	for _, answer := range []http.HandlerFunc{quoting(soapBody(quotingFault)), quoting(batchBody(quotingFault)), respond(500, soapBody(cutShort))} {
 		f := newFake(t, answer)
-		f.session.current.Store(&lease{token: token, renewAt: time.Now().Add(time.Hour), server: f.client.front})
+		f.session.current.Store(&authToken{value: token, renewAt: time.Now().Add(time.Hour), server: f.client.configured})
 		_, err := f.Do(t.Context(), smallMail)
-		if text := fmt.Sprintf("%#v", err); !IsFault(err, CodeParseError) || strings.Contains(text, "5e5a3e") {
+		if text := fmt.Sprintf("%#v", err); !IsFault(err, "service.PARSE_ERROR") || strings.Contains(text, "5e5a3e") {
 			t.Error(text)
 		}
 	}

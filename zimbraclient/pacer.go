@@ -19,33 +19,35 @@ const (
 	filterWindow = time.Second
 )
 
-// pace spaces one account's requests once Zimbra has throttled them. The filter
+// pacer spaces one account's requests once Zimbra has throttled them. The filter
 // counts refused requests too, so callers that only retry shut each other out.
-// A nil pace never waits.
-type pace struct {
-	// turn keeps all but one caller from reserving a time under an outdated limit.
-	turn    turn
+// A nil pacer never waits.
+type pacer struct {
+	// serial keeps all but one caller from reserving a time under an outdated limit.
+	serial  contextMutex
 	limiter *rate.Limiter
 
 	mu      sync.Mutex
 	lastCut time.Time
 }
 
-func newPace() *pace { return &pace{turn: newTurn(), limiter: rate.NewLimiter(rate.Inf, 1)} }
+func newPacer() *pacer {
+	return &pacer{serial: newContextMutex(), limiter: rate.NewLimiter(rate.Inf, 1)}
+}
 
-func (p *pace) wait(ctx context.Context) error {
+func (p *pacer) wait(ctx context.Context) error {
 	if p == nil || p.limiter.Limit() == rate.Inf {
 		return nil
 	}
-	if err := p.turn.take(ctx); err != nil {
+	if err := p.serial.lock(ctx); err != nil {
 		return err
 	}
-	defer p.turn.release()
+	defer p.serial.unlock()
 	return sleep(ctx, p.limiter.Reserve().Delay())
 }
 
-// learn takes in whether a request was throttled.
-func (p *pace) learn(throttled bool) {
+// adjust adjusts the rate to whether a request was throttled.
+func (p *pacer) adjust(throttled bool) {
 	if p == nil {
 		return
 	}

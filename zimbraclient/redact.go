@@ -17,8 +17,8 @@ var loginReasons = map[string]string{
 	CodeMaintenanceMode: "the account is in maintenance mode",
 }
 
-// withoutAnswer keeps nothing of what the server wrote about a login but its fault's code.
-func withoutAnswer(err error) error {
+// redactLoginError keeps nothing of what the server wrote about a login but its fault's code.
+func redactLoginError(err error) error {
 	if fault, ok := errors.AsType[*Fault](err); ok {
 		if !faultCode.MatchString(fault.Code) {
 			fault.Code = CodeFailure
@@ -30,7 +30,7 @@ func withoutAnswer(err error) error {
 		return &Fault{Code: fault.Code, Reason: reason}
 	}
 	if errors.Is(err, errUnreadable) {
-		return unknown(errUnreadable)
+		return outcomeUnknown(errUnreadable)
 	}
 	return err
 }
@@ -39,21 +39,21 @@ func withoutAnswer(err error) error {
 const tokenStart = 16
 
 // mask takes the token out of a server's text, whole or cut short.
-func (l *lease) mask(text string) string {
-	if l == nil || text == "" {
+func (t *authToken) mask(text string) string {
+	if t == nil || text == "" {
 		return text
 	}
-	start := l.token[:min(len(l.token), tokenStart)]
+	start := t.value[:min(len(t.value), tokenStart)]
 	if !strings.Contains(text, start) {
 		return text
 	}
-	text = strings.ReplaceAll(text, l.token, start)
+	text = strings.ReplaceAll(text, t.value, start)
 	return regexp.MustCompile(regexp.QuoteMeta(start)+`\w*`).ReplaceAllString(text, "[token]")
 }
 
-func (l *lease) maskFault(f *wireFault) {
-	f.Code, f.Reason = l.mask(f.Code), l.mask(f.Reason)
+func (t *authToken) maskFault(f *wireFault) {
+	f.Code, f.Reason = t.mask(f.Code), t.mask(f.Reason)
 	for i := range f.Args {
-		f.Args[i].Value = l.mask(f.Args[i].Value)
+		f.Args[i].Value = t.mask(f.Args[i].Value)
 	}
 }
