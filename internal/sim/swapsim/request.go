@@ -1,6 +1,7 @@
 package swapsim
 
 import (
+	"encoding/xml"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,7 +11,7 @@ import (
 var entryFields = []part{{Name: "key"}, {Name: "value"}, {Name: "status"}}
 
 // parseCall accepts only what ZSI's generated typecodes would, and wants the parts in the WSDL's order.
-func (s *Server) parseCall(body, action string) (Call, error) {
+func (s *Server) parseCall(body []byte, action string) (Call, error) {
 	envelope, err := parseXML(body)
 	if err != nil {
 		return Call{}, fmt.Errorf("not well-formed: %w", err)
@@ -33,7 +34,8 @@ func (s *Server) parseCall(body, action string) (Call, error) {
 	if wanted := s.options.Form.namespace(); request.space != wanted {
 		return Call{}, namespaceMismatch(request.space, wanted)
 	}
-	if action = strings.Trim(action, `"`); action != "" && action != s.operations[i].Action {
+	action = strings.Trim(action, `"`)
+	if action != "" && action != s.operations[i].Action {
 		return Call{}, errors.New("unknown SOAPAction " + action)
 	}
 	call, err := s.operations[i].call(request)
@@ -93,7 +95,8 @@ func (op *operation) call(request *element) (Call, error) {
 		case partKey:
 			call.Key = child.text
 		case partOptions:
-			if err = checkOptions(child); err == nil && op.takesOffsetOption && child.children[0].text == "position" {
+			err = checkOptions(child)
+			if err == nil && op.takesOffsetOption && child.children[0].text == "position" {
 				call.Offset, err = parsePosition(child.children[1].text)
 			}
 		}
@@ -125,10 +128,14 @@ func checkOptions(options *element) error {
 	}
 	value := options.children[1]
 	for _, a := range value.attributes {
-		if space, local, _ := value.resolve(a.name); space != instanceNamespace || local != "type" {
+		if a.Name != (xml.Name{Space: instanceNamespace, Local: "type"}) {
 			continue
 		}
-		if space, local, _ := value.resolve(a.value); space != "" && local != "anyType" {
+		prefix, local, qualified := strings.Cut(a.Value, ":")
+		if !qualified {
+			prefix, local = "", a.Value
+		}
+		if value.namespaceOf(prefix) != "" && local != "anyType" {
 			return nil
 		}
 	}

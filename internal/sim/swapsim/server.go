@@ -154,7 +154,7 @@ func (s *Server) readCall(r *response, request *http.Request) (Call, bool) {
 	if _, err := io.ReadFull(request.Body, body); err != nil {
 		panic(http.ErrAbortHandler)
 	}
-	call, err := s.parseCall(string(body), request.Header.Get("Soapaction"))
+	call, err := s.parseCall(body, request.Header.Get("Soapaction"))
 	if err != nil {
 		r.unparseable(err.Error())
 	}

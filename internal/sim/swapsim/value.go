@@ -195,7 +195,7 @@ func (r *response) inString(content []byte, style StringStyle) {
 	case StringBase64:
 		r.base64Lines(content)
 	case StringTilde:
-		r.buf = appendEscaped(r.buf, strings.NewReplacer("~", "~1", "\x00", "~0").Replace(string(content)))
+		r.buf = appendEscaped(r.buf, tildeEscaper.Replace(string(content)))
 	default:
 		r.buf = appendEscaped(r.buf, content)
 	}
@@ -227,3 +227,5 @@ func (r *response) base64Lines(content []byte) {
 		r.buf = append(base64.StdEncoding.AppendEncode(r.buf, line), '\n')
 	}
 }
+
+var tildeEscaper = strings.NewReplacer("~", "~1", "\x00", "~0")

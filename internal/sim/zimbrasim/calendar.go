@@ -14,6 +14,8 @@ type calendarItem struct {
 	replies  []Reply
 	recorded window // the span that range queries go by, however far the rule reaches
 	alarm    *pendingAlarm
+	// earlyStart is the time of an alarm before the first instance, which Zimbra has made the item's start.
+	earlyStart int64
 	// unsaved is set where the database has the series' rule without its exceptions,
 	// which therefore show only while the item is cached.
 	unsaved bool
@@ -71,7 +73,8 @@ func (inv *invite) own(w window) (instances []instance) {
 		}
 		return instances
 	}
-	starts := inv.rule.starts(inv.start, window{w.start - inv.length().Milliseconds(), w.end})
+	length := inv.length()
+	starts := inv.rule.starts(inv.start, window{w.start - length.Milliseconds(), w.end})
 	if len(starts) == 0 || starts[0] != inv.start {
 		starts = append([]moment{inv.start}, starts...)
 	}
@@ -80,7 +83,8 @@ func (inv *invite) own(w window) (instances []instance) {
 		excluded[m.millis()] = true
 	}
 	for _, start := range starts {
-		if end := start.add(inv.length()); !excluded[start.millis()] && w.overlaps(start.millis(), end.millis()) {
+		at, end := start.millis(), start.add(length)
+		if !excluded[at] && w.overlaps(at, end.millis()) {
 			instances = append(instances, instance{inv, start, end})
 		}
 	}
@@ -132,6 +136,7 @@ func (ci *calendarItem) instances(w window) (instances []instance) {
 
 func (ci *calendarItem) setInvites(invites []*invite) {
 	ci.invites, ci.zones = invites, zonesOf(ci.zones, invites...)
+	ci.earlyStart = 0
 	first := ci.main().single()
 	ci.recorded = window{first.start.millis(), first.end.millis()}
 	for _, inv := range invites {
@@ -173,4 +178,12 @@ func (ci *calendarItem) scheduleAlarm(atOrAfter int64, now time.Time) {
 			}
 		}
 	}
+	if ci.alarm != nil && ci.alarm.at < cmp.Or(ci.earlyStart, ci.recorded.start) {
+		ci.earlyStart = ci.alarm.at
+	}
+}
+
+// hasNothingAtStart reports whether the alarm that the item starts with has been dismissed.
+func (ci *calendarItem) hasNothingAtStart() bool {
+	return ci.earlyStart != 0 && (ci.alarm == nil || ci.alarm.at != ci.earlyStart)
 }

@@ -173,3 +173,16 @@ func TestExceptionsKeepFilesOnlyIfMarkedAndFirst(t *testing.T) {
 		expect(t, exceptions, files, want)
 	}
 }
+
+func TestASearchWithoutDatesMissesAnAppointmentWhoseReminderWasDismissed(t *testing.T) {
+	s := newSite(t, Options{Now: func() time.Time { return date(2030, 1, 1) }})
+	s.soap("%s", setAppointment("", mimeEvent("DTSTART:20300301T090000Z", "DTEND:20300301T100000Z",
+		"BEGIN:VALARM", "ACTION:DISPLAY", "TRIGGER:-PT15M", "END:VALARM")))
+	hits := func(attrs string) int {
+		return len(s.soap(`<SearchRequest types="appointment" %s><query>inid:10</query></SearchRequest>`, attrs).values("appt@id"))
+	}
+	expect(t, "hits with the reminder", hits(""), 1)
+	must(t, s.Mailbox(ann).DismissAlarm(s.onlyCalendarItem().ID, date(2030, 3, 2)))
+	expect(t, "hits without it", hits(""), 0)
+	expect(t, "hits with dates", hits(fmt.Sprintf(`calExpandInstStart="1" calExpandInstEnd="%d"`, date(2031, 1, 1).UnixMilli())), 1)
+}

@@ -2,7 +2,9 @@ package zimbrasim
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -36,7 +38,7 @@ func (c *call) getCalendarItem(request, response *element) {
 		if inv.recurrenceID.exists() {
 			described.set("recurId", formatRecurrenceID(inv.recurrenceID))
 		}
-		if request.is("includeContent") && inv.content.size > 0 {
+		if request.is("includeContent") && inv.content.size > 0 && !c.mustHide(it, inv) {
 			partView{allText: true, hideCalendar: true, limit: maxInlineText}.add(described, parseMIME(inv.content))
 		}
 		e.add(described)
@@ -51,7 +53,25 @@ func (c *call) encodeInv(it *item, inv *invite) *element {
 	for _, z := range it.calendar.zones {
 		e.add(encodeZone(z))
 	}
-	return e.add(c.encodeComponent(it, inv))
+	component := c.encodeComponent(it, inv)
+	if c.mustHide(it, inv) {
+		keepPublicParts(component)
+	}
+	return e.add(component)
+}
+
+// mustHide reports whether an invite is private, and the caller a grantee who may not see that.
+func (c *call) mustHide(it *item, inv *invite) bool {
+	return inv.class != "PUB" && c.foreign() && !c.may(it.parent, "p")
+}
+
+// publicParts are the attributes and children that any grantee sees of a private component.
+var publicParts = strings.Fields(`method compNum rsvp uid x_uid seq d calItemId apptId ciFolder status class
+	isOrg allDay ex ridZ s e exceptId recur`)
+
+func keepPublicParts(component *element) {
+	component.attrs = slices.DeleteFunc(component.attrs, func(a attribute) bool { return !slices.Contains(publicParts, a.name) })
+	component.children = slices.DeleteFunc(component.children, func(e *element) bool { return !slices.Contains(publicParts, e.name) })
 }
 
 func addReplies(parent *element, ci *calendarItem) {
@@ -92,10 +112,14 @@ func addAlarmData(parent *element, ci *calendarItem) {
 // encodeCalendarHit shows, without a window, an appointment's first instance and all of a task's.
 func (c *call) encodeCalendarHit(it *item, w window) *element {
 	ci, main := it.calendar, it.calendar.main()
-	if w == noWindow {
-		if w = (window{ci.recorded.start, ci.recorded.start + 1}); it.kind == taskKind {
-			w = allTime
-		}
+	switch {
+	case w != noWindow:
+	case it.kind == taskKind:
+		w = allTime
+	case ci.hasNothingAtStart():
+		return nil
+	default:
+		w = window{ci.recorded.start, ci.recorded.start + 1}
 	}
 	instances := ci.instances(w)
 	if len(c.box.items) > ci.cachedUntil {

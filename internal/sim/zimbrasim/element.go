@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // element is a node of a request or an answer. The methods that read accept a
@@ -14,14 +15,14 @@ type element struct {
 	name     string
 	attrs    []attribute
 	children []*element
-	content  []byte // in a request, a part of its buffer
+	content  []byte
 }
 
 type attribute struct{ name, value string }
 
 // newElement takes the attributes as names and values in turn.
 func newElement(name string, attrs ...any) *element {
-	e := &element{name: name}
+	e := &element{name: name, attrs: make([]attribute, 0, len(attrs))}
 	for i := 0; i < len(attrs); i += 2 {
 		e.set(attrs[i].(string), attrs[i+1])
 	}
@@ -35,6 +36,8 @@ func (e *element) set(name string, value any) *element {
 		text = v
 	case int:
 		text = strconv.Itoa(v)
+	case int64:
+		text = strconv.FormatInt(v, 10)
 	case bool:
 		text = "0"
 		if v {
@@ -192,19 +195,25 @@ var (
 )
 
 func (e *element) write(out *bytes.Buffer) {
-	out.WriteString("<" + e.name)
+	put := func(pieces ...string) {
+		for _, piece := range pieces {
+			out.WriteString(piece)
+		}
+	}
+	put("<", e.name)
 	for _, a := range e.attrs {
-		out.WriteString(" " + a.name + `="` + attrEscaper.Replace(stripControls(a.value)) + `"`)
+		put(" ", a.name, `="`, attrEscaper.Replace(stripControls(a.value)), `"`)
 	}
 	if len(e.children) == 0 && len(e.content) == 0 {
-		out.WriteString("/>")
+		put("/>")
 		return
 	}
-	out.WriteString(">" + textEscaper.Replace(stripControls(e.text())))
+	put(">")
+	_, _ = textEscaper.WriteString(out, stripControls(e.text())) // a bytes.Buffer cannot fail
 	for _, child := range e.children {
 		child.write(out)
 	}
-	out.WriteString("</" + e.name + ">")
+	put("</", e.name, ">")
 }
 
 func stripControls(text string) string {
@@ -214,4 +223,8 @@ func stripControls(text string) string {
 		}
 		return r
 	}, text)
+}
+
+func legalInXML(r rune) bool {
+	return r == '\t' || r == '\n' || r == '\r' || r >= ' ' && utf8.ValidRune(r) && r != 0xFFFE && r != 0xFFFF
 }

@@ -24,7 +24,14 @@ func date(year, month, day int) time.Time {
 
 func clockOf(wall time.Time) time.Duration { return wall.Sub(wall.Truncate(oneDay)) }
 
-func daysInMonth(wall time.Time) int { return date(wall.Year(), int(wall.Month())+1, 0).Day() }
+func daysInMonth(wall time.Time) int { return daysIn(wall.Year(), int(wall.Month())) }
+
+func daysIn(year, month int) int {
+	if month == 2 {
+		return date(year, 3, 0).Day()
+	}
+	return 30 + (month+month/8)%2 // the long months are odd up to July, and even from August
+}
 
 func onDay(wall time.Time, day int) time.Time { return wall.AddDate(0, 0, day-wall.Day()) }
 
@@ -55,11 +62,11 @@ func parseMoment(text string, in *zone) moment {
 	case m.dateOnly || in == nil:
 		m.zone = knownZone(accountZoneID)
 	}
-	var err error
-	if m.wall, err = time.Parse(layout, text); err != nil {
+	wall, err := time.Parse(layout, text)
+	if err != nil {
 		throw(fault("service.PARSE_ERROR", "parse error: Invalid date/time specified: %s", text))
 	}
-	return m
+	return m.at(wall)
 }
 
 func momentAt(instant time.Time, in *zone) moment {

@@ -137,32 +137,36 @@ const maxEmptyPeriods = 4
 
 // starts gives the starts in the window. The first start counts, on the pattern or not.
 func (r *rule) starts(first moment, w window) (starts []moment) {
-	earliest := max(first.millis(), w.start)
+	firstAt := first.millis()
+	earliest := max(firstAt, w.start)
 	latest := min(w.end-1000, r.hardEnd(momentAt(time.UnixMilli(earliest), first.zone)))
-	if first.millis() == earliest && earliest <= latest {
+	if firstAt == earliest && earliest <= latest {
 		starts = append(starts, first)
 	}
 	for period, counted, empty := 0, 1, 0; empty < maxEmptyPeriods; period += max(r.interval, 1) {
 		base := r.advance(first.wall, period)
+		baseAt := first.at(base).millis()
 		switch {
-		case first.at(base).millis() > latest+(366*oneDay).Milliseconds():
+		case baseAt > latest+(366*oneDay).Milliseconds():
 			return starts
 		case !r.admits(base):
 			continue
-		case first.at(base).millis() >= earliest:
+		case baseAt >= earliest:
 			empty++
 		}
 		for _, wall := range r.expand(base, first.wall) {
 			at := first.at(wall).millis()
-			if at <= first.millis() {
+			if at <= firstAt {
 				empty = 0
 				continue
 			}
-			if counted++; at > latest || r.count > 0 && counted > r.count {
+			counted++
+			if at > latest || r.count > 0 && counted > r.count {
 				return starts
 			}
 			if at >= earliest {
-				starts, empty = append(starts, first.at(wall)), 0
+				starts = append(starts, first.at(wall))
+				empty = 0
 			}
 		}
 	}

@@ -58,15 +58,14 @@ func (s *Server) serveSOAP(w http.ResponseWriter, r *http.Request) {
 		Server: s, envelopeNS: soap12NS, baseURL: baseURL(r), host: hostOf(r), client: clientIP(r),
 		adminPort: strings.HasPrefix(r.URL.Path, adminPath),
 	}
-	if thrown := catch(func() { c.open(buffer.Bytes(), size+excess, cookieToken(r)) }); thrown != nil {
+	thrown := catch(func() { c.open(buffer.Bytes(), size+excess, cookieToken(r)) })
+	requestBuffers.Put(buffer)
+	if thrown != nil {
 		c.answer(w, thrown.encode(c.envelopeNS))
 		return
 	}
 	c.mischief = s.mischiefFor(c.describe())
-	s.misbehave(w, r, c.mischief, func(w http.ResponseWriter) {
-		c.answer(w, c.run())
-		requestBuffers.Put(buffer)
-	})
+	s.misbehave(w, r, c.mischief, func(w http.ResponseWriter) { c.answer(w, c.run()) })
 }
 
 func (c *call) open(body []byte, size int64, cookie string) {
@@ -161,11 +160,11 @@ func (c *call) runMember(n int, request *element) (response *element) {
 	c.mischief.stall.before(n)
 	c.count(request.name, c.box)
 	thrown := catch(func() {
-		sabotaged := c.mischief.failsMember && c.mischief.member == n
-		if !sabotaged || c.mischief.runs {
+		fails := c.mischief.failsMember && c.mischief.member == n
+		if !fails || c.mischief.runs {
 			response = c.dispatch(request)
 		}
-		if sabotaged {
+		if fails {
 			throw(failure("committing the transaction"))
 		}
 	})

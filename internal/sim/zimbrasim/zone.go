@@ -33,8 +33,9 @@ func (o observance) startIn(year int) time.Time {
 	first, day := date(year, o.month, 1), o.day
 	if o.week != 0 {
 		day = 1 + (o.weekday-int(first.Weekday())+7)%7
-		last := day + (daysInMonth(first)-day)/7*7
-		if day = min(day+7*(o.week-1), last); o.week < 0 {
+		last := day + (daysIn(year, o.month)-day)/7*7
+		day = min(day+7*(o.week-1), last)
+		if o.week < 0 {
 			day = last
 		}
 	}
@@ -118,7 +119,8 @@ func todaysRules(location *time.Location) *zone {
 	var changes []observance
 	for {
 		_, before := at.Zone()
-		if _, at = at.ZoneBounds(); at.IsZero() || at.Year() > rulesYear {
+		_, at = at.ZoneBounds()
+		if at.IsZero() || at.Year() > rulesYear {
 			break
 		}
 		wall := at.UTC().Add(time.Duration(before) * time.Second)
