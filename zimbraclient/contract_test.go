@@ -98,7 +98,8 @@ func (s sandbox) do(request Request) Result {
 }
 
 func (s sandbox) must(err error) {
-	if s.Helper(); err != nil {
+	s.Helper()
+	if err != nil {
 		s.Fatal(err)
 	}
 }
@@ -148,7 +149,8 @@ func (s sandbox) part(part Part) string {
 
 func (s sandbox) info() {
 	info, err := s.Info(s.Context())
-	if s.must(err); info.ID == "" || info.ID == s.peer.ID() || info.Version == "" || info.UploadLimit <= 0 {
+	s.must(err)
+	if info.ID == "" || info.ID == s.peer.ID() || info.Version == "" || info.UploadLimit <= 0 {
 		s.Errorf("got %+v", info)
 	}
 	if _, err := s.client.Account(s.Context(), s.unique+s.Address(), ""); !IsFault(err, CodeNoSuchAccount) {
@@ -175,7 +177,9 @@ func (s sandbox) mail() {
 
 func (s sandbox) changes() {
 	request := s.message("k1", "text\r\n")
-	request.Flags, request.Tags, request.Received = "uf", []string{s.tag()}, time.Unix(1136214245, 0)
+	request.Flags = "uf"
+	request.Tags = []string{s.tag()}
+	request.Received = time.Unix(1136214245, 0)
 	added := s.do(request)
 	got := s.stored(added.ID)
 	same(s.T, got, Stored{
@@ -187,7 +191,8 @@ func (s sandbox) changes() {
 	below := s.do(CreateFolder{s.folder, "Below", MessageView, "i"}).ID
 	s.do(Move{added.ID, below})
 	s.do(Retag{added.ID, "u", nil})
-	if got = s.stored(added.ID); got.Folder != below || got.Flags != "u" || got.Tags != nil || got.Rev != added.Rev {
+	got = s.stored(added.ID)
+	if got.Folder != below || got.Flags != "u" || got.Tags != nil || got.Rev != added.Rev {
 		s.Errorf("got %+v", got)
 	}
 	s.do(Delete{added.ID})
@@ -207,7 +212,8 @@ func (s sandbox) batches() {
 	s.do(MarkRead{first.ID, false})
 	marker.Item = first.ID
 	answer, err = send(s.T, s.NewGuardedBatch(Guard{Token: answer.Token}), marker, Delete{first.ID})
-	if s.must(err); !IsFault(answer.Results[0].Err, CodeModifyConflict) || !errors.Is(answer.Results[1].Err, ErrNotRun) {
+	s.must(err)
+	if !IsFault(answer.Results[0].Err, CodeModifyConflict) || !errors.Is(answer.Results[1].Err, ErrNotRun) {
 		s.Errorf("guarded: got %+v", answer)
 	}
 	answer, err = send(s.T, s.NewGuardedBatch(Guard{Token: first.Rev, ContentOnly: true}), marker, Delete{first.ID})

@@ -60,7 +60,9 @@ func (p *peer) received() string {
 }
 
 func twoServers(t *testing.T, options zimbrasim.Options) (sim *zimbrasim.Server, first string, second *peer) {
-	options.Accounts, options.PreauthKey, options.MessageLimit = []string{annAddress}, testKey, 2000
+	options.Accounts = []string{annAddress}
+	options.PreauthKey = testKey
+	options.MessageLimit = 2000
 	sim, first = simulate(t, options)
 	return sim, first, newPeer(t, sim)
 }

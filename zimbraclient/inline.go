@@ -95,7 +95,8 @@ type boundedWriter struct {
 var errNoRoom = errors.New("too large to go inline")
 
 func (w *boundedWriter) Write(p []byte) (int, error) {
-	if w.room -= int64(len(p)); w.room < 0 {
+	w.room -= int64(len(p))
+	if w.room < 0 {
 		return 0, errNoRoom
 	}
 	return w.buf.Write(p)

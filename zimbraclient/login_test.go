@@ -77,7 +77,8 @@ func TestAnAgeingTokenIsRenewedOnceBeforeItExpires(t *testing.T) {
 			}
 		})
 	}
-	if all.Wait(); f.logins.Load() != 1 {
+	all.Wait()
+	if f.logins.Load() != 1 {
 		t.Errorf("%d logins", f.logins.Load())
 	}
 }

@@ -103,7 +103,9 @@ func (c *Client) attempt(ctx context.Context, x *exchange) error {
 	if x.body != nil {
 		// Without GetBody, net/http has no way to send a request twice.
 		body.source = x.body()
-		request.Method, request.Body, request.ContentLength = http.MethodPost, body, x.length
+		request.Method = http.MethodPost
+		request.Body = body
+		request.ContentLength = x.length
 	}
 	defer body.Close()
 

@@ -66,7 +66,8 @@ func TestARequestThatCannotHaveArrivedIsUnreachable(t *testing.T) {
 func TestStalls(t *testing.T) {
 	for name, sent := range map[string]string{"before the answer": "", "within the answer": "<soap:Envelope"} {
 		f := newFake(t, func(w http.ResponseWriter, r *http.Request) {
-			if _, _ = io.Copy(io.Discard, r.Body); sent != "" {
+			_, _ = io.Copy(io.Discard, r.Body)
+			if sent != "" {
 				_, _ = io.WriteString(w, sent)
 				w.(http.Flusher).Flush()
 			}

@@ -24,6 +24,7 @@ type bench struct {
 	quick    bool
 	seed     uint64
 	profiles string
+	binary   string // measured in place of this checkout's program
 
 	dir     string
 	program trial.Program
@@ -62,7 +63,7 @@ type result struct {
 	items  int
 	source swapsim.Stats
 	// What migrate has probed before the run.
-	atRest      roundTrips
+	idle        roundTrips
 	connections int
 }
 
@@ -74,7 +75,7 @@ func (r result) callsAnItem() float64 { return float64(r.source.Total()) / float
 
 // bound is the most items a second that so many connections to the source can fetch.
 func (r result) bound(connections int) float64 {
-	return float64(connections) / (r.atRest.source.Seconds() * r.callsAnItem())
+	return float64(connections) / (r.idle.source.Seconds() * r.callsAnItem())
 }
 
 func itemsOf(site *trial.Site) (count int) {
@@ -97,7 +98,8 @@ func (b *bench) invoke(ctx context.Context, site *trial.Site, in invocation) (re
 	ctx, cancel := context.WithTimeout(ctx, runLimit)
 	defer cancel()
 	command := b.program.Command(ctx, site, append(in.args, "--json")...)
-	if command.Env = append(command.Env, in.env...); b.profiles != "" {
+	command.Env = append(command.Env, in.env...)
+	if b.profiles != "" {
 		command.Env = append(command.Env, "PROFILE="+filepath.Join(b.profiles, in.label))
 	}
 	site.Source.ResetStats()
@@ -108,7 +110,7 @@ func (b *bench) invoke(ctx context.Context, site *trial.Site, in invocation) (re
 	}
 	simulators := ownCPU() - before
 	r := result{Usage: usage, items: itemsOf(site), source: site.Source.Stats()}
-	fmt.Fprintln(os.Stderr, text("%s: %d items in %.2f s; CPU %.2f s, the simulators' %.2f s; peak RSS %d MiB; up to %d calls to the source at once",
+	fmt.Fprintln(os.Stderr, sprintf("%s: %d items in %.2f s; CPU %.2f s, the simulators' %.2f s; peak RSS %d MiB; up to %d calls to the source at once",
 		in.label, r.items, r.Wall.Seconds(), r.CPU.Seconds(), simulators.Seconds(), r.PeakRSS/mib, r.source.Peak))
 	return r, nil
 }
@@ -119,7 +121,7 @@ func (b *bench) deliver(ctx context.Context, site *trial.Site, in invocation) (r
 	if err != nil {
 		return r, err
 	}
-	return r, checkArrival(site)
+	return r, checkItemCount(site)
 }
 
 // migrate sets up a site for one migration. prepare may hook into the simulators.
@@ -130,7 +132,7 @@ func (b *bench) migrate(ctx context.Context, in invocation, plan trial.Plan, pre
 		return result{}, err
 	}
 	defer site.Close()
-	atRest, connections, err := probe(ctx, site)
+	idle, connections, err := probe(ctx, site)
 	if err != nil {
 		return result{}, err
 	}
@@ -138,17 +140,18 @@ func (b *bench) migrate(ctx context.Context, in invocation, plan trial.Plan, pre
 		hook(site)
 	}
 	r, err := b.deliver(ctx, site, in)
-	r.atRest, r.connections = atRest, connections
+	r.idle, r.connections = idle, connections
 	return r, err
 }
 
-// checkArrival counts in Zimbra itself. A series that is stored in parts counts once.
-func checkArrival(site *trial.Site) error {
+// checkItemCount counts in Zimbra itself. A series that is stored in parts counts once.
+func checkItemCount(site *trial.Site) error {
 	for _, store := range site.Stores {
 		held := site.Mailbox(store).Snapshot()
 		count := len(held.Messages) + len(held.Contacts)
 		for _, entry := range held.CalendarItems {
-			if isFurtherPart := strings.Contains(entry.UID, "-from-"); !isFurtherPart {
+			isFurtherPart := strings.Contains(entry.UID, "-from-")
+			if !isFurtherPart {
 				count++
 			}
 		}

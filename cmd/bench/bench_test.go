@@ -19,12 +19,12 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func TestArrivalNeedsEachItemAndNoMore(t *testing.T) {
+func TestItemCountNeedsEachItemAndNoMore(t *testing.T) {
 	site, err := trial.Open(t.TempDir(), planFor(0, new(bench).usualStores(1, 1)...))
 	must(t, err)
 	defer site.Close()
 	for held, want := range []bool{false, true, false} {
-		if err := checkArrival(site); (err == nil) != want {
+		if err := checkItemCount(site); (err == nil) != want {
 			t.Errorf("with %d of 1 mails: %v", held, err)
 		}
 		_, err := site.Mailbox(site.Stores[0]).Receive("Subject: x\r\n\r\n")

@@ -26,11 +26,11 @@ func (b *bench) cpu(ctx context.Context) ([]row, error) {
 	}
 	mails, mibs := float64(mail.items)/mail.CPU.Seconds(), float64(files.items*fileMiB)/files.CPU.Seconds()
 	return []row{{
-		text(`\* Client CPU, no delay, %d usual mails`, mail.items), "1,500 a CPU second",
-		text("%.0f a CPU second", mails), holds(mails >= 1500),
+		sprintf(`\* Client CPU, no delay, %d usual mails`, mail.items), "1,500 a CPU second",
+		sprintf("%.0f a CPU second", mails), verdictOf(mails >= 1500),
 	}, {
-		text(`\* Client CPU, no delay, %d attachments of %d MiB`, files.items, fileMiB), "150 MiB a CPU second",
-		text("%.0f MiB a CPU second", mibs), holds(mibs >= 150),
+		sprintf(`\* Client CPU, no delay, %d attachments of %d MiB`, files.items, fileMiB), "150 MiB a CPU second",
+		sprintf("%.0f MiB a CPU second", mibs), verdictOf(mibs >= 150),
 	}}, nil
 }
 
@@ -85,9 +85,9 @@ func (b *bench) laterPasses(ctx context.Context, size int, form swapsim.Form, pa
 		}
 		requests := zimbraRequests(site) - before
 		rows = append(rows, row{
-			text(`\* %s, of %d`, pass.what, r.items), target,
-			text("%.0f a second; %d calls to the source, %d of them for finished mail; %d requests to Zimbra", r.rate(), r.source.Total(), calls.Load(), requests),
-			holds(isFast && int(calls.Load()) == pass.callsAMail*r.items && requests < r.items/100),
+			sprintf(`\* %s, of %d`, pass.what, r.items), target,
+			sprintf("%.0f a second; %d calls to the source, %d of them for finished mail; %d requests to Zimbra", r.rate(), r.source.Total(), calls.Load(), requests),
+			verdictOf(isFast && int(calls.Load()) == pass.callsAMail*r.items && requests < r.items/100),
 		})
 		unfinished = ""
 	}

@@ -40,7 +40,7 @@ const (
 var timedCommands = []command{
 	{"dry-run", fixed("migrate", "--dry-run"), checkDryRun},
 	{"export", func(site *trial.Site) []string { return []string{"export", exportDir(site)} }, checkExport},
-	{migrateName, fixed("migrate"), func(site *trial.Site, _ result) error { return checkArrival(site) }},
+	{migrateName, fixed("migrate"), func(site *trial.Site, _ result) error { return checkItemCount(site) }},
 	{"status", fixed("status"), byExitStatus},
 	{"verify", fixed("verify"), byExitStatus},
 	{"verify-deep", fixed("verify", "--deep"), byExitStatus},
@@ -56,12 +56,12 @@ func (b *bench) commands(ctx context.Context) (rows []row, err error) {
 			continue
 		}
 		r := row{
-			what:     text(`\* %s on %d and %d items of all kinds, no delay`, name, counts[0], counts[1]),
-			measured: text("%.1f and %.1f µs an item", small[name], large[name]),
+			what:     sprintf(`\* %s on %d and %d items of all kinds, no delay`, name, counts[0], counts[1]),
+			measured: sprintf("%.1f and %.1f µs an item", small[name], large[name]),
 		}
 		if name != migrateName {
-			r.target, r.verdict = "no slower than migrate", holds(small[name] <= small[migrateName] && large[name] <= large[migrateName])
-			r.measured += text(": %.2f and %.2f times migrate's", small[name]/small[migrateName], large[name]/large[migrateName])
+			r.target, r.verdict = "no slower than migrate", verdictOf(small[name] <= small[migrateName] && large[name] <= large[migrateName])
+			r.measured += sprintf(": %.2f and %.2f times migrate's", small[name]/small[migrateName], large[name]/large[migrateName])
 		}
 		rows = append(rows, r)
 	}
@@ -87,9 +87,9 @@ func (b *bench) readBack(ctx context.Context) ([]row, error) {
 		return nil, err
 	}
 	return []row{{
-		text("verify --deep on one mailbox of %d, with Zimbra's throttle and its time a message, 20 ms to each server", read.items), "no slower than migrate",
-		text("%.0f mails a second against %.0f", read.rate(), written.rate()),
-		holds(read.rate() >= written.rate()),
+		sprintf("verify --deep on one mailbox of %d, with Zimbra's throttle and its time a message, 20 ms to each server", read.items), "no slower than migrate",
+		sprintf("%.0f mails a second against %.0f", read.rate(), written.rate()),
+		verdictOf(read.rate() >= written.rate()),
 	}}, nil
 }
 
@@ -111,8 +111,10 @@ func (b *bench) timeCommands(ctx context.Context, sizeName string, items int) (m
 		if err := c.check(site, r); err != nil {
 			return times, fmt.Errorf("%s: %w", c.name, err)
 		}
-		if times[c.name] = r.microsecondsAnItem(); c.name == migrateName {
-			if r.Wall, err = reportTime(site, r); err != nil {
+		times[c.name] = r.microsecondsAnItem()
+		if c.name == migrateName {
+			r.Wall, err = reportTime(site, r)
+			if err != nil {
 				return times, err
 			}
 			times[reportName] = r.microsecondsAnItem()

@@ -67,7 +67,8 @@ type dovecot struct {
 // startDovecot moves the mails into its Inbox.
 func startDovecot(ctx context.Context, program string, mails []string) (d *dovecot, err error) {
 	d = &dovecot{password: rand.Text()}
-	if d.dir, err = os.MkdirTemp("", "dovecot-"); err != nil {
+	d.dir, err = os.MkdirTemp("", "dovecot-")
+	if err != nil {
 		return nil, err
 	}
 	if err := d.start(ctx, program, mails); err != nil {
@@ -87,7 +88,7 @@ func (d *dovecot) start(ctx context.Context, program string, mails []string) err
 	settings := strings.NewReplacer("{dir}", d.dir, "{user}", owner.name, "{group}", owner.group,
 		"{password}", d.password, "{port}", strconv.Itoa(address.Port)).Replace(dovecotConfig)
 	path := filepath.Join(d.dir, "dovecot.conf")
-	if err := cmp.Or(os.WriteFile(path, []byte(settings), 0o600), owner.take(d.dir)); err != nil {
+	if err := cmp.Or(os.WriteFile(path, []byte(settings), 0o600), owner.chown(d.dir)); err != nil {
 		return err
 	}
 	process := exec.CommandContext(ctx, program, "-F", "-c", path)
@@ -144,7 +145,8 @@ func (d *dovecot) inspect() (mails int, trip time.Duration, err error) {
 	}
 	defer session.Close()
 	ask := func(command string) error {
-		for err := session.PrintfLine("tag %s", command); ; {
+		err := session.PrintfLine("tag %s", command)
+		for {
 			line, readErr := session.ReadLine()
 			switch {
 			case err != nil || readErr != nil || strings.HasPrefix(line, "tag OK"):
@@ -186,7 +188,7 @@ func unprivileged() (a account, err error) {
 	return a, err
 }
 
-func (a account) take(dir string) error {
+func (a account) chown(dir string) error {
 	return filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error { return cmp.Or(err, os.Lchown(path, a.uid, a.gid)) })
 }
 

@@ -28,14 +28,15 @@ func (b *bench) kinds(ctx context.Context) (rows []row, err error) {
 		var runs [2]result
 		for i, count := range []int{kind.large / 10, kind.large} {
 			label := "kinds-" + strings.Fields(kind.name)[0] + "-" + sizeNames[i]
-			if runs[i], err = b.migrate(ctx, migration(label), planFor(0, kind.store(user(0), b.seed, count))); err != nil {
+			runs[i], err = b.migrate(ctx, migration(label), planFor(0, kind.store(user(0), b.seed, count)))
+			if err != nil {
 				return rows, err
 			}
 		}
 		small, large := runs[0], runs[1]
 		rows = append(rows, row{
-			what: text(`\* %d and %d %s, no delay`, small.items, large.items, kind.name),
-			measured: text("%.0f and %.0f µs an item; %.0f a CPU second on the larger",
+			what: sprintf(`\* %d and %d %s, no delay`, small.items, large.items, kind.name),
+			measured: sprintf("%.0f and %.0f µs an item; %.0f a CPU second on the larger",
 				small.microsecondsAnItem(), large.microsecondsAnItem(), float64(large.items)/large.CPU.Seconds()),
 		})
 	}

@@ -16,8 +16,8 @@ import (
 
 const smallFolderRows = 500
 
-// listingWatch counts the items that are fetched before and during one folder's listing.
-type listingWatch struct {
+// listingCounter counts the items that are fetched before and during one folder's listing.
+type listingCounter struct {
 	folder string
 	wait   time.Duration
 
@@ -26,7 +26,7 @@ type listingWatch struct {
 	before, during int
 }
 
-func (w *listingWatch) onCall(call swapsim.Call) swapsim.Mischief {
+func (w *listingCounter) onCall(call swapsim.Call) swapsim.Mischief {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	switch {
@@ -65,7 +65,7 @@ func (b *bench) slowListing(ctx context.Context, big string) (row, error) {
 		id := store.AddFolder(swapsim.Top, "Project "+strconv.Itoa(i), "IPF.Note")
 		store.Generate(id, company.UsualMails(user(0), b.seed+uint64(i)+1, smallFolderRows))
 	}
-	watch := &listingWatch{folder: swapsim.Inbox, wait: time.Duration(float64(swapsim.ZSIListingTime) * math.Pow(float64(bigRows)/8000, 2))}
+	watch := &listingCounter{folder: swapsim.Inbox, wait: time.Duration(float64(swapsim.ZSIListingTime) * math.Pow(float64(bigRows)/8000, 2))}
 	if big != "Inbox" {
 		watch.folder = store.AddFolder(swapsim.Top, big, "IPF.Note")
 	}
@@ -80,10 +80,10 @@ func (b *bench) slowListing(ctx context.Context, big string) (row, error) {
 	others := smallFolders * smallFolderRows
 	usual := min(float64(others), base.rate()*watch.wait.Seconds())
 	return row{
-		text("Listing as slow as ZSI's: %.0f s for an %s of %d, beside %d mails in small folders", watch.wait.Seconds(), big, bigRows, others),
+		sprintf("Listing as slow as ZSI's: %.0f s for an %s of %d, beside %d mails in small folders", watch.wait.Seconds(), big, bigRows, others),
 		"it is listed first (before 1% of the others are fetched), and other work fills 80% of the wait",
-		text("%d mails fetched before it; %d during the wait, in which the usual rate gives %.0f; %.0f mails a second in all",
+		sprintf("%d mails fetched before it; %d during the wait, in which the usual rate gives %.0f; %.0f mails a second in all",
 			watch.before, watch.during, usual, r.rate()),
-		holds(watch.before <= others/100 && float64(watch.during) >= 0.8*usual),
+		verdictOf(watch.before <= others/100 && float64(watch.during) >= 0.8*usual),
 	}, nil
 }

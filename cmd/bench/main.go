@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"slices"
 	"syscall"
 	"time"
@@ -46,6 +47,7 @@ func main() {
 	flag.BoolVar(&b.quick, "quick", false, "use small inputs, on which start-up weighs too much to judge a target")
 	flag.Uint64Var(&b.seed, "seed", 1, "seed of the data")
 	flag.StringVar(&b.profiles, "profile", "", "write each run's CPU and allocation profiles into `DIR`")
+	flag.StringVar(&b.binary, "program", "", "measure the e4l2zimbra at `PATH`, in place of one built from this checkout")
 	flag.Usage = usage
 	flag.Parse()
 	chosen, err := choose(flag.Args())
@@ -56,7 +58,8 @@ func main() {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err = b.runCases(ctx, chosen)
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
@@ -87,7 +90,8 @@ func choose(names []string) (chosen []benchCase, err error) {
 
 // runCases fails if a case cannot be measured, but not if it misses its target.
 func (b *bench) runCases(ctx context.Context, chosen []benchCase) (err error) {
-	if b.dir, err = os.MkdirTemp("", "e4l2zimbra-bench-"); err != nil {
+	b.dir, err = os.MkdirTemp("", "e4l2zimbra-bench-")
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(b.dir)
@@ -108,7 +112,7 @@ func (b *bench) runCases(ctx context.Context, chosen []benchCase) (err error) {
 		}
 		writeRows(os.Stdout, rows)
 	}
-	writeFooting(os.Stdout, time.Since(start))
+	writeFooter(os.Stdout, time.Since(start))
 	return errors.Join(failures...)
 }
 
@@ -121,5 +125,17 @@ func (b *bench) build(ctx context.Context) (err error) {
 		}
 	}
 	b.program, err = trial.Build(ctx, b.dir, tags...)
-	return err
+	if err != nil || b.binary == "" {
+		return err
+	}
+	return b.useBinary()
+}
+
+// useBinary puts the given program in place of the built one, beside the launcher that measures it.
+func (b *bench) useBinary() error {
+	content, err := os.ReadFile(b.binary)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(b.dir, "e4l2zimbra"), content, 0o755)
 }

@@ -27,11 +27,11 @@ func (b *bench) rss(ctx context.Context) ([]row, error) {
 		return nil, err
 	}
 	return []row{{
-		text("Peak RSS with one attachment of %d MiB", hugeMiB), "64 MiB",
-		text("%d MiB", huge.PeakRSS/mib), holds(huge.PeakRSS <= 64*mib),
+		sprintf("Peak RSS with one attachment of %d MiB", hugeMiB), "64 MiB",
+		sprintf("%d MiB", huge.PeakRSS/mib), verdictOf(huge.PeakRSS <= 64*mib),
 	}, {
-		text("Peak RSS with %d workers on %d attachments of %d MiB", many.connections, files, fileMiB), "128 MiB",
-		text("%d MiB, with up to %d calls at once from the first attachment on", many.PeakRSS/mib, many.source.Peak), holds(many.PeakRSS <= 128*mib),
+		sprintf("Peak RSS with %d workers on %d attachments of %d MiB", many.connections, files, fileMiB), "128 MiB",
+		sprintf("%d MiB, with up to %d calls at once from the first attachment on", many.PeakRSS/mib, many.source.Peak), verdictOf(many.PeakRSS <= 128*mib),
 	}}, nil
 }
 
@@ -67,11 +67,11 @@ func (b *bench) scale(ctx context.Context) ([]row, error) {
 	}
 	growth := large.microsecondsAnItem() / small.microsecondsAnItem()
 	return []row{{
-		text(`\* %d small mails in %d mailboxes, one folder holding %d`, large.items, mailboxes, items/10), "heap under 192 MiB",
-		text("%d MiB, at most %d of them live; peak RSS %d MiB", peak, live, large.PeakRSS/mib), holds(peak < 192),
+		sprintf(`\* %d small mails in %d mailboxes, one folder holding %d`, large.items, mailboxes, items/10), "heap under 192 MiB",
+		sprintf("%d MiB, at most %d of them live; peak RSS %d MiB", peak, live, large.PeakRSS/mib), verdictOf(peak < 192),
 	}, {
-		`\* Time an item there`, text("within 20%% of that at %d", small.items),
-		text("%.2f times: %.0f µs against %.0f", growth, large.microsecondsAnItem(), small.microsecondsAnItem()), holds(growth <= 1.2),
+		`\* Time an item there`, sprintf("within 20%% of that at %d", small.items),
+		sprintf("%.2f times: %.0f µs against %.0f", growth, large.microsecondsAnItem(), small.microsecondsAnItem()), verdictOf(growth <= 1.2),
 	}}, nil
 }
 

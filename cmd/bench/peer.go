@@ -62,9 +62,9 @@ func (b *bench) peer(ctx context.Context) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	line.measured = text("%.2f times: %.0f a second against %.0f (%s, %.1f ms to each server)",
+	line.measured = sprintf("%.2f times: %.0f a second against %.0f (%s, %.1f ms to each server)",
 		base.rate()/theirs.rate(), base.rate(), theirs.rate(), strings.TrimSpace(string(version)), milliseconds(trip))
-	line.verdict = holds(base.rate() >= 2*theirs.rate())
+	line.verdict = verdictOf(base.rate() >= 2*theirs.rate())
 	return []row{line}, nil
 }
 
@@ -98,10 +98,12 @@ func (b *bench) copyOverIMAP(ctx context.Context, mbsync, server string) (r resu
 	if err := cmp.Or(err, os.WriteFile(path, []byte(settings), 0o600)); err != nil {
 		return r, 0, err
 	}
-	if r.Usage, err = b.program.Measure(ctx, exec.CommandContext(ctx, mbsync, "--quiet", "--config", path, "copy")); err != nil {
+	r.Usage, err = b.program.Measure(ctx, exec.CommandContext(ctx, mbsync, "--quiet", "--config", path, "copy"))
+	if err != nil {
 		return r, 0, err
 	}
-	if r.items, _, err = to.inspect(); err == nil && r.items != itemsOf(site) {
+	r.items, _, err = to.inspect()
+	if err == nil && r.items != itemsOf(site) {
 		err = fmt.Errorf("mbsync copied %d of %d mails", r.items, itemsOf(site))
 	}
 	return r, trip, err

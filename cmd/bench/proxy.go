@@ -49,7 +49,8 @@ func copyLate(to, from net.Conn, delay time.Duration) {
 	line := make(chan packet, 4096)
 	go func() {
 		defer close(line)
-		for buffer := make([]byte, 64<<10); ; {
+		buffer := make([]byte, 64<<10)
+		for {
 			n, err := from.Read(buffer)
 			if err != nil {
 				return

@@ -20,15 +20,15 @@ const mib = 1 << 20
 // row is one line of the table. One with no target has no verdict.
 type row struct{ what, target, measured, verdict string }
 
-func holds(ok bool) string {
+func verdictOf(ok bool) string {
 	if ok {
 		return "yes"
 	}
 	return "**no**"
 }
 
-// text formats with separators between thousands.
-func text(format string, args ...any) string {
+// sprintf formats with separators between thousands.
+func sprintf(format string, args ...any) string {
 	return message.NewPrinter(language.English).Sprintf(format, args...)
 }
 
@@ -46,7 +46,7 @@ func writeRows(w io.Writer, rows []row) {
 	}
 }
 
-func writeFooting(w io.Writer, took time.Duration) {
+func writeFooter(w io.Writer, took time.Duration) {
 	fmt.Fprintf(w, "\n\\* The client alone: Zimbra's time a message and ZSI's quadratic listing are switched off.\n"+
 		"All figures come from simulators. Rates count the whole process, start-up and report included. The run took %s.\n", took.Round(time.Second))
 }

@@ -34,7 +34,8 @@ func main() {
 		fmt.Fprintln(os.Stderr, "Usage, at the top of the repository: go run ./cmd/release [flags] VERSION")
 		flag.PrintDefaults()
 	}
-	if flag.Parse(); flag.NArg() != 1 {
+	flag.Parse()
+	if flag.NArg() != 1 {
 		flag.Usage()
 		os.Exit(2)
 	}
@@ -86,11 +87,16 @@ func (r release) validate() error {
 
 func (r release) pack(platform string, manuals []member) (name string, archive []byte, err error) {
 	system, architecture, _ := strings.Cut(platform, "/")
-	program, extension, write := member{name: product, mode: 0o755}, ".tar.gz", writeTarGz
+	program := member{name: product, mode: 0o755}
+	extension := ".tar.gz"
+	write := writeTarGz
 	if system == "windows" {
-		program.name, extension, write = product+".exe", ".zip", writeZip
+		program.name = product + ".exe"
+		extension = ".zip"
+		write = writeZip
 	}
-	if program.data, err = r.compile(system, architecture); err != nil {
+	program.data, err = r.compile(system, architecture)
+	if err != nil {
 		return "", nil, err
 	}
 	top := strings.Join([]string{product, r.version, system, architecture}, "_")

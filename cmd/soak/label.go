@@ -11,14 +11,14 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 )
 
-// Each item shows a label where its user would see it, so that the census
+// Each item shows a label where its user would see it, so that the count
 // needs none of the program's own keys.
 var (
 	labelled = []bag.Key{
 		bag.Tag(0x0037001F), // subject
 		bag.Tag(0x0E1D001F), // subject without its prefix
-		bag.Tag(0x3A17001F), // a contact's job title
-		{Set: bag.Address, ID: 0x8053, Type: bag.Unicode}, // a distribution list's name
+		bag.Tag(0x3A17001F), // k contact's job title
+		{Set: bag.Address, ID: 0x8053, Type: bag.Unicode}, // k distribution list's name
 	}
 	labelPattern = regexp.MustCompile(`Item \S+ of user\d+`)
 )

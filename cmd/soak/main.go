@@ -44,7 +44,8 @@ func main() {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx, o, os.Stdout, os.Stderr)
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "soak:", err)
 		os.Exit(1)
 	}
@@ -66,7 +67,8 @@ func run(ctx context.Context, o options, out, log io.Writer) error {
 	}
 	defer site.Close()
 
-	start, s := time.Now(), newSoak(o, program, site, log)
+	start := time.Now()
+	s := newSoak(o, program, site, log)
 	if err := s.killRepeatedly(ctx); err != nil {
 		return err
 	}
@@ -80,12 +82,12 @@ func run(ctx context.Context, o options, out, log io.Writer) error {
 	if err != nil {
 		return err
 	}
-	counted := takeCensus(site)
+	counted := countItems(site)
 	counted.misplaced = misplaced
 	fmt.Fprintf(out, "Seed %d, %d items in %d mailboxes, %s.\n", o.seed, o.items, o.mailboxes, time.Since(start).Round(time.Second))
-	s.tally.write(out)
+	s.stats.write(out)
 	counted.write(out)
-	return errors.Join(s.tally.check(o), counted.check())
+	return errors.Join(s.stats.check(o), counted.check())
 }
 
 func openSite(dir string, o options) (*trial.Site, error) {

@@ -24,7 +24,7 @@ const (
 	groupSize = 2
 	// A run that takes longer than this, and a little for each item, hangs.
 	hangTime, hangTimeAnItem = time.Minute, 5 * time.Millisecond
-	mostMishaps              = 25
+	maxFailedRuns            = 25
 )
 
 type soak struct {
@@ -33,65 +33,67 @@ type soak struct {
 	site    *trial.Site
 	log     io.Writer
 
-	tally    tally
-	attempts map[string]bool // those that earlier kills left
-	holding  []*ambush       // those whose late batch, if any, is not yet released
-	movers   map[*swapsim.Store][]*mover
+	stats         killStats
+	attempts      map[string]bool // those that earlier kills left
+	unreleased    []*killer       // those whose late batch, if any, is not yet released
+	changingItems map[*swapsim.Store][]*changingItem
 }
 
 func newSoak(o options, program trial.Program, site *trial.Site, log io.Writer) *soak {
-	return &soak{options: o, program: program, site: site, log: log, attempts: map[string]bool{}, movers: map[*swapsim.Store][]*mover{}}
+	return &soak{options: o, program: program, site: site, log: log, attempts: map[string]bool{}, changingItems: map[*swapsim.Store][]*changingItem{}}
 }
 
 // killRepeatedly starts the program on each group until a run ends by itself.
 func (s *soak) killRepeatedly(ctx context.Context) error {
 	earlier := 0
 	for group := range slices.Chunk(s.site.Stores, groupSize) {
-		for done := false; !done && s.tally.kills() < s.kills; {
+		for done := false; !done && s.stats.kills() < s.kills; {
 			stored := earlier + s.site.Stored(group...)
-			a := &ambush{plan: planKill(s.options, s.tally.kills()), total: s.items, stored: stored}
-			end, err := s.runAmbushed(ctx, group, a)
+			k := &killer{killPlan: planKill(s.options, s.stats.kills()), total: s.items, stored: stored}
+			end, err := s.runWithKiller(ctx, group, k)
 			if err != nil {
 				return err
 			}
 			if end == wasKilled {
-				s.tally.addKill(a.reached(), s.leftDoubt(group), float64(stored)/float64(s.items))
+				s.stats.addKill(k.reached(), s.leftBatchInDoubt(group), float64(stored)/float64(s.items))
 			}
 			done = end == finished
 		}
 		earlier += s.site.Stored(group...)
-		fmt.Fprintf(s.log, "%d kills, %d items stored\n", s.tally.kills(), earlier)
+		fmt.Fprintf(s.log, "%d kills, %d items stored\n", s.stats.kills(), earlier)
 	}
 	return nil
 }
 
-func (s *soak) runAmbushed(ctx context.Context, group []*swapsim.Store, a *ambush) (ending, error) {
+func (s *soak) runWithKiller(ctx context.Context, group []*swapsim.Store, k *killer) (runResult, error) {
 	killed, kill := context.WithCancel(ctx)
 	defer kill()
-	a.kill, a.release = kill, make(chan struct{})
+	k.kill = kill
+	k.release = make(chan struct{})
 	s.releaseLateBatches()
-	s.holding = append(s.holding, a)
-	s.site.Source.Intercept(a.onSourceCall)
-	s.site.Zimbra.Intercept(a.onZimbraCall)
+	s.unreleased = append(s.unreleased, k)
+	s.site.Source.Intercept(k.onSourceCall)
+	s.site.Zimbra.Intercept(k.onZimbraCall)
 	defer s.site.Source.Intercept(nil)
 	defer s.site.Zimbra.Intercept(nil)
-	return s.migrate(ctx, killed, group, a.afterDelay)
+	return s.migrate(ctx, killed, group, k.afterDelay)
 }
 
 // releaseLateBatches goes by runs and not by time, so that batches come as late on a slow machine.
 func (s *soak) releaseLateBatches() {
-	s.holding = slices.DeleteFunc(s.holding, func(a *ambush) bool {
-		if a.lateRuns--; a.lateRuns >= 0 {
+	s.unreleased = slices.DeleteFunc(s.unreleased, func(k *killer) bool {
+		k.lateRuns--
+		if k.lateRuns >= 0 {
 			return false
 		}
-		time.AfterFunc(a.lagWithin(settleTime), func() { close(a.release) })
+		time.AfterFunc(k.lagWithin(settleTime), func() { close(k.release) })
 		return true
 	})
 }
 
 // finish runs the program on all mailboxes, once Zimbra has run every late batch.
 func (s *soak) finish(ctx context.Context) error {
-	for len(s.holding) > 0 {
+	for len(s.unreleased) > 0 {
 		s.releaseLateBatches()
 	}
 	s.site.Zimbra.AwaitLateCommits()
@@ -99,25 +101,27 @@ func (s *soak) finish(ctx context.Context) error {
 	return err
 }
 
-type ending int
+type runResult int
 
 const (
-	wentWrong ending = iota
+	failed runResult = iota
 	finished
 	wasKilled
 )
 
 // migrate runs the program once. It is killed when killed ends, or after a delay that is not 0.
-func (s *soak) migrate(ctx, killed context.Context, stores []*swapsim.Store, delay time.Duration) (ending, error) {
-	args, patience := []string{"migrate"}, hangTime
+func (s *soak) migrate(ctx, killed context.Context, stores []*swapsim.Store, delay time.Duration) (runResult, error) {
+	args := []string{"migrate"}
+	timeLimit := hangTime
 	for _, store := range stores {
-		args, patience = append(args, "--mailbox", store.Name), patience+time.Duration(store.Len())*hangTimeAnItem
+		args = append(args, "--mailbox", store.Name)
+		timeLimit += time.Duration(store.Len()) * hangTimeAnItem
 	}
 	var output bytes.Buffer
 	command := s.program.Command(ctx, s.site, args...)
 	command.Stdout, command.Stderr = &output, &output
 	if err := command.Start(); err != nil {
-		return wentWrong, err
+		return failed, err
 	}
 	kill := func() { _ = command.Process.Kill() }
 	defer context.AfterFunc(killed, kill)()
@@ -125,17 +129,17 @@ func (s *soak) migrate(ctx, killed context.Context, stores []*swapsim.Store, del
 		defer time.AfterFunc(delay, kill).Stop()
 	}
 	// SIGQUIT has a Go program print where each goroutine waits.
-	defer time.AfterFunc(patience, func() { _ = command.Process.Signal(syscall.SIGQUIT) }).Stop()
+	defer time.AfterFunc(timeLimit, func() { _ = command.Process.Signal(syscall.SIGQUIT) }).Stop()
 
 	switch err := command.Wait(); {
 	case ctx.Err() != nil:
-		return wentWrong, ctx.Err()
+		return failed, ctx.Err()
 	case err == nil:
 		return finished, nil
 	case diedOfKill(command) && !bytes.Contains(output.Bytes(), []byte("panic: ")):
 		return wasKilled, nil
 	default:
-		return wentWrong, s.noteMishap(err, output.String())
+		return failed, s.recordFailedRun(err, output.String())
 	}
 }
 
@@ -143,17 +147,18 @@ func diedOfKill(command *exec.Cmd) bool {
 	return command.ProcessState.Sys().(syscall.WaitStatus).Signal() == syscall.SIGKILL
 }
 
-func (s *soak) noteMishap(err error, output string) error {
-	fmt.Fprintf(s.log, "The run after kill %d ended with %v:\n%s\n", s.tally.kills(), err, output)
-	if s.tally.mishaps++; s.tally.mishaps >= mostMishaps {
+func (s *soak) recordFailedRun(err error, output string) error {
+	fmt.Fprintf(s.log, "The run after kill %d ended with %v:\n%s\n", s.stats.kills(), err, output)
+	s.stats.failedRuns++
+	if s.stats.failedRuns >= maxFailedRuns {
 		return errors.New("too many runs have failed, crashed or hung")
 	}
 	return nil
 }
 
-// leftDoubt reports whether the checkpoint has a new batch with no outcome.
-// That describes the kills, and has no part in the census.
-func (s *soak) leftDoubt(group []*swapsim.Store) (left bool) {
+// leftBatchInDoubt reports whether the checkpoint has a new batch with no outcome.
+// That describes the kills, and has no part in the count.
+func (s *soak) leftBatchInDoubt(group []*swapsim.Store) (left bool) {
 	file, err := checkpoint.OpenReadOnly(s.site.State())
 	if err != nil {
 		return false // an early kill leaves none

@@ -25,7 +25,9 @@ const (
 	endOfChain = 0xFFFFFFFE
 	unused     = 0xFFFFFFFF
 
-	storageObject, streamObject, rootObject = 1, 2, 5
+	storageObject = 1
+	streamObject  = 2
+	rootObject    = 5
 )
 
 var le = binary.LittleEndian
@@ -156,7 +158,9 @@ func CompoundFile(streams map[string][]byte) ([]byte, error) {
 		if len(streams[path]) < miniStreamLimit {
 			space = mini
 		}
-		entry.kind, entry.start, entry.size = streamObject, space.add(streams[path]), uint32(len(streams[path]))
+		entry.kind = streamObject
+		entry.start = space.add(streams[path])
+		entry.size = uint32(len(streams[path]))
 	}
 	root.start, root.size = file.add(mini.data), uint32(len(mini.data))
 	miniTable := mini.tableBytes()

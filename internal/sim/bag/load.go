@@ -54,17 +54,21 @@ func Parse(text []byte) (*Bag, error) {
 
 func (j *jsonBag) bag() (b *Bag, err error) {
 	b = New()
-	if err = j.readProps(b); err != nil {
+	err = j.readProps(b)
+	if err != nil {
 		return nil, err
 	}
-	if b.Recipients, err = bags(j.Recipients); err != nil {
+	b.Recipients, err = bags(j.Recipients)
+	if err != nil {
 		return nil, err
 	}
-	if b.Attachments, err = bags(j.Attachments); err != nil {
+	b.Attachments, err = bags(j.Attachments)
+	if err != nil {
 		return nil, err
 	}
 	if j.Embedded != nil {
-		if b.Embedded, err = j.Embedded.bag(); err != nil {
+		b.Embedded, err = j.Embedded.bag()
+		if err != nil {
 			return nil, err
 		}
 	}

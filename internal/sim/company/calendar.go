@@ -19,8 +19,10 @@ const (
 	lidResponse  = 0x8218
 	lidRecurring = 0x8223
 
-	responseOrganized, responseAccepted, responseNone = 1, 3, 5
-	stateMeeting, stateReceived                       = 1, 2
+	responseOrganized           = 1
+	responseAccepted            = 3
+	responseNone                = 5
+	stateMeeting, stateReceived = 1, 2
 )
 
 // Zone is the company's time zone.

@@ -217,7 +217,8 @@ func BenchmarkServeUsualMail(b *testing.B) {
 	for i := 0; b.Loop(); i++ {
 		for _, c := range calls[i%n] {
 			discard := &httptest.ResponseRecorder{}
-			if call(s, discard, c[0], c[1], c[2]); discard.Code != http.StatusOK {
+			call(s, discard, c[0], c[1], c[2])
+			if discard.Code != http.StatusOK {
 				b.Fatalf("%v: status %d", c, discard.Code)
 			}
 		}

@@ -85,7 +85,8 @@ func SeriesStore(owner Person, seed uint64, n int) *swapsim.Store {
 	return storeOf(owner, swapsim.Calendar, Generated(owner, seed, n, func(b *Builder) *bag.Bag {
 		p := Pattern{Frequency: oneOf(b, []Frequency{Daily, Weekly}), Start: b.moment().Truncate(time.Hour), Length: time.Hour}
 		for i := range 25 {
-			if occurrence := 1 + 4*i + b.random.IntN(4); i%5 == 0 {
+			occurrence := 1 + 4*i + b.random.IntN(4)
+			if i%5 == 0 {
 				p.Changed = append(p.Changed, Change{occurrence, time.Hour, b.subject()})
 			} else {
 				p.Deleted = append(p.Deleted, occurrence)

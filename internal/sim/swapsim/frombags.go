@@ -89,7 +89,8 @@ func cut(text string, characters int) string {
 		return text
 	}
 	for i := range text {
-		if characters--; characters < 0 {
+		characters--
+		if characters < 0 {
 			return text[:i]
 		}
 	}

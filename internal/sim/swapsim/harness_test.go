@@ -78,7 +78,9 @@ func parse(t *testing.T, response string) (root node) {
 // values gives the text of all entries of a well-formed response, by key. A list's members are joined by commas.
 func values(t *testing.T, response string) map[string][]string {
 	t.Helper()
-	root, targets, found := parse(t, response), map[string]node{}, map[string][]string{}
+	root := parse(t, response)
+	targets := map[string]node{}
+	found := map[string][]string{}
 	root.walk(func(n node) { targets["#"+n.ID] = n })
 	var text func(node) string
 	text = func(n node) string {

@@ -36,7 +36,8 @@ func (r *response) largeValue(it *item, index int, key string) (value largeValue
 		return value, false
 	}
 	p := props[i]
-	if value.style = r.form.StringBinary; p.Type == bag.Unicode || p.Type == bag.String8 {
+	value.style = r.form.StringBinary
+	if p.Type == bag.Unicode || p.Type == bag.String8 {
 		value.style = map[LargeTextStyle]StringStyle{LargeTextPlain: plainString, LargeTextBase64: StringBase64}[r.form.LargeText]
 	}
 	stored, _ := p.Value.([]byte)
@@ -45,7 +46,8 @@ func (r *response) largeValue(it *item, index int, key string) (value largeValue
 		value.content, value.size = v.Reader(), v.Size
 		return value, true
 	case string:
-		if stored = []byte(v); value.style != plainString {
+		stored = []byte(v)
+		if value.style != plainString {
 			stored = utf16LE(v)
 		}
 	default:

@@ -47,7 +47,9 @@ func (r *response) fieldType() string {
 
 // writeEntries writes the queued entries.
 func (r *response) writeEntries() {
-	name, fieldType, holder := r.names.entry, r.fieldType(), r.holder(` xsi:type="ns1:Entry"`)
+	name := r.names.entry
+	fieldType := r.fieldType()
+	holder := r.holder(` xsi:type="ns1:Entry"`)
 	if r.form.Lists == ListEncodedArray {
 		name = "item"
 	}

@@ -53,7 +53,9 @@ func (s *Server) Stats() (stats Stats) {
 // ResetStats sets the counters to zero.
 func (s *Server) ResetStats() {
 	s.meter.update(func(m *meter) {
-		m.stats, m.finished, m.busy = Stats{Calls: map[string]int{}, Objects: map[ObjectType]int{}}, 0, 0
+		m.stats = Stats{Calls: map[string]int{}, Objects: map[ObjectType]int{}}
+		m.finished = 0
+		m.busy = 0
 	})
 }
 

@@ -18,7 +18,8 @@ func (s *Server) part(call Call, whole largeValue) (part largeValue, ok bool) {
 	case PartsWhole:
 		return whole, true
 	case PartsByNumber:
-		if start *= size; call.Offset < int64(d.FirstOffset) {
+		start *= size
+		if call.Offset < int64(d.FirstOffset) {
 			return whole, false
 		}
 	case PartsByRepeat:

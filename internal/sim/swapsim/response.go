@@ -65,8 +65,15 @@ func newResponse(form *Form) *response {
 }
 
 func (r *response) reset(ctx context.Context, w http.ResponseWriter) {
-	r.ctx, r.http, r.mischief, r.started, r.sent = ctx, w, Mischief{}, false, 0
-	r.buf, r.entries, r.codePage, r.lastID = r.buf[:0], r.entries[:0], charmap.Windows1252, firstReference
+	r.ctx = ctx
+	r.http = w
+	r.mischief = Mischief{}
+	r.started = false
+	r.sent = 0
+	r.buf = r.buf[:0]
+	r.entries = r.entries[:0]
+	r.codePage = charmap.Windows1252
+	r.lastID = firstReference
 	r.result = result{"OK", cmp.Or(r.form.Success, "0")}
 	clear(r.texts)
 	clear(r.numbers)

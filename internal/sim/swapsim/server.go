@@ -1,5 +1,10 @@
 // Package swapsim simulates the SWAP interface of an Exchange4Linux server, in
 // every wire form that is known or assumed. It shares no code with the client.
+//
+// A Store holds folders and items (folder, item, generate). A Form with its
+// Dialect chooses how they look on the wire. A call goes from server through
+// request to the writers of the answer (response, object, listing, large, value).
+// A test injects failures (mischief) and delays (load).
 package swapsim
 
 import (
@@ -112,7 +117,8 @@ func (s *Server) serveSOAP(r *response, request *http.Request) {
 	var user string
 	if !r.form.LoginHeader {
 		var ok bool
-		if user, ok = s.login(r, request); !ok {
+		user, ok = s.login(r, request)
+		if !ok {
 			return
 		}
 	}

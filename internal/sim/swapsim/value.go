@@ -85,7 +85,8 @@ func refer[Value comparable](r *response, seen map[Value]int64, name string, val
 	if r.form.Inline {
 		return 0, false
 	}
-	if id, written = seen[value]; written {
+	id, written = seen[value]
+	if written {
 		r.href(name, id)
 		return id, true
 	}
@@ -212,7 +213,8 @@ func (r *response) binary(name string, content []byte, style BinaryStyle) {
 		}
 	case BinaryXSDBase64:
 		r.put(` xsi:type="xsd:base64Binary">`)
-		if r.base64Lines(content); len(content) > 0 {
+		r.base64Lines(content)
+		if len(content) > 0 {
 			r.buf = r.buf[:len(r.buf)-1]
 		}
 	default:

@@ -107,7 +107,8 @@ func (s *Server) serveWSDL(r *response, request *http.Request) {
 	call := Call{Operation: GetWSDL}
 	if s.options.ProtectWSDL {
 		var ok bool
-		if call.User, ok = s.login(r, request); !ok {
+		call.User, ok = s.login(r, request)
+		if !ok {
 			return
 		}
 	}

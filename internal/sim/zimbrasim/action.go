@@ -164,7 +164,9 @@ func (b *mailbox) copy(original *item, to *folder) {
 		throw(fault("mail.CANNOT_COPY", "cannot copy object: %d", original.id).arg("itemId", "IID", original.id))
 	}
 	twin := *original
-	twin.id, twin.parent, twin.custom = 0, to, maps.Clone(original.custom)
+	twin.id = 0
+	twin.parent = to
+	twin.custom = maps.Clone(original.custom)
 	if original.message != nil {
 		content := *original.message
 		twin.message = &content

@@ -168,7 +168,8 @@ func (c *call) encodeInstance(it *item, in instance) *element {
 	}
 	switch length := in.end.millis() - in.start.millis(); {
 	case in.task && in.end.exists():
-		if e.set("dueDate", in.end.millis()); in.allDay {
+		e.set("dueDate", in.end.millis())
+		if in.allDay {
 			e.set("tzoDue", offsetOf(in.end).Milliseconds())
 		}
 	case length != first.end.millis()-first.start.millis():

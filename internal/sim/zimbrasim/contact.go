@@ -158,7 +158,9 @@ func (k *contact) fileAsText() string {
 		}
 		return main + " (" + aside + ")"
 	}
-	first, last, company := k.value("firstName"), k.value("lastName"), k.value("company")
+	first := k.value("firstName")
+	last := k.value("lastName")
+	company := k.value("company")
 	lastFirst, firstLast := join(", ", last, first), join(" ", first, last)
 	style, explicit, _ := strings.Cut(cmp.Or(k.value("fileAs"), "1"), ":")
 	text, known := map[string]string{
@@ -184,7 +186,9 @@ func (c *call) createContact(request, response *element) {
 	cn, verbose := request.needChild("cn"), request.boolean("verbose", true)
 	it := &item{kind: contactKind, date: c.now().Unix(), parent: c.newItemFolder(cmp.Or(cn.get("l"), strconv.Itoa(contactsID)))}
 	it.contact = c.editContact(contact{}, cn, nil)
-	it.size, it.flags, it.tags = it.contact.size(), it.flags.with('a', len(it.contact.files) > 0), c.tagsOf(cn)
+	it.size = it.contact.size()
+	it.flags = it.flags.with('a', len(it.contact.files) > 0)
+	it.tags = c.tagsOf(cn)
 	c.box.insert(it)
 	c.consumeFiles(cn)
 	if verbose {
@@ -213,7 +217,10 @@ func (c *call) modifyContact(request, response *element) {
 	}
 	c.box.checkRoom(edited.size() - it.size)
 	c.box.alter(it, func() {
-		it.contact, it.size, it.tags, it.date = edited, edited.size(), tags, c.now().Unix()
+		it.contact = edited
+		it.size = edited.size()
+		it.tags = tags
+		it.date = c.now().Unix()
 		it.flags = it.flags.with('a', len(edited.files) > 0)
 	})
 	c.box.touchContent(it)

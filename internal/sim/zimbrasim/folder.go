@@ -122,7 +122,8 @@ func segments(folderPath string) []string {
 
 func (f *folder) descend(folderPath string) *folder {
 	for _, name := range segments(folderPath) {
-		if f = f.childNamed(name); f == nil {
+		f = f.childNamed(name)
+		if f == nil {
 			throw(noSuchPath(folderPath))
 		}
 	}

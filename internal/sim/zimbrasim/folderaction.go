@@ -87,7 +87,8 @@ func (c *call) updateFolder(f *folder, action *element) {
 func (c *call) setFolderFlags(f *folder, wanted flags) {
 	c.needRights(f, "w")
 	c.guard.checkModified(f.item)
-	if wanted &= folderFlags; wanted == f.flags {
+	wanted &= folderFlags
+	if wanted == f.flags {
 		return
 	}
 	if wanted.has('i') {

@@ -95,7 +95,8 @@ func readHeader(b blob) (h header, body blob) {
 		if startsLine && text[0] != ' ' && text[0] != '\t' {
 			flush()
 		}
-		if field = append(field, text...); ended {
+		field = append(field, text...)
+		if ended {
 			field = append(field, "\r\n"...)
 		}
 		return end < maxHeaderSize

@@ -66,7 +66,8 @@ func (c *call) forward() {
 }
 
 func (c *call) hop(towards *account) {
-	if c.hops++; c.hops > mostHops {
+	c.hops++
+	if c.hops > mostHops {
 		throw(fault("service.TOO_MANY_HOPS", "mountpoint or proxy loop detected").arg("acctId", "STR", towards.id))
 	}
 }

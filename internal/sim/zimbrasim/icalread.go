@@ -64,7 +64,9 @@ func textOf(component *ical.Component, name string) string {
 var notXProps = []string{"X-ALT-DESC", "X-MICROSOFT-CDO-ALLDAYEVENT", "X-MICROSOFT-CDO-INTENDEDSTATUS", "X-MICROSOFT-DISALLOW-COUNTER"}
 
 func (inv *invite) readTexts(component *ical.Component) {
-	inv.uid, inv.location, inv.url = textOf(component, "UID"), textOf(component, "LOCATION"), textOf(component, "URL")
+	inv.uid = textOf(component, "UID")
+	inv.location = textOf(component, "LOCATION")
+	inv.url = textOf(component, "URL")
 	inv.name = strings.Join(strings.FieldsFunc(textOf(component, "SUMMARY"), func(r rune) bool { return r == '\r' || r == '\n' }), " ")
 	inv.description = textOf(component, "DESCRIPTION")
 	inv.fragment = fragment(inv.description)
@@ -169,7 +171,8 @@ func (inv *invite) readPeople(component *ical.Component) {
 func (inv *invite) readState(component *ical.Component, now time.Time) {
 	inv.sequence = parseInt(cmp.Or(textOf(component, "SEQUENCE"), "0"))
 	inv.class, inv.priority = classes.code(textOf(component, "CLASS")), textOf(component, "PRIORITY")
-	if inv.status = statuses.code(textOf(component, "STATUS")); inv.status == "INPR" {
+	inv.status = statuses.code(textOf(component, "STATUS"))
+	if inv.status == "INPR" {
 		inv.status = cmp.Or(statuses.code(component.Props.Get("STATUS").Params.Get("X-ZIMBRA-STATUS")), inv.status)
 	}
 	inv.setFreeBusy(freeBusyStates.code(textOf(component, "X-MICROSOFT-CDO-INTENDEDSTATUS")), transparencies.code(textOf(component, "TRANSP")))
@@ -178,13 +181,16 @@ func (inv *invite) readState(component *ical.Component, now time.Time) {
 	}
 	inv.percent, inv.completed = textOf(component, "PERCENT-COMPLETE"), momentOf(component, "COMPLETED", nil)
 	if inv.status == "COMP" || inv.percent == "100" || inv.completed.exists() {
-		inv.status, inv.percent, inv.completed = "COMP", "100", cmp.Or(inv.completed, momentAt(now, utcZone))
+		inv.status = "COMP"
+		inv.percent = "100"
+		inv.completed = cmp.Or(inv.completed, momentAt(now, utcZone))
 	}
 }
 
 // setFreeBusy lets the free/busy state override the transparency.
 func (inv *invite) setFreeBusy(state, transparency string) {
-	if inv.freeBusy = state; state == "F" || state == "" && transparency == "T" {
+	inv.freeBusy = state
+	if state == "F" || state == "" && transparency == "T" {
 		inv.freeBusy, inv.transparency = "F", "T"
 	}
 }

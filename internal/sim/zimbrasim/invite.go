@@ -107,12 +107,17 @@ func (inv *invite) sanitize(owner *account) {
 	}
 	inv.class = cmp.Or(inv.class, "PUB")
 	if inv.task {
-		inv.status, inv.freeBusy, inv.transparency = cmp.Or(inv.status, "NEED"), "", ""
+		inv.status = cmp.Or(inv.status, "NEED")
+		inv.freeBusy = ""
+		inv.transparency = ""
 	} else {
-		inv.status, inv.freeBusy, inv.transparency = cmp.Or(inv.status, "CONF"), cmp.Or(inv.freeBusy, "B"), cmp.Or(inv.transparency, "O")
+		inv.status = cmp.Or(inv.status, "CONF")
+		inv.freeBusy = cmp.Or(inv.freeBusy, "B")
+		inv.transparency = cmp.Or(inv.transparency, "O")
 	}
 	inv.sanitizeTimes()
-	if inv.isOrganizer = len(inv.attendees) == 0; inv.organizer != nil {
+	inv.isOrganizer = len(inv.attendees) == 0
+	if inv.organizer != nil {
 		inv.isOrganizer = owner.hasAddress(inv.organizer.Address)
 	} else {
 		inv.attendees = nil

@@ -33,7 +33,8 @@ func encodePerson(name string, a Attendee) *element {
 
 func encodeAlarm(a alarm) *element {
 	e := newElement("alarm", "action", a.action)
-	if trigger := e.addNew("trigger"); a.absolute.exists() {
+	trigger := e.addNew("trigger")
+	if a.absolute.exists() {
 		trigger.add(encodeMoment("abs", a.absolute))
 	} else {
 		trigger.addNew("rel").setSome("neg", a.offset < 0).setSome("related", a.related).

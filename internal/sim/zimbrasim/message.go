@@ -140,7 +140,9 @@ func (c *call) receivedDate(m *element, h header) int64 {
 
 func (b *mailbox) addMessage(it *item, stored staged) {
 	content := stored.message // a copy, so that the parsed parts can be freed
-	it.kind, it.message, it.size = messageKind, &content, stored.size
+	it.kind = messageKind
+	it.message = &content
+	it.size = stored.size
 	it.flags |= stored.flags
 	b.insert(it)
 	if it.parent.id != junkID {
@@ -185,7 +187,9 @@ func (c *call) saveDraft(request, response *element) {
 		c.box.checkRoom(stored.size - it.size)
 		c.box.alter(it, func() {
 			it.message.content, it.message.digest = stored.content, stored.digest
-			it.size, it.date, it.flags = stored.size, c.now().Unix(), it.flags&^computedFlags|stored.flags
+			it.size = stored.size
+			it.date = c.now().Unix()
+			it.flags = it.flags&^computedFlags | stored.flags
 		})
 		c.box.touchContent(it)
 	} else {

@@ -137,7 +137,8 @@ func fragment(text string) string {
 	var words []string
 	length := 0
 	for word := range strings.FieldsSeq(text) {
-		if length += len(word) + 1; length > fragmentLength && len(words) > 0 {
+		length += len(word) + 1
+		if length > fragmentLength && len(words) > 0 {
 			return strings.Join(words, " ") + " ..."
 		}
 		words = append(words, word)

@@ -26,7 +26,8 @@ func (c *call) setCustomMetadata(request, response *element) {
 	c.guard.check(it)
 	custom := map[string]map[string]string{}
 	maps.Copy(custom, it.custom)
-	if custom[section] = values; len(values) == 0 {
+	custom[section] = values
+	if len(values) == 0 {
 		delete(custom, section)
 	} else if encodedSize(custom) > maxCustomData {
 		throw(fault("mail.TOO_MUCH_METADATA", "exceeded limit of %d bytes of metadata", maxCustomData).arg("limit", "NUM", maxCustomData))

@@ -57,13 +57,15 @@ func splitMultipart(body blob, boundary string) (parts []blob) {
 				if start >= 0 {
 					parts = append(parts, body.slice(start, max(start, offset-lineEnd)))
 				}
-				if start = offset + int64(len(piece)); last {
+				start = offset + int64(len(piece))
+				if last {
 					start = -1
 					return false
 				}
 			}
 		}
-		if lineEnd = 1; len(piece) > 1 && piece[len(piece)-2] == '\r' {
+		lineEnd = 1
+		if len(piece) > 1 && piece[len(piece)-2] == '\r' {
 			lineEnd = 2
 		}
 		return true
@@ -128,7 +130,8 @@ func (p *part) text(limit int) (text string, truncated bool) {
 	data, _ := io.ReadAll(io.LimitReader(decodeCharset(p.params["charset"], p.open()), 4*int64(limit)+4))
 	text = string(data)
 	for at := range text {
-		if limit--; limit < 0 {
+		limit--
+		if limit < 0 {
 			return text[:at], true
 		}
 	}

@@ -153,7 +153,8 @@ func (n node) label() string {
 func (r *replay) skipTo(change, lastID int) {
 	r.locked(func() {
 		box := r.tokens[r.token].account.box
-		for box.change = change; len(box.items) <= lastID; {
+		box.change = change
+		for len(box.items) <= lastID {
 			box.nextID()
 		}
 	})

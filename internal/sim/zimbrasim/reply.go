@@ -18,7 +18,8 @@ func (m *Mailbox) ReceiveReply(id int, attendee, partStat string, occurrence tim
 		if !occurrence.IsZero() {
 			start := momentAt(occurrence, main.start.zone)
 			reply.Occurrence = start.zulu() // as the attendee's client spelt it
-			if answered = ci.inviteFor(start); answered == nil {
+			answered = ci.inviteFor(start)
+			if answered == nil {
 				answered = main.occurrence(start, m.box.nextID(), reply.Time)
 				ci.invites = append(ci.invites, answered)
 			}
@@ -39,7 +40,13 @@ func (m *Mailbox) ReceiveReply(id int, attendee, partStat string, occurrence tim
 // occurrence makes an exception that differs from its series in nothing (Invite.makeInstanceInvite).
 func (inv *invite) occurrence(start moment, id int, now time.Time) *invite {
 	one := *inv
-	one.id, one.stamp, one.rule, one.excluded, one.xprops = id, now.UnixMilli(), nil, nil, nil
-	one.recurrenceID, one.start, one.end = start, start, start.add(inv.length())
+	one.id = id
+	one.stamp = now.UnixMilli()
+	one.rule = nil
+	one.excluded = nil
+	one.xprops = nil
+	one.recurrenceID = start
+	one.start = start
+	one.end = start.add(inv.length())
 	return &one
 }

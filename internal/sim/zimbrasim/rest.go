@@ -79,8 +79,10 @@ func (c *call) openHome(u *url.URL) string {
 		name = owner
 	}
 	owner := c.token.account
-	if name = strings.TrimPrefix(name, "~"); name != "" {
-		if owner = c.account(name); owner == nil {
+	name = strings.TrimPrefix(name, "~")
+	if name != "" {
+		owner = c.account(name)
+		if owner == nil {
 			throw(noSuchAccount(name))
 		}
 	}

@@ -1,6 +1,11 @@
 // Package zimbrasim is a Zimbra mailbox server for tests, rehearsals and
 // benchmarks. It keeps Zimbra's limits and its surprises, and shares no code
 // with the client that it tests.
+//
+// A request goes from server through soap to the handler that dispatch names.
+// The handlers are in the files named for their subject, and those that end in
+// xml write the answers. A handler fails with throw (see fault). A test injects
+// failures (mischief), acts as the mailbox's user (user), and looks in (snapshot).
 package zimbrasim
 
 import (

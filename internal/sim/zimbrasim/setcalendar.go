@@ -62,7 +62,10 @@ func (c *call) readInvites(request *element, task bool) (invites []*invite, used
 	for _, e := range slices.Concat(request.all("default"), request.all("except"), request.all("cancel")) {
 		inv, uploads := c.readInvite(e.needChild("m"), task)
 		if e.name == "cancel" && e.child("m").child("inv").child("comp") != nil {
-			inv.method, inv.status, inv.name, inv.stamp = "CANCEL", "CANC", "Cancelled: "+inv.name, 0
+			inv.method = "CANCEL"
+			inv.status = "CANC"
+			inv.name = "Cancelled: " + inv.name
+			inv.stamp = 0
 		}
 		if e.name == "except" && !inv.recurrenceID.exists() {
 			throw(failure("java.lang.NullPointerException: an exception has no recurrence id"))
@@ -84,7 +87,9 @@ func setCalendarItem(k kind) func(c *call, request, response *element) {
 		defaultFolder := map[kind]int{appointmentKind: calendarID, taskKind: tasksID}[k]
 		to := c.newItemFolder(cmp.Or(request.get("l"), strconv.Itoa(defaultFolder)))
 		invites, used := c.readInvites(request, k == taskKind)
-		replies, silent, nextAlarm := readReplies(request.child("replies")), request.is("noNextAlarm"), request.number("nextAlarm", 0)
+		replies := readReplies(request.child("replies"))
+		silent := request.is("noNextAlarm")
+		nextAlarm := request.number("nextAlarm", 0)
 		id, revised := 0, len(invites) > 1 || c.box.byUID[collationKey(invites[0].uid)] != nil
 		if it := c.putCalendarItem(invites, to, parseFlags(request.get("f")), c.tagsOf(request)); it != nil {
 			id = it.id
@@ -185,11 +190,14 @@ func (c *call) createCalendarItem(it *item, invites []*invite) *item {
 	case !fitsColumn(first.uid, maxNameLength):
 		throw(failure("writing invite to calendar item table: UID=%s", first.uid))
 	}
-	if it.kind = appointmentKind; first.task {
+	it.kind = appointmentKind
+	if first.task {
 		it.kind = taskKind
 	}
 	size, computed := sizeAndFlags(invites)
-	it.size, it.flags, it.date = size, it.flags|computed, c.now().Unix()
+	it.size = size
+	it.flags = it.flags | computed
+	it.date = c.now().Unix()
 	it.calendar = &calendarItem{uid: first.uid}
 	it.calendar.setInvites(invites)
 	c.box.insert(it)
@@ -247,7 +255,11 @@ func (c *call) modifyCalendarItem(request, response *element) {
 	m.needChild("inv")
 	inv, used := c.readInvite(m, old.task)
 	c.keepMessages(inv)
-	inv.id, inv.uid, inv.sequence, inv.recurrenceID, inv.partStat = old.id, old.uid, old.sequence+1, old.recurrenceID, old.partStat
+	inv.id = old.id
+	inv.uid = old.uid
+	inv.sequence = old.sequence + 1
+	inv.recurrenceID = old.recurrenceID
+	inv.partStat = old.partStat
 	inv.sanitize(c.box.owner)
 	invites := slices.Clone(it.calendar.invites)
 	invites[slices.Index(invites, old)] = inv

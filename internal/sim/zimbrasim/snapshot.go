@@ -196,7 +196,8 @@ func (m *Mailbox) Snapshot() Snapshot {
 		s.Tags = append(s.Tags, Tag{t.id, t.name, t.color, t.listed})
 	}
 	for it := range box.all(leafKinds) {
-		switch common := viewItem(it, paths); it.kind {
+		common := viewItem(it, paths)
+		switch it.kind {
 		case messageKind:
 			s.Messages = append(s.Messages, Message{common, *it.message})
 		case contactKind:

@@ -133,13 +133,17 @@ func (c *call) createTag(request, response *element) {
 	name, color := validTagName(described.need("name")), described.count("color", 0)
 	t := c.box.tagNamed(name)
 	if t == nil {
-		if t = c.box.addTag(name); t == nil {
+		t = c.box.addTag(name)
+		if t == nil {
 			throw(rowRefused(len(c.box.items) - 1))
 		}
 	} else if t.listed {
 		throw(nameTaken(name))
 	}
-	t.name, t.listed, t.color, t.rgb = name, true, color, described.get("rgb")
+	t.name = name
+	t.listed = true
+	t.color = color
+	t.rgb = described.get("rgb")
 	c.box.touch(t.item)
 	response.add(c.encodeTag(t))
 }

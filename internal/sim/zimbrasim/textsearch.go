@@ -29,8 +29,11 @@ const (
 
 func (x *textIndex) add(id int, now time.Time) {
 	x.newest = id
-	if x.pending++; x.pending >= indexBatch {
-		x.indexed, x.pending, x.busyUntil = id, 0, now.Add(indexTime)
+	x.pending++
+	if x.pending >= indexBatch {
+		x.indexed = id
+		x.pending = 0
+		x.busyUntil = now.Add(indexTime)
 	}
 }
 

@@ -136,7 +136,8 @@ func nextFile(r *http.Request) func() (http.Header, io.Reader, error) {
 
 func (s *Server) spool(u *upload, body io.Reader, limit int64) (status int) {
 	var err error
-	if u.file, err = newTempFile(); err != nil {
+	u.file, err = newTempFile()
+	if err != nil {
 		return http.StatusInternalServerError
 	}
 	u.Size, err = io.Copy(u.file, io.LimitReader(body, limit+1))

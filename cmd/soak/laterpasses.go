@@ -13,8 +13,8 @@ import (
 	"e4l2zimbra/internal/sim/zimbrasim"
 )
 
-// mover is an item that its user keeps moving, flagging, deleting and restoring.
-type mover struct {
+// changingItem is an item that its user keeps moving, flagging, deleting and restoring.
+type changingItem struct {
 	store      *swapsim.Store
 	id, folder string
 	flagged    bool
@@ -23,19 +23,19 @@ type mover struct {
 
 const flagStatusTag, flagOpen = 0x10900003, 2
 
-// moversOf takes too few for their deletion to stop the mailbox.
-func moversOf(store *swapsim.Store) (movers []*mover) {
+// changingItemsOf takes too few for their deletion to stop the mailbox.
+func changingItemsOf(store *swapsim.Store) (changingItems []*changingItem) {
 	most := min(store.Len()/10, 20)
 	for _, folder := range []string{swapsim.Inbox, swapsim.Calendar} {
 		ids := store.ItemIDs(folder)
 		for _, id := range ids[:min(len(ids), most)] {
-			movers = append(movers, &mover{store: store, id: id, folder: folder, flagged: store.Item(id).Int(flagStatusTag) == flagOpen})
+			changingItems = append(changingItems, &changingItem{store: store, id: id, folder: folder, flagged: store.Item(id).Int(flagStatusTag) == flagOpen})
 		}
 	}
-	return movers
+	return changingItems
 }
 
-func (m *mover) change(random *rand.Rand) {
+func (m *changingItem) change(random *rand.Rand) {
 	switch choice := random.IntN(6); {
 	case m.deleted != nil:
 		m.restore()
@@ -52,7 +52,7 @@ func (m *mover) change(random *rand.Rand) {
 	}
 }
 
-func (m *mover) restore() {
+func (m *changingItem) restore() {
 	if m.deleted != nil {
 		m.store.Put(m.folder, m.id, m.deleted)
 		m.deleted = nil
@@ -62,7 +62,7 @@ func (m *mover) restore() {
 var zimbraFolders = map[string]string{swapsim.Inbox: "/Inbox", swapsim.Sent: "/Sent", swapsim.Deleted: "/Deleted Items", swapsim.Calendar: "/Calendar"}
 
 // isPlacedAs ignores the flag of a deleted item, which no pass may have seen.
-func (m *mover) isPlacedAs(item zimbrasim.Item) bool {
+func (m *changingItem) isPlacedAs(item zimbrasim.Item) bool {
 	if m.deleted != nil {
 		return strings.HasSuffix(item.Folder, "/Deleted at source")
 	}
@@ -74,34 +74,34 @@ func (s *soak) killLaterPasses(ctx context.Context) error {
 	const mostPassesAKill = 10
 	random := rand.New(rand.NewPCG(s.seed, 0))
 	for _, store := range s.site.Stores {
-		s.movers[store] = moversOf(store)
+		s.changingItems[store] = changingItemsOf(store)
 	}
-	for pass := 0; s.tally.atMoves < s.moveKills && pass < mostPassesAKill*s.moveKills; pass++ {
+	for pass := 0; s.stats.atMoves < s.moveKills && pass < mostPassesAKill*s.moveKills; pass++ {
 		// Runs stay with one mailbox for a while, so that they meet each other's late batches.
-		store := s.site.Stores[s.tally.atMoves/20%len(s.site.Stores)]
-		for _, each := range s.movers[store] {
+		store := s.site.Stores[s.stats.atMoves/20%len(s.site.Stores)]
+		for _, each := range s.changingItems[store] {
 			each.change(random)
 		}
-		end, err := s.runAmbushed(ctx, []*swapsim.Store{store}, &ambush{plan: planMoveKill(random)})
+		end, err := s.runWithKiller(ctx, []*swapsim.Store{store}, &killer{killPlan: planMoveKill(random)})
 		if err != nil {
 			return err
 		}
 		if end == wasKilled {
-			s.tally.atMoves++
+			s.stats.atMoves++
 		}
 	}
 	return nil
 }
 
-// finishLaterPasses looks at the movers after one whole pass, and again after all are restored.
+// finishLaterPasses looks at the changing items after one whole pass, and again after all are restored.
 func (s *soak) finishLaterPasses(ctx context.Context) (misplaced []string, _ error) {
 	for range 2 {
 		if err := s.finish(ctx); err != nil {
 			return nil, err
 		}
 		misplaced = append(misplaced, s.findMisplaced()...)
-		for _, movers := range s.movers {
-			for _, each := range movers {
+		for _, changingItems := range s.changingItems {
+			for _, each := range changingItems {
 				each.restore()
 			}
 		}
@@ -111,8 +111,8 @@ func (s *soak) finishLaterPasses(ctx context.Context) (misplaced []string, _ err
 
 func (s *soak) findMisplaced() (misplaced []string) {
 	for _, store := range s.site.Stores {
-		seen := sightingsByLabel(s.site.Mailbox(store).Snapshot())
-		for _, each := range s.movers[store] {
+		seen := occurrencesByLabel(s.site.Mailbox(store).Snapshot())
+		for _, each := range s.changingItems[store] {
 			label := labelOf(store, each.id)
 			for _, held := range seen[label] {
 				if !each.isPlacedAs(held.Item) {

@@ -16,43 +16,43 @@ import (
 	"e4l2zimbra/internal/testutil/trial"
 )
 
-// census compares the two simulators' own states. It reads neither the
+// itemCount compares the two simulators' own states. It reads neither the
 // checkpoint nor the report.
-type census struct {
-	once                     int
-	lost, doubled, strangers []string
+type itemCount struct {
+	once                      int
+	lost, doubled, unexpected []string
 	// misplaced items are in another folder, or have another flag, than at the source.
 	misplaced []string
 }
 
-// sighting is one item in Zimbra, or one occurrence that a series shows there.
+// occurrence is a single item in Zimbra, or one of those that a series shows there.
 // A series may be stored in several parts, so only its occurrences can be counted.
-type sighting struct {
+type occurrence struct {
 	zimbrasim.Item
-	occurrence int64
+	start int64
 }
 
-func (s sighting) place() string { return fmt.Sprintf("id %d in %s", s.ID, s.Folder) }
+func (s occurrence) place() string { return fmt.Sprintf("id %d in %s", s.ID, s.Folder) }
 
-func takeCensus(site *trial.Site) (c census) {
+func countItems(site *trial.Site) (c itemCount) {
 	for _, store := range site.Stores {
-		seen := sightingsByLabel(site.Mailbox(store).Snapshot())
+		seen := occurrencesByLabel(site.Mailbox(store).Snapshot())
 		for _, id := range itemIDs(store) {
 			label := labelOf(store, id)
-			c.count(label, occurrences(store.Item(id)), seen[label])
+			c.count(label, occurrenceCount(store.Item(id)), seen[label])
 			delete(seen, label)
 		}
 		for _, label := range slices.Sorted(maps.Keys(seen)) {
-			c.strangers = append(c.strangers, fmt.Sprintf("%s has %q: %s", store.Name, label, places(seen[label])))
+			c.unexpected = append(c.unexpected, fmt.Sprintf("%s has %q: %s", store.Name, label, places(seen[label])))
 		}
 	}
 	return c
 }
 
-func (c *census) count(label string, wanted int, seen []sighting) {
+func (c *itemCount) count(label string, wanted int, seen []occurrence) {
 	distinct := map[int64]bool{}
 	for _, s := range seen {
-		distinct[s.occurrence] = true
+		distinct[s.start] = true
 	}
 	switch {
 	case len(distinct) < wanted:
@@ -64,7 +64,7 @@ func (c *census) count(label string, wanted int, seen []sighting) {
 	}
 }
 
-func places(seen []sighting) string {
+func places(seen []occurrence) string {
 	var all []string
 	for _, s := range seen {
 		all = append(all, s.place())
@@ -72,11 +72,11 @@ func places(seen []sighting) string {
 	return strings.Join(slices.Compact(all), ", ")
 }
 
-func sightingsByLabel(mailbox zimbrasim.Snapshot) map[string][]sighting {
-	seen := map[string][]sighting{}
-	add := func(item zimbrasim.Item, occurrence int64, shown string) {
+func occurrencesByLabel(mailbox zimbrasim.Snapshot) map[string][]occurrence {
+	seen := map[string][]occurrence{}
+	add := func(item zimbrasim.Item, start int64, shown string) {
 		label := labelPattern.FindString(shown)
-		seen[label] = append(seen[label], sighting{item, occurrence})
+		seen[label] = append(seen[label], occurrence{item, start})
 	}
 	for _, message := range mailbox.Messages {
 		add(message.Item, 0, message.Header("Subject"))
@@ -96,8 +96,8 @@ func sightingsByLabel(mailbox zimbrasim.Snapshot) map[string][]sighting {
 	return seen
 }
 
-// occurrences is 1, or the OccurrenceCount of a series ([MS-OXOCAL] 2.2.1.44.1).
-func occurrences(item *bag.Bag) int {
+// occurrenceCount is 1, or the OccurrenceCount of a series ([MS-OXOCAL] 2.2.1.44.1).
+func occurrenceCount(item *bag.Bag) int {
 	pattern, isSeries := item.Find(bag.Key{Set: bag.Appointment, ID: 0x8216}).Value.([]byte)
 	if !isSeries {
 		return 1
@@ -107,7 +107,7 @@ func occurrences(item *bag.Bag) int {
 	return int(binary.LittleEndian.Uint32(pattern[countOffset+specificSize:]))
 }
 
-func (c census) write(w io.Writer) {
+func (c itemCount) write(w io.Writer) {
 	const mostShown = 20
 	fmt.Fprintf(w, "%7d items are in Zimbra exactly once\n", c.once)
 	list := func(what string, items []string) {
@@ -118,12 +118,12 @@ func (c census) write(w io.Writer) {
 	}
 	list("lost", c.lost)
 	list("doubled", c.doubled)
-	list("in a mailbox whose source does not have them", c.strangers)
+	list("in a mailbox whose source does not have them", c.unexpected)
 	list("in the wrong folder or with the wrong flag", c.misplaced)
 }
 
-func (c census) check() error {
-	if len(c.lost)+len(c.doubled)+len(c.strangers) > 0 {
+func (c itemCount) check() error {
+	if len(c.lost)+len(c.doubled)+len(c.unexpected) > 0 {
 		return errors.New("not every item is in Zimbra exactly once")
 	}
 	if len(c.misplaced) > 0 {

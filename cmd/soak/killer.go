@@ -22,25 +22,25 @@ const (
 	phases
 )
 
-// fate is what becomes of the batch at which a run is killed.
-type fate int
+// batchOutcome is what becomes of the batch at which a run is killed.
+type batchOutcome int
 
 const (
-	runsOn       fate = iota // Zimbra stores it for a dead sender
-	killedDuring             // the kill comes a moment later: in the batch, or as its answer is recorded
+	storedInFull batchOutcome = iota // Zimbra stores it for a dead sender
+	killedDuring                     // the kill comes a moment later: in the batch, or as its answer is recorded
 	neverArrives
 	commitsLate // during a later run, perhaps after it has been given up on and sent again
-	fates
+	batchOutcomes
 )
 
 var itemWrites = []string{"AddMsgRequest", "CreateContactRequest", "SetAppointmentRequest", "SetTaskRequest"}
 
-// plan says when one run dies. It does so at the batch that takes Zimbra past
+// killPlan says when one run dies. It does so at the batch that takes Zimbra past
 // a number of items, unless one of the earlier triggers is set and fires.
-type plan struct {
+type killPlan struct {
 	position int
-	fate     fate
-	lag      float64 // from 0 to 1: how much later, for the fates that have a delay
+	outcome  batchOutcome
+	lag      float64 // from 0 to 1: how much later, for the outcomes that have a delay
 	lateRuns int     // how many more runs a late batch sits out
 
 	afterDelay      time.Duration
@@ -51,16 +51,16 @@ type plan struct {
 	atMoves int
 }
 
-func planMoveKill(random *rand.Rand) plan {
-	return plan{atMoves: 1 + random.IntN(4), fate: fate(random.IntN(int(fates))), lag: random.Float64(), lateRuns: random.IntN(4)}
+func planMoveKill(random *rand.Rand) killPlan {
+	return killPlan{atMoves: 1 + random.IntN(4), outcome: batchOutcome(random.IntN(int(batchOutcomes))), lag: random.Float64(), lateRuns: random.IntN(4)}
 }
 
 // planKill draws the kill with this index. The positions cover the whole migration.
-func planKill(o options, index int) plan {
+func planKill(o options, index int) killPlan {
 	random := rand.New(rand.NewPCG(o.seed, uint64(index)))
-	p := plan{
+	p := killPlan{
 		position: int((float64(index) + random.Float64()) / float64(o.kills) * float64(o.items)),
-		fate:     fate(random.IntN(int(fates))),
+		outcome:  batchOutcome(random.IntN(int(batchOutcomes))),
 		lag:      random.Float64(),
 		lateRuns: random.IntN(30),
 	}
@@ -77,13 +77,13 @@ func planKill(o options, index int) plan {
 	return p
 }
 
-func (p plan) lagWithin(most time.Duration) time.Duration {
+func (p killPlan) lagWithin(most time.Duration) time.Duration {
 	return time.Duration(p.lag * float64(most))
 }
 
-// ambush carries out a plan from within the simulators.
-type ambush struct {
-	plan
+// killer carries out a plan from within the simulators.
+type killer struct {
+	killPlan
 	total int
 	kill  func()
 	// release lets a late batch commit.
@@ -94,33 +94,35 @@ type ambush struct {
 	zimbraCalls, sourceCalls int
 	moveBatches              int
 	phase                    phase
-	sprung                   bool
+	fired                    bool
 }
 
-func (a *ambush) reached() phase {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.phase
+func (k *killer) reached() phase {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return k.phase
 }
 
-func (a *ambush) onSourceCall(swapsim.Call) swapsim.Mischief {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.sourceCalls++; a.sourceCalls == a.afterSourceCall {
-		a.kill()
+func (k *killer) onSourceCall(swapsim.Call) swapsim.Mischief {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.sourceCalls++
+	if k.sourceCalls == k.afterSourceCall {
+		k.kill()
 	}
 	return swapsim.Mischief{}
 }
 
-func (a *ambush) onZimbraCall(call zimbrasim.Call) zimbrasim.Mischief {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.phase = max(a.phase, recovering)
-	if a.zimbraCalls++; a.zimbraCalls == a.afterZimbraCall {
-		a.kill()
+func (k *killer) onZimbraCall(call zimbrasim.Call) zimbrasim.Mischief {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.phase = max(k.phase, recovering)
+	k.zimbraCalls++
+	if k.zimbraCalls == k.afterZimbraCall {
+		k.kill()
 	}
-	if a.atMoves > 0 {
-		return a.onLaterPassCall(call)
+	if k.atMoves > 0 {
+		return k.onLaterPassCall(call)
 	}
 	items := 0
 	for _, request := range call.Requests {
@@ -131,46 +133,46 @@ func (a *ambush) onZimbraCall(call zimbrasim.Call) zimbrasim.Mischief {
 	if items == 0 {
 		return zimbrasim.Mischief{}
 	}
-	a.phase = delivering
-	return a.onBatch(items)
+	k.phase = delivering
+	return k.onBatch(items)
 }
 
-func (a *ambush) onLaterPassCall(call zimbrasim.Call) zimbrasim.Mischief {
+func (k *killer) onLaterPassCall(call zimbrasim.Call) zimbrasim.Mischief {
 	if slices.Contains(call.Requests, "ItemActionRequest") {
-		a.moveBatches++
-		if a.moveBatches == a.atMoves {
-			return a.spring(a.fate)
+		k.moveBatches++
+		if k.moveBatches == k.atMoves {
+			return k.fire(k.outcome)
 		}
 	}
 	return zimbrasim.Mischief{}
 }
 
-func (a *ambush) onBatch(items int) zimbrasim.Mischief {
-	switch after := a.stored + items; {
-	case after >= a.total || !a.sprung && a.stored > a.position:
+func (k *killer) onBatch(items int) zimbrasim.Mischief {
+	switch after := k.stored + items; {
+	case after >= k.total || !k.fired && k.stored > k.position:
 		// The migration is ahead of the kills, which must not run out of work to hit.
-		return a.spring(neverArrives)
-	case a.sprung || after <= a.position:
-		a.stored = after
+		return k.fire(neverArrives)
+	case k.fired || after <= k.position:
+		k.stored = after
 		return zimbrasim.Mischief{}
 	default:
-		a.stored = after
-		return a.spring(a.fate)
+		k.stored = after
+		return k.fire(k.outcome)
 	}
 }
 
-func (a *ambush) spring(f fate) zimbrasim.Mischief {
-	a.sprung = true
+func (k *killer) fire(f batchOutcome) zimbrasim.Mischief {
+	k.fired = true
 	if f == killedDuring {
-		time.AfterFunc(a.lagWithin(15*time.Millisecond), a.kill)
+		time.AfterFunc(k.lagWithin(15*time.Millisecond), k.kill)
 		return zimbrasim.Mischief{}
 	}
-	a.kill()
+	k.kill()
 	switch f {
 	case neverArrives:
 		return zimbrasim.LoseRequest()
 	case commitsLate:
-		return zimbrasim.CommitWhen(a.release)
+		return zimbrasim.CommitWhen(k.release)
 	default:
 		return zimbrasim.Mischief{}
 	}

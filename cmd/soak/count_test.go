@@ -19,14 +19,14 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func TestCensusPassesAfterKillsAndSeesEachSortOfDamage(t *testing.T) {
+func TestCountPassesAfterKillsAndSeesEachSortOfDamage(t *testing.T) {
 	o, dir := options{kills: scale.Count(1, 4), moveKills: scale.Count(1, 4), items: scale.Count(60, 200), mailboxes: 2, seed: 1}, t.TempDir()
 	program, err := trial.Build(t.Context(), dir)
 	must(t, err)
 	site, err := openSite(dir, o)
 	must(t, err)
 	defer site.Close()
-	if c := takeCensus(site); len(c.lost) != o.items || c.check() == nil {
+	if c := countItems(site); len(c.lost) != o.items || c.check() == nil {
 		t.Fatalf("an empty Zimbra has lost %d items, want %d", len(c.lost), o.items)
 	}
 
@@ -37,14 +37,14 @@ func TestCensusPassesAfterKillsAndSeesEachSortOfDamage(t *testing.T) {
 	must(t, s.killLaterPasses(t.Context()))
 	misplaced, err := s.finishLaterPasses(t.Context())
 	must(t, err)
-	if c := takeCensus(site); c.once != o.items || c.check() != nil || s.tally.check(o) != nil || misplaced != nil {
-		t.Fatalf("census %+v, misplaced %q, tally %+v\n%s", c, misplaced, s.tally, &log)
+	if c := countItems(site); c.once != o.items || c.check() != nil || s.stats.check(o) != nil || misplaced != nil {
+		t.Fatalf("count %+v, misplaced %q, stats %+v\n%s", c, misplaced, s.stats, &log)
 	}
 
 	mailbox := site.Mailbox(site.Stores[0])
-	moved := sightingsByLabel(mailbox.Snapshot())[labelOf(site.Stores[0], s.movers[site.Stores[0]][0].id)]
+	moved := occurrencesByLabel(mailbox.Snapshot())[labelOf(site.Stores[0], s.changingItems[site.Stores[0]][0].id)]
 	must(t, mailbox.Move(moved[0].ID, "/Junk"))
-	if misplaced := s.findMisplaced(); len(misplaced) != 1 || (census{misplaced: misplaced}).check() == nil {
+	if misplaced := s.findMisplaced(); len(misplaced) != 1 || (itemCount{misplaced: misplaced}).check() == nil {
 		t.Errorf("want 1 misplaced, got %q", misplaced)
 	}
 	held := mailbox.Snapshot()
@@ -56,15 +56,15 @@ func TestCensusPassesAfterKillsAndSeesEachSortOfDamage(t *testing.T) {
 	must(t, mailbox.Copy(held.Contacts[1].ID, "/Contacts"))
 	_, err = mailbox.Receive("Subject: Item g0-0 of user001\r\n\r\n")
 	must(t, err)
-	if c := takeCensus(site); len(c.lost) != 3 || len(c.doubled) != 2 || len(c.strangers) != 1 || c.check() == nil {
-		t.Errorf("want 3 lost, 2 doubled and 1 stranger, got %+v", c)
+	if c := countItems(site); len(c.lost) != 3 || len(c.doubled) != 2 || len(c.unexpected) != 1 || c.check() == nil {
+		t.Errorf("want 3 lost, 2 doubled and 1 unexpected, got %+v", c)
 	}
 }
 
 func TestOneLostPartAndOneDoubledPartDoNotCancelOut(t *testing.T) {
-	var c census
-	c.count("series", 2, []sighting{{zimbrasim.Item{ID: 1}, 100}, {zimbrasim.Item{ID: 2}, 100}})
+	var c itemCount
+	c.count("series", 2, []occurrence{{zimbrasim.Item{ID: 1}, 100}, {zimbrasim.Item{ID: 2}, 100}})
 	if c.check() == nil {
-		t.Errorf("census %+v passes", c)
+		t.Errorf("count %+v passes", c)
 	}
 }
