@@ -24,7 +24,7 @@ func (v contactView) shows(name string) bool {
 func (c *call) encodeContact(it *item, view contactView) *element {
 	k := it.contact
 	e := c.encodeItem("cn", it, view.sync).set("fileAsStr", k.fileAs)
-	setFlagsAndTags(e, it, view.emptyToo)
+	c.setFlagsAndTags(e, it, view.emptyToo)
 	addSections(e, it, view.sync || view.emptyToo)
 	for _, field := range k.fields {
 		if view.shows(field.name) {

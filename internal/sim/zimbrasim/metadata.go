@@ -81,7 +81,7 @@ func (c *call) encodeItem(name string, it *item, sync bool) *element {
 	if it.kind != contactKind {
 		e.set("s", it.size)
 	}
-	setFlagsAndTags(e, it, sync)
+	c.setFlagsAndTags(e, it, sync)
 	if sync {
 		e.set("ms", it.modified).set("md", it.changed)
 	}

@@ -89,7 +89,7 @@ func (it *item) tagNames() (names []string) {
 }
 
 // setFlagsAndTags leaves out what is empty, unless always is set.
-func setFlagsAndTags(e *element, it *item, always bool) {
+func (c *call) setFlagsAndTags(e *element, it *item, always bool) {
 	var ids, names []string
 	for _, t := range it.tags {
 		ids = append(ids, strconv.Itoa(t.id))
@@ -101,7 +101,9 @@ func setFlagsAndTags(e *element, it *item, always bool) {
 		set = e.set
 	}
 	set("f", it.flags.String())
-	set("t", strings.Join(ids, ","))
+	if c.isOwner() {
+		set("t", strings.Join(ids, ","))
+	}
 	set("tn", strings.Join(names, ","))
 }
 
