@@ -37,6 +37,13 @@ const StraysID = "lost"
 // IsSpent reports whether all that the attempt can add has been found.
 func (a *Attempt) IsSpent() bool { return len(a.Intents) == 0 && a.ID != StraysID }
 
+// TakeIntent removes an item from the attempt. It gives nil if the attempt lacks it.
+func (a *Attempt) TakeIntent(key finding.Key) *Intent {
+	intent := a.Intents[key]
+	delete(a.Intents, key)
+	return intent
+}
+
 // Intent is the record that an item gets once it is known to be stored.
 type Intent struct {
 	Item

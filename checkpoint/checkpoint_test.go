@@ -124,10 +124,10 @@ func TestNewerFormatIsRefusedAndKept(t *testing.T) {
 func TestRemarksOutliveTheRun(t *testing.T) {
 	dir := t.TempDir()
 	file, want := open(t, dir), finding.List{finding.Rule{Code: "some", Summary: "It happened.", Remedy: "Mend it."}.With("here")}
-	remarks, err := file.Remarks(want)
+	remarks, err := file.Mailbox("anna").Remarks(want)
 	must(t, err)
 	must(t, file.Close())
-	if diff := cmp.Diff(want, open(t, dir).Findings(remarks)); diff != "" {
+	if diff := cmp.Diff(want, open(t, dir).Mailbox("bernd").Findings(remarks)); diff != "" {
 		t.Error(diff)
 	}
 }

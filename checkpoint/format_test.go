@@ -72,7 +72,7 @@ func TestFormat1OpensWhole(t *testing.T) {
 		Migration: read(t, file.Migration), Account: read(t, mailbox.Account), Floor: read(t, mailbox.Floor),
 		Items: read(t, mailbox.Items.Load), Attempts: read(t, mailbox.Attempts.Load), Folders: read(t, mailbox.Folders.Load),
 		Tags: read(t, mailbox.Tags.Load), Shares: read(t, mailbox.Shares.Load), Mounts: read(t, mailbox.Mounts.Load),
-		Milestone: read(t, mailbox.Milestone), Findings: file.Findings([]Remark{{Code: "some", Detail: "here"}}),
+		Milestone: read(t, mailbox.Milestone), Findings: mailbox.Findings([]Remark{{Code: "some", Detail: "here"}}),
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"e4l2zimbra/finding"
+	"e4l2zimbra/zimbraclient"
 )
 
 // Item is a source item that is in Zimbra, or was until its user deleted it.
@@ -69,6 +70,9 @@ func (i *Item) IsIncomplete() bool { return i.Digest == incompleteDigest }
 
 // MarkSilenced notes that the item's reminders were switched off.
 func (i *Item) MarkSilenced() { i.Digest = silencedDigest }
+
+// IsDraft reports whether the item is an unsent mail.
+func (i *Item) IsDraft() bool { return i.Flags.Has(zimbraclient.FlagDraft) }
 
 // Time gives Date, or the zero time where the item has none.
 func (i *Item) Time() time.Time {

@@ -24,6 +24,7 @@ type Mailbox struct {
 	account   Table[string, Account]
 	floor     Table[string, ID]
 	milestone Table[string, int]
+	rules     *ruleBook
 	place
 }
 
@@ -53,6 +54,7 @@ func (f *File) Mailbox(store string) *Mailbox {
 		account:   textTable[Account](at, "account"),
 		floor:     textTable[ID](at, "floor"),
 		milestone: textTable[int](at, "milestone"),
+		rules:     &f.rules,
 		place:     at,
 	}
 }
@@ -77,6 +79,14 @@ func orZero[V any](value *V, err error) (V, error) { return *cmp.Or(value, new(V
 
 // SetFloor is the change that stores what Floor gives.
 func (m *Mailbox) SetFloor(floor ID) Change { return m.floor.Put(onlyKey, &floor) }
+
+// SetAttempt is the change that stores an attempt, or removes it once it is spent.
+func (m *Mailbox) SetAttempt(attempt *Attempt) Change {
+	if attempt.IsSpent() {
+		return m.Attempts.Delete(attempt.ID)
+	}
+	return m.Attempts.Put(attempt.ID, attempt)
+}
 
 // Forget removes every record of the mailbox.
 func (m *Mailbox) Forget() error {

@@ -43,10 +43,10 @@ func (b *ruleBook) load(tx *bolt.Tx) error {
 }
 
 // Remarks shortens findings for storing, and stores their rules.
-func (f *File) Remarks(findings finding.List) ([]Remark, error) {
+func (m *Mailbox) Remarks(findings finding.List) ([]Remark, error) {
 	var remarks []Remark
 	for _, found := range findings {
-		if err := f.learn(found.Rule); err != nil {
+		if err := m.learn(found.Rule); err != nil {
 			return nil, err
 		}
 		remarks = append(remarks, Remark{found.Code, found.Detail, found.Address})
@@ -54,26 +54,26 @@ func (f *File) Remarks(findings finding.List) ([]Remark, error) {
 	return remarks, nil
 }
 
-func (f *File) learn(rule finding.Rule) error {
-	f.rules.mu.Lock()
-	defer f.rules.mu.Unlock()
-	if f.rules.rules[rule.Code] == rule {
+func (m *Mailbox) learn(rule finding.Rule) error {
+	m.rules.mu.Lock()
+	defer m.rules.mu.Unlock()
+	if m.rules.rules[rule.Code] == rule {
 		return nil
 	}
-	err := f.db.Update(func(tx *bolt.Tx) error { return put(tx.Bucket(rulesBucket), []byte(rule.Code), rule) })
+	err := m.db.Update(func(tx *bolt.Tx) error { return put(tx.Bucket(rulesBucket), []byte(rule.Code), rule) })
 	if err == nil {
-		f.rules.rules[rule.Code] = rule
+		m.rules.rules[rule.Code] = rule
 	}
 	return err
 }
 
 // Findings is the reverse of Remarks.
-func (f *File) Findings(remarks []Remark) finding.List {
-	f.rules.mu.RLock()
-	defer f.rules.mu.RUnlock()
+func (m *Mailbox) Findings(remarks []Remark) finding.List {
+	m.rules.mu.RLock()
+	defer m.rules.mu.RUnlock()
 	var findings finding.List
 	for _, remark := range remarks {
-		findings = append(findings, finding.Finding{Rule: f.rules.rules[remark.Code], Detail: remark.Detail, Address: remark.address()})
+		findings = append(findings, finding.Finding{Rule: m.rules.rules[remark.Code], Detail: remark.Detail, Address: remark.address()})
 	}
 	return findings
 }

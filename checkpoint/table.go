@@ -42,6 +42,17 @@ func (t Table[K, V]) Get(key K) (record *V, err error) {
 	return record, err
 }
 
+// GetAll is Get for each of the keys.
+func (t Table[K, V]) GetAll(keys []K) (records []*V, err error) {
+	records = make([]*V, len(keys))
+	for i, key := range keys {
+		if records[i], err = t.Get(key); err != nil {
+			return nil, err
+		}
+	}
+	return records, nil
+}
+
 // Put is the change that stores the record as it is now.
 func (t Table[K, V]) Put(key K, record *V) Change {
 	change := Change{table: t.name, key: t.encodeKey(key)}

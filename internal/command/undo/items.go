@@ -7,7 +7,7 @@ import (
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/engine/account"
-	"e4l2zimbra/internal/engine/deliver"
+	"e4l2zimbra/internal/engine/recovery"
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/zimbraclient"
@@ -167,7 +167,7 @@ func (m *mailbox) removeMatching(ctx context.Context, match func(account.Entry) 
 		return err
 	})
 	if err == nil && !calm {
-		err = deliver.SettleUndo(ctx, m.records, m.zimbra)
+		err = recovery.ResolveUndo(ctx, m.zimbra, m.records, nil)
 	}
 	return calm, err
 }

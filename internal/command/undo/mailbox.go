@@ -3,14 +3,14 @@ package undo
 import (
 	"cmp"
 	"context"
+	"sync"
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/engine/account"
-	"e4l2zimbra/internal/engine/deliver"
-	"e4l2zimbra/internal/engine/inventory"
+	"e4l2zimbra/internal/engine/itemstate"
+	"e4l2zimbra/internal/engine/recovery"
 	"e4l2zimbra/internal/engine/share"
-	"e4l2zimbra/internal/engine/sink"
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/zimbraclient"
 )
@@ -107,7 +107,7 @@ func (m *mailbox) undo(ctx context.Context) error {
 		return m.records.Forget()
 	}
 	steps := []func(context.Context) error{
-		m.settle, m.raiseFloor, m.withdrawShares, m.removeItems, m.raiseFloor, m.removeFolders, m.removeTags, m.removeMarks,
+		m.recoverRecords, m.raiseFloor, m.withdrawShares, m.removeItems, m.raiseFloor, m.removeFolders, m.removeTags, m.removeMarks,
 	}
 	if m.account.Undone {
 		steps = steps[len(steps)-1:]
@@ -120,25 +120,33 @@ func (m *mailbox) undo(ctx context.Context) error {
 	return nil
 }
 
-// settle has the delivery find out what became of batches in doubt, and of an interrupted undo.
-func (m *mailbox) settle(ctx context.Context) error {
+// recoverRecords brings the checkpoint up to what Zimbra holds.
+func (m *mailbox) recoverRecords(ctx context.Context) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	alone := *m.config
-	alone.Mailboxes = []config.Mailbox{m.row}
-	delivery, err := deliver.New(ctx, &alone, m.server, m.file, deliver.Options{ForUndo: true})
+	// The plan may have waited long for its confirmation.
+	claim, err := m.zimbra.ReadClaim(ctx)
 	if err != nil {
 		return err
 	}
-	opened, err := delivery.Open(ctx, &sink.Job{
-		Mailbox: m.row, Report: m.progress, Inventory: inventory.New(nil, m.row, m.config.Filter, nil), Stop: stop,
+	recovered, err := recovery.Open(ctx, recovery.Options{
+		File: m.file, Store: m.row.Source, Zimbra: m.zimbra, Claim: claim,
+		SettleTime: m.config.Target.SettleTime, States: itemstate.NewTracker(stop, nil), Report: m.progress,
 	})
 	if err != nil {
 		return err
 	}
-	defer opened.Close()
-	_, err = opened.Drain(ctx, inventory.SoFar)
-	return cmp.Or(err, context.Cause(ctx))
+	var doubts sync.WaitGroup
+	for _, attempt := range recovered.InDoubt() {
+		doubts.Go(func() {
+			if err := recovered.Resolve(ctx, attempt, recovery.MayRunOn); err != nil {
+				stop(err)
+			}
+		})
+	}
+	doubts.Wait()
+	m.account = &recovered.Account
+	return context.Cause(ctx)
 }
 
 func (m *mailbox) owner() share.Owner {

@@ -9,7 +9,7 @@ import (
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/engine/account/stamp"
-	"e4l2zimbra/internal/engine/deliver"
+	"e4l2zimbra/internal/engine/recovery"
 	"e4l2zimbra/zimbraclient"
 )
 
@@ -48,7 +48,7 @@ func (m *mailbox) removeMarks(ctx context.Context) error {
 	watched := slices.DeleteFunc(slices.Collect(maps.Values(attempts)), func(attempt *checkpoint.Attempt) bool {
 		return attempt.Fence != 0 || len(attempt.Intents) == 0
 	})
-	if err := deliver.RemoveFences(ctx, m.zimbra, watched); err != nil {
+	if err := recovery.RemoveFences(ctx, m.zimbra, watched); err != nil {
 		return err
 	}
 	claim, err := m.zimbra.ReadClaim(ctx)

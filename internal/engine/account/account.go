@@ -114,6 +114,11 @@ func (a *Account) Metadata(ctx context.Context, section string) (map[string]stri
 	return result.Metadata, err
 }
 
+// ReadTags lists the tags.
+func (a *Account) ReadTags(ctx context.Context) ([]zimbraclient.Tag, error) {
+	return triage.Persist(ctx, a.Patience, func() ([]zimbraclient.Tag, error) { return a.Tags(ctx) })
+}
+
 // Tree reads the folder tree.
 func (a *Account) Tree(ctx context.Context) (Tree, error) { return a.readFolders(ctx, a.Folders) }
 

@@ -121,3 +121,24 @@ func HasTag(tags []string, tag string) bool {
 func SameTags(a, b []string) bool {
 	return len(a) == len(b) && !slices.ContainsFunc(a, func(tag string) bool { return !HasTag(b, tag) })
 }
+
+// ReadContacts gives those of the contacts that still exist.
+func (a *Account) ReadContacts(ctx context.Context, ids ...zimbraclient.ID) ([]zimbraclient.Result, error) {
+	requests := make([]zimbraclient.Request, len(ids))
+	for i, id := range ids {
+		requests[i] = zimbraclient.GetContact{ID: id}
+	}
+	return a.ReadExisting(ctx, requests...)
+}
+
+// ReadExisting is RunAll for requests that read items. It leaves out the items that are gone.
+func (a *Account) ReadExisting(ctx context.Context, requests ...zimbraclient.Request) ([]zimbraclient.Result, error) {
+	results, err := a.Run(ctx, requests...)
+	results = slices.DeleteFunc(results, func(result zimbraclient.Result) bool { return IsGone(result.Err) })
+	for _, result := range results {
+		if result.Err != nil {
+			return nil, result.Err
+		}
+	}
+	return results, err
+}

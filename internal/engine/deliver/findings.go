@@ -45,20 +45,12 @@ var (
 	foundElsewhere = finding.Rule{Code: "found-elsewhere", Severity: finding.Changed,
 		Summary: "A rediscovered item is in another folder than at the source. It stays there, since the user may have moved it.",
 		Remedy:  "None, or the user moves it."}
-	restoredEarlier = finding.Rule{Code: "zimbra-restored", Severity: finding.Changed,
-		Summary: "The Zimbra mailbox has been restored from a backup, so its records were dropped and rebuilt.",
-		Remedy:  "None. What the backup lacked has been delivered again."}
 
 	fenceClosed = finding.Rule{Code: "taken-over", Severity: finding.Failed,
 		Summary: "A run from another state folder has begun on this account, or the mailbox was restored from a backup.",
 		Remedy:  "See that only one run migrates into the account, and run the same command again."}
-	extraRemoved = finding.Rule{Code: "extra-copy-removed", Severity: finding.Info,
-		Summary: "A batch committed after it had been given up on; the extra copy was removed.", Remedy: "None."}
-	extraKept = finding.Rule{Code: "extra-copy-kept", Severity: finding.Changed,
-		Summary: "An item is in Zimbra twice, and the user may have worked with the second copy, so both were kept.",
-		Remedy:  "The user deletes the one that is not wanted."}
-	rebuilt = finding.Rule{Code: "checkpoint-rebuilt", Severity: finding.Changed,
-		Summary: "The checkpoint did not know all that Zimbra holds, and was rebuilt from the keys there.",
-		Remedy: "Nothing is doubled, but items that users had deleted in Zimbra may be back. " +
-			"Later passes and undo leave the rediscovered items alone."}
 )
+
+var existingNotMoved = finding.Rule{Code: "existing-mail-not-moved", Severity: finding.Changed,
+	Summary: "The mail was moved at the source. Zimbra has it from elsewhere, so it was left where it is.",
+	Remedy:  "If it matters, the user moves it in Zimbra."}

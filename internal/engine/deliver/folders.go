@@ -4,15 +4,28 @@ import (
 	"context"
 	"sync"
 
+	"e4l2zimbra/checkpoint"
+	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/engine/placement"
+	"e4l2zimbra/internal/engine/share"
+	"e4l2zimbra/internal/engine/sink"
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/mapping/folders"
 	"e4l2zimbra/zimbraclient"
 )
 
-// folderSet makes Zimbra's folders what the placement says, and records them.
+// folderSet makes Zimbra's folders and their shares what the plan says, and records them.
 type folderSet struct {
-	mailbox *Mailbox
+	job     *sink.Job
+	zimbra  *account.Account
+	records *checkpoint.Mailbox
+	account *checkpoint.Account
+	owner   share.Owner
+	// recreates brings back the folders that their user has deleted.
+	recreates bool
+	plan      *folders.Plan
+	// unlisted has the known folders that the source's tree lacks, until they are taken for deleted.
+	unlisted map[string]string
 
 	mu sync.Mutex
 	*placement.Folders
@@ -20,16 +33,19 @@ type folderSet struct {
 	stale  bool
 }
 
-func loadFolders(m *Mailbox) (*folderSet, error) {
-	records, err := m.records.Folders.Load()
-	return &folderSet{mailbox: m, Folders: placement.NewFolders(records), failed: map[string]error{}, stale: true}, err
+func loadFolders(job *sink.Job, owner share.Owner, account *checkpoint.Account, recreates bool) (*folderSet, error) {
+	records, err := owner.Records.Folders.Load()
+	return &folderSet{
+		job: job, zimbra: owner.Zimbra, records: owner.Records, account: account, owner: owner, recreates: recreates,
+		Folders: placement.NewFolders(records), failed: map[string]error{}, stale: true,
+	}, err
 }
 
 func (s *folderSet) readTree(ctx context.Context) error {
 	if !s.stale {
 		return nil
 	}
-	tree, err := s.mailbox.zimbra.Tree(ctx)
+	tree, err := s.zimbra.Tree(ctx)
 	if err != nil {
 		return err
 	}
@@ -38,8 +54,8 @@ func (s *folderSet) readTree(ctx context.Context) error {
 	return nil
 }
 
-// distrust has the tree read again, because a folder has been deleted.
-func (s *folderSet) distrust() {
+// markStale has the tree read again, because a folder has been deleted.
+func (s *folderSet) markStale() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.stale = true
@@ -51,8 +67,7 @@ func (s *folderSet) isTrashed(now, placed zimbraclient.ID) bool {
 	return s.IsTrashed(now, placed)
 }
 
-// learn reads the tree again if it lacks a folder.
-func (s *folderSet) learn(ctx context.Context, id zimbraclient.ID) error {
+func (s *folderSet) refreshIfUnknown(ctx context.Context, id zimbraclient.ID) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if _, known := s.Tree[id]; !known {
@@ -68,27 +83,35 @@ func (s *folderSet) known(folder *folders.Folder) (zimbraclient.ID, bool) {
 	return s.Live(folder)
 }
 
-// locate is known, but goes by name for a folder that has no record because the
-// filter has left it out since the checkpoint was lost.
-func (s *folderSet) locate(folder *folders.Folder) (zimbraclient.ID, bool) {
-	id, exists := s.known(folder)
-	if exists || id != 0 || !folder.Excluded {
-		return id, exists
+// recordedID is for callers that must not wait for the lock. It gives zero if there is no record.
+func (s *folderSet) recordedID(folder *folders.Folder) (zimbraclient.ID, error) {
+	record, err := s.records.Folders.Get(folder.ID())
+	if record == nil || folder.System != 0 {
+		return folder.System, err
 	}
-	parent, exists := s.locate(folder.Parent)
-	if exists {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		id = s.Find(folder, parent)
-	}
-	return id, id != 0
+	return record.ID, nil
 }
 
-// count gives the number of items that a folder had when the tree was read.
-func (s *folderSet) count(id zimbraclient.ID) int {
+// locateForShares goes by name only for a folder that has no record because the
+// filter has left it out since the checkpoint was lost. Any other of that name is the user's own.
+func (s *folderSet) locateForShares(folder *folders.Folder) (zimbraclient.ID, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.Tree[id].Count
+	if id, exists := s.Live(folder); id != 0 || !folder.Excluded {
+		return id, exists
+	}
+	return s.Locate(folder)
+}
+
+func (s *folderSet) applyShares(ctx context.Context) error {
+	return s.owner.Apply(ctx, s.job, s.plan, s.locateForShares)
+}
+
+// wasEmpty tells of the time when the tree was read.
+func (s *folderSet) wasEmpty(id zimbraclient.ID) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.Tree[id].Count == 0
 }
 
 // ensure gives a folder's id, and creates the folder if need be.
@@ -112,8 +135,8 @@ func (s *folderSet) idOf(ctx context.Context, folder *folders.Folder) (zimbracli
 	return id, s.failed[folder.ID()]
 }
 
-// blame holds an error against one folder, unless it is graver than that.
-func (s *folderSet) blame(folder *folders.Folder, err error) error {
+// failFolder lets an error fail one folder, unless it is graver than that.
+func (s *folderSet) failFolder(folder *folders.Folder, err error) error {
 	if triage.Sort(err).Class > triage.ItemFails {
 		return err
 	}

@@ -3,171 +3,93 @@ package deliver
 import (
 	"context"
 	"slices"
-	"sync"
-	"sync/atomic"
-	"time"
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/finding"
-	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/engine/inventory"
 	"e4l2zimbra/internal/engine/itemstate"
+	"e4l2zimbra/internal/engine/placement"
+	"e4l2zimbra/internal/engine/recovery"
 	"e4l2zimbra/internal/engine/share"
 	"e4l2zimbra/internal/engine/sink"
+	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/mapping/folders"
-	"e4l2zimbra/zimbraclient"
 )
 
 // Mailbox delivers the items of one store to one account.
 type Mailbox struct {
-	target  *Target
-	job     *sink.Job
-	zimbra  *account.Account
-	records *checkpoint.Mailbox
-	account checkpoint.Account
-	claim   account.Claim
-	plan    *folders.Plan
+	job        *sink.Job
+	records    *checkpoint.Mailbox
+	sourceHash string
 
-	states     *itemstate.Tracker
-	milestones *account.Milestones
-	attempts   attemptSet
-	fences     fencePool
-	unstamped  sync.Mutex
-	// highest is the highest id seen. Whatever is committed later lies above it.
-	highest atomic.Int32
+	folders   *folderSet
+	postponed *postponed
+	failures  failures
 
-	folders     *folderSet
-	tags        tagSet
-	uids        uidSet
-	moves       moveIndex
-	existing    existingMail
-	adjustments adjustmentQueue
-	// recorded holds the items that earlier runs have delivered and not retired.
-	recorded []finding.Key
-	// removed holds the items to be sent again because they are gone in Zimbra.
-	removed map[finding.Key]bool
-	// unlisted has the known folders that the source's tree lacks, until they are taken for deleted.
-	unlisted map[string]string
-	// sawRows is set once the source has listed any item.
-	sawRows bool
-	// resumed reports, once, that mail was left as an earlier run of this pass had read it.
-	resumed sync.Once
-
-	lanes lanes
-	later *postponed
-	// busy counts the cargo that is queued or on its way, and the open doubts.
-	busy sync.WaitGroup
+	recovery *recovery.Mailbox
+	sender   *sender
+	pass     *laterPass
 }
 
-// Open implements sink.Sink. It first brings the checkpoint up to what Zimbra
-// holds, which after a lost checkpoint rebuilds it.
-func (t *Target) Open(ctx context.Context, job *sink.Job) (sink.Mailbox, error) {
-	m := &Mailbox{target: t, job: job, records: t.file.Mailbox(job.Source)}
-	m.states = itemstate.NewTracker(job.Stop, t.options.Trace)
-	m.later = newPostponed(t.server.Patience)
-	for _, step := range []func(context.Context) error{m.begin, m.recall, m.resumeAttempts, m.closeOldFences, m.catchUp, m.findRemoved} {
-		if err := step(ctx); err != nil {
-			return nil, err
-		}
-	}
-	if m.account.Rebuilt {
-		job.Report.Note("", rebuilt.With(""))
-	}
-	m.startLanes(ctx)
-	for _, attempt := range m.attempts.unsettled() {
-		if !attempt.Abandoned {
-			m.doubt(ctx, attempt, mayRunOn)
-		}
-	}
-	return m, nil
-}
-
-// recall loads what earlier runs recorded.
-func (m *Mailbox) recall(ctx context.Context) error {
-	floor, err := m.records.Floor()
+// Open implements sink.Sink. It first brings the checkpoint up to what Zimbra holds.
+func (s *Sink) Open(ctx context.Context, job *sink.Job) (sink.Mailbox, error) {
+	zimbra, claim, err := s.visit(ctx, job)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	m.saw(max(floor, zimbraclient.LastSystemID))
-	m.uids = uidSet{claims: map[string]finding.Key{}, inZimbra: map[string]bool{}, ours: map[zimbraclient.ID]bool{}}
-	m.moves = moveIndex{byIdentity: map[string][]finding.Key{}, renamed: map[finding.Key]finding.Key{}}
-	m.existing = existingMail{read: map[zimbraclient.ID]bool{}, recorded: map[zimbraclient.ID]bool{}}
-	m.recorded = nil
-	unswept := map[finding.Key]*checkpoint.Intent{}
-	for entry, err := range m.records.Items.All() {
-		if err != nil {
-			return err
-		}
-		if entry.Record.Undoing {
-			if err := SettleUndo(ctx, m.records, m.zimbra); err != nil {
-				return err
-			}
-			return m.recall(ctx)
-		}
-		if !entry.Record.Retired {
-			m.recorded = append(m.recorded, entry.Key)
-		}
-		if len(entry.Record.Extra)+len(entry.Record.Obsolete) > 0 {
-			unswept[entry.Key] = &checkpoint.Intent{Item: *entry.Record}
-		}
-		m.moves.add(entry.Key, entry.Record)
-		m.uids.remember(entry.Key, entry.Record)
-		m.existing.remember(entry.Record)
-	}
-	if m.folders, err = loadFolders(m); err != nil {
-		return err
-	}
-	return m.sweep(ctx, unswept)
-}
-
-// resumeAttempts takes up the batches whose outcome an earlier run did not record.
-func (m *Mailbox) resumeAttempts(context.Context) error {
-	attempts, err := m.records.Attempts.Load()
+	records := s.file.Mailbox(job.Source)
+	states := itemstate.NewTracker(job.Stop, s.options.Trace)
+	uids := newUIDSet(zimbra)
+	existing := newExistingMail(zimbra, s.run.started, job.Stop)
+	earlier := &earlierItems{moves: placement.NewMoves(job.Inventory.Listed)}
+	recovered, err := recovery.Open(ctx, recovery.Options{
+		File: s.file, Store: job.Source, Zimbra: zimbra, Claim: claim,
+		SettleTime: s.config.Target.SettleTime, States: states, Report: job.Report,
+		OnEarlier: earlier.add,
+		OnRecord: func(key finding.Key, item *checkpoint.Item) {
+			uids.remember(key, item)
+			existing.remember(item)
+		},
+	})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	for _, attempt := range attempts {
-		m.attempts.keep(attempt)
-		for key, intent := range attempt.Intents {
-			m.uids.remember(key, &intent.Item)
-			if attempt.Abandoned {
-				continue
-			}
-			had, err := m.records.Items.Get(key)
-			if err != nil {
-				return err
-			}
-			// An older attempt's copy may have settled the item already.
-			if had == nil || had.Attempt == intent.Supersedes {
-				m.states.Resume(key, !attempt.Active.IsZero())
-			}
-		}
-		if attempt.Active.IsZero() {
-			attempt.Active = time.Now()
-		}
+	owner := share.Owner{Server: s.server, Zimbra: zimbra, Records: records, Rows: s.config.Mailboxes, Cut: recovered.Claim.Cut}
+	folders, err := loadFolders(job, owner, &recovered.Account, s.options.ResendRemoved)
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	tags := &tagSet{zimbra: zimbra, records: records}
+	postponed := newPostponed(zimbra.Patience)
+	failures := failures{job: job, states: states, folders: folders, postponed: postponed}
+	pass := &laterPass{
+		options: s.options, job: job, zimbra: zimbra, records: records, recovery: recovered,
+		folders: folders, postponed: postponed, failures: failures, earlier: earlier,
+		adjuster: &adjuster{job: job, zimbra: zimbra, records: records, milestones: recovered.Milestones, folders: folders, tags: tags},
+	}
+	if err := pass.begin(ctx); err != nil {
+		return nil, err
+	}
+	sender := &sender{
+		run: s.run, job: job, zimbra: zimbra, records: records, states: states, recovery: recovered, pass: pass,
+		folders: folders, tags: tags, postponed: postponed, failures: failures, uids: uids, existing: existing,
+	}
+	sender.start(ctx, s.config.Source.MaxConnections)
+	return &Mailbox{
+		job: job, records: records, sourceHash: s.sourceHash, folders: folders, postponed: postponed, failures: failures,
+		recovery: recovered, sender: sender, pass: pass,
+	}, nil
 }
-
-// saw raises the highest id seen.
-func (m *Mailbox) saw(id zimbraclient.ID) {
-	for seen := m.highest.Load(); int32(id) > seen && !m.highest.CompareAndSwap(seen, int32(id)); {
-		seen = m.highest.Load()
-	}
-}
-
-func (m *Mailbox) floor() zimbraclient.ID { return zimbraclient.ID(m.highest.Load()) }
 
 // Past implements sink.Mailbox.
 func (m *Mailbox) Past() sink.Past {
-	return sink.Past{Cut: m.claim.Cut, FolderNames: m.folders.PlannedNames(), Roles: m.account.Roles, Folders: m.knownFolders()}
+	return sink.Past{Cut: m.recovery.Claim.Cut, FolderNames: m.folders.PlannedNames(), Roles: m.recovery.Account.Roles, Folders: m.folders.sourceFolders()}
 }
 
 // PrepareAhead implements sink.Eager. It leaves out folders that are shared in
 // Zimbra, since their grants may have to be narrowed first.
 func (m *Mailbox) PrepareAhead(ctx context.Context, plan *folders.Plan, wanted []*folders.Folder) ([]*folders.Folder, error) {
-	m.plan = plan
-	if err := m.claimAccount(ctx); err != nil {
+	if err := m.recovery.ClaimAccount(ctx, m.sourceHash); err != nil {
 		return nil, err
 	}
 	if err := m.folders.mirror(ctx, plan, wanted); err != nil {
@@ -178,49 +100,45 @@ func (m *Mailbox) PrepareAhead(ctx context.Context, plan *folders.Plan, wanted [
 
 // Prepare implements sink.Mailbox.
 func (m *Mailbox) Prepare(ctx context.Context, plan *folders.Plan) error {
-	m.plan = plan
-	if err := m.claimAccount(ctx); err != nil {
+	if err := m.recovery.ClaimAccount(ctx, m.sourceHash); err != nil {
 		return err
 	}
 	included := slices.DeleteFunc(slices.Clone(plan.Folders()), func(folder *folders.Folder) bool { return folder.Excluded })
 	if err := m.folders.mirror(ctx, plan, included); err != nil {
 		return err
 	}
-	m.folders.report(plan)
-	if err := m.rememberFolders(); err != nil {
-		return err
-	}
-	return m.owner().Narrow(ctx, m.job, plan, m.folders.locate)
+	m.folders.report()
+	return m.folders.noteUnlisted(ctx)
 }
 
-func (m *Mailbox) owner() share.Owner {
-	return share.Owner{
-		Server: m.target.server, Zimbra: m.zimbra, Records: m.records, Rows: m.target.config.Mailboxes,
-		Cut: m.claim.Cut, PlanLacksFolders: len(m.unlisted) > 0,
+// Drain implements sink.Mailbox.
+func (m *Mailbox) Drain(ctx context.Context, listed inventory.Coverage) ([]sink.Ref, error) {
+	m.sender.hurry()
+	m.pass.adjuster.flush(ctx)
+	m.sender.wait()
+	refs, pause := m.postponed.take(listed)
+	if triage.Sleep(ctx, pause) != nil || ctx.Err() != nil {
+		return nil, context.Cause(ctx)
 	}
+	return refs, nil
 }
 
 // Finish implements sink.Mailbox.
 func (m *Mailbox) Finish(ctx context.Context, listed inventory.Coverage) error {
-	if err := m.closingSweep(ctx); err != nil {
+	if err := m.recovery.SweepAbandoned(ctx); err != nil {
 		return err
 	}
-	if err := m.retireDeleted(ctx, listed); err != nil {
+	if err := m.pass.retireDeleted(ctx, listed); err != nil {
 		return err
 	}
-	if m.fences.used {
-		if err := RemoveFences(ctx, m.zimbra, m.attempts.unsettled()); err != nil {
-			return err
-		}
-	}
-	if err := m.owner().Apply(ctx, m.job, m.plan, m.folders.locate); err != nil {
+	if err := m.recovery.RemoveFences(ctx); err != nil {
 		return err
 	}
-	return m.milestones.Leave(ctx, 0)
+	if err := m.folders.applyShares(ctx); err != nil {
+		return err
+	}
+	return m.recovery.Milestones.Leave(ctx, 0)
 }
 
 // Close implements sink.Mailbox. What is still in doubt waits for the next run.
-func (m *Mailbox) Close() {
-	m.lanes.stop()
-	m.busy.Wait()
-}
+func (m *Mailbox) Close() { m.sender.stop() }

@@ -10,8 +10,9 @@ import (
 	"github.com/cenkalti/backoff/v5"
 
 	"e4l2zimbra/finding"
-	"e4l2zimbra/internal/engine/account/stamp"
+	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/engine/inventory"
+	"e4l2zimbra/internal/engine/itemstate"
 	"e4l2zimbra/internal/engine/sink"
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/internal/report"
@@ -21,15 +22,15 @@ import (
 // postponed holds the items that will be offered again. Only their rows are
 // kept, so that waiting takes no budget from the other mailboxes.
 type postponed struct {
-	// troubled asks for a look at whether Zimbra is there; paused says it is not.
-	troubled, paused atomic.Bool
-	doubts           atomic.Int32
-	pauses           backoff.BackOff
+	// newFailure has the sender check whether Zimbra is still there.
+	newFailure atomic.Bool
+	pauses     backoff.BackOff
 
-	mu       sync.Mutex
-	next     []sink.Ref
-	troubles map[finding.Key]trouble
-	struck   bool
+	mu     sync.Mutex
+	next   []sink.Ref
+	failed map[finding.Key]failure
+	// needsPause is set if an item in next has failed.
+	needsPause bool
 	// inDoubt counts the open doubts that concern an item.
 	inDoubt map[finding.Key]int
 	// Some items wait until the whole mailbox is listed, and lists for their members.
@@ -39,10 +40,10 @@ type postponed struct {
 	released    map[finding.Key]bool
 }
 
-// trouble is what has gone wrong with an item in this run.
-type trouble struct {
-	strikes int
-	cause   error
+// failure is what has gone wrong with an item in this run.
+type failure struct {
+	count int
+	cause error
 	// outcome is reported if the item turns out to be stored after all.
 	outcome report.Outcome
 }
@@ -54,7 +55,7 @@ type heldList struct {
 
 func newPostponed(patience triage.Patience) *postponed {
 	return &postponed{
-		pauses: patience.Pauses(), troubles: map[finding.Key]trouble{}, inDoubt: map[finding.Key]int{},
+		pauses: patience.Pauses(), failed: map[finding.Key]failure{}, inDoubt: map[finding.Key]int{},
 		lists: map[finding.Key]heldList{}, released: map[finding.Key]bool{},
 	}
 }
@@ -65,11 +66,12 @@ func (p *postponed) add(ref sink.Ref) {
 	p.next = append(p.next, ref)
 }
 
-func (p *postponed) hold(keys []finding.Key, doubts int) {
+func (p *postponed) countDoubt(keys []finding.Key, delta int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, key := range keys {
-		if p.inDoubt[key] += doubts; p.inDoubt[key] == 0 {
+		p.inDoubt[key] += delta
+		if p.inDoubt[key] == 0 {
 			delete(p.inDoubt, key)
 		}
 	}
@@ -85,19 +87,20 @@ func (p *postponed) holdInDoubt(ref sink.Ref) bool {
 	return p.inDoubt[ref.Key] > 0
 }
 
-// strike postpones an item, and counts the cause against it.
-func (p *postponed) strike(ref sink.Ref, cause error, outcome report.Outcome) {
-	p.troubled.Store(true)
+// retry postpones an item, and counts the cause against it.
+func (p *postponed) retry(ref sink.Ref, cause error, outcome report.Outcome) {
+	p.newFailure.Store(true)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.next, p.struck = append(p.next, ref), true
-	p.troubles[ref.Key] = trouble{p.troubles[ref.Key].strikes + 1, cause, outcome}
+	p.next = append(p.next, ref)
+	p.needsPause = true
+	p.failed[ref.Key] = failure{p.failed[ref.Key].count + 1, cause, outcome}
 }
 
-func (p *postponed) troubleOf(key finding.Key) trouble {
+func (p *postponed) failureOf(key finding.Key) failure {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.troubles[key]
+	return p.failed[key]
 }
 
 func (p *postponed) coverage() inventory.Coverage {
@@ -131,10 +134,12 @@ func (p *postponed) holdList(ref sink.Ref, links []finding.Key) bool {
 func (p *postponed) take(listed inventory.Coverage) (refs []sink.Ref, pause time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.struck {
+	if p.needsPause {
 		pause = p.pauses.NextBackOff()
 	}
-	refs, p.next, p.struck, p.listed = p.next, nil, false, listed
+	p.needsPause = false
+	p.listed = listed
+	refs, p.next = p.next, nil
 	if listed == inventory.SoFar {
 		return refs, pause
 	}
@@ -165,48 +170,35 @@ func (p *postponed) releaseLists() (refs []sink.Ref) {
 	return refs
 }
 
-// Drain implements sink.Mailbox.
-func (m *Mailbox) Drain(ctx context.Context, listed inventory.Coverage) ([]sink.Ref, error) {
-	m.lanes.draining.Store(true)
-	wake(m.lanes.hurry)
-	m.flushAdjustments(ctx)
-	m.busy.Wait()
-	m.lanes.draining.Store(false)
-	refs, pause := m.later.take(listed)
-	if err := triage.Sleep(ctx, pause); err != nil || ctx.Err() != nil {
-		return nil, context.Cause(ctx)
-	}
-	return refs, nil
+// failures decides what an error means for an item.
+type failures struct {
+	job       *sink.Job
+	states    *itemstate.Tracker
+	folders   *folderSet
+	postponed *postponed
 }
 
-// mostDoubts stops new batches while a proxy loses the answer to every one.
-const mostDoubts = 64
-
-// awaitRoom holds the fetching back while Zimbra is slow or away.
-func (m *Mailbox) awaitRoom(ctx context.Context) bool {
-	for len(m.lanes.queue) >= queueLength || m.later.paused.Load() || m.later.doubts.Load() >= mostDoubts {
-		select {
-		case <-m.lanes.moved:
-		case <-ctx.Done():
-			return false
+// handleError takes an error after which the item is certainly not stored.
+func (f failures) handleError(ctx context.Context, parcel *sink.Parcel, err error) {
+	verdict := triage.Sort(err)
+	switch {
+	case ctx.Err() != nil:
+	case account.IsGone(err) || zimbraclient.IsFault(err, zimbraclient.CodeNoSuchFolder):
+		// The user has deleted the folder, or the item that was to be updated.
+		f.folders.markStale()
+		fallthrough
+	case verdict.Class <= triage.Unknown:
+		f.postponed.retry(parcel.Ref, err, report.Migrated)
+	default:
+		f.refuse(parcel.Key, parcel.Line(report.Failed, verdict.Finding))
+		if verdict.Class > triage.ItemFails {
+			f.job.Stop(err)
 		}
 	}
-	return true
 }
 
-// outwaitTrouble follows a batch. If that met trouble and the mailbox is still
-// away, one lane waits for it while the others postpone their cargo.
-func (m *Mailbox) outwaitTrouble(ctx context.Context) {
-	if !m.later.troubled.Swap(false) {
-		return
-	}
-	_, err := m.zimbra.Do(ctx, zimbraclient.GetMetadata{Item: zimbraclient.RootFolder, Section: stamp.Section})
-	if err == nil || !m.later.paused.CompareAndSwap(false, true) {
-		return
-	}
-	if _, err := m.zimbra.Metadata(ctx, stamp.Section); err != nil {
-		m.job.Stop(err)
-	}
-	m.later.paused.Store(false)
-	wake(m.lanes.moved)
+// refuse fails an item until the next run.
+func (f failures) refuse(key finding.Key, line report.Item) {
+	f.states.Step(key, itemstate.Refuse)
+	f.job.Report.Item(line)
 }

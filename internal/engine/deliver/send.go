@@ -3,51 +3,81 @@ package deliver
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/engine/account"
-	"e4l2zimbra/internal/engine/account/stamp"
 	"e4l2zimbra/internal/engine/itemstate"
+	"e4l2zimbra/internal/engine/recovery"
+	"e4l2zimbra/internal/engine/sink"
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/zimbraclient"
 )
 
+// sender stores one mailbox's new items and updates.
+type sender struct {
+	run      *run
+	job      *sink.Job
+	zimbra   *account.Account
+	records  *checkpoint.Mailbox
+	states   *itemstate.Tracker
+	recovery *recovery.Mailbox
+	pass     *laterPass
+
+	folders   *folderSet
+	tags      *tagSet
+	postponed *postponed
+	failures  failures
+
+	uids     *uidSet
+	existing *existingMail
+	lanes    lanes
+	// idleFences holds those that no batch uses. A run needs one for each lane.
+	idleFences chan zimbraclient.ID
+	// paused is set while Zimbra is away.
+	paused atomic.Bool
+	doubts atomic.Int32
+	// busy counts the writes that are queued or on their way, and the doubts.
+	busy sync.WaitGroup
+}
+
 // send makes one attempt: record the intent, send the batch, record the ids.
 // The part from the intent on runs under graced, which outlives ctx a little.
-func (m *Mailbox) send(ctx, graced context.Context, loads []*cargo) {
-	if len(loads) == 0 {
-		return
-	}
-	if ctx.Err() != nil || m.later.paused.Load() {
-		for _, load := range loads {
-			m.later.add(load.Ref)
+func (s *sender) send(ctx, graced context.Context, writes []*pendingWrite) {
+	if ctx.Err() != nil || s.paused.Load() {
+		for _, write := range writes {
+			s.postponed.add(write.Ref)
 		}
 		return
 	}
-	if loads = m.claimUIDs(ctx, m.withoutExisting(ctx, loads)); len(loads) == 0 {
+	writes = s.withoutExisting(ctx, writes)
+	writes = s.withoutKnownUIDs(ctx, writes)
+	if len(writes) == 0 {
 		return
 	}
-	fence, err := m.takeFence(ctx)
+	fence, err := s.takeFence(ctx)
 	if err != nil {
-		m.job.Stop(err)
+		s.job.Stop(err)
 		return
 	}
-	attempt := &checkpoint.Attempt{ID: m.target.uniqueName(), Fence: fence, Intents: map[finding.Key]*checkpoint.Intent{}}
-	batch := m.newBatch(loads)
-	loads, err = m.pack(ctx, batch, attempt, loads)
-	if err == nil && (len(loads) == 0 || ctx.Err() != nil) {
-		m.fences.put(fence)
+	attempt := &checkpoint.Attempt{ID: s.run.uniqueName(), Fence: fence, Intents: map[finding.Key]*checkpoint.Intent{}}
+	batch := s.newBatch(writes)
+	writes, err = s.fillBatch(ctx, batch, attempt, writes)
+	if err == nil && (len(writes) == 0 || ctx.Err() != nil) {
+		s.freeFence(attempt, nil)
 		return
 	}
 	if err == nil {
-		err = m.intend(attempt, loads)
+		err = s.recordIntents(attempt, writes)
 	}
 	if err != nil {
-		m.job.Stop(err)
+		s.job.Stop(err)
 		return
 	}
 
@@ -55,36 +85,53 @@ func (m *Mailbox) send(ctx, graced context.Context, loads []*cargo) {
 	batch.Truncate(0)
 	switch {
 	case err == nil:
-		m.sendHalves(ctx, graced, m.settle(ctx, graced, attempt, loads, answer))
+		unreached := s.handleAnswer(ctx, graced, attempt, writes, answer)
+		s.sendHalves(ctx, graced, unreached)
 	case mayHaveRun(err):
-		for _, load := range loads {
-			load.fault = err
-		}
-		m.lose(ctx, attempt, loads)
+		s.putInDoubt(ctx, attempt, writes, err)
 	default:
-		m.withdraw(ctx, graced, attempt, loads, err)
+		s.withdraw(ctx, graced, attempt, writes, err)
 	}
 }
 
 // sendHalves keeps the cost of many faults down, since each ends its batch.
-func (m *Mailbox) sendHalves(ctx, graced context.Context, loads []*cargo) {
-	m.send(ctx, graced, loads[:len(loads)/2])
-	m.send(ctx, graced, loads[len(loads)/2:])
+func (s *sender) sendHalves(ctx, graced context.Context, writes []*pendingWrite) {
+	s.send(ctx, graced, writes[:len(writes)/2])
+	s.send(ctx, graced, writes[len(writes)/2:])
 }
 
-// intend records the attempt, after which its batch may leave.
-func (m *Mailbox) intend(attempt *checkpoint.Attempt, loads []*cargo) error {
-	attempt.Floor = m.floor()
+func (s *sender) takeFence(ctx context.Context) (zimbraclient.ID, error) {
+	select {
+	case fence := <-s.idleFences:
+		return fence, nil
+	default:
+		return s.recovery.NewFence(ctx, s.run.uniqueName)
+	}
+}
+
+// freeFence lets the next batch use the fence of one that is over.
+func (s *sender) freeFence(attempt *checkpoint.Attempt, fault error) {
+	if !isForwarded(fault) {
+		s.idleFences <- attempt.Fence
+	}
+}
+
+// isForwarded reports whether another server may still be at work on the member that has failed.
+func isForwarded(fault error) bool { return zimbraclient.IsFault(fault, zimbraclient.CodeProxyError) }
+
+// recordIntents puts the attempt on disk, after which its batch may leave.
+func (s *sender) recordIntents(attempt *checkpoint.Attempt, writes []*pendingWrite) error {
+	attempt.Floor = s.recovery.Floor()
 	attempt.Found = map[int]zimbraclient.ID{0: attempt.Floor}
-	if err := m.records.Commit(m.records.Attempts.Put(attempt.ID, attempt)); err != nil {
+	if err := s.records.Commit(s.records.SetAttempt(attempt)); err != nil {
 		return err
 	}
-	for _, load := range loads {
-		if load.intent.Supersedes != "" {
-			m.states.Step(load.Key, itemstate.Revise)
+	for _, write := range writes {
+		if write.intent.Supersedes != "" {
+			s.states.Step(write.Key, itemstate.Revise)
 		}
-		if !m.states.Step(load.Key, itemstate.Intend) {
-			return context.Canceled // the ledger has stopped the mailbox
+		if legal := s.states.Step(write.Key, itemstate.Intend); !legal {
+			return context.Canceled // the tracker has stopped the mailbox
 		}
 	}
 	return nil
@@ -98,139 +145,149 @@ func mayHaveRun(err error) bool {
 	return !errors.Is(err, zimbraclient.ErrUnreachable) && !errors.Is(err, zimbraclient.ErrNotRun)
 }
 
-func (m *Mailbox) stampOf(key finding.Key, item *checkpoint.Item) string {
-	return stamp.Stamp{
-		Key: key, Account: stamp.OfAccount(m.account.Address), Attempt: item.Attempt, Identity: item.Identity, Digest: item.Digest,
-	}.String()
-}
-
-// settle records what an answer says of each item. It gives those that the batch
+// handleAnswer records what an answer says of each item. It gives those that the batch
 // did not reach, which are not to blame.
-func (m *Mailbox) settle(ctx, graced context.Context, attempt *checkpoint.Attempt, loads []*cargo, answer zimbraclient.Answer) (unreached []*cargo) {
+func (s *sender) handleAnswer(ctx, graced context.Context, attempt *checkpoint.Attempt, writes []*pendingWrite, answer zimbraclient.Answer) (unreached []*pendingWrite) {
 	at := slices.IndexFunc(answer.Results, func(result zimbraclient.Result) bool { return result.Err != nil })
 	var fault error
 	if at >= 0 {
 		fault = answer.Results[at].Err
 	}
-	if fault != nil && at < loads[0].firstMember {
+	if fault != nil && at < writes[0].firstMember {
 		if account.IsGone(fault) {
 			fault = triage.Fatal(triage.MailboxStops, fenceClosed.With(""))
 		}
-		m.withdraw(ctx, graced, attempt, loads, fault)
+		s.withdraw(ctx, graced, attempt, writes, fault)
 		return nil
 	}
-	if last := slices.IndexFunc(loads, func(load *cargo) bool { return load.firstMember > at }); fault != nil && last >= 0 {
-		loads, unreached = loads[:last], loads[last:]
+	if next := slices.IndexFunc(writes, func(write *pendingWrite) bool { return write.firstMember > at }); fault != nil && next >= 0 {
+		writes, unreached = writes[:next], writes[next:]
 	}
-	for _, load := range unreached {
-		delete(attempt.Intents, load.Key)
+	for _, write := range unreached {
+		delete(attempt.Intents, write.Key)
 	}
-	if err := m.recordAnswer(ctx, graced, attempt, loads, answer); err != nil {
+	if err := s.recordAnswer(ctx, graced, attempt, writes, answer); err != nil {
 		// The attempt is on disk, so the next run finds what was stored.
-		m.job.Stop(err)
+		s.job.Stop(err)
 		return nil
 	}
-	for _, load := range unreached {
-		m.states.Step(load.Key, itemstate.NotRun)
+	for _, write := range unreached {
+		s.states.Step(write.Key, itemstate.NotRun)
 	}
 	if len(attempt.Intents) == 0 {
-		m.freeFence(attempt, fault)
+		s.freeFence(attempt, fault)
 	} else {
-		m.lose(ctx, attempt, loads[len(loads)-1:])
+		last := writes[len(writes)-1]
+		s.putInDoubt(ctx, attempt, []*pendingWrite{last}, last.fault)
 	}
 	return unreached
 }
 
 // recordAnswer leaves in the attempt only an item whose fault does not say whether it was stored.
-func (m *Mailbox) recordAnswer(ctx, graced context.Context, attempt *checkpoint.Attempt, loads []*cargo, answer zimbraclient.Answer) error {
-	arrived := map[finding.Key]*checkpoint.Intent{}
-	for _, load := range loads {
-		if load.absorb(answer) {
-			arrived[load.Key] = &load.intent
-		} else if mayHaveRun(load.fault) {
+func (s *sender) recordAnswer(ctx, graced context.Context, attempt *checkpoint.Attempt, writes []*pendingWrite, answer zimbraclient.Answer) error {
+	arrived := recovery.Arrivals{}
+	for _, write := range writes {
+		stored := write.readAnswer(answer)
+		if stored {
+			arrived[write.Key] = &write.intent
+		} else if mayHaveRun(write.fault) {
 			continue
 		}
-		delete(attempt.Intents, load.Key)
+		delete(attempt.Intents, write.Key)
 	}
-	if err := m.record(graced, arrived, m.updateOf(attempt), m.records.SetFloor(attempt.Floor)); err != nil {
+	if err := s.recovery.Record(graced, arrived, s.records.SetAttempt(attempt), s.records.SetFloor(attempt.Floor)); err != nil {
 		return err
 	}
-	for _, load := range loads {
-		if attempt.Intents[load.Key] == nil {
-			m.conclude(ctx, load, arrived[load.Key] != nil)
+	for _, write := range writes {
+		if attempt.Intents[write.Key] == nil {
+			s.reportAnswer(ctx, write, arrived[write.Key] != nil)
 		}
 	}
-	return m.sweep(graced, arrived)
+	return s.recovery.Sweep(graced, arrived)
 }
 
-// freeFence lets the next batch use the fence of one that was answered, unless
-// another server may still be at work on a member.
-func (m *Mailbox) freeFence(attempt *checkpoint.Attempt, fault error) {
-	if isLastWord(fault) {
-		m.fences.put(attempt.Fence)
-	}
-}
-
-func isLastWord(fault error) bool { return !zimbraclient.IsFault(fault, zimbraclient.CodeProxyError) }
-
-// conclude reports an item whose fate the answer has decided.
-func (m *Mailbox) conclude(ctx context.Context, load *cargo, stored bool) {
+// reportAnswer reports an item whose outcome the answer has decided.
+func (s *sender) reportAnswer(ctx context.Context, write *pendingWrite, stored bool) {
 	if stored {
-		m.states.Step(load.Key, itemstate.Ack)
+		s.states.Step(write.Key, itemstate.Ack)
 	} else {
-		m.states.Step(load.Key, itemstate.NotRun)
+		s.states.Step(write.Key, itemstate.NotRun)
 	}
 	switch {
-	case load.fault == nil:
-		m.job.Report.Item(load.Line(load.outcome))
-	case zimbraclient.IsFault(load.fault, zimbraclient.CodeModifyConflict) && !load.guard.ContentOnly:
+	case write.fault == nil:
+		s.job.Report.Item(write.Line(write.outcome))
+	case zimbraclient.IsFault(write.fault, zimbraclient.CodeModifyConflict) && !write.guard.ContentOnly:
 		// It may have been only a reply or a dismissed reminder. The next try tells.
-		m.later.strike(load.Ref, load.fault, load.outcome)
-	case zimbraclient.IsFault(load.fault, zimbraclient.CodeModifyConflict):
-		m.job.Report.Item(load.Line(report.Conflict, editedOnBothSides.With("")))
+		s.postponed.retry(write.Ref, write.fault, write.outcome)
+	case zimbraclient.IsFault(write.fault, zimbraclient.CodeModifyConflict):
+		s.job.Report.Item(write.Line(report.Conflict, editedOnBothSides.With("")))
 	default:
-		m.mishap(ctx, load.Parcel, load.fault)
+		s.failures.handleError(ctx, write.Parcel, write.fault)
 	}
-}
-
-// lose puts items in doubt. They are fetched again if they turn out to be missing.
-func (m *Mailbox) lose(ctx context.Context, attempt *checkpoint.Attempt, loads []*cargo) {
-	for _, load := range loads {
-		m.states.Step(load.Key, itemstate.Lose)
-		m.later.strike(load.Ref, load.fault, load.outcome)
-	}
-	end := mayRunOn
-	if fault := loads[0].fault; triage.Is[*zimbraclient.Fault](fault) && isLastWord(fault) {
-		end = stopped
-	}
-	attempt.Active = time.Now()
-	m.doubt(ctx, attempt, end)
 }
 
 // withdraw takes back an attempt that certainly has not run. If Zimbra refused
 // the request as a whole, halving it finds the item at fault.
-func (m *Mailbox) withdraw(ctx, graced context.Context, attempt *checkpoint.Attempt, loads []*cargo, cause error) {
-	if err := m.records.Commit(m.records.Attempts.Delete(attempt.ID)); err != nil {
-		m.job.Stop(err)
+func (s *sender) withdraw(ctx, graced context.Context, attempt *checkpoint.Attempt, writes []*pendingWrite, cause error) {
+	if err := s.records.Commit(s.records.Attempts.Delete(attempt.ID)); err != nil {
+		s.job.Stop(err)
 		return
 	}
-	m.freeFence(attempt, cause)
-	for _, load := range loads {
-		m.states.Step(load.Key, itemstate.NotRun)
+	s.freeFence(attempt, cause)
+	for _, write := range writes {
+		s.states.Step(write.Key, itemstate.NotRun)
 	}
-	if len(loads) > 1 && triage.Sort(cause).Class == triage.ItemFails {
-		m.sendHalves(ctx, graced, loads)
+	if len(writes) > 1 && triage.Sort(cause).Class == triage.ItemFails {
+		s.sendHalves(ctx, graced, writes)
 		return
 	}
-	for _, load := range loads {
-		m.mishap(ctx, load.Parcel, cause)
+	for _, write := range writes {
+		s.failures.handleError(ctx, write.Parcel, cause)
 	}
 }
 
-// updateOf is the change that keeps an attempt while it has items left.
-func (m *Mailbox) updateOf(attempt *checkpoint.Attempt) checkpoint.Change {
-	if isSpent(attempt) {
-		return m.records.Attempts.Delete(attempt.ID)
+// putInDoubt has the items fetched again if they turn out to be missing.
+func (s *sender) putInDoubt(ctx context.Context, attempt *checkpoint.Attempt, writes []*pendingWrite, cause error) {
+	for _, write := range writes {
+		s.states.Step(write.Key, itemstate.Lose)
+		s.postponed.retry(write.Ref, cause, write.outcome)
 	}
-	return m.records.Attempts.Put(attempt.ID, attempt)
+	end := recovery.MayRunOn
+	if triage.Is[*zimbraclient.Fault](cause) && !isForwarded(cause) {
+		end = recovery.Stopped
+	}
+	attempt.Active = time.Now()
+	s.startResolving(ctx, attempt, end)
+}
+
+// startResolving holds the attempt's items back while recovery finds out what became of them.
+func (s *sender) startResolving(ctx context.Context, attempt *checkpoint.Attempt, end recovery.BatchEnd) {
+	keys := slices.Collect(maps.Keys(attempt.Intents))
+	s.doubts.Add(1)
+	s.postponed.countDoubt(keys, 1)
+	s.busy.Go(func() {
+		if err := s.recovery.Resolve(ctx, attempt, end); err != nil {
+			s.job.Stop(err)
+		}
+		s.postponed.countDoubt(keys, -1)
+		s.doubts.Add(-1)
+		wake(s.lanes.roomFreed)
+	})
+}
+
+// recordFound records and reports items that need not be sent. It is false if the mailbox has stopped.
+func (s *sender) recordFound(ctx context.Context, found []*pendingWrite, lineFor func(*pendingWrite) report.Item) bool {
+	arrived := recovery.Arrivals{}
+	for _, write := range found {
+		arrived[write.Key] = &write.intent
+	}
+	if err := s.recovery.Record(ctx, arrived); err != nil {
+		s.job.Stop(err)
+		return false
+	}
+	for _, write := range found {
+		s.states.Step(write.Key, itemstate.Find)
+		s.job.Report.Item(lineFor(write))
+	}
+	return true
 }

@@ -59,3 +59,23 @@ func (d Digest) Attrs(attrs []zimbraclient.Attr) {
 }
 
 func (d Digest) String() string { return text(d.sum.Sum(nil)[:10]) }
+
+// FieldsDigest covers a contact's text attributes, as sent or as read back.
+func FieldsDigest(attrs []zimbraclient.Attr) string {
+	digest := NewDigest()
+	digest.Attrs(slices.DeleteFunc(slices.Clone(attrs), func(attr zimbraclient.Attr) bool {
+		return attr.Name == ContactAttr || attr.Value == ""
+	}))
+	return digest.String()
+}
+
+// NameDigests gives a digest of a contact's name, or a list's, and one of its address.
+func NameDigests(attrs []zimbraclient.Attr) (digests []string) {
+	for _, group := range [][]string{{"firstName", "lastName", "nickname"}, {"email"}} {
+		named := slices.DeleteFunc(slices.Clone(attrs), func(attr zimbraclient.Attr) bool { return !slices.Contains(group, attr.Name) })
+		if len(named) > 0 {
+			digests = append(digests, FieldsDigest(named))
+		}
+	}
+	return digests
+}

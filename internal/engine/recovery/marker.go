@@ -1,4 +1,4 @@
-package deliver
+package recovery
 
 import (
 	"cmp"
@@ -32,11 +32,18 @@ func markerSection(attempt *checkpoint.Attempt) string {
 	return markerPrefix + strconv.Itoa(cmp.Or(int(attempt.Fence), attempt.Slot))
 }
 
-func setMarker(attempt *checkpoint.Attempt, key string) zimbraclient.Request {
-	return account.SetRootSection(markerSection(attempt), zimbraclient.Attr{Name: key, Value: attempt.ID})
+// MarkBegun is the request before a batch's first write.
+func MarkBegun(attempt *checkpoint.Attempt) zimbraclient.Request {
+	return account.SetRootSection(markerSection(attempt), zimbraclient.Attr{Name: begunKey, Value: attempt.ID})
 }
 
-func markProgress(attempt *checkpoint.Attempt, position int) zimbraclient.Request {
+// MarkEnded is the request after a batch's last write.
+func MarkEnded(attempt *checkpoint.Attempt) zimbraclient.Request {
+	return account.SetRootSection(markerSection(attempt), zimbraclient.Attr{Name: endedKey, Value: attempt.ID})
+}
+
+// MarkStored is the request that proves all items up to a position stored.
+func MarkStored(attempt *checkpoint.Attempt, position int) zimbraclient.Request {
 	return account.SetRootSection(markerSection(attempt),
 		zimbraclient.Attr{Name: begunKey, Value: attempt.ID}, zimbraclient.Attr{Name: storedKey, Value: strconv.Itoa(position)})
 }
@@ -45,9 +52,9 @@ func markProgress(attempt *checkpoint.Attempt, position int) zimbraclient.Reques
 func (s sections) markersExcept(attempts []*checkpoint.Attempt) (names []string) {
 	for name := range s {
 		number, ours := strings.CutPrefix(name, markerPrefix)
-		_, notNumber := strconv.Atoi(number)
+		_, err := strconv.Atoi(number)
 		inUse := slices.ContainsFunc(attempts, func(attempt *checkpoint.Attempt) bool { return markerSection(attempt) == name })
-		if ours && notNumber == nil && !inUse {
+		if ours && err == nil && !inUse {
 			names = append(names, name)
 		}
 	}
@@ -55,7 +62,7 @@ func (s sections) markersExcept(attempts []*checkpoint.Attempt) (names []string)
 }
 
 // clearSections matters because all of a folder's metadata shares 10,000 characters.
-func clearSections(ctx context.Context, zimbra *account.Account, names []string) error {
+func clearSections(ctx context.Context, zimbra *account.Account, names ...string) error {
 	requests := make([]zimbraclient.Request, len(names))
 	for i, name := range names {
 		requests[i] = account.SetRootSection(name)

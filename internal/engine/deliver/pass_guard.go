@@ -23,51 +23,58 @@ type adjustmentStep struct {
 	requests []zimbraclient.Request
 }
 
-// adjustUnderGuard looks at Zimbra, records its intents, and takes one step of
+// applyOneStep reads the items' states, records its intents, and takes one step of
 // each adjustment. Zimbra refuses a step whose item has changed in any way since
-// the look, so neither a retry nor a batch that commits late can undo what the
-// user or a later pass has done. It gives the adjustments that need another look.
-func (m *Mailbox) adjustUnderGuard(ctx context.Context, changes []*adjustment) (open []*adjustment, _ error) {
-	token, err := m.zimbra.ChangeNumber(ctx)
+// then, so neither a retry nor a batch that commits late can undo what the
+// user or a later pass has done. It gives the adjustments that need another step.
+func (a *adjuster) applyOneStep(ctx context.Context, changes []*adjustment) (open []*adjustment, _ error) {
+	token, err := a.zimbra.ChangeNumber(ctx)
 	if err != nil {
 		return nil, err
 	}
-	steps, err := m.planSteps(ctx, changes)
+	steps, err := a.planSteps(ctx, changes)
 	if err != nil {
 		return nil, err
 	}
-	if err := m.recordIntents(steps); err != nil {
+	if err := a.recordIntents(steps); err != nil {
 		return nil, err
 	}
-	done, fault, err := m.runSteps(ctx, zimbraclient.Guard{Token: token}, steps)
+	done, fault, err := a.runSteps(ctx, zimbraclient.Guard{Token: token}, steps)
 	if err != nil {
 		return nil, err
 	}
 	for i, step := range steps {
-		switch change := step.change; {
+		change := step.change
+		switch {
 		case i < done:
 			if change.moves && change.changesMarks() {
 				open = append(open, change)
 			}
 			change.moves = false
-		case i > done || m.mayTryAgain(change, fault):
+		case i > done:
 			open = append(open, change)
+		default:
+			a.countFault(change, fault)
+			if change.tries < triage.Tries {
+				open = append(open, change)
+			}
 		}
 	}
 	return open, nil
 }
 
-func (m *Mailbox) planSteps(ctx context.Context, changes []*adjustment) (steps []adjustmentStep, _ error) {
+func (a *adjuster) planSteps(ctx context.Context, changes []*adjustment) (steps []adjustmentStep, _ error) {
 	items := make([]*checkpoint.Item, len(changes))
 	for i, change := range changes {
 		items[i] = change.had
 	}
-	states, err := m.zimbra.StatesOf(ctx, items...)
+	states, err := a.zimbra.StatesOf(ctx, items...)
 	if err != nil {
 		return nil, err
 	}
 	for _, change := range changes {
-		switch requests, err := m.nextStep(ctx, change, states); {
+		requests, err := a.nextStep(ctx, change, states)
+		switch {
 		case err != nil && triage.Sort(err).Class > triage.ItemFails:
 			return nil, err
 		case err != nil:
@@ -83,22 +90,23 @@ func (m *Mailbox) planSteps(ctx context.Context, changes []*adjustment) (steps [
 }
 
 // recordIntents lets the next run tell our changes from the user's.
-func (m *Mailbox) recordIntents(steps []adjustmentStep) error {
+func (a *adjuster) recordIntents(steps []adjustmentStep) error {
 	var records []checkpoint.Change
 	for _, step := range steps {
-		had, record := step.change.had, *step.change.want
+		had := step.change.had
+		record := *step.change.want
 		intent := &checkpoint.Move{Placement: record.Placement, Retired: record.Retired}
 		if !reflect.DeepEqual(intent, had.Moving) {
 			had.Moving = intent
-			record.Placement, record.Checked, record.Retired, record.Moving = had.Placement, had.Checked, had.Retired, intent
-			records = append(records, m.records.Items.Put(step.change.key, &record))
+			record.Placement, record.Checked, record.Retired, record.Moving = had.Placement, had.Checked, had.Retired, had.Moving
+			records = append(records, a.records.Items.Put(step.change.key, &record))
 		}
 	}
-	return m.records.Commit(records...)
+	return a.records.Commit(records...)
 }
 
 // runSteps gives the number of steps that have run, and the fault of the next.
-func (m *Mailbox) runSteps(ctx context.Context, guard zimbraclient.Guard, steps []adjustmentStep) (done int, fault, _ error) {
+func (a *adjuster) runSteps(ctx context.Context, guard zimbraclient.Guard, steps []adjustmentStep) (done int, fault, _ error) {
 	for done < len(steps) {
 		var requests []zimbraclient.Request
 		var stepOf []int
@@ -106,8 +114,8 @@ func (m *Mailbox) runSteps(ctx context.Context, guard zimbraclient.Guard, steps 
 			requests = append(requests, steps[next].requests...)
 			stepOf = append(stepOf, slices.Repeat([]int{next}, len(steps[next].requests))...)
 		}
-		m.milestones.NoteWrite()
-		results, err := m.zimbra.RunGuarded(ctx, guard, requests...)
+		a.milestones.NoteWrite()
+		results, err := a.zimbra.RunGuarded(ctx, guard, requests...)
 		if err != nil {
 			return done, nil, err
 		}
@@ -119,42 +127,42 @@ func (m *Mailbox) runSteps(ctx context.Context, guard zimbraclient.Guard, steps 
 	return done, nil, nil
 }
 
-// mayTryAgain fails the adjustment, unless another look can explain the fault.
-func (m *Mailbox) mayTryAgain(change *adjustment, fault error) bool {
+// countFault fails the adjustment, unless its item's next state may explain the fault.
+func (a *adjuster) countFault(change *adjustment, fault error) {
 	change.tries++
 	switch {
 	case zimbraclient.IsFault(fault, zimbraclient.CodeModifyConflict):
 		fault = keptChanging.With("Zimbra id %d", change.had.Copies[0].ID)
 	case account.IsGone(fault), zimbraclient.IsFault(fault, zimbraclient.CodeNoSuchFolder):
-		m.folders.distrust()
+		a.folders.markStale()
 	default:
 		change.tries = triage.Tries
 	}
 	if change.tries == triage.Tries {
 		change.fail(fault)
 	}
-	return change.tries < triage.Tries
 }
 
 // finishMoves carries out the intents that an earlier run has left, whatever the
 // source shows by now. Afterwards each record tells where its item is, and the
 // guard stops that run's batches. What cannot be finished keeps its intent, and
 // is reported when the pass comes to the item.
-func (m *Mailbox) finishMoves(ctx context.Context) error {
+func (a *adjuster) finishMoves(ctx context.Context, keys []finding.Key) error {
 	var changes []*adjustment
-	for _, key := range m.moves.unfinished {
-		had, err := m.records.Items.Get(key)
+	for _, key := range keys {
+		had, err := a.records.Items.Get(key)
 		if err != nil {
 			return err
 		}
 		if had == nil || had.Moving == nil {
 			continue // a newer version has been found meanwhile
 		}
-		want, intent := *had, had.Moving
-		if err := m.folders.learn(ctx, intent.Folder); err != nil {
+		want := *had
+		intent := had.Moving
+		if err := a.folders.refreshIfUnknown(ctx, intent.Folder); err != nil {
 			return err
 		}
-		if intent.Folder != want.Folder && m.folders.isTrashed(intent.Folder, intent.Folder) {
+		if intent.Folder != want.Folder && a.folders.isTrashed(intent.Folder, intent.Folder) {
 			continue
 		}
 		want.Placement = intent.Placement
@@ -162,12 +170,12 @@ func (m *Mailbox) finishMoves(ctx context.Context) error {
 			key: key, had: had, want: &want, retires: intent.Retired, line: lineOfRecord(&want, report.Retired),
 		})
 	}
-	if err := m.place(ctx, changes); err != nil {
+	if err := a.apply(ctx, changes...); err != nil {
 		return err
 	}
 	for _, change := range changes {
 		if change.retires && change.want.Retired {
-			m.recordRetirement(change)
+			a.reportRetirement(change)
 		}
 	}
 	return nil

@@ -1,10 +1,9 @@
-package deliver
+package recovery
 
 import (
 	"context"
 	"slices"
 	"strings"
-	"sync"
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/internal/engine/account"
@@ -18,47 +17,22 @@ import (
 // all that the batch has not begun. Zimbra never gives out an id twice.
 const fencePrefix = stamp.Section + "-"
 
-// fencePool holds the fences that no batch uses. A run needs one for each lane.
-type fencePool struct {
-	mu   sync.Mutex
-	idle []zimbraclient.ID
-	// used says that this run has something to remove at its end.
-	used bool
-}
-
-func (p *fencePool) take() (fence zimbraclient.ID) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.used = true
-	if last := len(p.idle) - 1; last >= 0 {
-		fence, p.idle = p.idle[last], p.idle[:last]
-	}
-	return fence
-}
-
-func (p *fencePool) put(fence zimbraclient.ID) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.idle = append(p.idle, fence)
-}
-
-func checkFence(fence zimbraclient.ID) zimbraclient.Request {
-	return zimbraclient.GetMetadata{Item: fence, Section: stamp.Section}
-}
-
-// takeFence gives an idle fence, or makes one.
-func (m *Mailbox) takeFence(ctx context.Context) (zimbraclient.ID, error) {
-	if fence := m.fences.take(); fence != 0 {
-		return fence, nil
-	}
+// NewFence creates a fence. Each call of uniqueName must give another name.
+func (m *Mailbox) NewFence(ctx context.Context, uniqueName func() string) (zimbraclient.ID, error) {
+	m.hasFences.Store(true)
 	for {
-		created, err := m.zimbra.RunOne(ctx, zimbraclient.CreateFolder{Parent: zimbraclient.HiddenFolder, Name: fencePrefix + m.target.uniqueName()})
-		// After a lost answer the name is taken. That folder goes with the others.
+		created, err := m.Zimbra.RunOne(ctx, zimbraclient.CreateFolder{Parent: zimbraclient.HiddenFolder, Name: fencePrefix + uniqueName()})
+		// After a lost answer the name is taken. That folder is removed with the others.
 		if !zimbraclient.IsFault(err, zimbraclient.CodeAlreadyExists) {
-			m.saw(created.ID)
+			m.raiseFloor(created.ID)
 			return created.ID, err
 		}
 	}
+}
+
+// CheckFence is the request that stops the attempt's batch once its fence is closed.
+func CheckFence(attempt *checkpoint.Attempt) zimbraclient.Request {
+	return zimbraclient.GetMetadata{Item: attempt.Fence, Section: stamp.Section}
 }
 
 // closeFences deletes the fences that match, and gives the root folder's metadata
@@ -89,36 +63,43 @@ func closeFences(ctx context.Context, zimbra *account.Account, match func(fence 
 }
 
 func (m *Mailbox) closeFence(ctx context.Context, attempt *checkpoint.Attempt) (sections, error) {
-	return closeFences(ctx, m.zimbra, func(fence zimbraclient.ID) bool { return fence == attempt.Fence })
+	return closeFences(ctx, m.Zimbra, func(fence zimbraclient.ID) bool { return fence == attempt.Fence })
 }
 
-// closeOldFences cancels the batches of earlier runs that the checkpoint does not
-// know of. The others are dealt with as doubts.
-func (m *Mailbox) closeOldFences(ctx context.Context) error {
-	attempts := m.attempts.unsettled()
-	root, err := closeFences(ctx, m.zimbra, func(fence zimbraclient.ID) bool {
+// closeUnknownFences cancels the batches of earlier runs that the checkpoint does
+// not know of. One that has begun gets time for the write that it may be in.
+func (m *Mailbox) closeUnknownFences(ctx context.Context) error {
+	attempts := m.Attempts()
+	m.hasFences.Store(len(attempts) > 0)
+	root, err := closeFences(ctx, m.Zimbra, func(fence zimbraclient.ID) bool {
 		return !slices.ContainsFunc(attempts, func(attempt *checkpoint.Attempt) bool { return attempt.Fence == fence })
 	})
 	if err != nil {
 		return err
 	}
-	m.fences.used = len(attempts) > 0
 	markers := root.markersExcept(attempts)
 	if slices.ContainsFunc(markers, func(name string) bool { return root[name][begunKey] != "" }) {
-		if err := m.outwaitStrays(ctx); err != nil {
+		if err := m.awaitStrays(ctx); err != nil {
 			return err
 		}
 	}
-	return clearSections(ctx, m.zimbra, markers)
+	return clearSections(ctx, m.Zimbra, markers...)
 }
 
-// outwaitStrays gives an unknown batch time for the write that it may be in.
-func (m *Mailbox) outwaitStrays(ctx context.Context) error {
-	if err := m.records.Commit(m.expectStrays(m.floor())); err != nil {
+func (m *Mailbox) awaitStrays(ctx context.Context) error {
+	if err := m.records.Commit(m.expectStrays(m.Floor())); err != nil {
 		return err
 	}
-	defer m.zimbra.Patience.Waiting(runningBatch)()
-	return triage.Sleep(ctx, m.target.config.Target.SettleTime)
+	defer m.Zimbra.Patience.Waiting(runningBatch)()
+	return triage.Sleep(ctx, m.SettleTime)
+}
+
+// RemoveFences ends a run. It leaves the markers of the abandoned attempts.
+func (m *Mailbox) RemoveFences(ctx context.Context) error {
+	if !m.hasFences.Load() {
+		return nil
+	}
+	return RemoveFences(ctx, m.Zimbra, m.Attempts())
 }
 
 // RemoveFences deletes all fences, and all markers but those of the attempts.
@@ -127,5 +108,5 @@ func RemoveFences(ctx context.Context, zimbra *account.Account, watched []*check
 	if err != nil {
 		return err
 	}
-	return clearSections(ctx, zimbra, root.markersExcept(watched))
+	return clearSections(ctx, zimbra, root.markersExcept(watched)...)
 }

@@ -1,4 +1,4 @@
-package deliver
+package recovery
 
 import (
 	"context"
@@ -10,6 +10,7 @@ import (
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/engine/account"
+	"e4l2zimbra/internal/engine/account/stamp"
 	"e4l2zimbra/zimbraclient"
 )
 
@@ -22,11 +23,11 @@ type progress struct {
 	stored int
 }
 
-func (m *Mailbox) readProgress(ctx context.Context, attempt *checkpoint.Attempt, end batchEnd) (progress, error) {
+func (m *Mailbox) readProgress(ctx context.Context, attempt *checkpoint.Attempt, end BatchEnd) (progress, error) {
 	if end == storedAll {
 		return progress{begun: true, stored: math.MaxInt}, nil
 	}
-	marker, err := m.zimbra.Metadata(ctx, markerSection(attempt))
+	marker, err := m.Zimbra.Metadata(ctx, markerSection(attempt))
 	if marker[begunKey] != attempt.ID {
 		return progress{}, err
 	}
@@ -38,28 +39,27 @@ func (m *Mailbox) readProgress(ctx context.Context, attempt *checkpoint.Attempt,
 // stored although no listing shows their stamp: their user has edited or deleted
 // them since. A batch stops at its first fault, so the proof is its marker, or a
 // later item of it.
-func (m *Mailbox) findUnstamped(ctx context.Context, attempt *checkpoint.Attempt, reached progress) error {
+func (s *scan) findUnstamped(ctx context.Context, attempt *checkpoint.Attempt, reached progress) error {
 	if !reached.begun {
 		return nil
 	}
-	// Two doubts must not take the same copy, which the first gives its lasting stamp.
-	m.unstamped.Lock()
-	defer m.unstamped.Unlock()
+	// The copy has its lasting stamp before another doubt can look for one.
+	s.unstamped.Lock()
+	defer s.unstamped.Unlock()
 	keys := slices.SortedFunc(maps.Keys(attempt.Intents), func(a, b finding.Key) int {
 		return attempt.Intents[a].Position - attempt.Intents[b].Position
 	})
-	in := m.inspect(map[string]*checkpoint.Attempt{attempt.ID: attempt})
 	for _, key := range keys {
 		intent := attempt.Intents[key]
 		above, below := neighbours(attempt, intent.Position)
 		// What a batch overwrites, or knows by its UID, is never doubled.
-		if intent.Copies[0] != (checkpoint.Copy{}) || !m.states.IsUnderWay(key) {
+		if intent.Copies[0] != (checkpoint.Copy{}) || !s.States.IsUnderWay(key) {
 			continue
 		}
 		isStored := intent.Position <= reached.stored || below != noUpperBound
-		ids, err := m.unstampedBetween(ctx, &intent.Item, above, below)
+		ids, err := s.unstampedBetween(ctx, &intent.Item, above, below)
 		if err == nil && !isStored {
-			ids, err = m.withName(ctx, ids, intent.Names)
+			ids, err = s.withName(ctx, ids, intent.Names)
 		}
 		id := attempt.Fence // an id that no item has, as with any that was deleted
 		switch {
@@ -69,14 +69,14 @@ func (m *Mailbox) findUnstamped(ctx context.Context, attempt *checkpoint.Attempt
 			id = ids[0]
 			attempt.Found[intent.Position] = id
 		case !isStored:
-			return in.commit(ctx, false) // the batch has come no further
+			return s.commitArrivals(ctx) // the batch has come no further
 		case len(intent.Obsolete) > 0:
 			continue // of a draft's two versions, the user has deleted the new one
 		}
-		intent.Copies[0] = checkpoint.Copy{ID: id, Rev: editedRev}
-		in.arrive(key, in.takeIntent(attempt.ID, key))
+		intent.Copies[0] = checkpoint.EditedCopy(id)
+		s.addFound(key, attempt.TakeIntent(key))
 	}
-	return in.commit(ctx, false)
+	return s.commitArrivals(ctx)
 }
 
 // neighbours gives the ids between which the item at a position was stored, if it was.
@@ -97,9 +97,9 @@ func (m *Mailbox) unstampedBetween(ctx context.Context, item *checkpoint.Item, a
 	if !isEditable(item) {
 		return nil, nil
 	}
-	err = m.zimbra.Survey(ctx, account.ViewOf(item.Kind), zimbraclient.Query{Above: above}, func(page []account.Found) error {
+	err = m.Zimbra.Survey(ctx, account.ViewOf(item.Kind), zimbraclient.Query{Above: above}, func(page []account.Found) error {
 		for _, found := range page {
-			if found.ID < below && !found.Stamped && isDraft(found.Flags) == isDraft(item.Flags) {
+			if found.ID < below && !found.Stamped && found.Flags.Has(zimbraclient.FlagDraft) == item.IsDraft() {
 				ids = append(ids, found.ID)
 			}
 		}
@@ -114,30 +114,11 @@ func (m *Mailbox) withName(ctx context.Context, ids []zimbraclient.ID, names []s
 	if len(names) == 0 {
 		return nil, nil
 	}
-	requests := make([]zimbraclient.Request, len(ids))
-	for i, id := range ids {
-		requests[i] = zimbraclient.GetContact{ID: id}
-	}
-	results, err := m.zimbra.Run(ctx, requests...)
-	for i, result := range results {
-		switch {
-		case account.IsGone(result.Err):
-		case result.Err != nil:
-			return nil, result.Err
-		case slices.ContainsFunc(namesOf(result.Contact.Attrs), func(name string) bool { return slices.Contains(names, name) }):
-			named = append(named, ids[i])
+	contacts, err := m.Zimbra.ReadContacts(ctx, ids...)
+	for _, stored := range contacts {
+		if slices.ContainsFunc(stamp.NameDigests(stored.Contact.Attrs), func(name string) bool { return slices.Contains(names, name) }) {
+			named = append(named, stored.ID)
 		}
 	}
 	return named, err
-}
-
-// namesOf gives a digest of a contact's name, or a list's, and one of its address.
-func namesOf(attrs []zimbraclient.Attr) (digests []string) {
-	for _, group := range [][]string{{"firstName", "lastName", "nickname"}, {"email"}} {
-		named := slices.DeleteFunc(slices.Clone(attrs), func(attr zimbraclient.Attr) bool { return !slices.Contains(group, attr.Name) })
-		if len(named) > 0 {
-			digests = append(digests, fieldsDigest(named))
-		}
-	}
-	return digests
 }

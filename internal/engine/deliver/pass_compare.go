@@ -14,55 +14,56 @@ import (
 
 // comparesContent holds for mail under --resend-different. It has no digest,
 // so only Zimbra's copy can tell whether it would arrive otherwise today.
-func (m *Mailbox) comparesContent(had *checkpoint.Item) bool {
-	return m.target.options.ResendDifferent && had.Digest == "" && !had.Unproven
+func (p *laterPass) comparesContent(had *checkpoint.Item) bool {
+	return p.options.ResendDifferent && had.Digest == "" && !had.Unproven
 }
 
 // withoutUnchanged deals with the compared mail that stays as it is, and gives the rest of the batch.
-func (m *Mailbox) withoutUnchanged(ctx context.Context, batch []*cargo) (rest []*cargo) {
-	var compared []*cargo
+func (p *laterPass) withoutUnchanged(ctx context.Context, batch []*pendingWrite) (rest []*pendingWrite) {
+	var compared []*pendingWrite
 	var requests []zimbraclient.Request
-	for _, load := range batch {
-		if load.compared {
-			compared, requests = append(compared, load), append(requests, zimbraclient.GetMessage{ID: load.revision.had.Copies[0].ID})
+	for _, write := range batch {
+		if write.needsComparing {
+			compared = append(compared, write)
+			requests = append(requests, zimbraclient.GetMessage{ID: write.update.had.Copies[0].ID})
 		} else {
-			rest = append(rest, load)
+			rest = append(rest, write)
 		}
 	}
 	if compared == nil {
 		return rest
 	}
-	results, readErr := m.zimbra.Run(ctx, requests...)
+	results, readErr := p.zimbra.Run(ctx, requests...)
 	var unchanged []*adjustment
-	for i, load := range compared {
+	for i, write := range compared {
 		differs, err := false, readErr
 		if err == nil {
-			differs, err = m.differs(ctx, load, results[i])
+			differs, err = p.differs(ctx, write, results[i])
 		}
 		switch {
 		case err != nil:
-			m.mishap(ctx, load.Parcel, err)
+			p.failures.handleError(ctx, write.Parcel, err)
 		case differs:
-			rest = append(rest, load)
+			rest = append(rest, write)
 		default:
-			unchanged = append(unchanged, load.revision)
+			unchanged = append(unchanged, write.update)
 		}
 	}
-	m.applyAdjustments(ctx, unchanged)
+	p.adjuster.applyAndReport(ctx, unchanged)
 	return rest
 }
 
 // differs downloads a message only if the answer lacks its bytes. One that was deleted has nothing to mend.
-func (m *Mailbox) differs(ctx context.Context, load *cargo, answer zimbraclient.Result) (_ bool, err error) {
+func (p *laterPass) differs(ctx context.Context, write *pendingWrite, answer zimbraclient.Result) (_ bool, err error) {
 	defer triage.Contain(&err)
 	var difference string
 	switch {
 	case answer.Err != nil:
 		err = answer.Err
 	case answer.Stored == nil:
-		difference, err = m.zimbra.Difference(ctx, answer.ID, load.Message.MIME)
+		difference, err = p.zimbra.Difference(ctx, answer.ID, write.Message.MIME)
 	default:
-		difference, err = diff.Messages(load.Message.MIME.Write, func(w io.Writer) error {
+		difference, err = diff.Messages(write.Message.MIME.Write, func(w io.Writer) error {
 			_, err := w.Write(answer.Stored)
 			return err
 		})

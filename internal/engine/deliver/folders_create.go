@@ -26,12 +26,12 @@ func (s *folderSet) create(ctx context.Context, wanted []*folders.Folder) error 
 			record := s.Records[folder.ID()]
 			requests[i] = zimbraclient.CreateFolder{Parent: record.Parent, Name: record.Name, View: folder.View, Flags: folder.Flags}
 		}
-		results, err := s.mailbox.zimbra.Run(ctx, requests...)
+		results, err := s.zimbra.Run(ctx, requests...)
 		if err != nil {
 			s.stale = true
 			return err
 		}
-		if wanted, err = s.takeResults(ctx, missing, results, try == triage.Tries); err != nil {
+		if wanted, err = s.recordCreated(ctx, missing, results, try == triage.Tries); err != nil {
 			return err
 		}
 	}
@@ -42,14 +42,15 @@ func (s *folderSet) create(ctx context.Context, wanted []*folders.Folder) error 
 // knows it after a crash. It gives the folders that Zimbra does not have.
 func (s *folderSet) choosePlaces(ctx context.Context, wanted []*folders.Folder) (missing []*folders.Folder, _ error) {
 	var changes []checkpoint.Change
-	table, filledFolders := s.mailbox.records.Folders, sync.OnceValues(s.readFilled)
+	table := s.records.Folders
+	filledFolders := sync.OnceValues(s.readFilled)
 	for _, folder := range wanted {
 		if _, exists := s.Live(folder); exists || s.failed[folder.ID()] != nil {
 			continue
 		}
 		parent, err := s.idOf(ctx, folder.Parent)
 		if err != nil {
-			if err := s.blame(folder, err); err != nil {
+			if err := s.failFolder(folder, err); err != nil {
 				return nil, err
 			}
 			continue
@@ -66,12 +67,17 @@ func (s *folderSet) choosePlaces(ctx context.Context, wanted []*folders.Folder) 
 		if record.ID == 0 {
 			s.Reserve(parent, record.Name)
 			missing = append(missing, folder)
-		} else if orphan, inherited := s.Claim(folder, record.ID); inherited {
-			record.Created, changes = s.Records[orphan].Created, append(changes, table.Delete(orphan))
+		} else {
+			orphan, inherited := s.Claim(folder, record.ID)
+			if inherited {
+				record.Created = s.Records[orphan].Created
+				changes = append(changes, table.Delete(orphan))
+			}
 		}
-		s.Records[folder.ID()], changes = record, append(changes, table.Put(folder.ID(), record))
+		s.Records[folder.ID()] = record
+		changes = append(changes, table.Put(folder.ID(), record))
 	}
-	return missing, s.mailbox.records.Commit(changes...)
+	return missing, s.records.Commit(changes...)
 }
 
 func (s *folderSet) choose(folder *folders.Folder, parent zimbraclient.ID, filledFolders func() (map[zimbraclient.ID]bool, error)) (name string, id zimbraclient.ID, err error) {
@@ -87,7 +93,7 @@ func (s *folderSet) choose(folder *folders.Folder, parent zimbraclient.ID, fille
 // that no listing has placed yet.
 func (s *folderSet) readFilled() (map[zimbraclient.ID]bool, error) {
 	filled := map[zimbraclient.ID]bool{}
-	for entry, err := range s.mailbox.records.Items.All() {
+	for entry, err := range s.records.Items.All() {
 		if err != nil {
 			return nil, err
 		}
@@ -98,8 +104,8 @@ func (s *folderSet) readFilled() (map[zimbraclient.ID]bool, error) {
 	return filled, nil
 }
 
-// takeResults records the new folders, and gives those that need another try.
-func (s *folderSet) takeResults(ctx context.Context, asked []*folders.Folder, results []zimbraclient.Result, last bool) (again []*folders.Folder, _ error) {
+// recordCreated records the new folders, and gives those that need another try.
+func (s *folderSet) recordCreated(ctx context.Context, asked []*folders.Folder, results []zimbraclient.Result, last bool) (again []*folders.Folder, _ error) {
 	var changes []checkpoint.Change
 	var collided []*checkpoint.Folder
 	for i, folder := range asked {
@@ -110,14 +116,16 @@ func (s *folderSet) takeResults(ctx context.Context, asked []*folders.Folder, re
 			record.ID = result.ID
 			s.Claim(folder, record.ID)
 			s.Put(zimbraclient.Folder{ID: record.ID, Parent: record.Parent, Name: record.Name, View: folder.View, Flags: folder.Flags})
-			changes = append(changes, s.mailbox.records.Folders.Put(folder.ID(), record))
+			changes = append(changes, s.records.Folders.Put(folder.ID(), record))
 		case !last && zimbraclient.IsFault(result.Err, zimbraclient.CodeAlreadyExists, zimbraclient.CodeNoSuchFolder):
-			again, collided, s.stale = append(again, folder), append(collided, record), true
+			again = append(again, folder)
+			collided = append(collided, record)
+			s.stale = true
 		default:
 			s.failed[folder.ID()] = triage.Sort(result.Err).Finding
 		}
 	}
-	if err := errors.Join(s.mailbox.records.Commit(changes...), s.readTree(ctx)); err != nil {
+	if err := errors.Join(s.records.Commit(changes...), s.readTree(ctx)); err != nil {
 		return nil, err
 	}
 	for _, record := range collided {

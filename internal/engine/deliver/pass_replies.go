@@ -5,26 +5,21 @@ import (
 	"slices"
 	"strings"
 
-	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/zimbraclient"
 )
 
 // readReplies prepares an update of a calendar item, which replaces all replies
 // to it. A reply is no edit, so the guard has to trip on a change of any kind.
-func (m *Mailbox) readReplies(ctx context.Context, load *cargo) error {
+func (p *laterPass) readReplies(ctx context.Context, write *pendingWrite) error {
 	var requests []zimbraclient.Request
-	load.guard, load.answered = zimbraclient.Guard{}, map[zimbraclient.ID]*zimbraclient.StoredCalendarItem{}
-	for id, stored := range load.current {
+	for id, stored := range write.current {
 		requests = append(requests, zimbraclient.GetCalendarItem{ID: id})
-		load.guard.Token = max(load.guard.Token, stored.Modified)
+		write.guard.Token = max(write.guard.Token, stored.Modified)
 	}
-	results, err := m.zimbra.Run(ctx, requests...)
+	results, err := p.zimbra.ReadExisting(ctx, requests...)
+	write.storedParts = map[zimbraclient.ID]*zimbraclient.StoredCalendarItem{}
 	for _, result := range results {
-		if result.Err == nil {
-			load.answered[result.ID] = result.Calendar
-		} else if !account.IsGone(result.Err) {
-			return result.Err
-		}
+		write.storedParts[result.ID] = result.Calendar
 	}
 	return err
 }
@@ -32,7 +27,8 @@ func (m *Mailbox) readReplies(ctx context.Context, load *cargo) error {
 // mergeReplies adds the source's replies to those that Zimbra has. Of two by one
 // attendee to the whole item, the later counts.
 func mergeReplies(sent zimbraclient.CalendarItem, stored *zimbraclient.StoredCalendarItem) []zimbraclient.Reply {
-	merged, version := slices.Clone(sent.Replies), sent.Default.Component
+	merged := slices.Clone(sent.Replies)
+	version := sent.Default.Component
 	for _, kept := range stored.Replies {
 		rival := slices.IndexFunc(sent.Replies, func(r zimbraclient.Reply) bool {
 			return kept.Occurrence.Text == "" && strings.EqualFold(r.Address, kept.Address)

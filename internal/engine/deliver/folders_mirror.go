@@ -19,6 +19,7 @@ func (s *folderSet) mirror(ctx context.Context, plan *folders.Plan, wanted []*fo
 	if err := s.readTree(ctx); err != nil {
 		return err
 	}
+	s.plan = plan
 	s.SetPlan(plan)
 	for _, level := range byDepth(wanted) {
 		var fresh []*folders.Folder
@@ -33,7 +34,7 @@ func (s *folderSet) mirror(ctx context.Context, plan *folders.Plan, wanted []*fo
 			return err
 		}
 	}
-	if err := s.create(ctx, s.unrecordedFileFolders(plan)); err != nil {
+	if err := s.create(ctx, s.unrecordedFileFolders()); err != nil {
 		return err
 	}
 	for _, folder := range wanted {
@@ -52,9 +53,9 @@ func (s *folderSet) mirror(ctx context.Context, plan *folders.Plan, wanted []*fo
 
 // unrecordedFileFolders gives those that a lost checkpoint had made. Their shares
 // need them although no new item does.
-func (s *folderSet) unrecordedFileFolders(plan *folders.Plan) (found []*folders.Folder) {
-	for _, folder := range plan.FileFolders() {
-		if !s.mailbox.account.Rebuilt || s.Records[folder.ID()] != nil {
+func (s *folderSet) unrecordedFileFolders() (found []*folders.Folder) {
+	for _, folder := range s.plan.FileFolders() {
+		if !s.account.Rebuilt || s.Records[folder.ID()] != nil {
 			continue
 		}
 		if _, id := s.Choose(folder, zimbraclient.RootFolder, folder.Shared); id != 0 {
@@ -66,7 +67,7 @@ func (s *folderSet) unrecordedFileFolders(plan *folders.Plan) (found []*folders.
 
 func (s *folderSet) isToBeResent(record *checkpoint.Folder) bool {
 	_, exists := s.Tree[record.ID]
-	return !exists && s.mailbox.target.options.ResendRemoved
+	return !exists && s.recreates
 }
 
 func byDepth(all []*folders.Folder) (levels [][]*folders.Folder) {
@@ -102,24 +103,24 @@ func (s *folderSet) followFlags(ctx context.Context, folder *folders.Folder) err
 	if !exists || folder.System != 0 || record.Flags == folder.Flags {
 		return nil
 	}
-	now.Flags = mergeFlags("#b", record.Flags, folder.Flags, now.Flags)
-	if _, err := s.mailbox.zimbra.RunOne(ctx, zimbraclient.SetFolderFlags{ID: id, Flags: now.Flags}); err != nil {
-		return s.blame(folder, err)
+	now.Flags = mergeFlags(zimbraclient.FolderChecked+zimbraclient.FolderNoFreeBusy, record.Flags, folder.Flags, now.Flags)
+	if _, err := s.zimbra.RunOne(ctx, zimbraclient.SetFolderFlags{ID: id, Flags: now.Flags}); err != nil {
+		return s.failFolder(folder, err)
 	}
 	s.Put(now)
 	record.Flags = folder.Flags
-	return s.mailbox.records.Commit(s.mailbox.records.Folders.Put(folder.ID(), record))
+	return s.records.Commit(s.records.Folders.Put(folder.ID(), record))
 }
 
-func (s *folderSet) report(plan *folders.Plan) {
+func (s *folderSet) report() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, folder := range plan.Folders() {
-		record, note := s.Records[folder.ID()], s.mailbox.job.Report.Note
+	for _, folder := range s.plan.Folders() {
+		record := s.Records[folder.ID()]
 		if err := s.failed[folder.ID()]; err != nil {
-			note(folder.Source.ID, triage.Sort(err).Finding)
+			s.job.Report.Note(folder.Source.ID, triage.Sort(err).Finding)
 		} else if record != nil && record.Name != record.Planned && folder.System == 0 {
-			note(folder.Source.ID, nameTaken.With("%s", record.Name))
+			s.job.Report.Note(folder.Source.ID, nameTaken.With("%s", record.Name))
 		}
 	}
 }
@@ -131,11 +132,11 @@ func (s *folderSet) follow(ctx context.Context, folder *folders.Folder, record *
 	}
 	switch s.DriftOf(folder) {
 	case placement.ChangedAlike:
-		return s.keep(folder, record)
+		return s.recordPlace(folder, record)
 	case placement.ChangedAtSource:
 		return s.rename(ctx, folder, record)
 	case placement.ChangedOnBothSides:
-		s.mailbox.job.Report.Note(folder.Source.ID, folderChangedOnBothSides.With("it is %q in Zimbra", s.Tree[record.ID].Name))
+		s.job.Report.Note(folder.Source.ID, folderChangedOnBothSides.With("it is %q in Zimbra", s.Tree[record.ID].Name))
 	}
 	return nil
 }
@@ -143,26 +144,27 @@ func (s *folderSet) follow(ctx context.Context, folder *folders.Folder, record *
 func (s *folderSet) rename(ctx context.Context, folder *folders.Folder, record *checkpoint.Folder) error {
 	parent, err := s.idOf(ctx, folder.Parent)
 	if err != nil {
-		return s.blame(folder, err)
+		return s.failFolder(folder, err)
 	}
 	now := s.Tree[record.ID]
 	if parent != now.Parent && s.Tree.Inherits(now.ID) {
-		if now, err = s.mailbox.owner().Detach(ctx, now.ID); err != nil {
-			return s.blame(folder, err)
+		if now, err = s.owner.Detach(ctx, now.ID); err != nil {
+			return s.failFolder(folder, err)
 		}
 	}
 	now.Parent, now.Name = parent, s.NewName(folder, parent)
-	if _, err := s.mailbox.zimbra.RunOne(ctx, zimbraclient.RenameFolder{ID: now.ID, Parent: now.Parent, Name: now.Name}); err != nil {
-		return s.blame(folder, err)
+	if _, err := s.zimbra.RunOne(ctx, zimbraclient.RenameFolder{ID: now.ID, Parent: now.Parent, Name: now.Name}); err != nil {
+		return s.failFolder(folder, err)
 	}
 	s.Put(now)
-	return s.keep(folder, record)
+	return s.recordPlace(folder, record)
 }
 
-// keep records that a folder is where the plan wants it.
-func (s *folderSet) keep(folder *folders.Folder, record *checkpoint.Folder) error {
+// recordPlace records that a folder is where the plan wants it.
+func (s *folderSet) recordPlace(folder *folders.Folder, record *checkpoint.Folder) error {
 	now := s.Tree[record.ID]
-	record.Planned, record.ParentKey, record.InTrash = folder.Name, folder.Parent.Place(), placement.IsMeantForTrash(folder)
+	record.Planned, record.ParentKey = folder.Name, folder.Parent.Place()
+	record.InTrash = placement.IsMeantForTrash(folder)
 	record.Name, record.Parent = now.Name, now.Parent
-	return s.mailbox.records.Commit(s.mailbox.records.Folders.Put(folder.ID(), record))
+	return s.records.Commit(s.records.Folders.Put(folder.ID(), record))
 }
