@@ -38,7 +38,7 @@ var errDamaged = errors.New("the checkpoint is damaged")
 // File is an open checkpoint. One process holds it at a time.
 type File struct {
 	db    *bolt.DB
-	rules ruleBook
+	rules ruleTable
 	// SetAside is the new path of a damaged file that Open replaced, if any.
 	SetAside string
 }
@@ -49,7 +49,8 @@ func Open(dir, command string) (*File, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	path, file := filepath.Join(dir, FileName), &File{}
+	path := filepath.Join(dir, FileName)
+	file := &File{}
 	err := file.open(path, false)
 	if errors.Is(err, errDamaged) {
 		file.SetAside = path + ".damaged-" + time.Now().UTC().Format("20060102T150405")
@@ -101,7 +102,7 @@ func (f *File) open(path string, readOnly bool) (err error) {
 		return openError(err)
 	}
 	f.db.MaxBatchDelay = time.Millisecond
-	if err := f.db.View(inspect); err != nil {
+	if err := f.db.View(checkFile); err != nil {
 		return err
 	}
 	if readOnly {
@@ -134,83 +135,3 @@ func (f *File) initialize(tx *bolt.Tx) error {
 
 // Close releases the file.
 func (f *File) Close() error { return f.db.Close() }
-
-// IsEmpty reports whether no mailbox has been begun.
-func (f *File) IsEmpty() (empty bool) {
-	_ = f.db.View(func(tx *bolt.Tx) error {
-		first, _ := tx.Bucket(mailboxesBucket).Cursor().First()
-		empty = first == nil
-		return nil
-	})
-	return empty
-}
-
-// HasSourceIDs reports whether any record names an object of the source. A
-// mailbox's folders are recorded before its items.
-func (f *File) HasSourceIDs() (has bool) {
-	_ = f.db.View(func(tx *bolt.Tx) error {
-		mailboxes := tx.Bucket(mailboxesBucket)
-		return mailboxes.ForEachBucket(func(store []byte) error {
-			has = has || mailboxes.Bucket(store).Bucket([]byte(foldersTable)) != nil
-			return nil
-		})
-	})
-	return has
-}
-
-// Users gives the source's users as far as they are known: those that it has
-// listed, and then, in lower case, the stores of which items have moved.
-func (f *File) Users() ([]string, error) {
-	migration, err := f.Migration()
-	if err != nil {
-		return nil, err
-	}
-	err = f.db.View(func(tx *bolt.Tx) error {
-		mailboxes := tx.Bucket(mailboxesBucket)
-		return mailboxes.ForEachBucket(func(store []byte) error {
-			if mailboxes.Bucket(store).Bucket([]byte(itemsTable)) != nil {
-				migration.Users = append(migration.Users, string(store))
-			}
-			return nil
-		})
-	})
-	return migration.Users, err
-}
-
-// Migration is what holds for all mailboxes.
-type Migration struct {
-	// Source is the address of the server that the object ids belong to.
-	Source string `json:"source"`
-	// Cut is the day on which old series are split.
-	Cut time.Time `json:"cut,omitzero"`
-	// Zones has each source.timezone that a pass has had. Mail keeps the one it was written in.
-	Zones []string `json:"zones,omitempty"`
-	// Users has every name that the source's list of users has had.
-	Users []string `json:"users,omitempty"`
-	// Passes counts the runs that have reached their end. One that has not is resumed.
-	Passes int `json:"passes,omitempty"`
-}
-
-// Migration gives the zero value before the first run.
-func (f *File) Migration() (migration Migration, err error) {
-	err = f.db.View(func(tx *bolt.Tx) error {
-		_, err := get(tx.Bucket(metaBucket), migrationKey, &migration)
-		return err
-	})
-	return migration, err
-}
-
-// UpdateMigration changes what Migration gives.
-func (f *File) UpdateMigration(change func(*Migration)) error {
-	migration, err := f.Migration()
-	if err != nil {
-		return err
-	}
-	change(&migration)
-	return f.SetMigration(migration)
-}
-
-// SetMigration stores what Migration gives.
-func (f *File) SetMigration(migration Migration) error {
-	return f.db.Update(func(tx *bolt.Tx) error { return put(tx.Bucket(metaBucket), migrationKey, migration) })
-}

@@ -16,7 +16,7 @@ import (
 type Mailbox struct {
 	Items    Table[finding.Key, Item]
 	Attempts Table[string, Attempt] // by ID
-	Folders  Table[string, Folder]  // by the id of the mapping's target folder
+	Folders  Table[string, Folder]  // by the id of the planned folder
 	Tags     Table[string, Tag]     // by folded name
 	Shares   Table[string, Share]   // by folder and grantee
 	Mounts   Table[string, Mount]   // by folder and account
@@ -24,7 +24,7 @@ type Mailbox struct {
 	account   Table[string, Account]
 	floor     Table[string, ID]
 	milestone Table[string, int]
-	rules     *ruleBook
+	rules     *ruleTable
 	place
 }
 
@@ -36,6 +36,7 @@ type place struct {
 
 const (
 	onlyKey      = "value"
+	accountTable = "account"
 	foldersTable = "folders"
 	itemsTable   = "items"
 )
@@ -51,7 +52,7 @@ func (f *File) Mailbox(store string) *Mailbox {
 		Tags:      textTable[Tag](at, "tags"),
 		Shares:    textTable[Share](at, "shares"),
 		Mounts:    textTable[Mount](at, "mounts"),
-		account:   textTable[Account](at, "account"),
+		account:   textTable[Account](at, accountTable),
 		floor:     textTable[ID](at, "floor"),
 		milestone: textTable[int](at, "milestone"),
 		rules:     &f.rules,
@@ -125,7 +126,7 @@ func (c Change) apply(store *bolt.Bucket) error {
 	if err != nil || c.err != nil {
 		return errors.Join(err, c.err)
 	}
-	if err := store.SetSequence(store.Sequence() - share(c.table, table.Get(c.key)) + share(c.table, c.value)); err != nil {
+	if err := store.SetSequence(store.Sequence() - summandOf(c.table, table.Get(c.key)) + summandOf(c.table, c.value)); err != nil {
 		return err
 	}
 	if c.value == nil {

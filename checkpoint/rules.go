@@ -27,12 +27,12 @@ func (r Remark) address() string {
 	return r.Address
 }
 
-type ruleBook struct {
+type ruleTable struct {
 	mu    sync.RWMutex
 	rules map[string]finding.Rule
 }
 
-func (b *ruleBook) load(tx *bolt.Tx) error {
+func (b *ruleTable) load(tx *bolt.Tx) error {
 	b.rules = map[string]finding.Rule{}
 	return tx.Bucket(rulesBucket).ForEach(func(code, sealed []byte) error {
 		var rule finding.Rule
@@ -46,7 +46,7 @@ func (b *ruleBook) load(tx *bolt.Tx) error {
 func (m *Mailbox) Remarks(findings finding.List) ([]Remark, error) {
 	var remarks []Remark
 	for _, found := range findings {
-		if err := m.learn(found.Rule); err != nil {
+		if err := m.storeRule(found.Rule); err != nil {
 			return nil, err
 		}
 		remarks = append(remarks, Remark{found.Code, found.Detail, found.Address})
@@ -54,7 +54,7 @@ func (m *Mailbox) Remarks(findings finding.List) ([]Remark, error) {
 	return remarks, nil
 }
 
-func (m *Mailbox) learn(rule finding.Rule) error {
+func (m *Mailbox) storeRule(rule finding.Rule) error {
 	m.rules.mu.Lock()
 	defer m.rules.mu.Unlock()
 	if m.rules.rules[rule.Code] == rule {

@@ -31,9 +31,9 @@ func unseal(key, sealed []byte) ([]byte, error) {
 	return sealed[:end], nil
 }
 
-// share is what a value adds to its mailbox's total, which is kept as the
+// summandOf gives what a value adds to its mailbox's total, which is kept as the
 // bucket's sequence number. The total shows a record that has gone missing.
-func share(table, sealed []byte) uint64 {
+func summandOf(table, sealed []byte) uint64 {
 	if len(sealed) < crc32.Size {
 		return 0
 	}

@@ -23,7 +23,7 @@ var (
 const byHand = "Delete it by hand if it is not wanted. A later migration does not double it."
 
 var (
-	restless = finding.Rule{Code: "changing", Severity: finding.Failed,
+	keptChanging = finding.Rule{Code: "changing", Severity: finding.Failed,
 		Summary: "The mailbox kept changing while undo was at work, so some items or folders were not removed.",
 		Remedy:  "Run undo again when the user is not at work."}
 	noCheckpoint = finding.Rule{Code: "no-checkpoint", Severity: finding.Failed,

@@ -6,7 +6,6 @@ import (
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/internal/engine/account"
-	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/mapping/names"
 	"e4l2zimbra/zimbraclient"
 )
@@ -26,7 +25,7 @@ func (m *mailbox) readUsage(ctx context.Context) (u usage, err error) {
 	if u.since, err = m.zimbra.ChangeNumber(ctx); err != nil {
 		return u, err
 	}
-	for _, view := range []zimbraclient.View{zimbraclient.MessageView, zimbraclient.ContactView, zimbraclient.AppointmentView} {
+	for _, view := range account.ListedViews {
 		err := m.zimbra.List(ctx, view, zimbraclient.Query{}, func(page []zimbraclient.Stored) error {
 			for _, stored := range page {
 				u.occupied[stored.Folder] = true
@@ -42,7 +41,8 @@ func (m *mailbox) readUsage(ctx context.Context) (u usage, err error) {
 	}
 	u.tree, err = m.zimbra.Tree(ctx)
 	for id, folder := range u.tree {
-		u.occupied[folder.Parent], u.occupied[id] = true, u.occupied[id] || folder.Count > 0
+		u.occupied[folder.Parent] = true
+		u.occupied[id] = u.occupied[id] || folder.Count > 0
 	}
 	return u, err
 }
@@ -50,12 +50,12 @@ func (m *mailbox) readUsage(ctx context.Context) (u usage, err error) {
 // removeFolders deletes our folders that are empty, the deepest first, since
 // deleting one takes all that is in it.
 func (m *mailbox) removeFolders(ctx context.Context) error {
-	return untilCalm(func() (progress, calm bool, _ error) {
+	return retryUntilStable(func() (progress, stable bool, _ error) {
 		use, err := m.readUsage(ctx)
 		if err != nil {
 			return false, false, err
 		}
-		empty, staying, err := m.sortFolders(use)
+		empty, staying, err := m.findOurFolders(use)
 		if err != nil {
 			return false, false, err
 		}
@@ -74,9 +74,9 @@ func (m *mailbox) removeFolders(ctx context.Context) error {
 
 type folderEntry = checkpoint.Entry[string, checkpoint.Folder]
 
-// sortFolders finds the folders that we created, and forgets those that are gone,
+// findOurFolders finds the folders that we created, and forgets those that are gone,
 // which a later migration would take for deleted by their user.
-func (m *mailbox) sortFolders(use usage) (empty []folderEntry, staying []zimbraclient.ID, _ error) {
+func (m *mailbox) findOurFolders(use usage) (empty []folderEntry, staying []zimbraclient.ID, _ error) {
 	type place struct {
 		parent zimbraclient.ID
 		name   string
@@ -94,7 +94,8 @@ func (m *mailbox) sortFolders(use usage) (empty []folderEntry, staying []zimbrac
 		if record.ID == 0 {
 			record.ID = byPlace[place{record.Parent, record.Name}]
 		}
-		switch now, exists := use.tree[record.ID]; {
+		now, exists := use.tree[record.ID]
+		switch {
 		case !exists:
 			gone = append(gone, m.records.Folders.Delete(entry.Key))
 		case !record.Created || now.ID <= zimbraclient.LastSystemID || now.Link || now.Search:
@@ -110,11 +111,13 @@ func (m *mailbox) sortFolders(use usage) (empty []folderEntry, staying []zimbrac
 // deleteFolders first turns each record into that of a folder about to be
 // created, which holds whether or not the folder is there.
 func (m *mailbox) deleteFolders(ctx context.Context, since int64, empty []folderEntry) error {
-	changes, deletions := make([]checkpoint.Change, len(empty)), make([][]zimbraclient.Request, len(empty))
+	changes := make([]checkpoint.Change, len(empty))
+	deletions := make([][]zimbraclient.Request, len(empty))
 	for i, entry := range empty {
 		intent := *entry.Record
 		intent.ID = 0
-		changes[i], deletions[i] = m.records.Folders.Put(entry.Key, &intent), []zimbraclient.Request{zimbraclient.DeleteFolder{ID: entry.Record.ID}}
+		changes[i] = m.records.Folders.Put(entry.Key, &intent)
+		deletions[i] = []zimbraclient.Request{zimbraclient.DeleteFolder{ID: entry.Record.ID}}
 	}
 	if err := m.records.Commit(changes...); err != nil {
 		return err
@@ -124,7 +127,8 @@ func (m *mailbox) deleteFolders(ctx context.Context, since int64, empty []folder
 		return err
 	}
 	for i, entry := range empty {
-		if changes[i] = m.records.Folders.Put(entry.Key, entry.Record); done[i] {
+		changes[i] = m.records.Folders.Put(entry.Key, entry.Record)
+		if done[i] {
 			changes[i] = m.records.Folders.Delete(entry.Key)
 			m.result.Folders++
 		}
@@ -142,13 +146,14 @@ func (m *mailbox) removeTags(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	tags, err := triage.Persist(ctx, m.zimbra.Patience, func() ([]zimbraclient.Tag, error) { return m.zimbra.Tags(ctx) })
+	tags, err := m.zimbra.ReadTags(ctx)
 	if err != nil {
 		return err
 	}
 	var deletions [][]zimbraclient.Request
 	for _, tag := range tags {
-		switch folded := names.Fold(tag.Name); {
+		folded := names.Fold(tag.Name)
+		switch {
 		case ours[folded] == nil:
 		case tag.Count > 0 || use.tags[folded]:
 			m.result.keep(tagInUse, Kept{Tag: tag.Name, ID: tag.ID})
@@ -162,7 +167,7 @@ func (m *mailbox) removeTags(ctx context.Context) error {
 		return err
 	}
 	if slices.Contains(done, false) {
-		return restless.With("")
+		return keptChanging.With("")
 	}
 	m.result.Tags = len(done)
 	var ends []checkpoint.Change

@@ -5,17 +5,19 @@ import (
 	"slices"
 
 	"e4l2zimbra/internal/engine/account"
+	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/zimbraclient"
 )
 
 // deleteUnchanged runs sets of deletions, and tells which are done. A set ends at
-// its first target that has changed in any way since the change number: deletion
+// its first item, folder or tag that has changed in any way since the change number: deletion
 // ignores the guard that is for content only (Mailbox.delete).
 func (m *mailbox) deleteUnchanged(ctx context.Context, since int64, sets [][]zimbraclient.Request) (done []bool, _ error) {
 	var requests []zimbraclient.Request
 	var setOf []int
 	for i, set := range sets {
-		requests, setOf = append(requests, set...), append(setOf, slices.Repeat([]int{i}, len(set))...)
+		requests = append(requests, set...)
+		setOf = append(setOf, slices.Repeat([]int{i}, len(set))...)
 	}
 	done = slices.Repeat([]bool{true}, len(sets))
 	for next := 0; next < len(requests); {
@@ -25,17 +27,32 @@ func (m *mailbox) deleteUnchanged(ctx context.Context, since int64, sets [][]zim
 		}
 		for _, result := range results {
 			set := setOf[next]
-			if next++; result.Err == nil {
+			next++
+			if result.Err == nil {
 				continue
 			}
 			if zimbraclient.IsFault(result.Err, zimbraclient.CodeModifyConflict) {
 				done[set] = false
 				next, _ = slices.BinarySearch(setOf, set+1)
-			} else if !account.IsGone(result.Err) && !zimbraclient.IsFault(result.Err, zimbraclient.CodeNoSuchFolder, zimbraclient.CodeNoSuchTag) {
+			} else if !account.IsGoneOrNoFolder(result.Err) && !zimbraclient.IsFault(result.Err, zimbraclient.CodeNoSuchTag) {
 				return nil, result.Err
 			}
 			break // Zimbra has run nothing after this member
 		}
 	}
 	return done, nil
+}
+
+// retryUntilStable repeats a round in which a guard has stopped something, for as long as that gets anywhere.
+func retryUntilStable(round func() (progress, stable bool, err error)) error {
+	for idle := 0; idle < triage.Tries; {
+		progress, stable, err := round()
+		if err != nil || stable {
+			return err
+		}
+		if !progress {
+			idle++
+		}
+	}
+	return keptChanging.With("")
 }

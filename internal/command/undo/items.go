@@ -8,7 +8,6 @@ import (
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/engine/recovery"
-	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/zimbraclient"
 )
@@ -19,19 +18,19 @@ type idSet = map[zimbraclient.ID]bool
 func isOurs(entry account.Entry) bool { return !entry.Record.Existing }
 
 // reasonToKeep gives nil for an item that may go, or has gone.
-func reasonToKeep(item *checkpoint.Item, now account.States, pinned idSet) *finding.Rule {
+func reasonToKeep(item *checkpoint.Item, now account.States, inKeptGroups idSet) *finding.Rule {
 	copies := now.Present(item)
 	switch {
 	case len(copies) == 0:
 		return nil
 	case now.IsUntouched(item):
-		if pinned[copies[0].ID] {
+		if inKeptGroups[copies[0].ID] {
 			return &inGroup
 		}
 		return nil
 	case item.Unproven:
 		return &unproven
-	case slices.ContainsFunc(item.Copies, func(held checkpoint.Copy) bool { return now[held.ID].Rev > held.Rev }):
+	case now.IsEdited(item):
 		return &edited
 	case slices.ContainsFunc(copies, func(stored zimbraclient.Stored) bool { return stored.Folder != item.Folder }):
 		return &moved
@@ -40,8 +39,8 @@ func reasonToKeep(item *checkpoint.Item, now account.States, pinned idSet) *find
 	}
 }
 
-// sortItems reports the items that stay, and counts those that may go.
-func (m *mailbox) sortItems(ctx context.Context, pinned idSet) (removable int, _ error) {
+// reportKeptItems also counts the items that may go.
+func (m *mailbox) reportKeptItems(ctx context.Context, inKeptGroups idSet) (removable int, _ error) {
 	tree, err := m.zimbra.Tree(ctx)
 	if err != nil {
 		return 0, err
@@ -49,7 +48,7 @@ func (m *mailbox) sortItems(ctx context.Context, pinned idSet) (removable int, _
 	err = m.zimbra.EachPage(ctx, m.records, isOurs, func(page []account.Entry, now account.States) error {
 		for _, entry := range page {
 			copies := now.Present(entry.Record)
-			if reason := reasonToKeep(entry.Record, now, pinned); reason != nil {
+			if reason := reasonToKeep(entry.Record, now, inKeptGroups); reason != nil {
 				m.result.KeptItems++
 				m.result.keep(*reason, Kept{Kind: entry.Record.Kind, Folder: tree.Path(copies[0].Folder), ID: copies[0].ID})
 			} else if len(copies) > 0 && entry.Record.Kind.IsItem() {
@@ -61,8 +60,8 @@ func (m *mailbox) sortItems(ctx context.Context, pinned idSet) (removable int, _
 	return removable, err
 }
 
-// groupMembers gives the contacts that a group which stays points at, directly or through others.
-func (m *mailbox) groupMembers(ctx context.Context) (idSet, error) {
+// membersOfKeptGroups gives the contacts that a group which stays points at, directly or through others.
+func (m *mailbox) membersOfKeptGroups(ctx context.Context) (idSet, error) {
 	going := idSet{}
 	isContact := func(entry account.Entry) bool { return account.ViewOf(entry.Record.Kind) == zimbraclient.ContactView }
 	err := m.zimbra.EachPage(ctx, m.records, isContact, func(page []account.Entry, now account.States) error {
@@ -74,40 +73,27 @@ func (m *mailbox) groupMembers(ctx context.Context) (idSet, error) {
 	if err != nil || len(going) == 0 {
 		return nil, err
 	}
-	var staying []zimbraclient.Request
+	var staying []zimbraclient.ID
 	err = m.zimbra.List(ctx, zimbraclient.ContactView, zimbraclient.Query{}, func(page []zimbraclient.Stored) error {
 		for _, stored := range page {
 			if !going[stored.ID] {
-				staying = append(staying, zimbraclient.GetContact{ID: stored.ID})
+				staying = append(staying, stored.ID)
 			}
 		}
 		return nil
 	})
-	pinned := idSet{}
+	members := idSet{}
 	for err == nil && len(staying) > 0 {
-		var members []zimbraclient.ID
-		members, err = m.membersOf(ctx, staying)
+		var contacts []zimbraclient.Result
+		contacts, err = m.zimbra.ReadContacts(ctx, staying...)
 		staying = nil
-		for _, id := range members {
-			if going[id] && !pinned[id] {
-				pinned[id], staying = true, append(staying, zimbraclient.GetContact{ID: id})
+		for _, stored := range contacts {
+			for _, member := range stored.Contact.Members {
+				if id := member.Contact; going[id] && !members[id] {
+					members[id] = true
+					staying = append(staying, id)
+				}
 			}
-		}
-	}
-	return pinned, err
-}
-
-func (m *mailbox) membersOf(ctx context.Context, contacts []zimbraclient.Request) (members []zimbraclient.ID, _ error) {
-	results, err := m.zimbra.Run(ctx, contacts...)
-	for _, result := range results {
-		if account.IsGone(result.Err) {
-			continue
-		}
-		if result.Err != nil {
-			return nil, result.Err
-		}
-		for _, member := range result.Contact.Members {
-			members = append(members, member.Contact)
 		}
 	}
 	return members, err
@@ -116,60 +102,47 @@ func (m *mailbox) membersOf(ctx context.Context, contacts []zimbraclient.Request
 // removeItems takes the groups first: one that turns out to stay must still have its members.
 func (m *mailbox) removeItems(ctx context.Context) error {
 	isGroup := func(entry account.Entry) bool { return entry.Record.Kind == finding.DistList }
-	var pinned idSet
+	var inKeptGroups idSet
 	for _, match := range []func(account.Entry) bool{isGroup, isOurs} {
-		err := untilCalm(func() (progress, calm bool, err error) {
-			if pinned, err = m.groupMembers(ctx); err != nil {
+		err := retryUntilStable(func() (progress, stable bool, err error) {
+			if inKeptGroups, err = m.membersOfKeptGroups(ctx); err != nil {
 				return false, false, err
 			}
 			before := m.result.Items
-			calm, err = m.removeMatching(ctx, match, pinned)
-			return m.result.Items > before, calm, err
+			stable, err = m.removeMatching(ctx, match, inKeptGroups)
+			return m.result.Items > before, stable, err
 		})
 		if err != nil {
 			return err
 		}
 	}
-	_, err := m.sortItems(ctx, pinned)
+	_, err := m.reportKeptItems(ctx, inKeptGroups)
 	return err
 }
 
-// untilCalm repeats a round in which a guard has stopped something, for as long as that gets anywhere.
-func untilCalm(round func() (progress, calm bool, err error)) error {
-	for idle := 0; idle < triage.Tries; {
-		progress, calm, err := round()
-		if err != nil || calm {
-			return err
-		}
-		if !progress {
-			idle++
-		}
-	}
-	return restless.With("")
-}
-
-// removeMatching is calm unless an item has changed between the look and the deletion.
-func (m *mailbox) removeMatching(ctx context.Context, match func(account.Entry) bool, pinned idSet) (calm bool, _ error) {
+// removeMatching is stable unless an item has changed between the reading of its state and the deletion.
+func (m *mailbox) removeMatching(ctx context.Context, match func(account.Entry) bool, inKeptGroups idSet) (stable bool, _ error) {
 	since, err := m.zimbra.ChangeNumber(ctx)
 	if err != nil {
 		return false, err
 	}
-	calm = true
+	stable = true
 	err = m.zimbra.EachPage(ctx, m.records, match, func(page []account.Entry, now account.States) (err error) {
-		page = slices.DeleteFunc(page, func(entry account.Entry) bool { return reasonToKeep(entry.Record, now, pinned) != nil })
+		page = slices.DeleteFunc(page, func(entry account.Entry) bool { return reasonToKeep(entry.Record, now, inKeptGroups) != nil })
 		if len(page) == 0 {
 			return nil
 		}
 		all, err := m.removePage(ctx, page, now, since)
-		if calm = calm && all; err == nil {
+		stable = stable && all
+		if err == nil {
 			since, err = m.zimbra.ChangeNumber(ctx)
 		}
 		return err
 	})
-	if err == nil && !calm {
+	if err == nil && !stable {
 		err = recovery.ResolveUndo(ctx, m.zimbra, m.records, nil)
 	}
-	return calm, err
+	return stable, err
 }
 
 // removePage marks the records, deletes the items, and only then the records.

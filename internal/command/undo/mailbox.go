@@ -28,8 +28,12 @@ type mailbox struct {
 
 // plan counts what undo would do. It changes nothing on either side.
 func (m *mailbox) plan(ctx context.Context) error {
-	if err := m.open(ctx); err != nil || !m.announce() {
+	if err := m.open(ctx); err != nil {
 		return err
+	}
+	m.describeAccount()
+	if m.zimbra == nil {
+		return nil
 	}
 	err := m.count(ctx)
 	if err != nil {
@@ -39,11 +43,11 @@ func (m *mailbox) plan(ctx context.Context) error {
 }
 
 func (m *mailbox) count(ctx context.Context) error {
-	pinned, err := m.groupMembers(ctx)
+	inKeptGroups, err := m.membersOfKeptGroups(ctx)
 	if err != nil {
 		return err
 	}
-	if m.result.Items, err = m.sortItems(ctx, pinned); err != nil {
+	if m.result.Items, err = m.reportKeptItems(ctx, inKeptGroups); err != nil {
 		return err
 	}
 	m.progress.Listed("", m.result.Items)
@@ -68,7 +72,8 @@ func (m *mailbox) count(ctx context.Context) error {
 // open goes to the recorded account even if the list names another by now,
 // since a mailbox that went to the wrong account is a reason to undo.
 func (m *mailbox) open(ctx context.Context) (err error) {
-	if m.account, err = m.records.Account(); m.account == nil {
+	m.account, err = m.records.Account()
+	if m.account == nil {
 		return err
 	}
 	m.row = account.RecordedRow(m.row, m.account)
@@ -83,21 +88,22 @@ func (m *mailbox) open(ctx context.Context) (err error) {
 	return nil
 }
 
-// announce reports whether there is anything to look at in Zimbra, and if not, why.
-func (m *mailbox) announce() bool {
-	m.result.Target, m.result.Begun = m.row.Target, m.account != nil
+// describeAccount says in the result why there may be nothing to do in Zimbra.
+func (m *mailbox) describeAccount() {
+	m.result.Begun = m.account != nil
+	m.result.Target = m.row.Target
 	switch {
 	case m.account == nil:
 		m.result.Note = new(neverBegun.With(""))
 	case m.zimbra == nil:
 		m.result.Note = new(accountGone.With(""))
 	}
-	return m.zimbra != nil
 }
 
 func (m *mailbox) undo(ctx context.Context) error {
 	defer m.progress.Done()
-	if m.announce(); m.account == nil {
+	m.describeAccount()
+	if m.account == nil {
 		return nil
 	}
 	if err := m.markStatus(m.row.Source); err != nil {
@@ -106,11 +112,11 @@ func (m *mailbox) undo(ctx context.Context) error {
 	if m.zimbra == nil {
 		return m.records.Forget()
 	}
-	steps := []func(context.Context) error{
-		m.recoverRecords, m.raiseFloor, m.withdrawShares, m.removeItems, m.raiseFloor, m.removeFolders, m.removeTags, m.removeMarks,
-	}
 	if m.account.Undone {
-		steps = steps[len(steps)-1:]
+		return m.removeClaim(ctx)
+	}
+	steps := []func(context.Context) error{
+		m.recoverRecords, m.raiseFloor, m.withdrawShares, m.removeItems, m.raiseFloor, m.removeFolders, m.removeTags, m.removeClaim,
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {

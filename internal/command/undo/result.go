@@ -71,9 +71,11 @@ const (
 func (r *MailboxResult) keep(reason finding.Rule, one Kept) {
 	at := slices.IndexFunc(r.Kept, func(group KeptGroup) bool { return group.Rule == reason })
 	if at < 0 {
-		at, r.Kept = len(r.Kept), append(r.Kept, KeptGroup{Rule: reason})
+		at = len(r.Kept)
+		r.Kept = append(r.Kept, KeptGroup{Rule: reason})
 	}
-	if r.Kept[at].Count++; len(r.Kept[at].Cases) < maxCases {
+	r.Kept[at].Count++
+	if len(r.Kept[at].Cases) < maxCases {
 		r.Kept[at].Cases = append(r.Kept[at].Cases, one)
 	}
 }

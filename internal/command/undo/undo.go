@@ -34,7 +34,7 @@ type job struct {
 	config *config.Config
 	server *account.Server
 	file   *checkpoint.File
-	// recorder only feeds the progress display, and takes the delivery's notes.
+	// recorder only feeds the progress display, and takes recovery's notes.
 	recorder *report.Recorder
 	agreed   atomic.Bool
 	statusMu sync.Mutex
@@ -43,31 +43,31 @@ type job struct {
 // Run counts what would go, has confirm agree to that, and removes it. The
 // result is nil if nothing was changed because of an error.
 func Run(ctx context.Context, setup pipeline.Setup, confirm func(plan *Result) bool) (_ *Result, err error) {
-	s := &job{config: setup.Config}
-	if err := s.config.RequireTarget(); err != nil {
+	j := &job{config: setup.Config}
+	if err := j.config.RequireTarget(); err != nil {
 		return nil, err
 	}
 	// With a mistaken state folder, an empty checkpoint would only say that all is done.
-	if _, err := os.Stat(filepath.Join(s.config.State, checkpoint.FileName)); err != nil {
+	if _, err := os.Stat(filepath.Join(j.config.State, checkpoint.FileName)); err != nil {
 		return nil, noCheckpoint.With("%v", err)
 	}
-	if s.file, err = checkpoint.Open(s.config.State, "undo"); err != nil {
+	if j.file, err = checkpoint.Open(j.config.State, "undo"); err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, s.file.Close()) }()
-	rows, err := s.chooseMailboxes(ctx, setup)
+	defer func() { err = errors.Join(err, j.file.Close()) }()
+	rows, err := j.chooseMailboxes(ctx, setup)
 	if err != nil {
 		return nil, err
 	}
-	s.recorder = report.NewRecorder(report.Options{})
-	if err := s.connect(ctx, setup); err != nil {
+	j.recorder = report.NewRecorder(report.Options{})
+	if err := j.connect(ctx, setup); err != nil {
 		return nil, err
 	}
 	mailboxes := make([]*mailbox, len(rows))
 	for i, row := range rows {
-		mailboxes[i] = &mailbox{job: s, row: row, records: s.file.Mailbox(row.Source), progress: s.recorder.Mailbox(row.Source, row.Target)}
+		mailboxes[i] = &mailbox{job: j, row: row, records: j.file.Mailbox(row.Source), progress: j.recorder.Mailbox(row.Source, row.Target)}
 	}
-	plan, err := s.each(ctx, mailboxes, (*mailbox).plan)
+	plan, err := j.each(ctx, mailboxes, (*mailbox).plan)
 	if err != nil {
 		return nil, err
 	}
@@ -77,35 +77,35 @@ func Run(ctx context.Context, setup pipeline.Setup, confirm func(plan *Result) b
 	if !confirm(plan) {
 		return nil, ErrDeclined
 	}
-	s.agreed.Store(true)
+	j.agreed.Store(true)
 	if setup.Watch != nil {
-		defer setup.Watch(s.recorder.Progress)()
+		defer setup.Watch(j.recorder.Progress)()
 	}
 	started := time.Now()
-	result, err := s.each(ctx, mailboxes, (*mailbox).undo)
-	return result, errors.Join(err, s.keep(result, started))
+	result, err := j.each(ctx, mailboxes, (*mailbox).undo)
+	return result, errors.Join(err, j.saveResult(result, started))
 }
 
-func (s *job) keep(result *Result, started time.Time) error {
-	run, err := runs.New(s.config.State, started, "undo")
+func (j *job) saveResult(result *Result, started time.Time) error {
+	run, err := runs.New(j.config.State, started, "undo")
 	if err != nil {
 		return err
 	}
 	return atomicfile.WriteJSON(run.Path("undo.json"), result)
 }
 
-func (s *job) markStatus(store string) error {
-	s.statusMu.Lock()
-	defer s.statusMu.Unlock()
-	return report.MarkUndone(s.config.State, store)
+func (j *job) markStatus(store string) error {
+	j.statusMu.Lock()
+	defer j.statusMu.Unlock()
+	return report.MarkUndone(j.config.State, store)
 }
 
 // chooseMailboxes needs the source only where there is no list.
-func (s *job) chooseMailboxes(ctx context.Context, setup pipeline.Setup) (_ []config.Mailbox, err error) {
+func (j *job) chooseMailboxes(ctx context.Context, setup pipeline.Setup) (_ []config.Mailbox, err error) {
 	if setup.Config.List != "" {
 		return setup.Config.Select(setup.Only)
 	}
-	if setup.EarlierUsers, err = s.file.Users(); err != nil {
+	if setup.EarlierUsers, err = j.file.Users(); err != nil {
 		return nil, err
 	}
 	pipeline, err := pipeline.ConnectUnread(ctx, setup)
@@ -115,7 +115,7 @@ func (s *job) chooseMailboxes(ctx context.Context, setup pipeline.Setup) (_ []co
 	return pipeline.Mailboxes, nil
 }
 
-func (s *job) connect(ctx context.Context, setup pipeline.Setup) (err error) {
+func (j *job) connect(ctx context.Context, setup pipeline.Setup) (err error) {
 	patience := setup.Patience
 	if patience.Outage == 0 {
 		patience = triage.DefaultPatience()
@@ -123,17 +123,17 @@ func (s *job) connect(ctx context.Context, setup pipeline.Setup) (err error) {
 	patience.Waiting = func(reason string) func() {
 		slog.Info("waiting", "reason", reason)
 		// No progress is shown until the plan is agreed to.
-		if !s.agreed.Load() {
+		if !j.agreed.Load() {
 			return setup.MentionWait(reason)
 		}
-		return s.recorder.Waiting(reason)
+		return j.recorder.Waiting(reason)
 	}
-	if s.server, err = account.Connect(ctx, s.config, patience); err != nil {
+	if j.server, err = account.Connect(ctx, j.config, patience); err != nil {
 		return err
 	}
 	// Where no account is the recorded one, target.url is more likely wrong than all were made anew.
-	if len(setup.Only) == 0 && !s.file.IsEmpty() {
-		err = s.server.RefuseOtherZimbra(ctx, s.file, s.config.Mailboxes, func(row config.Mailbox, recorded *checkpoint.Account) (config.Mailbox, bool) {
+	if len(setup.Only) == 0 && !j.file.IsEmpty() {
+		err = j.server.RefuseOtherZimbra(ctx, j.file, j.config.Mailboxes, func(row config.Mailbox, recorded *checkpoint.Account) (config.Mailbox, bool) {
 			return account.RecordedRow(row, recorded), true
 		})
 	}
@@ -141,9 +141,9 @@ func (s *job) connect(ctx context.Context, setup pipeline.Setup) (err error) {
 }
 
 // each takes a step in several mailboxes at once. One that has stopped takes no further step.
-func (s *job) each(ctx context.Context, mailboxes []*mailbox, step func(*mailbox, context.Context) error) (*Result, error) {
+func (j *job) each(ctx context.Context, mailboxes []*mailbox, step func(*mailbox, context.Context) error) (*Result, error) {
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(s.config.Limits.ParallelMailboxes)
+	group.SetLimit(j.config.Limits.ParallelMailboxes)
 	result := &Result{Mailboxes: make([]MailboxResult, len(mailboxes))}
 	for i, m := range mailboxes {
 		group.Go(func() error {
@@ -161,7 +161,8 @@ func (s *job) each(ctx context.Context, mailboxes []*mailbox, step func(*mailbox
 			}
 			verdict := triage.Sort(err)
 			slog.Error("mailbox stops", "mailbox", m.row.Source, "cause", verdict.Error())
-			if m.result.Stop = &verdict.Finding; verdict.Class == triage.RunStops || ctx.Err() != nil {
+			m.result.Stop = &verdict.Finding
+			if verdict.Class == triage.RunStops || ctx.Err() != nil {
 				return err
 			}
 			return nil

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"e4l2zimbra/internal/engine/account/stamp"
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/zimbraclient"
 )
@@ -86,26 +85,6 @@ func concernsBatch(fault error, failures *int) bool {
 		return *failures < triage.Tries
 	}
 	return class != triage.ItemFails && !zimbraclient.IsFault(fault, zimbraclient.CodeNoSuchFolder, zimbraclient.CodePermDenied)
-}
-
-// Tripwire is a request that changes nothing, but faults under a guard if the
-// item has been edited. Deleting, AddMsg and SetAppointment ignore the guard.
-func Tripwire(id zimbraclient.ID) zimbraclient.Request {
-	return zimbraclient.SetMetadata{Item: id, Section: stamp.Section + "-guard"}
-}
-
-// DeleteUnedited deletes an item unless it is gone or its content is newer than rev.
-func (a *Account) DeleteUnedited(ctx context.Context, id zimbraclient.ID, rev int64) (deleted bool, err error) {
-	results, err := a.RunGuarded(ctx, zimbraclient.Guard{Token: rev, ContentOnly: true}, Tripwire(id), zimbraclient.Delete{ID: id})
-	if err != nil || IsGone(results[0].Err) || zimbraclient.IsFault(results[0].Err, zimbraclient.CodeModifyConflict) {
-		return false, err
-	}
-	return results[1].Err == nil, cmp.Or(results[0].Err, results[1].Err)
-}
-
-// RunGuarded is Run for one batch under a guard, which stops at its first fault.
-func (a *Account) RunGuarded(ctx context.Context, guard zimbraclient.Guard, requests ...zimbraclient.Request) ([]zimbraclient.Result, error) {
-	return a.runBatch(ctx, &guard, requests)
 }
 
 // Metadata reads a custom metadata section of the root folder.

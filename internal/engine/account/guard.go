@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -9,7 +10,7 @@ import (
 	"e4l2zimbra/zimbraclient"
 )
 
-// ChangeNumber is read before a look at Zimbra, and then guards what follows from that look.
+// ChangeNumber is read before the items' states, and then guards the changes that follow from those.
 func (a *Account) ChangeNumber(ctx context.Context) (int64, error) {
 	batch := a.NewBatch()
 	defer batch.Truncate(0)
@@ -21,4 +22,24 @@ func (a *Account) ChangeNumber(ctx context.Context) (int64, error) {
 		err = errors.New("the answer from Zimbra has no change number")
 	}
 	return answer.Token, err
+}
+
+// RunGuarded is Run for one batch under a guard, which stops at its first fault.
+func (a *Account) RunGuarded(ctx context.Context, guard zimbraclient.Guard, requests ...zimbraclient.Request) ([]zimbraclient.Result, error) {
+	return a.runBatch(ctx, &guard, requests)
+}
+
+// Tripwire is a request that changes nothing, but faults under a guard if the
+// item has been edited. Deleting, AddMsg and SetAppointment ignore the guard.
+func Tripwire(id zimbraclient.ID) zimbraclient.Request {
+	return zimbraclient.SetMetadata{Item: id, Section: stamp.Section + "-guard"}
+}
+
+// DeleteUnedited deletes an item unless it is gone or its content is newer than rev.
+func (a *Account) DeleteUnedited(ctx context.Context, id zimbraclient.ID, rev int64) (deleted bool, err error) {
+	results, err := a.RunGuarded(ctx, zimbraclient.Guard{Token: rev, ContentOnly: true}, Tripwire(id), zimbraclient.Delete{ID: id})
+	if err != nil || IsGone(results[0].Err) || zimbraclient.IsFault(results[0].Err, zimbraclient.CodeModifyConflict) {
+		return false, err
+	}
+	return results[1].Err == nil, cmp.Or(results[0].Err, results[1].Err)
 }

@@ -117,7 +117,7 @@ func lifetimeHazards(ctx context.Context, account *zimbraclient.Account, usesTra
 }
 
 func policyHazards(ctx context.Context, account *zimbraclient.Account, usesTrashOrJunk bool) (hazards []Hazard, err error) {
-	judge := func(what string, lifetime time.Duration) {
+	addIfOld := func(what string, lifetime time.Duration) {
 		if reachesOldMail(lifetime) {
 			hazards = append(hazards, Hazard{Finding: disposal.With("%s is purged after %.0f days", what, lifetime.Hours()/24)})
 		}
@@ -129,12 +129,12 @@ func policyHazards(ctx context.Context, account *zimbraclient.Account, usesTrash
 	tree := treeOf(listed)
 	for _, folder := range listed {
 		if folder.PurgeAfter > 0 && (usesTrashOrJunk || !tree.InTrash(folder.ID) && folder.ID != zimbraclient.JunkFolder) {
-			judge("the folder /"+tree.Path(folder.ID), folder.PurgeAfter)
+			addIfOld("the folder /"+tree.Path(folder.ID), folder.PurgeAfter)
 		}
 	}
 	tags, err := account.Tags(ctx)
 	for _, tag := range tags {
-		judge("the tag "+tag.Name, tag.PurgeAfter)
+		addIfOld("the tag "+tag.Name, tag.PurgeAfter)
 	}
 	return hazards, err
 }

@@ -96,7 +96,7 @@ func (a *Account) StampedKeys(ctx context.Context, above zimbraclient.ID) (map[f
 		return nil
 	}
 	query := zimbraclient.Query{Above: above}
-	for _, view := range []zimbraclient.View{zimbraclient.MessageView, zimbraclient.ContactView} {
+	for _, view := range StampedViews {
 		if err := a.Survey(ctx, view, query, add); err != nil {
 			return nil, err
 		}

@@ -1,5 +1,14 @@
-// Package account wraps the Zimbra calls that are safe to repeat, so that they
-// outlast a restart or a lost answer. Calls that add items are not among them.
+// Package account is one Zimbra account as every command sees it. It wraps the calls
+// that are safe to repeat, so that they outlast a restart or a lost answer. Calls
+// that add items are not among them.
+//
+//	server.go, logins.go   logging in
+//	account.go, guard.go   batches of requests, plain and under a guard
+//	survey.go, tree.go     listing items with their stamps, and folders
+//	copies.go              what has become of the copies that the records name
+//	claim.go, identity.go  which store the account holds, and whether it is the recorded account
+//	milestones.go          noticing a restore from a backup
+//	hazards.go             settings by which Zimbra would lose or alter what arrives
 package account
 
 import (

@@ -48,11 +48,13 @@ func (a *Account) List(ctx context.Context, view zimbraclient.View, query zimbra
 			if err != nil {
 				return nil, err
 			}
-			if page = append(page, stored); len(page) == surveyPage {
+			page = append(page, stored)
+			if len(page) == surveyPage {
 				if err := visit(page); err != nil {
 					return nil, err
 				}
-				query.Above, page = stored.ID, nil
+				query.Above = stored.ID
+				page = nil
 			}
 		}
 		return nil, visit(page)
@@ -90,7 +92,8 @@ func (a *Account) States(ctx context.Context, view zimbraclient.View, ids []zimb
 
 // Survey is List for messages or contacts, with their stamps.
 func (a *Account) Survey(ctx context.Context, view zimbraclient.View, query zimbraclient.Query, visit func([]Found) error) error {
-	if query.Header = stamp.Header; view == zimbraclient.ContactView {
+	query.Header = stamp.Header
+	if view == zimbraclient.ContactView {
 		query.Header = stamp.ContactAttr
 	}
 	return a.List(ctx, view, query, func(page []zimbraclient.Stored) error {
@@ -157,7 +160,8 @@ func (a *Account) ByUID(ctx context.Context, uids ...string) ([]*CalendarItem, e
 			return nil, result.Err
 		}
 		item := &CalendarItem{Found{Stored: result.Calendar.Stored, View: zimbraclient.AppointmentView}, result.Calendar}
-		if item.Stamp, item.Stamped = stamp.Parse(result.Calendar.Default.XProp(stamp.CalendarProperty)); !item.Stamped {
+		item.Stamp, item.Stamped = stamp.Parse(result.Calendar.Default.XProp(stamp.CalendarProperty))
+		if !item.Stamped {
 			unstamped = append(unstamped, &item.Found)
 		}
 		items[i] = item
@@ -184,4 +188,9 @@ func (a *Account) readLastingStamps(ctx context.Context, items []*Found) error {
 // IsGone reports whether a fault says that the item has been deleted.
 func IsGone(err error) bool {
 	return zimbraclient.IsFault(err, zimbraclient.CodeNoSuchItem, zimbraclient.CodeNoSuchMessage, zimbraclient.CodeNoSuchContact, zimbraclient.CodeNoSuchCalendarItem)
+}
+
+// IsGoneOrNoFolder is IsGone for a request that names a folder, which may have been deleted too.
+func IsGoneOrNoFolder(err error) bool {
+	return IsGone(err) || zimbraclient.IsFault(err, zimbraclient.CodeNoSuchFolder)
 }

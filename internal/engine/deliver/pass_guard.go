@@ -133,7 +133,7 @@ func (a *adjuster) countFault(change *adjustment, fault error) {
 	switch {
 	case zimbraclient.IsFault(fault, zimbraclient.CodeModifyConflict):
 		fault = keptChanging.With("Zimbra id %d", change.had.Copies[0].ID)
-	case account.IsGone(fault), zimbraclient.IsFault(fault, zimbraclient.CodeNoSuchFolder):
+	case account.IsGoneOrNoFolder(fault):
 		a.folders.markStale()
 	default:
 		change.tries = triage.Tries

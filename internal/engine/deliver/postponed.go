@@ -16,7 +16,6 @@ import (
 	"e4l2zimbra/internal/engine/sink"
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/internal/report"
-	"e4l2zimbra/zimbraclient"
 )
 
 // postponed holds the items that will be offered again. Only their rows are
@@ -183,7 +182,7 @@ func (f failures) handleError(ctx context.Context, parcel *sink.Parcel, err erro
 	verdict := triage.Sort(err)
 	switch {
 	case ctx.Err() != nil:
-	case account.IsGone(err) || zimbraclient.IsFault(err, zimbraclient.CodeNoSuchFolder):
+	case account.IsGoneOrNoFolder(err):
 		// The user has deleted the folder, or the item that was to be updated.
 		f.folders.markStale()
 		fallthrough

@@ -54,7 +54,7 @@ func closeFences(ctx context.Context, zimbra *account.Account, match func(fence 
 		return nil, err
 	}
 	for _, result := range results {
-		if result.Err != nil && !account.IsGone(result.Err) && !zimbraclient.IsFault(result.Err, zimbraclient.CodeNoSuchFolder) {
+		if result.Err != nil && !account.IsGoneOrNoFolder(result.Err) {
 			return nil, result.Err
 		}
 	}

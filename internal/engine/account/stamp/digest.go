@@ -14,8 +14,8 @@ import (
 	"e4l2zimbra/zimbraclient"
 )
 
-// Identity is what stays the same when a move gives an item a new object id
-// (A12). It is empty where the item has nothing of the sort.
+// Identity is what stays the same when a move gives an item a new object id, as
+// the source may do. It is empty where the item has nothing of the sort.
 func Identity(source *mapi.Item, item *mapping.Item) string {
 	identity := string(source.Props.Bytes(pid.SearchKey))
 	if identity == "" && item.Entry != nil {

@@ -1,5 +1,5 @@
 // Package stamp defines the mark that every migrated item carries in Zimbra,
-// and finds the items that carry one. The mark is part of the released format.
+// and the digests in it. Both are part of the released format.
 package stamp
 
 import (

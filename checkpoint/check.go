@@ -7,8 +7,8 @@ import (
 	bolt "go.etcd.io/bbolt"
 )
 
-// inspect reads every page and checks every value.
-func inspect(tx *bolt.Tx) error {
+// checkFile reads every page and checks every value.
+func checkFile(tx *bolt.Tx) error {
 	if first, _ := tx.Cursor().First(); first == nil {
 		return nil
 	}
@@ -48,7 +48,7 @@ func checkMailbox(store *bolt.Bucket) error {
 
 func checkTable(name []byte, table *bolt.Bucket) (sum uint64, err error) {
 	err = table.ForEach(func(key, sealed []byte) error {
-		sum += share(name, sealed)
+		sum += summandOf(name, sealed)
 		_, err := unseal(key, sealed)
 		return err
 	})

@@ -20,7 +20,7 @@ func (m *mailbox) raiseFloor(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, view := range stampedViews {
+	for _, view := range account.StampedViews {
 		err := m.zimbra.List(ctx, view, zimbraclient.Query{Above: floor}, func(page []zimbraclient.Stored) error {
 			for _, stored := range page {
 				floor = max(floor, stored.ID)
@@ -34,12 +34,9 @@ func (m *mailbox) raiseFloor(ctx context.Context) error {
 	return m.records.Commit(m.records.SetFloor(floor))
 }
 
-// stampedViews are those whose items a user can copy, stamp and all.
-var stampedViews = []zimbraclient.View{zimbraclient.MessageView, zimbraclient.ContactView}
-
-// removeMarks forgets the mailbox if nothing of ours is left in it. Otherwise the
+// removeClaim forgets the mailbox if nothing of ours is left in it. Otherwise the
 // records and the floor must stay, and with them the claim that ties them to it.
-func (m *mailbox) removeMarks(ctx context.Context) error {
+func (m *mailbox) removeClaim(ctx context.Context) error {
 	attempts, err := m.records.Attempts.Load()
 	if err != nil {
 		return err
@@ -74,10 +71,9 @@ func (m *mailbox) removeMarks(ctx context.Context) error {
 		return err
 	}
 	if !claim.IsOfAnother(m.row.Source) {
-		err = m.zimbra.RunAll(ctx, append(milestones, account.SetRootSection(stamp.Section))...)
-	}
-	if err != nil {
-		return err
+		if err := m.zimbra.RunAll(ctx, append(milestones, account.SetRootSection(stamp.Section))...); err != nil {
+			return err
+		}
 	}
 	return m.records.Forget()
 }
@@ -88,14 +84,13 @@ func (m *mailbox) withdraw(ctx context.Context, claim account.Claim) (err error)
 		claim = account.Claim{Cut: claim.Cut, Store: strings.ToLower(m.row.Source), Undone: true}
 		// Where some stamps may be those of a third store, the next one has to look at them all.
 		if !m.account.Rebuilt && m.account.Floor == 0 {
-			claim.Floor, err = m.records.Floor()
+			if claim.Floor, err = m.records.Floor(); err != nil {
+				return err
+			}
 		}
-		if err == nil {
-			err = m.zimbra.WriteClaim(ctx, claim)
+		if err := m.zimbra.WriteClaim(ctx, claim); err != nil {
+			return err
 		}
-	}
-	if err != nil {
-		return err
 	}
 	m.account.Withdrawn = true
 	return m.records.Commit(m.records.SetAccount(*m.account))
@@ -103,7 +98,7 @@ func (m *mailbox) withdraw(ctx context.Context, claim account.Claim) (err error)
 
 // holdsStamps finds the copies that a user has made of our messages and contacts.
 func (m *mailbox) holdsStamps(ctx context.Context) (holds bool, _ error) {
-	for _, view := range stampedViews {
+	for _, view := range account.StampedViews {
 		err := m.zimbra.Survey(ctx, view, zimbraclient.Query{}, func(page []account.Found) error {
 			holds = holds || slices.ContainsFunc(page, func(found account.Found) bool { return found.Stamped })
 			return nil
