@@ -72,7 +72,7 @@ func (i *Item) IsIncomplete() bool { return i.Digest == incompleteDigest }
 func (i *Item) MarkSilenced() { i.Digest = silencedDigest }
 
 // IsDraft reports whether the item is an unsent mail.
-func (i *Item) IsDraft() bool { return i.Flags.Has(zimbraclient.FlagDraft) }
+func (i *Item) IsDraft() bool { return zimbraclient.Flags(i.Flags).Has(zimbraclient.FlagDraft) }
 
 // Time gives Date, or the zero time where the item has none.
 func (i *Item) Time() time.Time {
