@@ -9,7 +9,7 @@ import (
 
 func TestRemarkKeepsItsAddress(t *testing.T) {
 	file := open(t, t.TempDir())
-	remarks, err := file.Remarks(finding.List{{Rule: finding.Rule{Code: "some"}, Detail: "in words", Address: "new@example.org"}})
+	remarks, err := file.Mailbox("anna").Remarks(finding.List{{Rule: finding.Rule{Code: "some"}, Detail: "in words", Address: "new@example.org"}})
 	must(t, err)
 	stored, err := json.Marshal(remarks)
 	must(t, err)
@@ -22,7 +22,7 @@ func TestRemarkKeepsItsAddress(t *testing.T) {
 	} {
 		var read []Remark
 		must(t, json.Unmarshal([]byte(record), &read))
-		if got := file.Findings(read)[0].Address; got != want {
+		if got := file.Mailbox("anna").Findings(read)[0].Address; got != want {
 			t.Errorf("%s gives the address %q, want %q", record, got, want)
 		}
 	}
