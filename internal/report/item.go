@@ -43,6 +43,8 @@ type Item struct {
 	Outcome  Outcome
 	Findings finding.List
 	Fates    []finding.PropertyFate
+	// FilesOf is the contact's Object, for the message that holds its files.
+	FilesOf string
 	// Count above 1 stands for that many items that have no id.
 	Count int
 }

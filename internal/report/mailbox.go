@@ -48,6 +48,8 @@ type Mailbox struct {
 	delegates []string
 	failures  Listing[PlacedFinding] // for the user's sheet
 	causes    Groups[Case]           // of the failures, without their cases
+	// unchangedContacts may yet turn out to have changed files.
+	unchangedContacts sync.Map
 }
 
 type folder struct {
@@ -68,7 +70,10 @@ type Volume struct {
 func (m *Mailbox) Start() { m.enter(Running) }
 
 // Done says that every item has its outcome. After Stop it does nothing.
-func (m *Mailbox) Done() { m.enter(Finished) }
+func (m *Mailbox) Done() {
+	m.enter(Finished)
+	m.unchangedContacts.Clear()
+}
 
 // Stop says why the mailbox cannot go on. The first reason counts.
 func (m *Mailbox) Stop(f finding.Finding) {
@@ -158,7 +163,8 @@ var unexplained = finding.Rule{Code: "unexplained-failure", Severity: finding.Fa
 // Item records an item's outcome.
 func (m *Mailbox) Item(it Item) {
 	if !it.Kind.IsItem() && it.Outcome != Failed && it.Outcome != Conflict {
-		return // a contact's files count as part of the contact
+		m.countFiles(&it)
+		return
 	}
 	if len(it.Fates) > 0 {
 		m.recorder.properties.add(it.Kind, it.Fates)
@@ -177,6 +183,9 @@ func (m *Mailbox) Item(it Item) {
 	m.known += max(f.rows, f.done+it.count()) - max(f.rows, f.done)
 	m.done += it.count()
 	f.done += it.count()
+	if it.Kind == finding.Contact && it.Outcome == AlreadyMigrated {
+		m.unchangedContacts.Store(it.Object, true)
+	}
 	m.addSize(&it)
 	for _, found := range it.Findings {
 		if found.Code == SentAsDelegate.Code {
@@ -185,6 +194,17 @@ func (m *Mailbox) Item(it Item) {
 	}
 	if len(it.Findings) > 0 || it.Outcome == Conflict {
 		m.addFindings(&it, f)
+	}
+}
+
+// countFiles counts a contact as updated if only its files are. They are no item of their own.
+func (m *Mailbox) countFiles(files *Item) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if _, unchanged := m.unchangedContacts.Load(files.FilesOf); unchanged && files.moved() {
+		change := Counts{AlreadyMigrated: -1, Updated: 1, Bytes: files.Bytes}
+		m.counts.add(change)
+		m.folder(files.Folder).counts.add(change)
 	}
 }
 

@@ -29,7 +29,7 @@ func (r Ref) Object() string { return cmp.Or(r.FilesOf, r.Row.ID) }
 func (r Ref) Line(outcome report.Outcome, findings ...finding.Finding) report.Item {
 	return report.Item{
 		Folder: r.Folder.Source.ID, Object: r.Row.ID, Kind: mapping.KindOf(r.Row.Class), Date: r.Row.Delivered,
-		Subject: r.Row.Subject, Bytes: r.Row.Size, Outcome: outcome, Findings: findings,
+		Subject: r.Row.Subject, Bytes: r.Row.Size, Outcome: outcome, Findings: findings, FilesOf: r.FilesOf,
 	}
 }
 
@@ -52,7 +52,7 @@ func (p *Parcel) Line(outcome report.Outcome, findings ...finding.Finding) repor
 	return report.Item{
 		Folder: p.Folder.Source.ID, Object: p.Row.ID, Kind: p.Kind, Date: p.Date, Subject: p.Subject,
 		Bytes: p.Source.Size(), Outcome: outcome, Findings: append(p.Findings[:len(p.Findings):len(p.Findings)], findings...),
-		Fates: mapping.Fates(p.Source, p.Kind, p.Context),
+		Fates: mapping.Fates(p.Source, p.Kind, p.Context), FilesOf: p.FilesOf,
 	}
 }
 
