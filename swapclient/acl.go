@@ -14,9 +14,9 @@ import (
 // allRights has every bit of [MS-OXCPERM] 2.2.7.
 const allRights = 0x1FFF
 
-// parseACL reads a list or map of user name to rights mask (A9). It gives all or nothing.
+// parseACL reads a list or map of user name to rights mask. It gives all or nothing.
 func (c *Client) parseACL(raw wire.Value) (acl []mapi.Permission, ok bool) {
-	pairs, ok := pairsOf(unprinted(raw))
+	pairs, ok := pairsOf(parseIfRepr(raw))
 	if !ok {
 		return nil, false
 	}

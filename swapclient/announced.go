@@ -16,17 +16,17 @@ import (
 	"e4l2zimbra/swapclient/wire"
 )
 
-// announcement is what an object tells of a large value (A5).
+// announcement is what an object tells of a large value.
 type announcement struct {
 	id, key string
-	sizes   []int64      // numbers on its entry that may be its size
-	beside  []wire.Entry // the object's entries
+	sizes   []int64 // numbers on its entry that may be its size
+	holder  object  // that has the value
 	// isOptional is set where the value is asked for to find out whether it is large.
 	isOptional bool
 }
 
 func announcementOf(o *object, entry wire.Entry) announcement {
-	a := announcement{id: o.id, key: entry.Key, beside: o.entries}
+	a := announcement{id: o.id, key: entry.Key, holder: object{entries: o.entries}}
 	if size, ok := entry.Value.Int(); ok && entry.Value.Kind != wire.Binary {
 		a.sizes = append(a.sizes, size)
 	}
@@ -45,7 +45,7 @@ func (r *itemReader) fetchLarge(ctx context.Context, o *object, except pid.ID) e
 	usual := o.usualStatus()
 	for i := range o.entries {
 		entry := &o.entries[i]
-		if except != (pid.ID{}) && entry.Value.Kind == wire.Int && wire.ParseKey(entry.Key).ID == except {
+		if except != (pid.ID{}) && entry.Value.Kind == wire.Int && entry.Property() == except {
 			entry.Value = wire.Value{}
 		}
 		if !r.isAnnounced(entry, usual) {
@@ -53,17 +53,18 @@ func (r *itemReader) fetchLarge(ctx context.Context, o *object, except pid.ID) e
 		}
 		wanted := announcementOf(o, *entry)
 		entry.Value = wire.Value{} // at most the value's start, or its size
-		if wire.ParseKey(entry.Key).ID == except || slices.Contains(fetched, entry.Key) {
+		if entry.Property() == except || slices.Contains(fetched, entry.Key) {
 			continue
 		}
-		if fetched = append(fetched, entry.Key); len(fetched) > maxLargeValues {
+		fetched = append(fetched, entry.Key)
+		if len(fetched) > maxLargeValues {
 			return mapi.OverLimit.With("more than %d large values in one object", maxLargeValues)
 		}
 		var err error
 		if *entry, err = r.announced(ctx, wanted); err != nil {
 			return err
 		}
-		r.client.dialect.Observe(dialect.LargeValues, dialect.Status, "a status or PROPNames announced one")
+		r.dialect.Observe(dialect.LargeValues, dialect.Status, "a status or PROPNames announced one")
 	}
 	return r.fetchPlaceholders(ctx, o, except)
 }
@@ -86,24 +87,24 @@ func (r *itemReader) announced(ctx context.Context, wanted announcement) (wire.E
 	}
 	entry, err := r.large(ctx, wanted, r.spool)
 	if err == nil && wire.ParseKey(wanted.key).Type&pid.Multi != 0 {
-		entry, err = r.unprintedList(entry)
+		entry, err = r.parseLargeRepr(entry)
 	}
 	for _, member := range entry.Value.Members {
-		r.size += soap.RawSize + int64(len(member.Text))
+		r.size += soap.ValueSize + int64(len(member.Text))
 	}
 	switch {
 	case r.size > maxInlineSize:
 		err = errInlineSize
 	case err == nil:
-		r.client.tally.confirm(a5, "announced large values could be fetched")
+		r.client.assumptions.confirm(largeValuesAreAnnounced, "announced large values could be fetched")
 	case errors.Is(err, mapi.ErrNotFound), errors.Is(err, errNoProperty): // the item itself is there
 		err = mapi.MissingLargeValue.With("%s", printable(wanted.key))
 	}
 	return entry, err
 }
 
-// unprintedList parses a large list that came as Python prints it, in one piece or in several.
-func (r *itemReader) unprintedList(entry wire.Entry) (wire.Entry, error) {
+// parseLargeRepr parses a large list that came as Python prints it, in one piece or in several.
+func (r *itemReader) parseLargeRepr(entry wire.Entry) (wire.Entry, error) {
 	var text strings.Builder
 	for _, piece := range entry.Value.Members {
 		text.WriteString(piece.Text)
@@ -114,10 +115,13 @@ func (r *itemReader) unprintedList(entry wire.Entry) (wire.Entry, error) {
 	if _, ok := pyrepr.ParseList(text.String()); !ok {
 		return entry, nil
 	}
-	decoder := valueDecoder{dialect: r.client.dialect, object: &object{}}
+	decoder := valueDecoder{dialect: r.dialect, object: &object{}}
 	list, err := decoder.list(wire.ParseKey(entry.Key), wire.Value{Kind: wire.String, Text: text.String()})
 	return wire.Entry{Key: entry.Key, Value: list, Large: &mapi.Blob{}}, err
 }
+
+// onlyNamed is the status of an entry that addNamed has made. Like any but success, it announces a large value.
+const onlyNamed = "named"
 
 // addNamed gives each name in PROPNames that has no entry one that announces it.
 // An entry that states another type, such as the 8-bit twin or an error code, is another's.
@@ -136,7 +140,7 @@ func (r *itemReader) addNamed(ctx context.Context, o *object) error {
 		symbolic := wire.Key{ID: key.ID, Type: key.ID.Type()}
 		if hasEntry := keys[key] || keys[symbolic] || !key.Stated && ids[key.ID]; !hasEntry && !wire.IsColumn(name) {
 			add(key)
-			o.entries = append(o.entries, wire.Entry{Key: name, Status: "named"})
+			o.entries = append(o.entries, wire.Entry{Key: name, Status: onlyNamed})
 		}
 	}
 	return nil
@@ -161,7 +165,7 @@ func (r *itemReader) propertyNames(ctx context.Context, o *object) (names []stri
 				return nil, err
 			}
 		}
-		entry.Value = unprinted(entry.Value)
+		entry.Value = parseIfRepr(entry.Value)
 		if words := r.client.words(entry.Value, ","); entry.Value.Kind == wire.List {
 			names = append(names, words...)
 		} else {
@@ -195,7 +199,8 @@ func rejoin(words []string, list string) (names []string) {
 			rest := words[i+1 : min(len(words), i+1+maxCommas)]
 			last := slices.IndexFunc(rest, func(word string) bool { return typeSuffix.MatchString(word) || strings.HasPrefix(word, "PR_") })
 			if last >= 0 && !strings.HasPrefix(rest[last], "PR_") && !strings.HasPrefix(rest[last], "MAPI_") {
-				name, i = list[:strings.Index(list, rest[last])+len(rest[last])], i+1+last
+				name = list[:strings.Index(list, rest[last])+len(rest[last])]
+				i = i + 1 + last
 			}
 		}
 		names = append(names, name)

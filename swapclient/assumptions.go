@@ -31,110 +31,112 @@ type Assumption struct {
 type assumption int
 
 const (
-	a1 assumption = iota
-	a2
-	a3
-	a4
-	a5
-	a6
-	a7
-	a8
-	a9
-	a10
-	a11
-	a12
+	requestsFitWSDL assumption = iota
+	listingsAreWhole
+	resultsTellSuccess
+	largeValuesAreWhole
+	largeValuesAreAnnounced
+	childrenAreListed
+	formsAreKnown
+	namedKeysAreHashed
+	aclsAreMasks
+	entryIDsHoldIDs
+	managerReadsAll
+	idsSurviveEdits
 )
 
 var claims = [...]string{
-	a1:  "requests are as the WSDL describes them",
-	a2:  "a folder's answer lists all its items",
-	a3:  "the result tells success from failure",
-	a4:  "a large value comes whole",
-	a5:  "large values are announced",
-	a6:  "recipients and attachments are child objects or tables",
-	a7:  "values come in known forms",
-	a8:  "string-named properties have hashed keys",
-	a9:  "an ACL maps users to rights masks",
-	a10: "entry ids hold object ids",
-	a11: "a manager reads every store",
-	a12: "an object id survives edits",
+	requestsFitWSDL:         "requests are as the WSDL describes them",
+	listingsAreWhole:        "a folder's answer lists all its items",
+	resultsTellSuccess:      "the result tells success from failure",
+	largeValuesAreWhole:     "a large value comes whole",
+	largeValuesAreAnnounced: "large values are announced",
+	childrenAreListed:       "recipients and attachments are child objects or tables",
+	formsAreKnown:           "values come in known forms",
+	namedKeysAreHashed:      "string-named properties have hashed keys",
+	aclsAreMasks:            "an ACL maps users to rights masks",
+	entryIDsHoldIDs:         "entry ids hold object ids",
+	managerReadsAll:         "a manager reads every store",
+	idsSurviveEdits:         "an object id survives edits",
 }
 
-// Assumptions tells what the calls so far have shown. No single run can show A12.
+// Assumptions tells what the calls so far have shown. No single run can show that an id survives edits.
 func (c *Client) Assumptions() []Assumption {
 	all := make([]Assumption, len(claims))
 	for i, claim := range claims {
 		all[i] = Assumption{ID: fmt.Sprint("A", i+1), Claim: claim, Verdict: NotShown}
-		if evidence, ok := c.tally.against[i].Load().(string); ok {
+		if evidence, ok := c.assumptions.against[i].Load().(string); ok {
 			all[i].Verdict, all[i].Evidence = Contradicted, evidence
-		} else if evidence, ok := c.tally.inFavour[i].Load().(string); ok {
+		} else if evidence, ok := c.assumptions.inFavour[i].Load().(string); ok {
 			all[i].Verdict, all[i].Evidence = Confirmed, evidence
 		}
 	}
 	return all
 }
 
-// tally keeps the first evidence of each side.
-type tally struct{ inFavour, against [len(claims)]atomic.Value }
+// assumptionLog keeps the first evidence of each side.
+type assumptionLog struct{ inFavour, against [len(claims)]atomic.Value }
 
-func (t *tally) confirm(a assumption, evidence string) {
-	if t.inFavour[a].Load() == nil {
-		t.inFavour[a].Store(evidence)
+func (l *assumptionLog) confirm(a assumption, evidence string) {
+	if l.inFavour[a].Load() == nil {
+		l.inFavour[a].Store(evidence)
 	}
 }
 
-func (t *tally) contradict(a assumption, evidence string) { t.against[a].CompareAndSwap(nil, evidence) }
+func (l *assumptionLog) contradict(a assumption, evidence string) {
+	l.against[a].CompareAndSwap(nil, evidence)
+}
 
 var badRequest = words(`NS mismatch|unparseable|VersionMismatch`)
 
-func (t *tally) noteCall(call call, err error) {
+func (l *assumptionLog) noteCall(call call, err error) {
 	managed := !strings.EqualFold(call.args.Store, call.login.Username) && call.args.Store != PublicStore
 	if err == nil {
-		t.confirm(a1, "the server accepts the requests")
+		l.confirm(requestsFitWSDL, "the server accepts the requests")
 		if managed {
-			t.confirm(a11, "the login read another user's store")
+			l.confirm(managerReadsAll, "the login read another user's store")
 		}
 		return
 	}
 	if fault, ok := errors.AsType[*Fault](err); ok && badRequest.MatchString(fault.Error()) {
-		t.contradict(a1, "the server could not parse a "+call.operation+" request")
+		l.contradict(requestsFitWSDL, "the server could not parse a "+call.operation+" request")
 	}
 	if managed && call.args.Object == "" && errors.Is(err, mapi.ErrRefused) {
-		t.contradict(a11, "the login was refused another user's store")
+		l.contradict(managerReadsAll, "the login was refused another user's store")
 	}
 }
 
-func (t *tally) noteItem(item *mapi.Item, err error) {
+func (l *assumptionLog) noteItem(item *mapi.Item, err error) {
 	switch {
-	case breaks(err, mapi.EmptyAnswer):
-		t.contradict(a3, "an answer had neither an error nor entries")
-	case breaks(err, mapi.MissingLargeValue), breaks(err, mapi.MissingAttachmentData):
-		t.contradict(a5, "an attachment's data or an announced value was missing")
-	case breaks(err, CutValue):
-		t.contradict(a4, "a large value was smaller than its stated size")
-	case breaks(err, mapi.MissingAttachment), breaks(err, mapi.UnreadableChild):
-		t.contradict(a6, "a promised attachment or a listed child was missing")
+	case isFinding(err, mapi.EmptyAnswer):
+		l.contradict(resultsTellSuccess, "an answer had neither an error nor entries")
+	case isFinding(err, mapi.MissingLargeValue), isFinding(err, mapi.MissingAttachmentData):
+		l.contradict(largeValuesAreAnnounced, "an attachment's data or an announced value was missing")
+	case isFinding(err, CutValue):
+		l.contradict(largeValuesAreWhole, "a large value was smaller than its stated size")
+	case isFinding(err, mapi.MissingAttachment), isFinding(err, mapi.UnreadableChild):
+		l.contradict(childrenAreListed, "a promised attachment or a listed child was missing")
 	}
 	if err != nil {
 		return
 	}
 	if item.Findings.Has(ShortAttachment) {
-		t.contradict(a4, "an attachment was smaller than its stated size")
+		l.contradict(largeValuesAreWhole, "an attachment was smaller than its stated size")
 	}
 	if item.Findings.Has(MissingRecipients) {
-		t.contradict(a6, "an item names recipients but lists none")
+		l.contradict(childrenAreListed, "an item names recipients but lists none")
 	} else if len(item.Recipients)+len(item.Attachments) > 0 {
-		t.confirm(a6, "items list their recipients or attachments")
+		l.confirm(childrenAreListed, "items list their recipients or attachments")
 	}
 	if item.Findings.Has(wire.UnreadableValue) {
-		t.contradict(a7, "a value fitted no form of its type")
+		l.contradict(formsAreKnown, "a value fitted no form of its type")
 	}
-	t.confirm(a7, "every value fitted its type")
+	l.confirm(formsAreKnown, "every value fitted its type")
 	for id := range item.Props {
 		if id.Name != "" && id.IsNamed() {
-			t.confirm(a8, "string-named keys were read")
+			l.confirm(namedKeysAreHashed, "string-named keys were read")
 		} else if strings.HasPrefix(id.Name, "MAPI_") && wire.ParseKey(id.Name).ID == id {
-			t.contradict(a8, "a named key has an unknown form")
+			l.contradict(namedKeysAreHashed, "a named key has an unknown form")
 		}
 	}
 }

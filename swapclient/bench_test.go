@@ -34,8 +34,7 @@ func cannedStore(t testing.TB, answer string) *Store {
 	if err != nil {
 		t.Fatal(err)
 	}
-	options := Options{StallTimeout: 1 << 50, ListingTimeout: 1 << 50}
-	client := &Client{options: options, http: http.Client{Transport: canned(answer)}, port: ports[0], endpoint: location, dialect: dialect.New(usualDialect)}
+	client := &Client{stallTimeout: 1 << 50, http: http.Client{Transport: canned(answer)}, port: ports[0], endpoint: location, dialect: dialect.New(usualDialect)}
 	return client.Store("anna", manager)
 }
 

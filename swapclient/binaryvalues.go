@@ -15,7 +15,7 @@ func (v *valueDecoder) binary(key wire.Key, raw wire.Value) (wire.Value, error) 
 	if err := v.examineBinary(); err != nil {
 		return raw, err
 	}
-	form := v.dialect.Settled(dialect.Binary)
+	form := v.dialect.Known(dialect.Binary)
 	if key.ID == pid.HTML && form != dialect.Raw && form != dialect.Latin1 {
 		return htmlIn(raw), nil
 	}
@@ -39,7 +39,7 @@ func (v *valueDecoder) binary(key wire.Key, raw wire.Value) (wire.Value, error) 
 
 // typed examines bytes that came with a binary type, which may still be as the server's database escapes them.
 func (v *valueDecoder) typed(key wire.Key, raw wire.Value) (wire.Value, error) {
-	form := v.dialect.Settled(dialect.Binary)
+	form := v.dialect.Known(dialect.Binary)
 	if form != "" && form != dialect.Tilde {
 		return raw, nil
 	}
@@ -51,7 +51,7 @@ func (v *valueDecoder) typed(key wire.Key, raw wire.Value) (wire.Value, error) {
 		}
 		return raw, misfit(dialect.Binary, form, key)
 	case strings.Contains(raw.Text, "\x00"):
-		v.dialect.Observe(dialect.Binary, dialect.Typed, printable(key.ID.String())+" came with a binary type")
+		v.dialect.Observe(dialect.Binary, dialect.Typed, nameOf(key)+" came with a binary type")
 	default:
 		return raw, checkStored(dialect.Binary, key, raw.Text, int64(len(raw.Text)), v.statedSize())
 	}
@@ -66,7 +66,7 @@ func checkStored(setting dialect.Setting, key wire.Key, head string, size, state
 	if strings.Contains(head, "~0~0") && (key.ID != pid.AttachData && key.ID != pid.HTML && key.Type == pid.Binary || strings.ContainsFunc(head, isControl)) {
 		return unreadableBytes(setting, dialect.Tilde, key)
 	}
-	fitsDecoded := size >= leastLarge && 7*size <= 10*stated && stated < size
+	fitsDecoded := size >= minLarge && 7*size <= 10*stated && stated < size
 	if !fitsDecoded && key.ID != pid.RTFCompressed {
 		return nil
 	}
@@ -93,7 +93,7 @@ func (v *valueDecoder) examineBinary() error {
 		return nil
 	}
 	v.examinedBinary = true
-	settled := v.dialect.Settled(dialect.Binary)
+	settled := v.dialect.Known(dialect.Binary)
 	isOpen := settled == "" || settled == dialect.Typed
 	var best evidence
 	var bestKey wire.Key
@@ -116,15 +116,15 @@ func (v *valueDecoder) examineBinary() error {
 }
 
 func learnBytes(d *dialect.Dialect, setting dialect.Setting, shown evidence, key wire.Key, objectID string) error {
-	seen := fmt.Sprintf("%s came as %s in a string", printable(key.ID.String()), shown.form)
+	seen := fmt.Sprintf("%s came as %s in a string", nameOf(key), shown.form)
 	switch {
 	case shown.form == "":
 	case shown.form == dialect.Tilde, shown.form == unknownForm:
 		return unreadableBytes(setting, shown.form, key)
 	case shown.isHint:
 		d.Weigh(setting, dialect.Hint{Value: shown.form, Evidence: seen, Object: objectID, Doubted: shown.doubted})
-	case d.Settled(setting) == dialect.Typed:
-		return d.Revise(setting, shown.form, seen)
+	case d.Known(setting) == dialect.Typed:
+		return d.Replace(setting, shown.form, seen)
 	default:
 		return d.Prove(setting, shown.form, seen)
 	}
@@ -132,7 +132,8 @@ func learnBytes(d *dialect.Dialect, setting dialect.Setting, shown evidence, key
 }
 
 func unreadableBytes(setting dialect.Setting, form string, key wire.Key) error {
-	seen, try := "as bytes that were taken for characters and converted", ""
+	seen := "as bytes that were taken for characters and converted"
+	try := ""
 	switch form {
 	case dialect.Base64:
 		seen = "as base64 of base64"
@@ -143,5 +144,5 @@ func unreadableBytes(setting dialect.Setting, form string, key wire.Key) error {
 		}
 	}
 	return fmt.Errorf("%w: %s came %s. Set source.dialect.%s to raw if the bytes are truly as they came%s",
-		mapi.ErrDialect, printable(key.ID.String()), seen, setting, try)
+		mapi.ErrDialect, nameOf(key), seen, setting, try)
 }

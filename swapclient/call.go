@@ -22,7 +22,7 @@ type call struct {
 	operation string
 	args      wsdl.Arguments
 	login     Login
-	patience  time.Duration // the longest silence
+	timeout   time.Duration // the longest silence
 	limit     int64         // the most bytes of the answer
 	observed  bool
 	entries   int // about how many the object has
@@ -34,10 +34,10 @@ func (c *Client) decode(ctx context.Context, call call, handler soap.Handler) (s
 		if summary, err = soap.Decode(response.Body, handler); err != nil {
 			return err
 		}
-		return c.judge(summary.Result, call, summary.Entries > 1) // a failure may echo the id
+		return c.checkResult(summary.Result, call, summary.Entries > 1) // a failure may echo the id
 	})
 	if err == nil && summary.HasResult {
-		c.tally.confirm(a3, "the result told success")
+		c.assumptions.confirm(resultsTellSuccess, "the result told success")
 	}
 	return summary, err
 }
@@ -58,7 +58,7 @@ func (c *Client) call(ctx context.Context, call call, read func(*http.Response) 
 	}
 	err = c.gate(call.login).pass(ctx, store, func() error {
 		start := time.Now()
-		return c.send(ctx, request, call.patience, func(response *http.Response) error {
+		return c.send(ctx, request, call.timeout, func(response *http.Response) error {
 			if call.observed && c.options.Observe != nil {
 				c.options.Observe(time.Since(start))
 			}
@@ -66,7 +66,7 @@ func (c *Client) call(ctx context.Context, call call, read func(*http.Response) 
 			return c.explain(c.readAnswer(response, call, read), response.StatusCode, call.login)
 		})
 	})
-	c.tally.noteCall(call, err)
+	c.assumptions.noteCall(call, err)
 	return err
 }
 
@@ -77,7 +77,7 @@ func (c *Client) readAnswer(response *http.Response, call call, read func(*http.
 	}
 	summary, err := soap.Decode(response.Body, &entryList{})
 	if err == nil {
-		err = c.judge(summary.Result, call, false)
+		err = c.checkResult(summary.Result, call, false)
 	}
 	if _, isFault := errors.AsType[*soap.Fault](err); isFault {
 		return err
@@ -123,19 +123,19 @@ func (c *Client) explain(err error, status int, login Login) error {
 	return err
 }
 
-// exchange sends a request, and gives up after a silence longer than patience.
-func (c *Client) exchange(ctx context.Context, request *http.Request, patience time.Duration, read func(*http.Response) error) error {
+// exchange sends a request, and gives up after a silence longer than timeout.
+func (c *Client) exchange(ctx context.Context, request *http.Request, timeout time.Duration, read func(*http.Response) error) error {
 	watched, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	watchdog := time.AfterFunc(patience, func() { cancel(fmt.Errorf("it was silent for %v", patience.Round(time.Millisecond))) })
+	watchdog := time.AfterFunc(timeout, func() { cancel(fmt.Errorf("it was silent for %v", timeout.Round(time.Millisecond))) })
 	defer watchdog.Stop()
 
 	response, err := c.http.Do(request.WithContext(watched))
 	if err == nil {
 		body := response.Body
 		defer body.Close()
-		heard := &watchedBody{ReadCloser: body, watchdog: watchdog, patience: patience}
-		response.Body = heard
+		watchedReader := &watchedBody{ReadCloser: body, watchdog: watchdog, timeout: timeout}
+		response.Body = watchedReader
 		if err = refusalOf(response); err == nil {
 			err = read(response)
 		}
@@ -144,11 +144,11 @@ func (c *Client) exchange(ctx context.Context, request *http.Request, patience t
 			_, _ = io.CopyN(io.Discard, body, 4096)
 			return nil
 		}
-		err = blameChunks(err, response, heard)
+		err = markChunkError(err, response, watchedReader)
 	} else if wrong, ok := errors.AsType[*mapi.ConfigError](err); ok {
 		return wrong
 	} else {
-		err = blameChunks(fmt.Errorf("%w: %w", mapi.ErrUnavailable, err), nil, nil)
+		err = markChunkError(fmt.Errorf("%w: %w", mapi.ErrUnavailable, err), nil, nil)
 	}
 	switch {
 	case errors.Is(err, mapi.ErrLogin):
@@ -180,16 +180,17 @@ func refusalOf(response *http.Response) error {
 type watchedBody struct {
 	io.ReadCloser
 	watchdog *time.Timer
-	patience time.Duration
+	timeout  time.Duration
 	err      error // that ended it early
 }
 
 func (b *watchedBody) Read(p []byte) (int, error) {
-	b.watchdog.Reset(b.patience)
+	b.watchdog.Reset(b.timeout)
 	n, err := b.ReadCloser.Read(p)
 	b.watchdog.Stop()
 	if err != nil && !errors.Is(err, io.EOF) {
-		b.err, err = err, fmt.Errorf("%w: its answer broke off: %w", mapi.ErrUnavailable, err)
+		b.err = err
+		err = fmt.Errorf("%w: its answer broke off: %w", mapi.ErrUnavailable, err)
 	}
 	return n, err
 }

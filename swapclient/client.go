@@ -1,9 +1,19 @@
 // Package swapclient reads an Exchange4Linux server through SWAP, its SOAP
 // interface. It has no operation that writes, and it never retries.
 //
-// No SWAP server is public, so much of the wire format is assumed. docs/internals/swap.md
-// lists the assumptions A1 to A12, which the comments here refer to. Where servers
-// may differ, a reading settles the dialect from evidence before it depends on it.
+// No SWAP server is public, so much of the wire format is assumed; see
+// docs/internals/swap.md. Where servers may differ, a setting of the dialect says
+// how, and is learnt from evidence before a reading depends on it. An object comes as
+// its own entries and a row for each child. A value is inline, or large: then it
+// takes a call of its own, and its entry announces it or is only a placeholder.
+//
+//	connecting     dial, tls, transport, gate (one try of a password)
+//	one call       call, result, errors, rows, object
+//	folders        folders, tree, roles, special, acl, listing
+//	items          item, table, properties, sizes, fileend
+//	inline values  values, textvalues, binaryvalues, encodings; then package wire
+//	large values   announced, placeholder, notlarge, large, largestring, rawbody, parts, pager
+//	diagnosis      assumptions, raw, mask
 package swapclient
 
 import (
@@ -41,14 +51,9 @@ type Options struct {
 	Zone           *time.Location // of a server that proves to write local times
 	// Observe is told the time to the first byte of each GetObject on a non-folder.
 	Observe func(wait time.Duration)
-	// StallTimeout is the longest silence in a call; 5 minutes by default.
-	StallTimeout time.Duration
-	// ListingTimeout is the longest silence in the listing of a small folder;
-	// 15 minutes by default. It grows with the square of the folder's size.
-	ListingTimeout time.Duration
 }
 
-// Login is a user name and its password (A11).
+// Login is a user name and its password.
 type Login struct{ Username, Password string }
 
 // String hides the password.
@@ -61,8 +66,10 @@ type Client struct {
 	document []byte
 	port     wsdl.Port
 	endpoint *url.URL
-	gates    sync.Map // Login to *gate
-	tally    tally
+	// stallTimeout is the longest silence in a call other than a listing.
+	stallTimeout time.Duration
+	gates        sync.Map // Login to *gate
+	assumptions  assumptionLog
 
 	dialect *dialect.Dialect
 	// What follows is learnt too, but costs so little that each run does it anew.
@@ -78,9 +85,8 @@ type Client struct {
 // if the WSDL's host asks for one.
 func Dial(ctx context.Context, options Options, login Login) (*Client, error) {
 	options.CodePage = cmp.Or(options.CodePage, codepage.Western)
-	options.StallTimeout = cmp.Or(options.StallTimeout, 5*time.Minute)
-	options.ListingTimeout = cmp.Or(options.ListingTimeout, 15*time.Minute)
 	c := &Client{options: options, http: http.Client{Transport: newTransport(options)}, dialect: dialect.New(options.Dialect)}
+	c.stallTimeout = 5 * time.Minute
 	c.http.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	if err := c.readWSDL(ctx, login); err != nil {
 		return nil, err
@@ -141,7 +147,7 @@ type Workgroup struct {
 
 // Workgroup calls GetWorkgroupStorage. A server need not offer it: that is a *Fault.
 func (c *Client) Workgroup(ctx context.Context, login Login) (Workgroup, error) {
-	return askingAgain(func() (Workgroup, error) { return c.workgroup(ctx, login) })
+	return retryAsHTTP10(func() (Workgroup, error) { return c.workgroup(ctx, login) })
 }
 
 func (c *Client) workgroup(ctx context.Context, login Login) (Workgroup, error) {
@@ -149,7 +155,7 @@ func (c *Client) workgroup(ctx context.Context, login Login) (Workgroup, error) 
 		return Workgroup{}, &Fault{Code: "WSDL", Reason: err.Error()}
 	}
 	var entries entryList
-	call := call{operation: wsdl.GetWorkgroupStorage, login: login, patience: c.options.StallTimeout, limit: maxObjectAnswer}
+	call := call{operation: wsdl.GetWorkgroupStorage, login: login, timeout: c.stallTimeout, limit: maxObjectAnswer}
 	call.args.Store = login.Username
 	summary, err := c.decode(ctx, call, &entries)
 	if err != nil {
@@ -169,12 +175,12 @@ func (c *Client) workgroup(ctx context.Context, login Login) (Workgroup, error) 
 
 func version(entries []wire.Entry) string {
 	const prefix = "Exchange4Linux_SWAP_VERSION_"
-	if full := valueOf(entries, prefix+"FULL").Word(); full != "" {
+	if full := wire.ValueOf(entries, prefix+"FULL").Word(); full != "" {
 		return printable(full)
 	}
 	var numbers []string
 	for _, part := range []string{"MAJOR", "MINOR", "RELEASE", "BUILD"} {
-		if number := valueOf(entries, prefix+part).Word(); number != "" {
+		if number := wire.ValueOf(entries, prefix+part).Word(); number != "" {
 			numbers = append(numbers, number)
 		}
 	}
@@ -183,7 +189,7 @@ func version(entries []wire.Entry) string {
 
 // words reads names that come as a list, or as one string with separators.
 func (c *Client) words(raw wire.Value, separators string) (words []string) {
-	raw = unprinted(raw)
+	raw = parseIfRepr(raw)
 	for _, member := range raw.Members {
 		if key, ok := member.Member("key"); ok {
 			member = key
@@ -198,8 +204,8 @@ func (c *Client) words(raw wire.Value, separators string) (words []string) {
 	return slices.DeleteFunc(words, func(word string) bool { return word == "" })
 }
 
-// unprinted parses a value that is known to be a list or a map, if it came as Python prints one.
-func unprinted(raw wire.Value) wire.Value {
+// parseIfRepr parses a value that is known to be a list or a map, if it came as Python prints one.
+func parseIfRepr(raw wire.Value) wire.Value {
 	if structure, ok := pyrepr.ParseList(raw.Text); ok {
 		return structure
 	}

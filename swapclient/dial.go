@@ -21,12 +21,13 @@ func (c *Client) readWSDL(ctx context.Context, login Login) error {
 	if err != nil {
 		return err
 	}
-	if c.document, err = askingAgain(func() ([]byte, error) { return c.load(ctx, location, login) }); err != nil {
+	if c.document, err = retryAsHTTP10(func() ([]byte, error) { return c.load(ctx, location, login) }); err != nil {
 		return fmt.Errorf("reading the WSDL: %w", err)
 	}
 	var interrupted error
 	ports, err := wsdl.Parse(c.document, location, func(imported *url.URL) ([]byte, error) {
-		if imported = onServingHost(imported, location); imported.Scheme != location.Scheme || imported.Host != location.Host {
+		imported = onServingHost(imported, location)
+		if imported.Scheme != location.Scheme || imported.Host != location.Host {
 			return nil, errors.New("it is on another host, and was not read")
 		}
 		data, err := c.load(ctx, imported, login)
@@ -85,7 +86,7 @@ func isWeb(address *url.URL) bool {
 	return (address.Scheme == "http" || address.Scheme == "https") && address.Hostname() != ""
 }
 
-// endpointOf keeps the password on the host that the administrator named (A1).
+// endpointOf keeps the password on the host that the administrator named.
 func (c *Client) endpointOf(port wsdl.Port, location *url.URL) (*url.URL, error) {
 	if c.options.URL != "" {
 		return webAddress("source.url", c.options.URL)
@@ -95,7 +96,8 @@ func (c *Client) endpointOf(port wsdl.Port, location *url.URL) (*url.URL, error)
 		return nil, &mapi.ConfigError{Setting: "source.url", Problem: "the WSDL names no usable endpoint; set this to SWAP's address"}
 	}
 	endpoint.User = nil
-	if endpoint = onServingHost(endpoint, location); isWeb(location) && !strings.EqualFold(endpoint.Hostname(), location.Hostname()) {
+	endpoint = onServingHost(endpoint, location)
+	if isWeb(location) && !strings.EqualFold(endpoint.Hostname(), location.Hostname()) {
 		return nil, &mapi.ConfigError{Setting: "source.url", Problem: fmt.Sprintf(
 			"the WSDL on %s sends calls to %s, and the password goes to no other host; set this to the address that is right",
 			location.Hostname(), printable(endpoint.String()))}
@@ -158,7 +160,7 @@ func (c *Client) download(ctx context.Context, location *url.URL, login *Login) 
 	if login != nil {
 		request.SetBasicAuth(login.Username, login.Password)
 	}
-	err = c.send(ctx, request, c.options.StallTimeout, func(response *http.Response) error {
+	err = c.send(ctx, request, c.stallTimeout, func(response *http.Response) error {
 		if status := response.StatusCode; status == http.StatusOK {
 			data, err = readDocument(response.Body)
 			return err

@@ -15,13 +15,14 @@ import (
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/sim/bag"
 	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/shareddata"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/swapclient/dialect"
 )
 
-var randomDialects = flag.Int("dialects", 20, "how many random dialects to read the awkward items in")
+var randomDialects = flag.Int("dialects", scale.Count(4, 20), "how many random dialects to read the awkward items in")
 
 func noise(size int64) string {
 	data, _ := io.ReadAll(bag.Stream{Seed: 1, Size: size}.Reader())
@@ -79,7 +80,7 @@ func TestOutlookItemsAreTheSameInEveryDialect(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	sameInEveryForm(t, stores[0], append([]swapsim.Form{{Name: "default"}}, swapsim.Dialects()...))
+	sameInEveryForm(t, stores[0], scale.Cases(2, append([]swapsim.Form{{Name: "default"}}, swapsim.Dialects()...)))
 }
 
 func TestALearntServerCostsNoFurtherCall(t *testing.T) {
@@ -158,7 +159,7 @@ func TestAMarkerIsNeverDelivered(t *testing.T) {
 		"row": entries("PR_MESSAGE_ATTACHMENTS", fmt.Sprintf(row, "[LOB]")), "empty row": entries("PR_MESSAGE_ATTACHMENTS", fmt.Sprintf(row, "")),
 	}.store(t)
 	for _, id := range []string{"row", "empty row", "first", "lost"} {
-		if _, err := store.Item(t.Context(), id, mapi.MemorySpool{}); breaks(err, mapi.MissingLargeValue) == (id == "first") {
+		if _, err := store.Item(t.Context(), id, mapi.MemorySpool{}); isFinding(err, mapi.MissingLargeValue) == (id == "first") {
 			t.Errorf("%s: %v", id, err)
 		}
 	}

@@ -138,7 +138,7 @@ func encodedEvidence(key wire.Key, raw wire.Value, form, data string, size int64
 	return evidence{form: form, isHint: true, doubted: size > 0 && wire.MayBeText(data)}
 }
 
-// mayBeObjectID reports whether a binary property may hold an object's id as text (A10).
+// mayBeObjectID reports whether a binary property may hold an object's id as text.
 func mayBeObjectID(key wire.Key) bool {
 	name := key.ID.String()
 	return key.ID == pid.RecordKey || strings.Contains(name, "ENTRYID") || strings.Contains(name, "EntryId") || key.ID.Type() == pid.Unspecified

@@ -24,7 +24,6 @@ type Fault struct {
 	Code   string
 	Reason string
 	Detail string // where ZSI puts the cause
-	Trace  string // the server's traceback
 	class  error
 }
 
@@ -73,7 +72,7 @@ func newFault(sent *soap.Fault, login Login) *Fault {
 		}
 		return printable(text)
 	}
-	fault := &Fault{Code: clean(sent.Code), Reason: clean(sent.Reason), Detail: clean(sent.Detail), Trace: clean(sent.Trace)}
+	fault := &Fault{Code: clean(sent.Code), Reason: clean(sent.Reason), Detail: clean(sent.Detail)}
 	text := sent.Code + ": " + sent.Reason + ": " + sent.Detail
 	for _, known := range faultClasses {
 		if known.words.MatchString(text) {
@@ -125,5 +124,5 @@ func isUnreadable(err error) bool {
 		return false
 	}
 	_, isFault := errors.AsType[*Fault](err)
-	return isFault || errors.Is(err, mapi.ErrRefused) || breaks(err, mapi.EmptyAnswer)
+	return isFault || errors.Is(err, mapi.ErrRefused) || isFinding(err, mapi.EmptyAnswer)
 }

@@ -181,7 +181,7 @@ func (w wantedValue) matches(got any) bool {
 	case string:
 		return w.Type == "string" && json.Unmarshal(w.Value, &text) == nil && got == text
 	case mapi.Blob:
-		return w.Type == "binary" && json.Unmarshal(w.Value, &text) == nil && fmt.Sprintf("%x", headOf(got, got.Size())) == text
+		return w.Type == "binary" && json.Unmarshal(w.Value, &text) == nil && fmt.Sprintf("%x", headOf(got, int(got.Size()))) == text
 	case []any:
 		return json.Unmarshal(w.Value, &list) == nil && slices.EqualFunc(list, got, wantedValue.matches)
 	case mapi.Props:

@@ -14,13 +14,13 @@ var fileEnds = map[string]string{
 	"\xff\xd8\xff": "\xff\xd9",
 }
 
-// lacksItsEnd shows a cut where the server states no size to hold a file against.
-func lacksItsEnd(file mapi.Blob) bool {
+// lacksEndMark shows a cut where the server states no size to hold a file against.
+func lacksEndMark(file mapi.Blob) bool {
 	const startSize, endSize = 8, 1024
 	head := headOf(file, startSize)
 	for start, end := range fileEnds {
 		if strings.HasPrefix(head, start) {
-			return !strings.Contains(sliceOf(file, max(0, file.Size()-endSize), endSize), end)
+			return !strings.Contains(headOf(file.From(file.Size()-endSize), endSize), end)
 		}
 	}
 	return false

@@ -55,7 +55,7 @@ var (
 	}
 )
 
-func breaks(err error, rule finding.Rule) bool {
+func isFinding(err error, rule finding.Rule) bool {
 	found, ok := errors.AsType[finding.Finding](err)
 	return ok && found.Code == rule.Code
 }

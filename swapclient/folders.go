@@ -54,12 +54,13 @@ func (s *Store) Outline(ctx context.Context) ([]mapi.Folder, error) {
 }
 
 func (s *Store) folderList(ctx context.Context) ([]mapi.Folder, error) {
-	return askingAgain(func() ([]mapi.Folder, error) { return s.folderListOnce(ctx) })
+	return retryAsHTTP10(func() ([]mapi.Folder, error) { return s.folderListOnce(ctx) })
 }
 
 func (s *Store) folderListOnce(ctx context.Context) (folders []mapi.Folder, err error) {
 	const usualMost = 8000
-	c, count := s.client, rowCounter{limit: maxFolders}
+	c := s.client
+	count := rowCounter{limit: maxFolders}
 	var texts []folderTexts
 	rows := &grouper{
 		startsRow: func(row *entryList, next wire.Entry) bool { return next.Key == row.entries[0].Key },
@@ -78,30 +79,30 @@ func (s *Store) folderListOnce(ctx context.Context) (folders []mapi.Folder, err 
 			return err
 		},
 	}
-	summary, err := c.decode(ctx, s.call(wsdl.GetFolderList, "", c.listingPatience(usualMost), maxObjectAnswer), rows)
+	summary, err := c.decode(ctx, s.call(wsdl.GetFolderList, "", listingTimeout(usualMost), maxObjectAnswer), rows)
 	if err == nil {
 		err = rows.finish()
 	}
 	if err == nil && folders == nil && (summary.Strays > 0 || !summary.HasResult && !summary.HasList) {
 		err = c.noEntries(summary)
 	}
-	c.name(folders, texts)
+	c.decodeTexts(folders, texts)
 	return folders, err
 }
 
 type folderTexts struct{ name, comment, class wire.Value }
 
 func textsOf(row *entryList) folderTexts {
-	texts := folderTexts{valueOf(row.entries, "DISPLAY_NAME"), valueOf(row.entries, "COMMENT"), valueOf(row.entries, "CLASS")}
+	texts := folderTexts{wire.ValueOf(row.entries, "DISPLAY_NAME"), wire.ValueOf(row.entries, "COMMENT"), wire.ValueOf(row.entries, "CLASS")}
 	if texts.name.Text == "" {
-		texts.name = valueOf(row.entries, "PR_DISPLAY_NAME")
+		texts.name = wire.ValueOf(row.entries, "PR_DISPLAY_NAME")
 	}
 	return texts
 }
 
-// name gives the folders their texts. The list need not be encoded as the
+// decodeTexts gives the folders their texts. The list need not be encoded as the
 // properties are, but it is where all its names are, since "Inbox" alone is not base64.
-func (c *Client) name(folders []mapi.Folder, texts []folderTexts) {
+func (c *Client) decodeTexts(folders []mapi.Folder, texts []folderTexts) {
 	form := dialect.Plain
 	for _, other := range []string{dialect.Base64, dialect.Repr} {
 		isOther := c.dialect.Value(dialect.Text) == other || slices.ContainsFunc(texts, func(t folderTexts) bool {
@@ -115,7 +116,9 @@ func (c *Client) name(folders []mapi.Folder, texts []folderTexts) {
 		name, _ := textIn(t.name, form)
 		comment, _ := textIn(t.comment, form)
 		class, _ := textIn(t.class, cmp.Or(classForm(t.class.Text), dialect.Plain))
-		folders[i].Name, folders[i].Comment, folders[i].Class = name.Decode(c.options.CodePage), comment.Decode(c.options.CodePage), c.word(class)
+		folders[i].Name = name.Decode(c.options.CodePage)
+		folders[i].Comment = comment.Decode(c.options.CodePage)
+		folders[i].Class = c.word(class)
 	}
 }
 
@@ -135,8 +138,8 @@ func textIn(raw wire.Value, form string) (wire.Value, bool) {
 
 func (c *Client) folderOf(row *entryList) mapi.Folder {
 	folder := mapi.Folder{
-		ID:       cmp.Or(c.word(valueOf(row.entries, "UID")), wire.DecodeText(row.id, c.options.CodePage)),
-		ParentID: cmp.Or(c.word(valueOf(row.entries, "PARENTUID")), c.word(valueOf(row.entries, "ParentId"))),
+		ID:       cmp.Or(c.word(wire.ValueOf(row.entries, "UID")), wire.DecodeText(row.id, c.options.CodePage)),
+		ParentID: cmp.Or(c.word(wire.ValueOf(row.entries, "PARENTUID")), c.word(wire.ValueOf(row.entries, "ParentId"))),
 	}
 	for _, entry := range row.entries {
 		if !strings.EqualFold(entry.Key, "ACL") {
@@ -146,10 +149,10 @@ func (c *Client) folderOf(row *entryList) mapi.Folder {
 		switch {
 		case !ok || !c.isSuccess(entry.Status) && entry.Status != row.entries[0].Status:
 			folder.Findings.Add(mapi.UnreadableACL, "it came as %s", entry.Value.Kind)
-			c.tally.contradict(a9, "an ACL was not understood")
+			c.assumptions.contradict(aclsAreMasks, "an ACL was not understood")
 		case acl != nil:
 			folder.ACL = acl
-			c.tally.confirm(a9, "ACLs name users and rights masks")
+			c.assumptions.confirm(aclsAreMasks, "ACLs name users and rights masks")
 		}
 	}
 	return folder

@@ -16,6 +16,7 @@ import (
 
 	"e4l2zimbra/internal/sim/bag"
 	"e4l2zimbra/internal/sim/swapsim"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/shareddata"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
@@ -80,7 +81,7 @@ func readStore(t *testing.T, form swapsim.Form, source *swapsim.Store) map[strin
 			t.Fatalf("listing %s: %v, %+v", folder.ID, err, listing)
 		}
 		for _, row := range listing.Rows {
-			if items[row.ID], err = store.Item(t.Context(), row.ID, mapi.MemorySpool{}); breaks(err, DialectUnsettled) {
+			if items[row.ID], err = store.Item(t.Context(), row.ID, mapi.MemorySpool{}); isFinding(err, DialectUnsettled) {
 				waiting = append(waiting, row.ID)
 			} else if err != nil {
 				t.Fatalf("item %s: %v", row.ID, err)
@@ -133,7 +134,7 @@ func TestOutlookItemsAreTheSameInEveryForm(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	items := sameInEveryForm(t, stores[0], swapsim.Forms())
+	items := sameInEveryForm(t, stores[0], scale.Cases(2, swapsim.Forms()))
 	wants, _ := filepath.Glob(filepath.Join(dir, "*", "*.want.json"))
 	if len(wants) != len(items) {
 		t.Fatalf("%d wants for %d items", len(wants), len(items))
@@ -180,7 +181,7 @@ func TestAnAwkwardItemIsTheSameInRandomForms(t *testing.T) {
 	source := swapsim.NewMailbox("anna", swapsim.German)
 	id := source.Add(swapsim.Inbox, message)
 	forms, random := swapsim.Forms(), rand.New(rand.NewPCG(1, 2))
-	for i := range 20 {
+	for i := range scale.Count(4, 20) {
 		forms = append(forms, swapsim.RandomForm(random))
 		forms[len(forms)-1].Name = fmt.Sprint("random ", i)
 	}
@@ -240,7 +241,7 @@ func TestFoldersInEveryForm(t *testing.T) {
 		if diff := cmp.Diff(wantRoles, roles); diff != "" {
 			t.Errorf("%s: %s", form.Name, diff)
 		}
-		if got := client.Assumptions(); got[a9].Verdict != Confirmed || got[a11].Verdict != Confirmed || got[a12].Verdict != NotShown {
+		if got := client.Assumptions(); got[aclsAreMasks].Verdict != Confirmed || got[managerReadsAll].Verdict != Confirmed || got[idsSurviveEdits].Verdict != NotShown {
 			t.Errorf("%s: %+v", form.Name, got)
 		}
 	}

@@ -71,7 +71,7 @@ func (g *gate) record(store string, err error) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if errors.Is(err, mapi.ErrLogin) {
-		// A manager that is turned away from one store may still read the others (A11).
+		// A manager that is turned away from one store may still read the others.
 		if g.proven && !g.stores[store] && !strings.EqualFold(store, g.login.Username) {
 			g.stores[store] = false
 		} else {
@@ -81,7 +81,8 @@ func (g *gate) record(store string, err error) error {
 	}
 	_, isGuard := errors.AsType[finding.Finding](err)
 	if _, tried := g.stores[store]; !tried && (err == nil || isGuard || errors.Is(err, mapi.ErrNotFound)) {
-		g.proven, g.stores[store] = true, true
+		g.proven = true
+		g.stores[store] = true
 	}
 	return err
 }

@@ -55,10 +55,10 @@ func TestAssociatedRowsDoNotHideAShortfall(t *testing.T) {
 	answer := entries("ObjectId", "f", "PR_CONTENT_COUNT", 2, "PR_ASSOC_CONTENT_COUNT", 3, "ObjectId", "m1", "ObjectId", "v", "PR_MESSAGE_FLAGS", 0x40)
 	store := script{"f": answer}.store(t)
 	listing, err := store.List(t.Context(), "f", -1)
-	if err != nil || len(listing.Rows) != 2 || listing.Missing != 1 || listing.UnlistedAssociated != 2 || !breaks(*listing.Shortfall, mapi.ShortListing) {
+	if err != nil || len(listing.Rows) != 2 || listing.Missing != 1 || listing.UnlistedAssociated != 2 || !isFinding(*listing.Shortfall, mapi.ShortListing) {
 		t.Errorf("got %+v, %v", listing, err)
 	}
-	if got := store.client.Assumptions()[a2]; got.Verdict != Contradicted {
+	if got := store.client.Assumptions()[listingsAreWhole]; got.Verdict != Contradicted {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -172,7 +172,8 @@ func TestItemGuards(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := c.script.store(t).Item(t.Context(), "m", mapi.MemorySpool{})
-			if wantRule(t, err, c.want); errors.Is(err, mapi.ErrNotFound) {
+			wantRule(t, err, c.want)
+			if errors.Is(err, mapi.ErrNotFound) {
 				t.Error("it passes for a deleted item")
 			}
 		})
@@ -235,7 +236,7 @@ func TestNoCallLastsForever(t *testing.T) {
 		server.Intercept(func(swapsim.Call) swapsim.Mischief { return mischief })
 	}
 	client := dial(t, server, Options{})
-	client.options.StallTimeout = 20 * time.Millisecond
+	client.stallTimeout = 20 * time.Millisecond
 	store := client.Store("anna", manager)
 	for _, mischief := range []swapsim.Mischief{{Silence: time.Hour}, {Do: swapsim.StallBody, After: 500}} {
 		do(mischief)
@@ -257,7 +258,7 @@ func TestNoCallLastsForever(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	for rows, want := range map[int]time.Duration{0: 15 * time.Minute, 16_000: 75 * time.Minute, -1: 6 * time.Hour, 1 << 30: 48 * time.Hour} {
-		if got := client.listingPatience(rows); got != want {
+		if got := listingTimeout(rows); got != want {
 			t.Errorf("%d rows get %v, want %v", rows, got, want)
 		}
 	}

@@ -98,7 +98,7 @@ func row(pairs ...any) string { return "<row>" + entries(pairs...) + "</row>" }
 
 func wantRule(t *testing.T, err error, rule finding.Rule) {
 	t.Helper()
-	if !breaks(err, rule) {
+	if !isFinding(err, rule) {
 		t.Errorf("got %v, want %s", err, rule.Code)
 	}
 }

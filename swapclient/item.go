@@ -15,8 +15,8 @@ import (
 // Item reads a message with its recipients, attachments and embedded messages,
 // one call at a time. Large values go to the spool.
 func (s *Store) Item(ctx context.Context, id string, spool mapi.Spool) (*mapi.Item, error) {
-	item, err := askingAgain(func() (*mapi.Item, error) { return s.item(ctx, id, spool) })
-	s.client.tally.noteItem(item, err)
+	item, err := retryAsHTTP10(func() (*mapi.Item, error) { return s.item(ctx, id, spool) })
+	s.client.assumptions.noteItem(item, err)
 	if err := s.checkSizes(id, item, err); err != nil {
 		return nil, err
 	}
@@ -26,7 +26,7 @@ func (s *Store) Item(ctx context.Context, id string, spool mapi.Spool) (*mapi.It
 func (s *Store) item(ctx context.Context, id string, spool mapi.Spool) (*mapi.Item, error) {
 	r := &itemReader{Store: s, spool: spool}
 	message, err := r.object(ctx, id, messageEntries)
-	if err == nil && (message.kind == folderType || message.kind == storeType) {
+	if err == nil && (message.kind == FolderType || message.kind == StoreType) {
 		err = mapi.UnreadableAnswer.With("the object is a folder, not an item")
 	}
 	if err != nil {
@@ -48,7 +48,7 @@ type itemReader struct {
 
 type object struct {
 	id      string
-	kind    objectType
+	kind    ObjectType
 	entries []wire.Entry
 	rows    []object // with entries only where they have properties, or no id
 	// isInTable is set for a row that came inside a value, not in the listing of its parent.
@@ -65,39 +65,42 @@ const (
 
 func (r *itemReader) object(ctx context.Context, id string, usualEntries int) (object, error) {
 	found := object{id: id}
-	call := r.call(wsdl.GetObject, id, r.client.options.StallTimeout, maxObjectAnswer)
-	call.observed, call.entries = true, usualEntries
+	call := r.call(wsdl.GetObject, id, r.client.stallTimeout, maxObjectAnswer)
+	call.observed = true
+	call.entries = usualEntries
 	own, _, err := r.getObject(ctx, call, maxChildren, func(id string, entries []wire.Entry) error {
-		row := object{id: id, kind: typeOf(entries)}
+		row := object{id: id, kind: TypeOf(entries)}
 		if id == "" || slices.ContainsFunc(entries, isProperty) {
 			row.entries = slices.Clone(entries)
 		}
 		found.rows = append(found.rows, row)
 		return nil
 	})
-	r.children, r.size = r.children+len(found.rows), r.size+own.size
+	r.children += len(found.rows)
+	r.size += own.size
 	switch {
 	case err != nil:
 		return found, err
-	case !slices.ContainsFunc(own.entries, tellsSomething):
+	case !slices.ContainsFunc(own.entries, hasValue):
 		return found, mapi.EmptyAnswer.With("it has no entries of the object that was asked for")
 	case r.children > maxChildren:
 		return found, errChildren
 	case r.size > maxInlineSize:
 		return found, errInlineSize
 	}
-	found.entries, found.kind = own.entries, typeOf(own.entries)
+	found.entries, found.kind = own.entries, TypeOf(own.entries)
 	return found, nil
 }
 
 var errChildren = mapi.OverLimit.With("more than %d recipients and attachments", maxChildren)
 
-func tellsSomething(entry wire.Entry) bool {
+func hasValue(entry wire.Entry) bool {
 	return !soap.IsObjectID(entry.Key) && (!isEmpty(entry.Value) || !soap.IsZero(entry.Status))
 }
 
 func (r *itemReader) message(ctx context.Context, message object, codePage int) (*mapi.Item, error) {
-	if r.path = append(r.path, message.id); len(r.path) > maxEmbedding {
+	r.path = append(r.path, message.id)
+	if len(r.path) > maxEmbedding {
 		return nil, mapi.OverLimit.With("messages are embedded more than %d deep", maxEmbedding)
 	}
 	defer func() { r.path = r.path[:len(r.path)-1] }()
@@ -192,7 +195,7 @@ func (r *itemReader) embedded(ctx context.Context, outer *mapi.Item, row object)
 	if err != nil {
 		return nil, err
 	}
-	if message.kind != messageType && message.kind != unknownType {
+	if message.kind != MessageType && message.kind != unknownType {
 		return nil, mapi.UnreadableChild.With("object %s in an attachment has type %d", printable(message.id), message.kind)
 	}
 	inner, err := r.message(ctx, message, outer.CodePage)
@@ -205,7 +208,7 @@ func (r *itemReader) embedded(ctx context.Context, outer *mapi.Item, row object)
 	return inner, nil
 }
 
-// hasContent is A5's guard. Zero bytes are content.
+// hasContent catches data that a server neither sends nor announces. Zero bytes are content.
 func hasContent(attachment mapi.Attachment) bool {
 	data, hasData := attachment.Props.Blob(pid.AttachData)
 	method := attachment.Props.Int(pid.AttachMethod)
@@ -219,8 +222,8 @@ func isLink(method int64) bool {
 	return method == mapi.AttachByReference || method == mapi.AttachByReferenceOnce || method == mapi.AttachByReferenceOnly || method == mapi.AttachByCloudReference
 }
 
-// checkChildren is A6's guard. Outlook can leave the message flag set when the
-// last attachment goes, so the flag alone does not fail an item.
+// checkChildren catches children that a server does not list. Outlook can leave the
+// message flag set when the last attachment goes, so the flag alone does not fail an item.
 func checkChildren(item *mapi.Item) error {
 	props := item.Props
 	if len(item.Attachments) == 0 {

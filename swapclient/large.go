@@ -19,7 +19,7 @@ import (
 	"e4l2zimbra/swapclient/wire"
 )
 
-// largeReader reads one value through GetLargeProperty (A4).
+// largeReader reads one value through GetLargeProperty.
 type largeReader struct {
 	*Store
 	wanted announcement
@@ -44,26 +44,25 @@ func (s *Store) large(ctx context.Context, wanted announcement, spool mapi.Spool
 	r := s.newLargeReader(wanted, spool)
 	first, err := r.firstPart(ctx)
 	if wanted.isOptional && err != nil {
-		err = r.unlessNotLarge(ctx, err)
+		err = r.recogniseNotLarge(ctx, err)
 	} else if wanted.isOptional && first.isEmpty() {
 		err = errNotLarge
 	}
 	if err == nil && !first.HasData {
-		s.client.tally.contradict(a4, "a large value came in an unknown form")
+		s.client.assumptions.contradict(largeValuesAreWhole, "a large value came in an unknown form")
 		err = mapi.UnreadableAnswer.With("the answer holds no data element")
 	}
 	if err != nil {
 		return wire.Entry{}, err
 	}
 	whole, err := r.whole(ctx, first)
-	if err == nil && r.form == "" && !r.isList && !s.client.dialect.IsConfigured(dialect.LargeBinary) {
-		holder := object{entries: wanted.beside}
-		err = checkStored(dialect.LargeBinary, r.key, headOf(whole.data, headSize), whole.data.Size(), holder.statedSize())
+	if err == nil && r.form == "" && !r.isList && !s.dialect.IsConfigured(dialect.LargeBinary) {
+		err = checkStored(dialect.LargeBinary, r.key, headOf(whole.data, headSize), whole.data.Size(), r.wanted.holder.statedSize())
 	}
 	if err != nil {
 		return wire.Entry{}, err
 	}
-	if s.client.knownLarge.Load() == nil && whole.data.Size() >= leastLarge {
+	if s.client.knownLarge.Load() == nil && whole.data.Size() >= minLarge {
 		s.client.knownLarge.Store(s.newLargeReader(announcement{id: wanted.id, key: wanted.key}, nil))
 	}
 	entry := wire.Entry{Key: wanted.key, Value: whole.List, Large: &whole.data}
@@ -83,7 +82,7 @@ type part struct {
 func (p *part) isEmpty() bool { return p.data.Size() == 0 && p.List.Members == nil }
 
 func (s *Store) largeCall(wanted announcement) call {
-	call := s.call(wsdl.GetLargeProperty, wanted.id, s.client.options.StallTimeout, maxLongAnswer)
+	call := s.call(wsdl.GetLargeProperty, wanted.id, s.client.stallTimeout, maxLongAnswer)
 	call.args.Key = wanted.key
 	return call
 }
@@ -93,7 +92,7 @@ func (r *largeReader) read(ctx context.Context, at position) (p part, err error)
 	var callErr error
 	data, err := r.spool.Keep(func(out io.Writer) error {
 		if p, callErr = r.ask(ctx, at, out); callErr == nil && p.raw != nil {
-			callErr = r.believe(ctx, at, p.raw)
+			callErr = r.checkRaw(ctx, at, p.raw)
 		}
 		return callErr
 	})
@@ -107,8 +106,8 @@ func (r *largeReader) read(ctx context.Context, at position) (p part, err error)
 	}
 	p.data = data
 	if p.raw == nil && data.Size() > 0 && !r.isList {
-		r.client.dialect.Observe(dialect.LargeAnswer, dialect.Envelope, "a large value came inside SOAP")
-		r.client.tally.confirm(a4, "large values came inside SOAP")
+		r.dialect.Observe(dialect.LargeAnswer, dialect.Envelope, "a large value came inside SOAP")
+		r.client.assumptions.confirm(largeValuesAreWhole, "large values came inside SOAP")
 	}
 	if isUnmarked(p.Kind) && data.Size() > 0 {
 		p.data, err = r.decodeString(data, p.Kind)
@@ -118,21 +117,21 @@ func (r *largeReader) read(ctx context.Context, at position) (p part, err error)
 	return p, err
 }
 
-// believe fails unless a raw body is the value.
-func (r *largeReader) believe(ctx context.Context, at position, body *rawBody) error {
+// checkRaw fails unless a raw body is the value.
+func (r *largeReader) checkRaw(ctx context.Context, at position, body *rawBody) error {
 	if body.size == 0 && r.wanted.isOptional {
 		return nil
 	}
-	verdict := r.client.judgeRaw(r.wanted, body)
-	if verdict == errorPage {
+	kind := r.client.classifyRaw(r.wanted, body)
+	if kind == rawErrorPage {
 		return &pageError{http.StatusOK}
 	}
-	if verdict == doubtful { // an outage would show here, or else have ended before the second reading
+	if kind == rawDoubtful { // an outage would show here, or else have ended before the second reading
 		if _, err := r.Raw(ctx, r.wanted.id); err != nil {
 			return err
 		}
 	}
-	if verdict == doubtful || body.openEnded {
+	if kind == rawDoubtful || body.openEnded {
 		again, err := r.ask(ctx, at, io.Discard)
 		if err != nil {
 			return err
@@ -142,16 +141,17 @@ func (r *largeReader) believe(ctx context.Context, at position, body *rawBody) e
 		}
 	}
 	r.client.rawLabels.LoadOrStore(body.mediaType, true)
-	r.client.dialect.Observe(dialect.LargeAnswer, dialect.Raw, "a large value came as the body of the answer")
-	r.client.tally.confirm(a4, "large values came as raw bodies")
+	r.dialect.Observe(dialect.LargeAnswer, dialect.Raw, "a large value came as the body of the answer")
+	r.client.assumptions.confirm(largeValuesAreWhole, "large values came as raw bodies")
 	return nil
 }
 
 func (r *largeReader) ask(ctx context.Context, at position, out io.Writer) (p part, err error) {
-	c, call := r.client, r.largeCall(r.wanted)
+	c := r.client
+	call := r.largeCall(r.wanted)
 	call.args.Position, call.args.Length, call.args.Option = at.start, at.length, at.option
 	counted := &largeWriter{out: out}
-	asked := soap.Asked{Key: r.wanted.key, UntypedIsBase64: c.dialect.Settled(dialect.LargeUntyped) == dialect.Base64}
+	asked := soap.Asked{Key: r.wanted.key, UntypedIsBase64: c.dialect.Known(dialect.LargeUntyped) == dialect.Base64}
 	err = c.call(ctx, call, func(response *http.Response) error {
 		body := bufio.NewReaderSize(response.Body, headSize)
 		head, err := body.Peek(headSize)
@@ -163,7 +163,8 @@ func (r *largeReader) ask(ctx context.Context, at position, out io.Writer) (p pa
 		case (mediaType == "multipart/related" || mediaType == "application/dime") && bytes.Contains(head, []byte("Envelope")):
 			return soap.FormError("the value is an attachment to the envelope, as " + mediaType)
 		case !c.isEnvelope(mediaType, head):
-			p.raw, p.HasData = &rawBody{mediaType: mediaType, head: string(head), openEnded: isOpenEnded(response)}, true
+			p.raw = &rawBody{mediaType: mediaType, head: string(head), openEnded: isOpenEnded(response)}
+			p.HasData = true
 			sum := crc32.NewIEEE()
 			p.raw.size, err = body.WriteTo(io.MultiWriter(counted, sum))
 			p.raw.sum = sum.Sum32()
@@ -174,7 +175,7 @@ func (r *largeReader) ask(ctx context.Context, at position, out io.Writer) (p pa
 			p.Large, err = soap.DecodeLarge(body, counted, asked)
 		}
 		if err == nil {
-			err = c.judge(p.Result, call, counted.size > 0 || p.List.Members != nil)
+			err = c.checkResult(p.Result, call, counted.size > 0 || p.List.Members != nil)
 		}
 		if err == nil && !c.isSuccess(p.Status) && failureWord.MatchString(p.Status) {
 			err = &soap.Fault{Code: "with a status", Reason: p.Status}
@@ -184,22 +185,16 @@ func (r *largeReader) ask(ctx context.Context, at position, out io.Writer) (p pa
 		}
 		return err
 	})
-	if breaks(err, mapi.UnreadableAnswer) {
-		c.tally.contradict(a4, "a large value came in an unknown form")
+	if isFinding(err, mapi.UnreadableAnswer) {
+		c.assumptions.contradict(largeValuesAreWhole, "a large value came in an unknown form")
 	}
 	return p, err
 }
 
 // headOf gives a value's first bytes. A failure of the spool shows when the value is used.
-func headOf(value mapi.Blob, size int64) string { return sliceOf(value, 0, size) }
-
-func sliceOf(value mapi.Blob, start, size int64) string {
-	data := make([]byte, max(0, min(size, value.Size()-start)))
-	if len(data) == 0 {
-		return ""
-	}
-	n, _ := value.Open().ReadAt(data, start)
-	return string(data[:n])
+func headOf(value mapi.Blob, size int) string {
+	head, _ := value.Head(size)
+	return string(head)
 }
 
 // isOpenEnded reports whether only the closed connection marks a body's end, as it would a cut.
@@ -223,7 +218,8 @@ func (w *largeWriter) Write(p []byte) (int, error) {
 		return 0, soap.ErrLargeValue
 	}
 	n, err := w.out.Write(p)
-	if w.size += int64(n); err != nil && !errors.As(err, new(spoolError)) {
+	w.size += int64(n)
+	if err != nil && !errors.As(err, new(spoolError)) {
 		err = spoolError{err}
 	}
 	return n, err

@@ -60,7 +60,8 @@ func (r *largeReader) formSetting() dialect.Setting {
 
 // formOf gives the form that the dialect has for the value, which its first part may have to settle.
 func (r *largeReader) formOf(text mapi.Blob, kind wire.Kind) (string, error) {
-	d, setting := r.client.dialect, r.formSetting()
+	d := r.dialect
+	setting := r.formSetting()
 	head := wire.Value{Kind: kind, Text: headOf(text, examinedSize)}
 	encoded := wholeGroups(head.Text, text.Size() > examinedSize)
 	data, isBase64 := fromBase64(encoded)
@@ -71,45 +72,45 @@ func (r *largeReader) formOf(text mapi.Blob, kind wire.Kind) (string, error) {
 			d.Observe(dialect.LargeUntyped, dialect.String, "a large value with no type did not come as ZSI writes base64")
 		}
 	}
-	isHTML := r.key.ID == pid.HTML && d.Settled(dialect.LargeBinary) != dialect.Latin1
+	isHTML := r.key.ID == pid.HTML && d.Known(dialect.LargeBinary) != dialect.Latin1
 	switch {
-	case kind == wire.Untyped && d.Settled(dialect.LargeUntyped) == dialect.Base64:
+	case kind == wire.Untyped && d.Known(dialect.LargeUntyped) == dialect.Base64:
 		return dialect.Base64, nil
 	case isBase64 && (r.isList || isHTML && strings.Contains(data, "<") || r.key.Type == pid.Unspecified): // neither a list nor markup is base64 itself
 		return dialect.Base64, nil
 	case r.isList, r.key.Type == pid.Unspecified:
 		return dialect.Plain, nil
-	case isHTML && d.Settled(dialect.LargeBinary) != dialect.Raw && htmlIn(head).Kind != wire.Binary:
+	case isHTML && d.Known(dialect.LargeBinary) != dialect.Raw && htmlIn(head).Kind != wire.Binary:
 		return dialect.Plain, nil
 	case isHTML:
 		return dialect.Raw, nil
 	}
-	holder := object{entries: r.wanted.beside}
 	var shown evidence
 	if setting == dialect.LargeText {
-		shown = textEvidence(head, data, isBase64, text.Size(), holder.statedSize())
-		shown.doubted = shown.doubted && d.Settled(dialect.LargeBinary) != dialect.Base64
+		shown = textEvidence(head, data, isBase64, text.Size(), r.wanted.holder.statedSize())
+		shown.doubted = shown.doubted && d.Known(dialect.LargeBinary) != dialect.Base64
 	} else {
 		if isBase64 {
 			head.Text = encoded
 		}
-		if shown = binaryEvidence(r.key, head, holder.statedSize()); shown.form == dialect.Repr {
+		shown = binaryEvidence(r.key, head, r.wanted.holder.statedSize())
+		if shown.form == dialect.Repr {
 			shown.form = unknownForm
 		}
 	}
-	return r.settle(setting, shown, isBase64)
+	return r.chooseForm(setting, shown, isBase64)
 }
 
-func (r *largeReader) settle(setting dialect.Setting, shown evidence, isBase64 bool) (string, error) {
-	d := r.client.dialect
-	known := d.Settled(setting)
+func (r *largeReader) chooseForm(setting dialect.Setting, shown evidence, isBase64 bool) (string, error) {
+	d := r.dialect
+	known := d.Known(setting)
 	if known == "" || known == dialect.Base64 && !isBase64 {
 		if err := learnBytes(d, setting, shown, r.key, r.wanted.id); err != nil {
 			return "", err
 		}
-		known = d.Settled(setting)
+		known = d.Known(setting)
 	}
-	switch inline := d.Settled(dialect.Binary); {
+	switch inline := d.Known(dialect.Binary); {
 	case known == dialect.Base64 && !isBase64:
 		return "", misfit(setting, known, r.key)
 	case known != "":
@@ -154,7 +155,7 @@ func textEvidence(head wire.Value, data string, isBase64 bool, size, stated int6
 		return evidence{form: dialect.Plain}
 	case !wire.MayBeText(data[:len(data)&^1]): // a part may end inside a character
 		return evidence{form: dialect.Plain, isHint: true}
-	case len(distinct) < fewCharacters && !utf8.ValidString(data) && !strings.Contains(data, "\x00") && size > leastLarge:
+	case len(distinct) < fewCharacters && !utf8.ValidString(data) && !strings.Contains(data, "\x00") && size > minLarge:
 		return evidence{form: dialect.Plain}
 	case head.Kind == wire.Untyped, 0 < stated && stated < size:
 		return evidence{form: dialect.Base64}

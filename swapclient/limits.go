@@ -21,14 +21,14 @@ const (
 	maxPropertyNames = 1 << 20 // bytes of PROPNames
 )
 
-// listingPatience grows as ZSI's time does, which needs half a minute for 8,000
+// listingTimeout grows as ZSI's time does, which needs half a minute for 8,000
 // rows on today's hardware and is silent until it has them all.
-func (c *Client) listingPatience(rows int) time.Duration {
-	const unknownSize, longest = 24, 192 // by default 6 and 48 hours
+func listingTimeout(rows int) time.Duration {
+	const unknownSize, longest = 24, 192 // 6 and 48 hours
 	factor := float64(unknownSize)
 	if rows >= 0 {
 		size := float64(rows) / 8000
 		factor = min(1+size*size, longest)
 	}
-	return time.Duration(float64(c.options.ListingTimeout) * factor)
+	return time.Duration(float64(15*time.Minute) * factor)
 }

@@ -25,13 +25,13 @@ func (s *Store) List(ctx context.Context, folderID string, expectedRows int) (*m
 			spellings = append(spellings, other)
 		}
 	}
-	if s.client.dialect.Value(dialect.TopFolder) == dialect.Hidden {
+	if s.dialect.Value(dialect.TopFolder) == dialect.Hidden {
 		spellings = nil
 	}
 	var failure error
 	for _, id := range spellings {
 		var listing *mapi.Listing
-		lasting, err := s.readTwice(ctx, func() (err error) {
+		lasting, err := s.retryRefusal(ctx, func() (err error) {
 			listing, err = s.list(ctx, id, expectedRows)
 			return err
 		})
@@ -48,9 +48,9 @@ func (s *Store) List(ctx context.Context, folderID string, expectedRows int) (*m
 	return &mapi.Listing{Props: mapi.Props{}, Unreadable: true}, nil
 }
 
-// readTwice reads an object that a server may keep to itself. A refusal is lasting
+// retryRefusal reads an object that a server may keep to itself. A refusal is lasting
 // if it comes again once the server is seen to work.
-func (s *Store) readTwice(ctx context.Context, read func() error) (lasting, err error) {
+func (s *Store) retryRefusal(ctx context.Context, read func() error) (lasting, err error) {
 	err = read()
 	if isUnreadable(err) && !errors.Is(err, mapi.ErrNotFound) {
 		if _, err := s.folderList(ctx); err != nil {
@@ -81,15 +81,18 @@ func (s *Store) knownFolders() map[string]bool {
 }
 
 func (s *Store) list(ctx context.Context, folderID string, expectedRows int) (*mapi.Listing, error) {
-	return askingAgain(func() (*mapi.Listing, error) { return s.listOnce(ctx, folderID, expectedRows) })
+	return retryAsHTTP10(func() (*mapi.Listing, error) { return s.listOnce(ctx, folderID, expectedRows) })
 }
 
 func (s *Store) listOnce(ctx context.Context, folderID string, expectedRows int) (*mapi.Listing, error) {
-	c, folders := s.client, s.knownFolders()
-	listing, builder, nameless := &mapi.Listing{}, c.builder(nil), 0
-	call := s.call(wsdl.GetObject, folderID, c.listingPatience(expectedRows), maxLongAnswer)
+	c := s.client
+	folders := s.knownFolders()
+	listing := &mapi.Listing{}
+	builder := c.builder(nil)
+	nameless := 0
+	call := s.call(wsdl.GetObject, folderID, listingTimeout(expectedRows), maxLongAnswer)
 	own, summary, err := s.getObject(ctx, call, maxRows, func(id string, entries []wire.Entry) error {
-		if _, isFolder := folders[id]; isFolder || typeOf(entries) == folderType {
+		if _, isFolder := folders[id]; isFolder || TypeOf(entries) == FolderType {
 			return nil
 		}
 		if id == "" {
@@ -112,10 +115,10 @@ func (s *Store) listOnce(ctx context.Context, folderID string, expectedRows int)
 		return nil, err
 	}
 	if !listing.Props.Has(pid.ContentCount) && (nameless > 0 || len(listing.Rows) == 0 && summary.Strays > 0) {
-		c.tally.contradict(a2, "a listing had rows that name no object")
+		c.assumptions.contradict(listingsAreWhole, "a listing had rows that name no object")
 		return nil, mapi.UnreadableAnswer.With("the listing has no count, and rows that name no object")
 	}
-	c.count(listing)
+	c.checkCount(listing)
 	return listing, nil
 }
 
@@ -131,8 +134,8 @@ func (c *Client) rowOf(builder *wire.Builder, id string, entries []wire.Entry) (
 	return builder.Row(id, entries), err
 }
 
-// count is A2's guard. MAPI counts hidden, associated items apart from the others.
-func (c *Client) count(listing *mapi.Listing) {
+// checkCount holds the rows against the folder's own count. MAPI counts hidden, associated items apart from the others.
+func (c *Client) checkCount(listing *mapi.Listing) {
 	var associated, flagless int
 	for i := range listing.Rows {
 		if row := &listing.Rows[i]; row.Flags&mapi.FlagAssociated != 0 {
@@ -148,8 +151,8 @@ func (c *Client) count(listing *mapi.Listing) {
 	case listed < promised:
 		shortfall := mapi.ShortListing.With("%d of %d items", listed, promised)
 		listing.Shortfall, listing.Missing = &shortfall, promised-listed
-		c.tally.contradict(a2, "a listing had fewer rows than PR_CONTENT_COUNT")
+		c.assumptions.contradict(listingsAreWhole, "a listing had fewer rows than PR_CONTENT_COUNT")
 	case promised > 0:
-		c.tally.confirm(a2, "rows agree with PR_CONTENT_COUNT")
+		c.assumptions.confirm(listingsAreWhole, "rows agree with PR_CONTENT_COUNT")
 	}
 }

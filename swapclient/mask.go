@@ -27,7 +27,8 @@ func Mask(dst io.Writer, src io.Reader) error {
 	for m.copyEnvelope() {
 		copied = m.scanner.Offset()
 	}
-	if _, _ = io.Copy(io.Discard, counted); counted.err != nil {
+	_, _ = io.Copy(io.Discard, counted)
+	if counted.err != nil {
 		return counted.err
 	}
 	if m.unread || m.scanner.Depth() > 0 {
@@ -44,7 +45,8 @@ type countingReader struct {
 
 func (r *countingReader) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
-	if r.size += int64(n); err != nil && !errors.Is(err, io.EOF) {
+	r.size += int64(n)
+	if err != nil && !errors.Is(err, io.EOF) {
 		r.err = err
 	}
 	return n, err
@@ -86,7 +88,8 @@ func (m *masker) copyElement(inContent bool) bool {
 	for long := false; ; {
 		token, err := m.scanner.Next()
 		if token == xmlscan.Text {
-			if text = append(text, m.scanner.Text...); len(text) > shortText {
+			text = append(text, m.scanner.Text...)
+			if len(text) > shortText {
 				m.overwrite(text, xsiType)
 				text, long = text[:0], true
 			}
@@ -97,7 +100,8 @@ func (m *masker) copyElement(inContent bool) bool {
 		} else {
 			m.overwrite(text, xsiType)
 		}
-		if text = text[:0]; token == xmlscan.End {
+		text = text[:0]
+		if token == xmlscan.End {
 			m.write("</" + name + ">")
 			return true
 		}
@@ -170,7 +174,8 @@ func (m *masker) key(text string) string {
 	const maxNames = 10_000
 	standIn := m.names[text]
 	if standIn == "" {
-		if standIn = fmt.Sprint("name", len(m.names)+1); len(m.names) < maxNames {
+		standIn = fmt.Sprint("name", len(m.names)+1)
+		if len(m.names) < maxNames {
 			m.names[text] = standIn
 		}
 	}

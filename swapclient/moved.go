@@ -2,9 +2,6 @@ package swapclient
 
 import "e4l2zimbra/mapi"
 
-// ConfigError has moved to package mapi.
-type ConfigError = mapi.ConfigError
-
 // These have moved to package mapi.
 var (
 	ErrNotFound           = mapi.ErrNotFound

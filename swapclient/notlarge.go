@@ -17,13 +17,14 @@ var (
 	notLargeText = words(`(not|no) (a |such )?large|(no|empty) (data|value|content)|is (empty|inline)|keyerror`)
 )
 
-// unlessNotLarge gives errNotLarge for the server's way of saying so, and any other failure back.
+// recogniseNotLarge gives errNotLarge for the server's way of saying so, and any other failure back.
 // Words that say nothing known are held against the answer for a value that is surely small.
-func (r *largeReader) unlessNotLarge(ctx context.Context, err error) error {
+func (r *largeReader) recogniseNotLarge(ctx context.Context, err error) error {
 	if !isRefusal(err) || errors.Is(err, mapi.ErrRefused) {
 		return err
 	}
-	d, shape := r.client.dialect, shapeOf(err.Error(), r.largeCall(r.wanted))
+	d := r.dialect
+	shape := shapeOf(err.Error(), r.largeCall(r.wanted))
 	isFault, isMissing := errors.As(err, new(*Fault)), errors.Is(err, mapi.ErrNotFound)
 	if errors.Is(err, errNoProperty) || isFault && notLargeText.MatchString(err.Error()) || isMissing && d.IsOpen(dialect.NotLarge) {
 		d.Observe(dialect.NotLarge, shape, "its words say so")
@@ -34,10 +35,9 @@ func (r *largeReader) unlessNotLarge(ctx context.Context, err error) error {
 			return err
 		}
 	}
-	holder := object{entries: r.wanted.beside}
-	isUnlikely := !isContent(r.key.ID) && !r.isList || holder.statedSize() > 0 && !holder.lacksLarge()
+	isUnlikely := !isContent(r.key.ID) && !r.isList || r.wanted.holder.statedSize() > 0 && !r.wanted.holder.lacksLarge()
 	switch {
-	case shape == d.Settled(dialect.NotLarge), isMissing && isUnlikely:
+	case shape == d.Known(dialect.NotLarge), isMissing && isUnlikely:
 	case !d.IsOpen(dialect.NotLarge), !r.refusesSmallValueAs(ctx, shape):
 		return err
 	case r.client.stillGivesLarge(ctx):
@@ -49,13 +49,13 @@ func (r *largeReader) unlessNotLarge(ctx context.Context, err error) error {
 }
 
 func (r *largeReader) refusesSmallValueAs(ctx context.Context, shape string) bool {
-	i := slices.IndexFunc(r.wanted.beside, func(entry wire.Entry) bool {
-		return isProperty(entry) && entry.Key != r.wanted.key && !isEmpty(entry.Value) && soap.IsZero(entry.Status) && !isContent(wire.ParseKey(entry.Key).ID)
+	i := slices.IndexFunc(r.wanted.holder.entries, func(entry wire.Entry) bool {
+		return isProperty(entry) && entry.Key != r.wanted.key && !isEmpty(entry.Value) && soap.IsZero(entry.Status) && !isContent(entry.Property())
 	})
 	if i < 0 {
 		return false
 	}
-	control := r.newLargeReader(announcement{id: r.wanted.id, key: r.wanted.beside[i].Key}, r.spool)
+	control := r.newLargeReader(announcement{id: r.wanted.id, key: r.wanted.holder.entries[i].Key}, r.spool)
 	_, err := control.read(ctx, control.start())
 	return isRefusal(err) && shapeOf(err.Error(), r.largeCall(control.wanted)) == shape
 }

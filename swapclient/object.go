@@ -1,6 +1,7 @@
 package swapclient
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"sync"
@@ -8,6 +9,7 @@ import (
 
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/swapclient/dialect"
 	"e4l2zimbra/swapclient/internal/soap"
 	"e4l2zimbra/swapclient/internal/wsdl"
 	"e4l2zimbra/swapclient/wire"
@@ -30,54 +32,62 @@ const (
 
 // Store reads one user's objects. It is safe for concurrent use.
 type Store struct {
-	client *Client
-	name   string
-	login  Login
+	client  *Client
+	dialect *dialect.Dialect // the client's
+	name    string
+	login   Login
 
 	mu      sync.Mutex
 	folders map[string]bool // learnt by Folders; true for the top folder
-	sizes   sizeLedger
+	sizes   sizeCounts
 }
 
 // Store gives a user's store, or the PublicStore. It makes no call.
 func (c *Client) Store(name string, login Login) *Store {
-	return &Store{client: c, name: name, login: login}
+	return &Store{client: c, dialect: c.dialect, name: name, login: login}
 }
 
-func (s *Store) call(operation, id string, patience time.Duration, limit int64) call {
-	return call{operation: operation, args: wsdl.Arguments{Store: s.name, Object: id}, login: s.login, patience: patience, limit: limit}
+func (s *Store) call(operation, id string, timeout time.Duration, limit int64) call {
+	return call{operation: operation, args: wsdl.Arguments{Store: s.name, Object: id}, login: s.login, timeout: timeout, limit: limit}
 }
 
-// objectType is MAPI's.
-type objectType int64
+// ObjectType is MAPI's.
+type ObjectType int64
 
+// The types of object.
 const (
-	unknownType    objectType = 0
-	storeType      objectType = 1
-	folderType     objectType = 3
-	messageType    objectType = 5
-	recipientType  objectType = 6
-	attachmentType objectType = 7
-	distListType   objectType = 8 // a recipient that is a list
+	unknownType    ObjectType = 0
+	StoreType      ObjectType = 1
+	FolderType     ObjectType = 3
+	MessageType    ObjectType = 5
+	recipientType  ObjectType = 6
+	attachmentType ObjectType = 7
+	distListType   ObjectType = 8 // a recipient that is a list
 )
 
-// typeOf gives an object's or a row's type, as it says or as its properties show.
-func typeOf(entries []wire.Entry) objectType {
-	if number, _ := valueOf(entries, "Type").Int(); number != 0 {
-		return objectType(number)
+// String takes for a message whatever is not plainly something else.
+func (t ObjectType) String() string {
+	names := map[ObjectType]string{StoreType: "store", FolderType: "folder", recipientType: "recipient", distListType: "recipient", attachmentType: "attachment"}
+	return cmp.Or(names[t], "message")
+}
+
+// TypeOf gives an object's or a row's type, as it says or as its properties show.
+func TypeOf(entries []wire.Entry) ObjectType {
+	if number, _ := wire.ValueOf(entries, "Type").Int(); number != 0 {
+		return ObjectType(number)
 	}
 	shown := unknownType
 	for _, entry := range entries {
-		switch wire.ParseKey(entry.Key).ID {
+		switch entry.Property() {
 		case pid.AttachMethod, pid.AttachData, pid.AttachNum:
 			return attachmentType
 		case pid.RecipientType:
 			return recipientType
 		case pid.ContentCount, pid.ContainerClass:
-			return folderType
+			return FolderType
 		case pid.ObjectType:
 			number, _ := entry.Value.Int()
-			shown = objectType(number)
+			shown = ObjectType(number)
 		}
 	}
 	return shown
@@ -127,10 +137,10 @@ func (o *objectReader) isOwn(row *entryList) bool {
 	}
 	// The server may answer for a fixed id under the object's true one.
 	kind := unknownType
-	if o.groups == 0 && !row.nested && strings.Contains(o.wanted, fixedIDInfix) && !o.isWanted(valueOf(row.entries, "ParentId").Word()) {
-		kind = typeOf(row.entries)
+	if o.groups == 0 && !row.nested && strings.Contains(o.wanted, fixedIDInfix) && !o.isWanted(wire.ValueOf(row.entries, "ParentId").Word()) {
+		kind = TypeOf(row.entries)
 	}
-	return kind == folderType || kind == storeType
+	return kind == FolderType || kind == StoreType
 }
 
 // looksLikeRow reports whether entries that name no object are a child's all the same.
@@ -138,11 +148,11 @@ func (o *objectReader) looksLikeRow(row *entryList) bool {
 	if o.groups == 0 && !row.nested {
 		return false
 	}
-	kind := typeOf(row.entries)
+	kind := TypeOf(row.entries)
 	if row.nested {
 		return kind != unknownType || hasKey(row.entries, "ItemNo")
 	}
-	ownKind := typeOf(o.own.entries[:min(len(o.own.entries), 256)])
+	ownKind := TypeOf(o.own.entries[:min(len(o.own.entries), 256)])
 	return ownKind != unknownType && (kind != unknownType && kind != ownKind || hasKey(row.entries, "ItemNo"))
 }
 
@@ -159,7 +169,8 @@ func (o *objectReader) take(row *entryList) error {
 	}
 	id := wire.DecodeText(row.id, o.client.options.CodePage)
 	if id == "" {
-		if o.count.limit--; o.count.limit < 0 {
+		o.count.limit--
+		if o.count.limit < 0 {
 			return mapi.OverLimit.With("too many rows without an id")
 		}
 	} else if isNew, err := o.count.isNew(id); !isNew {
@@ -182,10 +193,10 @@ func (s *Store) getObject(ctx context.Context, call call, maxRows int, child fun
 	return o.own, summary, err
 }
 
-// noEntries is A3's guard.
+// noEntries keeps an answer without entries from passing for an empty object.
 func (c *Client) noEntries(summary soap.Summary) error {
 	if summary.Strays > 0 {
-		c.tally.contradict(a2, "an answer had data, but no key/value entries")
+		c.assumptions.contradict(listingsAreWhole, "an answer had data, but no key/value entries")
 		return mapi.UnreadableAnswer.With("it has data, but no key/value entries")
 	}
 	if summary.Message == "" {

@@ -31,16 +31,17 @@ const comparedSize = 32
 var errPositionIgnored = errors.New("the server ignores the position")
 
 func (p *pager) isNumbered() bool {
-	return p.client.dialect.Value(dialect.LargeParts) == dialect.ByNumber
+	return p.dialect.Value(dialect.LargeParts) == dialect.ByNumber
 }
 
 func (p *pager) countsCharacters() bool {
-	return p.isText() && p.client.dialect.Value(dialect.TextPositions) == dialect.Characters
+	return p.isText() && p.dialect.Value(dialect.TextPositions) == dialect.Characters
 }
 
 func (p *pager) next() position {
 	at := p.start()
-	switch at.option = p.option; {
+	at.option = p.option
+	switch {
 	case p.isNumbered():
 		at.start += int64(len(p.data))
 	case p.countsCharacters():
@@ -53,10 +54,12 @@ func (p *pager) next() position {
 
 // take adds a part, and settles what the next position depends on.
 func (p *pager) take(ctx context.Context, latest part) error {
-	d, firstWide := p.client.dialect, int64(-1)
+	d := p.dialect
+	firstWide := int64(-1)
 	if p.isText() {
 		var count int64
-		if count, firstWide = countCharacters(latest.data); firstWide >= 0 {
+		count, firstWide = countCharacters(latest.data)
+		if firstWide >= 0 {
 			firstWide += p.size
 		}
 		p.characters += count
@@ -66,7 +69,8 @@ func (p *pager) take(ctx context.Context, latest part) error {
 	}
 	asksText := firstWide >= 0 && !p.askedText && d.IsOpen(dialect.TextPositions)
 	asksFirst := !p.askedFirst && d.IsOpen(dialect.FirstPosition) && p.size > 2
-	p.askedText, p.askedFirst = p.askedText || asksText, p.askedFirst || asksFirst
+	p.askedText = p.askedText || asksText
+	p.askedFirst = p.askedFirst || asksFirst
 	switch {
 	case p.isNumbered() && asksFirst:
 		return p.learnNumbers(ctx, latest.data)
@@ -96,15 +100,16 @@ type counting struct {
 	characters bool
 }
 
-// ignoring is the way of a server that always starts at the start.
-var ignoring = counting{first: -1}
+// ignoresPosition is the way of a server that always starts at the start.
+var ignoresPosition = counting{first: -1}
 
 // probe asks again for a place in the bytes that have come, and gives the countings
 // that explain the answer. Before base, bytes and characters are the same.
 func (r *largeReader) probe(ctx context.Context, value mapi.Blob, base int64, option string) ([]counting, error) {
 	const windowSize = 1024
-	window, d := sliceOf(value, base, windowSize), r.client.dialect
-	candidates := []counting{ignoring}
+	window := headOf(value.From(base), windowSize)
+	d := r.dialect
+	candidates := []counting{ignoresPosition}
 	for _, c := range []counting{{0, false}, {1, false}, {0, true}, {1, true}} {
 		mayDiffer := r.isText() && utf8.RuneCountInString(window) < len(window)
 		if (mayDiffer || !c.characters) && (d.IsOpen(dialect.FirstPosition) || int64(c.first) == r.client.number(dialect.FirstPosition)) {
@@ -113,7 +118,7 @@ func (r *largeReader) probe(ctx context.Context, value mapi.Blob, base int64, op
 	}
 	head := headOf(value, comparedSize)
 	expected := func(c counting, at int) string {
-		if c == ignoring {
+		if c == ignoresPosition {
 			return head
 		}
 		rest := window
@@ -126,14 +131,14 @@ func (r *largeReader) probe(ctx context.Context, value mapi.Blob, base int64, op
 		}
 		return rest[:min(len(rest), comparedSize)]
 	}
-	best, mostDistinct := 2, 0
-	for at := 2; at < utf8.RuneCountInString(window)/2 && mostDistinct < len(candidates); at++ {
+	best, maxDistinct := 2, 0
+	for at := 2; at < utf8.RuneCountInString(window)/2 && maxDistinct < len(candidates); at++ {
 		distinct := map[string]bool{}
 		for _, c := range candidates {
 			distinct[expected(c, at)] = true
 		}
-		if len(distinct) > mostDistinct {
-			best, mostDistinct = at, len(distinct)
+		if len(distinct) > maxDistinct {
+			best, maxDistinct = at, len(distinct)
 		}
 	}
 	answer, err := r.read(ctx, position{start: base + int64(best), length: 2 * comparedSize, option: option})
@@ -144,7 +149,7 @@ func (r *largeReader) probe(ctx context.Context, value mapi.Blob, base int64, op
 // probeTwice is not misled by a server whose next part happens to fit.
 func (r *largeReader) probeTwice(ctx context.Context, value mapi.Blob, option string) ([]counting, error) {
 	fitting, err := r.probe(ctx, value, 0, option)
-	if err != nil || len(fitting) == 0 || fitting[0] == ignoring {
+	if err != nil || len(fitting) == 0 || fitting[0] == ignoresPosition {
 		return fitting, err
 	}
 	again, err := r.probe(ctx, value, 0, option)
@@ -156,12 +161,12 @@ func startAlike(a, b string) bool {
 }
 
 func (p *pager) learnPositions(ctx context.Context, base int64) error {
-	d := p.client.dialect
+	d := p.dialect
 	fitting, err := p.probe(ctx, mapi.Join(p.data), base, p.option)
 	if err != nil {
 		return err
 	}
-	if len(fitting) > 0 && fitting[0] == ignoring {
+	if len(fitting) > 0 && fitting[0] == ignoresPosition {
 		if len(fitting) == 1 || p.hasFarPart(ctx) {
 			return errPositionIgnored
 		}
@@ -189,7 +194,8 @@ func (p *pager) hasFarPart(ctx context.Context) bool {
 
 // learnNumbers holds part 1 against part 0.
 func (p *pager) learnNumbers(ctx context.Context, first mapi.Blob) error {
-	d, at := p.client.dialect, p.start()
+	d := p.dialect
+	at := p.start()
 	at.start = 1
 	second, err := p.read(ctx, at)
 	switch head := headOf(second.data, headSize); {
@@ -201,8 +207,8 @@ func (p *pager) learnNumbers(ctx context.Context, first mapi.Blob) error {
 			return errPositionIgnored
 		}
 		return unsettled(dialect.FirstPosition, p.key)
-	case len(head) > comparedSize && startAlike(head, sliceOf(first, 1, headSize)) && p.takesAsOffset(ctx, first):
-		return errors.Join(d.Revise(dialect.LargeParts, dialect.ByOffset, "part 1 began with the second byte"),
+	case len(head) > comparedSize && startAlike(head, headOf(first.From(1), headSize)) && p.takesAsOffset(ctx, first):
+		return errors.Join(d.Replace(dialect.LargeParts, dialect.ByOffset, "part 1 began with the second byte"),
 			d.Prove(dialect.FirstPosition, "0", "position 1 gave the second byte"))
 	default:
 		d.Observe(dialect.FirstPosition, "0", "parts 0 and 1 differ")
@@ -214,7 +220,7 @@ func (p *pager) learnNumbers(ctx context.Context, first mapi.Blob) error {
 func (p *pager) takesAsOffset(ctx context.Context, first mapi.Blob) bool {
 	at := position{start: first.Size() - comparedSize, length: comparedSize}
 	end, err := p.read(ctx, at)
-	return err == nil && headOf(end.data, comparedSize) == sliceOf(first, at.start, comparedSize)
+	return err == nil && headOf(end.data, comparedSize) == headOf(first.From(at.start), comparedSize)
 }
 
 // confirmRefusal accepts a failure as the value's end only if the server fails
@@ -243,8 +249,9 @@ func (p *pager) confirmEnd(ctx context.Context, refused error) error {
 	if p.isNumbered() {
 		return p.confirmLastNumber(ctx, refused)
 	}
-	tail := sliceOf(mapi.Join(p.data), max(0, p.size-comparedSize), comparedSize)
-	at, back := p.next(), len(tail)
+	tail := headOf(mapi.Join(p.data).From(p.size-comparedSize), comparedSize)
+	at := p.next()
+	back := len(tail)
 	if p.countsCharacters() {
 		for len(tail) > 1 && !utf8.RuneStart(tail[0]) {
 			tail = tail[1:]

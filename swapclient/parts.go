@@ -42,7 +42,7 @@ func (r *largeReader) start() position {
 
 // isPaged reports whether any answer may be only a part, without saying so.
 func (r *largeReader) isPaged() bool {
-	style := r.client.dialect.Value(dialect.LargeParts)
+	style := r.dialect.Value(dialect.LargeParts)
 	return style == dialect.ByOffset || style == dialect.ByNumber
 }
 
@@ -53,8 +53,9 @@ var (
 
 // firstPart also learns the longest part that the server allows, and whether it counts from 1.
 func (r *largeReader) firstPart(ctx context.Context) (part, error) {
-	const leastLength = 1024
-	d, at := r.client.dialect, r.start()
+	const minLength = 1024
+	d := r.dialect
+	at := r.start()
 	if !r.isPaged() {
 		return r.firstUnpaged(ctx, at)
 	}
@@ -63,15 +64,16 @@ func (r *largeReader) firstPart(ctx context.Context) (part, error) {
 		fault, ok := errors.AsType[*Fault](err)
 		return ok && isRefusal(err) && words.MatchString(fault.Error())
 	}
-	for d.IsOpen(dialect.PartLength) && at.length > leastLength && says(badLength) && !says(notLargeText) {
+	for d.IsOpen(dialect.PartLength) && at.length > minLength && says(badLength) && !says(notLargeText) {
 		at.length /= 4
 		if first, err = r.read(ctx, at); err == nil {
 			d.Observe(dialect.PartLength, strconv.FormatInt(at.length, 10), "the server refuses longer parts")
 		}
 	}
-	if at.start == 0 && !d.IsConfigured(dialect.FirstPosition) && d.Settled(dialect.FirstPosition) != "0" &&
+	if at.start == 0 && !d.IsConfigured(dialect.FirstPosition) && d.Known(dialect.FirstPosition) != "0" &&
 		(says(badPosition) || err == nil && first.data.Size() <= 1 && first.List.Members == nil) {
-		at.start, r.form = 1, ""
+		at.start = 1
+		r.form = ""
 		switch second, secondErr := r.read(ctx, at); {
 		case secondErr == nil && second.data.Size() > 1:
 			return second, d.Prove(dialect.FirstPosition, "1", "position 0 gave nothing, and position 1 gave data")
@@ -91,7 +93,7 @@ func (r *largeReader) firstUnpaged(ctx context.Context, at position) (part, erro
 	if brokeOff && err == nil && !first.More {
 		first, err = r.read(ctx, at)
 	}
-	if err != nil && !isRefusal(err) && r.client.dialect.IsOpen(dialect.LargeParts) {
+	if err != nil && !isRefusal(err) && r.dialect.IsOpen(dialect.LargeParts) {
 		r.client.brokenOff.Store(value, true)
 	}
 	return first, err
@@ -99,23 +101,23 @@ func (r *largeReader) firstUnpaged(ctx context.Context, at position) (part, erro
 
 // whole reads on from the first part, and gives all parts as one.
 func (r *largeReader) whole(ctx context.Context, first part) (part, error) {
-	d := r.client.dialect
-	goesOn := first.More || first.Size > first.data.Size()
+	d := r.dialect
+	hasMore := first.More || first.Size > first.data.Size()
 	whole, err := first, error(nil)
 	switch style := d.Value(dialect.LargeParts); {
 	case style == dialect.ByRepeat:
 		whole, err = r.byRepeating(ctx, first)
-	case first.Last, first.isEmpty(), first.List.Members != nil && !goesOn && !r.isPaged():
+	case first.Last, first.isEmpty(), first.List.Members != nil && !hasMore && !r.isPaged():
 	case r.isPaged():
 		whole, err = r.byPosition(ctx, first, "")
-	case !goesOn && !r.wanted.mayBeCut(first.data):
+	case !hasMore && !r.wanted.mayBeCut(first.data):
 		if !r.isText() { // a limit on characters would allow more bytes
 			r.client.noteWhole(first.data.Size())
 		}
 	case style == dialect.ByOption:
 		whole, err = r.byPosition(ctx, first, d.Value(dialect.PartOption))
 	default:
-		whole, err = r.findWayOn(ctx, first, goesOn)
+		whole, err = r.findPaging(ctx, first, hasMore)
 	}
 	if err == nil && whole.Size > whole.data.Size() {
 		err = CutValue.With("%s has %d of %d bytes", printable(r.wanted.key), whole.data.Size(), whole.Size)
@@ -130,10 +132,11 @@ func (c *Client) noteWhole(size int64) {
 	}
 }
 
-// findWayOn tries the ways of asking for more that the WSDL does not show. isSure
+// findPaging tries the ways of asking for more that the WSDL does not show. isSure
 // is set where the server has said that there is more.
-func (r *largeReader) findWayOn(ctx context.Context, first part, isSure bool) (part, error) {
-	d, size := r.client.dialect, first.data.Size()
+func (r *largeReader) findPaging(ctx context.Context, first part, isSure bool) (part, error) {
+	d := r.dialect
+	size := first.data.Size()
 	if !isSure && size < r.client.longestWhole.Load() { // no limit of the server's has cut it
 		return first, nil
 	}
@@ -147,30 +150,29 @@ func (r *largeReader) findWayOn(ctx context.Context, first part, isSure bool) (p
 	for _, option := range options {
 		fitting, err := r.probeTwice(ctx, first.data, option)
 		switch {
-		case isRefusal(err), err == nil && (len(fitting) == 0 || slices.Equal(fitting, []counting{ignoring})):
+		case isRefusal(err), err == nil && (len(fitting) == 0 || slices.Equal(fitting, []counting{ignoresPosition})):
 			continue
 		case err != nil:
 			return first, err
-		case slices.Contains(fitting, ignoring) && isSure: // the value looks the same everywhere
+		case slices.Contains(fitting, ignoresPosition) && isSure: // the value looks the same everywhere
 			return first, unsettled(dialect.LargeParts, r.key)
-		case slices.Contains(fitting, ignoring):
+		case slices.Contains(fitting, ignoresPosition):
 			continue
 		}
 		d.Observe(dialect.PartOption, option, "the server takes it for a position")
-		if err := d.Revise(dialect.LargeParts, dialect.ByOption, "an answer was only a part, and an option gave another"); err != nil {
+		if err := d.Replace(dialect.LargeParts, dialect.ByOption, "an answer was only a part, and an option gave another"); err != nil {
 			return first, err
 		}
 		return r.byPosition(ctx, first, option)
 	}
-	holder := object{entries: r.wanted.beside}
 	switch {
 	case isSure:
 		return r.byRepeating(ctx, part{Large: soap.Large{More: true}})
 	case d.Value(dialect.Sizes) == dialect.Ignored:
 		return first, nil
-	case r.key.ID == pid.AttachData && holder.statedSize() > 0: // it has a guard of its own
+	case r.key.ID == pid.AttachData && r.wanted.holder.statedSize() > 0: // it has a guard of its own
 		return first, nil
-	case r.key.ID != pid.RTFCompressed && holder.hasAttachments(): // they explain the stated size
+	case r.key.ID != pid.RTFCompressed && r.wanted.holder.hasAttachments(): // they explain the stated size
 		return first, nil
 	}
 	return first, CutValue.With("%s ends after %d bytes", printable(r.wanted.key), size)
@@ -179,12 +181,13 @@ func (r *largeReader) findWayOn(ctx context.Context, first part, isSure bool) (p
 // byRepeating reads from a server that remembers where it was. A reading that
 // was broken off has left it in mid-value, so the value is first read to its end.
 func (r *largeReader) byRepeating(ctx context.Context, latest part) (_ part, err error) {
-	const mostAlike = 8
-	d := r.client.dialect
-	isKnown := d.Settled(dialect.LargeParts) == dialect.ByRepeat
+	const maxAlike = 8
+	d := r.dialect
+	isKnown := d.Known(dialect.LargeParts) == dialect.ByRepeat
 	noWay := fmt.Errorf("%w: GetLargeProperty says that it gave only a part of %s, but the WSDL has no position, and neither an option nor "+
 		"asking again gives the rest. If the server has an option for the position, name it in source.dialect.part_option", mapi.ErrDialect, printable(r.wanted.key))
-	skipped, alike := parts{}, 0
+	skipped := parts{}
+	alike := 0
 	for latest.More {
 		before := headOf(latest.data, headSize)
 		if latest, err = r.read(ctx, r.start()); err != nil {
@@ -194,7 +197,7 @@ func (r *largeReader) byRepeating(ctx context.Context, latest part) (_ part, err
 		if headOf(latest.data, headSize) != before {
 			alike = 0
 		}
-		if !isKnown && alike == mostAlike {
+		if !isKnown && alike == maxAlike {
 			return latest, noWay
 		}
 		if err := skipped.add(latest); err != nil {
@@ -213,7 +216,7 @@ func (r *largeReader) byRepeating(ctx context.Context, latest part) (_ part, err
 	if !isKnown && len(all.data) < 2 {
 		return latest, noWay
 	}
-	return all.joined(), d.Revise(dialect.LargeParts, dialect.ByRepeat, "an answer was only a part, and asking again gave the next")
+	return all.joined(), d.Replace(dialect.LargeParts, dialect.ByRepeat, "an answer was only a part, and asking again gave the next")
 }
 
 // parts gathers those of one value.
@@ -224,8 +227,10 @@ type parts struct {
 }
 
 func (p *parts) add(next part) error {
-	p.data, p.members = append(p.data, next.data), append(p.members, next.List.Members...)
-	p.size, p.stated = p.size+next.data.Size(), max(p.stated, next.Size)
+	p.data = append(p.data, next.data)
+	p.members = append(p.members, next.List.Members...)
+	p.size += next.data.Size()
+	p.stated = max(p.stated, next.Size)
 	if p.size > soap.MaxLargeValue || len(p.data) > maxParts || len(p.members) > maxEntries {
 		return mapi.OverLimit.With("a large value of more than 4 GiB or %d parts", maxParts)
 	}
@@ -252,7 +257,7 @@ func (r *largeReader) byPosition(ctx context.Context, first part, option string)
 	pager := &pager{largeReader: r, option: option}
 	for latest, saysMore := first, false; latest.data.Size() > 0; {
 		if err := pager.take(ctx, latest); errors.Is(err, errPositionIgnored) {
-			return r.anewAsWhole(ctx)
+			return r.rereadWhole(ctx)
 		} else if err != nil {
 			return first, err
 		}
@@ -273,8 +278,8 @@ func (r *largeReader) byPosition(ctx context.Context, first part, option string)
 	return pager.joined(), pager.confirmEnd(ctx, nil)
 }
 
-func (r *largeReader) anewAsWhole(ctx context.Context) (part, error) {
-	if err := r.client.dialect.Revise(dialect.LargeParts, dialect.Whole, "the server ignores the position"); err != nil {
+func (r *largeReader) rereadWhole(ctx context.Context) (part, error) {
+	if err := r.dialect.Replace(dialect.LargeParts, dialect.Whole, "the server ignores the position"); err != nil {
 		return part{}, err
 	}
 	first, err := r.read(ctx, r.start())

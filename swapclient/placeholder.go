@@ -17,8 +17,8 @@ import (
 
 const (
 	// inlineLimit is the most characters that the server's database keeps in an object's own row.
-	inlineLimit   = 2040
-	longestMarker = 200
+	inlineLimit = 2040
+	maxMarker   = 200
 	// plainBodiesAsked is how many bodies that look like no marker are asked for all the same,
 	// where no size is stated and no large value has come yet.
 	plainBodiesAsked = 64
@@ -46,13 +46,13 @@ func isContent(id pid.ID) bool {
 	return id == pid.Body || id == pid.HTML || id == pid.RTFCompressed || id == pid.AttachData
 }
 
-// fetchPlaceholders asks for each value whose entry may only stand in for it (A5).
+// fetchPlaceholders asks for each value whose entry may only stand in for it.
 // No look at an entry can tell, so the server's answer decides.
 func (r *itemReader) fetchPlaceholders(ctx context.Context, o *object, except pid.ID) error {
 	for i := range o.entries {
 		entry := &o.entries[i]
 		style := r.placeholderStyle(o, entry)
-		if style == "" || wire.ParseKey(entry.Key).ID == except {
+		if style == "" || entry.Property() == except {
 			continue
 		}
 		wanted := announcementOf(o, *entry)
@@ -62,7 +62,7 @@ func (r *itemReader) fetchPlaceholders(ctx context.Context, o *object, except pi
 			found, err = r.announced(ctx, wanted)
 		}
 		switch {
-		case errors.Is(err, errNotLarge) && r.cannotBeItself(o, entry):
+		case errors.Is(err, errNotLarge) && r.isSurelyPlaceholder(o, entry):
 			return mapi.MissingLargeValue.With("%s", printable(entry.Key))
 		case errors.Is(err, errNotLarge):
 			continue
@@ -83,16 +83,16 @@ func (r *itemReader) fetchPlaceholders(ctx context.Context, o *object, except pi
 	return r.fetchUnannounced(ctx, o, except)
 }
 
-// cannotBeItself reports whether an entry is no value to deliver, although the server has not given another.
-func (r *itemReader) cannotBeItself(o *object, entry *wire.Entry) bool {
-	text, id := entry.Value.Text, wire.ParseKey(entry.Key).ID
+// isSurelyPlaceholder reports whether an entry is no value to deliver, although the server has not given another.
+func (r *itemReader) isSurelyPlaceholder(o *object, entry *wire.Entry) bool {
+	text, id := entry.Value.Text, entry.Property()
 	switch {
-	case len(text) > longestMarker:
+	case len(text) > maxMarker:
 		return false
 	case o.id != "": // the server has been asked, so only the stated size can speak against it
 		return text != "" && r.isKnownMarker(o, entry) && isContent(id) && o.lacksLarge() && !o.hasAttachments()
 	case text == "":
-		return id == pid.AttachData && o.mayHaveLarge() && r.client.dialect.Settled(dialect.LargeValues) != dialect.Status
+		return id == pid.AttachData && o.mayHaveLarge() && r.dialect.Known(dialect.LargeValues) != dialect.Status
 	}
 	return r.isKnownMarker(o, entry) || isContent(id) && looksLikeMarker(text)
 }
@@ -103,12 +103,13 @@ func looksLikeMarker(text string) bool {
 
 // placeholderStyle gives the way in which an entry may stand in for a large value, or nothing.
 func (r *itemReader) placeholderStyle(o *object, entry *wire.Entry) string {
-	raw, known := entry.Value, r.client.dialect.Settled(dialect.LargeValues)
+	raw := entry.Value
+	known := r.dialect.Known(dialect.LargeValues)
 	seeksMarkers := known == "" || known == dialect.Marker
 	switch size := len(raw.Text); {
 	case entry.Large != nil, raw.Members != nil:
 		return ""
-	case size > longestMarker:
+	case size > maxMarker:
 		if isAtInlineLimit(raw.Text) || known == dialect.Start && size >= inlineLimit/2 {
 			break
 		}
@@ -119,7 +120,7 @@ func (r *itemReader) placeholderStyle(o *object, entry *wire.Entry) string {
 	key := wire.ParseKey(entry.Key)
 	switch {
 	case wire.IsColumn(entry.Key), !mayBeLarge(key, entry.Key):
-	case len(raw.Text) > longestMarker:
+	case len(raw.Text) > maxMarker:
 		return dialect.Start
 	case raw.Text == "":
 		if known == dialect.Empty || known == "" && (isContent(key.ID) || o.mayHaveLarge()) || isContent(key.ID) && o.lacksLarge() {
@@ -142,11 +143,11 @@ func (r *itemReader) mayBeMarker(o *object, entry *wire.Entry, key wire.Key) boo
 	switch {
 	case entry.Value.Kind == wire.Int:
 		size, _ := entry.Value.Int()
-		return isContent(key.ID) || size >= leastLarge
+		return isContent(key.ID) || size >= minLarge
 	case looksLikeMarker(text), r.isKnownMarker(o, entry):
 		return true
 	case !isContent(key.ID):
-		return isUnmarked(entry.Value.Kind) && r.client.dialect.IsOpen(dialect.LargeMarker) && isStructured(key, entry.Key) &&
+		return isUnmarked(entry.Value.Kind) && r.dialect.IsOpen(dialect.LargeMarker) && isStructured(key, entry.Key) &&
 			markerStart.MatchString(text) && !pyrepr.StartsAsList(text) && !strings.ContainsFunc(text, isControl)
 	case key.ID == pid.RTFCompressed:
 		return rtfSize(text) == 0 && !strings.ContainsFunc(text, isControl)
@@ -156,7 +157,7 @@ func (r *itemReader) mayBeMarker(o *object, entry *wire.Entry, key wire.Key) boo
 	if markerStart.MatchString(text) || o.lacksLarge() {
 		return true
 	}
-	return r.client.dialect.IsOpen(dialect.LargeValues) && o.mayHaveLarge() && (key.ID == pid.AttachData || r.client.plainBodies.Add(1) <= plainBodiesAsked)
+	return r.dialect.IsOpen(dialect.LargeValues) && o.mayHaveLarge() && (key.ID == pid.AttachData || r.client.plainBodies.Add(1) <= plainBodiesAsked)
 }
 
 func (r *itemReader) markerShape(o *object, entry *wire.Entry) string {
@@ -164,7 +165,8 @@ func (r *itemReader) markerShape(o *object, entry *wire.Entry) string {
 }
 
 func (r *itemReader) isKnownMarker(o *object, entry *wire.Entry) bool {
-	marker, text := r.client.dialect.Settled(dialect.LargeMarker), entry.Value.Text
+	marker := r.dialect.Known(dialect.LargeMarker)
+	text := entry.Value.Text
 	if marker == "" || marker[0] != text[0] && marker[0] != '#' && marker[0] != '{' {
 		return false
 	}
@@ -172,15 +174,15 @@ func (r *itemReader) isKnownMarker(o *object, entry *wire.Entry) bool {
 }
 
 func (r *itemReader) learnPlaceholder(o *object, entry *wire.Entry, style string) error {
-	d := r.client.dialect
+	d := r.dialect
 	if style == dialect.Marker {
 		d.Observe(dialect.LargeMarker, r.markerShape(o, entry), "it stood in the entry of "+printable(entry.Key))
 	}
 	// A start is always asked for, and a server that has markers also has them sought in content.
-	if known := d.Settled(dialect.LargeValues); known == style || known != "" && style == dialect.Start || known == dialect.Unannounced {
+	if known := d.Known(dialect.LargeValues); known == style || known != "" && style == dialect.Start || known == dialect.Unannounced {
 		return nil
 	}
-	return d.Revise(dialect.LargeValues, style, fmt.Sprintf("GetLargeProperty gave more of %s than its entry, which had no status", printable(entry.Key)))
+	return d.Replace(dialect.LargeValues, style, fmt.Sprintf("GetLargeProperty gave more of %s than its entry, which had no status", printable(entry.Key)))
 }
 
 // unannounced are the values that can be asked for by name, each in its spellings.
@@ -195,11 +197,11 @@ var unannounced = map[pid.ID][]string{
 // fetchUnannounced asks for content that an object does not mention, where its size calls for some.
 // A server that has it may hide any other value too, so only the administrator can accept that.
 func (r *itemReader) fetchUnannounced(ctx context.Context, o *object, except pid.ID) error {
-	known := r.client.dialect.Settled(dialect.LargeValues)
+	known := r.dialect.Known(dialect.LargeValues)
 	if known != dialect.Unannounced && known != "" || o.id == "" || o.kind == recipientType || r.skipsContent {
 		return nil
 	}
-	hasContent := func(entry wire.Entry) bool { return isContent(wire.ParseKey(entry.Key).ID) }
+	hasContent := func(entry wire.Entry) bool { return isContent(entry.Property()) }
 	if known == "" && (len(o.rows) > 0 || !o.lacksLarge() || slices.ContainsFunc(o.entries, hasContent)) {
 		return nil
 	}
@@ -208,7 +210,7 @@ func (r *itemReader) fetchUnannounced(ctx context.Context, o *object, except pid
 		wanted = []pid.ID{pid.AttachData}
 	}
 	for _, id := range wanted {
-		if id == except || slices.ContainsFunc(o.entries, func(entry wire.Entry) bool { return wire.ParseKey(entry.Key).ID == id }) {
+		if id == except || slices.ContainsFunc(o.entries, func(entry wire.Entry) bool { return entry.Property() == id }) {
 			continue
 		}
 		found, err := r.firstLarge(ctx, o, unannounced[id])
@@ -228,7 +230,7 @@ func (r *itemReader) fetchUnannounced(ctx context.Context, o *object, except pid
 
 func (r *itemReader) firstLarge(ctx context.Context, o *object, keys []string) (wire.Entry, error) {
 	for _, key := range keys {
-		found, err := r.announced(ctx, announcement{id: o.id, key: key, beside: o.entries, isOptional: true})
+		found, err := r.announced(ctx, announcement{id: o.id, key: key, holder: object{entries: o.entries}, isOptional: true})
 		if err != nil && !errors.Is(err, errNotLarge) || err == nil && found.Large.Size() > 0 {
 			return found, err
 		}

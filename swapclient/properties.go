@@ -12,7 +12,7 @@ import (
 // Properties reads some properties of a message, without its recipients and
 // attachments. That takes one call, unless one of them is a large value.
 func (s *Store) Properties(ctx context.Context, id string, spool mapi.Spool, wanted []pid.ID) (*mapi.Item, error) {
-	return askingAgain(func() (*mapi.Item, error) {
+	return retryAsHTTP10(func() (*mapi.Item, error) {
 		r := &itemReader{Store: s, spool: spool, skipsContent: true}
 		message, err := r.object(ctx, id, messageEntries)
 		if err == nil {
@@ -37,7 +37,7 @@ func (r *itemReader) dropLarge(o *object, wanted []pid.ID) {
 			return true
 		}
 		mayBeLarge := r.isAnnounced(&entry, usual) || r.placeholderStyle(o, &entry) != ""
-		return mayBeLarge && !slices.Contains(wanted, wire.ParseKey(entry.Key).ID)
+		return mayBeLarge && !slices.Contains(wanted, entry.Property())
 	})
 }
 
@@ -48,5 +48,5 @@ func (s *Store) Parent(ctx context.Context, id string) (string, error) {
 		return "", err
 	}
 	err = s.client.decodeLeniently(id, object.Entries)
-	return s.client.word(valueOf(object.Entries, "ParentId")), err
+	return s.client.word(wire.ValueOf(object.Entries, "ParentId")), err
 }

@@ -16,12 +16,12 @@ type RawObject struct {
 
 // Raw reads any object without typing or folding its entries, and without its large values.
 func (s *Store) Raw(ctx context.Context, id string) (*RawObject, error) {
-	return askingAgain(func() (*RawObject, error) { return s.raw(ctx, id) })
+	return retryAsHTTP10(func() (*RawObject, error) { return s.raw(ctx, id) })
 }
 
 func (s *Store) raw(ctx context.Context, id string) (*RawObject, error) {
 	raw := &RawObject{}
-	call := s.call(wsdl.GetObject, id, s.client.listingPatience(-1), maxObjectAnswer)
+	call := s.call(wsdl.GetObject, id, listingTimeout(-1), maxObjectAnswer)
 	own, _, err := s.getObject(ctx, call, maxRows, func(_ string, entries []wire.Entry) error {
 		raw.Rows = append(raw.Rows, slices.Clone(entries))
 		return nil

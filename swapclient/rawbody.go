@@ -13,11 +13,11 @@ import (
 
 const (
 	headSize = 2048
-	// leastLarge is the size of a value that takes 2,040 characters in base64.
-	leastLarge = 1530
+	// minLarge is the size of a value that takes 2,040 characters in base64.
+	minLarge = 1530
 )
 
-// rawBody is an answer with status 200 that is no envelope: the value itself, or an error page (A4).
+// rawBody is an answer with status 200 that is no envelope: the value itself, or an error page.
 type rawBody struct {
 	mediaType string
 	head      string
@@ -27,7 +27,7 @@ type rawBody struct {
 }
 
 func (c *Client) sendsEnvelopes() bool {
-	return c.dialect.Settled(dialect.LargeAnswer) == dialect.Envelope
+	return c.dialect.Known(dialect.LargeAnswer) == dialect.Envelope
 }
 
 var (
@@ -57,42 +57,42 @@ func (c *Client) isEnvelope(mediaType string, head []byte) bool {
 	return isTextType(mediaType) && (!sendsRaw || c.sendsEnvelopes()) && envelopeStart.Match(head) || ourEnvelope.Match(head)
 }
 
-type verdict int
+type rawKind int
 
 const (
-	theValue verdict = iota
-	errorPage
-	doubtful
+	rawValue rawKind = iota
+	rawErrorPage
+	rawDoubtful
 )
 
-// judgeRaw weighs a raw body. A value can be a web page, and servers label freely, so no one sign is enough.
-func (c *Client) judgeRaw(wanted announcement, body *rawBody) verdict {
+// classifyRaw weighs a raw body. A value can be a web page, and servers label freely, so no one sign is enough.
+func (c *Client) classifyRaw(wanted announcement, body *rawBody) rawKind {
 	isMarkup := markupStart.MatchString(body.head)
 	_, sendsRaw := c.rawLabels.Load(body.mediaType)
 	switch {
 	case slices.Contains(wanted.sizes, body.size) && (body.size > 0 || !c.sendsEnvelopes()):
-		return theValue
+		return rawValue
 	case pythonError.MatchString(body.head):
-		return errorPage
+		return rawErrorPage
 	case strings.ContainsFunc(body.head, isControl):
-		return theValue
+		return rawValue
 	case isMarkup && statusPage.MatchString(body.head):
 		if isTextType(body.mediaType) || !wanted.mayBeHTML() {
-			return errorPage
+			return rawErrorPage
 		}
-		return doubtful
+		return rawDoubtful
 	case !isTextType(body.mediaType):
-		return theValue
+		return rawValue
 	case body.size == 0 && sendsRaw:
-		return doubtful
-	case body.size < leastLarge && (body.mediaType != "" || isMarkup || !sendsRaw):
-		return errorPage
+		return rawDoubtful
+	case body.size < minLarge && (body.mediaType != "" || isMarkup || !sendsRaw):
+		return rawErrorPage
 	case !isMarkup && body.mediaType != "text/html":
-		return theValue
+		return rawValue
 	case c.sendsEnvelopes(), htmlTag.MatchString(body.head) && !wanted.mayBeHTML():
-		return errorPage
+		return rawErrorPage
 	}
-	return doubtful
+	return rawDoubtful
 }
 
 // isControl reports whether a character is one that no page has.
@@ -104,8 +104,8 @@ func (a announcement) mayBeHTML() bool {
 	if key.ID != pid.AttachData {
 		return key.ID == pid.HTML || key.Type == pid.String || key.Type == pid.String8
 	}
-	return slices.ContainsFunc(a.beside, func(entry wire.Entry) bool {
-		switch wire.ParseKey(entry.Key).ID {
+	return slices.ContainsFunc(a.holder.entries, func(entry wire.Entry) bool {
+		switch entry.Property() {
 		case pid.AttachLongFilename, pid.AttachFilename, pid.AttachExtension, pid.AttachMIMETag, pid.DisplayName:
 			return markupFile.MatchString(entry.Value.Word())
 		}

@@ -55,7 +55,7 @@ func replaceWord(text, word, with string) string {
 func (c *Client) isSuccess(word string) bool { return soap.IsZero(word) || c.listsAsSuccess(word) }
 
 func (c *Client) listsAsSuccess(word string) bool {
-	for known := range strings.SplitSeq(c.dialect.Settled(dialect.Success), ",") {
+	for known := range strings.SplitSeq(c.dialect.Known(dialect.Success), ",") {
 		if word != "" && strings.EqualFold(strings.TrimSpace(known), word) {
 			return true
 		}
@@ -63,8 +63,8 @@ func (c *Client) listsAsSuccess(word string) bool {
 	return false
 }
 
-// judge gives a *soap.Fault for a result that is not success (A3).
-func (c *Client) judge(result soap.Result, call call, hasData bool) error {
+// checkResult gives a *soap.Fault for a result that is not success.
+func (c *Client) checkResult(result soap.Result, call call, hasData bool) error {
 	key, message := result.Key, result.Message
 	// The users and the folders are the first answers, and are good where they have content.
 	teaches := hasData && c.dialect.IsOpen(dialect.Success) && (call.operation == wsdl.GetWorkgroupStorage || call.operation == wsdl.GetFolderList)

@@ -13,16 +13,16 @@ import (
 	"e4l2zimbra/swapclient/wire"
 )
 
-// roleFinder marks the special folders of one store (A10).
+// roleFinder marks the special folders of one store.
 type roleFinder struct {
-	folders []mapi.Folder
-	byID    map[string]int
-	taken   map[mapi.Role]string
-	tally   *tally
+	folders     []mapi.Folder
+	byID        map[string]int
+	taken       map[mapi.Role]string
+	assumptions *assumptionLog
 }
 
 func (s *Store) newRoleFinder(folders []mapi.Folder) *roleFinder {
-	f := &roleFinder{folders: folders, byID: map[string]int{}, taken: map[mapi.Role]string{}, tally: &s.client.tally}
+	f := &roleFinder{folders: folders, byID: map[string]int{}, taken: map[mapi.Role]string{}, assumptions: &s.client.assumptions}
 	for i, folder := range folders {
 		f.byID[folder.ID] = i
 	}
@@ -31,13 +31,14 @@ func (s *Store) newRoleFinder(folders []mapi.Folder) *roleFinder {
 }
 
 func (s *Store) assignRoles(ctx context.Context, folders []mapi.Folder, list mapi.Lister) error {
-	f, inbox := s.newRoleFinder(folders), specialFolders[0]
+	f := s.newRoleFinder(folders)
+	inbox := specialFolders[0]
 	for _, id := range []string{storeID, rootID} {
 		entries, err := s.ownEntries(ctx, id)
 		if err != nil {
 			return err
 		}
-		if receiver, ok := unprinted(valueOf(entries, "PR_RECEIVE_FOLDERS")).Member("IPM"); ok {
+		if receiver, ok := parseIfRepr(wire.ValueOf(entries, "PR_RECEIVE_FOLDERS")).Member("IPM"); ok {
 			f.assign(inbox, receiver.Word())
 		}
 		if err := s.client.decodeLeniently(id, entries); err != nil {
@@ -68,16 +69,16 @@ func (s *Store) assignRoles(ctx context.Context, folders []mapi.Folder, list map
 // ownEntries gives none for an object that the server keeps to itself. They only
 // name special folders, and a folder that is recognised without them has a finding.
 func (s *Store) ownEntries(ctx context.Context, id string) ([]wire.Entry, error) {
-	call := s.call(wsdl.GetObject, id, s.client.options.StallTimeout, maxObjectAnswer)
+	call := s.call(wsdl.GetObject, id, s.client.stallTimeout, maxObjectAnswer)
 	var own entryList
-	lasting, err := s.readTwice(ctx, func() (err error) {
-		own, err = askingAgain(func() (entryList, error) {
+	lasting, err := s.retryRefusal(ctx, func() (err error) {
+		own, err = retryAsHTTP10(func() (entryList, error) {
 			own, _, err := s.getObject(ctx, call, maxRows, func(string, []wire.Entry) error { return nil })
 			return own, err
 		})
 		return err
 	})
-	if lasting != nil || breaks(err, mapi.UnreadableAnswer) || breaks(err, mapi.OverLimit) {
+	if lasting != nil || isFinding(err, mapi.UnreadableAnswer) || isFinding(err, mapi.OverLimit) {
 		return nil, nil //nolint:nilerr // see above
 	}
 	return own.entries, err
@@ -99,17 +100,17 @@ func (f *roleFinder) fromEntryIDs(props mapi.Props) {
 			continue
 		}
 		if id := f.folderIn(values[special.index], special); id == "" {
-			f.tally.contradict(a10, "an entry id names no listed folder")
+			f.assumptions.contradict(entryIDsHoldIDs, "an entry id names no listed folder")
 		} else if f.assign(special, id) {
-			f.tally.confirm(a10, "entry ids name the special folders")
+			f.assumptions.confirm(entryIDsHoldIDs, "entry ids name the special folders")
 		}
 	}
 }
 
 // folderIn finds the folder whose id an entry id is, or has in it.
 func (f *roleFinder) folderIn(entryID []byte, special specialFolder) string {
-	const longestEntryID = 1024
-	if len(entryID) > longestEntryID {
+	const maxEntryID = 1024
+	if len(entryID) > maxEntryID {
 		return ""
 	}
 	// Dropping the NULs reads UTF-16 at any offset. An id in a string may be base64, or have been taken for it.

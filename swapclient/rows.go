@@ -2,7 +2,6 @@ package swapclient
 
 import (
 	"slices"
-	"strings"
 
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
@@ -31,7 +30,8 @@ func (l *entryList) Entry(_ int, entry wire.Entry, size int64) error {
 func (l *entryList) End(int) error { return nil }
 
 func (l *entryList) grow(size int64) error {
-	if l.size += size; l.size > maxInlineSize {
+	l.size += size
+	if l.size > maxInlineSize {
 		return errInlineSize
 	}
 	if len(l.entries) > maxEntries {
@@ -42,20 +42,10 @@ func (l *entryList) grow(size int64) error {
 
 var errInlineSize = mapi.OverLimit.With("more than %d MiB of inline values", maxInlineSize>>20)
 
-// valueOf gives the first value of a key, in any letter case.
-func valueOf(entries []wire.Entry, key string) wire.Value {
-	for i := range entries {
-		if len(entries[i].Key) == len(key) && strings.EqualFold(entries[i].Key, key) {
-			return entries[i].Value
-		}
-	}
-	return wire.Value{}
-}
-
 // propertyOf gives a property's value, whatever the spelling of its key.
 func propertyOf(entries []wire.Entry, id pid.ID) wire.Value {
 	for i := range entries {
-		if wire.ParseKey(entries[i].Key).ID == id {
+		if entries[i].Property() == id {
 			return entries[i].Value
 		}
 	}
@@ -63,7 +53,7 @@ func propertyOf(entries []wire.Entry, id pid.ID) wire.Value {
 }
 
 // grouper cuts a response's entries into rows, whether each row has an element
-// of its own, all entries stand in one flat list, or each entry is wrapped alone (A2).
+// of its own, all entries stand in one flat list, or each entry is wrapped alone.
 type grouper struct {
 	startsRow func(row *entryList, next wire.Entry) bool
 	take      func(row *entryList) error // it may not keep the row's slice
@@ -82,7 +72,8 @@ type heldRow struct {
 // Entry implements soap.Handler.
 func (g *grouper) Entry(holder int, entry wire.Entry, size int64) error {
 	if len(g.open) == 0 || g.open[len(g.open)-1].holder != holder {
-		g.open, g.spare = append(g.open, heldRow{entryList: entryList{entries: g.spare, nested: len(g.open) > 0}, holder: holder}), nil
+		g.open = append(g.open, heldRow{entryList: entryList{entries: g.spare, nested: len(g.open) > 0}, holder: holder})
+		g.spare = nil
 	}
 	row := &g.open[len(g.open)-1]
 	cut, err := g.add(&row.entryList, entry, size)
@@ -91,7 +82,8 @@ func (g *grouper) Entry(holder int, entry wire.Entry, size int64) error {
 }
 
 func (g *grouper) add(row *entryList, entry wire.Entry, size int64) (cut bool, err error) {
-	if cut = len(row.entries) > 0 && g.startsRow(row, entry); cut {
+	cut = len(row.entries) > 0 && g.startsRow(row, entry)
+	if cut {
 		if err := g.flush(row); err != nil {
 			return cut, err
 		}
@@ -107,7 +99,8 @@ func (g *grouper) End(int) (err error) {
 	} else if err = g.flush(&g.loose); err == nil {
 		err = g.flush(&row.entryList)
 	}
-	g.open, g.spare = g.open[:len(g.open)-1], row.entries[:0]
+	g.open = g.open[:len(g.open)-1]
+	g.spare = row.entries[:0]
 	return err
 }
 
@@ -132,7 +125,8 @@ type rowCounter struct {
 
 func (c *rowCounter) isNew(id string) (bool, error) {
 	if _, seen := c.seen[id]; seen {
-		if c.repeats++; c.repeats > maxSpareRepeats+10*len(c.seen) {
+		c.repeats++
+		if c.repeats > maxSpareRepeats+10*len(c.seen) {
 			return false, mapi.OverLimit.With("the same rows come again and again")
 		}
 		return false, nil
@@ -140,7 +134,8 @@ func (c *rowCounter) isNew(id string) (bool, error) {
 	if c.seen == nil {
 		c.seen = map[string]struct{}{}
 	}
-	if c.seen[id] = struct{}{}; len(c.seen) > c.limit {
+	c.seen[id] = struct{}{}
+	if len(c.seen) > c.limit {
 		return false, mapi.OverLimit.With("more than %d rows", c.limit)
 	}
 	return true, nil

@@ -21,7 +21,7 @@ const (
 // statedSize gives the size that an object states for itself, or 0.
 func (o *object) statedSize() int64 {
 	for _, entry := range o.entries {
-		if id := wire.ParseKey(entry.Key).ID; id == pid.AttachSize || id == pid.MessageSize {
+		if id := entry.Property(); id == pid.AttachSize || id == pid.MessageSize {
 			size, _ := entry.Value.Int()
 			return int64(uint32(size))
 		}
@@ -46,12 +46,12 @@ func (o *object) shortfall() int64 {
 }
 
 // lacksLarge reports whether the stated size calls for a large value that has not come.
-func (o *object) lacksLarge() bool { return o.shortfall() >= leastLarge-bookkeepingSize }
+func (o *object) lacksLarge() bool { return o.shortfall() >= minLarge-bookkeepingSize }
 
 // mayHaveLarge is false where the stated size rules a large value out.
 func (o *object) mayHaveLarge() bool {
 	size := o.statedSize()
-	return size == 0 || size >= leastLarge
+	return size == 0 || size >= minLarge
 }
 
 // hasAttachments reports whether a message's stated size also counts files.
@@ -63,7 +63,7 @@ func (o *object) hasAttachments() bool {
 
 // isBufferSize reports whether a value ends where a server's buffer would.
 func isBufferSize(size int64) bool {
-	return size >= 1000 && (size%1024 == 0 || size%1000 == 0 || size%inlineLimit == 0 || size%leastLarge == 0)
+	return size >= 1000 && (size%1024 == 0 || size%1000 == 0 || size%inlineLimit == 0 || size%minLarge == 0)
 }
 
 // mayBeCut reports whether there is a sign that a large value has more bytes than have come.
@@ -72,10 +72,9 @@ func (a announcement) mayBeCut(value mapi.Blob) bool {
 	if id == pid.RTFCompressed {
 		return rtfSize(headOf(value, 16)) > size && isBufferSize(size)
 	}
-	holder := object{entries: a.beside}
-	missing := holder.shortfall() - size
-	if id == pid.AttachData && holder.statedSize() == 0 {
-		return isBufferSize(size) && lacksItsEnd(value)
+	missing := a.holder.shortfall() - size
+	if id == pid.AttachData && a.holder.statedSize() == 0 {
+		return isBufferSize(size) && lacksEndMark(value)
 	}
 	if id == pid.AttachData {
 		return missing > hiddenSize+size/2 || missing > bookkeepingSize && isBufferSize(size)
@@ -84,8 +83,8 @@ func (a announcement) mayBeCut(value mapi.Blob) bool {
 	return missing > bookkeepingSize && size >= 2048 && bits.OnesCount64(uint64(size)) == 1
 }
 
-// sizeLedger holds the bytes that were read of one mailbox against the sizes that the server states.
-type sizeLedger struct {
+// sizeCounts holds the bytes that were read of one mailbox against the sizes that the server states.
+type sizeCounts struct {
 	mu sync.Mutex
 	// overhead is by how much two attachments have alike fallen short, and last is by how much the latest has.
 	overhead, last int64
@@ -94,7 +93,7 @@ type sizeLedger struct {
 	cut, short     map[string]bool
 }
 
-// checkAttachment is A4's guard. It gives an error for a file that is surely not whole.
+// checkAttachment holds a file against its stated size. It gives an error for a file that is surely not whole.
 func (r *itemReader) checkAttachment(item *mapi.Item, props mapi.Props) error {
 	data, hasData := props.Blob(pid.AttachData)
 	stated, method := int64(uint32(props.Int(pid.AttachSize))), props.Int(pid.AttachMethod)
@@ -103,67 +102,69 @@ func (r *itemReader) checkAttachment(item *mapi.Item, props mapi.Props) error {
 	}
 	size := data.Size()
 	missing := stated - size - 2*(props.Size()-size)
-	ledger := &r.sizes
-	ledger.mu.Lock()
-	defer ledger.mu.Unlock()
-	if missing <= bookkeepingSize+ledger.overhead {
-		ledger.matched++
+	counts := &r.sizes
+	counts.mu.Lock()
+	defer counts.mu.Unlock()
+	if missing <= bookkeepingSize+counts.overhead {
+		counts.matched++
 		return nil
 	}
-	countsBase64 := ledger.matched == 0 && 3*stated >= 4*size && 5*missing <= 2*size && !isBufferSize(size)
-	isPlaceholder := size == 0 || size <= longestMarker && markerWord.MatchString(headOf(data, longestMarker))
+	countsBase64 := counts.matched == 0 && 3*stated >= 4*size && 5*missing <= 2*size && !isBufferSize(size)
+	isPlaceholder := size == 0 || size <= maxMarker && markerWord.MatchString(headOf(data, maxMarker))
 	switch {
 	case countsBase64:
 		return nil
 	case !isPlaceholder && (!isBufferSize(size) || size < r.client.longestWhole.Load()) && missing <= hiddenSize:
-		if max(missing-ledger.last, ledger.last-missing) <= bookkeepingSize/4 {
-			ledger.overhead = missing
+		if max(missing-counts.last, counts.last-missing) <= bookkeepingSize/4 {
+			counts.overhead = missing
 			return nil
 		}
-		ledger.last = missing
-	case r.client.dialect.Value(dialect.Sizes) == dialect.Checked:
+		counts.last = missing
+	case r.dialect.Value(dialect.Sizes) == dialect.Checked:
 		return CutValue.With("attachment %d has %d of about %d bytes", len(item.Attachments), size, size+missing)
 	}
 	item.Findings.Add(ShortAttachment, "attachment %d", len(item.Attachments))
 	return nil
 }
 
-// checkSizes enters an item, or its failure, in the ledger. One item may have a
+// checkSizes counts an item, or its failure. One item may have a
 // stale size, but where most fall short, the server is keeping data back.
 func (s *Store) checkSizes(id string, item *mapi.Item, err error) error {
 	const (
-		mostCut   = 2
-		mostShort = 9
+		maxCut   = 2
+		maxShort = 9
 	)
 	var stated, missing int64
 	if err == nil {
 		stated = int64(uint32(item.Props.Int(pid.MessageSize)))
 	}
-	if stated < hiddenSize/2 && !breaks(err, CutValue) {
+	if stated < hiddenSize/2 && !isFinding(err, CutValue) {
 		return err
 	}
 	if err == nil {
-		if missing = stated - 2*item.Size(); missing > 3*hiddenSize {
+		missing = stated - 2*item.Size()
+		if missing > 3*hiddenSize {
 			item.Findings.Add(ShortItem, "%d of %d bytes", item.Size(), stated)
 		}
 	}
-	ledger := &s.sizes
-	ledger.mu.Lock()
-	defer ledger.mu.Unlock()
-	if ledger.cut == nil {
-		ledger.cut, ledger.short = map[string]bool{}, map[string]bool{}
+	counts := &s.sizes
+	counts.mu.Lock()
+	defer counts.mu.Unlock()
+	if counts.cut == nil {
+		counts.cut, counts.short = map[string]bool{}, map[string]bool{}
 	}
-	switch ledger.large++; {
+	counts.large++
+	switch {
 	case err != nil:
-		ledger.cut[id] = true
+		counts.cut[id] = true
 	case missing > hiddenSize/4:
-		ledger.short[id] = true
+		counts.short[id] = true
 	default:
 		return nil
 	}
-	cut, short := len(ledger.cut), len(ledger.short)
-	isPattern := cut > mostCut && cut > ledger.matched || short > mostShort && 10*short > 9*ledger.large
-	if isPattern && s.client.dialect.Value(dialect.Sizes) == dialect.Checked {
+	cut, short := len(counts.cut), len(counts.short)
+	isPattern := cut > maxCut && cut > counts.matched || short > maxShort && 10*short > 9*counts.large
+	if isPattern && s.dialect.Value(dialect.Sizes) == dialect.Checked {
 		return fmt.Errorf("%w: %d items of %s came with far fewer bytes than the server states for them, the latest %s. "+
 			"Compare it with Outlook. If it is whole, the sizes are wrong: set source.dialect.sizes to ignored",
 			mapi.ErrDialect, cut+short, printable(s.name), printable(id))

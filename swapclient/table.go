@@ -18,7 +18,7 @@ import (
 )
 
 // tableKind gives the type of the objects in a table, or unknownType for any other key.
-func tableKind(key string) objectType {
+func tableKind(key string) ObjectType {
 	switch {
 	case len(key) < len("Recipients"), key[0] == 'M', !mayEndTableKey(key[len(key)-1]), !soap.IsTable(key):
 		return unknownType
@@ -31,7 +31,7 @@ func tableKind(key string) objectType {
 // mayEndTableKey spares nearly every key the pattern.
 func mayEndTableKey(c byte) bool { return strings.IndexByte("SsEeTtDdL", c) >= 0 }
 
-// takeTables turns a message's tables of recipients and attachments into rows (A6).
+// takeTables turns a message's tables of recipients and attachments into rows.
 func (r *itemReader) takeTables(message *object) error {
 	for i := 0; i < len(message.entries); i++ {
 		entry := message.entries[i]
@@ -46,10 +46,12 @@ func (r *itemReader) takeTables(message *object) error {
 		if err != nil {
 			return err
 		}
-		if r.children += len(rows); r.children > maxChildren {
+		r.children += len(rows)
+		if r.children > maxChildren {
 			return errChildren
 		}
-		message.entries, message.rows = slices.Delete(message.entries, i, i+1), mergeRows(message.rows, rows)
+		message.entries = slices.Delete(message.entries, i, i+1)
+		message.rows = mergeRows(message.rows, rows)
 		i--
 	}
 	return nil
@@ -57,7 +59,8 @@ func (r *itemReader) takeTables(message *object) error {
 
 // mergeRows adds a table's rows, unless the answer has listed the same objects.
 func mergeRows(listed, table []object) []object {
-	known, alike := map[string]bool{}, 0
+	known := map[string]bool{}
+	alike := 0
 	for _, row := range listed {
 		known[row.id] = true
 		if len(table) > 0 && row.kind == table[0].kind {
@@ -82,11 +85,13 @@ func (r *itemReader) structureOf(entry wire.Entry, isLiteral bool) (_ wire.Value
 	case entry.Value.Kind == wire.List:
 		return entry.Value, isLiteral, nil
 	case entry.Large != nil:
-		if r.size += entry.Large.Size(); entry.Large.Size() > soap.MaxInlineValue || r.size > maxInlineSize {
+		r.size += entry.Large.Size()
+		if entry.Large.Size() > soap.MaxInlineValue || r.size > maxInlineSize {
 			return wire.Value{}, false, errInlineSize
 		}
 		data, err := io.ReadAll(entry.Large.Open())
-		if text = string(data); err != nil {
+		text = string(data)
+		if err != nil {
 			return wire.Value{}, false, spoolError{err}
 		}
 	}
@@ -99,7 +104,7 @@ func (r *itemReader) structureOf(entry wire.Entry, isLiteral bool) (_ wire.Value
 	return wire.Value{}, false, nil
 }
 
-func (r *itemReader) rowsOf(entry wire.Entry, kind objectType, isLiteral bool) ([]object, error) {
+func (r *itemReader) rowsOf(entry wire.Entry, kind ObjectType, isLiteral bool) ([]object, error) {
 	table, isLiteral, err := r.structureOf(entry, isLiteral)
 	if err != nil {
 		return nil, err
@@ -112,7 +117,8 @@ func (r *itemReader) rowsOf(entry wire.Entry, kind objectType, isLiteral bool) (
 	}
 	rows := make([]object, len(table.Members))
 	for i, member := range table.Members {
-		if rows[i] = r.objectIn(member, kind, isLiteral); rows[i].id == "" && rows[i].entries == nil {
+		rows[i] = r.objectIn(member, kind, isLiteral)
+		if rows[i].id == "" && rows[i].entries == nil {
 			return nil, mapi.UnreadableChild.With("row %d of %s has neither an id nor properties", i+1, printable(entry.Key))
 		}
 	}
@@ -120,7 +126,7 @@ func (r *itemReader) rowsOf(entry wire.Entry, kind objectType, isLiteral bool) (
 }
 
 // objectIn reads a row that is an id, a map, a list of entries, or a list of pairs.
-func (r *itemReader) objectIn(row wire.Value, kind objectType, isLiteral bool) object {
+func (r *itemReader) objectIn(row wire.Value, kind ObjectType, isLiteral bool) object {
 	o := object{kind: kind, isInTable: true, isLiteral: isLiteral, id: r.client.word(row)}
 	for len(row.Members) == 1 && len(row.Members[0].Members) > 0 && len(row.Members[0].Members[0].Members) > 0 && soap.IsListMember(row.Members[0].Name) {
 		row = row.Members[0]
@@ -141,7 +147,8 @@ func (r *itemReader) objectIn(row wire.Value, kind objectType, isLiteral bool) o
 		if tag, err := strconv.ParseInt(entry.Key, 10, 64); err == nil {
 			entry.Key = fmt.Sprintf("PR_0x%08X", uint32(tag))
 		}
-		if entry.Key = r.client.word(wire.Value{Text: entry.Key}); soap.IsObjectID(entry.Key) {
+		entry.Key = r.client.word(wire.Value{Text: entry.Key})
+		if soap.IsObjectID(entry.Key) {
 			o.id = r.client.word(entry.Value)
 		}
 		o.entries = append(o.entries, entry)
@@ -170,15 +177,16 @@ func (r *itemReader) takeEmbedded(attachment *object) error {
 		if err != nil {
 			return err
 		}
-		if message := r.objectIn(structure, messageType, isLiteral); len(structure.Members) > 0 && (message.entries != nil || message.id != "") {
-			attachment.entries[i], attachment.rows = wire.Entry{Key: entry.Key}, []object{message}
+		if message := r.objectIn(structure, MessageType, isLiteral); len(structure.Members) > 0 && (message.entries != nil || message.id != "") {
+			attachment.entries[i] = wire.Entry{Key: entry.Key}
+			attachment.rows = []object{message}
 			return nil
 		}
 	}
 	return nil
 }
 
-// child reads the object behind a row (A6). Its absence must not pass for that of the item.
+// child reads the object behind a row. Its absence must not pass for that of the item.
 func (r *itemReader) child(ctx context.Context, row object) (object, error) {
 	if row.id == "" {
 		return row, nil
@@ -186,7 +194,8 @@ func (r *itemReader) child(ctx context.Context, row object) (object, error) {
 	if slices.Contains(r.path, row.id) {
 		return row, mapi.OverLimit.With("the item contains itself")
 	}
-	d, setting := r.client.dialect, dialect.Attachments
+	d := r.dialect
+	setting := dialect.Attachments
 	if row.kind == recipientType || row.kind == distListType {
 		setting = dialect.Recipients
 	}
@@ -221,13 +230,13 @@ func (r *itemReader) child(ctx context.Context, row object) (object, error) {
 // mayBeWhole reports whether a row has what makes its object worth having.
 func (o *object) mayBeWhole() bool {
 	return slices.ContainsFunc(o.entries, func(entry wire.Entry) bool {
-		switch id := wire.ParseKey(entry.Key).ID; o.kind {
+		switch id := entry.Property(); o.kind {
 		case recipientType, distListType:
 			return id == pid.EmailAddress || id == pid.SMTPAddress || id == pid.RecipientType && o.isInTable
 		case attachmentType:
 			method, _ := entry.Value.Int()
 			return id == pid.AttachData || entry.Value.Members != nil || id == pid.AttachMethod && isLink(method)
 		}
-		return o.kind == messageType && isProperty(entry)
+		return o.kind == MessageType && isProperty(entry)
 	})
 }

@@ -12,7 +12,7 @@ import (
 func (v *valueDecoder) text(key wire.Key, raw wire.Value) (wire.Value, error) {
 	setting := textSetting(key)
 	if isClass(key) {
-		if form := classForm(raw.Text); form != "" && form != v.dialect.Settled(setting) && !isFramed(raw) {
+		if form := classForm(raw.Text); form != "" && form != v.dialect.Known(setting) && !isFramed(raw) {
 			if err := v.dialect.Prove(setting, form, key.ID.String()+" came as "+form); err != nil {
 				return raw, err
 			}
@@ -27,9 +27,9 @@ func (v *valueDecoder) text(key wire.Key, raw wire.Value) (wire.Value, error) {
 		v.examinedText = true
 		v.examineText()
 	}
-	form := v.dialect.Settled(setting)
+	form := v.dialect.Known(setting)
 	if form == "" {
-		other := cmp.Or(v.dialect.Settled(dialect.Text), v.dialect.Settled(dialect.UnicodeText), dialect.Plain)
+		other := cmp.Or(v.dialect.Known(dialect.Text), v.dialect.Known(dialect.UnicodeText), dialect.Plain)
 		if data, ok := decodeAs(other, raw.Text); ok && other != dialect.Plain && wire.MayBeText(data.Text) {
 			return raw, unsettled(setting, key)
 		}
@@ -59,14 +59,15 @@ func isClass(key wire.Key) bool { return key.ID == pid.MessageClass || key.ID ==
 
 // examineText learns from the class, from the subject beside its copy, and from text that no encoding would give.
 func (v *valueDecoder) examineText() {
-	title, classCopy := valueOf(v.entries, "Title"), classForm(valueOf(v.entries, "Class").Text)
+	title := wire.ValueOf(v.entries, "Title")
+	classCopy := classForm(wire.ValueOf(v.entries, "Class").Text)
 	shown := map[dialect.Setting][2]string{}
 	for _, entry := range v.entries {
 		key, text := wire.ParseKey(entry.Key), entry.Value.Text
 		if key.Type != pid.String && key.Type != pid.String8 || !isUnmarked(entry.Value.Kind) || isFramed(entry.Value) || text == "" {
 			continue
 		}
-		setting, name := textSetting(key), printable(key.ID.String())
+		setting, name := textSetting(key), nameOf(key)
 		if form := classForm(text); isClass(key) && form != "" {
 			v.dialect.Observe(setting, form, name+" came as "+form)
 		}
@@ -78,8 +79,8 @@ func (v *valueDecoder) examineText() {
 		case shown[setting][0] != "", !isBase64:
 		case key.ID == pid.Subject && text != title.Text && data.Word() == title.Word():
 			shown[setting] = [2]string{dialect.Base64, name + " came as the base64 of its copy"}
-		case strings.HasSuffix(strings.TrimSpace(text), "=") && (classCopy == dialect.Base64 || v.dialect.Settled(dialect.Text) == dialect.Base64 ||
-			v.dialect.Settled(dialect.UnicodeText) == dialect.Base64):
+		case strings.HasSuffix(strings.TrimSpace(text), "=") && (classCopy == dialect.Base64 || v.dialect.Known(dialect.Text) == dialect.Base64 ||
+			v.dialect.Known(dialect.UnicodeText) == dialect.Base64):
 			shown[setting] = [2]string{dialect.Base64, name + " came as base64, like the class"}
 		}
 	}
@@ -95,7 +96,8 @@ func (v *valueDecoder) examineText() {
 // but the copy of the class shows how they are.
 func (v *valueDecoder) column(entry *wire.Entry) {
 	if !v.examinedColumns {
-		v.examinedColumns, v.columnForm = true, classForm(valueOf(v.entries, "Class").Text)
+		v.examinedColumns = true
+		v.columnForm = classForm(wire.ValueOf(v.entries, "Class").Text)
 	}
 	form := v.columnForm
 	switch {

@@ -89,7 +89,8 @@ func (d *dialer) handshake(ctx context.Context, network, address string, config 
 	if err != nil {
 		return nil, err
 	}
-	if config = config.Clone(); config.ServerName == "" {
+	config = config.Clone()
+	if config.ServerName == "" {
 		config.ServerName, _, _ = net.SplitHostPort(address)
 	}
 	ctx, cancel := context.WithTimeout(ctx, handshakeTimeout)

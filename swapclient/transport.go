@@ -28,7 +28,8 @@ func newTransport(options Options) http.RoundTripper {
 	next := cmp.Or(cmp.Or(options.HTTP, http.DefaultClient).Transport, http.DefaultTransport)
 	if base, ok := next.(*http.Transport); ok {
 		own := &transport{base.Clone(), newDialer(base, options.Fingerprint)}
-		own.modern.DialTLSContext, next = own.dialer.dialTLS, own
+		own.modern.DialTLSContext = own.dialer.dialTLS
+		next = own
 	}
 	if options.Wrap != nil {
 		return options.Wrap(next)
@@ -89,17 +90,17 @@ type brokenChunks struct {
 
 func (e brokenChunks) Unwrap() error { return e.error }
 
-// blameChunks marks an error that the answer's chunks may have caused.
-func blameChunks(err error, response *http.Response, body *watchedBody) error {
+// markChunkError marks an error that the answer's chunks may have caused.
+func markChunkError(err error, response *http.Response, body *watchedBody) error {
 	if response == nil {
 		if strings.Contains(err.Error(), "transfer encoding") {
 			return brokenChunks{err, true}
 		}
 		return err
 	}
-	if body.err == nil && len(response.TransferEncoding) > 0 && (errors.Is(err, mapi.ErrUnavailable) || breaks(err, mapi.UnreadableAnswer)) {
-		const mostSkipped = 1 << 20 // a wrong length damages the text before it breaks the chunks
-		_, _ = io.CopyN(io.Discard, body, mostSkipped)
+	if body.err == nil && len(response.TransferEncoding) > 0 && (errors.Is(err, mapi.ErrUnavailable) || isFinding(err, mapi.UnreadableAnswer)) {
+		const maxSkipped = 1 << 20 // a wrong length damages the text before it breaks the chunks
+		_, _ = io.CopyN(io.Discard, body, maxSkipped)
 	}
 	switch {
 	case errors.Is(err, soap.ErrChunkInBody):
@@ -110,37 +111,37 @@ func blameChunks(err error, response *http.Response, body *watchedBody) error {
 	return brokenChunks{err, !errors.Is(body.err, io.ErrUnexpectedEOF) && !errors.As(body.err, new(net.Error))}
 }
 
-var errAskAgain = fmt.Errorf("%w: its HTTP chunks are malformed", mapi.ErrUnavailable)
+var errNeedsHTTP10 = fmt.Errorf("%w: its HTTP chunks are malformed", mapi.ErrUnavailable)
 
-// askingAgain repeats a reading that has shown the server to need HTTP/1.0.
-func askingAgain[T any](read func() (T, error)) (T, error) {
+// retryAsHTTP10 repeats a reading that has shown the server to need HTTP/1.0.
+func retryAsHTTP10[T any](read func() (T, error)) (T, error) {
 	result, err := read()
-	if errors.Is(err, errAskAgain) {
+	if errors.Is(err, errNeedsHTTP10) {
 		return read()
 	}
 	return result, err
 }
 
 // send is exchange in the server's version of HTTP, which it learns.
-func (c *Client) send(ctx context.Context, request *http.Request, patience time.Duration, read func(*http.Response) error) error {
+func (c *Client) send(ctx context.Context, request *http.Request, timeout time.Duration, read func(*http.Response) error) error {
 	if c.dialect.Value(dialect.HTTP) == dialect.HTTP10 {
-		return c.exchange(ctx, copyAs("HTTP/1.0", request), patience, read)
+		return c.exchange(ctx, copyAs("HTTP/1.0", request), timeout, read)
 	}
-	err := c.exchange(ctx, request, patience, read)
+	err := c.exchange(ctx, request, timeout, read)
 	broken, ok := errors.AsType[brokenChunks](err)
-	if !ok || !broken.isMalformed && !c.isWholeOnlyUnchunked(ctx, request, patience) {
+	if !ok || !broken.isMalformed && !c.isWholeOnlyUnchunked(ctx, request, timeout) {
 		return err
 	}
-	return cmp.Or(c.dialect.Revise(dialect.HTTP, dialect.HTTP10, "its HTTP/1.1 chunks are malformed"), errAskAgain)
+	return cmp.Or(c.dialect.Replace(dialect.HTTP, dialect.HTTP10, "its HTTP/1.1 chunks are malformed"), errNeedsHTTP10)
 }
 
 // isWholeOnlyUnchunked tells chunks that always end early from a connection that was cut.
-func (c *Client) isWholeOnlyUnchunked(ctx context.Context, request *http.Request, patience time.Duration) bool {
-	if patience > c.options.StallTimeout { // a listing is too slow to ask for twice more
+func (c *Client) isWholeOnlyUnchunked(ctx context.Context, request *http.Request, timeout time.Duration) bool {
+	if timeout > c.stallTimeout { // a listing is too slow to ask for twice more
 		return false
 	}
 	isWhole := func(proto string) bool {
-		return c.exchange(ctx, copyAs(proto, request), patience, func(response *http.Response) error {
+		return c.exchange(ctx, copyAs(proto, request), timeout, func(response *http.Response) error {
 			var end lastBytes
 			_, err := io.Copy(&end, io.LimitReader(response.Body, maxLongAnswer))
 			if err == nil && (response.StatusCode != http.StatusOK || isOpenEnded(response) && !bytes.HasSuffix(bytes.TrimSpace(end), []byte("Envelope>"))) {

@@ -15,7 +15,7 @@ import (
 )
 
 // valueDecoder undoes the server's dialect in one object's inline values, so
-// that their wire types can be believed (A7). It settles what they depend on first.
+// that their wire types can be believed. It settles what they depend on first.
 type valueDecoder struct {
 	dialect *dialect.Dialect
 	*object
@@ -52,7 +52,7 @@ func (v *valueDecoder) entry(entry *wire.Entry) (err error) {
 	case v.isLiteral:
 		entry.Value, err = v.literal(wire.ParseKey(entry.Key), entry.Value)
 	case kind == wire.Binary:
-		if v.dialect.Settled(dialect.Binary) != dialect.Typed {
+		if v.dialect.Known(dialect.Binary) != dialect.Typed {
 			entry.Value, err = v.typed(wire.ParseKey(entry.Key), entry.Value)
 		}
 	case !isUnmarked(kind) && kind != wire.List:
@@ -109,7 +109,7 @@ func mapMembers(list wire.Value, change func(wire.Value) (wire.Value, error)) (w
 // fixedSize reads a time or a GUID, whose size shows which form it has.
 func (v *valueDecoder) fixedSize(key wire.Key, raw wire.Value) (wire.Value, error) {
 	if tuple, ok := pyrepr.ParseList(raw.Text); ok && key.Type == pid.Time {
-		return tuple, v.dialect.Revise(dialect.Lists, dialect.Repr, key.ID.String()+" came as a Python tuple")
+		return tuple, v.dialect.Replace(dialect.Lists, dialect.Repr, key.ID.String()+" came as a Python tuple")
 	}
 	size := 16
 	if key.Type == pid.Time {
@@ -132,7 +132,7 @@ func (v *valueDecoder) list(key wire.Key, raw wire.Value) (wire.Value, error) {
 		return v.value(key, raw)
 	}
 	if list, ok := pyrepr.ParseList(raw.Text); ok {
-		if err := v.dialect.Revise(dialect.Lists, dialect.Repr, key.ID.String()+" came as Python prints a list"); err != nil {
+		if err := v.dialect.Replace(dialect.Lists, dialect.Repr, key.ID.String()+" came as Python prints a list"); err != nil {
 			return raw, err
 		}
 		return v.literal(key, list)
@@ -177,10 +177,10 @@ func (v *valueDecoder) literalBytes(key wire.Key, raw wire.Value) (wire.Value, e
 	if d.IsOpen(dialect.ListBinary) {
 		switch shown := binaryEvidence(key, wire.Value{Kind: wire.String, Text: raw.Text}, v.statedSize()); {
 		case strings.Contains(raw.Text, "\x00"):
-			d.Observe(dialect.ListBinary, dialect.Raw, printable(key.ID.String())+" had NULs")
+			d.Observe(dialect.ListBinary, dialect.Raw, nameOf(key)+" had NULs")
 		case shown.form == dialect.Base64 && !shown.isHint:
-			d.Observe(dialect.ListBinary, dialect.Base64, printable(key.ID.String())+" came as base64")
-		case shown.form == dialect.Base64 && d.Settled(dialect.Binary) == dialect.Base64:
+			d.Observe(dialect.ListBinary, dialect.Base64, nameOf(key)+" came as base64")
+		case shown.form == dialect.Base64 && d.Known(dialect.Binary) == dialect.Base64:
 			return raw, unsettled(dialect.ListBinary, key)
 		}
 	}
@@ -203,14 +203,16 @@ func asText(raw wire.Value) wire.Value {
 }
 
 func misfit(setting dialect.Setting, form string, key wire.Key) error {
-	return DialectMisfit.With("%s is not %s, as source.dialect.%s says", printable(key.ID.String()), form, setting)
+	return DialectMisfit.With("%s is not %s, as source.dialect.%s says", nameOf(key), form, setting)
 }
 
 func unsettled(setting dialect.Setting, key wire.Key) error {
-	return unsettledError{DialectUnsettled.With("%s depends on source.dialect.%s", printable(key.ID.String()), setting)}
+	return unsettledError{DialectUnsettled.With("%s depends on source.dialect.%s", nameOf(key), setting)}
 }
 
 // unsettledError is a DialectUnsettled, which a later item may cure.
 type unsettledError struct{ finding.Finding }
 
 func (e unsettledError) Unwrap() []error { return []error{e.Finding, mapi.ErrNotYet} }
+
+func nameOf(key wire.Key) string { return printable(key.ID.String()) }

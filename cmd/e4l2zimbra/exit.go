@@ -11,7 +11,7 @@ import (
 	"e4l2zimbra/internal/console/human"
 	"e4l2zimbra/internal/engine/deliver"
 	"e4l2zimbra/internal/engine/triage"
-	"e4l2zimbra/swapclient"
+	"e4l2zimbra/mapi"
 )
 
 const (
@@ -63,7 +63,7 @@ func (a *app) explain(ctx context.Context, command string, err error) failure {
 		return failure{"interrupted", "Nothing is lost or doubled. Run the same command again to carry on.", exitInterrupted}
 	case !a.started, triage.Is[usageError](err):
 		return failure{err.Error(), "See `" + command + " --help`.", exitUsage}
-	case triage.Is[*config.Error](err), triage.Is[*swapclient.ConfigError](err):
+	case triage.Is[*config.Error](err), triage.Is[*mapi.ConfigError](err):
 		return failure{err.Error(), "", exitUsage}
 	case verdict.Rule == migrate.OtherSource, verdict.Rule == deliver.OtherTarget, verdict.Rule == deliver.OtherStore,
 		verdict.Rule == triage.TargetCertificate:

@@ -36,10 +36,10 @@ func Choose(open func() io.Reader, label encoding.Encoding, others ...encoding.E
 	return label, false
 }
 
-// tally counts the characters outside ASCII that a decoder gives.
-type tally struct{ possible, impossible int }
+// counts counts the characters outside ASCII that a decoder gives.
+type counts struct{ possible, impossible int }
 
-func count(text io.Reader, e encoding.Encoding) (t tally) {
+func count(text io.Reader, e encoding.Encoding) (c counts) {
 	decoder := e.NewDecoder().Transformer
 	if e == unicode.UTF8 { // the only one in which U+FFFD is common as itself
 		decoder = &stepper{step: func(out, in []byte) ([]byte, int) {
@@ -50,17 +50,17 @@ func count(text io.Reader, e encoding.Encoding) (t tally) {
 			return utf8.AppendRune(out, r), size
 		}}
 	}
-	_, _ = transform.NewReader(text, transform.Chain(decoder, &stepper{step: t.step})).Read(make([]byte, 1))
-	return t
+	_, _ = transform.NewReader(text, transform.Chain(decoder, &stepper{step: c.step})).Read(make([]byte, 1))
+	return c
 }
 
 // step gives no output, so that one Read takes in the whole text.
-func (t *tally) step(out, in []byte) ([]byte, int) {
+func (c *counts) step(out, in []byte) ([]byte, int) {
 	r, size := utf8.DecodeRune(in)
 	if r == utf8.RuneError {
-		t.impossible++
+		c.impossible++
 	} else if size > 1 {
-		t.possible++
+		c.possible++
 	}
 	return out, size
 }

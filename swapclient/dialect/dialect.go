@@ -50,10 +50,10 @@ func New(configured map[Setting]string) *Dialect {
 }
 
 // Value gives a setting's value, which is the default while it is open.
-func (d *Dialect) Value(s Setting) string { return cmp.Or(d.Settled(s), s.Default()) }
+func (d *Dialect) Value(s Setting) string { return cmp.Or(d.Known(s), s.Default()) }
 
-// Settled gives a setting's value, or nothing while it is open.
-func (d *Dialect) Settled(s Setting) string {
+// Known gives a setting's value, or nothing while it is open.
+func (d *Dialect) Known(s Setting) string {
 	if part := d.parts[s].Load(); part != nil {
 		return part.Value
 	}
@@ -79,7 +79,7 @@ func (d *Dialect) Observe(s Setting, value, evidence string) {
 // Prove settles a setting, and fails if it has another value.
 func (d *Dialect) Prove(s Setting, value, evidence string) error {
 	d.Observe(s, value, evidence)
-	if d.Settled(s) == value {
+	if d.Known(s) == value {
 		return nil
 	}
 	part := d.parts[s].Load()
@@ -90,9 +90,9 @@ func (d *Dialect) Prove(s Setting, value, evidence string) error {
 		mapi.ErrDialect, evidence, part.Evidence, s, value)
 }
 
-// Revise is Prove for a value under which all that has been read so far stays right.
-func (d *Dialect) Revise(s Setting, value, evidence string) error {
-	if d.IsConfigured(s) || d.Settled(s) == value {
+// Replace is Prove for a value under which all that has been read so far stays right.
+func (d *Dialect) Replace(s Setting, value, evidence string) error {
+	if d.IsConfigured(s) || d.Known(s) == value {
 		return d.Prove(s, value, evidence)
 	}
 	d.parts[s].Store(&Part{s.String(), value, Learnt, evidence})

@@ -144,7 +144,8 @@ func (s Setting) Parse(text string) (string, error) {
 			return "", errors.New("must be a number of bytes from 64 to 2147483647")
 		}
 	case len(values) > 1:
-		if text = strings.ToLower(text); !slices.Contains(values, text) {
+		text = strings.ToLower(text)
+		if !slices.Contains(values, text) {
 			return "", errors.New("must be one of " + strings.Join(values, ", "))
 		}
 	}

@@ -49,7 +49,8 @@ func (b *Builder) Folder(entries []Entry) (mapi.Props, error) {
 // Row reads what a listing tells of an item. One Builder serves all rows.
 func (b *Builder) Row(id string, entries []Entry) mapi.Row {
 	b.row = mapi.Item{Props: b.row.Props, Folded: b.row.Folded[:0]}
-	if b.item = &b.row; b.row.Props == nil {
+	b.item = &b.row
+	if b.row.Props == nil {
 		b.row.Props = mapi.Props{}
 	}
 	props := b.row.Props
@@ -75,7 +76,8 @@ func (b *Builder) build(kind objectKind, entries []Entry) (mapi.Props, error) {
 }
 
 func (b *Builder) fill(props mapi.Props, kind objectKind, entries []Entry) error {
-	fields, copies := slices.Grow(b.fields[:0], len(entries)), slices.Grow(b.copies[:0], min(len(entries), 24))
+	fields := slices.Grow(b.fields[:0], len(entries))
+	copies := slices.Grow(b.copies[:0], min(len(entries), 24))
 	for i := range entries {
 		entry := &entries[i]
 		own := columnOf(entry.Key)
@@ -147,8 +149,8 @@ func (b *Builder) setAside(props mapi.Props, f field, value any, rule finding.Ru
 	}
 }
 
-// doubt reports a value that may have been misread. An unknown property may hold anything, and is not mapped.
-func (b *Builder) doubt(rule finding.Rule, id pid.ID) {
+// reportIfKnown reports a value that may have been misread. An unknown property may hold anything, and is not mapped.
+func (b *Builder) reportIfKnown(rule finding.Rule, id pid.ID) {
 	if id.Type() != pid.Unspecified {
 		b.item.Findings.Add(rule, "%s", id)
 	}

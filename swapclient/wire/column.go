@@ -28,7 +28,8 @@ func copyOf(message, folder, part pid.ID, cutAt int) *column {
 
 var columns = func() map[string]*column {
 	var none pid.ID
-	class, bookkeeping := copyOf(pid.MessageClass, pid.ContainerClass, none, 0), &column{}
+	class := copyOf(pid.MessageClass, pid.ContainerClass, none, 0)
+	bookkeeping := &column{}
 	return map[string]*column{
 		"class": class, "objectclass": class, "itemclass": class,
 		"title":     copyOf(pid.Subject, pid.DisplayName, pid.DisplayName, 128),
@@ -52,7 +53,8 @@ func columnOf(key string) *column {
 		return nil
 	}
 	for i := range len(key) {
-		if lower[i] = key[i]; 'A' <= key[i] && key[i] <= 'Z' {
+		lower[i] = key[i]
+		if 'A' <= key[i] && key[i] <= 'Z' {
 			lower[i] += 'a' - 'A'
 		}
 	}

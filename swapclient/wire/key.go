@@ -112,7 +112,8 @@ func namedKey(text string) (Key, bool) {
 	var key Key
 	if at := len(rest) - typeSuffix; at > 0 && strings.EqualFold(rest[at:at+2], "0x") {
 		if dataType, err := strconv.ParseUint(rest[at+2:], 16, 16); err == nil {
-			key.Type, rest = pid.Type(dataType), rest[:at]
+			key.Type = pid.Type(dataType)
+			rest = rest[:at]
 		}
 	}
 	key.ID = member(pid.SetOf(uint16(hash)), rest)

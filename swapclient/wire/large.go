@@ -19,7 +19,7 @@ func (b *Builder) addLarge(props mapi.Props, f field) error {
 		return err
 	}
 	if head == "" {
-		b.doubt(EmptyLargeValue, f.key.ID)
+		b.reportIfKnown(EmptyLargeValue, f.key.ID)
 	}
 	var value any = *f.Large
 	switch kind := f.key.Type; {
@@ -70,7 +70,7 @@ func (b *Builder) largeText(f field, head string) (any, error) {
 	}
 	text, doubtful := b.text.readLarge(f.key, data)
 	if doubtful {
-		b.doubt(MaybeUnicode, f.key.ID)
+		b.reportIfKnown(MaybeUnicode, f.key.ID)
 	}
 	return text, err
 }

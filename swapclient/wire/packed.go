@@ -13,12 +13,14 @@ import (
 // begin with a count, and strings that NULs keep apart.
 func unpack(key Key, data string) (Value, bool) {
 	list := Value{Kind: List}
-	switch key.Type &^= pid.Multi; key.Type {
+	key.Type &^= pid.Multi
+	switch key.Type {
 	case pid.String, pid.String8:
 		list.Members = unpackStrings(key, data)
 	case pid.Binary:
 		for _, widths := range [][2]int{{4, 4}, {4, 2}, {2, 2}} {
-			if list.Members = unpackCounted(data, widths[0], widths[1]); list.Members != nil {
+			list.Members = unpackCounted(data, widths[0], widths[1])
+			if list.Members != nil {
 				break
 			}
 		}
@@ -31,10 +33,12 @@ func unpackCounted(data string, countWidth, lengthWidth int) (values []Value) {
 	count, data := cutNumber(data, countWidth)
 	for ; count > 0; count-- {
 		var length int64
-		if length, data = cutNumber(data, lengthWidth); length < 0 || length > int64(len(data)) {
+		length, data = cutNumber(data, lengthWidth)
+		if length < 0 || length > int64(len(data)) {
 			return nil
 		}
-		values, data = append(values, Value{Kind: Binary, Text: data[:length]}), data[length:]
+		values = append(values, Value{Kind: Binary, Text: data[:length]})
+		data = data[length:]
 	}
 	if data != "" {
 		return nil

@@ -112,7 +112,8 @@ func (t *textReader) readLarge(key Key, data string) (text string, doubtful bool
 
 func (t *textReader) isUTF16(key Key, data string, large, validUTF8 bool) bool {
 	const longEnough = 32 // 8-bit text this long does not pass for East Asian UTF-16
-	width, unicodeKey := widthOf(data), key.IsUnicode()
+	width := widthOf(data)
+	unicodeKey := key.IsUnicode()
 	switch {
 	case width == wide:
 		return true

@@ -15,7 +15,7 @@ var noDate = mapi.FileTime(0)
 
 const ticksPerSecond = 10_000_000
 
-// time reads any form of A7, cut to whole seconds: most forms have no more, and
+// time reads a time in any known form, cut to whole seconds: most forms have no more, and
 // ZSI writes the weekday where a dateTime has its fraction. A form that names
 // no zone is read in the given one.
 func (v Value) time(zone *time.Location) (time.Time, bool) {

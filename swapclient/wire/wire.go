@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/pid"
 )
 
 // Kind is the type that a value had on the wire.
@@ -68,4 +69,17 @@ type Entry struct {
 	// Large is a value that was fetched on its own, as its stored bytes. Value then has
 	// at most a list, or the kind String where it came as text instead.
 	Large *mapi.Blob
+}
+
+// Property gives the one that the entry's key names.
+func (e *Entry) Property() pid.ID { return ParseKey(e.Key).ID }
+
+// ValueOf gives the first value of a key, in any letter case.
+func ValueOf(entries []Entry, key string) Value {
+	for i := range entries {
+		if len(entries[i].Key) == len(key) && strings.EqualFold(entries[i].Key, key) {
+			return entries[i].Value
+		}
+	}
+	return Value{}
 }

@@ -35,10 +35,10 @@ type Captured struct {
 // ends, what has been seen is saved all the same.
 func Capture(ctx context.Context, options CaptureOptions) (*Captured, error) {
 	cfg := options.Config
-	tape := &recorder{masker: newMasker(cfg), counts: map[string]int{}, shapes: map[[32]byte]bool{}}
-	tap := probe.Tap{Object: options.Object, Failed: tape.markFailed, Wrap: func(next http.RoundTripper) http.RoundTripper {
-		tape.next = next
-		return tape
+	exchanges := &recorder{masker: newMasker(cfg), counts: map[string]int{}, shapes: map[[32]byte]bool{}}
+	tap := probe.Tap{Object: options.Object, Failed: exchanges.markFailed, Wrap: func(next http.RoundTripper) http.RoundTripper {
+		exchanges.next = next
+		return exchanges
 	}}
 	if options.Store != "" {
 		row, err := rowOf(cfg, options.Store)
@@ -56,19 +56,19 @@ func Capture(ctx context.Context, options CaptureOptions) (*Captured, error) {
 		file.Discard()
 		return nil, err
 	}
-	tape.settle()
+	exchanges.keepLatest()
 	writeSummary(file, options.Version, runner.Result())
 	if document, err := os.Open(strings.TrimPrefix(cfg.Source.WSDL, "file://")); err == nil {
 		defer document.Close()
-		fmt.Fprintf(file, "\n=== WSDL, from a file\n%s\n", tape.masked(tape.masker.wsdl, document))
+		fmt.Fprintf(file, "\n=== WSDL, from a file\n%s\n", exchanges.masked(exchanges.masker.wsdl, document))
 	}
-	for i, exchange := range tape.kept {
+	for i, exchange := range exchanges.kept {
 		exchange.write(file, i+1)
 	}
 	if err := file.Commit(); err != nil {
 		return nil, err
 	}
-	return &Captured{options.Path, len(tape.kept), tape.counts[failedExchanges]}, context.Cause(ctx)
+	return &Captured{options.Path, len(exchanges.kept), exchanges.counts[failedExchanges]}, context.Cause(ctx)
 }
 
 var versionNumber = regexp.MustCompile(`^\d{1,4}(\.\d{1,5}){0,3}`)

@@ -133,12 +133,12 @@ func TestALongListingIsCutToItsEnds(t *testing.T) {
 }
 
 func TestTheRecorderHasRoomForFailuresWhenFull(t *testing.T) {
-	tape := &recorder{counts: map[string]int{}, shapes: map[[32]byte]bool{}}
+	exchanges := &recorder{counts: map[string]int{}, shapes: map[[32]byte]bool{}}
 	for i := range 200 {
-		tape.latest = &exchange{operation: "GetObject", response: fmt.Sprintf("%*s", i, ""), failed: i >= 100}
-		tape.settle()
+		exchanges.latest = &exchange{operation: "GetObject", response: fmt.Sprintf("%*s", i, ""), failed: i >= 100}
+		exchanges.keepLatest()
 	}
-	if len(tape.kept) != mostObjects+mostFailed || !tape.kept[len(tape.kept)-1].failed {
-		t.Errorf("%d exchanges", len(tape.kept))
+	if len(exchanges.kept) != maxObjects+maxFailed || !exchanges.kept[len(exchanges.kept)-1].failed {
+		t.Errorf("%d exchanges", len(exchanges.kept))
 	}
 }

@@ -71,8 +71,8 @@ func rowOf(cfg *config.Config, name string) (config.Mailbox, error) {
 	return config.Mailbox{Source: name, Target: "unlisted@" + cmp.Or(cfg.Target.Domain, "unknown.invalid")}, nil
 }
 
-// unreadable replaces a remedy that would send the user to inspect once more.
-func unreadable(err error) error {
+// withOwnRemedy replaces a remedy that would send the user to inspect once more.
+func withOwnRemedy(err error) error {
 	verdict := triage.Sort(err)
 	if !strings.Contains(verdict.Remedy, "e4l2zimbra inspect") {
 		return err

@@ -81,7 +81,8 @@ func (m *masker) soap(w io.Writer, body io.Reader) {
 func (m *masker) wsdl(w io.Writer, body io.Reader) {
 	const largestWSDL = 4 << 20
 	decoder := xml.NewDecoder(io.LimitReader(body, largestWSDL))
-	decoder.Strict, decoder.CharsetReader = false, func(_ string, text io.Reader) (io.Reader, error) { return text, nil }
+	decoder.Strict = false
+	decoder.CharsetReader = func(_ string, text io.Reader) (io.Reader, error) { return text, nil }
 	// Documentation may be markup of any kind, so it is left out whole.
 	depth, hiddenFrom := 0, -1
 	for {
@@ -101,11 +102,13 @@ func (m *masker) wsdl(w io.Writer, body io.Reader) {
 			if hiddenFrom < 0 && (token.Name.Local == "documentation" || token.Name.Local == "annotation") {
 				hiddenFrom = depth
 			}
-			if depth++; hiddenFrom < 0 {
+			depth++
+			if hiddenFrom < 0 {
 				fmt.Fprintf(w, "\n%*s%s", min(depth-1, 20), "", startTag(token))
 			}
 		case xml.EndElement:
-			if depth--; hiddenFrom < 0 {
+			depth--
+			if hiddenFrom < 0 {
 				fmt.Fprintf(w, "</%s>", qualified(token.Name))
 			} else if depth == hiddenFrom {
 				hiddenFrom = -1
@@ -126,7 +129,7 @@ func startTag(element xml.StartElement) string {
 	return tag + ">"
 }
 
-// maskedAddress keeps what bears on A1: the scheme, and whether the host is the server's own loopback.
+// maskedAddress keeps what decides where calls go: the scheme, and whether the host is the server's own loopback.
 func maskedAddress(address string) string {
 	scheme, _, _ := strings.Cut(address, "://")
 	switch {

@@ -20,18 +20,11 @@ import (
 )
 
 const (
-	valueLength  = 48
-	mostChildren = 50
+	valueLength = 48
+	maxChildren = 50
 )
 
-// The types of object, as they are shown.
-const (
-	storeType      = "store"
-	folderType     = "folder"
-	messageType    = "message"
-	recipientType  = "recipient"
-	attachmentType = "attachment"
-)
+var messageType = swapclient.MessageType.String()
 
 // Object is an object as the source sends it, and what becomes of it.
 type Object struct {
@@ -75,14 +68,17 @@ func (o *Object) Clean() bool {
 func (s *Store) Object(ctx context.Context, id string) (*Object, error) {
 	done := s.waitingFor("the object")
 	raw, err := s.raw(ctx, id)
-	if done(); err != nil {
-		return nil, unreadable(err)
+	done()
+	if err != nil {
+		return nil, withOwnRemedy(err)
 	}
-	r := &objectReader{Store: s, room: mostChildren}
-	object := &Object{ID: id, Type: typeOf(raw.Entries)}
-	if object.Type == folderType || object.Type == storeType {
+	r := &objectReader{Store: s, room: maxChildren}
+	kind := swapclient.TypeOf(raw.Entries)
+	object := &Object{ID: id, Type: kind.String()}
+	if kind == swapclient.FolderType || kind == swapclient.StoreType {
 		props, _ := r.builder().Folder(raw.Entries) // only a large value can fail
-		object.Keys, object.Rows = r.keys(raw.Entries, props, nil), r.rows(raw.Rows)
+		object.Keys = r.keys(raw.Entries, props, nil)
+		object.Rows = r.rows(raw.Rows)
 		return object, nil
 	}
 	var fates []finding.PropertyFate
@@ -148,11 +144,13 @@ func (r *objectReader) fill(ctx context.Context, object *Object, raw *swapclient
 			byName[name] = fate
 		}
 	}
-	if object.Keys = r.keys(raw.Entries, props, byName); object.Type != messageType {
+	object.Keys = r.keys(raw.Entries, props, byName)
+	if object.Type != messageType {
 		fates = nil // they do not cover an embedded message
 	}
 	for _, row := range raw.Rows {
-		if r.room--; r.room < 0 {
+		r.room--
+		if r.room < 0 {
 			object.LeftOff++
 		} else {
 			object.Children = append(object.Children, r.child(ctx, row, fates))
@@ -161,7 +159,8 @@ func (r *objectReader) fill(ctx context.Context, object *Object, raw *swapclient
 }
 
 func (r *objectReader) child(ctx context.Context, row []wire.Entry, fates []finding.PropertyFate) *Object {
-	child, raw := &Object{ID: r.idOf(row)}, &swapclient.RawObject{Entries: row}
+	child := &Object{ID: r.idOf(row)}
+	raw := &swapclient.RawObject{Entries: row}
 	if child.ID != "" {
 		if whole, err := r.raw(ctx, child.ID); err == nil {
 			raw = whole
@@ -169,29 +168,13 @@ func (r *objectReader) child(ctx context.Context, row []wire.Entry, fates []find
 			child.Findings = finding.List{triage.Sort(err).Finding}
 		}
 	}
-	child.Type = typeOf(slices.Concat(raw.Entries, row))
+	child.Type = swapclient.TypeOf(slices.Concat(raw.Entries, row)).String()
 	r.fill(ctx, child, raw, nil, fates)
 	return child
 }
 
 func (r *objectReader) idOf(entries []wire.Entry) string {
-	return wire.DecodeText(valueOf(entries, "ObjectId").Word(), r.config.Source.CodePage)
-}
-
-func valueOf(entries []wire.Entry, key string) wire.Value {
-	if i := slices.IndexFunc(entries, func(e wire.Entry) bool { return strings.EqualFold(e.Key, key) }); i >= 0 {
-		return entries[i].Value
-	}
-	return wire.Value{}
-}
-
-// typeOf takes for a message whatever is not plainly something else.
-func typeOf(entries []wire.Entry) string {
-	number, _ := valueOf(entries, "Type").Int()
-	if number == 0 && slices.ContainsFunc(entries, func(e wire.Entry) bool { return wire.ParseKey(e.Key).ID == pid.ContentCount }) {
-		return folderType
-	}
-	return cmp.Or(map[int64]string{1: storeType, 3: folderType, 6: recipientType, 7: attachmentType}[number], messageType)
+	return wire.DecodeText(wire.ValueOf(entries, "ObjectId").Word(), r.config.Source.CodePage)
 }
 
 func (r *objectReader) keys(entries []wire.Entry, props mapi.Props, fates map[string]finding.PropertyFate) []Key {
@@ -199,8 +182,10 @@ func (r *objectReader) keys(entries []wire.Entry, props mapi.Props, fates map[st
 	for i, entry := range entries {
 		key := Key{Key: entry.Key, WireType: entry.Value.Kind.String(), Status: entry.Status, Value: human.Clip(r.show(entry.Value), valueLength)}
 		name := entry.Key
-		if id := wire.ParseKey(entry.Key).ID; !wire.IsColumn(entry.Key) {
-			if name, key.ReadAs = id.String(), readAs(entry.Value, props[id]); !strings.HasPrefix(entry.Key, name) {
+		if id := entry.Property(); !wire.IsColumn(entry.Key) {
+			name = id.String()
+			key.ReadAs = readAs(entry.Value, props[id])
+			if !strings.HasPrefix(entry.Key, name) {
 				key.Property = name
 			}
 		}

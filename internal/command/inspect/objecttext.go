@@ -10,8 +10,8 @@ import (
 	"e4l2zimbra/internal/console/human"
 )
 
-// mostRows is how much of a folder is printed.
-const mostRows = 100
+// maxRows is how much of a folder is printed.
+const maxRows = 100
 
 // WriteText prints the object for a person.
 func (o *Object) WriteText(w io.Writer) { o.write(w, "") }
@@ -55,7 +55,7 @@ func (k Key) shown() string {
 	switch {
 	case k.ReadAs != "":
 		return cmp.Or(k.Value, "(large)") + " = " + k.ReadAs
-	case k.Status != "" && k.Status != "0": // A5
+	case k.Status != "" && k.Status != "0":
 		return cmp.Or(k.Value, "(large)")
 	}
 	return cmp.Or(k.Value, `""`)
@@ -68,7 +68,7 @@ func (o *Object) writeRows(w io.Writer, indent string) {
 	fmt.Fprintf(w, "\n%s%s\n", indent, human.Plural(len(o.Rows), "row"))
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	writeRow(table, indent+"ID", "CLASS", "DELIVERED (UTC)", "SUBJECT")
-	for _, row := range o.Rows[:min(len(o.Rows), mostRows)] {
+	for _, row := range o.Rows[:min(len(o.Rows), maxRows)] {
 		date := "-"
 		if !row.Date.IsZero() {
 			date = row.Date.Format(time.DateTime)
@@ -76,7 +76,7 @@ func (o *Object) writeRows(w io.Writer, indent string) {
 		writeRow(table, indent+row.ID, human.Clip(row.Class, 32), date, cmp.Or(row.Subject, "-"))
 	}
 	_ = table.Flush()
-	if len(o.Rows) > mostRows {
-		fmt.Fprintf(w, "%sand %s more, which --json names\n", indent, human.Count(len(o.Rows)-mostRows))
+	if len(o.Rows) > maxRows {
+		fmt.Fprintf(w, "%sand %s more, which --json names\n", indent, human.Count(len(o.Rows)-maxRows))
 	}
 }

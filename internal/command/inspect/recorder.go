@@ -17,9 +17,9 @@ import (
 const (
 	// Of a long body the start is kept, and the end, where its reading may have failed.
 	headSize, tailSize = 32 << 10, 32 << 10
-	mostObjects        = 30
-	mostOfOthers       = 4
-	mostFailed         = 12
+	maxObjects         = 30
+	maxOthers          = 4
+	maxFailed          = 12
 	failedExchanges    = "failed"
 )
 
@@ -52,9 +52,11 @@ var operationName = regexp.MustCompile(`(?i)Get(WorkgroupStorage|FolderList|Obje
 
 // RoundTrip implements http.RoundTripper.
 func (r *recorder) RoundTrip(request *http.Request) (*http.Response, error) {
-	r.settle()
-	e, mask := &exchange{operation: "WSDL", request: request.Method}, r.masker.wsdl
-	if r.latest = e; request.GetBody != nil {
+	r.keepLatest()
+	e := &exchange{operation: "WSDL", request: request.Method}
+	mask := r.masker.wsdl
+	r.latest = e
+	if request.GetBody != nil {
 		body, err := request.GetBody()
 		if err != nil {
 			return nil, err
@@ -115,14 +117,14 @@ func (r *recorder) masked(mask func(io.Writer, io.Reader), body io.Reader) strin
 
 // listen masks as much of a body as the client reads, while it reads.
 func (r *recorder) listen(body io.ReadCloser, mask func(io.Writer, io.Reader), e *exchange) io.ReadCloser {
-	heard, speaker := io.Pipe()
+	reader, writer := io.Pipe()
 	text := make(chan string, 1)
 	go func() {
-		text <- r.masked(mask, heard)
-		_, _ = io.Copy(io.Discard, heard)
+		text <- r.masked(mask, reader)
+		_, _ = io.Copy(io.Discard, reader)
 	}()
-	return &tappedBody{io.TeeReader(body, speaker), func() error {
-		speaker.Close()
+	return &tappedBody{io.TeeReader(body, writer), func() error {
+		writer.Close()
 		e.response += <-text
 		return body.Close()
 	}}
@@ -143,22 +145,24 @@ func (r *recorder) markFailed() {
 
 var filling = regexp.MustCompile(`[xA\d]+|E?o[[:xdigit:]]{4,}`)
 
-// settle keeps the latest exchange if it shows something new and there is room for its sort.
-func (r *recorder) settle() {
+// keepLatest keeps the latest exchange if it shows something new and there is room for its kind.
+func (r *recorder) keepLatest() {
 	e := r.latest
-	if r.latest = nil; e == nil {
+	r.latest = nil
+	if e == nil {
 		return
 	}
-	sort, most := e.operation, mostOfOthers
+	kind, limit := e.operation, maxOthers
 	if e.failed {
-		sort, most = failedExchanges, mostFailed
+		kind, limit = failedExchanges, maxFailed
 	} else if e.operation == "GetObject" {
-		most = mostObjects
+		limit = maxObjects
 	}
-	shape := sha256.Sum256([]byte(sort + e.operation + filling.ReplaceAllString(e.response, "")))
-	if !r.shapes[shape] && r.counts[sort] < most {
-		r.shapes[shape], r.kept = true, append(r.kept, e)
-		r.counts[sort]++
+	shape := sha256.Sum256([]byte(kind + e.operation + filling.ReplaceAllString(e.response, "")))
+	if !r.shapes[shape] && r.counts[kind] < limit {
+		r.shapes[shape] = true
+		r.kept = append(r.kept, e)
+		r.counts[kind]++
 	}
 }
 
@@ -170,7 +174,9 @@ type ends struct {
 
 func (e *ends) Write(data []byte) (int, error) {
 	fits := min(len(data), headSize-len(e.head))
-	e.head, e.tail, e.size = append(e.head, data[:fits]...), append(e.tail, data[fits:]...), e.size+len(data)
+	e.head = append(e.head, data[:fits]...)
+	e.tail = append(e.tail, data[fits:]...)
+	e.size += len(data)
 	e.tail = e.tail[max(0, len(e.tail)-tailSize):]
 	return len(data), nil
 }

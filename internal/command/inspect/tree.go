@@ -49,7 +49,7 @@ func (s *Store) Tree(ctx context.Context) (*Tree, error) {
 		return s.source.Backend().List(ctx, id, -1)
 	})
 	if err != nil {
-		return nil, unreadable(err)
+		return nil, withOwnRemedy(err)
 	}
 	directory := pipeline.Directory(s.config)
 	plan := folders.NewPlan(listed, folders.Options{Overrides: pipeline.Overrides(s.config.Overrides.Folders), Owner: s.row.Target, Directory: directory})
@@ -58,7 +58,8 @@ func (s *Store) Tree(ctx context.Context) (*Tree, error) {
 		target := plan.Of(source.ID)
 		folder := Folder{ID: source.ID, Class: source.Class, Role: source.Role, Path: []string{}, Findings: source.Findings}
 		if source.Role != mapi.RoleTop {
-			folder.Path, folder.Findings = target.SourcePath, slices.Concat(source.Findings, target.Findings)
+			folder.Path = target.SourcePath
+			folder.Findings = slices.Concat(source.Findings, target.Findings)
 		}
 		if s.config.Filter.Folder(target.SourcePath, target.EnglishPath) {
 			folder.Target = target.Path().String()

@@ -69,7 +69,8 @@ type sourceCheck struct {
 // ProbeSource also sets Mailboxes. It fails only where the configuration selects
 // none. With a tap, it writes nothing.
 func (r *Runner) ProbeSource(ctx context.Context, tap *Tap) (err error) {
-	s, cfg := &sourceCheck{Runner: r, tap: tap}, r.Config
+	s := &sourceCheck{Runner: r, tap: tap}
+	cfg := r.Config
 	s.result = Result{Source: Server{Address: cfg.Source.WSDL}, Assumptions: []swapclient.Assumption{}}
 	if cfg.List != "" || s.tap.store() != nil {
 		if s.Mailboxes, err = s.selected(); err != nil {
@@ -90,7 +91,8 @@ func (r *Runner) ProbeSource(ctx context.Context, tap *Tap) (err error) {
 		}
 	}
 	s.probeMailboxes(ctx, usersErr)
-	s.result.Assumptions, s.result.Dialect = s.client.Assumptions(), s.client.Dialect().Parts()
+	s.result.Assumptions = s.client.Assumptions()
+	s.result.Dialect = s.client.Dialect().Parts()
 	for _, assumption := range s.result.Assumptions {
 		if assumption.Verdict == swapclient.Contradicted {
 			s.Log.Note("", contradicted.With("%s: %s", assumption.Claim, assumption.Evidence))
@@ -124,7 +126,8 @@ func (s *sourceCheck) dial(ctx context.Context) bool {
 	if err != nil {
 		return false
 	}
-	s.result.Source.Address, s.result.Operations = s.client.Endpoint().String(), s.client.Operations()
+	s.result.Source.Address = s.client.Endpoint().String()
+	s.result.Operations = s.client.Operations()
 	return true
 }
 

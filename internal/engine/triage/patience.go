@@ -46,7 +46,8 @@ func (p Patience) Pauses() backoff.BackOff {
 // Persist repeats an operation that is safe to repeat until it succeeds, fails
 // for good, or the server has been away for too long.
 func Persist[T any](ctx context.Context, patience Patience, operation func() (T, error)) (T, error) {
-	failures, done := 0, func() {}
+	failures := 0
+	done := func() {}
 	defer func() { done() }()
 	result, err := backoff.Retry(ctx, func() (T, error) {
 		result, err := operation()
@@ -69,11 +70,11 @@ func Persist[T any](ctx context.Context, patience Patience, operation func() (T,
 	if err == nil || failures >= Tries {
 		return result, err
 	}
-	return result, outlasted(err)
+	return result, asFinal(err)
 }
 
-// outlasted makes final an error that has not gone away by waiting.
-func outlasted(err error) error {
+// asFinal makes final an error that has not gone away by waiting.
+func asFinal(err error) error {
 	switch verdict := Sort(err); {
 	case verdict.Class > Unknown:
 		return err

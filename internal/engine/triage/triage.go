@@ -39,33 +39,35 @@ type Verdict struct {
 // Fatal makes an error of a finding that ends more than one item.
 func Fatal(class Class, found finding.Finding) error { return Verdict{class, found} }
 
-type sorted struct {
+type handling struct {
 	class Class
 	rule  finding.Rule
 }
 
+func (h handling) of(err error) Verdict { return Verdict{h.class, h.rule.With("%v", err)} }
+
 var byCause = []struct {
 	cause error
-	sorted
+	handling
 }{
-	{syscall.ENOSPC, sorted{RunStops, diskFull}},
-	{syscall.EDQUOT, sorted{RunStops, diskFull}},
-	{checkpoint.ErrAccess, sorted{RunStops, localFile}},
-	{mapi.ErrDialect, sorted{RunStops, sourceDialect}},
-	{mapi.ErrLogin, sorted{MailboxStops, sourceLogin}},
-	{mapi.ErrRefused, sorted{ItemFails, sourceRefused}},
-	{mapi.ErrNotFound, sorted{ItemFails, sourceNotFound}},
-	{mapi.ErrUnavailable, sorted{Retry, sourceUnavailable}},
-	{zimbraclient.ErrBanned, sorted{RunStops, banned}},
-	{zimbraclient.ErrLoginNotTried, sorted{MailboxStops, loginNotTried}},
-	{zimbraclient.ErrLoginRefusedBefore, sorted{MailboxStops, loginRefusedBefore}},
-	{zimbraclient.ErrOutcomeUnknown, sorted{Unknown, targetSilent}},
-	{zimbraclient.ErrUnreachable, sorted{Retry, targetUnreachable}},
-	{zimbraclient.ErrNotRun, sorted{Retry, targetBusy}},
-	{context.Canceled, sorted{RunStops, interrupted}},
+	{syscall.ENOSPC, handling{RunStops, diskFull}},
+	{syscall.EDQUOT, handling{RunStops, diskFull}},
+	{checkpoint.ErrAccess, handling{RunStops, localFile}},
+	{mapi.ErrDialect, handling{RunStops, sourceDialect}},
+	{mapi.ErrLogin, handling{MailboxStops, sourceLogin}},
+	{mapi.ErrRefused, handling{ItemFails, sourceRefused}},
+	{mapi.ErrNotFound, handling{ItemFails, sourceNotFound}},
+	{mapi.ErrUnavailable, handling{Retry, sourceUnavailable}},
+	{zimbraclient.ErrBanned, handling{RunStops, banned}},
+	{zimbraclient.ErrLoginNotTried, handling{MailboxStops, loginNotTried}},
+	{zimbraclient.ErrLoginRefusedBefore, handling{MailboxStops, loginRefusedBefore}},
+	{zimbraclient.ErrOutcomeUnknown, handling{Unknown, targetSilent}},
+	{zimbraclient.ErrUnreachable, handling{Retry, targetUnreachable}},
+	{zimbraclient.ErrNotRun, handling{Retry, targetBusy}},
+	{context.Canceled, handling{RunStops, interrupted}},
 }
 
-var byFaultCode = map[string]sorted{
+var byFaultCode = map[string]handling{
 	zimbraclient.CodeAuthExpired:            {Retry, targetBusy},
 	zimbraclient.CodeTemporarilyUnavailable: {Retry, targetBusy},
 	zimbraclient.CodeWrongHost:              {Retry, targetBusy},
@@ -91,7 +93,7 @@ var byFaultCode = map[string]sorted{
 	zimbraclient.CodeUnknownDocument:        {RunStops, wrongTargetURL},
 }
 
-var byHTTPStatus = map[int]sorted{
+var byHTTPStatus = map[int]handling{
 	http.StatusMovedPermanently:      {RunStops, wrongTargetURL},
 	http.StatusFound:                 {RunStops, wrongTargetURL},
 	http.StatusTemporaryRedirect:     {RunStops, wrongTargetURL},
@@ -115,19 +117,18 @@ func Sort(err error) Verdict {
 	}
 	if refusal, ok := errors.AsType[*zimbraclient.StatusError](err); ok {
 		if known, ok := byHTTPStatus[refusal.Status]; ok {
-			return Verdict{known.class, known.rule.With("%v", err)}
+			return known.of(err)
 		}
 	}
 	for _, known := range byCause {
 		if errors.Is(err, known.cause) {
-			return Verdict{known.class, known.rule.With("%v", err)}
+			return known.of(err)
 		}
 	}
 	if found, ok := errors.AsType[finding.Finding](err); ok {
 		return Verdict{ItemFails, found}
 	}
-	known := sortByType(err)
-	return Verdict{known.class, known.rule.With("%v", err)}
+	return sortByType(err).of(err)
 }
 
 // sortHome stops no more than the mailbox, as the site's other servers may be well.
@@ -142,24 +143,24 @@ func sortHome(home *zimbraclient.HomeError) Verdict {
 	return verdict
 }
 
-func sortByType(err error) sorted {
+func sortByType(err error) handling {
 	if fault, ok := errors.AsType[*zimbraclient.Fault](err); ok {
 		if known, ok := byFaultCode[fault.Code]; ok {
 			return known
 		}
-		return sorted{ItemFails, targetRefused}
+		return handling{ItemFails, targetRefused}
 	}
 	switch {
 	case Is[*zimbraclient.TooLargeError](err):
-		return sorted{ItemFails, oversize}
+		return handling{ItemFails, oversize}
 	case errors.Is(err, mapi.ErrFault):
-		return sorted{ItemFails, SourceFault}
+		return handling{ItemFails, SourceFault}
 	case Is[*mapi.ConfigError](err):
-		return sorted{RunStops, sourceSetting}
+		return handling{RunStops, sourceSetting}
 	case Is[*fs.PathError](err):
-		return sorted{RunStops, localFile}
+		return handling{RunStops, localFile}
 	default:
-		return sorted{ItemFails, Unexpected}
+		return handling{ItemFails, Unexpected}
 	}
 }
 

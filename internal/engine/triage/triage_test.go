@@ -62,7 +62,8 @@ func TestPersist(t *testing.T) {
 			patience, start, tries, waits := DefaultPatience(), time.Now(), 0, 0
 			patience.Waiting = func(string) func() { waits++; return func() { waits-- } }
 			_, err := Persist(t.Context(), patience, func() (any, error) {
-				if tries++; time.Since(start) < test.failsFor {
+				tries++
+				if time.Since(start) < test.failsFor {
 					return nil, test.err
 				}
 				return nil, nil

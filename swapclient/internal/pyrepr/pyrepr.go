@@ -14,8 +14,8 @@ import (
 // maxValues keeps a text of commas from taking 64 times its size in memory.
 const maxValues = 1_000_000
 
-// Parse reads a text that is one whole literal. A str is RawBinary and a unicode
-// is RawString. Lists, tuples and dicts are RawList; a dict's keys name its members.
+// Parse reads a text that is one whole literal. A str is wire.Binary and a unicode
+// is wire.String. Lists, tuples and dicts are wire.List; a dict's keys name its members.
 func Parse(text string) (wire.Value, bool) {
 	p := parser{rest: text}
 	value, ok := p.value(0)
@@ -76,7 +76,8 @@ func (p *parser) members(end string, depth int) (wire.Value, bool) {
 		member, ok := p.value(depth + 1)
 		name := "item"
 		if ok && end == "}" {
-			if name = member.Text; member.Kind == wire.List || !p.take(":") {
+			name = member.Text
+			if member.Kind == wire.List || !p.take(":") {
 				return list, false
 			}
 			member, ok = p.value(depth + 1)
@@ -119,7 +120,8 @@ func (p *parser) text(quote byte, kind wire.Kind) (wire.Value, bool) {
 		}
 		text = append(text, p.rest[:end]...)
 		isEnd := p.rest[end] == quote
-		if p.rest = p.rest[end+1:]; isEnd {
+		p.rest = p.rest[end+1:]
+		if isEnd {
 			return wire.Value{Kind: kind, Text: string(text)}, true
 		}
 		char, ok := p.escape(kind)

@@ -39,7 +39,8 @@ func (s *base64Stream) decode(text []byte) ([]byte, error) {
 		if err != nil {
 			return nil, errDamagedBase64
 		}
-		s.out, rest = s.out[:len(s.out)+n], rest[len(groups):]
+		s.out = s.out[:len(s.out)+n]
+		rest = rest[len(groups):]
 	}
 	s.pending = s.pending[:copy(s.pending, rest)]
 	return s.out, nil
@@ -65,7 +66,8 @@ func DecodeBase64(out io.Writer, text io.Reader) error {
 // end checks that the text stopped after a whole group.
 func (s *base64Stream) end() error {
 	left := len(s.pending)
-	if s.pending = s.pending[:0]; left > 0 {
+	s.pending = s.pending[:0]
+	if left > 0 {
 		return errDamagedBase64
 	}
 	return nil

@@ -25,7 +25,7 @@ type Large struct {
 	// Problem is why the data cannot be used. The result may explain it.
 	Problem error
 	Layout  Layout
-	// Kind is RawBinary for bytes that were decoded, and else the wire type of text that was not.
+	// Kind is wire.Binary for bytes that were decoded, and else the wire type of text that was not.
 	Kind wire.Kind
 	List wire.Value // from DecodeList, where the value came as elements
 	// More and Last are set where the response says that the value goes on, or ends.

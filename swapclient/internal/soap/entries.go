@@ -11,7 +11,7 @@ import (
 )
 
 // Handler takes the entries of a response in order. An entry is any element
-// with key and value children; its holder is the element around it (A2).
+// with key and value children; its holder is the element around it.
 type Handler interface {
 	// Entry also gets the memory that the entry takes.
 	Entry(holder int, entry wire.Entry, size int64) error
@@ -96,7 +96,8 @@ func (d *decoder) newElement(holder int, isResult bool) element {
 func (d *decoder) bodyElement() error {
 	attrs := d.attributes()
 	if len(attrs.id) == 0 {
-		d.rooted, d.isResponse = true, bytes.HasSuffix(d.scanner.Local(), []byte("Response"))
+		d.rooted = true
+		d.isResponse = bytes.HasSuffix(d.scanner.Local(), []byte("Response"))
 		return d.stream(0)
 	}
 	isTarget := d.refs.awaited[newID(attrs.id)]
@@ -157,7 +158,7 @@ func (d *decoder) stream(holder int) error {
 		return d.close(&e)
 	}
 	waiting := e
-	if err := d.hold(6*RawSize + len(e.fields[valueField].Text)); err != nil {
+	if err := d.hold(6*ValueSize + len(e.fields[valueField].Text)); err != nil {
 		return err
 	}
 	return d.whenResolved(func() error { return d.close(&waiting) })
@@ -169,7 +170,7 @@ var errRepeatedField = FormError("an element has more than one key, value or sta
 func (d *decoder) whenResolved(step func() error) error {
 	d.queue = append(d.queue, step)
 	if len(d.refs.awaited) > 0 {
-		return d.hold(2 * RawSize)
+		return d.hold(2 * ValueSize)
 	}
 	return d.flush()
 }
@@ -238,9 +239,10 @@ func (d *decoder) close(e *element) error {
 	for field := range e.fields {
 		if e.has[field] {
 			fieldSize, err := d.resolve(&e.fields[field], 0)
-			if size += fieldSize; err != nil {
+			if err != nil {
 				return err
 			}
+			size += fieldSize
 		}
 	}
 	key, value := e.fields[keyField].Word(), e.fields[valueField]

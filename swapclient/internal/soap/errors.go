@@ -26,7 +26,7 @@ func (e FormError) Error() string { return string(e) }
 // ErrChunkInBody means that an envelope has the length of an HTTP chunk before it, and so has more inside it.
 var ErrChunkInBody = FormError("the lengths of HTTP chunks stand in the answer's text")
 
-// Result is what a response says of how the call went (A3).
+// Result is what a response says of how the call went.
 type Result struct{ Key, Message string }
 
 // add keeps, of several results, the first that is not plainly success.
@@ -36,7 +36,7 @@ func (r *Result) add(key, message string) {
 	}
 }
 
-// Fault is a SOAP fault, or a result that is not success (A3).
+// Fault is a SOAP fault, or a result that is not success.
 type Fault struct {
 	Code   string
 	Reason string
@@ -89,7 +89,7 @@ func (f *faultText) fault() *Fault {
 	return &Fault{Code: text(f.code), Reason: text(f.reason), Detail: text(f.detail), Trace: text(f.trace)}
 }
 
-// IsZero reports whether a result's key or an entry's status says that all is as usual (A3, A5).
+// IsZero reports whether a result's key or an entry's status says that all is as usual.
 func IsZero(word string) bool {
 	if word == "" || word == "0" || word == "None" || word == "S_OK" || strings.EqualFold(word, "OK") {
 		return true

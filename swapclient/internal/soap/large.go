@@ -11,7 +11,7 @@ import (
 	"e4l2zimbra/swapclient/wire"
 )
 
-// DecodeLarge writes out the data of a GetLargeProperty response (A4): decoded
+// DecodeLarge writes out the data of a GetLargeProperty response: decoded
 // where its type says how, and otherwise as it came. ZSI sends equal chunks only
 // once, so the Layout says how they make the value.
 func DecodeLarge(source io.Reader, out io.Writer, asked Asked) (Large, error) {
@@ -26,7 +26,8 @@ func DecodeLarge(source io.Reader, out io.Writer, asked Asked) (Large, error) {
 		}
 		d.large.describe(parent)
 	}
-	if d.large.Problem = d.problem; d.problem != nil || len(d.pieces) == 0 {
+	d.large.Problem = d.problem
+	if d.problem != nil || len(d.pieces) == 0 {
 		return d.large, nil
 	}
 	d.large.HasData = true
@@ -63,16 +64,19 @@ type largeDecoder struct {
 
 // element reads data, or adds to its parent what only describes the data.
 func (d *largeDecoder) element(parent *wire.Value) error {
-	attrs, name := d.attributes(), d.word(d.scanner.Local())
+	attrs := d.attributes()
+	name := d.word(d.scanner.Local())
 	id, hasID := newID(attrs.id), len(attrs.id) > 0
 	if d.isDescription(parent.Name, name, attrs) {
 		raw, err := d.value()
-		if parent.Members = append(parent.Members, raw); isResult(name) {
+		parent.Members = append(parent.Members, raw)
+		if isResult(name) {
 			d.described = append(d.described, raw)
 		}
-		return cmp.Or(err, d.hold(RawSize+len(raw.Text)))
+		return cmp.Or(err, d.hold(ValueSize+len(raw.Text)))
 	}
-	isTarget, first := hasID && (d.wanted[id] || d.scanner.Depth() == 3 && !strings.HasSuffix(name, "Response")), len(d.pieces)
+	isTarget := hasID && (d.wanted[id] || d.scanner.Depth() == 3 && !strings.HasSuffix(name, "Response"))
+	first := len(d.pieces)
 	var err error
 	if len(attrs.href) > 0 {
 		err = d.reference(newID(attrs.href))
@@ -86,22 +90,23 @@ func (d *largeDecoder) element(parent *wire.Value) error {
 			}
 		}
 		d.defined[id] = append([]piece{}, d.pieces[first:]...)
-		err = d.hold(2*RawSize + len(id.long) + RawSize*(len(d.pieces)-first))
-		if delete(d.wanted, id); isTarget {
+		err = d.hold(2*ValueSize + len(id.long) + ValueSize*(len(d.pieces)-first))
+		delete(d.wanted, id)
+		if isTarget {
 			d.pieces = d.pieces[:first]
 		}
 	}
 	if err != nil {
 		return err
 	}
-	return d.hold(RawSize)
+	return d.hold(ValueSize)
 }
 
 func (d *largeDecoder) isDescription(parent, name string, attrs attributes) bool {
 	switch {
 	case len(attrs.id) > 0 && d.refs.awaited[newID(attrs.id)], isResult(name) && len(attrs.href) > 0:
 		return true
-	case attrs.kind == wire.Binary, attrs.kind == rawHex:
+	case attrs.kind == wire.Binary, attrs.kind == hexKind:
 		return isResult(parent) && fieldOf(name) == messageField
 	case attrs.kind == wire.Untyped, attrs.kind == wire.String, attrs.kind == wire.List:
 		return name != d.chunkName && d.scanner.Depth() > 3 && describing.MatchString(name)
@@ -112,7 +117,7 @@ func (d *largeDecoder) isDescription(parent, name string, attrs attributes) bool
 func (d *largeDecoder) reference(id elementID) error {
 	if pieces, ok := d.defined[id]; ok {
 		d.pieces = append(d.pieces, pieces...)
-		if err := d.hold(RawSize * len(pieces)); err != nil {
+		if err := d.hold(ValueSize * len(pieces)); err != nil {
 			return err
 		}
 	} else {
@@ -127,7 +132,9 @@ func (d *largeDecoder) chunk(name string, kind wire.Kind, isTarget bool) error {
 	if kind == wire.Untyped && d.asked.UntypedIsBase64 {
 		kind = wire.Binary
 	}
-	start, isLeaf, own := d.written, true, wire.Value{Name: name}
+	start := d.written
+	isLeaf := true
+	own := wire.Value{Name: name}
 	d.text, d.short = d.text[:0], d.short[:0]
 	for {
 		token, err := d.scanner.Next()
@@ -138,10 +145,12 @@ func (d *largeDecoder) chunk(name string, kind wire.Kind, isTarget bool) error {
 		case token == xmlscan.Text:
 			err = d.take(kind, d.written > start)
 		case token == xmlscan.Start:
-			if d.refuseText(d.short); isLeaf && d.written > start {
+			d.refuseText(d.short)
+			if isLeaf && d.written > start {
 				d.note(errMixed)
 			}
-			isLeaf, err = false, d.element(&own)
+			isLeaf = false
+			err = d.element(&own)
 			d.short = d.short[:0]
 		case isLeaf:
 			return d.endLeaf(name, kind, start, isTarget)
@@ -169,7 +178,8 @@ func (d *largeDecoder) take(kind wire.Kind, hasBegun bool) error {
 	if hasBegun && len(d.short) == 0 {
 		return d.write(kind, d.scanner.Text)
 	}
-	if d.short = append(d.short, d.scanner.Text...); len(d.short) <= longestEcho {
+	d.short = append(d.short, d.scanner.Text...)
+	if len(d.short) <= longestEcho {
 		return nil
 	}
 	err := d.write(kind, d.short)
@@ -186,11 +196,13 @@ func (d *largeDecoder) endLeaf(name string, kind wire.Kind, start int64, isTarge
 		return nil
 	}
 	err := d.write(kind, d.short)
-	if d.note(d.base64.end()); len(d.text) > 0 && kind == rawHex {
+	d.note(d.base64.end())
+	if len(d.text) > 0 && kind == hexKind {
 		d.note(FormError("damaged hexBinary"))
 	}
 	if d.written > start && d.large.Kind != wire.Binary {
-		if d.large.Kind = kind; kind == rawHex {
+		d.large.Kind = kind
+		if kind == hexKind {
 			d.large.Kind = wire.Binary
 		}
 	}
@@ -202,7 +214,7 @@ func (d *largeDecoder) write(kind wire.Kind, text []byte) (err error) {
 	data := text
 	var damage error
 	switch kind {
-	case rawHex:
+	case hexKind:
 		d.text = append(d.text, bytes.Join(bytes.Fields(text), nil)...)
 		even := len(d.text) &^ 1
 		if data, damage = hex.AppendDecode(nil, d.text[:even]); damage != nil {
@@ -214,7 +226,8 @@ func (d *largeDecoder) write(kind wire.Kind, text []byte) (err error) {
 			_ = d.base64.end()
 		}
 	}
-	if d.note(damage); d.problem == nil && len(data) > 0 {
+	d.note(damage)
+	if d.problem == nil && len(data) > 0 {
 		d.written += int64(len(data))
 		_, err = d.out.Write(data)
 	}

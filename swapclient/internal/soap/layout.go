@@ -26,7 +26,8 @@ func (l Layout) Of(written mapi.Blob) mapi.Blob {
 	if len(l) == 1 && l[0].size == written.Size() {
 		return written
 	}
-	parts, all := make([]mapi.Blob, len(l)), written.Open()
+	parts := make([]mapi.Blob, len(l))
+	all := written.Open()
 	for i, r := range l {
 		parts[i] = mapi.NewBlob(all, r.offset, r.size)
 	}
@@ -50,13 +51,15 @@ func (l *Layout) add(p piece) {
 }
 
 func (d *largeDecoder) expand(layout *Layout, pieces []piece, depth int) error {
-	const maxPieces = MaxHeld / RawSize
-	if d.expanded += len(pieces); depth > xmlscan.MaxDepth || d.expanded > maxPieces {
+	const maxPieces = MaxHeld / ValueSize
+	d.expanded += len(pieces)
+	if depth > xmlscan.MaxDepth || d.expanded > maxPieces {
 		return LimitError("references form a cycle or multiply the chunks")
 	}
 	for _, p := range pieces {
 		if p.later == nil {
-			if layout.add(p); layout.size() > MaxLargeValue {
+			layout.add(p)
+			if layout.size() > MaxLargeValue {
 				return ErrLargeValue
 			}
 			continue
@@ -84,6 +87,7 @@ func (d *largeDecoder) writeShared(id elementID) ([]piece, error) {
 	case shared.Text == "":
 		return nil, nil
 	}
-	d.large.Kind, d.defined[id] = wire.String, []piece{{offset: d.written, size: int64(len(shared.Text))}}
+	d.large.Kind = wire.String
+	d.defined[id] = []piece{{offset: d.written, size: int64(len(shared.Text))}}
 	return d.defined[id], d.write(wire.String, []byte(shared.Text))
 }

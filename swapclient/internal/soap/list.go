@@ -31,7 +31,8 @@ func DecodeList(source io.Reader, out io.Writer, asked Asked) (large Large, err 
 	}
 	large.Problem = large.addLeaves(response, asked)
 	members := large.List.Members
-	if large.HasData = len(members) > 0; !large.HasData || large.Problem != nil {
+	large.HasData = len(members) > 0
+	if !large.HasData || large.Problem != nil {
 		return large, nil
 	}
 	large.Kind, large.List.Kind = wire.Binary, wire.List
@@ -95,12 +96,14 @@ func (r *reader) asBinary(members []wire.Value) []wire.Value {
 	decoded := make([]wire.Value, len(members))
 	for i, member := range members {
 		if member.Kind == wire.Untyped || member.Kind == wire.String && strings.Contains(member.Text, "\n") {
-			member.Kind, r.text = wire.Binary, append(r.text[:0], member.Text...)
+			member.Kind = wire.Binary
+			r.text = append(r.text[:0], member.Text...)
 			if r.setText(&member, false) != nil {
 				return nil
 			}
 		}
-		if decoded[i] = member; member.Kind != wire.Binary {
+		decoded[i] = member
+		if member.Kind != wire.Binary {
 			return nil
 		}
 	}

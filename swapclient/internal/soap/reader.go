@@ -158,7 +158,8 @@ func (r *reader) word(text []byte) string {
 	const maxWords, maxLength = 4096, 64
 	word, ok := r.words[string(text)]
 	if !ok {
-		if word = string(text); len(word) <= maxLength {
+		word = string(text)
+		if len(word) <= maxLength {
 			if len(r.words) == maxWords {
 				clear(r.words)
 			}
@@ -169,7 +170,8 @@ func (r *reader) word(text []byte) string {
 }
 
 func (r *reader) hold(size int) error {
-	if r.held += int64(size); r.held > MaxHeld {
+	r.held += int64(size)
+	if r.held > MaxHeld {
 		return LimitError("more than 512 MiB of lists and referenced values")
 	}
 	return nil

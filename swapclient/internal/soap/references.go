@@ -67,7 +67,8 @@ func (t *references) define(id elementID, raw wire.Value) {
 	}
 	last := len(t.pages) - 1
 	if len(t.pages[last])+len(raw.Text) > pageSize {
-		t.pages, last = append(t.pages, make([]byte, 0, pageSize)), last+1
+		t.pages = append(t.pages, make([]byte, 0, pageSize))
+		last++
 	}
 	t.packed[id.short] = packedValue{uint16(last), uint16(len(t.pages[last])), uint8(len(raw.Text)), raw.Kind}
 	t.pages[last] = append(t.pages[last], raw.Text...)
@@ -87,7 +88,7 @@ func (t *references) follow(id elementID) wire.Value {
 		return raw
 	}
 	t.awaited[id] = true
-	return wire.Value{Kind: rawReference, Text: id.String()}
+	return wire.Value{Kind: referenceKind, Text: id.String()}
 }
 
 var errDangling = FormError("a reference points at nothing")
@@ -96,7 +97,7 @@ var errDangling = FormError("a reference points at nothing")
 // a shared value is paid for, so neither cycles nor repeats can blow up.
 func (r *reader) resolve(raw *wire.Value, depth int) (size int64, err error) {
 	const allowance = 4 << 20
-	for ; raw.Kind == rawReference && depth <= xmlscan.MaxDepth; depth++ {
+	for ; raw.Kind == referenceKind && depth <= xmlscan.MaxDepth; depth++ {
 		target, ok := r.refs.lookup(newID([]byte(raw.Text)))
 		if !ok {
 			return 0, errDangling
@@ -107,8 +108,9 @@ func (r *reader) resolve(raw *wire.Value, depth int) (size int64, err error) {
 	if depth > xmlscan.MaxDepth {
 		return 0, LimitError("references form a cycle or are nested too deeply")
 	}
-	size = RawSize + int64(len(raw.Text))
-	if r.spent += size; r.spent > allowance+maxExpansion*r.scanner.Offset() {
+	size = ValueSize + int64(len(raw.Text))
+	r.spent += size
+	if r.spent > allowance+maxExpansion*r.scanner.Offset() {
 		return 0, LimitError("references multiply the answer more than 64 times")
 	}
 	for i := range raw.Members {

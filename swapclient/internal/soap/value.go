@@ -11,12 +11,12 @@ import (
 
 // Kinds that never leave this package.
 const (
-	rawHex       = wire.List + 1 + iota
-	rawReference // Text is an id that has not been defined yet
+	hexKind       = wire.List + 1 + iota
+	referenceKind // Text is an id that has not been defined yet
 )
 
-// RawSize is that of a wire.Value in memory.
-const RawSize = 64
+// ValueSize is that of a wire.Value in memory.
+const ValueSize = 64
 
 // attributes are those of a start tag that matter. They point into the scanner.
 type attributes struct {
@@ -25,7 +25,8 @@ type attributes struct {
 }
 
 func (r *reader) attributes() attributes {
-	found, isNil := attributes{kind: wire.Untyped}, false
+	found := attributes{kind: wire.Untyped}
+	isNil := false
 	for attrs := r.scanner.Attrs; len(attrs) > 0; {
 		name, value, ok := attrs.Next()
 		if !ok {
@@ -64,7 +65,7 @@ func kindOf(xsiType []byte) wire.Kind {
 	case "base64", "base64Binary":
 		return wire.Binary
 	case "hexBinary":
-		return rawHex
+		return hexKind
 	case "Array":
 		return wire.List
 	}
@@ -82,11 +83,13 @@ func (r *reader) value() (wire.Value, error) {
 // content is value without the name. Text that repeats is shared.
 func (r *reader) content(repeats bool) (wire.Value, error) {
 	attrs := r.attributes()
-	id, raw := newID(attrs.id), wire.Value{Kind: attrs.kind}
+	id := newID(attrs.id)
+	raw := wire.Value{Kind: attrs.kind}
 	var err error
 	if len(attrs.href) > 0 {
-		if raw = r.refs.follow(newID(attrs.href)); raw.Kind == rawReference {
-			err = r.hold(2*RawSize + len(raw.Text))
+		raw = r.refs.follow(newID(attrs.href))
+		if raw.Kind == referenceKind {
+			err = r.hold(2*ValueSize + len(raw.Text))
 		}
 		if err == nil {
 			_, err = r.children(r.skip)
@@ -96,7 +99,7 @@ func (r *reader) content(repeats bool) (wire.Value, error) {
 	}
 	if err == nil && len(attrs.id) > 0 {
 		r.refs.define(id, raw)
-		err = r.hold(RawSize/2 + len(id.long) + len(raw.Text))
+		err = r.hold(ValueSize/2 + len(id.long) + len(raw.Text))
 	}
 	return raw, err
 }
@@ -114,7 +117,8 @@ func (r *reader) fill(raw *wire.Value, repeats bool) error {
 		case err != nil:
 			return err
 		case token == xmlscan.Text:
-			if r.text = append(r.text, r.scanner.Text...); len(r.text) > MaxInlineValue {
+			r.text = append(r.text, r.scanner.Text...)
+			if len(r.text) > MaxInlineValue {
 				return LimitError("an inline value of more than 64 MiB")
 			}
 		case token == xmlscan.Start:
@@ -139,7 +143,7 @@ func (r *reader) addMember(list *wire.Value) error {
 	}
 	r.text = r.text[:0]
 	list.Kind, list.Members = wire.List, append(list.Members, member)
-	return r.hold(RawSize + len(member.Name) + len(member.Text))
+	return r.hold(ValueSize + len(member.Name) + len(member.Text))
 }
 
 var errMixed = FormError("a value mixes text and elements")
@@ -157,12 +161,14 @@ func (r *reader) setText(raw *wire.Value, repeats bool) error {
 	case wire.Nil:
 	case wire.Binary:
 		data, err := r.base64.decode(r.text)
-		if raw.Text = string(data); errors.Join(err, r.base64.end()) != nil {
+		raw.Text = string(data)
+		if errors.Join(err, r.base64.end()) != nil {
 			return errDamagedBase64
 		}
-	case rawHex:
+	case hexKind:
 		data, err := hex.AppendDecode(nil, bytes.Join(bytes.Fields(r.text), nil))
-		if raw.Kind, raw.Text = wire.Binary, string(data); err != nil {
+		raw.Kind, raw.Text = wire.Binary, string(data)
+		if err != nil {
 			return FormError("damaged hexBinary")
 		}
 	default:

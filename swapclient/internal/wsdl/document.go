@@ -46,16 +46,19 @@ func parseDocument(data []byte) (*node, error) {
 		}
 		switch token := token.(type) {
 		case xml.StartElement:
-			if depth++; depth > xmlscan.MaxDepth {
+			depth++
+			if depth > xmlscan.MaxDepth {
 				return nil, xmlscan.ErrTooDeep
 			}
 			if depth == 1 && token.Name.Local != "definitions" && token.Name.Local != "schema" {
 				return nil, errors.New("it is no WSDL 1.1 document: it starts with <" + token.Name.Local + ">")
 			}
 			child := &node{name: token.Name, attrs: token.Attr, parent: open}
-			open.children, open = append(open.children, child), child
+			open.children = append(open.children, child)
+			open = child
 		case xml.EndElement:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return open, nil
 			}
 			open = open.parent

@@ -57,7 +57,7 @@ func (d *definitions) operation(binding *node, name string, soap12 bool) (*Opera
 		space := cmp.Or(input.child("body").attr("namespace"), binding.inherited("targetNamespace"))
 		body = []*field{{name: xml.Name{Space: space, Local: bound.attr("name")}, children: body}}
 	}
-	if err := cmp.Or(p.settle(), checkNames(body)); err != nil {
+	if err := cmp.Or(p.assignRoles(), checkNames(body)); err != nil {
 		return nil, err
 	}
 	header, err := d.loginHeader(input)
@@ -119,7 +119,8 @@ func (o *Operation) String() string {
 func describe(fields []*field) string {
 	words := make([]string, len(fields))
 	for i, f := range fields {
-		switch words[i] = f.name.Local; f.role {
+		words[i] = f.name.Local
+		switch f.role {
 		case group:
 			words[i] += "(" + describe(f.children) + ")"
 		case store, object, key, offset, length, number, user, password:

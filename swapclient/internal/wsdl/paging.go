@@ -18,7 +18,8 @@ func (p *placer) findPaging() {
 	for _, f := range p.leaves {
 		for _, known := range pagingNames {
 			if f.role == unknown && !taken[known.role] && known.name.MatchString(plainName(f)) {
-				f.role, taken[known.role] = known.role, true
+				f.role = known.role
+				taken[known.role] = true
 			}
 		}
 	}

@@ -62,7 +62,8 @@ type placer struct {
 }
 
 func (p *placer) step() error {
-	if p.steps++; p.steps > maxFields {
+	p.steps++
+	if p.steps > maxFields {
 		return errors.New("has parts that are too many or contain themselves")
 	}
 	return nil
@@ -72,7 +73,8 @@ func (p *placer) parts(parts []*node) (fields []*field, err error) {
 	for _, part := range parts {
 		declaration := part
 		if part.attr("element") != "" {
-			if declaration = p.find("element", part.qname("element")); declaration == nil {
+			declaration = p.find("element", part.qname("element"))
+			if declaration == nil {
 				return nil, fmt.Errorf("has the part %q, whose element is not defined", part.attr("name"))
 			}
 		}
@@ -93,7 +95,8 @@ func (p *placer) field(declaration *node, inOptions bool) (*field, error) {
 	f := &field{optional: declaration.attr("minOccurs") == "0"}
 	if declaration.attr("ref") != "" {
 		reference := declaration.qname("ref")
-		if declaration = p.find("element", reference); declaration == nil {
+		declaration = p.find("element", reference)
+		if declaration == nil {
 			return nil, fmt.Errorf("refers to the element %q, which is not defined", reference.Local)
 		}
 	}
@@ -118,7 +121,8 @@ func (p *placer) field(declaration *node, inOptions bool) (*field, error) {
 	case named == options:
 		f.anyType, f.children = false, usualOptions()
 	default:
-		f.role, p.leaves = cmp.Or(named, unknown), append(p.leaves, f)
+		f.role = cmp.Or(named, unknown)
+		p.leaves = append(p.leaves, f)
 	}
 	return f, nil
 }
@@ -219,8 +223,8 @@ func usualOptions() []*field {
 	}
 }
 
-// settle finds GetLargeProperty's key, and refuses what is left without a role.
-func (p *placer) settle() error {
+// assignRoles finds GetLargeProperty's key, and refuses what is left without a role.
+func (p *placer) assignRoles() error {
 	p.findLogin(func(f *field) bool { return f.role == unknown })
 	if p.operation == GetLargeProperty {
 		p.findPaging()
@@ -247,7 +251,7 @@ func (p *placer) settle() error {
 	return nil
 }
 
-// findKey takes the remaining string part (A4), and among several the one that is named like a key.
+// findKey takes the remaining string part, and among several the one that is named like a key.
 func (p *placer) findKey() {
 	isObjectID := func(f *field) bool { return strings.EqualFold(f.name.Local, "objectId") }
 	hasObjectID := slices.ContainsFunc(p.leaves, isObjectID)

@@ -1,5 +1,5 @@
 // Package wsdl reads from a site's WSDL what SWAP's four reading operations
-// need, and writes their requests (A1).
+// need, and writes their requests.
 package wsdl
 
 import (

@@ -156,7 +156,8 @@ func (s *Scanner) markup() (Token, error) {
 			return 0, s.endError()
 		}
 		rest = s.buf[s.pos:s.end]
-		if length = bytes.IndexByte(rest[searched:], '>'); length >= 0 {
+		length = bytes.IndexByte(rest[searched:], '>')
+		if length >= 0 {
 			length += searched
 		}
 	}
@@ -171,7 +172,8 @@ func (s *Scanner) push(tag []byte) (Token, error) {
 	if s.Depth() == MaxDepth {
 		return 0, ErrTooDeep
 	}
-	if s.empty = tag[len(tag)-1] == '/'; s.empty {
+	s.empty = tag[len(tag)-1] == '/'
+	if s.empty {
 		tag = tag[:len(tag)-1]
 	}
 	s.Name, s.Attrs = splitTag(tag)

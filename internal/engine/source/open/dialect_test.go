@@ -69,7 +69,8 @@ func TestTheSampleIsSmallAndTakenOnce(t *testing.T) {
 		for _, count := range rig.Source.Stats().Calls {
 			calls += count
 		}
-		if t.Log(calls); err != nil || calls > most {
+		t.Log(calls)
+		if err != nil || calls > most {
 			t.Errorf("%d calls, %v", calls, err)
 		}
 	}
