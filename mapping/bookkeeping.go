@@ -30,7 +30,7 @@ var sharedFields = slices.Concat(
 // ids, spam verdicts, search and sync state, and further forms of the people's
 // names. Mail that once passed through them keeps these. Most have no public name.
 var serverFields = slices.Concat(
-	numbered(0, 0x0C24, 0x0C25, 0x0E2F, 0x0E30, 0x0E33, 0x0E34, 0x0E4B, 0x0E4C, 0x0E4D, 0x0E4E, 0x0E58, 0x0E59,
+	numbered(pid.Set{}, 0x0C24, 0x0C25, 0x0E2F, 0x0E30, 0x0E33, 0x0E34, 0x0E4B, 0x0E4C, 0x0E4D, 0x0E4E, 0x0E58, 0x0E59,
 		0x0E9D, 0x0ECD, 0x0F02, 0x0F03, 0x0F0A, 0x120B, 0x1213, 0x3014, 0x3015, 0x371D,
 		0x4022, 0x4023, 0x4024, 0x4025, 0x4030, 0x4031, 0x4034, 0x4035, 0x4038, 0x4039, 0x403D, 0x403E,
 		0x4059, 0x405A, 0x405D, 0x5D09, 0x5D0A, 0x5D0B, 0x5FE5, 0x5FEB, 0x5FEF, 0x5FF2, 0x5FF5, 0x6001, 0x6610, 0x6619),
@@ -39,12 +39,12 @@ var serverFields = slices.Concat(
 
 // serverSets are the property sets that hold nothing but such state.
 var serverSets = []pid.Set{
-	pid.SetOf(0x046C), // remote mail
-	pid.SetOf(0x4925), // conversation tracking
-	pid.SetOf(0x7807), // calendar assistant
-	pid.SetOf(0x8AA7), // messaging
-	pid.SetOf(0xB0D3), // search
-	pid.SetOf(0xDFAA), // inference
+	pid.SetRemote,
+	pid.SetConversationTracking,
+	pid.SetCalendarAssistant,
+	pid.SetMessaging,
+	pid.SetSearch,
+	pid.SetInference,
 }
 
 // isServerState also takes the string names in the common set, where Outlook
@@ -54,7 +54,7 @@ func isServerState(id pid.ID) bool {
 }
 
 // internetHeaders is the set in which Exchange repeats single transport headers.
-var internetHeaders = pid.SetOf(0x1932)
+var internetHeaders = pid.SetInternetHeaders
 
 func numbered(set pid.Set, numbers ...uint32) (fields model.Fields) {
 	for _, number := range numbers {

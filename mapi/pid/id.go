@@ -1,5 +1,5 @@
-// Package pid names MAPI properties ([MS-OXPROPS]) and reads the keys under
-// which Exchange4Linux stores them.
+// Package pid names MAPI properties ([MS-OXPROPS]). This file and set.go
+// have the types; each other file declares the properties of one subject.
 package pid
 
 import (
@@ -31,49 +31,44 @@ const (
 	Multi       Type = 0x1000
 )
 
-// Set is a property set as Exchange4Linux knows it: by a hash of its GUID.
-// The zero Set holds the tagged properties, which belong to no set.
-type Set uint32
-
-const inSet Set = 1 << 16
-
-// SetOf gives the set whose GUID has this hash.
-func SetOf(hash uint16) Set { return inSet | Set(hash) }
-
-// The sets that Outlook uses.
-const (
-	SetCommon        = inSet | 0xE6C1
-	SetAppointment   = inSet | 0xBC07
-	SetTask          = inSet | 0xB518
-	SetAddress       = inSet | 0x8A45
-	SetNote          = inSet | 0x46E9
-	SetLog           = inSet | 0x6295
-	SetPublicStrings = inSet | 0x5328
-	SetMeeting       = inSet | 0xD57C
-)
-
-// ID identifies a property, whatever its type. A key that fits no known form
-// has only a Name.
+// ID identifies a property, whatever its type. A tagged property has a Number,
+// and a named one a Set with a Number or a Name. Any other value has only a Name.
 type ID struct {
 	Set    Set
 	Number uint32
 	Name   string
 }
 
-// String gives the property's usual name, or else a key-like form.
+// ByName finds a property by one of its usual names, such as PR_SUBJECT.
+func ByName(name string) (ID, bool) {
+	id, ok := byName[name]
+	return id, ok
+}
+
+// IsNamed reports whether the property belongs to a set.
+func (id ID) IsNamed() bool { return id.Set != Set{} }
+
+// String gives the property's usual name, or else one made of its parts.
 func (id ID) String() string {
 	switch known, ok := byID[id]; {
 	case ok:
 		return known.name
-	case id.Set == 0 && id.Name != "":
-		return id.Name
-	case id.Set == 0:
-		return fmt.Sprintf("PR_0x%04X", id.Number)
+	case id.IsNamed() && id.Name != "":
+		return id.Set.String() + " " + id.Name
+	case id.IsNamed():
+		return fmt.Sprintf("%s %d", id.Set, id.Number)
 	case id.Name != "":
-		return fmt.Sprintf("MAPI_%08X %s", uint16(id.Set), id.Name)
-	default:
-		return fmt.Sprintf("MAPI_%08X %d", uint16(id.Set), id.Number)
+		return id.Name
 	}
+	return fmt.Sprintf("PR_0x%04X", id.Number)
+}
+
+// Compare orders properties alike in every run, as the bytes of a mapped item depend on it.
+func Compare(a, b ID) int {
+	if a.Set != b.Set {
+		return cmp.Compare(a.Set.String(), b.Set.String())
+	}
+	return cmp.Or(cmp.Compare(a.Number, b.Number), cmp.Compare(a.Name, b.Name))
 }
 
 // Type gives the type that the specification states, or Unspecified.
@@ -109,18 +104,4 @@ func declare(id ID, dataType Type, names ...string) ID {
 		byName[name] = id
 	}
 	return id
-}
-
-// ByName finds a property by one of its usual names, such as PR_SUBJECT.
-func ByName(name string) (ID, bool) {
-	id, ok := byName[name]
-	return id, ok
-}
-
-// IsNamed reports whether the property belongs to a set.
-func (id ID) IsNamed() bool { return id.Set != 0 }
-
-// Compare orders properties alike in every run, as the bytes of a mapped item depend on it.
-func Compare(a, b ID) int {
-	return cmp.Or(cmp.Compare(a.Set, b.Set), cmp.Compare(a.Number, b.Number), cmp.Compare(a.Name, b.Name))
 }

@@ -68,7 +68,5 @@ func (b *builder) mapCustomFields() {
 func labelOf(id pid.ID) string { return clean(cmp.Or(id.Name, id.String())) }
 
 func (b *builder) sortedProperties() []pid.ID {
-	return slices.SortedFunc(maps.Keys(b.props), func(a, b pid.ID) int {
-		return cmp.Or(cmp.Compare(a.Set, b.Set), cmp.Compare(a.Number, b.Number), cmp.Compare(a.Name, b.Name))
-	})
+	return slices.SortedFunc(maps.Keys(b.props), pid.Compare)
 }

@@ -96,9 +96,7 @@ func (w *jsonWriter) item(item *mapi.Item) {
 }
 
 func (w *jsonWriter) props(props mapi.Props) {
-	ids := slices.SortedFunc(maps.Keys(props), func(a, b pid.ID) int {
-		return cmp.Or(cmp.Compare(a.Set, b.Set), cmp.Compare(a.Number, b.Number), cmp.Compare(a.Name, b.Name))
-	})
+	ids := slices.SortedFunc(maps.Keys(props), pid.Compare)
 	w.raw(`"properties": `)
 	w.list(len(ids), "\n  ", func(i int) {
 		w.raw(`{"name": `)

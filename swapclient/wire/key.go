@@ -2,6 +2,7 @@ package wire
 
 import (
 	"cmp"
+	"fmt"
 	"strconv"
 	"strings"
 	"sync"
@@ -116,7 +117,9 @@ func namedKey(text string) (Key, bool) {
 			rest = rest[:at]
 		}
 	}
-	key.ID = member(pid.SetOf(uint16(hash)), rest)
+	// The server names a set by a hash of its GUID, which cannot be undone. That
+	// name is the set's label, so a set that package pid declares is found by it.
+	key.ID = member(pid.SetLabelled(fmt.Sprintf("MAPI_%08X", hash)), rest)
 	return key, true
 }
 

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"testing"
 	"time"
+	"uuid"
 
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/codepage"
@@ -106,7 +107,7 @@ func (l loader) props(recorded bag) mapi.Props {
 		props[pid.ID{Number: tag >> 16}] = l.value(pid.Type(tag), recorded.Props[key])
 	}
 	for _, named := range recorded.Named {
-		id := pid.ID{Set: setOf(named.Set), Number: named.ID, Name: named.Name}
+		id := pid.ID{Set: pid.SetOf(uuid.MustParse(named.Set)), Number: named.ID, Name: named.Name}
 		props[id] = l.value(pid.Type(l.hex(named.Type)), named.Value)
 	}
 	return props
@@ -163,16 +164,4 @@ func decode[T any](t testing.TB, raw json.RawMessage) (value T) {
 		t.Fatalf("property value %.40s: %v", raw, err)
 	}
 	return value
-}
-
-// setOf hashes a GUID as Exchange4Linux does, with CRC-16/XMODEM.
-func setOf(guid string) pid.Set {
-	var hash uint16
-	for _, char := range []byte("{" + guid + "}") {
-		hash ^= uint16(char) << 8
-		for range 8 {
-			hash = hash<<1 ^ 0x1021*(hash>>15)
-		}
-	}
-	return pid.SetOf(hash)
 }

@@ -7,12 +7,6 @@ import (
 	"e4l2zimbra/mapi/pid"
 )
 
-func TestSetOf(t *testing.T) {
-	if got := setOf("00062008-0000-0000-C000-000000000046"); got != pid.SetCommon {
-		t.Errorf("the Common set hashes to %X, want %X", got, pid.SetCommon)
-	}
-}
-
 func TestSamplesLoadInTheirCodePage(t *testing.T) {
 	Each(t, func(t *testing.T, item *mapi.Item, want Want) {
 		if got := item.Props.Text(pid.MessageClass); want.Class != "" && got != want.Class {

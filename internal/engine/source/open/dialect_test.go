@@ -69,8 +69,7 @@ func TestTheSampleIsSmallAndTakenOnce(t *testing.T) {
 		for _, count := range rig.Source.Stats().Calls {
 			calls += count
 		}
-		t.Log(calls)
-		if err != nil || calls > most {
+		if t.Log(calls); err != nil || calls > most {
 			t.Errorf("%d calls, %v", calls, err)
 		}
 	}
