@@ -134,7 +134,8 @@ func (c *webClient) readCalendar(a *account) {
 		for _, hit := range c.search(window, "is:anywhere") {
 			for _, inst := range hit.all("inst") {
 				if key, e := hit.get("id")+" "+inst.get("ridZ"), byID[hit.get("id")]; !seen[key] {
-					seen[key], e.instances = true, append(e.instances, instanceOf(inst, hit))
+					seen[key] = true
+					e.instances = append(e.instances, instanceOf(inst, hit))
 				}
 			}
 		}
@@ -142,9 +143,11 @@ func (c *webClient) readCalendar(a *account) {
 }
 
 func instanceOf(inst, hit node) instance {
-	start, length := time.UnixMilli(number("s", inst)).UTC(), time.Duration(number("dur", inst, hit))*time.Millisecond
+	start := time.UnixMilli(number("s", inst)).UTC()
+	length := time.Duration(number("dur", inst, hit)) * time.Millisecond
 	if cmp.Or(inst.get("allDay"), hit.get("allDay")) == "1" {
-		start, length = start.Add(time.Duration(number("tzo", inst, hit))*time.Millisecond), length.Round(24*time.Hour)
+		start = start.Add(time.Duration(number("tzo", inst, hit)) * time.Millisecond)
+		length = length.Round(24 * time.Hour)
 	}
 	return instance{start, start.Add(length), cmp.Or(inst.get("name"), hit.get("name")), inst.is("ex")}
 }

@@ -39,9 +39,11 @@ func componentsOf(t testing.TB, item *entry) []*mapitest.CalendarComponent {
 
 func checkShown(t testing.TB, parts []*entry, want mapitest.Want) {
 	nextYear := time.Now().AddDate(1, 0, 0)
-	got, wanted := shown(parts, want.Start.AddDate(-1, 0, 0), nextYear), want.Occurrences
+	got := shown(parts, want.Start.AddDate(-1, 0, 0), nextYear)
+	wanted := want.Occurrences
 	if wanted == nil {
-		wanted, want.OccurrenceCount = []mapitest.Occurrence{{Start: want.Start, End: want.End}}, 1
+		wanted = []mapitest.Occurrence{{Start: want.Start, End: want.End}}
+		want.OccurrenceCount = 1
 	}
 	if len(got) < len(wanted) || !want.Endless && len(got) != want.OccurrenceCount {
 		t.Fatalf("%d occurrences show, want %d", len(got), max(len(wanted), want.OccurrenceCount))
@@ -78,8 +80,8 @@ func isAt(got, wanted time.Time, of mapitest.Want) bool {
 // checkWithoutGaps finds a lost or doubled occurrence where the parts of a weekly series meet.
 func checkWithoutGaps(t testing.TB, instances []instance, until time.Time) {
 	t.Helper()
-	const week, settled = 7 * 24 * time.Hour, 60 // the series have no exceptions after that many weeks
-	for i := settled; i < len(instances); i++ {
+	const week, lastException = 7 * 24 * time.Hour, 60 // the series have no exceptions after that many weeks
+	for i := lastException; i < len(instances); i++ {
 		if before, at := instances[i-1].start, instances[i].start; at.Sub(before).Round(24*time.Hour) != week || (at.Sub(before)-week).Abs() > time.Hour {
 			t.Errorf("%v follows %v", at, before)
 		}

@@ -14,7 +14,8 @@ import (
 )
 
 func exportAll(t *testing.T, rig *testrig.Rig, samples []sample) sampleCheck {
-	root, setup := testrig.TempDir(t), rig.Setup()
+	root := testrig.TempDir(t)
+	setup := rig.Setup()
 	setup.Config.State = testrig.TempDir(t)
 	result, err := export.Run(t.Context(), setup, root)
 	assert.NoError(t, err)

@@ -9,9 +9,11 @@ import (
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/testutil/assert"
+	"e4l2zimbra/internal/testutil/scale"
 )
 
 func TestNoRecipientOfALongListIsLost(t *testing.T) {
+	scale.FullOnly(t)
 	const count = 2300
 	item := bag.New().Set(0x001A001F, "IPM.Note").Set(tagBody, "text")
 	var want []string

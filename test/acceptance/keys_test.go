@@ -32,7 +32,8 @@ func TestEveryKeyIsChecked(t *testing.T) {
 			check := deliver(t, rig, samples)
 			for _, s := range samples {
 				for key, wrong := range wrongWants(t, s.wantPath) {
-					if s.want = wrong; !aboutTheSource.MatchString(key) && !fails(t, func(t testing.TB) { check(t, s) }) {
+					s.want = wrong
+					if !aboutTheSource.MatchString(key) && !fails(t, func(t testing.TB) { check(t, s) }) {
 						t.Errorf("%s: nothing checks %s", s.name, key)
 					}
 				}
@@ -47,7 +48,7 @@ func wrongWants(t *testing.T, path string) map[string]mapitest.Want {
 	var right any
 	assert.NoError(t, json.Unmarshal(data, &right))
 	wants := map[string]mapitest.Want{}
-	for key, wrong := range spoil(right) {
+	for key, wrong := range withOneKeyWrong(right) {
 		data, err := json.Marshal(wrong)
 		assert.NoError(t, err)
 		var want mapitest.Want
@@ -57,13 +58,13 @@ func wrongWants(t *testing.T, path string) map[string]mapitest.Want {
 	return wants
 }
 
-// spoil gives, for each key within a JSON value, a copy in which that key alone is wrong.
-func spoil(value any) map[string]any {
+// withOneKeyWrong gives, for each key within a JSON value, a copy in which that key alone is wrong.
+func withOneKeyWrong(value any) map[string]any {
 	copies := map[string]any{}
 	switch value := value.(type) {
 	case map[string]any:
 		for name, member := range value {
-			for key, wrong := range spoil(member) {
+			for key, wrong := range withOneKeyWrong(member) {
 				changed := maps.Clone(value)
 				changed[name], copies["."+name+key] = wrong, changed
 			}
@@ -73,7 +74,7 @@ func spoil(value any) map[string]any {
 			copies[""] = []any{map[string]any{"name": "wrong"}}
 		}
 		for i, member := range value {
-			for key, wrong := range spoil(member) {
+			for key, wrong := range withOneKeyWrong(member) {
 				copies[key] = slices.Replace(slices.Clone(value), i, i+1, wrong)
 			}
 		}
@@ -117,7 +118,8 @@ func (p *failureProbe) Fatal(...any)          { p.failed = true; runtime.Goexit(
 func (p *failureProbe) Fatalf(string, ...any) { p.Fatal() }
 
 func fails(t *testing.T, check func(testing.TB)) bool {
-	probe, done := &failureProbe{TB: t}, make(chan struct{})
+	probe := &failureProbe{TB: t}
+	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		check(probe)

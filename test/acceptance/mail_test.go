@@ -9,11 +9,11 @@ import (
 
 	"e4l2zimbra/internal/testutil/assert"
 	"e4l2zimbra/internal/testutil/mapitest"
+	"e4l2zimbra/internal/testutil/scene"
 )
 
 const (
 	tagMessageFlags = 0x0E070003
-	tagDelivered    = 0x0E060040
 	tagFlagStatus   = 0x10900003
 	tagLastVerb     = 0x10810003
 	tagAttachData   = 0x37010102
@@ -45,7 +45,7 @@ func checkMessage(t testing.TB, stored message, s sample) {
 			t.Errorf("the flags are %q, want %c: %v", stored.flags, letter, set)
 		}
 	}
-	delivered, _ := s.bag.Get(tagDelivered).(time.Time)
+	delivered, _ := s.bag.Get(scene.DeliveredTag).(time.Time)
 	if s.want.Kind == "journal" {
 		checkDate(t, stored.date, s.want.Start)
 	} else {

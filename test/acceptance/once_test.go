@@ -20,39 +20,38 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/testutil/assert"
 	"e4l2zimbra/internal/testutil/scale"
+	"e4l2zimbra/internal/testutil/scene"
 	"e4l2zimbra/internal/testutil/testrig"
 )
 
-const subjectTag, titleTag = 0x0037001F, 0x3A17001F
-
-// trappedSite has a proxy before Zimbra, which can take a batch out of the traffic.
-type trappedSite struct {
+// proxiedSite has a proxy before Zimbra, which can take a batch out of the traffic.
+type proxiedSite struct {
 	*site
 	store   *swapsim.Store
 	make    *company.Builder
 	proxy   *httputil.ReverseProxy
-	trapped atomic.Pointer[string]
+	awaited atomic.Pointer[string]
 	caught  chan *http.Request
 }
 
-func trap(s *site) *trappedSite {
+func withProxy(s *site) *proxiedSite {
 	zimbra, err := url.Parse(s.adminURL)
 	assert.NoError(s.t, err)
-	ts := &trappedSite{
+	proxied := &proxiedSite{
 		site: s, store: swapsim.NewMailbox(owner, swapsim.English), make: company.NewBuilder(3, company.Anna),
 		proxy: httputil.NewSingleHostReverseProxy(zimbra), caught: make(chan *http.Request, 1),
 	}
-	server := httptest.NewServer(ts)
+	server := httptest.NewServer(proxied)
 	s.t.Cleanup(server.Close)
 	s.adminURL = server.URL
-	s.prepare(company.Zone, []*swapsim.Store{ts.store}, []company.Mailbox{{Source: owner, Target: testrig.Address(owner)}})
-	return ts
+	s.prepare(company.Zone, []*swapsim.Store{proxied.store}, []company.Mailbox{{Source: owner, Target: testrig.Address(owner)}})
+	return proxied
 }
 
-func (s *trappedSite) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (s *proxiedSite) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
 	r.Body = io.NopCloser(bytes.NewReader(body))
-	if name := s.trapped.Load(); name != nil && bytes.Contains(body, []byte("<"+*name)) && s.trapped.CompareAndSwap(name, nil) {
+	if name := s.awaited.Load(); name != nil && bytes.Contains(body, []byte("<"+*name)) && s.awaited.CompareAndSwap(name, nil) {
 		s.caught <- r.Clone(s.t.Context())
 		<-r.Context().Done()
 		return
@@ -62,9 +61,10 @@ func (s *trappedSite) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // killAt kills a migration that has sent a batch with this request. Zimbra gets
 // the batch when the result is called.
-func (s *trappedSite) killAt(request string) (arrive func() (answer string)) {
-	s.trapped.Store(&request)
-	command, ended := s.command("migrate"), make(chan struct{})
+func (s *proxiedSite) killAt(request string) (arrive func() (answer string)) {
+	s.awaited.Store(&request)
+	command := s.command("migrate")
+	ended := make(chan struct{})
 	assert.NoError(s.t, command.Start())
 	go func() {
 		_ = command.Wait()
@@ -90,14 +90,16 @@ func (s *site) expectCounts(want report.Counts) {
 	s.t.Helper()
 	var got report.Summary
 	assert.NoError(s.t, json.Unmarshal(s.run("migrate", "--json"), &got))
-	if got.Changed, got.Bytes = 0, 0; got.Counts != want {
+	got.Changed, got.Bytes = 0, 0
+	if got.Counts != want {
 		s.t.Errorf("migrate gives %+v, want %+v", got.Counts, want)
 	}
 }
 
 func (s *site) expectItems(want int) {
 	s.t.Helper()
-	user, count := s.user(owner), 0
+	user := s.user(owner)
+	count := 0
 	for _, types := range []string{"message", "contact", "appointment"} {
 		count += len(user.search(`resultMode="IDS" types="`+types+`"`, "is:anywhere"))
 	}
@@ -127,7 +129,7 @@ func TestBatchThatArrivesAfterTheNextRunStoresNothing(t *testing.T) {
 	} {
 		t.Run(c.create, func(t *testing.T) {
 			onEachZimbra(t, func(t *testing.T, site *site) {
-				s := trap(site)
+				s := withProxy(site)
 				s.env = []string{"E4L2ZIMBRA_TARGET_SETTLE_TIME=100ms"}
 				late := func(request string, want report.Counts) {
 					arrive := s.killAt(request)
@@ -139,7 +141,9 @@ func TestBatchThatArrivesAfterTheNextRunStoresNothing(t *testing.T) {
 				}
 				id := s.store.Add(c.folder, c.item(s.make))
 				late(c.create, report.Counts{Migrated: 1})
-				s.store.Edit(id, func(item *bag.Bag) { item.Delete(0x0037001E).Set(subjectTag, "new").Set(titleTag, "new") })
+				s.store.Edit(id, func(item *bag.Bag) {
+					item.Delete(0x0037001E).Set(scene.SubjectTag, "new").Set(scene.JobTitleTag, "new")
+				})
 				late(c.update, report.Counts{Updated: 1})
 
 				s.store.Add(c.folder, c.item(s.make))
@@ -155,7 +159,7 @@ func TestBatchThatArrivesAfterTheNextRunStoresNothing(t *testing.T) {
 
 func TestEditAfterAKillDoublesNothing(t *testing.T) {
 	onEachZimbra(t, func(_ *testing.T, site *site) {
-		s := trap(site)
+		s := withProxy(site)
 		user := s.user(owner)
 		idOf := func(types string) string {
 			return assert.One(site.t, user.search(`types="`+types+`"`, "is:anywhere")).get("id")
@@ -215,11 +219,10 @@ func TestAccountTakesOneStoreUntilThatIsUndone(t *testing.T) {
 func TestMailThatTheAccountHasIsNotDoubled(t *testing.T) {
 	scale.FullOnly(t)
 	onEachZimbra(t, func(t *testing.T, site *site) {
-		s := trap(site)
+		s := withProxy(site)
 		user := s.user(owner)
 		copyIn := func(item *bag.Bag) {
-			const headersTag = 0x007D001F
-			user.ask(`<AddMsgRequest xmlns="urn:zimbraMail"><m l="2"><content>%s</content></m></AddMsgRequest>`, item.Text(headersTag)+"\r\ntext\r\n")
+			user.ask(`<AddMsgRequest xmlns="urn:zimbraMail"><m l="2"><content>%s</content></m></AddMsgRequest>`, item.Text(scene.HeadersTag)+"\r\ntext\r\n")
 		}
 		var item *bag.Bag
 		for range 10 {

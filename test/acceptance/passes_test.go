@@ -21,11 +21,8 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/testutil/assert"
 	"e4l2zimbra/internal/testutil/scale"
+	"e4l2zimbra/internal/testutil/scene"
 )
-
-func withSubject(item *bag.Bag, subject string) *bag.Bag {
-	return item.Delete(0x0037001E, 0x0E1D001F, 0x003D001F).Set(0x0037001F, subject)
-}
 
 // hitsBySubject gives all messages, appointments and tasks. The latter are read by
 // id, since a search without dates misses an appointment whose reminder was dismissed.
@@ -44,7 +41,8 @@ func (c *webClient) hitsBySubject() map[string]node {
 // checkPlaces compares each item's folder, flags and tags.
 func (c *webClient) checkPlaces(want map[string]string) {
 	c.t.Helper()
-	found, got := c.readAccount(), map[string]string{}
+	found := c.readAccount()
+	got := map[string]string{}
 	for subject, hit := range c.hitsBySubject() {
 		it := found.itemOf(hit)
 		flags := slices.DeleteFunc([]string{"f", "r", "w"}, func(flag string) bool { return !strings.Contains(hit.get("f"), flag) })
@@ -58,12 +56,13 @@ func (c *webClient) checkPlaces(want map[string]string) {
 func TestLaterPassMergesMarksAndKeepsTheUsersFlag(t *testing.T) {
 	scale.FullOnly(t)
 	onEachZimbra(t, func(_ *testing.T, s *site) {
-		build, store := company.NewBuilder(1, company.Anna), swapsim.NewMailbox(owner, swapsim.English)
-		mail := store.Add(swapsim.Inbox, company.Categorize(withSubject(build.Mail(), "mail"), "Old").Set(tagLastVerb, 104))
-		flagged := store.Add(swapsim.Inbox, withSubject(build.Mail(), "flagged"))
+		build := company.NewBuilder(1, company.Anna)
+		store := swapsim.NewMailbox(owner, swapsim.English)
+		mail := store.Add(swapsim.Inbox, company.Categorize(scene.Titled(build.Mail(), "mail"), "Old").Set(tagLastVerb, 104))
+		flagged := store.Add(swapsim.Inbox, scene.Titled(build.Mail(), "flagged"))
 		entries := map[string]string{
-			"event": store.Add(swapsim.Calendar, withSubject(build.Appointment(), "event")),
-			"task":  store.Add(swapsim.Tasks, withSubject(build.Task(), "task")),
+			"event": store.Add(swapsim.Calendar, scene.Titled(build.Appointment(), "event")),
+			"task":  store.Add(swapsim.Tasks, scene.Titled(build.Task(), "task")),
 		}
 		s.migrateOne(company.Zone, store)
 		user := s.user(owner)
@@ -73,7 +72,7 @@ func TestLaterPassMergesMarksAndKeepsTheUsersFlag(t *testing.T) {
 		store.Edit(mail, func(item *bag.Bag) { company.Categorize(item, "New").Set(tagLastVerb, 102) })
 		store.Edit(flagged, func(item *bag.Bag) { item.Set(tagFlagStatus, 2) })
 		for subject, id := range entries {
-			store.Edit(id, func(item *bag.Bag) { company.Categorize(withSubject(item, subject+" again"), "New") })
+			store.Edit(id, func(item *bag.Bag) { company.Categorize(scene.Titled(item, subject+" again"), "New") })
 		}
 		s.run("migrate")
 		user.checkPlaces(map[string]string{
@@ -87,7 +86,8 @@ func TestLaterPassMergesMarksAndKeepsTheUsersFlag(t *testing.T) {
 func (s *site) beforeFirstMove(act func()) (armed *atomic.Bool) {
 	zimbra, err := url.Parse(s.adminURL)
 	assert.NoError(s.t, err)
-	armed, proxy := new(atomic.Bool), httputil.NewSingleHostReverseProxy(zimbra)
+	armed = new(atomic.Bool)
+	proxy := httputil.NewSingleHostReverseProxy(zimbra)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		if bytes.Contains(body, []byte(`op="move"`)) && armed.Swap(false) {
@@ -107,10 +107,11 @@ func TestLaterPassFollowsDeletionsButNotOverTheUser(t *testing.T) {
 	scale.FullOnly(t)
 	onEachZimbra(t, func(t *testing.T, s *site) {
 		const common, sent = "00062008-0000-0000-C000-000000000046", "5"
-		build, store := company.NewBuilder(1, company.Anna), swapsim.NewMailbox(owner, swapsim.English)
+		build := company.NewBuilder(1, company.Anna)
+		store := swapsim.NewMailbox(owner, swapsim.English)
 		start := time.Now().Add(48 * time.Hour).Truncate(time.Hour).UTC()
-		event := withSubject(build.AppointmentAt(start, start.Add(time.Hour)), "event").SetNamed(common, 0x8503, 0x000B, true).SetNamed(common, 0x8501, 0x0003, 15)
-		items := map[string]*bag.Bag{"event": event, "mail": withSubject(build.Mail(), "mail"), "mine": withSubject(build.Mail(), "mine")}
+		event := scene.Titled(build.AppointmentAt(start, start.Add(time.Hour)), "event").SetNamed(common, 0x8503, 0x000B, true).SetNamed(common, 0x8501, 0x0003, 15)
+		items := map[string]*bag.Bag{"event": event, "mail": scene.Titled(build.Mail(), "mail"), "mine": scene.Titled(build.Mail(), "mine")}
 		putAll := func() {
 			for id, item := range items {
 				store.Put(map[bool]string{true: swapsim.Calendar, false: swapsim.Inbox}[item == event], id, item)

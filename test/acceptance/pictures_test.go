@@ -17,15 +17,17 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/testutil/assert"
 	"e4l2zimbra/internal/testutil/mapitest"
+	"e4l2zimbra/internal/testutil/scene"
 )
 
 func TestPicturesShowWhereTheyStood(t *testing.T) {
-	const tagSubject, tagMethod, tagPosition, methodOLE = 0x0037001F, 0x37050003, 0x370B0003, 6
+	const tagMethod, tagPosition, methodOLE = 0x37050003, 0x370B0003, 6
 	object := func(position int, stream string, data []byte) *bag.Bag {
 		return bag.New().Set(tagMethod, methodOLE).Set(tagPosition, position).
 			Set(tagAttachData, mapitest.CompoundFile(t, map[string][]byte{stream: data}))
 	}
-	build, store := company.NewBuilder(1, company.Anna), swapsim.NewMailbox(owner, swapsim.English)
+	build := company.NewBuilder(1, company.Anna)
+	store := swapsim.NewMailbox(owner, swapsim.English)
 	kinds := map[string]func() *bag.Bag{
 		swapsim.Inbox: build.Mail, swapsim.Notes: build.Note, swapsim.Tasks: build.Task,
 		swapsim.Calendar: func() *bag.Bag {
@@ -37,7 +39,7 @@ func TestPicturesShowWhereTheyStood(t *testing.T) {
 	}
 	for folder, newItem := range kinds {
 		with := func(subject, content string) *bag.Bag {
-			return newItem().Delete(tagBody, tagHTML, 0x0E1D001F).Set(tagSubject, subject).Set(tagRTF, company.CompressRTF(`{\rtf1\ansi `+content+`}`))
+			return newItem().Delete(tagBody, tagHTML, 0x0E1D001F).Set(scene.SubjectTag, subject).Set(tagRTF, company.CompressRTF(`{\rtf1\ansi `+content+`}`))
 		}
 		store.Add(folder, with("picture", fmt.Sprintf(`before{\pict\dibitmap0 %x}after`, mapitest.RedOverBlue())))
 		item := with("objects", `before\objattph\'20after\objattph\'20`)
@@ -64,7 +66,8 @@ var pictureInPlace = regexp.MustCompile(`(?s)before.*<img[^>]*src="cid:([^"]+)".
 func checkPictureAndFile(t *testing.T, user *webClient, hit node) {
 	id := cmp.Or(hit.get("invId"), hit.get("id"))
 	opened := user.open(id)
-	page, files := opened.first("inv").first("comp").first("descHtml").Text, map[string][]byte{}
+	page := opened.first("inv").first("comp").first("descHtml").Text
+	files := map[string][]byte{}
 	for parts := opened.all("mp"); len(parts) > 0; parts = append(parts[1:], parts[0].all("mp")...) {
 		if part := parts[0]; part.get("filename") != "" {
 			data := user.download("id=" + id + "&part=" + part.get("part"))

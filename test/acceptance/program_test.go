@@ -38,7 +38,8 @@ func TestProgramMigratesTheDemoCompany(t *testing.T) {
 		var again report.Summary
 		assert.NoError(t, json.Unmarshal(s.run("migrate", "--json"), &again))
 
-		accounts, held := map[string]*account{}, map[string]bool{}
+		accounts := map[string]*account{}
+		held := map[string]bool{}
 		for _, row := range rows {
 			accounts[row.Source] = s.user(row.Source).readAccount()
 			checkQuiet(t, accounts[row.Source])

@@ -43,7 +43,7 @@ type sampleCheck func(testing.TB, sample)
 
 var sinks = map[string]func(*testing.T, *testrig.Rig, []sample) sampleCheck{"zimbra": migrateAll, "export": exportAll}
 
-func TestSamples(t *testing.T) {
+func TestOutlookItemsArriveInEveryForm(t *testing.T) {
 	samples := scale.Cases(30, loadSamples(t))
 	// The first of the forms is the default one.
 	for _, form := range scale.Cases(1, swapsim.Forms()) {

@@ -26,7 +26,8 @@ func (s *site) expectDifferences(want ...string) {
 	for _, group := range slices.Concat(result.Differences, result.Failures) {
 		got, accepting = append(got, fmt.Sprint(group.Code, " ", group.Count)), append(accepting, "--accept", group.Code)
 	}
-	if slices.Sort(got); !slices.Equal(got, want) {
+	slices.Sort(got)
+	if !slices.Equal(got, want) {
 		s.t.Errorf("verify finds %q, want %q: %+v", got, want, result.Differences)
 	}
 	s.run(accepting...)
@@ -39,9 +40,9 @@ func (c *webClient) firstIn(path, kind string) string {
 func TestEmptiedFoldersStopTheSignOffUntilTheyAreSentAgain(t *testing.T) {
 	scale.FullOnly(t)
 	onEachZimbra(t, func(_ *testing.T, s *site) {
-		f := newFirm(s)
+		team := newTeam(s)
 		for path, kind := range map[string]string{"/Inbox": "message", "/Sent": "message", "/Contacts": "contact", "/Calendar": "appointment"} {
-			f.anna.act("delete", f.anna.firstIn(path, kind))
+			team.anna.act("delete", team.anna.firstIn(path, kind))
 		}
 		s.exits(3, "verify")
 		s.expectDifferences("removed-in-zimbra 4")
@@ -53,34 +54,35 @@ func TestEmptiedFoldersStopTheSignOffUntilTheyAreSentAgain(t *testing.T) {
 func TestWhatUsersChangeStopsTheSignOff(t *testing.T) {
 	scale.FullOnly(t)
 	onEachZimbra(t, func(_ *testing.T, s *site) {
-		f, reviewer := newFirm(s), acl{"bernd": company.Reviewer}
+		team := newTeam(s)
+		reviewer := acl{"bernd": company.Reviewer}
 		for _, name := range []string{"Flagged", "Tagged", "Moved", "Trashed", "Copied", "Deleted", "Filed"} {
-			f.addFolder(name, nil)
+			team.addFolder(name, nil)
 		}
 		for _, name := range []string{"Unshared", "Widened", "Unmounted", "Filled"} {
-			f.addFolder(name, reviewer)
+			team.addFolder(name, reviewer)
 		}
-		f.store.Add(f.store.AddFolder(swapsim.Inbox, "Offers", "IPF.Note"), f.build.Mail())
-		f.store.Add(swapsim.Contacts, company.Private(f.build.Contact()))
-		f.anna.share("/Contacts", f.clara, "r")
+		team.store.Add(team.store.AddFolder(swapsim.Inbox, "Offers", "IPF.Note"), team.build.Mail())
+		team.store.Add(swapsim.Contacts, company.Private(team.build.Contact()))
+		team.anna.share("/Contacts", team.clara, "r")
 		s.run("migrate")
-		f.anna.act("rename", f.anna.folderIDs()["/Inbox/Offers"], "name", "Orders")
+		team.anna.act("rename", team.anna.folderIDs()["/Inbox/Offers"], "name", "Orders")
 		s.run("verify", "--deep")
 
-		f.anna.act("flag", f.anna.firstIn("/Flagged", "message"))
-		f.anna.act("tag", f.anna.firstIn("/Tagged", "message"), "tn", "Mine")
-		f.anna.act("move", f.anna.firstIn("/Moved", "message"), "l", "2")
-		f.anna.act("trash", f.anna.firstIn("/Trashed", "message"))
-		f.anna.act("copy", f.anna.firstIn("/Copied", "message"), "l", "2")
-		f.anna.act("delete", f.anna.folderIDs()["/Deleted"])
-		f.anna.act("move", f.anna.folderIDs()["/Filed"], "l", "2")
-		f.anna.ask(`<ModifyContactRequest xmlns="urn:zimbraMail"><cn id="%s"><a n="pager">1</a></cn></ModifyContactRequest>`, f.anna.firstIn("/Contacts", "contact"))
-		f.anna.unshare("/Unshared", f.bernd)
-		f.anna.share("/Widened", f.bernd, "rwid")
-		f.anna.addMail("/Filled", time.Now().AddDate(-1, 0, 0))
-		for _, link := range f.bernd.ask(`<GetFolderRequest xmlns="urn:zimbraMail"/>`).first("folder").all("link") {
-			if link.get("rid") == f.anna.folderIDs()["/Unmounted"] {
-				f.bernd.act("trash", link.get("id"))
+		team.anna.act("flag", team.anna.firstIn("/Flagged", "message"))
+		team.anna.act("tag", team.anna.firstIn("/Tagged", "message"), "tn", "Mine")
+		team.anna.act("move", team.anna.firstIn("/Moved", "message"), "l", "2")
+		team.anna.act("trash", team.anna.firstIn("/Trashed", "message"))
+		team.anna.act("copy", team.anna.firstIn("/Copied", "message"), "l", "2")
+		team.anna.act("delete", team.anna.folderIDs()["/Deleted"])
+		team.anna.act("move", team.anna.folderIDs()["/Filed"], "l", "2")
+		team.anna.ask(`<ModifyContactRequest xmlns="urn:zimbraMail"><cn id="%s"><a n="pager">1</a></cn></ModifyContactRequest>`, team.anna.firstIn("/Contacts", "contact"))
+		team.anna.unshare("/Unshared", team.bernd)
+		team.anna.share("/Widened", team.bernd, "rwid")
+		team.anna.addMail("/Filled", time.Now().AddDate(-1, 0, 0))
+		for _, link := range team.bernd.ask(`<GetFolderRequest xmlns="urn:zimbraMail"/>`).first("folder").all("link") {
+			if link.get("rid") == team.anna.folderIDs()["/Unmounted"] {
+				team.bernd.act("trash", link.get("id"))
 			}
 		}
 		s.run("migrate")
@@ -92,21 +94,21 @@ func TestWhatUsersChangeStopsTheSignOff(t *testing.T) {
 func TestWhatIsNotMigratedYetStopsTheSignOff(t *testing.T) {
 	scale.FullOnly(t)
 	onEachZimbra(t, func(_ *testing.T, s *site) {
-		f := newFirm(s)
-		f.store.SetACL(swapsim.Tasks, acl{"bernd": company.Editor})
-		mail, appointment := f.store.Add(swapsim.Inbox, f.build.Mail()), f.store.Add(swapsim.Calendar, f.build.Appointment())
-		meeting := f.store.Add(swapsim.Calendar, f.build.Meeting(company.Bernd, company.Clara))
-		f.store.SetRead(mail, true)
+		team := newTeam(s)
+		team.store.SetACL(swapsim.Tasks, acl{"bernd": company.Editor})
+		mail, appointment := team.store.Add(swapsim.Inbox, team.build.Mail()), team.store.Add(swapsim.Calendar, team.build.Appointment())
+		meeting := team.store.Add(swapsim.Calendar, team.build.Meeting(company.Bernd, company.Clara))
+		team.store.SetRead(mail, true)
 		s.run("migrate")
 		const reminderDelta = 0x8501
-		f.store.SetRead(mail, false)
-		f.store.Edit(appointment, func(item *bag.Bag) {
+		team.store.SetRead(mail, false)
+		team.store.Edit(appointment, func(item *bag.Bag) {
 			company.Categorize(item, "Urgent").SetNamed(bag.Common, reminderDelta, bag.Int32, 45)
 		})
-		f.store.Edit(meeting, func(item *bag.Bag) { item.Recipients = item.Recipients[:len(item.Recipients)-1] })
-		f.store.SetACL(swapsim.Tasks, acl{"bernd": company.Reviewer})
-		f.store.SetACL(swapsim.Calendar, acl{"clara": company.Reviewer})
-		f.addFolder("New", nil)
+		team.store.Edit(meeting, func(item *bag.Bag) { item.Recipients = item.Recipients[:len(item.Recipients)-1] })
+		team.store.SetACL(swapsim.Tasks, acl{"bernd": company.Reviewer})
+		team.store.SetACL(swapsim.Calendar, acl{"clara": company.Reviewer})
+		team.addFolder("New", nil)
 		s.exits(3, "verify")
 		s.expectDifferences("folder-missing 1", "missing 1", "share-missing 1", "share-not-mounted 1", "share-too-wide 1",
 			"wrong-content 2", "wrong-flags 1", "wrong-tags 1")
@@ -118,8 +120,8 @@ func TestWhatIsNotMigratedYetStopsTheSignOff(t *testing.T) {
 func TestAnUnlistedStoreOrNoItemStopsTheSignOff(t *testing.T) {
 	scale.FullOnly(t)
 	onEachZimbra(t, func(_ *testing.T, s *site) {
-		f := newFirm(s)
-		s.writeFile("users.csv", []byte("source,target\nbernd,"+f.bernd.address))
+		team := newTeam(s)
+		s.writeFile("users.csv", []byte("source,target\nbernd,"+team.bernd.address))
 		s.expectDifferences("nothing-compared 1", "store-left-out 2")
 	})
 }

@@ -84,7 +84,9 @@ func (s *site) prepare(zone string, stores []*swapsim.Store, rows []company.Mail
 	s.source = swapsim.New(swapsim.Options{Stores: stores, Username: testrig.Manager, Password: testrig.Password})
 	source := httptest.NewServer(s.source)
 	s.t.Cleanup(source.Close)
-	s.dir, s.password, s.accounts = testrig.TempDir(s.t), rand.Text()+"-aZ7", map[string]string{}
+	s.dir = testrig.TempDir(s.t)
+	s.password = rand.Text() + "-aZ7"
+	s.accounts = map[string]string{}
 	table := [][]string{{"source", "target", "name", "aliases"}}
 	for _, row := range rows {
 		s.accounts[row.Source] = s.createAccount(row.Target)

@@ -15,6 +15,7 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/testutil/assert"
 	"e4l2zimbra/internal/testutil/scale"
+	"e4l2zimbra/internal/testutil/scene"
 	rt "e4l2zimbra/mapi/recurrence/recurrencetest"
 )
 
@@ -26,7 +27,7 @@ var (
 func itemsToSweep() int { return cmp.Or(*sweepItems, scale.Count(8, 60)) }
 
 const (
-	tagClass, tagSubject             = 0x001A001F, 0x0037001F
+	tagClass                         = 0x001A001F
 	lidLocation, lidAllDay, lidRecur = 0x8208, 0x8215, 0x8216
 )
 
@@ -57,7 +58,7 @@ func newOddEvent(random *rand.Rand, number int) oddEvent {
 }
 
 func (e oddEvent) fill(item *bag.Bag) *bag.Bag {
-	item.Delete(0x0E1D001F, 0x003D001F).Set(tagSubject, e.subject).Set(tagBody, e.body).SetNamed(bag.Appointment, lidLocation, bag.Unicode, e.location)
+	item.Delete(0x0E1D001F, 0x003D001F).Set(scene.SubjectTag, e.subject).Set(tagBody, e.body).SetNamed(bag.Appointment, lidLocation, bag.Unicode, e.location)
 	if e.file != "" {
 		company.Attach(item, company.File("notes.bin", e.file))
 	}
@@ -74,7 +75,8 @@ func eventOf(read invite) oddEvent {
 
 func TestProgramLeavesOddTextAlone(t *testing.T) {
 	onEachZimbra(t, func(t *testing.T, s *site) {
-		random, b := rand.New(rand.NewPCG(*sweepSeed, 1)), company.NewBuilder(*sweepSeed, company.Anna)
+		random := rand.New(rand.NewPCG(*sweepSeed, 1))
+		b := company.NewBuilder(*sweepSeed, company.Anna)
 		store := swapsim.NewMailbox(owner, swapsim.English)
 		var checks []func(*account)
 		for i := range itemsToSweep() {
@@ -119,7 +121,8 @@ func addOddMeeting(t *testing.T, random *rand.Rand, b *company.Builder, store *s
 }
 
 func addOddSeries(t *testing.T, random *rand.Rand, b *company.Builder, store *swapsim.Store, event oddEvent) func(*account) {
-	start, changed := time.Date(2020, time.February, 3, 9, 0, 0, 0, time.UTC), newOddEvent(random, 0)
+	start := time.Date(2020, time.February, 3, 9, 0, 0, 0, time.UTC)
+	changed := newOddEvent(random, 0)
 	series := b.Series(company.Pattern{
 		Frequency: company.Weekly, Start: start, Length: time.Hour, Count: 4, Deleted: []int{0}, Changed: []company.Change{{Occurrence: 2, Shift: 24 * time.Hour}},
 	})
@@ -146,7 +149,8 @@ func addOddTask(t *testing.T, _ *rand.Rand, b *company.Builder, store *swapsim.S
 		read := assert.One(t, found.named(event.subject)).invites[0]
 		got := eventOf(read)
 		// A task has no place, and its details follow its text.
-		if event.location = ""; strings.HasPrefix(got.body, event.body+"\r\n\r\n") {
+		event.location = ""
+		if strings.HasPrefix(got.body, event.body+"\r\n\r\n") {
 			event.body = got.body
 		}
 		wantEvent(t, read, event)
@@ -182,7 +186,7 @@ func addRandomSeries(random *rand.Rand, place *time.Location, store *swapsim.Sto
 	}
 	// The quote has it sent in Zimbra's XML, and the file has Zimbra keep its message.
 	r.subject = fmt.Sprint(number, []string{"", `"`}[random.IntN(2)])
-	item := bag.New().Set(tagClass, "IPM.Appointment").Set(tagSubject, r.subject).
+	item := bag.New().Set(tagClass, "IPM.Appointment").Set(scene.SubjectTag, r.subject).
 		SetNamed(bag.Appointment, lidRecur, bag.Binary, r.blob.Appointment()).SetNamed(bag.Appointment, lidAllDay, bag.Bool, allDay)
 	if random.IntN(2) == 0 {
 		company.Attach(item, company.File("agenda.txt", "agenda"))
@@ -192,13 +196,15 @@ func addRandomSeries(random *rand.Rand, place *time.Location, store *swapsim.Sto
 }
 
 func TestProgramLeavesRandomSeriesAlone(t *testing.T) {
+	scale.FullOnly(t)
 	zones := []string{"America/New_York", "Australia/Sydney", "Europe/Moscow", "Asia/Kathmandu"}
 	for i, zone := range scale.Cases(1, zones) {
 		t.Run(zone, func(t *testing.T) {
 			onEachZimbra(t, func(t *testing.T, s *site) {
 				place, err := time.LoadLocation(zone)
 				assert.NoError(t, err)
-				random, store := rand.New(rand.NewPCG(*sweepSeed, uint64(i))), swapsim.NewMailbox(owner, swapsim.English)
+				random := rand.New(rand.NewPCG(*sweepSeed, uint64(i)))
+				store := swapsim.NewMailbox(owner, swapsim.English)
 				all := make([]randomSeries, itemsToSweep()/len(zones))
 				for number := range all {
 					all[number] = addRandomSeries(random, place, store, number)

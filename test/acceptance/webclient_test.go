@@ -77,7 +77,8 @@ func (c *webClient) search(attributes, query string) (hits []node) {
 	c.t.Helper()
 	for more := true; more; {
 		page := c.ask(`<SearchRequest xmlns="urn:zimbraMail" sortBy="dateAsc" limit="1000" offset="%s" `+attributes+`><query>%s</query></SearchRequest>`, len(hits), query)
-		hits, more = append(hits, page.Children...), page.is("more")
+		hits = append(hits, page.Children...)
+		more = page.is("more")
 	}
 	return hits
 }

@@ -28,7 +28,8 @@ func checkerOf(t *testing.T, found *account, samples []sample) sampleCheck {
 		t.Errorf("Zimbra holds %d items, want %d and the files of %d contacts", len(copies), len(samples), len(withFiles))
 	}
 	return func(t testing.TB, s sample) {
-		switch held := copies[finding.NewKey(owner, s.id)]; s.want.Kind {
+		held := copies[finding.NewKey(owner, s.id)]
+		switch s.want.Kind {
 		case "contact", "distlist":
 			checkContact(t, assert.One(t, held.contacts), filesOf(s), s.want)
 		case "appointment", "task":

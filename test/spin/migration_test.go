@@ -21,16 +21,18 @@ import (
 	"e4l2zimbra/internal/testutil/testrig"
 )
 
-// fate decides what happens to one batch, given the place of its first item among the members.
-type fate func(item int) zimbrasim.Mischief
+// outcome decides what happens to one batch, given the place of its first item among the members.
+type outcome func(item int) zimbrasim.Mischief
 
-func meets(mischief zimbrasim.Mischief) fate { return func(int) zimbrasim.Mischief { return mischief } }
+func always(mischief zimbrasim.Mischief) outcome {
+	return func(int) zimbrasim.Mischief { return mischief }
+}
 
-func fails(stored bool) fate {
+func fails(stored bool) outcome {
 	return func(item int) zimbrasim.Mischief { return zimbrasim.FailMember(item, stored) }
 }
 
-var unharmed = meets(zimbrasim.Mischief{})
+var succeeds = always(zimbrasim.Mischief{})
 
 func isItem(request string) bool {
 	return slices.Contains([]string{
@@ -49,9 +51,9 @@ type migration struct {
 	mu     sync.Mutex
 	chains map[finding.Key]chain
 	// past holds the chains of lost checkpoints.
-	past   []chain
-	fates  []fate
-	cancel context.CancelFunc
+	past     []chain
+	outcomes []outcome
+	cancel   context.CancelFunc
 	// atKill is the checkpoint as it was when this run was killed.
 	atKill []byte
 }
@@ -61,9 +63,10 @@ func newMigration(t *testing.T, store *swapsim.Store) *migration {
 	m.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Mischief {
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		next, item := unharmed, slices.IndexFunc(call.Requests, isItem)
-		if item >= 0 && len(m.fates) > 0 {
-			next, m.fates = m.fates[0], m.fates[1:]
+		next := succeeds
+		item := slices.IndexFunc(call.Requests, isItem)
+		if item >= 0 && len(m.outcomes) > 0 {
+			next, m.outcomes = m.outcomes[0], m.outcomes[1:]
 		}
 		return next(item)
 	})
@@ -78,13 +81,13 @@ func (m *migration) trace(key finding.Key, step itemstate.Step) {
 	}
 }
 
-// run migrates once. The first batches meet the fates, and later ones no harm.
-func (m *migration) run(fates ...fate) {
+// run migrates once. The first batches have these outcomes, and later ones succeed.
+func (m *migration) run(outcomes ...outcome) {
 	m.t.Helper()
 	ctx, cancel := context.WithCancel(m.t.Context())
 	defer cancel()
 	m.mu.Lock()
-	m.fates, m.cancel = fates, cancel
+	m.outcomes, m.cancel = outcomes, cancel
 	m.mu.Unlock()
 
 	result, err := m.Try(ctx, migrate.Options{Options: deliver.Options{Trace: m.trace}})
@@ -127,7 +130,7 @@ func (m *migration) commitLate() {
 }
 
 // afterLate lets the late batches overtake this one.
-func (m *migration) afterLate(then fate) fate {
+func (m *migration) afterLate(then outcome) outcome {
 	return func(item int) zimbrasim.Mischief {
 		m.commitLate()
 		return then(item)
@@ -135,7 +138,7 @@ func (m *migration) afterLate(then fate) fate {
 }
 
 // interrupted is Ctrl-C while the batch is on its way.
-func (m *migration) interrupted(then fate) fate {
+func (m *migration) interrupted(then outcome) outcome {
 	return func(item int) zimbrasim.Mischief {
 		m.cancel()
 		return then(item)
@@ -144,7 +147,7 @@ func (m *migration) interrupted(then fate) fate {
 
 // killed discards whatever the run records or traces from here on. It suits a
 // run with one batch, since nothing else then writes to the checkpoint.
-func (m *migration) killed(then fate) fate {
+func (m *migration) killed(then outcome) outcome {
 	return func(item int) zimbrasim.Mischief {
 		var err error
 		m.atKill, err = os.ReadFile(m.checkpointPath())
@@ -180,7 +183,8 @@ func (m *migration) checkResult(usersCopies int) {
 	m.t.Helper()
 	clean := testrig.Of(m.t, m.store)
 	clean.Migrate()
-	got, want := m.Picture(m.store.Name), clean.Picture(m.store.Name)
+	got := m.Contents(m.store.Name)
+	want := clean.Contents(m.store.Name)
 	if len(got) != len(want)+usersCopies || !slices.Equal(slices.Compact(slices.Clone(got)), slices.Compact(slices.Clone(want))) {
 		m.t.Errorf("with %d copies of the user's, -clean run +this one:\n%s", usersCopies, cmp.Diff(want, got))
 	}

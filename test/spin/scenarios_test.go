@@ -41,8 +41,8 @@ const (
 )
 
 var (
-	lostAnswer  = meets(zimbrasim.LoseAnswer())
-	lostRequest = meets(zimbrasim.LoseRequest())
+	lostAnswer  = always(zimbrasim.LoseAnswer())
+	lostRequest = always(zimbrasim.LoseRequest())
 )
 
 func (m *migration) editAtSource() {
@@ -57,43 +57,43 @@ func (m *migration) message(index int) zimbrasim.Message {
 type scenario struct {
 	name, kinds, events string
 	usersCopies         int
-	play                func(*migration)
+	act                 func(*migration)
 }
 
 var scenarios = []scenario{
 	{name: "two clean passes", kinds: everyKind, events: "Intend Ack",
-		play: func(m *migration) { m.run(); m.run() }},
+		act: func(m *migration) { m.run(); m.run() }},
 	{name: "lost answer", kinds: everyKind, events: "Intend Lose Find",
-		play: func(m *migration) { m.run(lostAnswer) }},
+		act: func(m *migration) { m.run(lostAnswer) }},
 	{name: "lost request", kinds: everyKind, events: "Intend Lose Absent Intend Ack",
-		play: func(m *migration) { m.run(lostRequest) }},
+		act: func(m *migration) { m.run(lostRequest) }},
 	{name: "failure that did store", kinds: everyKind, events: "Intend Lose Find",
-		play: func(m *migration) { m.run(fails(true)) }},
+		act: func(m *migration) { m.run(fails(true)) }},
 	{name: "failure that did not store", kinds: everyKind, events: "Intend Lose Absent Intend Ack",
-		play: func(m *migration) { m.run(fails(false)) }},
+		act: func(m *migration) { m.run(fails(false)) }},
 	{name: "refused until the next run", kinds: "mail", events: "Intend NotRun Refuse Intend Ack",
-		play: func(m *migration) {
+		act: func(m *migration) {
 			m.Zimbra.Poison([]byte("AddMsgRequest"))
 			m.run()
 			m.Zimbra.Poison(nil)
 			m.run()
 		}},
 	{name: "interrupted", kinds: everyKind, events: "Intend Lose Find",
-		play: func(m *migration) { m.run(m.interrupted(lostAnswer)); m.run() }},
+		act: func(m *migration) { m.run(m.interrupted(lostAnswer)); m.run() }},
 	{name: "killed", kinds: everyKind, events: "Intend Lose Find",
-		play: func(m *migration) { m.run(m.killed(lostAnswer)); m.run() }},
+		act: func(m *migration) { m.run(m.killed(lostAnswer)); m.run() }},
 	{name: "batch that arrives after the run", kinds: everyKind, events: "Intend Lose Absent Intend Ack",
-		play: func(m *migration) { m.run(m.killed(m.late)); m.run(); m.commitLate() }},
+		act: func(m *migration) { m.run(m.killed(m.late)); m.run(); m.commitLate() }},
 	{name: "lost checkpoint's batch arrives after the run", kinds: everyKind, events: "Intend | Intend Ack",
-		play: func(m *migration) { m.run(m.killed(m.late)); m.loseCheckpoint(); m.run(); m.commitLate() }},
+		act: func(m *migration) { m.run(m.killed(m.late)); m.loseCheckpoint(); m.run(); m.commitLate() }},
 	{name: "commit during the next run", kinds: doubling, events: "Intend Lose GiveUp Intend Ack Sweep",
-		play: func(m *migration) { m.run(m.killed(m.stalled)); m.run(m.afterLate(unharmed)) }},
+		act: func(m *migration) { m.run(m.killed(m.stalled)); m.run(m.afterLate(succeeds)) }},
 	{name: "commit after the closing sweep", kinds: doubling, events: "Intend Lose GiveUp Intend Ack Sweep",
-		play: func(m *migration) { m.run(m.stalled); m.commitLate(); m.run() }},
+		act: func(m *migration) { m.run(m.stalled); m.commitLate(); m.run() }},
 	{name: "late commit and its resend found together", kinds: doubling, events: "Intend Lose GiveUp Intend Lose Find Sweep",
-		play: func(m *migration) { m.run(m.stalled, m.killed(m.afterLate(lostAnswer))); m.run() }},
+		act: func(m *migration) { m.run(m.stalled, m.killed(m.afterLate(lostAnswer))); m.run() }},
 	{name: "user copies a late commit", kinds: "mail", events: "Intend Lose GiveUp Intend Ack Sweep", usersCopies: 1,
-		play: func(m *migration) {
+		act: func(m *migration) {
 			m.run(m.stalled)
 			m.commitLate()
 			m.must(m.Mailbox(owner.User).Copy(m.message(1).ID, "/Inbox"))
@@ -101,16 +101,16 @@ var scenarios = []scenario{
 			m.run()
 		}},
 	{name: "user deletes the recorded one of two", kinds: "mail", events: "Intend Lose GiveUp Intend Ack",
-		play: func(m *migration) {
+		act: func(m *migration) {
 			m.run(m.stalled)
 			m.commitLate()
 			m.must(m.Mailbox(owner.User).Delete(m.message(0).ID))
 			m.run()
 		}},
 	{name: "lost checkpoint", kinds: everyKind, events: "Intend Ack | Find",
-		play: func(m *migration) { m.run(); m.loseCheckpoint(); m.run() }},
+		act: func(m *migration) { m.run(); m.loseCheckpoint(); m.run() }},
 	{name: "lost checkpoint's batch commits a run later", kinds: doubling, events: "Intend | Intend Ack Sweep",
-		play: func(m *migration) {
+		act: func(m *migration) {
 			m.run(m.killed(m.stalled))
 			m.loseCheckpoint()
 			m.run()
@@ -118,13 +118,13 @@ var scenarios = []scenario{
 			m.run()
 		}},
 	{name: "update", kinds: "draft contact appointment", events: "Intend Ack Revise Intend Ack",
-		play: func(m *migration) { m.run(); m.editAtSource(); m.run() }},
+		act: func(m *migration) { m.run(); m.editAtSource(); m.run() }},
 	{name: "update is lost", kinds: "draft contact", events: "Intend Ack Revise Intend Lose Absent Revise Intend Ack",
-		play: func(m *migration) { m.run(); m.editAtSource(); m.run(lostRequest) }},
+		act: func(m *migration) { m.run(); m.editAtSource(); m.run(lostRequest) }},
 	{name: "update with no marker is lost", kinds: "appointment", events: "Intend Ack Revise Intend Lose GiveUp Revise Intend Ack",
-		play: func(m *migration) { m.run(); m.editAtSource(); m.run(lostRequest) }},
+		act: func(m *migration) { m.run(); m.editAtSource(); m.run(lostRequest) }},
 	{name: "late commit beside an update that was stored", kinds: "draft", events: "Intend Lose GiveUp Intend Ack Revise Intend Lose Find Sweep",
-		play: func(m *migration) {
+		act: func(m *migration) {
 			m.run(m.stalled)
 			m.editAtSource()
 			m.run(m.killed(m.afterLate(lostAnswer)))
@@ -132,7 +132,7 @@ var scenarios = []scenario{
 		}},
 	{name: "late commit beside an update in doubt", kinds: "draft contact",
 		events: "Intend Lose GiveUp Intend Ack Revise Intend Lose Absent Revise Intend Ack",
-		play: func(m *migration) {
+		act: func(m *migration) {
 			m.run(m.stalled)
 			m.editAtSource()
 			m.run(m.killed(m.afterLate(lostRequest)))
@@ -144,7 +144,7 @@ func (s scenario) check(t *testing.T, kind string) []chain {
 	store := swapsim.NewMailbox(owner.User, swapsim.English)
 	store.Put(kinds[kind].folder, itemID, kinds[kind].build(company.NewBuilder(1, owner)))
 	m := newMigration(t, store)
-	s.play(m)
+	s.act(m)
 
 	var events []string
 	for _, steps := range m.allChains() {
@@ -197,14 +197,15 @@ func TestRandomFaultsKeepToTheModel(t *testing.T) {
 	for seed := range uint64(2) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
-			m, builder := newMigration(t, swapsim.NewMailbox(owner.User, swapsim.English)), company.NewBuilder(seed, owner)
-			fates := []fate{
+			m := newMigration(t, swapsim.NewMailbox(owner.User, swapsim.English))
+			builder := company.NewBuilder(seed, owner)
+			outcomes := []outcome{
 				lostAnswer, lostRequest, m.late, m.interrupted(m.late), m.interrupted(lostAnswer), m.stalled,
 				fails(true), fails(false),
-				meets(zimbrasim.StatusAfterRunning(http.StatusGatewayTimeout)),
+				always(zimbrasim.StatusAfterRunning(http.StatusGatewayTimeout)),
 			}
-			rand.New(rand.NewPCG(seed, 0)).Shuffle(len(fates), func(i, j int) { fates[i], fates[j] = fates[j], fates[i] })
-			for two := range slices.Chunk(fates, 2) {
+			rand.New(rand.NewPCG(seed, 0)).Shuffle(len(outcomes), func(i, j int) { outcomes[i], outcomes[j] = outcomes[j], outcomes[i] })
+			for two := range slices.Chunk(outcomes, 2) {
 				// Each run has new items for two batches.
 				for _, kind := range slices.Repeat(strings.Fields(everyKind), 15) {
 					m.store.Add(kinds[kind].folder, kinds[kind].build(builder))

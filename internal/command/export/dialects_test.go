@@ -14,10 +14,12 @@ import (
 	"e4l2zimbra/internal/testutil/testrig"
 )
 
-func exportDemo(t *testing.T, form swapsim.Form) (files map[string]string, findings []string) {
+func exportIn(t *testing.T, form swapsim.Form) (files map[string]string, findings []string) {
 	t.Helper()
-	stores, _ := company.Demo(1)
-	stores = scale.Cases(1, stores)
+	stores := []*swapsim.Store{company.Mixed(1, 20)}
+	if scale.Full() {
+		stores, _ = company.Demo(1)
+	}
 	root := testrig.TempDir(t)
 	result := run(t, testrig.New(t, swapsim.Options{Stores: stores, Form: form}, zimbrasim.Options{}), root)
 	for _, group := range result.Findings {
@@ -28,7 +30,7 @@ func exportDemo(t *testing.T, form swapsim.Form) (files map[string]string, findi
 }
 
 func TestEveryDialectExportsTheSameBytes(t *testing.T) {
-	want, wantFindings := exportDemo(t, swapsim.Form{})
+	want, wantFindings := exportIn(t, swapsim.Form{})
 	if len(want) < scale.Count(20, 100) {
 		t.Fatalf("only %d files", len(want))
 	}
@@ -39,7 +41,7 @@ func TestEveryDialectExportsTheSameBytes(t *testing.T) {
 	for _, form := range forms {
 		t.Run(form.Name, func(t *testing.T) {
 			t.Parallel()
-			got, findings := exportDemo(t, form)
+			got, findings := exportIn(t, form)
 			differing := slices.DeleteFunc(slices.Sorted(maps.Keys(want)), func(name string) bool { return got[name] == want[name] })
 			if len(differing) > 0 || len(got) != len(want) || !slices.Equal(findings, wantFindings) {
 				t.Errorf("%+v\n%d files for %d, and %d differ: %.300q\nfindings %v, want %v",

@@ -23,7 +23,7 @@ type scene struct {
 	*testrig.Rig
 	t   *testing.T
 	box *zimbrasim.Mailbox
-	// The pictures of both mailboxes.
+	// The contents of both mailboxes.
 	fresh, migrated []string
 }
 
@@ -40,22 +40,22 @@ func unmigrated(t *testing.T) *scene {
 	store.Add(store.FolderID("Tasks"), build.Task())
 	s := &scene{Rig: testrig.Of(t, store, swapsim.NewMailbox("bernd", 0)), t: t}
 	s.Only, s.box = []string{"anna"}, s.Mailbox("anna")
-	s.fresh = s.picture()
+	s.fresh = s.contents()
 	return s
 }
 
 func newScene(t *testing.T) *scene {
 	s := unmigrated(t)
 	s.Migrate()
-	s.migrated = s.picture()
+	s.migrated = s.contents()
 	return s
 }
 
-func (s *scene) picture() []string { return slices.Concat(s.Picture("anna"), s.Picture("bernd")) }
+func (s *scene) contents() []string { return slices.Concat(s.Contents("anna"), s.Contents("bernd")) }
 
 func (s *scene) expect(when string, want []string) {
 	s.t.Helper()
-	if diff := cmp.Diff(want, s.picture()); diff != "" {
+	if diff := cmp.Diff(want, s.contents()); diff != "" {
 		s.t.Fatalf("%s (-want +got):\n%s", when, diff)
 	}
 }

@@ -74,7 +74,7 @@ func TestWhatAUserHasTouchedStaysAndIsNotDoubled(t *testing.T) {
 			t.Parallel()
 			s := newScene(t)
 			s.must(c.change(s))
-			before := s.picture()
+			before := s.contents()
 			if got := kept(s.undo()); !slices.Equal(got, c.want) {
 				t.Errorf("kept %v, want %v", got, c.want)
 			}
@@ -113,7 +113,8 @@ func (s *scene) cutOff(n int32, runs bool, work func(context.Context)) bool {
 		if !call.Writes || writes.Add(1) != n {
 			return zimbrasim.Mischief{}
 		}
-		if cancel(); runs {
+		cancel()
+		if runs {
 			return zimbrasim.CommitWhen(release)
 		}
 		return zimbrasim.LoseRequest()
@@ -205,16 +206,17 @@ func TestTheRecordedAccountIsUndoneWhateverTheListSaysNow(t *testing.T) {
 }
 
 func TestRealOutlookItemsAllGo(t *testing.T) {
+	scale.FullOnly(t)
 	stores, err := swapsim.FromBags(shareddata.Dir(t, "outlook"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	rig := testrig.Of(t, stores...)
-	fresh, migrated := rig.Picture(stores[0].Name), rig.Migrate().Migrated
+	fresh, migrated := rig.Contents(stores[0].Name), rig.Migrate().Migrated
 	if result, err := Run(t.Context(), rig.Setup(), agree); err != nil || result.Items != migrated {
 		t.Errorf("%+v, %v; migrated %d", result, err, migrated)
 	}
-	if diff := cmp.Diff(fresh, rig.Picture(stores[0].Name)); diff != "" {
+	if diff := cmp.Diff(fresh, rig.Contents(stores[0].Name)); diff != "" {
 		t.Error(diff)
 	}
 }

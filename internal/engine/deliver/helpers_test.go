@@ -4,7 +4,6 @@ import (
 	"context"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"e4l2zimbra/internal/command/migrate"
 	"e4l2zimbra/internal/command/verify"
@@ -20,18 +19,7 @@ func differences(s *scene.Scene) int {
 	return result.Different
 }
 
-// onMember plays a fault on the first batch that has the request n times, with the place of the nth.
-func onMember(s *scene.Scene, request string, n int, fault func(at int) zimbrasim.Mischief) {
-	var played atomic.Bool
-	s.Zimbra.Intercept(func(call zimbrasim.Call) (none zimbrasim.Mischief) {
-		if at := call.Index(request, n); at >= 0 && played.CompareAndSwap(false, true) {
-			return fault(at)
-		}
-		return none
-	})
-}
-
-// interruptAt ends a run at a batch, to which the fault is played.
+// interruptAt ends a run at a batch, into which the fault is injected.
 func interruptAt(s *scene.Scene, request string, fault func(at int) zimbrasim.Mischief) {
 	s.T.Helper()
 	if !tryToInterruptAt(s, request, 1, fault) {
@@ -41,7 +29,7 @@ func interruptAt(s *scene.Scene, request string, fault func(at int) zimbrasim.Mi
 
 func tryToInterruptAt(s *scene.Scene, request string, n int, fault func(at int) zimbrasim.Mischief) bool {
 	ctx, interrupt := context.WithCancel(s.T.Context())
-	onMember(s, request, n, func(at int) zimbrasim.Mischief {
+	s.OnMember(request, n, func(at int) zimbrasim.Mischief {
 		interrupt()
 		return fault(at)
 	})
@@ -66,8 +54,8 @@ func callsDuring(s *scene.Scene, run func()) map[string]int {
 	return calls
 }
 
-func withoutTagList(picture []string) (rest []string) {
-	for _, line := range picture {
+func withoutTagList(contents []string) (rest []string) {
+	for _, line := range contents {
 		if !strings.HasPrefix(line, "tag ") {
 			rest = append(rest, line)
 		}

@@ -22,6 +22,7 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/testutil/assert"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/scene"
 	"e4l2zimbra/internal/testutil/testrig"
 )
@@ -49,7 +50,8 @@ func deliverAsFormat1(s *scene.Scene, digests map[string]string) {
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		body = added.ReplaceAll(body, nil)
-		r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		r.ContentLength = int64(len(body))
 		s.Zimbra.ServeHTTP(w, r)
 	}))
 	defer proxy.Close()
@@ -145,19 +147,20 @@ func TestAnotherOrganizerIsAConflictWithARemedy(t *testing.T) {
 }
 
 func TestSeriesThatAnUpdateLeftHalfDoneIsNoConflict(t *testing.T) {
+	scale.FullOnly(t)
 	s := scene.New(t)
 	s.Store.Add(swapsim.Calendar, s.Make.WeeklySince2006())
 	s.Migrate()
 	s.EditAll(swapsim.Calendar)
-	var struck atomic.Bool
+	var injected atomic.Bool
 	s.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Mischief {
-		if first := call.Index("SetAppointmentRequest", 1); first >= 0 && !struck.Swap(true) {
+		if first := call.Index("SetAppointmentRequest", 1); first >= 0 && !injected.Swap(true) {
 			return zimbrasim.FailMember(first, true)
 		}
 		return zimbrasim.Mischief{}
 	})
 	assert.Equal(t, "conflicts", s.Migrate().Conflicts, 0)
-	assert.Equal(t, "Zimbra", withoutTagList(s.Picture("anna")), withoutTagList(scene.CleanPicture(t, s.Store)))
+	assert.Equal(t, "Zimbra", withoutTagList(s.Contents("anna")), withoutTagList(scene.CleanContents(t, s.Store)))
 }
 
 func TestAppointmentsFromBefore1970AreNeverLost(t *testing.T) {

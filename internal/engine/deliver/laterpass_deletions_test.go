@@ -20,6 +20,7 @@ import (
 )
 
 func TestAContactWithFilesIsOneDeletion(t *testing.T) {
+	scale.FullOnly(t)
 	s := scene.New(t)
 	s.AddMail(swapsim.Inbox, "bystander")
 	var ids []string
@@ -34,7 +35,7 @@ func TestAContactWithFilesIsOneDeletion(t *testing.T) {
 	assert.Equal(t, "files", s.FilesOf("Kim 0"), []string{"/Deleted at source", "data"})
 }
 
-func TestDeletedItemsMoveToHolding(t *testing.T) {
+func TestDeletedItemsMoveToDeletedAtSource(t *testing.T) {
 	s := scene.New(t)
 	event := scene.Titled(s.RingsTomorrow(), "event")
 	eventID := s.Store.Add(swapsim.Calendar, event)
@@ -66,7 +67,7 @@ func TestNothingIsRetiredOnPartialEvidence(t *testing.T) {
 	s.AddMail(swapsim.Inbox, "first")
 	s.AddMail(swapsim.Inbox, "second")
 	s.Migrate()
-	before := s.Picture("anna")
+	before := s.Contents("anna")
 	for _, fault := range []swapsim.Trick{swapsim.ShortListing, swapsim.Fault} {
 		s.Source.Intercept(func(call swapsim.Call) swapsim.Mischief {
 			if call.Object == swapsim.Inbox {
@@ -81,10 +82,11 @@ func TestNothingIsRetiredOnPartialEvidence(t *testing.T) {
 	s.Source.Intercept(nil)
 	s.Config = func(cfg *config.Config) { cfg.Filter.ExcludeFolders = []string{"Inbox"} }
 	s.Migrate()
-	assert.Equal(t, "Zimbra", s.Picture("anna"), before)
+	assert.Equal(t, "Zimbra", s.Contents("anna"), before)
 }
 
 func TestDeletionsFollowBesideAnExcludedFolder(t *testing.T) {
+	scale.FullOnly(t)
 	s := scene.New(t)
 	s.Config = func(cfg *config.Config) { cfg.Filter.ExcludeFolders = []string{"Outbox"} }
 	id := s.Store.Add(swapsim.Calendar, scene.Titled(s.RingsTomorrow(), "cancelled"))
@@ -130,14 +132,14 @@ func TestManyDeletionsStopTheMailboxUntilAccepted(t *testing.T) {
 	s := scene.New(t)
 	ids := addMails(s, swapsim.Inbox, 40)
 	s.Migrate()
-	before := s.Picture("anna")
+	before := s.Contents("anna")
 	for _, id := range ids[:15] {
 		s.Store.Delete(id)
 	}
 	for _, options := range []migrate.Options{{}, trustListings} {
 		assert.Equal(t, "stop", s.RunToStop(options), "many-deletions: 15 of 40 migrated items")
 	}
-	assert.Equal(t, "Zimbra", s.Picture("anna"), before)
+	assert.Equal(t, "Zimbra", s.Contents("anna"), before)
 	scene.ExpectCounts(t, s.Run(acceptDeletions), report.Counts{AlreadyMigrated: 25, Retired: 15})
 	for _, id := range ids[15:25] {
 		s.Store.Delete(id)
@@ -146,6 +148,7 @@ func TestManyDeletionsStopTheMailboxUntilAccepted(t *testing.T) {
 }
 
 func TestWhatMovesNothingOfValueIsNotManyDeletions(t *testing.T) {
+	scale.FullOnly(t)
 	s := scene.New(t)
 	s.AddMail(swapsim.Inbox, "bystander")
 	ids := slices.Concat(addMails(s, swapsim.Deleted, 12), addMails(s, swapsim.Sent, 12))
@@ -162,10 +165,11 @@ func TestWhatMovesNothingOfValueIsNotManyDeletions(t *testing.T) {
 }
 
 func TestStoreThatLooksEmptyChangesNothing(t *testing.T) {
+	scale.FullOnly(t)
 	s, _ := scene.WithSharedFolder(t)
 	s.Store.SetACL(swapsim.Calendar, map[string]uint32{"bernd": company.Reviewer})
 	s.Migrate()
-	before := slices.Concat(s.Picture("anna"), s.Picture("bernd"))
+	before := slices.Concat(s.Contents("anna"), s.Contents("bernd"))
 	for _, folder := range s.Store.Folders() {
 		if folder.Parent == swapsim.Top {
 			s.Store.DeleteFolder(folder.ID)
@@ -174,7 +178,7 @@ func TestStoreThatLooksEmptyChangesNothing(t *testing.T) {
 	for _, named := range [][]string{nil, nil, {"Inbox", "Projects"}} {
 		s.Config = func(cfg *config.Config) { cfg.Filter.Folders = named }
 		assert.Equal(t, "stop", s.RunToStop(migrate.Options{}), "many-deletions: 2 of 2 migrated items")
-		assert.Equal(t, "Zimbra", slices.Concat(s.Picture("anna"), s.Picture("bernd")), before)
+		assert.Equal(t, "Zimbra", slices.Concat(s.Contents("anna"), s.Contents("bernd")), before)
 	}
 }
 
@@ -220,10 +224,10 @@ func TestWhatAFilterLeavesOutStaysAndCostsNoCall(t *testing.T) {
 	s.Store.Add(swapsim.Deleted, s.Make.Contact())
 	moved := s.AddMail(swapsim.Inbox, "moved")
 	s.Migrate()
-	before := s.Picture("anna")
+	before := s.Contents("anna")
 	s.Config = func(cfg *config.Config) { cfg.Filter.ExcludeFolders = []string{"Deleted Items", "Sent Items"} }
 	s.Store.Move(moved, swapsim.Sent)
 	calls := callsDuring(s, func() { assert.Equal(t, "findings", testrig.Findings(s.Migrate(), "moved-out-of-filter"), 1) })
 	assert.Equal(t, "calls", calls, map[string]int{moved: 1})
-	assert.Equal(t, "Zimbra", s.Picture("anna"), before)
+	assert.Equal(t, "Zimbra", s.Contents("anna"), before)
 }

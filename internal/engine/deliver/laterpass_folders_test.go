@@ -37,6 +37,7 @@ func TestFoldersFollowRenamesUnlessTheUserRenamed(t *testing.T) {
 }
 
 func TestFoldersSwapNames(t *testing.T) {
+	scale.FullOnly(t)
 	s := scene.New(t)
 	a, b := s.Store.AddFolder(swapsim.Top, "Current", ""), s.Store.AddFolder(swapsim.Top, "Next", "")
 	s.AddMail(a, "a")
@@ -50,6 +51,7 @@ func TestFoldersSwapNames(t *testing.T) {
 }
 
 func TestNewFolderTakesTheNameOfOneThatMoved(t *testing.T) {
+	scale.FullOnly(t)
 	s := scene.New(t)
 	a := s.Store.AddFolder(swapsim.Top, "Current", "")
 	s.AddMail(a, "a")
@@ -62,6 +64,7 @@ func TestNewFolderTakesTheNameOfOneThatMoved(t *testing.T) {
 }
 
 func TestItemLeavesTheTrashThatAnOverridePutItIn(t *testing.T) {
+	scale.FullOnly(t)
 	s := scene.New(t)
 	s.Config = func(cfg *config.Config) {
 		cfg.Overrides.Folders = []config.Override{{From: "Deleted Items", To: "Trash"}}
@@ -79,15 +82,17 @@ func TestItemLeavesTheTrashThatAnOverridePutItIn(t *testing.T) {
 }
 
 func TestDiscardedCalendarLeavesFreeBusy(t *testing.T) {
+	scale.FullOnly(t)
 	s := scene.New(t)
 	calendar := s.Store.AddFolder(swapsim.Top, "Club", "IPF.Appointment")
 	s.Migrate()
 	s.Store.MoveFolder(calendar, swapsim.Deleted)
 	s.Migrate()
-	assert.Equal(t, "Zimbra", s.Picture("anna"), scene.CleanPicture(t, s.Store))
+	assert.Equal(t, "Zimbra", s.Contents("anna"), scene.CleanContents(t, s.Store))
 }
 
 func TestFolderThatOneListMissesIsMigrated(t *testing.T) {
+	scale.FullOnly(t)
 	s, projects := scene.WithSharedFolder(t)
 	shared := s.Shares()
 	s.AddMail(projects, "new")
@@ -131,6 +136,7 @@ func TestUnlistedFolderFailsAndKeepsItsShare(t *testing.T) {
 }
 
 func TestVerifyMissesNoUnlistedFolderOfNewMail(t *testing.T) {
+	scale.FullOnly(t)
 	for _, name := range scale.Cases(1, []string{"Projects", "Sent Items"}) {
 		t.Run(name, func(t *testing.T) {
 			s := scene.New(t)
@@ -155,20 +161,21 @@ func TestVerifyMissesNoUnlistedFolderOfNewMail(t *testing.T) {
 }
 
 func TestTreeThatWouldBeMisreadStopsTheMailbox(t *testing.T) {
+	scale.FullOnly(t)
 	for _, name := range scale.Cases(1, []string{"a parent", "the calendar", "the Inbox"}) {
 		t.Run(name, func(t *testing.T) {
 			s, projects := scene.WithSharedFolder(t)
 			s.AddMail(s.Store.AddFolder(projects, "Inner", "IPF.Note"), "inner")
 			s.Store.SetACL(swapsim.Calendar, map[string]uint32{"bernd": company.Reviewer})
 			s.Migrate()
-			before := s.Picture("anna")
+			before := s.Contents("anna")
 			s.Omit(map[string]string{"a parent": projects, "the calendar": swapsim.Calendar, "the Inbox": swapsim.Inbox}[name], swapsim.Mischief{})
 			for range 2 {
 				if stop := s.RunToStop(migrate.Options{}); !strings.HasPrefix(stop, "folder-not-listed") {
 					t.Error(stop)
 				}
 			}
-			assert.Equal(t, "Zimbra", s.Picture("anna"), before)
+			assert.Equal(t, "Zimbra", s.Contents("anna"), before)
 		})
 	}
 }

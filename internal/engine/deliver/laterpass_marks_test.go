@@ -31,7 +31,7 @@ const (
 
 func flagUp(item *bag.Bag) { item.Set(flagStatusTag, 2) }
 
-// withEachListing plays a test with rows that have a modification time, and with rows that have none.
+// withEachListing runs a test with rows that have a modification time, and with rows that have none.
 func withEachListing(t *testing.T, test func(s *scene.Scene, showsChanges bool)) {
 	for name, showsChanges := range scale.Table(1, map[string]bool{"full rows": true, "bare rows": false}) {
 		t.Run(name, func(t *testing.T) {
@@ -53,7 +53,8 @@ func TestMarksFollowByDefault(t *testing.T) {
 			"w[]":     func(item *bag.Bag) { item.Set(lastVerbTag, 104) },
 			"[Later]": func(item *bag.Bag) { company.Categorize(item, "Later") },
 		}
-		ids, want := map[string]string{}, map[string]int{}
+		ids := map[string]string{}
+		want := map[string]int{}
 		for marks := range changes {
 			ids[marks] = s.Store.Add(swapsim.Inbox, scene.Titled(s.Make.MailWithAttachment(20<<10), marks))
 			s.Store.SetRead(ids[marks], true)
@@ -94,6 +95,7 @@ func TestMarksMergeWithTheUsers(t *testing.T) {
 }
 
 func TestLaterPassReadsMarksAndParentsInEveryForm(t *testing.T) {
+	scale.FullOnly(t)
 	var many []string
 	for i := range 120 {
 		many = append(many, fmt.Sprint("A category with the number ", i))
@@ -108,9 +110,9 @@ func TestLaterPassReadsMarksAndParentsInEveryForm(t *testing.T) {
 			deleted := s.AddMail(swapsim.Inbox, "deleted")
 			s.Config = func(cfg *config.Config) { cfg.Filter.ExcludeFolders = []string{"Deleted Items"} }
 			s.Migrate()
-			before := s.Picture("anna")
+			before := s.Contents("anna")
 			calls := callsDuring(s, func() { scene.ExpectCounts(t, s.Migrate(), report.Counts{AlreadyMigrated: 4}) })
-			assert.Equal(t, "Zimbra", s.Picture("anna"), before)
+			assert.Equal(t, "Zimbra", s.Contents("anna"), before)
 			assert.Equal(t, "calls", calls[plain], 1)
 			s.Store.Move(deleted, swapsim.Deleted)
 			scene.ExpectCounts(t, s.Migrate(), report.Counts{AlreadyMigrated: 3, Retired: 1})
@@ -156,6 +158,7 @@ func TestFailedRecheckFailsItsMail(t *testing.T) {
 }
 
 func TestMarksThatZimbraRefusedAreTriedAgain(t *testing.T) {
+	scale.FullOnly(t)
 	s := scene.New(t)
 	id := s.AddMail(swapsim.Inbox, "mail")
 	s.Migrate()
@@ -175,6 +178,7 @@ func TestMarksThatZimbraRefusedAreTriedAgain(t *testing.T) {
 }
 
 func TestUsersMarksSurviveALostCheckpoint(t *testing.T) {
+	scale.FullOnly(t)
 	s := scene.New(t)
 	id := s.AddMail(swapsim.Inbox, "mail")
 	s.Store.SetRead(id, true)
@@ -235,11 +239,12 @@ func TestResumedPassRechecksNothingThatItHasRead(t *testing.T) {
 }
 
 func TestUpdateKeepsTheUsersFlag(t *testing.T) {
+	scale.FullOnly(t)
 	s := scene.New(t)
 	s.AddOfEachKind()
 	s.Migrate()
 	flagged := func() (count int) {
-		for _, line := range s.Picture("anna") {
+		for _, line := range s.Contents("anna") {
 			_, rest, _ := strings.Cut(line, " [")
 			if flags, _, _ := strings.Cut(rest, "]"); strings.Contains(flags, "f") {
 				count++

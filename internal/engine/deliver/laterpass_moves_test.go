@@ -22,7 +22,7 @@ func TestUsersOwnMoveIsNeverOverwritten(t *testing.T) {
 		"deleted": func(s *scene.Scene, id string) { s.Store.Delete(id) },
 	}
 	for name, change := range scale.Table(1, changes) {
-		for when, fate := range scale.Table(1, map[string]zimbrasim.Mischief{"at the last instant": {}, "during a 503": zimbrasim.Refuse(503)}) {
+		for when, outcome := range scale.Table(1, map[string]zimbrasim.Mischief{"at the last instant": {}, "during a 503": zimbrasim.Refuse(503)}) {
 			t.Run(name+" "+when, func(t *testing.T) {
 				s := scene.New(t)
 				ids := []string{s.AddMail(swapsim.Inbox, "before"), s.AddMail(swapsim.Inbox, "mine"), s.AddMail(swapsim.Inbox, "after")}
@@ -36,7 +36,7 @@ func TestUsersOwnMoveIsNeverOverwritten(t *testing.T) {
 					if err := s.Anna.Move(mine, "/Sent"); err != nil {
 						t.Error(err)
 					}
-					return fate
+					return outcome
 				})
 				result := s.Migrate()
 				assert.Equal(t, "changed and conflicts", []int{result.Updated + result.Retired, result.Conflicts}, []int{2, 1})
@@ -102,6 +102,7 @@ func TestMovedMailThatIsNotReadIsNotRetired(t *testing.T) {
 }
 
 func TestCopyIsNotTakenForAMoveOnAFault(t *testing.T) {
+	scale.FullOnly(t)
 	s := scene.New(t)
 	mail := scene.Titled(s.Make.Mail(), "twin")
 	id := s.Store.Add(swapsim.Inbox, mail)

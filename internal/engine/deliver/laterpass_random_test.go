@@ -36,7 +36,8 @@ func pick[T any](random *rand.Rand, among []T) T { return among[random.IntN(len(
 func (h *history) anyFolder() string { return pick(h.random, slices.Concat(h.fixed, h.own)) }
 
 func (h *history) add() {
-	b, choice := h.Make, h.random.IntN(8)
+	b := h.Make
+	choice := h.random.IntN(8)
 	item := []func() *bag.Bag{b.Mail, b.Draft, b.Contact, b.Appointment, b.WeeklySince2006, b.AnySeries, b.Task, b.Note}[choice]()
 	h.steps++
 	h.receivedMail[h.Store.Add(h.anyFolder(), scene.Titled(item, fmt.Sprint("item ", h.steps)))] = choice == 0
@@ -87,8 +88,8 @@ func (h *history) moveFolder() {
 var fromTheKey = regexp.MustCompile(`\] \[\S{24,} | [0-9a-f]{16}\]$`)
 
 // essentials leaves out what only a history has: holding folders, and folders and tags that have emptied.
-func essentials(picture []string) (lines []string) {
-	for _, line := range picture {
+func essentials(contents []string) (lines []string) {
+	for _, line := range contents {
 		unshared := strings.HasPrefix(line, "folder ") && !strings.Contains(line, "bernd")
 		if !unshared && !strings.HasPrefix(line, "tag ") && !strings.Contains(line, "Deleted at source") {
 			lines = append(lines, fromTheKey.ReplaceAllString(line, ""))
@@ -99,6 +100,7 @@ func essentials(picture []string) (lines []string) {
 }
 
 func TestPassesOverARandomHistoryEndAsOnePass(t *testing.T) {
+	scale.FullOnly(t)
 	for seed := range uint64(scale.Count(1, 20)) {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			bernd := swapsim.NewMailbox("bernd", swapsim.English)
@@ -123,13 +125,13 @@ func TestPassesOverARandomHistoryEndAsOnePass(t *testing.T) {
 
 			clean := testrig.Of(t, bernd, h.Store)
 			clean.Migrate()
-			assert.Equal(t, "Zimbra", essentials(h.Picture("anna")), essentials(clean.Picture("anna")))
+			assert.Equal(t, "Zimbra", essentials(h.Contents("anna")), essentials(clean.Contents("anna")))
 			verified, err := verify.Run(t.Context(), h.Setup(), verify.Options{Deep: true})
 			assert.NoError(t, err)
 			assert.Equal(t, "differences", verified.Faults(), 0)
 			_, err = undo.Run(t.Context(), h.Setup(), func(*undo.Result) bool { return true })
 			assert.NoError(t, err)
-			assert.Equal(t, "left after undo", essentials(h.Picture("anna")), nil)
+			assert.Equal(t, "left after undo", essentials(h.Contents("anna")), nil)
 		})
 	}
 }
@@ -154,6 +156,7 @@ func (h *history) rearrange() {
 }
 
 func TestRandomFaultSchedulesOfLaterPasses(t *testing.T) {
+	scale.FullOnly(t)
 	for seed := range uint64(scale.Count(1, 50)) {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			form := swapsim.Form{MoveChangesID: seed%2 == 1, BareRows: seed%3 == 1}
@@ -171,7 +174,7 @@ func TestRandomFaultSchedulesOfLaterPasses(t *testing.T) {
 
 			s := &faultInjector{rig: h.Rig, random: rand.New(rand.NewPCG(seed, 2)), keepsCheckpoint: true}
 			h.Source.Intercept(s.onSource)
-			h.Zimbra.Intercept(s.onTarget)
+			h.Zimbra.Intercept(s.onZimbra)
 			for range 3 {
 				for range 8 {
 					h.rearrange()
@@ -192,7 +195,7 @@ func TestRandomFaultSchedulesOfLaterPasses(t *testing.T) {
 
 			clean := testrig.Of(t, h.Store)
 			clean.Migrate()
-			assert.Equal(t, "Zimbra", essentials(h.Picture("anna")), essentials(clean.Picture("anna")))
+			assert.Equal(t, "Zimbra", essentials(h.Contents("anna")), essentials(clean.Contents("anna")))
 		})
 	}
 }

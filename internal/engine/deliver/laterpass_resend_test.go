@@ -12,6 +12,7 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/testutil/assert"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/scene"
 )
 
@@ -58,6 +59,7 @@ func TestResendDifferentReplacesOnlyWhatDiffers(t *testing.T) {
 }
 
 func TestResendDifferentLeavesOneCopyWhenItsAnswerIsLost(t *testing.T) {
+	scale.FullOnly(t)
 	s := scene.New(t)
 	deliverOutdated(s, map[string]*bag.Bag{"mail": s.Make.Mail()})
 	assert.Equal(t, "differences before", differences(s), 1)

@@ -44,7 +44,8 @@ func TestWhatTheUserDeletedStaysDeletedUntilAskedFor(t *testing.T) {
 	items := s.AddOfEachKind() + 1
 	s.AddMail(s.Store.AddFolder(swapsim.Inbox, "Old", "IPF.Note"), "in a folder")
 	s.Migrate()
-	whole, snapshot := s.Picture("anna"), s.Anna.Snapshot()
+	whole := s.Contents("anna")
+	snapshot := s.Anna.Snapshot()
 	for _, message := range snapshot.Messages {
 		assert.NoError(t, s.Anna.Delete(message.ID))
 	}
@@ -53,12 +54,12 @@ func TestWhatTheUserDeletedStaysDeletedUntilAskedFor(t *testing.T) {
 	}
 	assert.NoError(t, s.Anna.Delete(s.Contact().ID))
 	assert.NoError(t, s.Anna.DeleteFolder("/Inbox/Old"))
-	emptied := s.Picture("anna")
+	emptied := s.Contents("anna")
 
 	scene.ExpectCounts(t, s.Migrate(), report.Counts{AlreadyMigrated: items})
-	assert.Equal(t, "Zimbra", s.Picture("anna"), emptied)
+	assert.Equal(t, "Zimbra", s.Contents("anna"), emptied)
 	scene.ExpectCounts(t, s.Run(migrate.Options{Options: deliver.Options{ResendRemoved: true}}), report.Counts{Migrated: items})
-	assert.Equal(t, "Zimbra after --resend-removed", s.Picture("anna"), whole)
+	assert.Equal(t, "Zimbra after --resend-removed", s.Contents("anna"), whole)
 }
 
 func TestChangedItemsEndUpAsIfNew(t *testing.T) {
@@ -68,7 +69,7 @@ func TestChangedItemsEndUpAsIfNew(t *testing.T) {
 	s.EditAll(swapsim.Drafts, swapsim.Contacts, swapsim.Calendar, swapsim.Tasks, swapsim.Notes)
 	s.AddMail(swapsim.Inbox, "new")
 	scene.ExpectCounts(t, s.Migrate(), report.Counts{Migrated: 1, AlreadyMigrated: 1, Updated: 6})
-	assert.Equal(t, "Zimbra", withoutTagList(s.Picture("anna")), withoutTagList(scene.CleanPicture(t, s.Store)))
+	assert.Equal(t, "Zimbra", withoutTagList(s.Contents("anna")), withoutTagList(scene.CleanContents(t, s.Store)))
 	scene.ExpectCounts(t, s.Migrate(), report.Counts{AlreadyMigrated: 8})
 }
 
@@ -96,7 +97,8 @@ func TestUsersEditsAreNeverOverwritten(t *testing.T) {
 	for name, edit := range scale.Table(1, edits) {
 		for _, when := range scale.Cases(1, []string{"before the pass", "at the last instant"}) {
 			t.Run(name+" "+when, func(t *testing.T) {
-				s, source := scene.New(t), sources[name]
+				s := scene.New(t)
+				source := sources[name]
 				id := s.Store.Add(source.folder, source.item(s.Make))
 				s.Migrate()
 				s.Store.Edit(id, func(item *bag.Bag) { scene.Titled(item, "theirs").Set(scene.JobTitleTag, "theirs") })
@@ -105,7 +107,7 @@ func TestUsersEditsAreNeverOverwritten(t *testing.T) {
 					if err := edit(s); err != nil {
 						t.Error(err)
 					}
-					edited = s.Picture("anna")
+					edited = s.Contents("anna")
 					return zimbrasim.Mischief{}
 				}
 				if when == "before the pass" {
@@ -114,7 +116,7 @@ func TestUsersEditsAreNeverOverwritten(t *testing.T) {
 					s.OnRequest(source.request, act)
 				}
 				scene.ExpectCounts(t, s.Migrate(), report.Counts{Conflicts: 1})
-				assert.Equal(t, "Zimbra", s.Picture("anna"), edited)
+				assert.Equal(t, "Zimbra", s.Contents("anna"), edited)
 			})
 		}
 	}
@@ -162,7 +164,7 @@ func TestDraftThatGetsSentIsNoDraft(t *testing.T) {
 			s.Store.Edit(id, func(item *bag.Bag) { item.Set(0x0E070003, 1) })
 			s.Store.Move(id, swapsim.Sent)
 			s.Migrate()
-			assert.Equal(t, "Zimbra", s.Picture("anna"), scene.CleanPicture(t, s.Store))
+			assert.Equal(t, "Zimbra", s.Contents("anna"), scene.CleanContents(t, s.Store))
 		})
 	}
 }

@@ -16,7 +16,7 @@ import (
 	"e4l2zimbra/internal/testutil/testrig"
 )
 
-func TestLostAnswerIsSettledByTheMarker(t *testing.T) {
+func TestMarkerTellsWhetherAnUnansweredBatchRan(t *testing.T) {
 	always := func(fault zimbrasim.Mischief) func(int) zimbrasim.Mischief {
 		return func(int) zimbrasim.Mischief { return fault }
 	}
@@ -33,9 +33,9 @@ func TestLostAnswerIsSettledByTheMarker(t *testing.T) {
 				s := scene.New(t)
 				items := s.AddOfEachKind()
 				s.WaitForLateWrites()
-				onMember(s, request, 1, fault)
+				s.OnMember(request, 1, fault)
 				scene.ExpectCounts(t, s.Migrate(), report.Counts{Migrated: items})
-				assert.Equal(t, "Zimbra", s.Picture("anna"), scene.CleanPicture(t, s.Store))
+				assert.Equal(t, "Zimbra", s.Contents("anna"), scene.CleanContents(t, s.Store))
 			})
 		}
 	}
@@ -45,7 +45,7 @@ func TestLostAnswerIsSettledByTheMarker(t *testing.T) {
 // again; the write commits when the result is called.
 func holdBack(s *scene.Scene, request string) (commit func()) {
 	release := make(chan struct{})
-	onMember(s, request, 1, func(at int) zimbrasim.Mischief { return zimbrasim.StallBefore(at, release) })
+	s.OnMember(request, 1, func(at int) zimbrasim.Mischief { return zimbrasim.StallBefore(at, release) })
 	s.Migrate()
 	return func() {
 		close(release)
@@ -84,9 +84,9 @@ func TestLateCopyStaysIfTheUserHasTouchedEither(t *testing.T) {
 			holdBack(s, "AddMsgRequest")()
 			both := s.Messages("twice")
 			assert.NoError(t, act(s, both[0].ID, both[1].ID))
-			before := s.Picture("anna")
+			before := s.Contents("anna")
 			s.Migrate()
-			assert.Equal(t, "Zimbra", s.Picture("anna"), before)
+			assert.Equal(t, "Zimbra", s.Contents("anna"), before)
 		})
 	}
 }
@@ -103,7 +103,7 @@ func TestLateAppointmentDoesNotLeaveAnOldVersion(t *testing.T) {
 	assert.Equal(t, "name", assert.One(t, s.Anna.Snapshot().CalendarItems).Name, "new")
 }
 
-func TestOtherWorkGoesOnBesideADoubt(t *testing.T) {
+func TestOtherWorkGoesOnWhileABatchIsInDoubt(t *testing.T) {
 	s := scene.New(t)
 	for range 120 {
 		s.AddMail(swapsim.Inbox, "many")

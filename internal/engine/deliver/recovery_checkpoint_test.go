@@ -23,7 +23,7 @@ import (
 )
 
 func TestCheckpointIsRebuilt(t *testing.T) {
-	for name, ruin := range scale.Table(1, map[string]func(path string) error{
+	for name, damage := range scale.Table(1, map[string]func(path string) error{
 		"lost":    os.Remove,
 		"cut":     func(path string) error { return os.Truncate(path, 10000) },
 		"garbage": func(path string) error { return os.WriteFile(path, slices.Repeat([]byte("garbage "), 9000), 0o600) },
@@ -38,13 +38,13 @@ func TestCheckpointIsRebuilt(t *testing.T) {
 			assert.NoError(t, s.Anna.ReplaceContact(s.Contact().ID, map[string]string{"lastName": "Edited"}))
 			assert.NoError(t, s.Anna.EditAppointment(assert.One(t, s.CalendarItems("meeting")).ID, "edited"))
 			assert.NoError(t, s.Anna.Copy(s.Message("mail").ID, "/Sent"))
-			before := s.Picture("anna")
+			before := s.Contents("anna")
 
-			assert.NoError(t, ruin(s.CheckpointPath()))
+			assert.NoError(t, damage(s.CheckpointPath()))
 			result := s.Migrate()
 			scene.ExpectCounts(t, result, report.Counts{AlreadyMigrated: items})
 			assert.Equal(t, "cautions", testrig.Findings(result, "checkpoint-rebuilt"), 1)
-			assert.Equal(t, "Zimbra", s.Picture("anna"), before)
+			assert.Equal(t, "Zimbra", s.Contents("anna"), before)
 		})
 	}
 }
@@ -56,13 +56,13 @@ func TestRebuiltItemsAreLeftAlone(t *testing.T) {
 	s.Migrate()
 	s.LoseCheckpoint()
 	s.Migrate()
-	before := s.Picture("anna")
+	before := s.Contents("anna")
 
 	s.Store.Edit(contact, func(item *bag.Bag) { item.Set(scene.JobTitleTag, "new") })
 	s.Store.Move(moved, swapsim.Sent)
 	s.Store.Delete(deleted)
 	scene.ExpectCounts(t, s.Migrate(), report.Counts{Conflicts: 3})
-	assert.Equal(t, "Zimbra", s.Picture("anna"), before)
+	assert.Equal(t, "Zimbra", s.Contents("anna"), before)
 }
 
 func TestCheckpointFromABackupCatchesUp(t *testing.T) {
@@ -74,11 +74,11 @@ func TestCheckpointFromABackupCatchesUp(t *testing.T) {
 	s.AddOfEachKind()
 	s.Store.Edit(draft, func(item *bag.Bag) { scene.Titled(item, "second") })
 	s.Migrate()
-	before := s.Picture("anna")
+	before := s.Contents("anna")
 
 	assert.NoError(t, os.WriteFile(s.CheckpointPath(), backup, 0o600))
 	s.Migrate()
-	assert.Equal(t, "Zimbra", s.Picture("anna"), before)
+	assert.Equal(t, "Zimbra", s.Contents("anna"), before)
 }
 
 func TestCutDateOutlivesTheCheckpoint(t *testing.T) {
@@ -112,7 +112,8 @@ func TestZimbraRestoredFromABackup(t *testing.T) {
 			}
 			s.Migrate()
 
-			s.Config, s.Anna = func(cfg *config.Config) { cfg.Target.URL = backup.TargetURL }, backup.Mailbox("anna")
+			s.Config = func(cfg *config.Config) { cfg.Target.URL = backup.TargetURL }
+			s.Anna = backup.Mailbox("anna")
 			file, err := checkpoint.Open(s.State(), "test")
 			assert.NoError(t, err)
 			records := file.Mailbox("anna")
@@ -133,6 +134,7 @@ func TestZimbraRestoredFromABackup(t *testing.T) {
 }
 
 func TestUnlistedFolderFailsAlsoAfterALostCheckpoint(t *testing.T) {
+	scale.FullOnly(t)
 	s, projects := scene.WithSharedFolder(t)
 	shared := s.Shares()
 	s.AddMail(projects, "new")
@@ -153,6 +155,7 @@ func TestUnlistedFolderFailsAlsoAfterALostCheckpoint(t *testing.T) {
 }
 
 func TestItemsDeletedAroundALostCheckpointFailNoFolder(t *testing.T) {
+	scale.FullOnly(t)
 	s, projects := scene.WithSharedFolder(t)
 	early, late := s.AddMail(projects, "early"), s.AddMail(swapsim.Sent, "late")
 	s.Migrate()

@@ -35,7 +35,7 @@ func expectNoLateWrite(s *scene.Scene, release chan struct{}) {
 // With an hour to settle, a run that waited for the batch would not end.
 func TestLateBatchIsFencedOffWithoutAWait(t *testing.T) {
 	for name, lose := range scale.Table(1, map[string]func(s *scene.Scene, request string, late func(int) zimbrasim.Mischief){
-		"in its own run": func(s *scene.Scene, request string, late func(int) zimbrasim.Mischief) { onMember(s, request, 1, late) },
+		"in its own run": func(s *scene.Scene, request string, late func(int) zimbrasim.Mischief) { s.OnMember(request, 1, late) },
 		"by the next":    func(s *scene.Scene, request string, late func(int) zimbrasim.Mischief) { interruptAt(s, request, late) },
 		"with no checkpoint": func(s *scene.Scene, request string, late func(int) zimbrasim.Mischief) {
 			interruptAt(s, request, late)
@@ -44,12 +44,13 @@ func TestLateBatchIsFencedOffWithoutAWait(t *testing.T) {
 	}) {
 		for _, request := range scale.Cases(1, []string{"AddMsgRequest", "CreateContactRequest", "SetAppointmentRequest", "SetTaskRequest"}) {
 			t.Run(name+"/"+request, func(t *testing.T) {
-				s, release := scene.New(t), make(chan struct{})
+				s := scene.New(t)
+				release := make(chan struct{})
 				s.AddOfEachKind()
 				s.WaitForLateWrites()
 				lose(s, request, func(int) zimbrasim.Mischief { return zimbrasim.CommitWhen(release) })
 				s.Migrate()
-				assert.Equal(t, "Zimbra", s.Picture("anna"), scene.CleanPicture(t, s.Store))
+				assert.Equal(t, "Zimbra", s.Contents("anna"), scene.CleanContents(t, s.Store))
 				assert.NoError(t, s.Anna.EditAppointment(assert.One(t, s.CalendarItems("meeting")).ID, "the user's"))
 				expectNoLateWrite(s, release)
 			})
@@ -60,14 +61,15 @@ func TestLateBatchIsFencedOffWithoutAWait(t *testing.T) {
 func TestLateUpdateIsFencedOff(t *testing.T) {
 	for _, request := range scale.Cases(1, []string{"AddMsgRequest", "ModifyContactRequest", "SetAppointmentRequest"}) {
 		t.Run(request, func(t *testing.T) {
-			s, release := scene.New(t), make(chan struct{})
+			s := scene.New(t)
+			release := make(chan struct{})
 			draft, meeting := s.Store.Add(swapsim.Drafts, s.Make.Draft()), s.Store.Add(swapsim.Calendar, s.Make.Appointment())
 			contact := s.Store.Add(swapsim.Contacts, s.Make.Contact())
 			s.Migrate()
 			s.Store.Edit(draft, func(item *bag.Bag) { scene.Titled(item, "new") })
 			s.Store.Edit(meeting, func(item *bag.Bag) { scene.Titled(item, "new") })
 			s.Store.Edit(contact, func(item *bag.Bag) { item.Set(scene.JobTitleTag, "new") })
-			onMember(s, request, 1, func(int) zimbrasim.Mischief { return zimbrasim.CommitWhen(release) })
+			s.OnMember(request, 1, func(int) zimbrasim.Mischief { return zimbrasim.CommitWhen(release) })
 			scene.ExpectCounts(t, s.Migrate(), report.Counts{Updated: 3})
 			expectNoLateWrite(s, release)
 		})
@@ -75,11 +77,12 @@ func TestLateUpdateIsFencedOff(t *testing.T) {
 }
 
 func TestRunningBatchStopsAtItsNextItem(t *testing.T) {
-	s, release := scene.New(t), make(chan struct{})
+	s := scene.New(t)
+	release := make(chan struct{})
 	for range 5 {
 		s.AddMail(swapsim.Inbox, "mail")
 	}
-	onMember(s, "AddMsgRequest", 1, func(at int) zimbrasim.Mischief { return zimbrasim.StallBefore(at+1, release) })
+	s.OnMember("AddMsgRequest", 1, func(at int) zimbrasim.Mischief { return zimbrasim.StallBefore(at+1, release) })
 	scene.ExpectCounts(t, s.Migrate(), report.Counts{Migrated: 5})
 	close(release)
 	s.Zimbra.AwaitLateCommits()
@@ -87,21 +90,22 @@ func TestRunningBatchStopsAtItsNextItem(t *testing.T) {
 }
 
 func TestUndoFencesALateBatchOff(t *testing.T) {
-	s, release := scene.New(t), make(chan struct{})
+	s := scene.New(t)
+	release := make(chan struct{})
 	s.AddOfEachKind()
 	s.WaitForLateWrites()
-	fresh := s.Picture("anna")
+	fresh := s.Contents("anna")
 	interruptAt(s, "AddMsgRequest", func(int) zimbrasim.Mischief { return zimbrasim.CommitWhen(release) })
 	s.Undo()
 	expectNoLateWrite(s, release)
-	assert.Equal(t, "Zimbra", s.Picture("anna"), fresh)
+	assert.Equal(t, "Zimbra", s.Contents("anna"), fresh)
 	assert.Equal(t, "sections on the root folder", len(s.Anna.Snapshot().Folders[0].Metadata), 0)
 }
 
 func TestRunWhoseFenceAnotherHasClosedStops(t *testing.T) {
 	s := scene.New(t)
 	s.AddMail(swapsim.Inbox, "mail")
-	onMember(s, "AddMsgRequest", 1, func(int) (none zimbrasim.Mischief) {
+	s.OnMember("AddMsgRequest", 1, func(int) (none zimbrasim.Mischief) {
 		other := s.Setup()
 		other.Config.State = t.TempDir()
 		_, err := migrate.Deliver(t.Context(), other, migrate.Options{})
@@ -139,10 +143,10 @@ func TestWhatTheUserDoesBetweenAKillAndTheNextRunStands(t *testing.T) {
 			assert.NoError(t, s.Anna.Delete(s.Message("deleted").ID))
 			own, err := s.Anna.SaveDraft(0, "the user's own", "text")
 			assert.NoError(t, err)
-			before := s.Picture("anna")
+			before := s.Contents("anna")
 
 			scene.ExpectCounts(t, s.Migrate(), report.Counts{AlreadyMigrated: 6})
-			assert.Equal(t, "Zimbra", s.Picture("anna"), before)
+			assert.Equal(t, "Zimbra", s.Contents("anna"), before)
 			for _, message := range s.Anna.Snapshot().Messages {
 				if strings.Contains(message.Flags, "d") {
 					assert.Equal(t, "stamped: "+message.Header("Subject"), len(message.Metadata) > 0, message.ID != own)
@@ -153,6 +157,7 @@ func TestWhatTheUserDoesBetweenAKillAndTheNextRunStands(t *testing.T) {
 }
 
 func TestLoneDraftOrContactEditedAfterAKillIsNotDoubled(t *testing.T) {
+	scale.FullOnly(t)
 	s := scene.New(t)
 	s.Store.Add(swapsim.Drafts, scene.Titled(s.Make.Draft(), "draft"))
 	interruptInDoubt(s, "AddMsgRequest")
@@ -162,12 +167,12 @@ func TestLoneDraftOrContactEditedAfterAKillIsNotDoubled(t *testing.T) {
 	s.Store.Add(swapsim.Contacts, s.Make.Contact())
 	interruptInDoubt(s, "CreateContactRequest")
 	assert.NoError(t, s.Anna.ReplaceContact(s.Contact().ID, map[string]string{"lastName": "Edited"}))
-	before := s.Picture("anna")
+	before := s.Contents("anna")
 	s.Migrate()
 	// The lasting stamps, which they have got by now, outlive the checkpoint.
 	s.LoseCheckpoint()
 	scene.ExpectCounts(t, s.Migrate(), report.Counts{AlreadyMigrated: 2})
-	assert.Equal(t, "Zimbra", s.Picture("anna"), before)
+	assert.Equal(t, "Zimbra", s.Contents("anna"), before)
 	assert.One(t, s.Anna.Snapshot().Messages)
 }
 
@@ -186,6 +191,7 @@ func TestLastItemOfAStoppedBatchIsNotDoubledByAnEdit(t *testing.T) {
 }
 
 func TestLastContactOfAStoppedBatchIsToldFromTheUsersOwn(t *testing.T) {
+	scale.FullOnly(t)
 	s := scene.New(t)
 	for range 2 {
 		s.Store.Add(swapsim.Contacts, s.Make.Contact())

@@ -110,7 +110,7 @@ func post(s *scene.Scene, token, request string) (newToken string) {
 
 func TestMigrationOfTheFirstReleaseIsCarriedOnVerifiedAndUndone(t *testing.T) {
 	s := withRecordedAccounts(t)
-	fresh := slices.Concat(s.Picture("anna"), s.Picture("bernd"))
+	fresh := slices.Concat(s.Contents("anna"), s.Contents("bernd"))
 	items := leaveAsFormat1(s)
 	s.AddMail(swapsim.Inbox, "not sent yet")
 
@@ -121,28 +121,28 @@ func TestMigrationOfTheFirstReleaseIsCarriedOnVerifiedAndUndone(t *testing.T) {
 	clean := testrig.Of(t, s.Store, swapsim.NewMailbox("bernd", swapsim.English))
 	clean.Migrate()
 	for _, store := range []string{"anna", "bernd"} {
-		assert.Equal(t, "the mailbox of "+store, s.Picture(store), clean.Picture(store))
+		assert.Equal(t, "the mailbox of "+store, s.Contents(store), clean.Contents(store))
 	}
 	s.ExpectVerified()
 
 	s.Undo()
-	assert.Equal(t, "after undo", slices.Concat(s.Picture("anna"), s.Picture("bernd")), fresh)
+	assert.Equal(t, "after undo", slices.Concat(s.Contents("anna"), s.Contents("bernd")), fresh)
 }
 
 func TestMigrationOfTheFirstReleaseIsUndoneAsItWasLeft(t *testing.T) {
 	s := withRecordedAccounts(t)
-	fresh := slices.Concat(s.Picture("anna"), s.Picture("bernd"))
+	fresh := slices.Concat(s.Contents("anna"), s.Contents("bernd"))
 	items := leaveAsFormat1(s)
 	assert.Equal(t, "items removed", s.Undo().Items, items)
-	assert.Equal(t, "after undo", slices.Concat(s.Picture("anna"), s.Picture("bernd")), fresh)
+	assert.Equal(t, "after undo", slices.Concat(s.Contents("anna"), s.Contents("bernd")), fresh)
 }
 
 func TestStampsOfTheFirstReleaseOutliveItsCheckpoint(t *testing.T) {
 	s := withRecordedAccounts(t)
 	items := leaveAsFormat1(s)
-	before := s.Picture("anna")
+	before := s.Contents("anna")
 	s.LoseCheckpoint()
 	scene.ExpectCounts(t, s.Migrate(), report.Counts{AlreadyMigrated: items})
-	assert.Equal(t, "Zimbra", s.Picture("anna"), before)
+	assert.Equal(t, "Zimbra", s.Contents("anna"), before)
 	s.ExpectVerified()
 }

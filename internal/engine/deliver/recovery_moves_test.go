@@ -20,8 +20,8 @@ import (
 
 const itemAction = "ItemActionRequest"
 
-// interruptMoves runs a pass that ends once its first moves or marks have met their fate.
-func interruptMoves(s *scene.Scene, fate zimbrasim.Mischief) {
+// interruptMoves runs a pass that ends once its first moves or marks have had this outcome.
+func interruptMoves(s *scene.Scene, outcome zimbrasim.Mischief) {
 	s.T.Helper()
 	ctx, interrupt := context.WithCancel(s.T.Context())
 	defer interrupt()
@@ -31,7 +31,7 @@ func interruptMoves(s *scene.Scene, fate zimbrasim.Mischief) {
 		case !slices.Contains(call.Requests, itemAction):
 			return zimbrasim.Mischief{}
 		case met.CompareAndSwap(false, true):
-			return fate
+			return outcome
 		}
 		interrupt()
 		return zimbrasim.LoseRequest()
@@ -42,16 +42,17 @@ func interruptMoves(s *scene.Scene, fate zimbrasim.Mischief) {
 	}
 }
 
-// eachFate plays a test with a batch that runs at once, never, or after the next pass.
-func eachFate(t *testing.T, test func(s *scene.Scene, interrupt, commitLate func())) {
+// withEachOutcome runs a test with a batch that runs at once, never, or after the next pass.
+func withEachOutcome(t *testing.T, test func(s *scene.Scene, interrupt, commitLate func())) {
 	for _, name := range scale.Cases(1, []string{"it ran", "it never arrived", "it commits late"}) {
 		t.Run(name, func(t *testing.T) {
-			s, late := scene.New(t), make(chan struct{})
+			s := scene.New(t)
+			late := make(chan struct{})
 			s.AddMail(swapsim.Inbox, "bystander")
-			fate := map[string]zimbrasim.Mischief{
+			outcome := map[string]zimbrasim.Mischief{
 				"it ran": zimbrasim.LoseAnswer(), "it never arrived": zimbrasim.LoseRequest(), "it commits late": zimbrasim.CommitWhen(late),
 			}[name]
-			test(s, func() { interruptMoves(s, fate) }, func() {
+			test(s, func() { interruptMoves(s, outcome) }, func() {
 				close(late)
 				s.Zimbra.AwaitLateCommits()
 			})
@@ -60,13 +61,14 @@ func eachFate(t *testing.T, test func(s *scene.Scene, interrupt, commitLate func
 }
 
 func TestItemRestoredAfterAnInterruptedRetirementComesBack(t *testing.T) {
-	eachFate(t, func(s *scene.Scene, interrupt, commitLate func()) {
+	withEachOutcome(t, func(s *scene.Scene, interrupt, commitLate func()) {
 		items := map[string]*bag.Bag{swapsim.Inbox: s.Make.Mail(), swapsim.Calendar: scene.Titled(s.RingsTomorrow(), "event")}
 		for folder, item := range items {
 			s.Store.Put(folder, "in "+folder, item)
 		}
 		s.Migrate()
-		before, alarm := essentials(s.Picture("anna")), assert.One(s.T, s.CalendarItems("event")).NextAlarm
+		before := essentials(s.Contents("anna"))
+		alarm := assert.One(s.T, s.CalendarItems("event")).NextAlarm
 		for folder := range items {
 			s.Store.Delete("in " + folder)
 		}
@@ -76,7 +78,7 @@ func TestItemRestoredAfterAnInterruptedRetirementComesBack(t *testing.T) {
 		}
 		assert.Equal(s.T, "conflicts", s.Migrate().Conflicts, 0)
 		commitLate()
-		assert.Equal(s.T, "Zimbra", essentials(s.Picture("anna")), before)
+		assert.Equal(s.T, "Zimbra", essentials(s.Contents("anna")), before)
 		assert.Equal(s.T, "reminder", assert.One(s.T, s.CalendarItems("event")).NextAlarm, alarm)
 	})
 }
@@ -84,7 +86,7 @@ func TestItemRestoredAfterAnInterruptedRetirementComesBack(t *testing.T) {
 func TestInterruptedMoveIsNoConflict(t *testing.T) {
 	for name, next := range scale.Table(1, map[string]string{"moved back": swapsim.Inbox, "moved on": swapsim.Sent}) {
 		t.Run(name, func(t *testing.T) {
-			eachFate(t, func(s *scene.Scene, interrupt, commitLate func()) {
+			withEachOutcome(t, func(s *scene.Scene, interrupt, commitLate func()) {
 				id := s.AddMail(swapsim.Inbox, "mail")
 				s.Migrate()
 				s.Store.Move(id, s.Store.AddFolder(swapsim.Top, "Archive", "IPF.Note"))
@@ -99,7 +101,8 @@ func TestInterruptedMoveIsNoConflict(t *testing.T) {
 }
 
 func TestInterruptedMarksAreNotTakenForTheUsers(t *testing.T) {
-	eachFate(t, func(s *scene.Scene, interrupt, commitLate func()) {
+	scale.FullOnly(t)
+	withEachOutcome(t, func(s *scene.Scene, interrupt, commitLate func()) {
 		id := s.Store.Add(swapsim.Contacts, s.Make.Contact())
 		s.Migrate()
 		s.Store.Edit(id, func(item *bag.Bag) { company.Categorize(item, "First") })
@@ -112,7 +115,7 @@ func TestInterruptedMarksAreNotTakenForTheUsers(t *testing.T) {
 }
 
 func TestUndoRemovesWhatAnInterruptedPassHasMoved(t *testing.T) {
-	eachFate(t, func(s *scene.Scene, interrupt, _ func()) {
+	withEachOutcome(t, func(s *scene.Scene, interrupt, _ func()) {
 		id := s.AddMail(swapsim.Inbox, "mail")
 		s.Migrate()
 		s.Store.Move(id, swapsim.Sent)
@@ -124,6 +127,7 @@ func TestUndoRemovesWhatAnInterruptedPassHasMoved(t *testing.T) {
 }
 
 func TestInterruptedMoveNeverEndsInTheTrash(t *testing.T) {
+	scale.FullOnly(t)
 	s := scene.New(t)
 	id := s.AddMail(swapsim.Inbox, "mail")
 	archive := s.Store.AddFolder(swapsim.Top, "Archive", "IPF.Note")

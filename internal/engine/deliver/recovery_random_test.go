@@ -28,7 +28,8 @@ import (
 // everyKind gives two small stores with all kinds of item, true twins, a list
 // that points at a contact, a share, an upload, and awkward folders.
 func everyKind() []*swapsim.Store {
-	anna, b := company.Mixed(3, 20), company.NewBuilder(4, company.Anna)
+	anna := company.Mixed(3, 20)
+	b := company.NewBuilder(4, company.Anna)
 	twin := b.FlaggedMail()
 	anna.Add(swapsim.Inbox, twin)
 	anna.Add(swapsim.Inbox, twin)
@@ -47,7 +48,7 @@ func everyKind() []*swapsim.Store {
 	return []*swapsim.Store{anna, company.MixedFor(company.Bernd, 5, 6)}
 }
 
-// faultInjector plays a bounded number of seeded faults on both servers and the run.
+// faultInjector injects a bounded number of seeded faults into both servers and the run.
 type faultInjector struct {
 	rig *testrig.Rig
 	// keepsCheckpoint spares the records of all that a run has sent, as a real kill does.
@@ -62,7 +63,7 @@ type faultInjector struct {
 	crashState []byte
 }
 
-func (s *faultInjector) strikes(oneIn int) bool {
+func (s *faultInjector) injectsNow(oneIn int) bool {
 	if s.left == 0 || s.random.IntN(oneIn) != 0 {
 		return false
 	}
@@ -73,7 +74,7 @@ func (s *faultInjector) strikes(oneIn int) bool {
 func (s *faultInjector) onSource(swapsim.Call) swapsim.Mischief {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !s.strikes(60) {
+	if !s.injectsNow(60) {
 		return swapsim.Mischief{}
 	}
 	faults := []swapsim.Trick{
@@ -83,7 +84,7 @@ func (s *faultInjector) onSource(swapsim.Call) swapsim.Mischief {
 	return swapsim.Mischief{Do: faults[s.random.IntN(len(faults))], After: s.random.Int64N(3000)}
 }
 
-func (s *faultInjector) onTarget(call zimbrasim.Call) zimbrasim.Mischief {
+func (s *faultInjector) onZimbra(call zimbrasim.Call) zimbrasim.Mischief {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.keepsCheckpoint && s.crashState != nil {
@@ -93,7 +94,7 @@ func (s *faultInjector) onTarget(call zimbrasim.Call) zimbrasim.Mischief {
 		close(s.held[0])
 		s.held = s.held[1:]
 	}
-	if !s.strikes(map[bool]int{true: 3, false: 25}[call.Writes]) {
+	if !s.injectsNow(map[bool]int{true: 3, false: 25}[call.Writes]) {
 		return zimbrasim.Mischief{}
 	}
 	if s.random.IntN(4) == 0 {
@@ -148,13 +149,13 @@ func (s *faultInjector) run(t *testing.T) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	path := filepath.Join(s.rig.State(), checkpoint.FileName)
-	switch fate := s.random.IntN(12); {
+	switch outcome := s.random.IntN(12); {
 	case s.crashState != nil:
 		assert.NoError(t, os.WriteFile(path, s.crashState, 0o600))
 	case s.keepsCheckpoint:
-	case fate == 0:
+	case outcome == 0:
 		assert.NoError(t, os.Remove(path))
-	case fate == 1:
+	case outcome == 1:
 		assert.NoError(t, os.Truncate(path, 9000))
 	}
 }
@@ -176,13 +177,13 @@ var (
 	listMember = regexp.MustCompile(`(?:I"[^"]*" <|C)(contact\d+@[a-z.]+)>?`)
 )
 
-// pictures leaves out the two things that a failed item may change for another.
+// comparableContents leaves out the two things that a failed item may change for another.
 // If the main calendar's copy of a meeting fails, its twin gets the UID that the
 // attendees share. If a contact fails, a list holds its address until the next
 // pass, or for good if the checkpoint is lost in between.
-func pictures(rig *testrig.Rig, checkpointLost bool) (lines []string) {
+func comparableContents(rig *testrig.Rig, checkpointLost bool) (lines []string) {
 	for _, store := range []string{"anna", "bernd"} {
-		for _, line := range rig.Picture(store) {
+		for _, line := range rig.Contents(store) {
 			if checkpointLost {
 				line = listMember.ReplaceAllString(line, "$1")
 			}
@@ -196,7 +197,7 @@ func pictures(rig *testrig.Rig, checkpointLost bool) (lines []string) {
 func TestRandomFaultSchedules(t *testing.T) {
 	clean := testrig.Of(t, everyKind()...)
 	clean.Migrate()
-	want := map[bool][]string{false: pictures(clean, false), true: pictures(clean, true)}
+	want := map[bool][]string{false: comparableContents(clean, false), true: comparableContents(clean, true)}
 
 	// Most of a schedule is waiting, so more run at once than there are cores.
 	turns := make(chan struct{}, 6)
@@ -211,13 +212,13 @@ func TestRandomFaultSchedules(t *testing.T) {
 				rig.Config = func(cfg *config.Config) { cfg.Target.SettleTime = 20 * time.Millisecond }
 				s := &faultInjector{rig: rig, random: random}
 				rig.Source.Intercept(s.onSource)
-				rig.Zimbra.Intercept(s.onTarget)
+				rig.Zimbra.Intercept(s.onZimbra)
 				for range 1 + random.IntN(3) {
 					s.run(t)
 				}
 				s.end()
 				lost := testrig.Findings(rig.Migrate(), "checkpoint-rebuilt") > 0
-				assert.Equal(t, "Zimbra", pictures(rig, lost), want[lost])
+				assert.Equal(t, "Zimbra", comparableContents(rig, lost), want[lost])
 			})
 		})
 	}

@@ -6,7 +6,6 @@ import (
 	"io"
 	"testing"
 
-	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
@@ -46,7 +45,8 @@ func TestMeetingsNeverOverwriteOneAnother(t *testing.T) {
 	attendee.Add(swapsim.Calendar, company.NewBuilder(1, company.Bernd).Attend(meeting))
 	other := testrig.Of(t, attendee)
 	other.Migrate()
-	shared, items := assert.One(t, other.Mailbox("bernd").Snapshot().CalendarItems).UID, s.Anna.Snapshot().CalendarItems
+	shared := assert.One(t, other.Mailbox("bernd").Snapshot().CalendarItems).UID
+	items := s.Anna.Snapshot().CalendarItems
 	assert.Equal(t, "items", len(items), 3)
 	for _, item := range items {
 		assert.Equal(t, "shared UID in "+item.Folder, item.UID == shared, item.Folder == "/Calendar")
@@ -75,17 +75,12 @@ func TestMeetingThatZimbraHasIsNeverOverwritten(t *testing.T) {
 
 // invite stores an appointment that did not come from the source.
 func invite(s *scene.Scene, uid, name string) {
-	setup := s.Setup()
-	server, err := account.Connect(s.T.Context(), setup.Config, setup.Patience)
-	assert.NoError(s.T, err)
-	mailbox, err := server.Mailbox(s.T.Context(), setup.Config.Mailboxes[0])
-	assert.NoError(s.T, err)
 	mime := stream.Content{Size: 300, Write: func(w io.Writer) error {
 		_, err := fmt.Fprintf(w, "Subject: %s\r\n\r\n", name)
 		return err
 	}}
 	event := zimbraclient.Component{Summary: name, Start: zimbraclient.DateTime{Text: "20270301T090000Z"}}
-	_, err = mailbox.RunOne(s.T.Context(), zimbraclient.SetCalendarItem{Folder: zimbraclient.CalendarFolder,
+	_, err := s.Connect("anna").RunOne(s.T.Context(), zimbraclient.SetCalendarItem{Folder: zimbraclient.CalendarFolder,
 		CalendarItem: zimbraclient.CalendarItem{UID: uid, Default: zimbraclient.Invite{PartStat: "AC", MIME: mime, Component: event}}})
 	assert.NoError(s.T, err)
 }

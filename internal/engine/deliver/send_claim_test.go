@@ -55,7 +55,8 @@ func TestSecondStoreIsRefusedAndChangesNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := twoStores(t)
 			arrange(s)
-			before, other := s.Anna.Snapshot().Change, t.TempDir()
+			before := s.Anna.Snapshot().Change
+			other := t.TempDir()
 			s.WriteFile("users.csv", "source,target\nbernd,anna@example.org\n")
 			s.Config = func(cfg *config.Config) { cfg.State = other }
 			for range 2 {
@@ -67,16 +68,17 @@ func TestSecondStoreIsRefusedAndChangesNothing(t *testing.T) {
 }
 
 func TestLostCheckpointOfAnUnclaimedAccountIsNoSecondStore(t *testing.T) {
+	scale.FullOnly(t)
 	s := twoStores(t)
 	gone := s.AddMail(swapsim.Sent, "gone since")
 	s.AddMail(swapsim.Inbox, "mail")
 	s.Migrate()
 	dropStoreFromClaim(s)
 	s.Store.Delete(gone)
-	before := s.Picture("anna")
+	before := s.Contents("anna")
 	s.LoseCheckpoint()
 	scene.ExpectCounts(t, s.Migrate(), report.Counts{AlreadyMigrated: 3})
-	assert.Equal(t, "Zimbra", s.Picture("anna"), before)
+	assert.Equal(t, "Zimbra", s.Contents("anna"), before)
 	assert.Equal(t, "store", s.Anna.Snapshot().Folders[0].Metadata["e4l2zimbra"]["store"], "anna")
 }
 
@@ -118,6 +120,7 @@ func TestKeptItemsDoNotBlockTheCorrectedRows(t *testing.T) {
 }
 
 func TestStoreThatReturnsToItsKeptItemsDoesNotDoubleThem(t *testing.T) {
+	scale.FullOnly(t)
 	s := twoStores(t)
 	s.AddMail(swapsim.Inbox, "kept")
 	s.Only = []string{"anna"}
@@ -133,6 +136,7 @@ func TestStoreThatReturnsToItsKeptItemsDoesNotDoubleThem(t *testing.T) {
 }
 
 func TestSecondUndoLeavesTheNextStoresClaim(t *testing.T) {
+	scale.FullOnly(t)
 	s := twoStores(t)
 	const wrong, right = "source,target\nbernd,anna@example.org\n", "source,target\nanna,anna@example.org\n"
 	s.WriteFile("users.csv", wrong)
@@ -143,10 +147,10 @@ func TestSecondUndoLeavesTheNextStoresClaim(t *testing.T) {
 	s.Migrate()
 
 	assert.NoError(t, s.Anna.Delete(s.Message("Bernd's").ID))
-	before := s.Picture("anna")
+	before := s.Contents("anna")
 	s.WriteFile("users.csv", wrong)
 	s.Undo()
-	assert.Equal(t, "Zimbra", s.Picture("anna"), before)
+	assert.Equal(t, "Zimbra", s.Contents("anna"), before)
 	expectStop(s, deliver.OtherStore.Code)
 	s.WriteFile("users.csv", right)
 	scene.ExpectCounts(t, s.Migrate(), report.Counts{AlreadyMigrated: 1})

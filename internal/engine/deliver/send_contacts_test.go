@@ -13,6 +13,7 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/testutil/assert"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/scene"
 )
 
@@ -20,7 +21,7 @@ const accessFile = "\x00\x01\x00\x00Standard Jet DB\x00"
 
 func TestAContactsFilesFollowItInAMessage(t *testing.T) {
 	s := scene.New(t)
-	fresh := s.Picture("anna")
+	fresh := s.Contents("anna")
 	id := s.Store.Add(swapsim.Contacts, scene.ContactWith("Kim", accessFile, ""))
 	scene.ExpectCounts(t, s.Migrate(), report.Counts{Migrated: 1})
 	assert.Equal(t, "files on the contact", len(s.Contact().Files), 0)
@@ -39,7 +40,7 @@ func TestAContactsFilesFollowItInAMessage(t *testing.T) {
 
 	_, err := undo.Run(t.Context(), s.Setup(), func(*undo.Result) bool { return true })
 	assert.NoError(t, err)
-	assert.Equal(t, "after undo", s.Picture("anna"), fresh)
+	assert.Equal(t, "after undo", s.Contents("anna"), fresh)
 }
 
 func TestVerifyMissesAContactsFiles(t *testing.T) {
@@ -53,6 +54,7 @@ func TestVerifyMissesAContactsFiles(t *testing.T) {
 }
 
 func TestFilesOfAContactThatAFilterLeavesOutAreNoDifference(t *testing.T) {
+	scale.FullOnly(t)
 	s := scene.New(t)
 	s.AddMail(swapsim.Inbox, "mail")
 	s.Store.Add(swapsim.Contacts, scene.ContactWith("Kim", "data"))

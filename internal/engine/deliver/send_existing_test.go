@@ -31,7 +31,7 @@ func TestExistingMailStandsForTheSourcesOneForOne(t *testing.T) {
 	}
 	s.AddMail(swapsim.Inbox, "new")
 	s.Receive("Message-ID: <own@example.org>\r\nSubject: only in Zimbra\r\n\r\ntext\r\n")
-	fresh := s.Picture("anna")
+	fresh := s.Contents("anna")
 
 	scene.ExpectCounts(t, s.Migrate(), report.Counts{Migrated: 2, Existing: 2})
 	assert.Equal(t, "messages", len(s.Anna.Snapshot().Messages), 5)
@@ -41,7 +41,7 @@ func TestExistingMailStandsForTheSourcesOneForOne(t *testing.T) {
 	scene.ExpectCounts(t, s.Migrate(), report.Counts{Migrated: 1, AlreadyMigrated: 2, Existing: 2})
 
 	assert.Equal(t, "kept", s.Undo().KeptItems, 0)
-	assert.Equal(t, "Zimbra after undo", s.Picture("anna"), fresh)
+	assert.Equal(t, "Zimbra after undo", s.Contents("anna"), fresh)
 	s.Migrate()
 	s.LoseCheckpoint()
 	s.ExpectVerified()
@@ -50,6 +50,7 @@ func TestExistingMailStandsForTheSourcesOneForOne(t *testing.T) {
 }
 
 func TestOnlyTheSameMailInTheSameFolderStandsForTheSources(t *testing.T) {
+	scale.FullOnly(t)
 	replace := func(name, value string) func(*scene.Scene, string) {
 		return func(s *scene.Scene, original string) {
 			s.Receive(name + ": " + value + "\r\n" + strings.Replace(original, "\n"+name+":", "\nX-Was:", 1))
@@ -73,6 +74,7 @@ func TestOnlyTheSameMailInTheSameFolderStandsForTheSources(t *testing.T) {
 }
 
 func TestExistingMailIsKnownByItsOriginalHeadersToo(t *testing.T) {
+	scale.FullOnly(t)
 	s := scene.New(t)
 	id, original := s.AddInternetMail()
 	s.Store.Edit(id, func(item *bag.Bag) {
@@ -101,7 +103,7 @@ func changeExistingMail(t *testing.T, s *scene.Scene) {
 		ids = append(ids, id)
 	}
 	s.Migrate()
-	before := s.Picture("anna")
+	before := s.Contents("anna")
 
 	s.Store.SetRead(ids[0], true)
 	s.Store.Move(ids[1], swapsim.Sent)
@@ -111,11 +113,12 @@ func changeExistingMail(t *testing.T, s *scene.Scene) {
 	result := s.Run(options)
 	scene.ExpectCounts(t, result, report.Counts{Existing: 2})
 	assert.Equal(t, "moves reported", testrig.Findings(result, "existing-mail-not-moved"), 1)
-	assert.Equal(t, "Zimbra", s.Picture("anna"), before)
+	assert.Equal(t, "Zimbra", s.Contents("anna"), before)
 	s.ExpectVerified("wrong-folder 1")
 }
 
 func TestExistingMailThatItsUserHasDealtWithDoesNotComeAgain(t *testing.T) {
+	scale.FullOnly(t)
 	s := scene.New(t)
 	var ids []int
 	for range 2 {
@@ -162,7 +165,8 @@ func TestVerifyDoesNotSignOffDoubledMail(t *testing.T) {
 
 func TestEmptyAccountIsNotSearchedForMail(t *testing.T) {
 	searches := func(t *testing.T, folders int) (count int64) {
-		store, build := swapsim.NewMailbox("anna", swapsim.English), company.NewBuilder(1, company.Anna)
+		store := swapsim.NewMailbox("anna", swapsim.English)
+		build := company.NewBuilder(1, company.Anna)
 		for i := range folders {
 			store.Add(store.AddFolder("", fmt.Sprint("Folder ", i), "IPF.Note"), build.Mail())
 		}

@@ -11,6 +11,7 @@ import (
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 	"e4l2zimbra/internal/testutil/assert"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/scene"
 )
 
@@ -33,7 +34,7 @@ func TestFaultsInABatchCostTheOthersNothing(t *testing.T) {
 	assert.Equal(t, "items fetched", fetched.Load(), 40)
 }
 
-func TestTargetTroubleIsOutlasted(t *testing.T) {
+func TestPassingZimbraFaultsCostNoItem(t *testing.T) {
 	for name, fault := range map[string]func(*scene.Scene) zimbrasim.Mischief{
 		"429":            func(*scene.Scene) zimbrasim.Mischief { return zimbrasim.Refuse(429) },
 		"503":            func(*scene.Scene) zimbrasim.Mischief { return zimbrasim.Refuse(503) },
@@ -61,8 +62,9 @@ func TestTargetTroubleIsOutlasted(t *testing.T) {
 }
 
 func TestFullQuotaStopsOnlyThatMailbox(t *testing.T) {
-	s := scene.NewWith(t, swapsim.Form{}, zimbrasim.Options{}, company.MixedFor(company.Bernd, 1, 40))
-	for range 150 {
+	s := scene.NewWith(t, swapsim.Form{}, zimbrasim.Options{}, company.MixedFor(company.Bernd, 1, scale.Count(5, 40)))
+	mails := scale.Count(30, 150)
+	for range mails {
 		s.AddMail(swapsim.Inbox, "mail")
 	}
 	s.Zimbra.SetQuota("anna@example.org", 20000)
@@ -74,16 +76,16 @@ func TestFullQuotaStopsOnlyThatMailbox(t *testing.T) {
 	}
 	s.Zimbra.SetQuota("anna@example.org", 0)
 	s.Migrate()
-	assert.Equal(t, "messages", len(s.Messages("mail")), 150)
+	assert.Equal(t, "messages", len(s.Messages("mail")), mails)
 }
 
-func TestPoisonedBatchIsSplit(t *testing.T) {
+func TestBatchWithAnUnparsableItemIsSplit(t *testing.T) {
 	s := scene.New(t)
 	for range 20 {
 		s.AddMail(swapsim.Inbox, "good")
 	}
-	s.AddMail(swapsim.Inbox, "venom")
-	s.Zimbra.Poison([]byte("venom"))
+	s.AddMail(swapsim.Inbox, "unparsable")
+	s.Zimbra.Poison([]byte("unparsable"))
 	result := s.Run(migrate.Options{})
 	scene.ExpectCounts(t, result, report.Counts{Migrated: 20, Failed: 1})
 	scene.ExpectFailure(t, result, "target-refused", "PARSE_ERROR")

@@ -21,13 +21,13 @@ func TestExistingFoldersAreUsedOnlyWhereThatIsSafe(t *testing.T) {
 		s.AddMail(s.Store.AddFolder(swapsim.Top, name, "IPF.Note"), name)
 	}
 	s.Migrate()
-	before := s.Picture("anna")
+	before := s.Contents("anna")
 	for name, path := range want {
 		assert.Equal(t, name, s.Message(name).Folder, path)
 	}
 	s.LoseCheckpoint()
 	s.Migrate()
-	assert.Equal(t, "Zimbra after a rebuild", s.Picture("anna"), before)
+	assert.Equal(t, "Zimbra after a rebuild", s.Contents("anna"), before)
 }
 
 func TestNewItemsDoNotGoIntoATrashedFolder(t *testing.T) {

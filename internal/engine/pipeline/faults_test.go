@@ -49,7 +49,7 @@ func TestMailFoldersGoAheadOfASlowInbox(t *testing.T) {
 	items := s.AddOfEachKind() + 2
 	s.AddMail(s.Store.AddFolder(swapsim.Top, "Archive", ""), "ahead")
 	s.AddMail(swapsim.Sent, "ahead")
-	want := scene.CleanPicture(t, s.Store)
+	want := scene.CleanContents(t, s.Store)
 	s.LearnDialect()
 	s.FailSourceCalls(func(call swapsim.Call) bool {
 		for call.Object == swapsim.Inbox && len(s.Messages("ahead")) < 2 && t.Context().Err() == nil {
@@ -58,7 +58,7 @@ func TestMailFoldersGoAheadOfASlowInbox(t *testing.T) {
 		return false
 	}, swapsim.Mischief{})
 	scene.ExpectCounts(t, s.Migrate(), report.Counts{Migrated: items})
-	assert.Equal(t, "Zimbra", s.Picture("anna"), want)
+	assert.Equal(t, "Zimbra", s.Contents("anna"), want)
 }
 
 func TestBadItemFailsAloneAndTheNextRunRetriesIt(t *testing.T) {
@@ -127,7 +127,7 @@ func watchWaits(setup *pipeline.Setup, seen func(reason string)) {
 	}
 }
 
-func TestSourceOutageIsOutwaited(t *testing.T) {
+func TestSourceOutageIsWaitedFor(t *testing.T) {
 	s := scene.New(t)
 	for range 40 {
 		s.AddMail(swapsim.Inbox, "mail")
@@ -184,13 +184,13 @@ func TestEveryWaitEndsOnInterrupt(t *testing.T) {
 			})
 		}
 	}
-	for name, arrange := range map[string]func(*scene.Scene, func()){
+	for name, arrange := range scale.Table(2, map[string]func(*scene.Scene, func()){
 		"silent listing": onSource(func(call swapsim.Call) bool { return call.Object == swapsim.Inbox }, swapsim.Mischief{Silence: 2 * time.Hour}),
 		"stalled value": onSource(func(call swapsim.Call) bool { return call.Operation == swapsim.GetLargeProperty },
 			swapsim.Mischief{Do: swapsim.StallBody, After: 1000}),
 		"throttle": onAdd(zimbrasim.Refuse(429)),
 		"doubt":    onAdd(zimbrasim.StallBefore(2, make(chan struct{}))),
-	} {
+	}) {
 		t.Run(name, func(t *testing.T) {
 			s := scene.New(t)
 			s.WaitForLateWrites()

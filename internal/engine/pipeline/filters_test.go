@@ -19,7 +19,8 @@ import (
 
 func TestEnglishNamesMatchSpecialFoldersInAnyLanguage(t *testing.T) {
 	t.Parallel()
-	store, build := swapsim.NewMailbox("anna", swapsim.German), company.NewBuilder(1, company.Anna)
+	store := swapsim.NewMailbox("anna", swapsim.German)
+	build := company.NewBuilder(1, company.Anna)
 	store.Add(swapsim.Inbox, build.Mail())
 	for _, name := range []string{"Listen", "Kunden"} {
 		store.Add(store.AddFolder(swapsim.Inbox, name, "IPF.Note"), build.Mail())

@@ -76,7 +76,10 @@ func TestUserWhomTheSourceNoLongerNamesTakesPart(t *testing.T) {
 			assert.Equal(t, "mailboxes to undo", toUndo, 2)
 
 			s.Config = func(cfg *config.Config) {
-				cfg.List, cfg.Mailboxes, cfg.Target.Domain, cfg.Exclude = "", nil, "example.org", []string{user}
+				cfg.List = ""
+				cfg.Mailboxes = nil
+				cfg.Target.Domain = "example.org"
+				cfg.Exclude = []string{user}
 			}
 			assert.Equal(t, "findings once excluded", testrig.Findings(s.Migrate(), "user-not-listed"), 0)
 		})
@@ -87,10 +90,10 @@ func TestStoresLeftOutAreReportedDespiteFaults(t *testing.T) {
 	isPublic := func(call swapsim.Call) bool { return call.Store == swapsim.PublicStore }
 	isUsers := func(call swapsim.Call) bool { return call.Operation == swapsim.GetWorkgroupStorage }
 	unavailable := swapsim.Mischief{Do: swapsim.Unavailable}
-	for name, spoil := range scale.Table(2, map[string]func(*scene.Scene){
+	for name, injectFault := range scale.Table(2, map[string]func(*scene.Scene){
 		"one 503": func(s *scene.Scene) {
-			var struck atomic.Bool
-			s.FailSourceCalls(func(call swapsim.Call) bool { return isPublic(call) && !struck.Swap(true) }, unavailable)
+			var injected atomic.Bool
+			s.FailSourceCalls(func(call swapsim.Call) bool { return isPublic(call) && !injected.Swap(true) }, unavailable)
 		},
 		"always 503":    func(s *scene.Scene) { s.FailSourceCalls(isPublic, unavailable) },
 		"an odd fault":  func(s *scene.Scene) { s.FailSourceCalls(isPublic, swapsim.Mischief{Do: swapsim.OddFault}) },
@@ -103,7 +106,7 @@ func TestStoresLeftOutAreReportedDespiteFaults(t *testing.T) {
 			s := scene.NewWith(t, swapsim.Form{}, zimbrasim.Options{}, public, swapsim.NewMailbox("bernd", swapsim.English))
 			public.Add(swapsim.Top, s.Make.Mail())
 			s.WriteFile("users.csv", "source,target\nanna,anna@example.org")
-			spoil(s)
+			injectFault(s)
 			setup := s.Setup()
 			setup.Patience.Outage = setup.Patience.FirstPause * 100
 			result, err := migrate.Deliver(t.Context(), setup, migrate.Options{})

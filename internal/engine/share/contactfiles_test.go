@@ -34,6 +34,7 @@ func TestAContactsFilesAreSharedAsItIs(t *testing.T) {
 }
 
 func TestAContactsFilesAreSharedNoFurtherThanTheOwnerLeavesIt(t *testing.T) {
+	scale.FullOnly(t)
 	for rights, want := range scale.Table(1, map[string][]string{"": nil, "r": {"bernd@example.org r"}}) {
 		for _, files := range [][]string{nil, {"early"}} {
 			t.Run(fmt.Sprint(rights, files), func(t *testing.T) {
@@ -57,6 +58,7 @@ func TestAContactsFilesAreSharedNoFurtherThanTheOwnerLeavesIt(t *testing.T) {
 }
 
 func TestEmptyFolderOfFilesAwaitsNoIMAPMail(t *testing.T) {
+	scale.FullOnly(t)
 	s := scene.WithBernd(t)
 	s.Store.SetACL(swapsim.Contacts, map[string]uint32{"bernd": company.Reviewer})
 	s.Store.Add(swapsim.Contacts, company.Private(scene.ContactWith("Kim", "private")))

@@ -28,6 +28,7 @@ func TestFolderOfExistingMailIsShared(t *testing.T) {
 }
 
 func TestExistingMailThatHasLeftItsSourceFolderIsNotShared(t *testing.T) {
+	scale.FullOnly(t)
 	for name, leave := range scale.Table(1, map[string]func(s *scene.Scene, id string){
 		"moved":   func(s *scene.Scene, id string) { s.Store.Move(id, swapsim.Sent) },
 		"deleted": func(s *scene.Scene, id string) { s.Store.Delete(id) },

@@ -38,6 +38,7 @@ func TestFolderThatZimbraFillsIsNotSharedThroughAnOverride(t *testing.T) {
 }
 
 func TestItemThatAConflictLeavesBehindIsNotShared(t *testing.T) {
+	scale.FullOnly(t)
 	s := scene.WithBernd(t)
 	s.AddMail(swapsim.Inbox, "bystander")
 	moved, deleted := s.AddMail(swapsim.Inbox, "moved"), s.AddMail(swapsim.Sent, "deleted")
@@ -78,7 +79,7 @@ func TestItemWhoseMoveFailsIsNotShared(t *testing.T) {
 	assert.Equal(t, "rights once it has moved", s.RightsOn("/Inbox"), []string{"bernd@example.org r"})
 }
 
-func TestEveryShareIsJudgedOnEveryPass(t *testing.T) {
+func TestEveryShareIsCheckedOnEveryPass(t *testing.T) {
 	for name, c := range scale.Table(1, map[string]struct {
 		source, path string
 		add          func(*scene.Scene)
@@ -107,7 +108,8 @@ func TestEveryShareIsJudgedOnEveryPass(t *testing.T) {
 					assert.Equal(t, "rights before", s.RightsOn(c.path), berndReads)
 				}
 				c.add(s)
-				want, withheld := []string(nil), 1
+				want := []string(nil)
+				withheld := 1
 				if standing && c.covered {
 					want, withheld = berndReads, 0
 				}
@@ -120,6 +122,7 @@ func TestEveryShareIsJudgedOnEveryPass(t *testing.T) {
 }
 
 func TestWithdrawnShareComesBackOrIsLeftToTheOwner(t *testing.T) {
+	scale.FullOnly(t)
 	s := scene.WithBernd(t)
 	s.AddMail(swapsim.Inbox, "from the source")
 	s.Store.SetACL(swapsim.Inbox, map[string]uint32{"bernd": company.Reviewer})
@@ -149,6 +152,7 @@ func TestSubfolderThatComesLaterLosesOurGrant(t *testing.T) {
 }
 
 func TestFilteredPassStillTakesAShareAway(t *testing.T) {
+	scale.FullOnly(t)
 	s := scene.WithBernd(t)
 	for _, name := range []string{"Team", "Clean"} {
 		s.AddMail(sharedFolder(s, name), name)
@@ -215,6 +219,7 @@ func TestGroupGetsNoMoreThanAMembersOwnRow(t *testing.T) {
 }
 
 func TestGroupsGrantFollowsItsMembers(t *testing.T) {
+	scale.FullOnly(t)
 	s := scene.NewWith(t, swapsim.Form{}, zimbrasim.Options{Groups: []zimbrasim.Group{{Address: "team@example.org"}}}, swapsim.NewMailbox("bernd", swapsim.English))
 	s.Config = func(cfg *config.Config) {
 		cfg.Overrides.Addresses = []config.Override{{From: "team", To: "team@example.org"}}
@@ -236,6 +241,7 @@ func TestGroupsGrantFollowsItsMembers(t *testing.T) {
 
 // A pass can take hours, or stop.
 func TestShareOverOtherMailEndsBeforeThePassDelivers(t *testing.T) {
+	scale.FullOnly(t)
 	s := scene.WithBernd(t)
 	team := sharedFolder(s, "Team")
 	s.AddMail(team, "first")

@@ -130,6 +130,7 @@ func TestPrivateItemAvoidsAFolderThatTheUserHasShared(t *testing.T) {
 }
 
 func TestAdoptedFolderInheritsNothingFromANewParent(t *testing.T) {
+	scale.FullOnly(t)
 	s := scene.WithBernd(t)
 	s.CreateFolder("/Personal", "")
 	team, personal := s.Store.AddFolder(swapsim.Top, "Team", ""), s.Store.AddFolder(swapsim.Top, "Personal", "")
@@ -142,6 +143,7 @@ func TestAdoptedFolderInheritsNothingFromANewParent(t *testing.T) {
 }
 
 func TestRevocationReachesTheUsersSubfolder(t *testing.T) {
+	scale.FullOnly(t)
 	s := scene.WithBernd(t)
 	team := s.Store.AddFolder(swapsim.Top, "Team", "")
 	s.Store.SetACL(team, map[string]uint32{"bernd": company.Editor})
@@ -155,6 +157,7 @@ func TestRevocationReachesTheUsersSubfolder(t *testing.T) {
 }
 
 func TestPrivateMailIsNotSharedAfterARebuild(t *testing.T) {
+	scale.FullOnly(t)
 	s := scene.WithBernd(t)
 	team := s.Store.AddFolder(swapsim.Top, "Team", "")
 	s.Store.Add(team, company.Private(scene.Titled(s.Make.Mail(), "secret")))
@@ -166,6 +169,7 @@ func TestPrivateMailIsNotSharedAfterARebuild(t *testing.T) {
 }
 
 func TestMailMadePrivateIsNotSharedLater(t *testing.T) {
+	scale.FullOnly(t)
 	s := scene.WithBernd(t)
 	team := s.Store.AddFolder(swapsim.Top, "Team", "")
 	id := s.AddMail(team, "secret")

@@ -63,7 +63,8 @@ func sortedRightsOn(s *scene.Scene, path string) []string {
 
 // shareAsFormat1Did makes a grant with the record and the short signature of the first release.
 func shareAsFormat1Did(s *scene.Scene, folder zimbraclient.ID, store string, signed bool) {
-	address, id := testrig.Address(store), s.Mailbox(store).AccountID()
+	address := testrig.Address(store)
+	id := s.Mailbox(store).AccountID()
 	grantee := zimbraclient.Grantee{Type: zimbraclient.UserGrantee, ID: id}
 	asUser(s, "anna", zimbraclient.SetACL{Folder: folder, Grants: []zimbraclient.Grant{{Grantee: grantee, Rights: "r"}}})
 	if signed {

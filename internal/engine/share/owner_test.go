@@ -17,6 +17,7 @@ import (
 )
 
 func TestDefaultNeedsNoAdministrator(t *testing.T) {
+	scale.FullOnly(t)
 	s := sharingWithTwo(t)
 	s.Config = withoutAdministrator
 	s.CreateFolder("/Calendar/Own", "appointment")
@@ -64,6 +65,7 @@ func TestShareThatTheOwnerRemovedStaysRemoved(t *testing.T) {
 }
 
 func TestOwnersOwnShareIsNotMadeAgain(t *testing.T) {
+	scale.FullOnly(t)
 	s := scene.WithBernd(t)
 	assert.NoError(t, s.Anna.ShareFolder("/Calendar", "bernd@example.org", "r"))
 	s.Store.SetACL(swapsim.Calendar, map[string]uint32{"bernd": company.Reviewer})
@@ -101,6 +103,7 @@ func TestSharesFollowTheSourceFromAnOlderCheckpoint(t *testing.T) {
 }
 
 func TestMountpointsAfterALostCheckpoint(t *testing.T) {
+	scale.FullOnly(t)
 	s := sharingWithTwo(t)
 	s.Store.SetACL(swapsim.Calendar, map[string]uint32{"bernd": company.Reviewer, "clara": company.Reviewer})
 	s.Migrate()
@@ -116,7 +119,7 @@ func TestMountpointsAfterALostCheckpoint(t *testing.T) {
 	assert.Equal(t, "the user's own, and ours", [][]string{s.Mountpoints("bernd"), s.Mountpoints("clara")}, [][]string{{"/Calendar"}, nil})
 }
 
-// beforeEachCall plays a scene once for each call of its pass to Anna's mailbox,
+// beforeEachCall runs a test once for each call of its pass to Anna's mailbox,
 // and has the owner act just before that call. A plain run takes every tenth call.
 func beforeEachCall(t *testing.T, prepare, act, check func(*scene.Scene)) {
 	for at, reached := int32(1), true; reached; at += int32(scale.Count(10, 1)) {
@@ -167,6 +170,7 @@ func TestShareRevokedDuringARunIsNotWrittenBack(t *testing.T) {
 }
 
 func TestRevokedShareIsNotCopiedToASubfolder(t *testing.T) {
+	scale.FullOnly(t)
 	revokeBefore := func(s *scene.Scene, request, path string) {
 		s.OnRequest(request, func() (none zimbrasim.Mischief) {
 			assert.NoError(s.T, s.Anna.UnshareFolder(path, "bernd@example.org"))
@@ -217,10 +221,13 @@ func TestLostAnswerLeavesTheGrantOurs(t *testing.T) {
 }
 
 func TestMoreGrantsThanASignatureHolds(t *testing.T) {
-	zimbra, acl := zimbrasim.Options{Accounts: []string{"anna@example.org"}}, map[string]uint32{}
+	scale.FullOnly(t)
+	zimbra := zimbrasim.Options{Accounts: []string{"anna@example.org"}}
+	acl := map[string]uint32{}
 	for i := range 200 {
 		name := fmt.Sprintf("user%d@example.org", i)
-		zimbra.Accounts, acl[name] = append(zimbra.Accounts, name), contributor
+		zimbra.Accounts = append(zimbra.Accounts, name)
+		acl[name] = contributor
 	}
 	s := scene.NewWith(t, swapsim.Form{}, zimbra)
 	s.Config = func(cfg *config.Config) {

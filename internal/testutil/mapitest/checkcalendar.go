@@ -50,7 +50,8 @@ func CalendarFaults(calendar *Calendar, want Want) []string {
 		if component.Value("RECURRENCE-ID") != "" {
 			continue
 		}
-		if c.details(component, want); first == nil || component.Value("DTSTART") < first.Value("DTSTART") {
+		c.details(component, want)
+		if first == nil || component.Value("DTSTART") < first.Value("DTSTART") {
 			first = component
 		}
 	}
@@ -269,7 +270,8 @@ func (c *calendarCheck) rule(instances []Instance, want Want) {
 		c.fault("the rule lacks %s", frequency)
 	}
 	slices.Sort(got)
-	options.Dtstart, options.Count = want.Start.In(place), len(got)
+	options.Dtstart = want.Start.In(place)
+	options.Count = len(got)
 	rule, err := rrule.NewRRule(*options)
 	if err == nil {
 		for _, start := range rule.All() {

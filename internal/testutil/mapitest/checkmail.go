@@ -252,7 +252,8 @@ var breakingTags = strings.Fields("br p div tr td th li h1 h2 h3 h4 h5 h6 hr pre
 
 func visibleText(markup string) string {
 	var text bytes.Buffer
-	tokens, hidden := html.NewTokenizer(strings.NewReader(markup)), false
+	tokens := html.NewTokenizer(strings.NewReader(markup))
+	hidden := false
 	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
 		if kind == html.TextToken {
 			if !hidden {

@@ -124,7 +124,8 @@ func (c *CalendarComponent) Time(name string) (time.Time, error) {
 }
 
 func (c *CalendarComponent) wall(prop *ical.Prop) (time.Time, *vtimezone, error) {
-	layout, id := "20060102T150405Z", prop.Params.Get("TZID")
+	layout := "20060102T150405Z"
+	id := prop.Params.Get("TZID")
 	switch {
 	case prop.Params.Get("VALUE") == "DATE":
 		layout = "20060102"
@@ -165,7 +166,8 @@ func (c *Calendar) Instances(before time.Time) ([]Instance, error) {
 }
 
 func (c *CalendarComponent) expand(before time.Time) ([]Instance, error) {
-	startProp, endProp := c.Props.Get("DTSTART"), cmp.Or(c.Props.Get("DTEND"), c.Props.Get("DUE"))
+	startProp := c.Props.Get("DTSTART")
+	endProp := cmp.Or(c.Props.Get("DTEND"), c.Props.Get("DUE"))
 	if startProp == nil || endProp == nil {
 		return nil, errors.New("the start or the end is missing")
 	}
@@ -208,7 +210,8 @@ func (c *CalendarComponent) ruleTimes(start time.Time, zone *vtimezone, before t
 	if until := options.Until; !until.IsZero() && until.Before(before) {
 		before = until.Add(time.Second)
 	}
-	options.Dtstart, options.Until = start, time.Time{}
+	options.Dtstart = start
+	options.Until = time.Time{}
 	rule, err := rrule.NewRRule(*options)
 	if err != nil {
 		return nil, err

@@ -67,11 +67,11 @@ func (s *Scene) WaitForLateWrites() {
 	s.Config = func(cfg *config.Config) { cfg.Target.SettleTime = time.Hour }
 }
 
-// CleanPicture gives what one undisturbed pass makes of a store.
-func CleanPicture(t *testing.T, store *swapsim.Store) []string {
+// CleanContents gives what one undisturbed pass makes of a store.
+func CleanContents(t *testing.T, store *swapsim.Store) []string {
 	clean := testrig.Of(t, store)
 	clean.Migrate()
-	return clean.Picture(store.Name)
+	return clean.Contents(store.Name)
 }
 
 func (s *Scene) LoseCheckpoint() { assert.NoError(s.T, os.Remove(s.CheckpointPath())) }

@@ -72,15 +72,20 @@ func (s *Scene) HasFolder(path string) bool {
 	return exists
 }
 
+// OnMember injects a fault into the first batch that has the request n times. The fault is told the place of the nth.
+func (s *Scene) OnMember(request string, n int, fault func(at int) zimbrasim.Mischief) {
+	var injected atomic.Bool
+	s.Zimbra.Intercept(func(call zimbrasim.Call) (none zimbrasim.Mischief) {
+		if at := call.Index(request, n); at >= 0 && injected.CompareAndSwap(false, true) {
+			return fault(at)
+		}
+		return none
+	})
+}
+
 // OnRequest injects a fault into the first call that holds a request of this name.
 func (s *Scene) OnRequest(request string, fault func() zimbrasim.Mischief) {
-	var injected atomic.Bool
-	s.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Mischief {
-		if slices.Contains(call.Requests, request) && injected.CompareAndSwap(false, true) {
-			return fault()
-		}
-		return zimbrasim.Mischief{}
-	})
+	s.OnMember(request, 1, func(int) zimbrasim.Mischief { return fault() })
 }
 
 // RightsOn gives each grant that applies to a folder, as "grantee rights".
@@ -108,7 +113,7 @@ func (s *Scene) Mountpoints(store string) (paths []string) {
 
 // Shares gives Anna's grants and Bernd's mountpoints.
 func (s *Scene) Shares() []string {
-	return slices.DeleteFunc(slices.Concat(s.Picture("anna"), s.Picture("bernd")), func(line string) bool {
+	return slices.DeleteFunc(slices.Concat(s.Contents("anna"), s.Contents("bernd")), func(line string) bool {
 		return !strings.HasPrefix(line, "link ") && (!strings.HasPrefix(line, "folder ") || !strings.Contains(line, "bernd@"))
 	})
 }

@@ -62,7 +62,8 @@ func New(t testing.TB, source swapsim.Options, zimbra zimbrasim.Options) *Rig {
 	t.Helper()
 	slog.SetDefault(slog.New(slog.DiscardHandler))
 	source.Username, source.Password = Manager, Password
-	list, addAccounts := []string{"source,target"}, len(zimbra.Accounts)+len(zimbra.Users) == 0
+	list := []string{"source,target"}
+	addAccounts := len(zimbra.Accounts)+len(zimbra.Users) == 0
 	for _, store := range source.Stores {
 		list = append(list, store.Name+","+Address(store.Name))
 		if addAccounts {

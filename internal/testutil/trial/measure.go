@@ -32,7 +32,10 @@ func (p Program) Measure(ctx context.Context, command *exec.Cmd) (usage Usage, e
 	defer figures.Close()
 	var stdout, stderr bytes.Buffer
 	launcher := exec.CommandContext(ctx, filepath.Join(string(p), "launch"), append([]string{command.Path}, command.Args[1:]...)...)
-	launcher.Env, launcher.Stdout, launcher.Stderr, launcher.ExtraFiles = command.Env, &stdout, &stderr, []*os.File{figuresEnd}
+	launcher.Env = command.Env
+	launcher.Stdout = &stdout
+	launcher.Stderr = &stderr
+	launcher.ExtraFiles = []*os.File{figuresEnd}
 	launcher.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	launcher.Cancel = func() error { return syscall.Kill(-launcher.Process.Pid, syscall.SIGKILL) }
 	err = launcher.Run()

@@ -57,7 +57,9 @@ func Open(parent string, plan Plan) (*Site, error) {
 	}
 	s := &Site{Source: swapsim.New(plan.Source), Zimbra: zimbrasim.New(plan.Zimbra), Stores: plan.Source.Stores, Dir: dir}
 	source, zimbra := httptest.NewServer(s.Source), httptest.NewServer(s.Zimbra)
-	s.WSDLURL, s.ZimbraURL, s.servers = source.URL+swapsim.WSDLPath, zimbra.URL, []*httptest.Server{source, zimbra}
+	s.WSDLURL = source.URL + swapsim.WSDLPath
+	s.ZimbraURL = zimbra.URL
+	s.servers = []*httptest.Server{source, zimbra}
 
 	if err := cmp.Or(s.writeConfig(plan), os.WriteFile(filepath.Join(dir, "users.csv"), []byte(strings.Join(list, "\n")), 0o600)); err != nil {
 		s.Close()

@@ -49,7 +49,7 @@ func TestEvidenceMayComeAfterTheSample(t *testing.T) {
 		rig.Migrate()
 		rig.Only = nil
 		rig.Migrate()
-		if got := rig.Picture("bernd"); want == nil {
+		if got := rig.Contents("bernd"); want == nil {
 			want = got
 		} else if !slices.Equal(got, want) || len(rig.Mailbox("bernd").Snapshot().Messages) != 1 {
 			t.Errorf("%s: %q, want %q", form.Name, got, want)

@@ -20,8 +20,8 @@ import (
 
 type acl = map[string]uint32
 
-// firm is a migrated site of three, in which Anna has a few items of each kind.
-type firm struct {
+// migratedTeam is a migrated site of three, in which Anna has a few items of each kind.
+type migratedTeam struct {
 	*site
 	store              *swapsim.Store
 	build              *company.Builder
@@ -29,42 +29,42 @@ type firm struct {
 	annasID            string
 }
 
-func newFirm(s *site) *firm {
-	f := &firm{site: s, store: swapsim.NewMailbox("anna", swapsim.English), build: company.NewBuilder(1, company.Anna)}
-	f.store.Add(swapsim.Inbox, f.build.Mail())
-	f.store.Add(swapsim.Sent, f.build.SentMail())
-	f.store.Add(swapsim.Contacts, f.build.Contact())
-	f.store.Add(swapsim.Calendar, f.build.Meeting(company.Bernd))
-	f.store.Add(swapsim.Tasks, f.build.Task())
+func newTeam(s *site) *migratedTeam {
+	team := &migratedTeam{site: s, store: swapsim.NewMailbox("anna", swapsim.English), build: company.NewBuilder(1, company.Anna)}
+	team.store.Add(swapsim.Inbox, team.build.Mail())
+	team.store.Add(swapsim.Sent, team.build.SentMail())
+	team.store.Add(swapsim.Contacts, team.build.Contact())
+	team.store.Add(swapsim.Calendar, team.build.Meeting(company.Bernd))
+	team.store.Add(swapsim.Tasks, team.build.Task())
 	var rows []company.Mailbox
 	for _, name := range []string{"anna", "bernd", "clara"} {
 		rows = append(rows, company.Mailbox{Source: name, Target: testrig.Address(name)})
 	}
-	s.migrate(company.Zone, []*swapsim.Store{f.store, swapsim.NewMailbox("bernd", swapsim.English), swapsim.NewMailbox("clara", swapsim.English)}, rows)
-	f.anna, f.bernd, f.clara = s.user("anna"), s.user("bernd"), s.user("clara")
-	f.annasID = f.anna.accountID()
-	return f
+	s.migrate(company.Zone, []*swapsim.Store{team.store, swapsim.NewMailbox("bernd", swapsim.English), swapsim.NewMailbox("clara", swapsim.English)}, rows)
+	team.anna, team.bernd, team.clara = s.user("anna"), s.user("bernd"), s.user("clara")
+	team.annasID = team.anna.accountID()
+	return team
 }
 
 // addFolder gives Anna a folder with one mail at the source.
-func (f *firm) addFolder(name string, rights acl) string {
-	id := f.store.PutFolder(swapsim.Folder{Parent: swapsim.Top, Name: name, Class: "IPF.Note", ACL: rights})
-	f.store.Add(id, f.build.Mail())
+func (team *migratedTeam) addFolder(name string, rights acl) string {
+	id := team.store.PutFolder(swapsim.Folder{Parent: swapsim.Top, Name: name, Class: "IPF.Note", ACL: rights})
+	team.store.Add(id, team.build.Mail())
 	return id
 }
 
 // addGroup makes a distribution list, for as long as the test runs.
-func (f *firm) addGroup(hidden bool, members ...string) string {
-	_, domain, _ := strings.Cut(f.anna.address, "@")
+func (team *migratedTeam) addGroup(hidden bool, members ...string) string {
+	_, domain, _ := strings.Cut(team.anna.address, "@")
 	address := "group-" + strings.ToLower(rand.Text()[:8]) + "@" + domain
-	if f.sim != nil {
-		f.sim.AddGroup(zimbrasim.Group{Address: address, Members: members, Hidden: hidden})
+	if team.sim != nil {
+		team.sim.AddGroup(zimbrasim.Group{Address: address, Members: members, Hidden: hidden})
 		return address
 	}
-	admin := logInAsAdmin(f.t, f.adminURL, f.admin, f.adminPassword)
+	admin := logInAsAdmin(team.t, team.adminURL, team.admin, team.adminPassword)
 	id := admin.ask(`<CreateDistributionListRequest xmlns="urn:zimbraAdmin" name="%s"><a n="zimbraHideInGal">%s</a></CreateDistributionListRequest>`,
 		address, strings.ToUpper(fmt.Sprint(hidden))).first("dl").get("id")
-	f.t.Cleanup(func() { admin.ask(`<DeleteDistributionListRequest xmlns="urn:zimbraAdmin" id="%s"/>`, id) })
+	team.t.Cleanup(func() { admin.ask(`<DeleteDistributionListRequest xmlns="urn:zimbraAdmin" id="%s"/>`, id) })
 	for _, member := range members {
 		admin.ask(`<AddDistributionListMemberRequest xmlns="urn:zimbraAdmin" id="%s"><dlm>%s</dlm></AddDistributionListMemberRequest>`, id, member)
 	}
@@ -114,32 +114,33 @@ func (s *site) writeFile(name string, content []byte) {
 }
 
 // expectRights asks as the grantee what they may do in each of Anna's folders.
-func (f *firm) expectRights(when string, grantee *webClient, want map[string]string) {
-	f.t.Helper()
-	folders := f.anna.folderIDs()
+func (team *migratedTeam) expectRights(when string, grantee *webClient, want map[string]string) {
+	team.t.Helper()
+	folders := team.anna.folderIDs()
 	for path, rights := range want {
 		answer := grantee.ask(`<BatchRequest xmlns="urn:zimbra" onerror="continue"><GetFolderRequest xmlns="urn:zimbraMail"><folder l="%s:%s"/></GetFolderRequest></BatchRequest>`,
-			f.annasID, folders[path])
+			team.annasID, folders[path])
 		// Zimbra adds the right to create subfolders by itself.
 		got := strings.ReplaceAll(answer.first("GetFolderResponse").first("folder").get("perm"), "c", "")
 		if got != rights || folders[path] == "" {
-			f.t.Errorf("%s: %s has the rights %q in %s (id %q), want %q", when, grantee.address, got, path, folders[path], rights)
+			team.t.Errorf("%s: %s has the rights %q in %s (id %q), want %q", when, grantee.address, got, path, folders[path], rights)
 		}
 	}
 }
 
-func (f *firm) expectMountpoints(when string, grantee *webClient, want ...string) {
-	f.t.Helper()
+func (team *migratedTeam) expectMountpoints(when string, grantee *webClient, want ...string) {
+	team.t.Helper()
 	paths := map[string]string{}
-	for path, id := range f.anna.folderIDs() {
+	for path, id := range team.anna.folderIDs() {
 		paths[id] = path
 	}
 	var got []string
 	for _, link := range grantee.ask(`<GetFolderRequest xmlns="urn:zimbraMail"/>`).first("folder").all("link") {
 		got = append(got, paths[link.get("rid")])
 	}
-	if slices.Sort(got); !slices.Equal(got, want) {
-		f.t.Errorf("%s: %s has mountpoints to %q, want %q", when, grantee.address, got, want)
+	slices.Sort(got)
+	if !slices.Equal(got, want) {
+		team.t.Errorf("%s: %s has mountpoints to %q, want %q", when, grantee.address, got, want)
 	}
 }
 
@@ -177,9 +178,11 @@ func (c *webClient) addContact() {
 
 // act takes one attribute that the operation needs.
 func (c *webClient) act(op, id string, attribute ...string) {
-	request, values := `<ItemActionRequest xmlns="urn:zimbraMail"><action op="%s" id="%s"`, []any{op, id}
+	request := `<ItemActionRequest xmlns="urn:zimbraMail"><action op="%s" id="%s"`
+	values := []any{op, id}
 	if len(attribute) > 0 {
-		request, values = request+" "+attribute[0]+`="%s"`, append(values, attribute[1])
+		request = request + " " + attribute[0] + `="%s"`
+		values = append(values, attribute[1])
 	}
 	c.ask(request+`/></ItemActionRequest>`, values...)
 }

@@ -23,7 +23,7 @@ func loadFaults(t *testing.T) (samples []sample) {
 	return samples
 }
 
-func TestProgramMigratesTheFaults(t *testing.T) {
+func TestProgramMigratesMailsThatConvertersGetWrong(t *testing.T) {
 	scale.FullOnly(t)
 	migrateSamples(t, loadFaults(t))
 }
@@ -39,7 +39,8 @@ func TestZimbraDecodesWhatTheProgramCannot(t *testing.T) {
 			t.Skip("the simulator lacks Java's charsets")
 		}
 		s.migrateOne(company.Zone, store)
-		user, shown := s.user(owner), ""
+		user := s.user(owner)
+		shown := ""
 		for _, hit := range user.search(`types="message"`, "in:inbox") {
 			shown += html.UnescapeString(user.open(hit.get("id")).first("mp").first("content").Text)
 		}
@@ -51,7 +52,7 @@ func TestZimbraDecodesWhatTheProgramCannot(t *testing.T) {
 	})
 }
 
-func TestFaults(t *testing.T) {
+func TestMailsThatConvertersGetWrong(t *testing.T) {
 	samples := loadFaults(t)
 	for _, form := range scale.Cases(1, swapsim.Forms()) {
 		t.Run(form.Name, func(t *testing.T) {

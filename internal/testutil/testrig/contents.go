@@ -15,15 +15,16 @@ import (
 // Mailbox gives the account that a store goes to.
 func (r *Rig) Mailbox(store string) *zimbrasim.Mailbox { return r.Zimbra.Mailbox(Address(store)) }
 
-// Picture describes all that a user sees in a mailbox, as sorted lines. It has
-// no ids and no stamps, so two migrations of the same source give the same one.
-func (r *Rig) Picture(store string) (lines []string) {
+// Contents describes all that a user sees in a mailbox, as sorted lines. It has
+// no ids and no stamps, so two migrations of the same source give the same lines.
+func (r *Rig) Contents(store string) (lines []string) {
 	snapshot := r.Mailbox(store).Snapshot()
 	add := func(what string, item zimbrasim.Item, details ...any) {
 		lines = append(lines, fmt.Sprintf("%s %s [%s] %q %v", what, item.Folder, item.Flags, slices.Sorted(slices.Values(item.Tags)), details))
 	}
 	for _, folder := range snapshot.Folders {
-		if add("folder", folder.Item, folder.Path, folder.View, folder.Effective); folder.Link != nil {
+		add("folder", folder.Item, folder.Path, folder.View, folder.Effective)
+		if folder.Link != nil {
 			add("link", folder.Item, folder.Path, *folder.Link)
 		}
 	}
