@@ -75,7 +75,7 @@ func (f *yamlFile) syntaxError(err error) error {
 	case strings.Contains(problem, "UTF-"), strings.Contains(problem, "control characters"):
 		return errorAt(f.path, "not UTF-8 text: save the file as UTF-8")
 	}
-	return errorAt(f.path, "not valid YAML: %s. Indent with spaces, not tabs, leave a space after each colon, and %s", problem, quoting)
+	return errorAt(f.path, "not valid YAML: %s. Indent with plain spaces, not tabs, leave a plain space after each colon, and %s", problem, quoting)
 }
 
 func (f *yamlFile) readSection(prefix string, node *yaml.Node) error {

@@ -44,9 +44,6 @@ func (p *properties) add(kind finding.Kind, fates []finding.PropertyFate) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	kind = cmp.Or(kind, finding.Other)
-	if p.kinds == nil {
-		p.kinds = map[finding.Kind]*propertyTable{}
-	}
 	table := p.kinds[kind]
 	if table == nil {
 		table = &propertyTable{byName: map[string][]Property{}}

@@ -54,8 +54,9 @@ func NewRecorder(options Options) *Recorder {
 	sizes, _ := ReadSizes(options.Dir) // without them, the total just grows as folders are listed
 	return &Recorder{
 		options: options, started: time.Now(), sizes: sizes, bySource: map[string]*Mailbox{},
-		findings: findingLog{general: map[string]bool{}, addresses: map[string]*Address{}},
-		rows:     discardRows{}, onFailureLimit: func() {},
+		findings:   findingLog{general: map[string]bool{}, addresses: map[string]*Address{}},
+		properties: properties{kinds: map[finding.Kind]*propertyTable{}},
+		rows:       discardRows{}, onFailureLimit: func() {},
 	}
 }
 

@@ -24,8 +24,8 @@ var (
 	reportTemplate = page.MustParse(reportHTML, map[string]any{"rights": rightsText})
 )
 
-// view is a Report, cut and arranged for the page.
-type view struct {
+// pageData is a Report, cut and arranged for the page.
+type pageData struct {
 	page.Head
 	Run
 	Words    wording
@@ -36,12 +36,12 @@ type view struct {
 	Sections []findingSection
 	Charts   charts
 
-	Mailboxes                      Listing[mailboxView]
+	Mailboxes                      Listing[pageMailbox]
 	Renames                        Listing[rename]
 	Shares                         Listing[ownedShare]
 	Unresolved                     Listing[Address]
 	Failures, Conflicted, Oversize Listing[PlacedFinding]
-	Properties                     []propertiesView
+	Properties                     []pageKind
 }
 
 type findingSection struct {
@@ -50,7 +50,7 @@ type findingSection struct {
 	Groups             Groups[Case]
 }
 
-type mailboxView struct {
+type pageMailbox struct {
 	MailboxSummary
 	Folders Listing[FolderReport]
 }
@@ -60,7 +60,7 @@ type rename struct {
 	FolderReport
 }
 
-type propertiesView struct {
+type pageKind struct {
 	Kind       finding.Kind
 	Items      int
 	Unmapped   int
@@ -69,7 +69,7 @@ type propertiesView struct {
 
 func writePage(r *Report, path string) error {
 	words := wordings[r.Mode]
-	return reportTemplate.Write(path, view{
+	return reportTemplate.Write(path, pageData{
 		Head: page.Head{Title: words.Title + " report", Subject: human.Plural(len(r.Mailboxes), "mailbox"), Time: r.Started, Version: r.Version},
 		Run:  r.Run, Words: words, Verdict: r.verdict(), Figures: r.figures(),
 		Estimate: r.estimate(), Took: human.Duration(seconds(r.Seconds)),
@@ -82,19 +82,19 @@ func writePage(r *Report, path string) error {
 			{Title: "Good to know", Class: "info", Groups: r.withSeverity(finding.Info)},
 		},
 		Charts:     newCharts(r.Mailboxes),
-		Mailboxes:  mailboxViews(r.Mailboxes),
+		Mailboxes:  pageMailboxes(r.Mailboxes),
 		Renames:    firstOf(renames(r.Mailboxes), maxPageRows),
 		Shares:     firstOf(shares(r.Mailboxes), maxPageRows),
 		Unresolved: r.Unresolved.first(maxPageRows),
 		Failures:   r.Failures.first(maxPageRows),
 		Conflicted: r.Conflicted.first(maxPageRows),
 		Oversize:   r.Oversize.first(maxPageRows),
-		Properties: propertiesViews(r.Properties),
+		Properties: pageKinds(r.Properties),
 	})
 }
 
-// mailboxViews puts those in trouble first, and shares the folder rows out.
-func mailboxViews(mailboxes []MailboxReport) Listing[mailboxView] {
+// pageMailboxes puts those in trouble first, and shares the folder rows out.
+func pageMailboxes(mailboxes []MailboxReport) Listing[pageMailbox] {
 	trouble := func(m MailboxReport) int {
 		if m.Stop != nil {
 			return 2
@@ -104,14 +104,14 @@ func mailboxViews(mailboxes []MailboxReport) Listing[mailboxView] {
 	shown := firstOf(slices.SortedFunc(slices.Values(mailboxes), func(a, b MailboxReport) int {
 		return cmp.Or(trouble(b)-trouble(a), cmp.Compare(storeKey(a.Source), storeKey(b.Source)))
 	}), maxPageMailboxes)
-	views := Listing[mailboxView]{LeftOff: shown.LeftOff}
+	rows := Listing[pageMailbox]{LeftOff: shown.LeftOff}
 	budget := maxPageFolders
 	for i, m := range shown.Entries {
 		folders := notableFolders(m.Folders, budget/(len(shown.Entries)-i))
 		budget -= len(folders.Entries)
-		views.Entries = append(views.Entries, mailboxView{MailboxSummary: m.MailboxSummary, Folders: folders})
+		rows.Entries = append(rows.Entries, pageMailbox{MailboxSummary: m.MailboxSummary, Folders: folders})
 	}
-	return views
+	return rows
 }
 
 // notableFolders keeps those with failures and then the fullest, in path order.
@@ -158,10 +158,10 @@ func shares(mailboxes []MailboxReport) []ownedShare {
 	return append(withheld, granted...)
 }
 
-func propertiesViews(kinds []KindProperties) []propertiesView {
-	var views []propertiesView
+func pageKinds(kinds []KindProperties) []pageKind {
+	var rows []pageKind
 	for _, k := range kinds {
-		v := propertiesView{Kind: k.Kind, Items: k.Items}
+		v := pageKind{Kind: k.Kind, Items: k.Items}
 		for _, p := range k.Properties {
 			if p.Fate == finding.Unmapped {
 				v.Unmapped++
@@ -171,7 +171,7 @@ func propertiesViews(kinds []KindProperties) []propertiesView {
 		unmapped := firstOf(k.Properties[:v.Unmapped], maxPageProperties/2)
 		v.Properties = firstOf(append(unmapped.Entries, k.Properties[v.Unmapped:]...), maxPageProperties)
 		v.Properties.LeftOff += unmapped.LeftOff
-		views = append(views, v)
+		rows = append(rows, v)
 	}
-	return views
+	return rows
 }

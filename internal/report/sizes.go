@@ -57,10 +57,15 @@ func (m *Mailbox) deliveredAfter(earlier Delivered) Delivered {
 // UploadLimits are what check has last read from Zimbra, by store name in lower case.
 type UploadLimits map[string]int64
 
-// Of gives a store's limit, if it is known.
-func (l UploadLimits) Of(store string) (limit int64, known bool) {
-	limit, known = l[storeKey(store)]
-	return limit, known
+// DefaultUploadLimit is zimbraFileUploadMaxSize as Zimbra ships.
+const DefaultUploadLimit = 10 << 20
+
+// Of gives a store's limit, or the default where check has not seen it.
+func (l UploadLimits) Of(store string) int64 {
+	if limit, known := l[storeKey(store)]; known {
+		return limit
+	}
+	return DefaultUploadLimit
 }
 
 // ReadUploadLimits gives none where the file is missing or damaged.

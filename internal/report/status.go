@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -51,6 +52,16 @@ func ReadStatus(dir string) (*Status, error) {
 		s.end(Killed)
 	}
 	return &s, nil
+}
+
+// Of gives a store's status, or the zero one.
+func (s *Status) Of(store string) MailboxStatus {
+	for _, m := range s.Mailboxes {
+		if strings.EqualFold(m.Source, store) {
+			return m
+		}
+	}
+	return MailboxStatus{}
 }
 
 func (s *Status) end(state State) {

@@ -23,8 +23,9 @@ type statusWriter struct {
 
 func startStatusWriter(r *Recorder) *statusWriter {
 	w := &statusWriter{recorder: r, earlier: map[string]MailboxStatus{}, stop: make(chan struct{})}
-	if last, err := ReadStatus(r.options.Dir); err == nil { // a damaged file is replaced
-		last.end(last.State)
+	last, err := ReadStatus(r.options.Dir)
+	if err == nil { // a damaged file is replaced
+		last.end(last.State) // none of its mailboxes is running any more
 		for _, m := range last.Mailboxes {
 			w.earlier[storeKey(m.Source)] = m
 		}

@@ -1,6 +1,14 @@
 // Package check finds out whether both servers are ready for a migration. It
 // changes nothing on either, and never repeats a call: a first contact should
 // show the servers as they are.
+//
+// Package probe tries the source. The files here are about Zimbra:
+//
+//	zimbra.go                  reading each account, and its settings
+//	accounts.go, limits.go     missing accounts and domains, and limits that are too small
+//	zmprov.go, passwords.go    the commands that mend these
+//	files.go                   what is written to the state folder
+//	result.go, text.go         the result, as JSON and for a person
 package check
 
 import (
@@ -10,6 +18,7 @@ import (
 
 	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/engine/probe"
+	"e4l2zimbra/zimbraclient"
 )
 
 // Options say what to check.
@@ -18,28 +27,33 @@ type Options = probe.Options
 // checker is one check.
 type checker struct {
 	*probe.Runner
-	result Result
+	client *zimbraclient.Client
+	// The accounts that could be read, and those that certainly do not exist.
+	open, missing []probedAccount
+	// existing has the addresses that certainly exist, whether or not they could be read.
+	existing map[string]bool
+	commands []command
+	result   Result
 }
-
-func newChecker(options Options) *checker { return &checker{Runner: probe.NewRunner(options)} }
 
 // Run checks both servers, and writes the commands that mend Zimbra to the state
 // folder. Where a server shows the configuration to be wrong, there is both a
 // result and an error.
 func Run(ctx context.Context, options Options) (*Result, error) {
-	c, started := newChecker(options), time.Now()
-	zimbra, err := account.NewClient(c.Config, func(reason string) func() { return c.WaitingFor("Zimbra: " + reason) })
+	started := time.Now()
+	runner := probe.NewRunner(options)
+	client, err := account.NewClient(options.Config, func(reason string) func() { return runner.WaitingFor("Zimbra: " + reason) })
 	if err != nil {
 		return nil, err
 	}
-	if err := c.ProbeSource(ctx, nil); err != nil {
+	if err := runner.ProbeSource(ctx, nil); err != nil {
 		return nil, err
 	}
-	accounts := &targetCheck{checker: c, client: zimbra}
-	commands := accounts.run(ctx)
+	c := &checker{Runner: runner, client: client, existing: map[string]bool{}}
+	c.probeZimbra(ctx)
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	c.result.Result = c.Result(targetSteps(c.Config)...)
-	return &c.result, cmp.Or(accounts.keep(started, commands), c.Log.ConfigError())
+	c.result.Result = c.Result(zimbraSteps(c.Config)...)
+	return &c.result, cmp.Or(c.writeFiles(started), c.Log.ConfigError())
 }

@@ -66,7 +66,8 @@ func wantProbes(t *testing.T, result *Result, want map[string]string) {
 	got := map[string]string{}
 	for _, probe := range result.Probes {
 		if _, wanted := want[probe.Name]; wanted {
-			if got[probe.Name] = string(probe.Status); probe.Mark != nil {
+			got[probe.Name] = string(probe.Status)
+			if probe.Mark != nil {
 				got[probe.Name] += fmt.Sprint(" ", *probe.Mark)
 			}
 		}
@@ -179,7 +180,8 @@ func TestTheFailingOperationIsNamed(t *testing.T) {
 				return swapsim.Mischief{}
 			})
 			result := run(t, rig)
-			if wantProbes(t, result, c.want); result.Ready != (name == "optional call") {
+			wantProbes(t, result, c.want)
+			if result.Ready != (name == "optional call") {
 				t.Errorf("ready is %v", result.Ready)
 			}
 		})

@@ -12,6 +12,7 @@ import (
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/testrig"
 )
 
@@ -31,7 +32,7 @@ func wantAnnaNotStarted(t *testing.T, rig *testrig.Rig, code string) {
 }
 
 func TestSettingsThatLoseOrAlterMail(t *testing.T) {
-	for _, c := range []struct{ code, setting, bad, good string }{
+	for _, c := range scale.Cases(3, []struct{ code, setting, bad, good string }{
 		{"retention", "zimbraMailMessageLifetime", "365d", "0"},
 		{"retention", "zimbraPrefInboxReadLifetime", "90d", "0"},
 		{"retention", "zimbraPrefInboxUnreadLifetime", "86400", "0"},
@@ -39,7 +40,7 @@ func TestSettingsThatLoseOrAlterMail(t *testing.T) {
 		{"retention", "zimbraMailPurgeUseChangeDateForTrash", "FALSE", "TRUE"},
 		{"retention", "zimbraMailPurgeUseChangeDateForSpam", "FALSE", "TRUE"},
 		{"forwarded-as-read", "zimbraFeatureMarkMailForwardedAsRead", "TRUE", "FALSE"},
-	} {
+	}) {
 		t.Run(c.setting, func(t *testing.T) {
 			rig := testrig.Of(t, mailbox("anna"), mailbox("bernd"))
 			rig.Config = func(cfg *config.Config) {
@@ -119,7 +120,8 @@ func TestAMailboxServerOutOfReachStopsOnlyItsAccounts(t *testing.T) {
 	defer notZimbra.Close()
 	rig.Zimbra.MoveAccount(anna, notZimbra.URL)
 	result := run(t, rig)
-	if wantToMend(t, result, "home-server-unreachable "+anna); !strings.Contains(textOf(result), notZimbra.URL+": ") {
+	wantToMend(t, result, "home-server-unreachable "+anna)
+	if !strings.Contains(textOf(result), notZimbra.URL+": ") {
 		t.Error(textOf(result))
 	}
 	wantAnnaNotStarted(t, rig, "home-server-unreachable")

@@ -28,10 +28,10 @@ func givePasswords(path string, commands []command) error {
 	}
 	var added strings.Builder
 	for _, c := range commands {
-		if c[0] != createAccountWord {
+		if !c.createsAccount() {
 			continue
 		}
-		address := c[1]
+		address := c.subject()
 		// The ending satisfies a policy that asks for each class of character.
 		c[passwordAt] = cmp.Or(c[passwordAt], given[address], rand.Text()+"-aZ7")
 		if given[address] != c[passwordAt] {

@@ -16,6 +16,16 @@ type Result struct {
 	Passwords string `json:"passwords,omitempty"`
 }
 
+// Account is where a source goes.
+type Account struct {
+	Source string `json:"source"`
+	Target string `json:"target"`
+	// AliasOf is the account's own address, where Target is only an alias.
+	AliasOf string `json:"alias_of,omitempty"`
+	// Server is the address that serves the account.
+	Server string `json:"server,omitempty"`
+}
+
 // The names of the probes of Zimbra.
 const (
 	adminProbe      = "admin login"
@@ -26,18 +36,19 @@ const (
 	limitsProbe     = "limits"
 )
 
-const targetServer = "target"
+const zimbraServer = "target"
 
-func targetSteps(cfg *config.Config) []probe.Step {
-	access := probe.Step{Server: targetServer, Name: accessProbe(cfg), Remedies: accessRemedies[accessProbe(cfg)]}
+func zimbraSteps(cfg *config.Config) []probe.Step {
+	access := probe.Step{Server: zimbraServer, Name: accessProbe(cfg), Remedies: accessRemedies[accessProbe(cfg)]}
 	var steps []probe.Step
 	if cfg.Target.Username != "" {
-		steps, access.DependsOn = []probe.Step{{Server: targetServer, Name: adminProbe}}, adminProbe
+		steps = append(steps, probe.Step{Server: zimbraServer, Name: adminProbe})
+		access.DependsOn = adminProbe
 	}
 	return append(steps, access,
-		probe.Step{Server: targetServer, Name: foldersProbe, DependsOn: access.Name},
-		probe.Step{Server: targetServer, Name: settingsProbe, DependsOn: foldersProbe},
-		probe.Step{Server: targetServer, Name: limitsProbe, DependsOn: foldersProbe})
+		probe.Step{Server: zimbraServer, Name: foldersProbe, DependsOn: access.Name},
+		probe.Step{Server: zimbraServer, Name: settingsProbe, DependsOn: foldersProbe},
+		probe.Step{Server: zimbraServer, Name: limitsProbe, DependsOn: foldersProbe})
 }
 
 func accessProbe(cfg *config.Config) string {

@@ -20,17 +20,17 @@ const mostNames = 12
 func (r *Result) WriteText(w io.Writer) {
 	r.writeAccounts(w) // first, so that a long list does not push the rest off the screen
 	r.writeServer(w, "Exchange4Linux", r.Source, probe.SourceServer)
-	r.writeServer(w, "Zimbra", r.Target, targetServer)
+	r.writeServer(w, "Zimbra", r.Target, zimbraServer)
 	r.WriteAssumptions(w)
 	r.WriteDialect(w)
 	toMend := slices.DeleteFunc(slices.Clone(r.Problems), func(p probe.Problem) bool { return !p.NeedsMending() })
 	writeProblems(w, "Worth knowing", slices.DeleteFunc(slices.Clone(r.Problems), probe.Problem.NeedsMending))
 	writeProblems(w, "To mend, root cause first", toMend)
 	if r.Commands != "" {
-		fmt.Fprintf(w, "Commands for Zimbra: %s\n", human.Safe(r.Commands))
+		human.Linef(w, "Commands for Zimbra: %s", r.Commands)
 		human.Linef(w, "  Read the file, copy it to the Zimbra server, and run `zmprov -f %s` there as the user zimbra.", commandsFile)
 		if r.Passwords != "" {
-			fmt.Fprintf(w, "  The new accounts' passwords are kept in %s.\n", human.Safe(r.Passwords))
+			human.Linef(w, "  The new accounts' passwords are kept in %s.", r.Passwords)
 		}
 		fmt.Fprintln(w)
 	}
@@ -56,7 +56,8 @@ func (r *Result) writeAccounts(w io.Writer) {
 	if len(r.Accounts) == 0 {
 		return
 	}
-	width, servers := 0, map[string]bool{}
+	width := 0
+	servers := map[string]bool{}
 	for _, a := range r.Accounts {
 		width = max(width, utf8.RuneCountInString(a.Source))
 		if a.Server != "" {

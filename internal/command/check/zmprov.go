@@ -2,25 +2,38 @@ package check
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"e4l2zimbra/internal/config"
 )
 
 const (
-	createAccountWord = "createAccount"
-	createDomainWord  = "createDomain"
+	createAccountVerb = "createAccount"
+	createDomainVerb  = "createDomain"
 )
 
 // command is a line of a file for `zmprov -f`. Such a file can have no comments.
-// Its second word is what it changes.
 type command []string
 
-// passwordAt is the place of createAccount's password.
+func (c command) verb() string { return c[0] }
+
+// subject is the account, domain, server or global setting that the command changes.
+func (c command) subject() string { return c[1] }
+
+func (c command) createsAccount() bool { return c.verb() == createAccountVerb }
+
+func (c command) hasSameSubject(other command) bool {
+	return c.verb() == other.verb() && c.subject() == other.subject()
+}
+
+func (c *checker) addCommand(words ...string) { c.commands = append(c.commands, words) }
+
+// passwordAt is the place of createAccount's password, which givePasswords fills in.
 const passwordAt = 2
 
 func createAccount(row config.Mailbox) command {
-	create := command{createAccountWord, row.Target, ""}
+	create := command{createAccountVerb, row.Target, ""}
 	if row.Name != "" {
 		create = append(create, "displayName", row.Name)
 	}
@@ -36,9 +49,9 @@ var (
 )
 
 func (c command) line() string {
-	words := make([]string, len(c))
+	words := slices.Clone(c)
 	for i, word := range c {
-		if words[i] = word; !plainWord.MatchString(word) {
+		if !plainWord.MatchString(word) {
 			words[i] = `"` + escapes.Replace(word) + `"`
 		}
 	}
@@ -52,7 +65,7 @@ func parseCommands(text string) (commands []command) {
 		for _, word := range anyWord.FindAllStringSubmatch(line, -1) {
 			c = append(c, unescapes.Replace(word[1])+word[2])
 		}
-		if len(c) > 1 && (c[0] != createAccountWord || len(c) > passwordAt) {
+		if len(c) > 1 && (!c.createsAccount() || len(c) > passwordAt) {
 			commands = append(commands, c)
 		}
 	}

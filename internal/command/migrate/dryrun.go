@@ -28,9 +28,6 @@ func DryRun(ctx context.Context, setup pipeline.Setup) (*report.Report, error) {
 	return recorder.Finish(run.Run(ctx, recorder.Recorder, dryRun{limits: report.ReadUploadLimits(setup.Config.State)}))
 }
 
-// defaultUploadLimit is zimbraFileUploadMaxSize as Zimbra ships.
-const defaultUploadLimit = 10 << 20
-
 var oversize = finding.Rule{Code: "oversize", Severity: finding.Failed,
 	Summary: "The item is larger than Zimbra accepts.",
 	Remedy:  "Run `e4l2zimbra check`, which writes the command that raises zimbraFileUploadMaxSize. The next dry run goes by the limit that check has last seen."}
@@ -67,10 +64,7 @@ func (d dryRun) Prepare(_ context.Context, plan *folders.Plan) error {
 func (d dryRun) Put(_ context.Context, parcel *sink.Parcel) {
 	defer parcel.Release()
 	total, largest, err := measure(parcel.Documents())
-	limit, known := d.limits.Of(d.job.Source)
-	if !known {
-		limit = defaultUploadLimit
-	}
+	limit := d.limits.Of(d.job.Source)
 	line := parcel.Line(report.Migrated)
 	switch {
 	case err != nil:

@@ -58,7 +58,8 @@ func TestMissingAccountsAreCreatedWithRandomPasswords(t *testing.T) {
 	}
 
 	rig.Config = func(cfg *config.Config) { cfg.Target.Password = "wrong" }
-	if run(t, rig); commandsOf(t, result) != commands {
+	run(t, rig)
+	if commandsOf(t, result) != commands {
 		t.Error("a check that did not get into Zimbra changed the file")
 	}
 
@@ -90,7 +91,7 @@ func TestNamesStayText(t *testing.T) {
 	}
 }
 
-func TestLimitsAreHeldAgainstTheDryRun(t *testing.T) {
+func TestLimitsAreComparedWithTheDryRun(t *testing.T) {
 	bernd := mailbox("bernd")
 	bernd.Add(swapsim.Contacts, company.NewBuilder(3, company.Bernd).Contact())
 	rig := testrig.New(t, swapsim.Options{Stores: []*swapsim.Store{mailbox("anna"), bernd}}, zimbrasim.Options{
@@ -109,10 +110,10 @@ func TestLimitsAreHeldAgainstTheDryRun(t *testing.T) {
 }
 
 func TestAnUploadLimitOfZeroNeedsNoDryRun(t *testing.T) {
-	c := newChecker(Options{Config: &config.Config{State: t.TempDir()}})
 	client, _ := zimbraclient.New(zimbraclient.Options{URL: "https://zimbra.invalid"})
-	open := []visit{{state: accountState{Info: zimbraclient.Info{UploadLimit: 0}}}}
-	commands := (&targetCheck{checker: c, client: client, open: open}).compareLimits(t.Context())
+	c := &checker{Runner: probe.NewRunner(Options{Config: &config.Config{State: t.TempDir()}}), client: client, open: []probedAccount{{UploadLimit: 0}}}
+	c.checkLimits(t.Context())
+	commands := c.commands
 	if problems := c.Log.Problems(probe.Step{Name: limitsProbe}); len(problems) != 1 || problems[0].Rule != zeroUploadLimit ||
 		len(commands) != 1 || commands[0].line() != "modifyConfig zimbraFileUploadMaxSize 13631488\n" {
 		t.Errorf("%v, %v", problems, commands)
@@ -247,9 +248,9 @@ func TestAfterAPartialRunTheRestNeedsItsOwnRoom(t *testing.T) {
 	wantToMend(t, run(t, rig))
 	rig.Migrate()
 
-	withOwnContacts := visit{state: accountState{Info: zimbraclient.Info{Used: 100, ContactLimit: 10}, contacts: 6}}
+	withOwnContacts := probedAccount{Used: 100, ContactLimit: 10, contacts: 6}
 	onlyMail := report.MailboxStatus{Delivered: report.Delivered{Bytes: 100}}
-	if causes, _ := accountLimits(withOwnContacts, stillToCome(report.Size{Items: 9, Contacts: 8}, onlyMail, withOwnContacts.state)); len(causes) != 1 {
+	if causes := new(checker).checkRoom(withOwnContacts, stillToCome(report.Size{Items: 9, Contacts: 8}, onlyMail, withOwnContacts)); len(causes) != 1 {
 		t.Errorf("8 contacts beside the user's 6: %v", causes)
 	}
 }

@@ -1,0 +1,159 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/engine/account"
+	"e4l2zimbra/internal/engine/account/stamp"
+	"e4l2zimbra/internal/engine/probe"
+	"e4l2zimbra/internal/engine/triage"
+	"e4l2zimbra/zimbraclient"
+)
+
+// probedAccount is one row's account, as far as it could be read.
+type probedAccount struct {
+	row               config.Mailbox
+	account           *zimbraclient.Account
+	loginErr, readErr error
+
+	zimbraclient.Info
+	contacts int64
+	hazards  []account.Hazard
+	claim    account.Claim
+}
+
+func (a probedAccount) exists() bool {
+	return a.loginErr == nil || triage.Is[*zimbraclient.HomeError](a.loginErr) ||
+		zimbraclient.IsFault(a.loginErr, zimbraclient.CodeMaintenance, zimbraclient.CodeMaintenanceMode, zimbraclient.CodeAccountInactive)
+}
+
+func (c *checker) probeZimbra(ctx context.Context) {
+	c.result.Target.Address = c.Config.Target.URL
+	c.result.Accounts = []Account{}
+	for _, row := range c.Mailboxes {
+		c.result.Accounts = append(c.result.Accounts, Account{Source: row.Source, Target: row.Target})
+	}
+	if c.Config.Target.Username != "" {
+		_, err := c.Await(ctx, "Zimbra's admin login", func(ctx context.Context) (any, error) { return nil, c.client.Login(ctx) })
+		c.Log.Try(adminProbe, "", "", err)
+		if err != nil {
+			return
+		}
+	}
+	if len(c.Mailboxes) == 0 {
+		c.Log.Block(accessProbe(c.Config))
+		return
+	}
+	for i, a := range c.probeAccounts(ctx) {
+		c.logAccess(a)
+		c.existing[a.row.Target] = a.exists()
+		switch {
+		case a.loginErr == nil && a.readErr == nil:
+			c.open = append(c.open, a)
+			c.result.Accounts[i].Server = a.Server
+			if !strings.EqualFold(a.Name, a.row.Target) {
+				c.result.Accounts[i].AliasOf = a.Name
+			}
+		case zimbraclient.IsFault(a.loginErr, zimbraclient.CodeNoSuchAccount):
+			c.missing = append(c.missing, a)
+		}
+	}
+	c.checkDistinct()
+	c.addMissingAccounts(ctx)
+	c.checkSettings()
+	c.checkLimits(ctx)
+}
+
+func (c *checker) checkSettings() {
+	for _, a := range c.open {
+		var causes []error
+		for _, hazard := range a.hazards {
+			causes = append(causes, hazard.Finding)
+			if hazard.Setting != "" {
+				c.addCommand("modifyAccount", a.row.Target, hazard.Setting, hazard.Value)
+			}
+		}
+		c.Log.Try(settingsProbe, a.row.Target, "", causes...)
+	}
+}
+
+// probeAccounts takes the first account alone, which shows whether target.url answers.
+func (c *checker) probeAccounts(ctx context.Context) []probedAccount {
+	probeOne := func(row config.Mailbox) probedAccount { return c.probeAccount(ctx, row) }
+	first := []probedAccount{probeOne(c.Mailboxes[0])}
+	if c.Config.Target.Username == "" && isUnreachable(first[0].loginErr) {
+		return first
+	}
+	return append(first, probe.InParallel(c.Mailboxes[1:], c.Config.Limits.ParallelMailboxes, probeOne)...)
+}
+
+// isUnreachable is about target.url, and not about one account's own server.
+func isUnreachable(err error) bool {
+	return err != nil && !triage.Is[*zimbraclient.HomeError](err) &&
+		(errors.Is(err, zimbraclient.ErrUnreachable) || triage.Sort(err).Rule == probe.NoAnswer)
+}
+
+func (c *checker) probeAccount(ctx context.Context, row config.Mailbox) probedAccount {
+	a := probedAccount{row: row}
+	a.account, a.loginErr = c.Await(ctx, "the login to "+row.Target, func(ctx context.Context) (*zimbraclient.Account, error) {
+		return c.client.Account(ctx, row.Target, row.TargetPassword)
+	})
+	if a.loginErr == nil {
+		_, a.readErr = c.Await(ctx, "the folders of "+row.Target, func(ctx context.Context) (any, error) { return nil, a.read(ctx, c.Config) })
+	}
+	return a
+}
+
+func (a *probedAccount) read(ctx context.Context, cfg *config.Config) error {
+	folders, err := a.account.Folders(ctx)
+	if err != nil {
+		return err
+	}
+	for _, folder := range folders {
+		if folder.ID == zimbraclient.RootFolder {
+			a.claim = account.ParseClaim(folder.Metadata[stamp.Section])
+		}
+		if folder.View == zimbraclient.ContactView && !folder.Link && !folder.Search {
+			a.contacts += int64(folder.Count)
+		}
+	}
+	a.Info = a.account.Opened()
+	a.hazards, err = account.Hazards(ctx, a.account, cfg)
+	return err
+}
+
+func (c *checker) logAccess(a probedAccount) {
+	if errors.Is(a.loginErr, zimbraclient.ErrLoginNotTried) {
+		c.Log.Note(a.row.Target, triage.Sort(a.loginErr).Finding)
+		return
+	}
+	c.Log.Try(accessProbe(c.Config), a.row.Target, "", withoutAddress(a.loginErr, a.row.Target))
+	if a.loginErr == nil {
+		c.Log.Try(foldersProbe, a.row.Target, "", cmp.Or(a.readErr, a.claim.Refusal(a.row)))
+		c.result.Target.Version = cmp.Or(c.result.Target.Version, a.Version)
+	}
+}
+
+// withoutAddress drops a detail that only repeats the address, so that many accounts make one line.
+func withoutAddress(err error, address string) error {
+	if fault, ok := errors.AsType[*zimbraclient.Fault](err); ok && strings.Contains(fault.Reason, strings.ToLower(address)) {
+		return triage.Sort(err).With("%s", fault.Code)
+	}
+	return err
+}
+
+// checkDistinct finds what the mailbox list cannot show: a target that is an alias of another.
+func (c *checker) checkDistinct() {
+	first := map[string]config.Mailbox{}
+	for _, a := range c.open {
+		if other, taken := first[a.ID]; taken {
+			c.Log.Note(a.row.Source, sameAccount.With("%s and %s", other.Target, a.row.Target))
+		} else {
+			first[a.ID] = a.row
+		}
+	}
+}
