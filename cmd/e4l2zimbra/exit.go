@@ -9,7 +9,7 @@ import (
 	"e4l2zimbra/internal/command/migrate"
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/console/human"
-	"e4l2zimbra/internal/engine/deliver"
+	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/mapi"
 )
@@ -65,7 +65,7 @@ func (a *app) explain(ctx context.Context, command string, err error) failure {
 		return failure{err.Error(), "See `" + command + " --help`.", exitUsage}
 	case triage.Is[*config.Error](err), triage.Is[*mapi.ConfigError](err):
 		return failure{err.Error(), "", exitUsage}
-	case verdict.Rule == migrate.OtherSource, verdict.Rule == deliver.OtherTarget, verdict.Rule == deliver.OtherStore,
+	case verdict.Rule == migrate.OtherSource, verdict.Rule == account.OtherTarget, verdict.Rule == account.OtherStore,
 		verdict.Rule == triage.TargetCertificate:
 		return failure{verdict.Error(), verdict.Remedy, exitUsage}
 	case triage.Is[*checkpoint.HeldError](err), verdict.Rule == triage.Unexpected:

@@ -8,6 +8,7 @@ import (
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/console/human"
+	"e4l2zimbra/internal/report"
 	"e4l2zimbra/zimbraclient"
 )
 
@@ -36,16 +37,9 @@ type MailboxResult struct {
 	Target string `json:"target"`
 	Begun  bool   `json:"begun"`
 	Counts
-	Kept []KeptGroup      `json:"kept,omitempty"`
-	Note *finding.Finding `json:"note,omitempty"`
-	Stop *finding.Finding `json:"stopped_by,omitempty"`
-}
-
-// KeptGroup is all that stays for one reason.
-type KeptGroup struct {
-	finding.Rule
-	Count int    `json:"count"`
-	Cases []Kept `json:"cases"` // the first maxCases
+	Kept report.Groups[Kept] `json:"kept,omitempty"`
+	Note *finding.Finding    `json:"note,omitempty"`
+	Stop *finding.Finding    `json:"stopped_by,omitempty"`
 }
 
 // Kept is an item, a folder or a tag that stays.
@@ -63,22 +57,10 @@ func (k Kept) String() string {
 	return fmt.Sprintf("%s: %s, Zimbra id %d", k.Folder, k.Kind, k.ID)
 }
 
-const (
-	maxCases     = 1000
-	casesPrinted = 5
-)
+// maxCases bounds what undo.json names for each reason.
+const maxCases = 1000
 
-func (r *MailboxResult) keep(reason finding.Rule, one Kept) {
-	at := slices.IndexFunc(r.Kept, func(group KeptGroup) bool { return group.Rule == reason })
-	if at < 0 {
-		at = len(r.Kept)
-		r.Kept = append(r.Kept, KeptGroup{Rule: reason})
-	}
-	r.Kept[at].Count++
-	if len(r.Kept[at].Cases) < maxCases {
-		r.Kept[at].Cases = append(r.Kept[at].Cases, one)
-	}
-}
+func (r *MailboxResult) keep(reason finding.Rule, one Kept) { r.Kept.Of(reason).Add(one, 1, maxCases) }
 
 func (r *Result) sum() {
 	r.Clean = true
@@ -118,38 +100,23 @@ func (r *Result) WriteSummary(w io.Writer) {
 }
 
 func (r *Result) writeDetails(w io.Writer) {
-	const row = "%s\t%s\t%9s\t%7s\t%4s\t%6s\t%11s\t%10s\n"
+	const row = "%s\t%s\t%9s\t%7s\t%4s\t%6s\t%11s\t%10s"
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "\n"+row, "MAILBOX", "ACCOUNT", "ITEMS", "FOLDERS", "TAGS", "GRANTS", "MOUNTPOINTS", "ITEMS KEPT")
+	human.Linef(table, "\n"+row, "MAILBOX", "ACCOUNT", "ITEMS", "FOLDERS", "TAGS", "GRANTS", "MOUNTPOINTS", "ITEMS KEPT")
 	for _, m := range r.Mailboxes {
-		fmt.Fprintf(table, row, human.Safe(m.Source), human.Safe(m.Target), human.Count(m.Items), human.Count(m.Folders),
+		human.Linef(table, row, m.Source, m.Target, human.Count(m.Items), human.Count(m.Folders),
 			human.Count(m.Tags), human.Count(m.Grants), human.Count(m.Mountpoints), human.Count(m.KeptItems))
 	}
 	table.Flush()
 	for _, m := range r.Mailboxes {
-		m.writeRemarks(w)
-	}
-}
-
-func (r *MailboxResult) writeRemarks(w io.Writer) {
-	line := func(indent, text string) { fmt.Fprintln(w, indent+human.Safe(human.Clip(text, 600))) }
-	if len(r.Kept) > 0 || r.Note != nil || r.Stop != nil {
-		line("\n", r.Source)
-	}
-	for _, group := range r.Kept {
-		line("  ", human.Count(group.Count)+" kept: "+group.Summary)
-		for _, one := range group.Cases[:min(len(group.Cases), casesPrinted)] {
-			line("    ", one.String())
+		for _, group := range m.Kept {
+			group.Print(w, m.Source+", "+human.Count(group.Count)+" kept")
 		}
-		if group.Count > casesPrinted {
-			line("    ", "and "+human.Count(group.Count-casesPrinted)+" more")
+		if m.Note != nil {
+			report.PrintFinding(w, m.Source, *m.Note)
 		}
-	}
-	if r.Note != nil {
-		line("  ", r.Note.Error())
-	}
-	if r.Stop != nil {
-		line("  Stopped: ", r.Stop.Error())
-		line("    Remedy: ", r.Stop.Remedy)
+		if m.Stop != nil {
+			report.PrintFinding(w, m.Source+" stopped", *m.Stop)
+		}
 	}
 }
