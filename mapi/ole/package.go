@@ -19,8 +19,8 @@ func (r Reader) readPackage(native mapi.Blob) (Object, error) {
 	switch in.number(2) {
 	case linked:
 		in.number(2)
-		target := in.terminated()
-		return Object{Kind: Link, Name: target}, in.err
+		location := in.terminated()
+		return Object{Kind: Link, Name: location}, in.err
 	case embedded:
 	default:
 		return Object{Kind: Opaque}, in.err

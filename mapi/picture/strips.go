@@ -38,10 +38,10 @@ func newStrips(bands []*bitmap) *strips {
 func (s *strips) ColorModel() color.Model { return color.RGBAModel }
 func (s *strips) Bounds() image.Rectangle { return s.bounds }
 
-// Opaque spares the encoder a first pass. Windows leaves a pixel's fourth byte unused.
+// Opaque saves the encoder a first pass. Windows leaves a pixel's fourth byte unused.
 func (s *strips) Opaque() bool { return true }
 
-// At gives a colour that holds until the next call, which spares an allocation for each pixel.
+// At gives a colour that holds until the next call, which saves an allocation for each pixel.
 func (s *strips) At(x, y int) color.Color {
 	if y >= s.bottom && s.err == nil {
 		s.err = s.advance()

@@ -80,7 +80,8 @@ func (p *parser) decodeIn(font *font, complete bool) (used int) {
 	// Exchange writes UTF-8 whatever a font says, and other writers only name it.
 	label := cmp.Or(own, p.codePage)
 	if p.codePage == codepage.UTF8 {
-		label, labels[0] = codepage.UTF8, own
+		label = codepage.UTF8
+		labels[0] = own
 	}
 	charset := p.encodingOf(label)
 	used = p.transform(charset, complete)

@@ -111,7 +111,8 @@ func (d *decompressor) expandRun() bool {
 			continue
 		}
 		reference := int(binary.BigEndian.Uint16(input))
-		distance, length := (ringStart+at-reference>>4)&(dictionarySize-1), reference&15+2
+		distance := (ringStart + at - reference>>4) & (dictionarySize - 1)
+		length := reference&15 + 2
 		if distance == 0 {
 			break
 		}

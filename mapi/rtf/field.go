@@ -12,7 +12,7 @@ import (
 const maxInstruction = 8192
 
 // field is the field being read. Its result is ordinary text. The instruction
-// adds a link's target, and the text of the fields that Word leaves without a result.
+// adds a link's URL, and the text of the fields that Word leaves without a result.
 type field struct {
 	instruction []byte
 	destination destination // of its result
@@ -26,7 +26,7 @@ type field struct {
 }
 
 var (
-	// A quoted or bare target, then perhaps \l with a place in it.
+	// A quoted or bare URL, then perhaps \l with a place in it.
 	hyperlink = regexp.MustCompile(`^\s*(?i:HYPERLINK)\s+(?:"([^"]+)"|([^\s"\\]\S*))(?:\s+\\l\s+"([^"]*)")?`)
 	// Other schemes could run code in the reader's browser.
 	safeLink = regexp.MustCompile(`^(?i:https?|ftp|mailto|tel):`)
@@ -139,18 +139,18 @@ func (p *parser) fieldResult() {
 	p.field.instruction, p.field.shown = p.field.instruction[:0], p.field.shown[:0]
 }
 
-// endLink spells out a target that the reader could not otherwise learn.
+// endLink spells out a URL that the reader could not otherwise learn.
 func (p *parser) endLink() {
-	if !p.visible() || bareTarget(p.link) == bareTarget(string(p.field.shown)) {
+	if !p.visible() || bareURL(p.link) == bareURL(string(p.field.shown)) {
 		return
 	}
-	target := []byte(" <" + p.link + ">")
-	p.plain.text(target)
+	shown := []byte(" <" + p.link + ">")
+	p.plain.text(shown)
 	if !safeLink.MatchString(p.link) {
-		p.render(target)
+		p.render(shown)
 	}
 }
 
-func bareTarget(link string) string {
+func bareURL(link string) string {
 	return strings.Trim(safeLink.ReplaceAllString(strings.TrimSpace(link), ""), "/")
 }

@@ -118,7 +118,7 @@ func (r *Resolver) resolve(p storedPerson, ownHeader string) Mailbox {
 	return Mailbox{Name: cmp.Or(p.name, lastCommonName(p.old), p.old)}
 }
 
-// report spares each of thousands of recipients the search that List.Add makes.
+// report has an index of its own, since an item may have thousands of unresolved recipients.
 func (r *Resolver) report(unresolved string) {
 	if r.reported == nil {
 		r.reported = map[string]bool{}
@@ -189,7 +189,8 @@ func (r *Resolver) inHeader(name string) []storedPerson {
 }
 
 func (r *Resolver) indexHeaders() {
-	r.headerPeople, r.byHeaderName = map[string][]storedPerson{}, map[string]string{}
+	r.headerPeople = map[string][]storedPerson{}
+	r.byHeaderName = map[string]string{}
 	for _, field := range rawheader.Of(r.item) {
 		header := strings.ToLower(field.Name)
 		switch header {

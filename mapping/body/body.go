@@ -124,5 +124,5 @@ func isBlankPage(html stream.Content) bool {
 // loadsFiles also holds for HTML that cannot be read, which must be kept so that the item fails.
 func (b Body) loadsFiles() bool {
 	references, err := b.References()
-	return err != nil || len(references.urls) > 0
+	return err != nil || len(references.URLs) > 0
 }

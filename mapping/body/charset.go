@@ -51,7 +51,7 @@ func (c *charsetWriter) Close() error {
 	return err
 }
 
-// findCharset spares most tags the cost of the pattern.
+// findCharset runs the slow pattern only on tags that may match.
 func findCharset(tag []byte) []int {
 	if !bytes.Contains(bytes.ToLower(tag), []byte("charset")) {
 		return nil

@@ -70,7 +70,7 @@ func (l *limitedText) Write(p []byte) (int, error) {
 
 const maxLinksPerLine = 64
 
-// pageText lays HTML out as text. A link's target follows the line that holds
+// pageText lays HTML out as text. A link's URL follows the line that holds
 // the link, so that no sentence is broken up.
 type pageText struct {
 	out io.Writer
@@ -80,7 +80,7 @@ type pageText struct {
 	lineHasText          bool
 	gap                  string // goes before more text on this line
 	nextNumber           int    // in an ordered list
-	link                 string // the open link's target, until its text repeats it
+	link                 string // the open link's URL, until its text repeats it
 	links                []string
 }
 
@@ -112,8 +112,8 @@ func (p *pageText) tag(name atom.Atom, kind html.TokenType, tokenizer *html.Toke
 		p.endLine()
 	case atom.A:
 		p.endLink()
-		if target := attribute(tokenizer, "href"); strings.Contains(target, ":") {
-			p.link = target
+		if href := attribute(tokenizer, "href"); strings.Contains(href, ":") {
+			p.link = href
 		}
 	case atom.Td, atom.Th:
 		p.gap = "\t"

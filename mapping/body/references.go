@@ -17,8 +17,8 @@ const (
 
 // References holds what an HTML body loads or links to from its own message.
 type References struct {
-	urls  map[string]bool // by FoldURL
-	order []string
+	URLs   []string // each once, as it is written
+	folded map[string]bool
 }
 
 // Word also refers to pictures from style sheets and conditional comments.
@@ -26,7 +26,7 @@ var contentIDURL = regexp.MustCompile(`(?i)\bcid:[^\s"'<>)]+`)
 
 // References reads the HTML, so ask only for an item that has attachments.
 func (b Body) References() (References, error) {
-	found := References{urls: map[string]bool{}}
+	found := References{folded: map[string]bool{}}
 	if b.HTML.Write == nil {
 		return found, nil
 	}
@@ -50,15 +50,12 @@ func (r *References) HasContentID(id string) bool {
 }
 
 // HasLocation reports whether the HTML loads something from this Content-Location.
-func (r *References) HasLocation(location string) bool { return r.urls[FoldURL(location)] }
-
-// URLs gives each reference once, as it is written.
-func (r *References) URLs() []string { return r.order }
+func (r *References) HasLocation(location string) bool { return r.folded[FoldURL(location)] }
 
 func (r *References) add(link string) {
-	if link != "" && len(link) <= maxReferenceSize && len(r.urls) < maxReferences && !r.HasLocation(link) {
-		r.urls[FoldURL(link)] = true
-		r.order = append(r.order, link)
+	if link != "" && len(link) <= maxReferenceSize && len(r.folded) < maxReferences && !r.HasLocation(link) {
+		r.folded[FoldURL(link)] = true
+		r.URLs = append(r.URLs, link)
 	}
 }
 
@@ -73,7 +70,7 @@ func UnescapeURL(link string) string {
 	return link
 }
 
-// mentionsContentID is a quick test that spares most tokens the pattern.
+// mentionsContentID is a quick test before the slow pattern.
 func mentionsContentID(raw []byte) bool {
 	return bytes.Contains(raw, []byte("id:")) || bytes.Contains(raw, []byte("ID:"))
 }

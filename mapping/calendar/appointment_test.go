@@ -2,12 +2,15 @@ package calendar
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/testutil/mapitest"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
@@ -186,5 +189,25 @@ func TestSharedUID(t *testing.T) {
 			t.Errorf("the UID %q is taken or not legal", uid)
 		}
 		seen[uid] = true
+	}
+}
+
+type brokenDisk struct{}
+
+func (brokenDisk) ReadAt([]byte, int64) (int, error) { return 0, io.ErrClosedPipe }
+
+func TestAnUnreadableBodyFailsTheItem(t *testing.T) {
+	unreadable := func(id pid.ID) *mapi.Item { return itemOf(mapi.Props{id: mapi.NewBlob(brokenDisk{}, 0, 9)}) }
+	for name, test := range map[string]struct {
+		mapItem mapFunc
+		item    *mapi.Item
+	}{
+		"the text of an event":      {Appointment, unreadable(pid.Body)},
+		"the HTML of a task":        {Task, unreadable(pid.HTML)},
+		"the text of an occurrence": {Appointment, daily(itemOf(), unreadable(pid.Body))},
+	} {
+		if _, err := test.mapItem(test.item, contextIn(t, "UTC"), new(finding.List)); !errors.Is(err, io.ErrClosedPipe) {
+			t.Errorf("%s gives %v", name, err)
+		}
 	}
 }

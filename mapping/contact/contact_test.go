@@ -308,3 +308,16 @@ func TestWhatSaysMoreThanItsPartsIsKept(t *testing.T) {
 		}
 	}
 }
+
+func TestOneRowIsAllThatAFieldNeeds(t *testing.T) {
+	for _, row := range personFields {
+		card, _ := mapped(t, &mapi.Item{Props: mapi.Props{row.property: "value"}}, &model.Context{})
+		if got := attrsOf(t, card.Zimbra(noLinks))[row.attr]; !strings.HasSuffix(got, "value") {
+			t.Errorf("%s gives %s the value %q", row.property, row.attr, got)
+		}
+		line := strings.ReplaceAll(row.vCard, " ", ";TYPE=") + ":value\r\n"
+		if vCard := vCardOf(t, card); row.vCard != "" && !strings.Contains(vCard, "\n"+line) {
+			t.Errorf("%s: %q is not in %q", row.property, line, vCard)
+		}
+	}
+}

@@ -54,7 +54,8 @@ func (b *builder) mapMailAddresses() {
 
 // mailAddress gives "" for a slot that holds nothing to which mail can go.
 func (b *builder) mailAddress(slot mailSlot) string {
-	addressType, stored := strings.ToUpper(b.text(slot.AddressType)), b.text(slot.EmailAddress)
+	addressType := strings.ToUpper(b.text(slot.AddressType))
+	stored := b.text(slot.EmailAddress)
 	if addressType == "FAX" {
 		return ""
 	}

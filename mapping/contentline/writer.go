@@ -124,7 +124,8 @@ func (w *Writer) fold(text string) {
 		}
 		w.write(text[:cut])
 		w.write("\r\n ")
-		text, w.column = text[cut:], 1
+		w.column = 1
+		text = text[cut:]
 	}
 	w.write(text)
 	w.column += len(text)

@@ -151,8 +151,8 @@ func plainFile(props mapi.Props, number int, found *finding.List) File {
 	return file
 }
 
-func linkFile(name, target string) File {
-	text := "This attachment was a link to:\r\n" + target + "\r\n"
+func linkFile(name, location string) File {
+	text := "This attachment was a link to:\r\n" + location + "\r\n"
 	return File{Name: name + ".txt", MediaType: "text/plain", Content: mimewrite.String(text), charset: "utf-8"}
 }
 

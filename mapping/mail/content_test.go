@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"io"
 	"math"
 	"runtime"
@@ -13,6 +14,7 @@ import (
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/testutil/mapitest"
+	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 	rt "e4l2zimbra/mapi/recurrence/recurrencetest"
@@ -268,7 +270,7 @@ func (endlessMarkup) ReadAt(data []byte, offset int64) (int, error) {
 }
 
 func TestMemoryIsFlat(t *testing.T) {
-	large := mapi.NewBlob(endlessMarkup{}, 0, 24<<20)
+	large := mapi.NewBlob(endlessMarkup{}, 0, int64(scale.Count(10, 24))<<20)
 	item := itemWith(mapi.Props{pid.Body: mapi.LongText{Blob: large}, pid.HTML: large, pid.FlagRequest: "Call"},
 		file("a.png", "", mapi.Props{pid.AttachData: large, pid.AttachContentID: "a"}),
 		file("a.eml", "", mapi.Props{pid.AttachData: large}))
@@ -281,5 +283,20 @@ func TestMemoryIsFlat(t *testing.T) {
 	runtime.ReadMemStats(&after)
 	if allocated := after.TotalAlloc - before.TotalAlloc; err != nil || allocated > 8<<20 {
 		t.Errorf("%d bytes allocated for %d of MIME: %v", allocated, message.MIME.Size, err)
+	}
+}
+
+type brokenDisk struct{}
+
+func (brokenDisk) ReadAt([]byte, int64) (int, error) { return 0, io.ErrClosedPipe }
+
+func TestDetailsDoNotHideUnreadableHTML(t *testing.T) {
+	item := itemWith(mapi.Props{pid.HTML: mapi.NewBlob(brokenDisk{}, 0, 9), pid.FlagRequest: "Call"})
+	message, err := mail.Map(item, contextOf(item), new(finding.List))
+	if err == nil {
+		err = message.MIME.Write(io.Discard)
+	}
+	if !errors.Is(err, io.ErrClosedPipe) {
+		t.Errorf("got %v", err)
 	}
 }

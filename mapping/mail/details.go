@@ -111,25 +111,25 @@ func (m *message) details() details {
 	var list details
 	switch {
 	case m.kind == finding.Note:
-		list = m.apply(list, noteRules, m.props)
+		list = m.addDetails(list, noteRules, m.props)
 	case m.kind == finding.Journal:
-		list = m.apply(list, journalRules, m.props)
+		list = m.addDetails(list, journalRules, m.props)
 	case IsReport(m.class):
 		list = m.report()
 	default:
-		list = m.apply(list, meetingRules, m.props)
+		list = m.addDetails(list, meetingRules, m.props)
 		// Outlook 2003 and older write when and where above this rule themselves.
 		if len(list) > 0 && strings.Contains(m.bodyStart(), "*~*~*~*~*") {
 			for i := range list {
 				list[i].label = ""
 			}
 		}
-		list = m.apply(append(m.purpose(), list...), proposalRules, m.props)
+		list = m.addDetails(append(m.purpose(), list...), proposalRules, m.props)
 	}
-	list = m.apply(list, commonRules, m.props)
+	list = m.addDetails(list, commonRules, m.props)
 	// A task request carries its task as the first attachment ([MS-OXOTASK] 2.2.3).
 	if files := m.item.Attachments; class.Is(m.class, "IPM.TaskRequest") && len(files) > 0 && files[0].Embedded != nil {
-		list = m.apply(list, slices.Concat(commonRules, taskRules), files[0].Embedded.Props)
+		list = m.addDetails(list, slices.Concat(commonRules, taskRules), files[0].Embedded.Props)
 	}
 	return append(list, m.userFields()...)
 }
@@ -155,7 +155,7 @@ func (m *message) purpose() details {
 	return nil
 }
 
-func (m *message) apply(list details, rules detailRules, props mapi.Props) details {
+func (m *message) addDetails(list details, rules detailRules, props mapi.Props) details {
 	for _, rule := range rules {
 		if !props.Has(rule.property) {
 			continue

@@ -157,7 +157,8 @@ func (u *unpacker) embeddedFiles(embedded rtf.Embedded) []File {
 		_, err := io.Copy(w, embedded.Data)
 		return err
 	})
-	kind, extract := "picture", extractor(picture.Extract)
+	kind := "picture"
+	extract := picture.Extract
 	if embedded.IsObject {
 		kind = "object"
 	} else if embedded.Rows != nil {

@@ -36,7 +36,7 @@ func linkFiles(content body.Body, files []File) error {
 	}
 	delete(byID, "")
 	delete(byName, "")
-	for _, link := range references.URLs() {
+	for _, link := range references.URLs {
 		id, isID := cutScheme(link)
 		if owner := byID[body.FoldURL(id)]; isID && owner != nil {
 			if !strings.EqualFold(owner.ContentID, id) {

@@ -48,9 +48,9 @@ var (
 // report builds the text that Outlook shows for a report, which is not stored.
 func (m *message) report() details {
 	list := details{{label: "Report", value: m.result()}}
-	list = m.apply(m.apply(list, reportedMessageRules, m.props), outcomeRules, m.props)
+	list = m.addDetails(m.addDetails(list, reportedMessageRules, m.props), outcomeRules, m.props)
 	for _, row := range m.item.Recipients {
-		if outcome := m.apply(nil, outcomeRules, row); len(outcome) > 0 {
+		if outcome := m.addDetails(nil, outcomeRules, row); len(outcome) > 0 {
 			list = append(list, detail{label: "Recipient", value: m.people.Recipient(row).Label()})
 			list = append(list, outcome...)
 		}

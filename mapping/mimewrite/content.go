@@ -55,7 +55,8 @@ func Blob(blob mapi.Blob) stream.Content {
 	return stream.Content{Size: blob.Size(), Write: func(w io.Writer) error {
 		buffer := blocks.Get().(*block)
 		defer blocks.Put(buffer)
-		for source, left := blob.Open(), blob.Size(); left > 0; {
+		source := blob.Open()
+		for left := blob.Size(); left > 0; {
 			chunk := buffer[:min(left, int64(len(buffer)))]
 			if _, err := io.ReadFull(source, chunk); err != nil {
 				return fmt.Errorf("read a stored value: %w", err)

@@ -43,7 +43,8 @@ func Of(item *mapi.Item) Fields {
 // the parts. It skips what is no field, such as Exchange's opening line.
 func Parse(block string) Fields {
 	fields := make(Fields, 0, 32)
-	valueStart, offset := -1, 0
+	valueStart := -1 // of the field that a folded line continues, if any
+	offset := 0
 	for line := range strings.Lines(block) {
 		text := strings.TrimRight(line, "\r\n\x00")
 		switch {

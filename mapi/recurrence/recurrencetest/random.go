@@ -132,7 +132,7 @@ func RandomSeries(random *rand.Rand, place *time.Location, allDay bool) (b Blob,
 			moved := Exception{Original: start}
 			by := random.IntN(15) - 7
 			// Two whole days cannot share a date in Zimbra, nor in Outlook's own calendar.
-			if target := day.AddDate(0, 0, by); allDay && (slices.Contains(days, target) || slices.ContainsFunc(b.Exceptions, func(e Exception) bool { return e.Start.Equal(target) })) {
+			if newDay := day.AddDate(0, 0, by); allDay && (slices.Contains(days, newDay) || slices.ContainsFunc(b.Exceptions, func(e Exception) bool { return e.Start.Equal(newDay) })) {
 				by = 0
 			}
 			start, end = start.AddDate(0, 0, by), end.AddDate(0, 0, by)

@@ -29,7 +29,7 @@ var limits = [...]limit{
 }
 
 // longEnough is how far past the cut an endless series must run to stay whole.
-// It spares birthdays and anniversaries.
+// Birthdays and anniversaries do.
 const longEnough = 25 * 365
 
 // Part is one series in Zimbra.
