@@ -5,7 +5,7 @@ import (
 
 	"e4l2zimbra/internal/command/migrate"
 	"e4l2zimbra/internal/config"
-	"e4l2zimbra/internal/engine/deliver"
+	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
@@ -30,9 +30,9 @@ func twoStores(t *testing.T) *scene.Scene {
 func dropStoreFromClaim(s *scene.Scene) {
 	s.T.Helper()
 	zimbra := s.Connect("anna")
-	claim, err := deliver.ReadClaim(s.T.Context(), zimbra)
+	claim, err := zimbra.ReadClaim(s.T.Context())
 	assert.NoError(s.T, err)
-	assert.NoError(s.T, deliver.Claim{Cut: claim.Cut}.Write(s.T.Context(), zimbra))
+	assert.NoError(s.T, zimbra.WriteClaim(s.T.Context(), account.Claim{Cut: claim.Cut}))
 }
 
 func expectStop(s *scene.Scene, code string) {
@@ -60,7 +60,7 @@ func TestSecondStoreIsRefusedAndChangesNothing(t *testing.T) {
 			s.WriteFile("users.csv", "source,target\nbernd,anna@example.org\n")
 			s.Config = func(cfg *config.Config) { cfg.State = other }
 			for range 2 {
-				expectStop(s, deliver.OtherStore.Code)
+				expectStop(s, account.OtherStore.Code)
 			}
 			assert.Equal(t, "change number", s.Anna.Snapshot().Change, before)
 		})
@@ -151,7 +151,7 @@ func TestSecondUndoLeavesTheNextStoresClaim(t *testing.T) {
 	s.WriteFile("users.csv", wrong)
 	s.Undo()
 	assert.Equal(t, "Zimbra", s.Contents("anna"), before)
-	expectStop(s, deliver.OtherStore.Code)
+	expectStop(s, account.OtherStore.Code)
 	s.WriteFile("users.csv", right)
 	scene.ExpectCounts(t, s.Migrate(), report.Counts{AlreadyMigrated: 1})
 }

@@ -11,7 +11,6 @@ import (
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/internal/engine/account"
-	"e4l2zimbra/internal/engine/deliver"
 	"e4l2zimbra/internal/engine/pipeline"
 	"e4l2zimbra/internal/engine/share"
 	"e4l2zimbra/internal/engine/sink"
@@ -36,7 +35,9 @@ type auditor struct {
 
 func (a *auditor) Open(ctx context.Context, job *sink.Job) (_ sink.Mailbox, err error) {
 	a.job = job
-	a.owner.Zimbra, a.owner.Cut, err = deliver.Visit(ctx, a.owner.Server, job.Mailbox)
+	var claim account.Claim
+	a.owner.Zimbra, claim, err = a.owner.Server.Visit(ctx, job.Mailbox)
+	a.owner.Cut = claim.Cut
 	return a, err
 }
 
