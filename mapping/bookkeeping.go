@@ -53,9 +53,6 @@ func isServerState(id pid.ID) bool {
 	return slices.Contains(serverSets, id.Set) || id.Set == pid.SetCommon && id.Name != ""
 }
 
-// internetHeaders is the set in which Exchange repeats single transport headers.
-var internetHeaders = pid.SetInternetHeaders
-
 func numbered(set pid.Set, numbers ...uint32) (fields model.Fields) {
 	for _, number := range numbers {
 		fields = append(fields, model.Bookkeeping(pid.ID{Set: set, Number: number})...)

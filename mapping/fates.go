@@ -87,8 +87,8 @@ func Fates(item *mapi.Item, kind finding.Kind, ctx *model.Context) []finding.Pro
 		fate := tables.own.of(id, value, kind)
 		if field, ok := customField(id, value, kind, ctx); ok {
 			fate.Fate, fate.Field = finding.Mapped, field
-		} else if id.Set == internetHeaders && fate.Fate == finding.Unmapped && item.Props.Has(pid.TransportMessageHeaders) {
-			fate.Fate = finding.Duplicate
+		} else if id.Set == pid.SetInternetHeaders && fate.Fate == finding.Unmapped && item.Props.Has(pid.TransportMessageHeaders) {
+			fate.Fate = finding.Duplicate // Exchange repeats single headers in that set
 		}
 		fates = append(fates, fate)
 	}

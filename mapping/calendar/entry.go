@@ -60,9 +60,9 @@ func (e *Entry) SurvivesUpdate() bool {
 	return !slices.ContainsFunc(e.parts, func(p part) bool { return p.tooOld })
 }
 
-// SuffersAsICalendar reports whether Zimbra would store the entry wrongly from
+// IsAlteredAsICalendar reports whether Zimbra would store the entry wrongly from
 // its messages alone: with altered text, or without its changed occurrences.
-func (e *Entry) SuffersAsICalendar() bool {
+func (e *Entry) IsAlteredAsICalendar() bool {
 	return slices.ContainsFunc(e.parts, func(p part) bool {
 		return slices.ContainsFunc(p.components(), func(c component) bool {
 			return c.alteredAsICalendar || len(p.exceptions) > 0 && c.needsMessage() || !survivesICalendar(e.SharedUID, c.zimbraForm(""))

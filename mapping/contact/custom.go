@@ -45,7 +45,7 @@ func (b *builder) applyOverrides() {
 	if b.ctx.ContactFields.Len() == 0 {
 		return
 	}
-	for _, id := range b.sortedProperties() {
+	for _, id := range slices.SortedFunc(maps.Keys(b.props), pid.Compare) {
 		switch attr, ok := overrideOf(id, b.ctx); {
 		case !ok || !model.HasTextForm(b.props[id]):
 		case takesText(attr):
@@ -58,7 +58,7 @@ func (b *builder) applyOverrides() {
 }
 
 func (b *builder) mapCustomFields() {
-	for _, id := range b.sortedProperties() {
+	for _, id := range slices.SortedFunc(maps.Keys(b.props), pid.Compare) {
 		if model.IsUserField(id, b.props[id]) {
 			b.note(labelOf(id), b.text(id))
 		}
@@ -66,7 +66,3 @@ func (b *builder) mapCustomFields() {
 }
 
 func labelOf(id pid.ID) string { return clean(cmp.Or(id.Name, id.String())) }
-
-func (b *builder) sortedProperties() []pid.ID {
-	return slices.SortedFunc(maps.Keys(b.props), pid.Compare)
-}

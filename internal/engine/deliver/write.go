@@ -133,7 +133,7 @@ func (w *pendingWrite) setDigest() error {
 			return err
 		}
 	}
-	if w.Entry != nil && w.Entry.SuffersAsICalendar() {
+	if w.Entry != nil && w.Entry.IsAlteredAsICalendar() {
 		w.unrepaired = digest.String()
 		digest.Text("exact")
 	}
