@@ -49,7 +49,8 @@ func TestEvidenceMayComeAfterTheSample(t *testing.T) {
 		rig.Migrate()
 		rig.Only = nil
 		rig.Migrate()
-		if got := rig.Contents("bernd"); want == nil {
+		got := rig.Contents("bernd")
+		if want == nil {
 			want = got
 		} else if !slices.Equal(got, want) || len(rig.Mailbox("bernd").Snapshot().Messages) != 1 {
 			t.Errorf("%s: %q, want %q", form.Name, got, want)
@@ -69,7 +70,7 @@ func TestTheSampleIsSmallAndTakenOnce(t *testing.T) {
 		for _, count := range rig.Source.Stats().Calls {
 			calls += count
 		}
-		if t.Log(calls); err != nil || calls > most {
+		if err != nil || calls > most {
 			t.Errorf("%d calls, %v", calls, err)
 		}
 	}
