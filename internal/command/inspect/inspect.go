@@ -1,5 +1,8 @@
 // Package inspect shows what the source holds and what would become of it, and
 // saves masked exchanges with it for a bug report. It needs no Zimbra.
+//
+// tree.go and object.go show a store. capture.go runs the probes through a recorder
+// (recorder.go), which masks what it keeps (mask.go).
 package inspect
 
 import (

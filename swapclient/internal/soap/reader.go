@@ -1,5 +1,6 @@
-// Package soap decodes SWAP's responses as they arrive: envelopes, faults,
-// results, key/value entries, references and large values.
+// Package soap decodes SWAP's responses as they arrive: the envelope (reader.go),
+// faults and results (errors.go), entries (entries.go), their values (value.go,
+// references.go), and large values (large.go, list.go, describe.go, layout.go).
 package soap
 
 import (
