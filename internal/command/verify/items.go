@@ -2,7 +2,6 @@ package verify
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"sync"
 	"unique"
@@ -77,35 +76,13 @@ func readItems(ctx context.Context, zimbra *account.Account, withMarks bool, lis
 			return nil, err
 		}
 	}
-	return x, zimbra.List(ctx, zimbraclient.AppointmentView, zimbraclient.Query{}, func(page []zimbraclient.Stored) error {
-		for chunk := range slices.Chunk(page, account.BatchMembers) {
-			if err := x.addEvents(ctx, zimbra, chunk); err != nil {
-				return err
-			}
-		}
+	return x, zimbra.SurveyCalendar(ctx, zimbraclient.Query{}, func(item *account.CalendarItem) error {
+		stored := x.add(item.Found)
+		main := item.Detail.Default
+		stored.event = &storedEvent{uid: item.UID, summary: main.Summary, start: main.Start.Text, end: main.End.Text, task: item.Task}
+		x.byUID[placement.FoldUID(item.UID)] = stored
 		return nil
 	})
-}
-
-// addEvents reads each item, since no listing shows the stamp of one.
-func (x *itemIndex) addEvents(ctx context.Context, zimbra *account.Account, listed []zimbraclient.Stored) error {
-	uids := make([]string, len(listed))
-	for i, stored := range listed {
-		uids[i] = stored.UID
-	}
-	items, err := zimbra.ByUID(ctx, uids...)
-	if err != nil {
-		return err
-	}
-	for i, item := range items {
-		if item != nil {
-			stored := x.add(item.Found)
-			main := item.Detail.Default
-			stored.event = &storedEvent{uid: uids[i], summary: main.Summary, start: main.Start.Text, end: main.End.Text, task: item.Task}
-			x.byUID[placement.FoldUID(uids[i])] = stored
-		}
-	}
-	return nil
 }
 
 func storedItemOf(found account.Found) *storedItem {

@@ -104,5 +104,5 @@ func (a *Account) StampedKeys(ctx context.Context, above zimbraclient.ID) (map[f
 	if len(keys) > 0 {
 		return keys, nil
 	}
-	return keys, a.SurveyCalendar(ctx, query, add)
+	return keys, a.SurveyCalendar(ctx, query, func(item *CalendarItem) error { return add([]Found{item.Found}) })
 }

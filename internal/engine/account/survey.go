@@ -119,24 +119,28 @@ type CalendarItem struct {
 	Detail *zimbraclient.StoredCalendarItem
 }
 
-// SurveyCalendar is Survey for appointments and tasks, each of which has to be read.
-func (a *Account) SurveyCalendar(ctx context.Context, query zimbraclient.Query, visit func([]Found) error) error {
+// SurveyCalendar visits appointments and tasks, each of which has to be read for its stamp.
+func (a *Account) SurveyCalendar(ctx context.Context, query zimbraclient.Query, visit func(*CalendarItem) error) error {
 	return a.List(ctx, zimbraclient.AppointmentView, query, func(page []zimbraclient.Stored) error {
-		uids := make([]string, len(page))
-		for i, stored := range page {
-			uids[i] = stored.UID
+		var uids []string
+		for _, stored := range page {
+			uids = append(uids, stored.UID)
 		}
-		items, err := a.ByUID(ctx, uids...)
-		if err != nil {
-			return err
-		}
-		var found []Found
-		for _, item := range items {
-			if item != nil {
-				found = append(found, item.Found)
+		for chunk := range slices.Chunk(uids, BatchMembers) {
+			items, err := a.ByUID(ctx, chunk...)
+			if err != nil {
+				return err
+			}
+			for _, item := range items {
+				if item == nil {
+					continue
+				}
+				if err := visit(item); err != nil {
+					return err
+				}
 			}
 		}
-		return visit(found)
+		return nil
 	})
 }
 

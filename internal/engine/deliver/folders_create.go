@@ -57,7 +57,7 @@ func (s *folderSet) choosePlaces(ctx context.Context, wanted []*folders.Folder) 
 		}
 		record := &checkpoint.Folder{
 			Planned: folder.Name, ParentKey: folder.Parent.Place(), Parent: parent, Flags: folder.Flags,
-			Mirror: folder.ID() == folder.Source.ID, InTrash: placement.IsMeantForTrash(folder),
+			Mirror: !folder.IsAdded(), InTrash: placement.IsMeantForTrash(folder),
 		}
 		if record.Name, record.ID, err = s.choose(folder, parent, filledFolders); err != nil {
 			return nil, err

@@ -44,6 +44,11 @@ func (s *folderSet) mirror(ctx context.Context, plan *folders.Plan, wanted []*fo
 		if err := s.followFlags(ctx, folder); err != nil {
 			return err
 		}
+		if files := folder.Files; files != nil {
+			if err := s.follow(ctx, files, s.Records[files.ID()]); err != nil {
+				return err
+			}
+		}
 		if id, exists := s.Live(folder); exists {
 			s.HeedGrants(folder, id)
 		}

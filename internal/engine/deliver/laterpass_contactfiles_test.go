@@ -18,3 +18,14 @@ func TestAChangeToAContactsFileAloneCountsAsAnUpdate(t *testing.T) {
 	assert.Equal(t, "files", s.FilesOf("Kim"), []string{"/Contact files", "newer"})
 	scene.ExpectCounts(t, s.Migrate(), report.Counts{AlreadyMigrated: 1})
 }
+
+func TestAFolderOfFilesIsRenamedWithItsContacts(t *testing.T) {
+	s := scene.New(t)
+	clients := s.Store.AddFolder(swapsim.Top, "Clients", "IPF.Contact")
+	s.Store.Add(clients, scene.ContactWith("Kim", "data"))
+	s.Migrate()
+	s.Store.RenameFolder(clients, "Buyers")
+	s.Migrate()
+	assert.Equal(t, "files", s.FilesOf("Kim"), []string{"/Contact files - Buyers", "data"})
+	s.ExpectVerified()
+}

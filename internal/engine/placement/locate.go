@@ -32,8 +32,16 @@ func (f *Folders) Locate(folder *folders.Folder) (_ zimbraclient.ID, found bool)
 // The sequence gives each migrated item with its Zimbra folder.
 func (f *Folders) Unexplained(plan *folders.Plan, migrated iter.Seq2[finding.Key, zimbraclient.ID], listed func(finding.Key) bool) map[zimbraclient.ID]bool {
 	unexplained := map[zimbraclient.ID]bool{}
-	for id, explained := range f.Explained(plan) {
-		unexplained[id] = !explained
+	for id := range f.Tree {
+		unexplained[id] = !f.Tree.InTrash(id)
+	}
+	planned := slices.Concat(plan.Folders(), plan.Holdings())
+	for folder := range plan.Sources() {
+		planned = append(planned, plan.Homes(folder)...)
+	}
+	for _, folder := range planned {
+		id, _ := f.Locate(folder)
+		delete(unexplained, id)
 	}
 	for key, id := range migrated {
 		if unexplained[id] && listed(key) {
@@ -41,21 +49,4 @@ func (f *Folders) Unexplained(plan *folders.Plan, migrated iter.Seq2[finding.Key
 		}
 	}
 	return unexplained
-}
-
-// Explained gives the Zimbra folders that the plan accounts for, and those in the Trash.
-func (f *Folders) Explained(plan *folders.Plan) map[zimbraclient.ID]bool {
-	planned := slices.Concat(plan.Folders(), plan.Holdings())
-	for folder := range plan.Sources() {
-		planned = append(planned, plan.Homes(folder)...)
-	}
-	explained := map[zimbraclient.ID]bool{}
-	for id := range f.Tree {
-		explained[id] = f.Tree.InTrash(id)
-	}
-	for _, folder := range planned {
-		id, _ := f.Locate(folder)
-		explained[id] = true
-	}
-	return explained
 }

@@ -39,12 +39,6 @@ func (f *Folders) Recover(folder *folders.Folder, parent zimbraclient.ID, filled
 	return f.numbered(folder, parent, func(id zimbraclient.ID) bool { return f.canStandFor(folder, id) && filled(id) })
 }
 
-// Find is Recover for a caller that puts nothing into the folder.
-func (f *Folders) Find(folder *folders.Folder, parent zimbraclient.ID) zimbraclient.ID {
-	_, id := f.Recover(folder, parent, func(zimbraclient.ID) bool { return true })
-	return id
-}
-
 // canStandFor keeps two source folders from merging.
 func (f *Folders) canStandFor(folder *folders.Folder, id zimbraclient.ID) bool {
 	there := f.Tree[id]

@@ -141,36 +141,52 @@ func (r *reconciler) readContent(ctx context.Context, folder located) (_ *conten
 
 // list reads more than its id only of an item that is not known to belong here.
 func (c *contentReader) list(ctx context.Context, view zimbraclient.View) error {
-	countKnown := func(id zimbraclient.ID) bool {
-		from, known := c.delivered.byID[id]
-		return known && c.count(view, from)
-	}
-	query := zimbraclient.Query{Folder: c.folder.id}
 	if view == zimbraclient.AppointmentView {
-		query.Except = func(id zimbraclient.ID) bool {
-			known := countKnown(id)
-			if known {
-				c.seen++
-			}
-			return known
-		}
+		return c.listCalendar(ctx)
 	}
-	return c.Zimbra.List(ctx, view, query, func(page []zimbraclient.Stored) error {
-		var others []zimbraclient.Stored
+	return c.Zimbra.List(ctx, view, zimbraclient.Query{Folder: c.folder.id}, func(page []zimbraclient.Stored) error {
+		var others []zimbraclient.ID
 		for _, stored := range page {
-			if !strings.Contains(stored.Flags, "x") {
+			if !zimbraclient.Flags(stored.Flags).Has(zimbraclient.FlagDeleted) {
 				c.seen++
 			}
-			known := countKnown(stored.ID)
-			if !known {
-				others = append(others, stored)
+			counted := c.countByID(view, stored.ID)
+			if !counted {
+				others = append(others, stored.ID)
 			}
 		}
-		if view == zimbraclient.AppointmentView {
-			return c.readCalendarItems(ctx, others)
+		if len(others) == 0 {
+			return nil
 		}
-		return c.readItems(ctx, view, others)
+		return c.Zimbra.Survey(ctx, view, zimbraclient.Query{IDs: others}, func(page []account.Found) error {
+			for _, found := range page {
+				if err := c.classify(found, view == zimbraclient.MessageView); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
 	})
+}
+
+func (c *contentReader) listCalendar(ctx context.Context) error {
+	query := zimbraclient.Query{Folder: c.folder.id, Except: func(id zimbraclient.ID) bool {
+		counted := c.countByID(zimbraclient.AppointmentView, id)
+		if counted {
+			c.seen++
+		}
+		return counted
+	}}
+	return c.Zimbra.SurveyCalendar(ctx, query, func(item *account.CalendarItem) error {
+		c.seen++
+		organizer := item.Detail.Default.Organizer.Address
+		return c.classify(item.Found, organizer != "" && !strings.EqualFold(organizer, c.Zimbra.Address()))
+	})
+}
+
+func (c *contentReader) countByID(view zimbraclient.View, id zimbraclient.ID) (counted bool) {
+	from, known := c.delivered.byID[id]
+	return known && c.count(view, from)
 }
 
 // count takes in an item of ours, unless it came from another folder or has left this one at the source.
@@ -186,45 +202,6 @@ func (c *contentReader) count(view zimbraclient.View, from origin) bool {
 		return false
 	}
 	return true
-}
-
-func (c *contentReader) readItems(ctx context.Context, view zimbraclient.View, items []zimbraclient.Stored) error {
-	if len(items) == 0 {
-		return nil
-	}
-	ids := make([]zimbraclient.ID, len(items))
-	for i, item := range items {
-		ids[i] = item.ID
-	}
-	return c.Zimbra.Survey(ctx, view, zimbraclient.Query{IDs: ids}, func(page []account.Found) error {
-		for _, found := range page {
-			if err := c.classify(found, view == zimbraclient.MessageView); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-func (c *contentReader) readCalendarItems(ctx context.Context, items []zimbraclient.Stored) error {
-	uids := make([]string, len(items))
-	for i, item := range items {
-		uids[i] = item.UID
-	}
-	details, err := c.Zimbra.ByUID(ctx, uids...)
-	if err != nil {
-		return err
-	}
-	for _, item := range details {
-		if item == nil {
-			continue
-		}
-		organizer := item.Detail.Default.Organizer.Address
-		if err := c.classify(item.Found, organizer != "" && !strings.EqualFold(organizer, c.Zimbra.Address())); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // classify counts an item by its stamp. Zimbra dates an imported contact or
