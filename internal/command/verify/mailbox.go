@@ -68,7 +68,7 @@ func (m *mailbox) loadRecords(ctx context.Context) (map[string]*checkpoint.Folde
 	if recorded == nil {
 		return nil, err
 	}
-	if m.zimbra.CheckSameAccount(recorded, m.claim) != nil {
+	if sameAccount := m.zimbra.CheckSameAccount(recorded, m.claim) == nil; !sameAccount {
 		m.note("", noCheckpoint.With("its records are of another Zimbra mailbox"))
 		return nil, nil
 	}
