@@ -17,7 +17,7 @@ const (
 // moved (SearchResponse.add), so the search gives only ids, and each item is read.
 func (a *Account) CalendarItems(ctx context.Context, query Query) iter.Seq2[Stored, error] {
 	query.Header = ""
-	return listing(func(emit func([]Stored) bool) error {
+	return listing(func(yield func(Stored) bool) error {
 		var ids []ID
 		for hit, err := range a.search(ctx, calendarTypes, query) {
 			if err != nil {
@@ -27,14 +27,8 @@ func (a *Account) CalendarItems(ctx context.Context, query Query) iter.Seq2[Stor
 				ids = append(ids, hit.ID)
 			}
 		}
-		for some := range slices.Chunk(ids, calendarItemsAtOnce) {
-			page, err := a.readEach(ctx, some, func(id ID) Request { return GetCalendarItem{ID: id} },
-				func(read Result) Stored { return read.Calendar.Stored })
-			if err != nil || !emit(page) {
-				return err
-			}
-		}
-		return nil
+		return a.readEach(ctx, slices.Chunk(ids, calendarItemsAtOnce), func(id ID) Request { return GetCalendarItem{ID: id} },
+			func(read Result) bool { return yield(read.Calendar.Stored) })
 	})
 }
 

@@ -94,36 +94,30 @@ func (r GetContact) encode(w *requestWriter) decoder {
 // Contacts lists contacts and groups by ascending id. Query.Header names the
 // attribute that is read into Stamp.
 func (a *Account) Contacts(ctx context.Context, query Query) iter.Seq2[Stored, error] {
-	// Zimbra cannot page this, and a search would miss what is not yet indexed.
-	return listing(func(emit func([]Stored) bool) error {
-		if query.IDs != nil {
-			return a.contactsByID(ctx, query, emit)
+	return listing(func(yield func(Stored) bool) error {
+		emit := func(contact *StoredContact) bool {
+			return !query.admits(contact.Stored) || yield(contact.withStamp(query.Header))
 		}
+		if query.IDs != nil {
+			// A missing contact would fail a request for a list.
+			return a.readEach(ctx, query.idPages(), func(id ID) Request { return GetContact{id} },
+				func(read Result) bool { return emit(read.Contact) })
+		}
+		// Zimbra cannot page this, and a search would miss what is not yet indexed.
 		w := newRequest("GetContacts", mailNamespace, attr{"sync", "1"}, when(query.Folder != 0, number("l", query.Folder)))
 		w.leaf("a", attr{"n", cmp.Or(query.Header, uidAttr)})
 		response, err := a.session.call[contactsResponse](ctx, w)
 		if err != nil {
 			return err
 		}
-		page := make([]Stored, len(response.Contacts))
+		slices.SortFunc(response.Contacts, func(a, b wireContact) int { return cmp.Compare(a.ID, b.ID) })
 		for i := range response.Contacts {
-			page[i] = response.Contacts[i].contact().withStamp(query.Header)
+			if !emit(response.Contacts[i].contact()) {
+				break
+			}
 		}
-		emit(query.filter(page))
 		return nil
 	})
-}
-
-// contactsByID asks for each contact on its own: a missing one fails a list.
-func (a *Account) contactsByID(ctx context.Context, query Query, emit func([]Stored) bool) error {
-	for ids := range query.idPages() {
-		page, err := a.readEach(ctx, ids, func(id ID) Request { return GetContact{id} },
-			func(read Result) Stored { return read.Contact.withStamp(query.Header) })
-		if err != nil || !emit(query.filter(page)) {
-			return err
-		}
-	}
-	return nil
 }
 
 const uidAttr = "vcardUID"

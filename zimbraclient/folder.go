@@ -9,19 +9,21 @@ import (
 
 // Folder is a folder, a mountpoint or a saved search. All three take up a name.
 type Folder struct {
-	ID           ID     `xml:"id,attr"`
-	Parent       ID     `xml:"l,attr"`
-	Name         string `xml:"name,attr"`
-	View         View   `xml:"view,attr"`
-	Flags        string `xml:"f,attr"`
-	Count        int    `xml:"n,attr"` // leaves out messages that IMAP has marked as deleted
-	Link, Search bool
-	Modified     int64                        `xml:"ms,attr"` // the number of its last change, for a Guard
-	Metadata     map[string]map[string]string // by section
-	Grants       []Grant                      // its own, not those that it inherits
+	ID       ID     `xml:"id,attr"`
+	Parent   ID     `xml:"l,attr"`
+	Name     string `xml:"name,attr"`
+	View     View   `xml:"view,attr"`
+	Flags    string `xml:"f,attr"`
+	Count    int    `xml:"n,attr"`  // leaves out messages that IMAP has marked as deleted
+	Modified int64  `xml:"ms,attr"` // the number of its last change, for a Guard
 	// Owner and Remote are the account id and the folder that a link points at.
 	Owner  string `xml:"zid,attr"`
 	Remote ID     `xml:"rid,attr"`
+
+	Link, Search bool
+	Metadata     map[string]map[string]string // by section
+	// Grants are its own, not those that it inherits.
+	Grants []Grant
 	// PurgeAfter is the age at which a disposal policy removes its items; 0 is never.
 	PurgeAfter time.Duration
 }

@@ -56,13 +56,10 @@ func (a *Account) Messages(ctx context.Context, query Query) iter.Seq2[Stored, e
 	return a.search(ctx, "message", query)
 }
 
-// listing turns a producer of pages into a sequence that ends with its error.
-func listing(produce func(emit func([]Stored) bool) error) iter.Seq2[Stored, error] {
+// listing turns a producer of items into a sequence that ends with its error.
+func listing(produce func(yield func(Stored) bool) error) iter.Seq2[Stored, error] {
 	return func(yield func(Stored, error) bool) {
-		err := produce(func(page []Stored) bool {
-			return !slices.ContainsFunc(page, func(item Stored) bool { return !yield(item, nil) })
-		})
-		if err != nil {
+		if err := produce(func(item Stored) bool { return yield(item, nil) }); err != nil {
 			yield(Stored{}, err)
 		}
 	}
@@ -71,23 +68,24 @@ func listing(produce func(emit func([]Stored) bool) error) iter.Seq2[Stored, err
 // search uses only terms that the database answers, as the index lags behind.
 // It pages by id, so that changes meanwhile cannot shift an item out of sight.
 func (a *Account) search(ctx context.Context, types string, query Query) iter.Seq2[Stored, error] {
-	return listing(func(emit func([]Stored) bool) error {
+	return listing(func(yield func(Stored) bool) error {
 		for ids := range query.idPages() {
 			rest := query
-			for more := true; more; {
-				page, hasMore, err := a.searchPage(ctx, types, rest, ids)
+			for ids == nil || len(ids) > 0 {
+				page, more, err := a.searchPage(ctx, types, rest, ids)
 				if err != nil {
 					return err
 				}
-				if !emit(page) {
-					return nil
+				for _, item := range page {
+					if !yield(item) {
+						return nil
+					}
+					rest.Above = item.ID
 				}
-				more = hasMore
-				if more {
-					rest.Above = page[len(page)-1].ID
-					ids = slices.DeleteFunc(ids, func(id ID) bool { return id <= rest.Above })
-					more = ids == nil || len(ids) > 0
+				if !more {
+					break
 				}
+				ids = slices.DeleteFunc(ids, func(id ID) bool { return id <= rest.Above })
 			}
 		}
 		return nil
@@ -102,13 +100,9 @@ func (q Query) idPages() iter.Seq[[]ID] {
 	return slices.Chunk(slices.Compact(slices.Sorted(slices.Values(q.IDs))), pageSize)
 }
 
-// filter keeps the items that the query's floor and folder let through, in order.
-func (q Query) filter(items []Stored) []Stored {
-	items = slices.DeleteFunc(items, func(item Stored) bool {
-		return item.ID <= q.Above || q.Folder != 0 && item.Folder != q.Folder
-	})
-	slices.SortFunc(items, func(a, b Stored) int { return cmp.Compare(a.ID, b.ID) })
-	return items
+// admits reports whether an item passes the query's floor and folder.
+func (q Query) admits(item Stored) bool {
+	return item.ID > q.Above && (q.Folder == 0 || item.Folder == q.Folder)
 }
 
 func (q Query) terms(ids []ID) string {
@@ -156,9 +150,11 @@ func (a *Account) searchPage(ctx context.Context, types string, query Query, ids
 		if query.Envelopes {
 			item.Envelope = Envelope{hit.Headers.value("Message-ID"), hit.Headers.value("Date"), hit.Headers.value("From"), hit.Subject}
 		}
-		page = append(page, item)
+		if item.ID > query.Above {
+			page = append(page, item)
+		}
 	}
-	page = Query{Above: query.Above}.filter(page)
+	slices.SortFunc(page, func(a, b Stored) int { return cmp.Compare(a.ID, b.ID) })
 	if response.More && len(page) == 0 {
 		return nil, false, outcomeUnknown(errors.New("a listing promises more items but does not advance"))
 	}
@@ -193,22 +189,29 @@ func (i *wireItem) stored() Stored {
 	return stored
 }
 
-// readEach asks for each item on its own, and leaves out those that are gone.
-func (a *Account) readEach(ctx context.Context, ids []ID, request func(ID) Request, stored func(Result) Stored) (page []Stored, _ error) {
+// readEach asks for each item on its own, a page of them at a time, and leaves out those that are gone.
+func (a *Account) readEach(ctx context.Context, pages iter.Seq[[]ID], request func(ID) Request, yield func(Result) bool) error {
 	batch := a.NewBatch()
 	defer batch.Truncate(0)
-	for _, id := range ids {
-		if err := batch.Add(ctx, request(id)); err != nil {
-			return nil, err
+	for ids := range pages {
+		batch.Truncate(0)
+		for _, id := range ids {
+			if err := batch.Add(ctx, request(id)); err != nil {
+				return err
+			}
+		}
+		answer, err := batch.Send(ctx)
+		if err != nil {
+			return err
+		}
+		for _, result := range answer.Results {
+			if IsFault(result.Err, CodeNoSuchCalendarItem, CodeNoSuchContact, CodeNoSuchItem) {
+				continue
+			}
+			if result.Err != nil || !yield(result) {
+				return result.Err
+			}
 		}
 	}
-	answer, err := batch.Send(ctx)
-	for _, result := range answer.Results {
-		if result.Err == nil {
-			page = append(page, stored(result))
-		} else if !IsFault(result.Err, CodeNoSuchCalendarItem, CodeNoSuchContact, CodeNoSuchItem) {
-			return nil, result.Err
-		}
-	}
-	return page, err
+	return nil
 }

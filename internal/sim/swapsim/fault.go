@@ -38,7 +38,7 @@ func (r *response) exception(operation, cause string, inHeader bool) {
 
 // unparseable refuses a request as ZSI does, with its cause as escaped XML.
 func (r *response) unparseable(cause string) {
-	name := r.madeUpName()
+	name := r.generatedName()
 	detail := "<ZSI:ParseFaultDetail>\n<ZSI:string>" + cause + "</ZSI:string>\n<ZSI:trace>None</ZSI:trace>\n</ZSI:ParseFaultDetail>\n"
 	r.fault("", "Client", "Unparseable message", "<detail><"+name+">"+string(appendEscaped(nil, detail))+"</"+name+"></detail>")
 }

@@ -8,9 +8,9 @@ type Form struct {
 	Name string // for test output
 
 	Namespace     string // default "urn:Groupware"
-	OtherWrappers bool   // other names for the elements around entries, rows and data (A2)
+	OtherWrappers bool   // other names for the elements around entries, rows and data
 	WSDL          WSDLStyle
-	Localhost     bool // the WSDL's address says localhost (A1)
+	Localhost     bool // the WSDL's address says localhost
 	ShortParts    bool // GetWorkgroupStorage(options) and GetFolderList(storageId, store)
 	OtherParts    bool // parts are spelled StorageID, ObjectID, PropertyName
 	ReverseParts  bool
@@ -71,7 +71,7 @@ const (
 	listStyles
 )
 
-// RowStyle is where an object's rows are (A2).
+// RowStyle is where an object's rows are.
 type RowStyle int
 
 // The row styles.
@@ -82,7 +82,7 @@ const (
 	rowStyles
 )
 
-// TimeStyle is how a time is written (A7).
+// TimeStyle is how a time is written.
 type TimeStyle int
 
 // The time styles.
@@ -95,7 +95,7 @@ const (
 	timeStyles
 )
 
-// TextStyle is how 8-bit text is written (A7). Unicode text is always UTF-8.
+// TextStyle is how 8-bit text is written. Unicode text is always UTF-8.
 type TextStyle int
 
 // The text styles.
@@ -117,7 +117,7 @@ const (
 	binaryStyles
 )
 
-// Announcement is how an object says that a value is large (A5).
+// Announcement is how an object says that a value is large.
 type Announcement int
 
 // The announcements.
@@ -128,7 +128,7 @@ const (
 	announcements
 )
 
-// LargeStyle is how GetLargeProperty answers (A4).
+// LargeStyle is how GetLargeProperty answers.
 type LargeStyle int
 
 // The styles of large values.
@@ -147,11 +147,11 @@ type FaultStyle int
 const (
 	FaultInDetail FaultStyle = iota
 	FaultInHeader
-	FaultAsResult // no SOAP fault, but a result with a key (A3)
+	FaultAsResult // no SOAP fault, but a result with a key
 	faultStyles
 )
 
-// EntryIDStyle is how a property points at a special folder (A10).
+// EntryIDStyle is how a property points at a special folder.
 type EntryIDStyle int
 
 // The entry id styles.
@@ -163,7 +163,7 @@ const (
 	entryIDStyles
 )
 
-// ACLStyle is how a folder's ACL is written (A9).
+// ACLStyle is how a folder's ACL is written.
 type ACLStyle int
 
 // The ACL styles.

@@ -215,7 +215,7 @@ func (s *Store) rewrite(id string, change func(*bag.Bag)) {
 // Delete deletes an item.
 func (s *Store) Delete(id string) { s.changeItem(id, s.remove) }
 
-// Move moves an item and gives its id, which is new if the server's form says so (A12).
+// Move moves an item and gives its id, which is new if the server's form says so.
 func (s *Store) Move(id, folderID string) string {
 	s.changeItem(id, func(old *item) {
 		s.remove(old)

@@ -32,7 +32,7 @@ const (
 )
 
 // keyName gives the key of a property. A symbolic key shows no type, so large
-// Unicode text, which travels as UTF-16, keeps its numeric key (A4).
+// Unicode text, which travels as UTF-16, keeps its numeric key.
 func (f *Form) keyName(key bag.Key, large bool) string {
 	if key.Set != "" {
 		name := cmp.Or(key.Name, strconv.Itoa(int(key.ID)))

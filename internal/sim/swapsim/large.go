@@ -28,7 +28,7 @@ type largeValue struct {
 // plainString is the style of text that comes as itself.
 const plainString = StringTilde + 1
 
-// largeValue finds the property that has this key (A4).
+// largeValue finds the property that has this key.
 func (r *response) largeValue(it *item, index int, key string) (value largeValue, found bool) {
 	props := it.objects[index].Props
 	i := slices.IndexFunc(props, func(p bag.Prop) bool { return isLarge(p.Value) && r.keyName(p.Key, true) == key })

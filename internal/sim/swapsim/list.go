@@ -69,7 +69,7 @@ func (r *response) writeEntries() {
 }
 
 func (r *response) untypedEntry(e *entry) {
-	name := r.madeUpName()
+	name := r.generatedName()
 	r.put("<", name, ">")
 	r.text("status", e.status)
 	r.value("value", e.typ, e.value)
@@ -118,7 +118,7 @@ func (r *response) writeRows(name string, count int, fill func(i int)) {
 		fill(i)
 		switch r.form.Lists {
 		case ListAnyStruct:
-			r.untypedRow(r.madeUpName())
+			r.untypedRow(r.generatedName())
 		case ListAnyArray:
 			r.untypedRow("element")
 		case ListEncodedArray:

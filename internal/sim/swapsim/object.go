@@ -101,7 +101,7 @@ func unixTime(b *bag.Bag, tag uint32) bag.Prop {
 	return bag.Prop{}
 }
 
-// addProps queues an object's properties and announces the large ones (A5).
+// addProps queues an object's properties and announces the large ones.
 func (r *response) addProps(props []bag.Prop) {
 	var names []string
 	for i := range props {

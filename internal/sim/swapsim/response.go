@@ -100,8 +100,8 @@ func (r *response) newID() int64 {
 	return r.lastID
 }
 
-// madeUpName is ZSI's name for a list's member.
-func (r *response) madeUpName() string {
+// generatedName is ZSI's name for a list's member.
+func (r *response) generatedName() string {
 	return string(strconv.AppendInt(append(make([]byte, 0, 16), "Eo"...), r.newID(), 16))
 }
 

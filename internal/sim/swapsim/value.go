@@ -56,7 +56,7 @@ func (r *response) value(name string, typ bag.Type, value any) {
 		}
 		r.put("<", name, ">")
 		for _, element := range v {
-			r.value(r.madeUpName(), typ&^bag.Multi, element)
+			r.value(r.generatedName(), typ&^bag.Multi, element)
 		}
 		r.put("</", name, ">")
 	case []member:

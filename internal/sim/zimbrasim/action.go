@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// targets fails on the first id that is missing, unless it is to skip those.
-func (c *call) targets(action *element, wanted kind, skipMissing bool) (items []*item) {
+// itemsOfAction fails on the first id that is missing, unless it is to skip those.
+func (c *call) itemsOfAction(action *element, wanted kind, skipMissing bool) (items []*item) {
 	seen := map[int]bool{}
 	for text := range strings.SplitSeq(action.need("id"), ",") {
 		id := c.parseID(text)
@@ -32,7 +32,7 @@ func actionOn(wanted kind) func(c *call, request, response *element) {
 		action := request.needChild("action")
 		op := strings.ToLower(action.need("op"))
 		var leaves []*item
-		for _, it := range c.targets(action, wanted, op == "delete") {
+		for _, it := range c.itemsOfAction(action, wanted, op == "delete") {
 			switch {
 			case it.kind == folderKind:
 				c.actOnFolder(it.folder, op, action)

@@ -64,11 +64,11 @@ func (c *call) userAuth(request, response *element) {
 	user := c.selectAccount(named)
 	lasts := c.lifetime(userLifetime)
 	if preauth := request.child("preauth"); preauth != nil {
-		c.judgeLogin(named.text(), user != nil && c.validPreauth(named, preauth))
+		c.checkLogin(named.text(), user != nil && c.validPreauth(named, preauth))
 		lasts = cmp.Or(time.Duration(preauth.number("expires", 0))*time.Millisecond, lasts)
 	} else {
 		password := request.need("password")
-		c.judgeLogin(named.text(), user != nil && user.Password == password)
+		c.checkLogin(named.text(), user != nil && user.Password == password)
 	}
 	user.checkAvailable()
 	c.issue(response, token{account: user}, lasts, lasts)
@@ -89,7 +89,7 @@ func (c *call) adminAuth(request, response *element) {
 	if admin == nil {
 		throw(denied("Error in Authentication"))
 	}
-	c.judgeLogin(name, admin.Password == request.need("password"))
+	c.checkLogin(name, admin.Password == request.need("password"))
 	if !admin.admin {
 		throw(denied("not an admin account"))
 	}
@@ -104,7 +104,7 @@ func (c *call) delegateAuth(request, response *element) {
 	c.issue(response, token{account: user}, min(asked, c.lifetime(userLifetime)), asked)
 }
 
-func (c *call) judgeLogin(name string, accepted bool) {
+func (c *call) checkLogin(name string, accepted bool) {
 	if accepted {
 		return
 	}

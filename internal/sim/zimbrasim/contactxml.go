@@ -42,8 +42,8 @@ func (c *call) encodeContact(it *item, view contactView) *element {
 	for _, member := range k.members {
 		m := e.addNew("m", "type", member.Type, "value", member.Value)
 		id, _ := c.localID(member.Value)
-		if target := c.box.find(id, contactKind); view.resolveMembers && member.Type == "C" && target != nil && c.may(target.parent, "r") {
-			m.add(c.encodeContact(target, contactView{}))
+		if linked := c.box.find(id, contactKind); view.resolveMembers && member.Type == "C" && linked != nil && c.may(linked.parent, "r") {
+			m.add(c.encodeContact(linked, contactView{}))
 		}
 	}
 	return e

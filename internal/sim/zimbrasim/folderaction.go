@@ -9,7 +9,7 @@ func (c *call) folderAction(request, response *element) {
 	action := request.needChild("action")
 	op := action.need("op")
 	result := response.addNew("action", "op", op, "id", c.echoIDs(action))
-	for _, it := range c.targets(action, folderKind, op == "delete") {
+	for _, it := range c.itemsOfAction(action, folderKind, op == "delete") {
 		f := it.folder
 		switch op {
 		case "grant":

@@ -6,8 +6,8 @@ import (
 	"net/http"
 )
 
-// mostHops is how often a request may be passed on (ZimbraSoapContext.MAX_HOP_COUNT).
-const mostHops = 5
+// maxHops is how often a request may be passed on (ZimbraSoapContext.MAX_HOP_COUNT).
+const maxHops = 5
 
 // FirstHost names the mailbox server that the Server itself is.
 const FirstHost = ""
@@ -67,7 +67,7 @@ func (c *call) forward() {
 
 func (c *call) hop(towards *account) {
 	c.hops++
-	if c.hops > mostHops {
+	if c.hops > maxHops {
 		throw(fault("service.TOO_MANY_HOPS", "mountpoint or proxy loop detected").arg("acctId", "STR", towards.id))
 	}
 }

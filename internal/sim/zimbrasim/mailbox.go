@@ -124,7 +124,7 @@ func (b *mailbox) insert(it *item) {
 	}
 	b.items[it.id] = it
 	b.touchContent(it)
-	b.tally(it, +1)
+	b.updateTotals(it, +1)
 	if it.kind&leafKinds != 0 {
 		it.parent.lastChange, it.parent.nextUID = b.change, it.id+1
 		b.index.add(it.id, b.now())
@@ -139,7 +139,7 @@ func (b *mailbox) checkRoom(more int64) {
 
 func (b *mailbox) remove(it *item) {
 	b.touch(it)
-	b.tally(it, -1)
+	b.updateTotals(it, -1)
 	b.items[it.id] = nil
 	switch {
 	case it.folder != nil:
@@ -153,9 +153,9 @@ func (b *mailbox) remove(it *item) {
 
 // alter keeps the totals right while an item's folder, flags, tags or size change.
 func (b *mailbox) alter(it *item, change func()) {
-	b.tally(it, -1)
+	b.updateTotals(it, -1)
 	change()
-	b.tally(it, +1)
+	b.updateTotals(it, +1)
 	b.touch(it)
 }
 
@@ -175,7 +175,7 @@ func (t *totals) include(it *item, sign int) {
 	}
 }
 
-func (b *mailbox) tally(it *item, sign int) {
+func (b *mailbox) updateTotals(it *item, sign int) {
 	if it.kind&leafKinds == 0 {
 		return
 	}

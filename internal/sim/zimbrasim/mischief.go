@@ -124,7 +124,7 @@ func (s *Server) mischiefFor(c Call) Mischief {
 	return hook(c)
 }
 
-func (s *Server) misbehave(w http.ResponseWriter, r *http.Request, m Mischief, run func(http.ResponseWriter)) {
+func (s *Server) runWithFailure(w http.ResponseWriter, r *http.Request, m Mischief, run func(http.ResponseWriter)) {
 	nobody := &httptest.ResponseRecorder{}
 	switch {
 	case !m.cuts && m.status == 0:

@@ -9,16 +9,16 @@ type link struct {
 	remoteUUID string
 }
 
-// target gives nil if the folder is gone.
-func (l *link) target() *folder {
+// linkedFolder gives nil if the folder is gone.
+func (l *link) linkedFolder() *folder {
 	if it := l.owner.box.find(l.remoteID, folderKind); it != nil {
 		return it.folder
 	}
 	return nil
 }
 
-// visiting gives the same caller's view of another mailbox.
-func (c call) visiting(box *mailbox) *call {
+// inMailbox gives the same caller's view of another mailbox.
+func (c call) inMailbox(box *mailbox) *call {
 	c.box = box
 	return &c
 }
@@ -31,7 +31,7 @@ func (c *call) encodeLink(e *element, l *link) *element {
 
 // traverse describes what a mountpoint leads to. Only this shows that it is broken.
 func (c *call) traverse(e *element, l *link) *element {
-	there, remote := c.visiting(l.owner.box), l.target()
+	there, remote := c.inMailbox(l.owner.box), l.linkedFolder()
 	if remote == nil || !there.may(remote, "r") {
 		return e.set("broken", true)
 	}
@@ -50,10 +50,10 @@ func (c *call) createMountpoint(request, response *element) {
 	name, parent := described.need("name"), c.box.folder(c.parseID(described.need("l")))
 	owner, remote := c.remoteFolder(described)
 	c.hop(owner) // Zimbra asks the owner's server, even if that is itself
-	target := &link{owner, remote.id, remote.uuid}
+	linked := &link{owner, remote.id, remote.uuid}
 	var mount *folder
 	if thrown := catch(func() { mount = c.addFolder(parent, name, described) }); thrown == nil {
-		mount.link = target
+		mount.link = linked
 		if mount.view == "" {
 			mount.view = remote.view
 		}
@@ -62,7 +62,7 @@ func (c *call) createMountpoint(request, response *element) {
 	} else {
 		mount = parent.descend(name)
 	}
-	response.add(c.traverse(c.encodeFolder(mount), target))
+	response.add(c.traverse(c.encodeFolder(mount), linked))
 }
 
 func (c *call) remoteFolder(described *element) (*account, *folder) {
@@ -79,6 +79,6 @@ func (c *call) remoteFolder(described *element) (*account, *folder) {
 	}
 	owner.checkAvailable()
 	remote := owner.box.folder(described.count("rid", rootID)).descend(described.get("path"))
-	c.visiting(owner.box).needRights(remote, "r")
+	c.inMailbox(owner.box).needRights(remote, "r")
 	return owner, remote
 }

@@ -24,8 +24,8 @@ func (m *Mailbox) viewFolder(f *folder, common Item) Folder {
 	viewed := Folder{Item: common, Path: f.path(), View: f.view, Count: f.count, Grants: named(f.grants), Effective: named(f.effectiveGrants())}
 	if f.link != nil {
 		viewed.Link = &Link{Owner: f.link.owner.Address}
-		if target := f.link.target(); target != nil {
-			viewed.Link.Path = target.path()
+		if linked := f.link.linkedFolder(); linked != nil {
+			viewed.Link.Path = linked.path()
 		}
 	}
 	return viewed

@@ -65,7 +65,7 @@ func (s *Server) serveSOAP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	c.mischief = s.mischiefFor(c.describe())
-	s.misbehave(w, r, c.mischief, func(w http.ResponseWriter) { c.answer(w, c.run()) })
+	s.runWithFailure(w, r, c.mischief, func(w http.ResponseWriter) { c.answer(w, c.run()) })
 }
 
 func (c *call) open(body []byte, size int64, cookie string) {

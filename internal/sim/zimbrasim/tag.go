@@ -162,7 +162,7 @@ func (c *call) tagAction(request, response *element) {
 	}
 	op := action.need("op")
 	if len(tags) == 0 {
-		for _, it := range c.targets(action, tagKind, op == "delete") {
+		for _, it := range c.itemsOfAction(action, tagKind, op == "delete") {
 			tags = append(tags, it.tag)
 		}
 	}

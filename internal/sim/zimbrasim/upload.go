@@ -72,7 +72,7 @@ func (s *Server) serveUpload(w http.ResponseWriter, r *http.Request) {
 	}
 	m := s.mischiefFor(Call{Account: t.account.Address, Requests: []string{"Upload"}})
 	m.delay, m.release = 0, nil // the body cannot be read later
-	s.misbehave(w, r, m, func(w http.ResponseWriter) {
+	s.runWithFailure(w, r, m, func(w http.ResponseWriter) {
 		s.count("Upload", t.account.box)
 		status, received := s.receive(r, t.account)
 		answerUpload(w, r, status, received)
