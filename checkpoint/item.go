@@ -72,7 +72,7 @@ func (i *Item) IsIncomplete() bool { return i.Digest == incompleteDigest }
 func (i *Item) MarkSilenced() { i.Digest = silencedDigest }
 
 // IsDraft reports whether the item is an unsent mail.
-func (i *Item) IsDraft() bool { return zimbraclient.Flags(i.Flags).Has(zimbraclient.FlagDraft) }
+func (i *Item) IsDraft() bool { return i.Flags.Has(zimbraclient.FlagDraft) }
 
 // Time gives Date, or the zero time where the item has none.
 func (i *Item) Time() time.Time {
@@ -127,10 +127,10 @@ func (c Copy) IsPending() bool { return c.Rev == 0 }
 
 // Placement is where an item lies and how it is marked.
 type Placement struct {
-	Home   string   `json:"home,omitempty"` // the place that the mapping gave
-	Folder ID       `json:"folder,omitempty"`
-	Flags  string   `json:"flags,omitempty"`
-	Tags   []string `json:"tags,omitempty"`
+	Home   string             `json:"home,omitempty"` // the place that the mapping gave
+	Folder ID                 `json:"folder,omitempty"`
+	Flags  zimbraclient.Flags `json:"flags,omitempty"`
+	Tags   []string           `json:"tags,omitempty"`
 }
 
 // Check is the modification time in a mail's row, or else the number of a pass.

@@ -37,7 +37,7 @@ type Folder struct {
 	Name   string `json:"name"`
 	Parent ID     `json:"parent"`
 	// Flags are those that the mapping gave.
-	Flags string `json:"flags,omitempty"`
+	Flags zimbraclient.Flags `json:"flags,omitempty"`
 	// Mirror is set for a folder of the source, as against a made-up one.
 	Mirror bool `json:"mirror,omitempty"`
 	// Deleted is set once the source has said that it no longer has the folder.

@@ -16,12 +16,12 @@ func (r Delete) encode(w *requestWriter) decoder { return w.action("ItemAction",
 // Retag replaces all of an item's flags, the unread flag too, and its tags.
 type Retag struct {
 	ID    ID
-	Flags string
+	Flags Flags
 	Tags  []string
 }
 
 func (r Retag) encode(w *requestWriter) decoder {
-	return w.action("ItemAction", "update", r.ID, attr{"f", r.Flags}, attr{"tn", joinTags(r.Tags)})
+	return w.action("ItemAction", "update", r.ID, attr{"f", string(r.Flags)}, attr{"tn", joinTags(r.Tags)})
 }
 
 // MarkRead marks a message as read or unread.

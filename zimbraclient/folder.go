@@ -13,7 +13,7 @@ type Folder struct {
 	Parent   ID     `xml:"l,attr"`
 	Name     string `xml:"name,attr"`
 	View     View   `xml:"view,attr"`
-	Flags    string `xml:"f,attr"`
+	Flags    Flags  `xml:"f,attr"`
 	Count    int    `xml:"n,attr"`  // leaves out messages that IMAP has marked as deleted
 	Modified int64  `xml:"ms,attr"` // the number of its last change, for a Guard
 	// Owner and Remote are the account id and the folder that a link points at.
@@ -33,12 +33,12 @@ type CreateFolder struct {
 	Parent ID
 	Name   string
 	View   View
-	Flags  string
+	Flags  Flags
 }
 
 func (r CreateFolder) encode(w *requestWriter) decoder {
 	w.begin("CreateFolder")
-	w.leaf("folder", attr{"name", r.Name}, number("l", r.Parent), optional("view", string(r.View)), optional("f", r.Flags))
+	w.leaf("folder", attr{"name", r.Name}, number("l", r.Parent), optional("view", string(r.View)), optional("f", string(r.Flags)))
 	return func(response *memberResponse) (Result, bool) { return response.Folder.result() }
 }
 
@@ -55,11 +55,11 @@ func (r RenameFolder) encode(w *requestWriter) decoder {
 // SetFolderFlags replaces all of a folder's flags. Without FolderNoInherit, it inherits grants again.
 type SetFolderFlags struct {
 	ID    ID
-	Flags string
+	Flags Flags
 }
 
 func (r SetFolderFlags) encode(w *requestWriter) decoder {
-	return w.action("FolderAction", "update", r.ID, attr{"f", r.Flags})
+	return w.action("FolderAction", "update", r.ID, attr{"f", string(r.Flags)})
 }
 
 // DeleteFolder destroys a folder with all that is in it and below it. Of a
@@ -76,7 +76,7 @@ type CreateMountpoint struct {
 	Parent ID
 	Name   string
 	View   View
-	Flags  string
+	Flags  Flags
 	Owner  string // the other account's ID
 	Remote ID
 }
@@ -84,7 +84,7 @@ type CreateMountpoint struct {
 func (r CreateMountpoint) encode(w *requestWriter) decoder {
 	w.begin("CreateMountpoint")
 	w.leaf("link", number("l", r.Parent), attr{"name", r.Name}, optional("view", string(r.View)),
-		optional("f", r.Flags), attr{"zid", r.Owner}, number("rid", r.Remote))
+		optional("f", string(r.Flags)), attr{"zid", r.Owner}, number("rid", r.Remote))
 	return func(response *memberResponse) (Result, bool) { return response.Link.result() }
 }
 

@@ -38,7 +38,7 @@ const (
 
 // Message is a mail as Zimbra stores it.
 type Message struct {
-	Flags    string
+	Flags    Flags
 	Tags     []string
 	Received time.Time
 	MIME     stream.Content

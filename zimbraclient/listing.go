@@ -34,8 +34,8 @@ type Stored struct {
 	Rev    int64 `xml:"rev,attr"` // the change number of its content
 	// Modified is the number of its last change of any kind. Zimbra does not
 	// list it for messages: use a Guard to protect those.
-	Modified int64  `xml:"ms,attr"`
-	Flags    string `xml:"f,attr"`
+	Modified int64 `xml:"ms,attr"`
+	Flags    Flags `xml:"f,attr"`
 	Tags     []string
 	Date     time.Time
 	Sent     time.Time // a message's Date header, where Query.Header is set

@@ -36,11 +36,11 @@ type Folder struct {
 	Name        string
 	System      zimbraclient.ID // set for a folder that every mailbox has
 	View        zimbraclient.View
-	Flags       string // for CreateFolder
-	Sent        bool   // is, or is below, Sent Items
-	Discarded   bool   // is, or is below, Deleted Items or Junk
-	Shared      bool   // its ACL can give a grant
-	Excluded    bool   // the run's filter leaves it out
+	Flags       zimbraclient.Flags // for CreateFolder
+	Sent        bool               // is, or is below, Sent Items
+	Discarded   bool               // is, or is below, Deleted Items or Junk
+	Shared      bool               // its ACL can give a grant
+	Excluded    bool               // the run's filter leaves it out
 	// Files is set for a folder of contacts, and takes their files.
 	Files    *Folder
 	Findings finding.List
@@ -91,16 +91,15 @@ func (f *Folder) Path() Path {
 // setFlags lets the folder inherit no grants, and has clients show it. A discarded
 // calendar is not ticked, and does not count for free/busy.
 func (f *Folder) setFlags() {
-	flags := zimbraclient.FolderNoInherit
+	f.Flags = zimbraclient.FolderNoInherit
 	switch {
 	case f.View == zimbraclient.MessageView:
-		flags += zimbraclient.FolderSubscribed
+		f.Flags += zimbraclient.FolderSubscribed
 	case f.View == zimbraclient.AppointmentView && f.Discarded:
-		flags += zimbraclient.FolderNoFreeBusy
+		f.Flags += zimbraclient.FolderNoFreeBusy
 	case f.View == zimbraclient.AppointmentView:
-		flags += zimbraclient.FolderChecked
+		f.Flags += zimbraclient.FolderChecked
 	}
-	f.Flags = string(flags)
 }
 
 var (

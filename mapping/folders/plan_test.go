@@ -111,7 +111,7 @@ func TestViewsAndFlags(t *testing.T) {
 	), Options{})
 	type facts struct {
 		View            zimbraclient.View
-		Flags           string
+		Flags           zimbraclient.Flags
 		Sent, Discarded bool
 	}
 	for planned, want := range map[*Folder]facts{

@@ -88,7 +88,7 @@ func checkLegal(t *testing.T, planned *Folder) {
 		return names.Fold(s.name) == names.Fold(planned.Name)
 	})
 	belowJunk := planned.Parent != nil && planned.Parent.System == zimbraclient.JunkFolder
-	if repairs != nil || reserved != (planned.System != 0) || belowJunk || !strings.Contains(planned.Flags, "i") {
+	if repairs != nil || reserved != (planned.System != 0) || belowJunk || !planned.Flags.Has(zimbraclient.FolderNoInherit) {
 		t.Fatalf("Zimbra would not take %q with flags %q", planned.Path(), planned.Flags)
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/mapping/address"
 	"e4l2zimbra/mapping/mail"
+	"e4l2zimbra/zimbraclient"
 )
 
 func TestX500NameIsNeverTheAddress(t *testing.T) {
@@ -125,7 +126,7 @@ func TestFlags(t *testing.T) {
 		"d":  {pid.MessageFlags: int64(mapi.FlagRead | mapi.FlagUnsent)},
 		"f":  {pid.MessageClass: "IPM.StickyNote", pid.MessageFlags: int64(mapi.FlagUnsent), pid.FlagStatus: int64(2)},
 	} {
-		wantEqual(t, "flags", convert(t, itemWith(props)).Flags, want)
+		wantEqual(t, "flags", convert(t, itemWith(props)).Flags, zimbraclient.Flags(want))
 	}
 }
 

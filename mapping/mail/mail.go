@@ -11,7 +11,6 @@
 package mail
 
 import (
-	"strings"
 	"time"
 
 	"e4l2zimbra/finding"
@@ -99,26 +98,26 @@ const (
 	statusAnswered = 0x200
 )
 
-func (m *message) flags() string {
+func (m *message) flags() zimbraclient.Flags {
 	state, verb, icon := m.item.Flags(), m.props.Int(pid.LastVerbExecuted), m.props.Int(pid.IconIndex)
 	isMail := m.kind == finding.Mail
-	var letters strings.Builder
-	for _, flag := range []struct {
-		letter byte
-		set    bool
+	var flags zimbraclient.Flags
+	for _, each := range []struct {
+		flag zimbraclient.Flags
+		set  bool
 	}{
-		{'u', (isMail || m.kind == finding.Other) && m.props.Has(pid.MessageFlags) && state&mapi.FlagRead == 0},
-		{'f', m.props.Int(pid.FlagStatus) == flagOpen},
-		{'r', verb == verbReply || verb == verbReplyAll || icon == iconReplied || m.props.Int(pid.MessageStatus)&statusAnswered != 0},
-		{'w', verb == verbForward || icon == iconForwarded},
-		{'s', isMail && (m.ctx.Sent || state&mapi.FlagFromMe != 0)},
-		{'d', isMail && state&mapi.FlagUnsent != 0},
+		{zimbraclient.FlagUnread, (isMail || m.kind == finding.Other) && m.props.Has(pid.MessageFlags) && state&mapi.FlagRead == 0},
+		{zimbraclient.FlagFlagged, m.props.Int(pid.FlagStatus) == flagOpen},
+		{zimbraclient.FlagReplied, verb == verbReply || verb == verbReplyAll || icon == iconReplied || m.props.Int(pid.MessageStatus)&statusAnswered != 0},
+		{zimbraclient.FlagForwarded, verb == verbForward || icon == iconForwarded},
+		{zimbraclient.FlagSentByMe, isMail && (m.ctx.Sent || state&mapi.FlagFromMe != 0)},
+		{zimbraclient.FlagDraft, isMail && state&mapi.FlagUnsent != 0},
 	} {
-		if flag.set {
-			letters.WriteByte(flag.letter)
+		if each.set {
+			flags += each.flag
 		}
 	}
-	return letters.String()
+	return flags
 }
 
 // local gives a time as the source's users read it.

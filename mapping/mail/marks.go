@@ -6,11 +6,12 @@ import (
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/mapping/model"
 	"e4l2zimbra/mapping/tags"
+	"e4l2zimbra/zimbraclient"
 )
 
 // Marks are what a user can still change on a mail that has been received or sent.
 type Marks struct {
-	Flags    string
+	Flags    zimbraclient.Flags
 	Tags     []string
 	Private  bool
 	Findings finding.List

@@ -3,12 +3,12 @@ package mail_test
 import (
 	"bytes"
 	"slices"
-	"strings"
 	"testing"
 
 	"e4l2zimbra/internal/testutil/mapitest"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/zimbraclient"
 )
 
 func TestFaults(t *testing.T) {
@@ -21,7 +21,7 @@ func TestSamples(t *testing.T) {
 	mapitest.Each(t, func(t *testing.T, item *mapi.Item, want mapitest.Want) {
 		got := convert(t, item)
 		mapitest.CheckMail(t, got.raw, want)
-		if want.Draft != nil && strings.Contains(got.Flags, "d") != *want.Draft {
+		if want.Draft != nil && got.Flags.Has(zimbraclient.FlagDraft) != *want.Draft {
 			t.Errorf("flags are %q, want draft: %v", got.Flags, *want.Draft)
 		}
 		if want.Categories != nil && !slices.Equal(slices.Sorted(slices.Values(got.Tags)), slices.Sorted(slices.Values(want.Categories))) {

@@ -89,7 +89,7 @@ func storedItemOf(found account.Found) *storedItem {
 	return &storedItem{
 		id: found.ID, folder: found.Folder, rev: found.Rev, date: found.Date.Unix(), view: found.View,
 		key: found.Stamp.Key, stamped: found.Stamped, fingerprint: placement.FingerprintOf(found.Envelope),
-		edited: found.Edited, attempt: unique.Make(found.Stamp.Attempt), markedDeleted: strings.ContainsRune(found.Flags, deletedFlag),
+		edited: found.Edited, attempt: unique.Make(found.Stamp.Attempt), markedDeleted: found.Flags.Has(zimbraclient.FlagDeleted),
 	}
 }
 

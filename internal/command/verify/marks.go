@@ -8,11 +8,12 @@ import (
 	"e4l2zimbra/internal/engine/sink"
 	"e4l2zimbra/mapping"
 	"e4l2zimbra/mapping/names"
+	"e4l2zimbra/zimbraclient"
 )
 
 // marks are the flags and tags of an item.
 type marks struct {
-	flags string
+	flags zimbraclient.Flags
 	tags  []string
 }
 
@@ -27,27 +28,20 @@ func marksOf(item *mapping.Item) marks {
 	}
 }
 
-func (m marks) hasFlag(letter rune) bool { return strings.ContainsRune(m.flags, letter) }
-
 func (m marks) hasTag(tag string) bool {
 	folded := names.Fold(tag)
 	return slices.ContainsFunc(m.tags, func(other string) bool { return names.Fold(other) == folded })
 }
 
-const (
-	unreadFlag  = 'u'
-	deletedFlag = 'x' // IMAP's \Deleted
-)
-
 // comparedFlags are those that a user sees and can change.
 var comparedFlags = []struct {
-	letter     rune
+	letter     zimbraclient.Flags
 	set, unset string
 }{
-	{unreadFlag, "unread", "read"},
-	{'f', "flagged", "not flagged"},
-	{'r', "answered", "not answered"},
-	{'w', "forwarded", "not forwarded"},
+	{zimbraclient.FlagUnread, "unread", "read"},
+	{zimbraclient.FlagFlagged, "flagged", "not flagged"},
+	{zimbraclient.FlagReplied, "answered", "not answered"},
+	{zimbraclient.FlagForwarded, "forwarded", "not forwarded"},
 }
 
 // compareMarks takes a mark for changed in Zimbra where the last pass left it as the source has it now.
@@ -60,8 +54,8 @@ func (c *comparison) compareMarks(stored *storedItem) {
 	_, ours := c.recorded(stored)
 	states := map[finding.Rule][]string{}
 	for _, flag := range comparedFlags {
-		wanted := want.hasFlag(flag.letter)
-		if c.parcel.Message == nil || wanted == got.hasFlag(flag.letter) {
+		wanted := want.flags.Has(flag.letter)
+		if c.parcel.Message == nil || wanted == got.flags.Has(flag.letter) {
 			continue
 		}
 		rule, state := wrongFlags, flag.set
@@ -69,8 +63,8 @@ func (c *comparison) compareMarks(stored *storedItem) {
 			state = flag.unset
 		}
 		switch {
-		case delivered.hasFlag(flag.letter) != wanted:
-		case flag.letter == unreadFlag && wanted:
+		case delivered.flags.Has(flag.letter) != wanted:
+		case flag.letter == zimbraclient.FlagUnread && wanted:
 			rule = readByUser
 		case ours:
 			rule = markedByUser

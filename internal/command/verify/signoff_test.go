@@ -25,7 +25,7 @@ func recheck(s *scene) {
 	s.Run(migrate.Options{Options: deliver.Options{RecheckSince: time.Unix(1, 0)}})
 }
 
-func (s *scene) retag(id int, flags string, tags ...string) {
+func (s *scene) retag(id int, flags zimbraclient.Flags, tags ...string) {
 	s.request(zimbraclient.Retag{ID: zimbraclient.ID(id), Flags: flags, Tags: tags})
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/finding"
@@ -103,10 +102,9 @@ func (s States) IsUntouched(item *checkpoint.Item) bool {
 // IsPlacedAs reports whether the user has neither moved, tagged, flagged nor
 // answered a copy. Reading it does not count.
 func IsPlacedAs(stored zimbraclient.Stored, placement checkpoint.Placement) bool {
-	for _, flag := range "frw" {
-		if strings.ContainsRune(stored.Flags, flag) != strings.ContainsRune(placement.Flags, flag) {
-			return false
-		}
+	const compared = zimbraclient.FlagFlagged + zimbraclient.FlagReplied + zimbraclient.FlagForwarded
+	if compared.Only(stored.Flags) != compared.Only(placement.Flags) {
+		return false
 	}
 	return stored.Folder == placement.Folder && SameTags(stored.Tags, placement.Tags)
 }

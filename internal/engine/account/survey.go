@@ -4,7 +4,6 @@ import (
 	"context"
 	"iter"
 	"slices"
-	"strings"
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/engine/account/stamp"
@@ -102,7 +101,7 @@ func (a *Account) Survey(ctx context.Context, view zimbraclient.View, query zimb
 		for i, stored := range page {
 			found[i] = Found{Stored: stored, View: view}
 			found[i].Stamp, found[i].Stamped = stamp.Parse(stored.Stamp)
-			if !found[i].Stamped && (view == zimbraclient.ContactView || strings.Contains(stored.Flags, "d")) {
+			if !found[i].Stamped && (view == zimbraclient.ContactView || stored.Flags.Has(zimbraclient.FlagDraft)) {
 				editable = append(editable, &found[i])
 			}
 		}

@@ -57,7 +57,7 @@ func (t Tree) InTrash(id zimbraclient.ID) bool {
 
 // Inherits reports whether a folder takes its grants from its parent.
 func (t Tree) Inherits(id zimbraclient.ID) bool {
-	return len(t[id].Grants) == 0 && !strings.Contains(t[id].Flags, "i")
+	return len(t[id].Grants) == 0 && !t[id].Flags.Has(zimbraclient.FolderNoInherit)
 }
 
 // Grants gives the grants in force on a folder: its own, or else the inherited.

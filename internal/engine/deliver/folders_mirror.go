@@ -108,8 +108,7 @@ func (s *folderSet) followFlags(ctx context.Context, folder *folders.Folder) err
 	if !exists || folder.System != 0 || record.Flags == folder.Flags {
 		return nil
 	}
-	now.Flags = string(mergeFlags(zimbraclient.FolderChecked+zimbraclient.FolderNoFreeBusy,
-		zimbraclient.Flags(record.Flags), zimbraclient.Flags(folder.Flags), zimbraclient.Flags(now.Flags)))
+	now.Flags = mergeFlags(zimbraclient.FolderChecked+zimbraclient.FolderNoFreeBusy, record.Flags, folder.Flags, now.Flags)
 	if _, err := s.zimbra.RunOne(ctx, zimbraclient.SetFolderFlags{ID: id, Flags: now.Flags}); err != nil {
 		return s.failFolder(folder, err)
 	}

@@ -124,9 +124,9 @@ func (p *laterPass) needsMarks(ref sink.Ref, had *checkpoint.Item) bool {
 func (p *laterPass) followRow(ref sink.Ref, had *checkpoint.Item) {
 	want := *had
 	if ref.Row.HasFlags && had.Kind == finding.Mail {
-		want.Flags = string(zimbraclient.Flags(had.Flags).Without(zimbraclient.FlagUnread))
+		want.Flags = had.Flags.Without(zimbraclient.FlagUnread)
 		if ref.Row.Flags&mapi.FlagRead == 0 {
-			want.Flags = string(zimbraclient.FlagUnread) + want.Flags
+			want.Flags = zimbraclient.FlagUnread + want.Flags
 		}
 	}
 	p.follow(ref, had, &want)

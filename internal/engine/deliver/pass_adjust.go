@@ -120,7 +120,7 @@ func (a *adjuster) takeBaseline(change *adjustment) {
 	had, want := change.had, change.want
 	if had.Unproven && had.Checked == (checkpoint.Check{}) && had.Checked != want.Checked {
 		// Until now its marks were those found in Zimbra, which may be the user's.
-		had.Flags = string(zimbraclient.Flags(had.Flags).Only(zimbraclient.FlagUnread) + zimbraclient.Flags(want.Flags).Without(zimbraclient.FlagUnread))
+		had.Flags = had.Flags.Only(zimbraclient.FlagUnread) + want.Flags.Without(zimbraclient.FlagUnread)
 		had.Tags = want.Tags
 	}
 	if had.Home != "" || change.home == nil {

@@ -14,7 +14,7 @@ const followedFlags = zimbraclient.FlagUnread + zimbraclient.FlagFlagged + zimbr
 func (a *adjuster) marksFor(ctx context.Context, change *adjustment, states account.States) (requests []zimbraclient.Request, err error) {
 	had, want := change.had, change.want
 	for _, stored := range states.Present(had) {
-		flags := mergeFlags(followedFlags, zimbraclient.Flags(had.Flags), zimbraclient.Flags(want.Flags), zimbraclient.Flags(stored.Flags))
+		flags := mergeFlags(followedFlags, had.Flags, want.Flags, stored.Flags)
 		tags, added := mergeTags(had.Tags, want.Tags, stored.Tags)
 		if added, err = a.tags.ensure(ctx, added); err != nil {
 			return nil, err
@@ -49,9 +49,9 @@ func mergeTags(base, want, current []string) (kept, added []string) {
 // markAs gives the requests that leave an item with these flags and tags.
 func markAs(stored zimbraclient.Stored, flags zimbraclient.Flags, tags []string) []zimbraclient.Request {
 	switch {
-	case flags.Without(zimbraclient.FlagUnread) != zimbraclient.Flags(stored.Flags).Without(zimbraclient.FlagUnread) || !account.SameTags(tags, stored.Tags):
-		return []zimbraclient.Request{zimbraclient.Retag{ID: stored.ID, Flags: string(flags), Tags: tags}}
-	case string(flags) != stored.Flags:
+	case flags.Without(zimbraclient.FlagUnread) != stored.Flags.Without(zimbraclient.FlagUnread) || !account.SameTags(tags, stored.Tags):
+		return []zimbraclient.Request{zimbraclient.Retag{ID: stored.ID, Flags: flags, Tags: tags}}
+	case flags != stored.Flags:
 		return []zimbraclient.Request{zimbraclient.MarkRead{ID: stored.ID, Read: !flags.Has(zimbraclient.FlagUnread)}}
 	default:
 		return nil

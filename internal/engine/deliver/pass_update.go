@@ -128,7 +128,7 @@ func (p *laterPass) prepareUpdate(ctx context.Context, write *pendingWrite, had 
 	switch {
 	case write.Message != nil:
 		intent.Obsolete = had.Copies
-		if write.Kind == finding.Mail && !zimbraclient.Flags(write.Message.Flags).Has(zimbraclient.FlagDraft) {
+		if write.Kind == finding.Mail && !write.Message.Flags.Has(zimbraclient.FlagDraft) {
 			intent.Digest = "" // a draft that has been sent can change no more
 		}
 	case write.Card != nil:

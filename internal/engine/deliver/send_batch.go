@@ -138,7 +138,7 @@ func addMessage(message zimbraclient.Message, home zimbraclient.Stored, itemStam
 	header := stamp.Header + ": " + itemStamp + "\r\n"
 	mime := message.MIME
 	// Whether it is a draft, or sent, belongs to the content.
-	message.Flags = string(zimbraclient.Flags(home.Flags).Only(followedFlags) + zimbraclient.Flags(message.Flags).Only(zimbraclient.FlagSentByMe+zimbraclient.FlagDraft))
+	message.Flags = home.Flags.Only(followedFlags) + message.Flags.Only(zimbraclient.FlagSentByMe+zimbraclient.FlagDraft)
 	message.Tags = home.Tags
 	message.MIME = stream.Content{Size: int64(len(header)) + mime.Size, Write: func(w io.Writer) error {
 		if _, err := io.WriteString(w, header); err != nil {
@@ -171,7 +171,7 @@ func (w *pendingWrite) writeParts(home zimbraclient.Stored, itemStamp string) (m
 		}
 		part.Silent = part.Silent || w.Folder.Discarded
 		part.Tags = place.Tags
-		part.Flagged = zimbraclient.Flags(place.Flags).Has(zimbraclient.FlagFlagged)
+		part.Flagged = place.Flags.Has(zimbraclient.FlagFlagged)
 		if stored := w.storedParts[held.ID]; stored != nil {
 			part.Replies = mergeReplies(part, stored)
 		}

@@ -115,7 +115,7 @@ type Messages struct {
 // Add takes in a message that was listed with its envelope, unless it has a stamp
 // or IMAP has marked it as deleted.
 func (m *Messages) Add(found account.Found) {
-	if found.Stamped || strings.Contains(found.Flags, "x") {
+	if found.Stamped || found.Flags.Has(zimbraclient.FlagDeleted) {
 		return
 	}
 	key := messageKey{found.Folder, FingerprintOf(found.Envelope)}

@@ -147,7 +147,7 @@ func (c *contentReader) list(ctx context.Context, view zimbraclient.View) error 
 	return c.Zimbra.List(ctx, view, zimbraclient.Query{Folder: c.folder.id}, func(page []zimbraclient.Stored) error {
 		var others []zimbraclient.ID
 		for _, stored := range page {
-			if !zimbraclient.Flags(stored.Flags).Has(zimbraclient.FlagDeleted) {
+			if !stored.Flags.Has(zimbraclient.FlagDeleted) {
 				c.seen++
 			}
 			counted := c.countByID(view, stored.ID)

@@ -39,7 +39,8 @@ func (a *acls) detach(ctx context.Context, id zimbraclient.ID) error {
 		kept := slices.DeleteFunc(slices.Clone(holder.Grants), func(grant zimbraclient.Grant) bool { return indexOf(ours, grant.Grantee) >= 0 })
 		err := a.write(ctx, id, zimbraclient.SetACL{Folder: id, Grants: kept})
 		if err == nil {
-			folder.Grants, folder.Flags = kept, folder.Flags+"i"
+			folder.Grants = kept
+			folder.Flags += zimbraclient.FolderNoInherit
 			a.tree[id] = folder
 		}
 		if !isConflict(err) || try == triage.Tries {
