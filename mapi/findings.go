@@ -51,6 +51,21 @@ var (
 		Summary: "The folder's permissions could not be understood, so it is shared with nobody.",
 		Remedy:  "Look up the permissions in Outlook, and share the folder in Zimbra by hand.",
 	}
+	RoleByName = finding.Rule{
+		Code: "special-folder-by-name", Severity: finding.Info,
+		Summary: "The folder was recognised as a special folder by its name alone.",
+		Remedy:  "Check in the report that each special folder goes where it should; a folder override corrects one.",
+	}
+	FlaggedAttachment = finding.Rule{
+		Code: "flagged-attachment", Severity: finding.Changed,
+		Summary: "The item's flags hint at an attachment, but the source listed none.",
+		Remedy:  "Open the item in Outlook, and if it has an attachment there, move the item by hand.",
+	}
+	MissingRecipients = finding.Rule{
+		Code: "missing-recipients", Severity: finding.Changed,
+		Summary: "The item shows the names of recipients, but the source listed none, so their addresses may be missing.",
+		Remedy:  "Compare the item with Outlook if its recipients matter.",
+	}
 	DetachedFolder = finding.Rule{
 		Code: "detached-folder", Severity: finding.Changed,
 		Summary: "The folder's parent is missing or lies inside the folder itself, so it was put at the top.",

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"e4l2zimbra/finding"
+	"e4l2zimbra/mapi/pid"
 )
 
 // Folder is one folder of a store.
@@ -79,6 +80,15 @@ type Row struct {
 	Size      int64
 	Delivered time.Time
 	Modified  time.Time
+}
+
+// RowOf gives the row that has these properties.
+func RowOf(id string, props Props) Row {
+	return Row{
+		ID: id, Class: props.Text(pid.MessageClass), Subject: props.Text(pid.Subject),
+		Flags: MessageFlags(props.Int(pid.MessageFlags)), HasFlags: props.Has(pid.MessageFlags), Size: int64(uint32(props.Int(pid.MessageSize))),
+		Delivered: props.Time(pid.MessageDeliveryTime), Modified: props.Time(pid.LastModificationTime),
+	}
 }
 
 // ShowsChanges reports whether a later row would tell that the item has changed.

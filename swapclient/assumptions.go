@@ -123,7 +123,7 @@ func (l *assumptionLog) noteItem(item *mapi.Item, err error) {
 	if item.Findings.Has(ShortAttachment) {
 		l.contradict(largeValuesAreWhole, "an attachment was smaller than its stated size")
 	}
-	if item.Findings.Has(MissingRecipients) {
+	if item.Findings.Has(mapi.MissingRecipients) {
 		l.contradict(childrenAreListed, "an item names recipients but lists none")
 	} else if len(item.Recipients)+len(item.Attachments) > 0 {
 		l.confirm(childrenAreListed, "items list their recipients or attachments")

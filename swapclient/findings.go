@@ -33,21 +33,6 @@ var (
 		Summary: "A value does not have the form that the old server's dialect calls for.",
 		Remedy:  "If you have given the setting that is named, correct or remove it. Otherwise look at the object with `e4l2zimbra inspect`, and move it by hand with Outlook.",
 	}
-	FlaggedAttachment = finding.Rule{
-		Code: "flagged-attachment", Severity: finding.Changed,
-		Summary: "The item's flags hint at an attachment, but the old server listed none.",
-		Remedy:  "Open the item in Outlook, and if it has an attachment there, move the item by hand.",
-	}
-	MissingRecipients = finding.Rule{
-		Code: "missing-recipients", Severity: finding.Changed,
-		Summary: "The item shows the names of recipients, but the old server listed none, so their addresses may be missing.",
-		Remedy:  "Compare the item with Outlook if its recipients matter.",
-	}
-	RoleByName = finding.Rule{
-		Code: "special-folder-by-name", Severity: finding.Info,
-		Summary: "The folder was recognised as a special folder by its name alone.",
-		Remedy:  "Check in the report that each special folder goes where it should; a folder override corrects one.",
-	}
 	OutsideTree = finding.Rule{
 		Code: "folder-outside-tree", Severity: finding.Info,
 		Summary: "The store has a folder outside the user's tree, which Outlook does not show and which is not read.",

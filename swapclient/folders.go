@@ -46,10 +46,7 @@ func (s *Store) Outline(ctx context.Context) ([]mapi.Folder, error) {
 		return nil, err
 	}
 	tree := arrange(listed)
-	finder := s.newRoleFinder(tree[1:])
-	for _, special := range specialFolders {
-		finder.byName(special)
-	}
+	s.newRoleFinder(tree[1:]).AssignByName()
 	return tree, nil
 }
 

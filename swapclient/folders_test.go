@@ -36,14 +36,15 @@ func TestEveryFolderOfTheUserFindsAPlace(t *testing.T) {
 }
 
 func TestEntryIDsInAnyWrapping(t *testing.T) {
-	finder := &roleFinder{folders: []mapi.Folder{{ID: "f100"}, {ID: "f1002"}, {ID: "7"}}, byID: map[string]int{"f100": 0, "f1002": 1, "7": 2}}
+	folders := []mapi.Folder{{ID: "f100"}, {ID: "f1002"}, {ID: "7"}}
+	finder := &roleFinder{RoleFinder: mapi.NewRoleFinder(folders), folders: folders}
 	const header = "\x00\x00\x00\x00\x9a7\xc1\x02"
 	for entryID, want := range map[string]string{
 		"f100": "f100", "f1002\x00": "f1002", "f\x001\x000\x000\x00": "f100", hex.EncodeToString([]byte("f1002")): "f1002",
 		header + "f1002\x00\x00": "f1002", header + "f\x001\x000\x000\x00": "f100", header + "7\x00": "7",
 		header + "f10023": "", header: "",
 	} {
-		if got := finder.folderIn([]byte(entryID), specialFolders[1]); got != want {
+		if got := finder.folderIn([]byte(entryID), mapi.SpecialFolder{}); got != want {
 			t.Errorf("%q names %q, want %q", entryID, got, want)
 		}
 	}
@@ -80,7 +81,7 @@ func TestRolesWithoutStoreRootOrInbox(t *testing.T) {
 		row("UID", "b", "PARENTUID", "a", "DISPLAY_NAME", "Sent Items") +
 		row("UID", "c", "PARENTUID", topID, "DISPLAY_NAME", "Agenda", "CLASS", "IPF.Note")}.store(t)
 	folders, err := store.Folders(t.Context(), listerOf(store))
-	if err != nil || folders[1].Role != mapi.RoleInbox || !folders[1].Findings.Has(RoleByName) || folders[2].Role != "" || folders[3].Role != "" {
+	if err != nil || folders[1].Role != mapi.RoleInbox || !folders[1].Findings.Has(mapi.RoleByName) || folders[2].Role != "" || folders[3].Role != "" {
 		t.Errorf("got %+v, %v", folders, err)
 	}
 }

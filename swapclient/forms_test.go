@@ -230,7 +230,7 @@ func TestFoldersInEveryForm(t *testing.T) {
 		roles := map[string]mapi.Role{}
 		for _, folder := range folders[1:] {
 			roles[folder.ID] = folder.Role
-			if byName := form.EntryIDs == swapsim.EntryIDAbsent && folder.Role != "" && folder.ID != swapsim.Inbox; folder.Findings.Has(RoleByName) != byName {
+			if byName := form.EntryIDs == swapsim.EntryIDAbsent && folder.Role != "" && folder.ID != swapsim.Inbox; folder.Findings.Has(mapi.RoleByName) != byName {
 				t.Errorf("%s: %s has the findings %v", form.Name, folder.Name, folder.Findings)
 			}
 			wantACL := []mapi.Permission{{User: "bernd", Rights: 0x4FB}, {User: "clara@example.org", Rights: 1}}

@@ -129,7 +129,7 @@ func TestItemGuards(t *testing.T) {
 	withAttachment := message + entries("ObjectId", "a", "Type", 7)
 	attachment := entries("ObjectId", "a", "Type", 7)
 	deep, many := script{}, strings.Builder{}
-	for i := range maxEmbedding + 1 {
+	for i := range mapi.MaxEmbedding + 1 {
 		id := strings.Repeat("m", i+1)
 		deep[id], deep["a"+id] = entries("Type", 5, "ObjectId", "a"+id), entries("Type", 7, "ObjectId", id+"m")
 	}
@@ -138,7 +138,7 @@ func TestItemGuards(t *testing.T) {
 		announced += entries(fmt.Sprint(i, "!"), "")
 		manyLarge["m"], manyLarge[fmt.Sprint("m/", i)] = announced, "<data/>"
 	}
-	for i := range maxChildren + 1 {
+	for i := range mapi.MaxChildren + 1 {
 		many.WriteString(entries("ObjectId", i))
 	}
 	for name, c := range map[string]struct {
@@ -194,7 +194,7 @@ func TestItemsThatOnlyLookIncomplete(t *testing.T) {
 		"link":  entries("PR_ATTACH_METHOD", 2),
 		"empty": entries("Type", 7, "PR_ATTACH_DATA_BIN", "", "PR_ATTACHMENT_HIDDEN", 1),
 	}.store(t).Item(t.Context(), "m", mapi.MemorySpool{})
-	if err != nil || len(item.Attachments) != 2 || len(item.Findings) != 1 || !item.Findings.Has(MissingRecipients) {
+	if err != nil || len(item.Attachments) != 2 || len(item.Findings) != 1 || !item.Findings.Has(mapi.MissingRecipients) {
 		t.Errorf("got %+v, %v", item, err)
 	}
 }

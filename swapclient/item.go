@@ -3,7 +3,6 @@ package swapclient
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
@@ -68,7 +67,7 @@ func (r *itemReader) object(ctx context.Context, id string, usualEntries int) (o
 	call := r.call(wsdl.GetObject, id, r.client.stallTimeout, maxObjectAnswer)
 	call.observed = true
 	call.entries = usualEntries
-	own, _, err := r.getObject(ctx, call, maxChildren, func(id string, entries []wire.Entry) error {
+	own, _, err := r.getObject(ctx, call, mapi.MaxChildren, func(id string, entries []wire.Entry) error {
 		row := object{id: id, kind: TypeOf(entries)}
 		if id == "" || slices.ContainsFunc(entries, isProperty) {
 			row.entries = slices.Clone(entries)
@@ -83,8 +82,8 @@ func (r *itemReader) object(ctx context.Context, id string, usualEntries int) (o
 		return found, err
 	case !slices.ContainsFunc(own.entries, hasValue):
 		return found, mapi.EmptyAnswer.With("it has no entries of the object that was asked for")
-	case r.children > maxChildren:
-		return found, errChildren
+	case r.children > mapi.MaxChildren:
+		return found, mapi.ErrTooManyChildren
 	case r.size > maxInlineSize:
 		return found, errInlineSize
 	}
@@ -92,16 +91,14 @@ func (r *itemReader) object(ctx context.Context, id string, usualEntries int) (o
 	return found, nil
 }
 
-var errChildren = mapi.OverLimit.With("more than %d recipients and attachments", maxChildren)
-
 func hasValue(entry wire.Entry) bool {
 	return !soap.IsObjectID(entry.Key) && (!isEmpty(entry.Value) || !soap.IsZero(entry.Status))
 }
 
 func (r *itemReader) message(ctx context.Context, message object, codePage int) (*mapi.Item, error) {
 	r.path = append(r.path, message.id)
-	if len(r.path) > maxEmbedding {
-		return nil, mapi.OverLimit.With("messages are embedded more than %d deep", maxEmbedding)
+	if len(r.path) > mapi.MaxEmbedding {
+		return nil, mapi.ErrTooDeep
 	}
 	defer func() { r.path = r.path[:len(r.path)-1] }()
 	if err := r.decodeOwn(ctx, &message); err != nil {
@@ -118,7 +115,7 @@ func (r *itemReader) message(ctx context.Context, message object, codePage int) 
 			return nil, err
 		}
 	}
-	if err := checkChildren(item); err != nil {
+	if err := item.CheckChildren(); err != nil {
 		return nil, err
 	}
 	return item, nil
@@ -183,10 +180,9 @@ func (r *itemReader) addAttachment(ctx context.Context, builder *wire.Builder, i
 	if attachment.Props, err = builder.Part(source.entries); err != nil {
 		return err
 	}
-	if !hasContent(attachment) {
-		return mapi.MissingAttachmentData.With("attachment %d", len(item.Attachments)+1)
+	if err := item.Attach(attachment); err != nil {
+		return err
 	}
-	item.Attachments = append(item.Attachments, attachment)
 	return r.checkAttachment(item, attachment.Props)
 }
 
@@ -198,46 +194,5 @@ func (r *itemReader) embedded(ctx context.Context, outer *mapi.Item, row object)
 	if message.kind != MessageType && message.kind != unknownType {
 		return nil, mapi.UnreadableChild.With("object %s in an attachment has type %d", printable(message.id), message.kind)
 	}
-	inner, err := r.message(ctx, message, outer.CodePage)
-	if err != nil {
-		return nil, err
-	}
-	for _, found := range inner.Findings {
-		outer.Findings.Add(found.Rule, "%s", found.Detail)
-	}
-	return inner, nil
-}
-
-// hasContent catches data that a server neither sends nor announces. Zero bytes are content.
-func hasContent(attachment mapi.Attachment) bool {
-	data, hasData := attachment.Props.Blob(pid.AttachData)
-	method := attachment.Props.Int(pid.AttachMethod)
-	if method == mapi.AttachEmbeddedMessage {
-		hasData = data.Size() > 0
-	}
-	return hasData || attachment.Embedded != nil || isLink(method)
-}
-
-func isLink(method int64) bool {
-	return method == mapi.AttachByReference || method == mapi.AttachByReferenceOnce || method == mapi.AttachByReferenceOnly || method == mapi.AttachByCloudReference
-}
-
-// checkChildren catches children that a server does not list. Outlook can leave the
-// message flag set when the last attachment goes, so the flag alone does not fail an item.
-func checkChildren(item *mapi.Item) error {
-	props := item.Props
-	if len(item.Attachments) == 0 {
-		if props.Bool(pid.HasAttachments) {
-			return mapi.MissingAttachment.With("%s is set", pid.HasAttachments)
-		}
-		if !props.Has(pid.HasAttachments) && item.Flags()&mapi.FlagHasAttach != 0 {
-			item.Findings.Add(FlaggedAttachment, "%s", pid.MessageFlags)
-		}
-	}
-	for _, names := range []pid.ID{pid.DisplayTo, pid.DisplayCc, pid.DisplayBcc} {
-		if len(item.Recipients) == 0 && strings.TrimSpace(props.Text(names)) != "" {
-			item.Findings.Add(MissingRecipients, "%s", names)
-		}
-	}
-	return nil
+	return r.message(ctx, message, outer.CodePage)
 }

@@ -10,8 +10,6 @@ const (
 	maxLongAnswer    = 16 << 30  // bytes of a listing, or of an encoded large value
 	maxInlineSize    = 256 << 20 // bytes that one item's entries take, with all its parts
 	maxEntries       = 100_000   // of one object or row
-	maxChildren      = 20_000    // of one item, at all depths
-	maxEmbedding     = 32        // messages within messages
 	maxLargeValues   = 1000      // of one object
 	maxParts         = 4_000_000 // of one large value
 	maxRows          = 2_000_000 // of one listing

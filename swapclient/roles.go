@@ -15,31 +15,26 @@ import (
 
 // roleFinder marks the special folders of one store.
 type roleFinder struct {
+	*mapi.RoleFinder
 	folders     []mapi.Folder
-	byID        map[string]int
-	taken       map[mapi.Role]string
 	assumptions *assumptionLog
 }
 
 func (s *Store) newRoleFinder(folders []mapi.Folder) *roleFinder {
-	f := &roleFinder{folders: folders, byID: map[string]int{}, taken: map[mapi.Role]string{}, assumptions: &s.client.assumptions}
-	for i, folder := range folders {
-		f.byID[folder.ID] = i
-	}
-	f.assign(specialFolders[0], inboxID)
+	f := &roleFinder{mapi.NewRoleFinder(folders), folders, &s.client.assumptions}
+	f.Assign(mapi.RoleInbox, inboxID)
 	return f
 }
 
 func (s *Store) assignRoles(ctx context.Context, folders []mapi.Folder, list mapi.Lister) error {
 	f := s.newRoleFinder(folders)
-	inbox := specialFolders[0]
 	for _, id := range []string{storeID, rootID} {
 		entries, err := s.ownEntries(ctx, id)
 		if err != nil {
 			return err
 		}
 		if receiver, ok := parseIfRepr(wire.ValueOf(entries, "PR_RECEIVE_FOLDERS")).Member("IPM"); ok {
-			f.assign(inbox, receiver.Word())
+			f.Assign(mapi.RoleInbox, receiver.Word())
 		}
 		if err := s.client.decodeLeniently(id, entries); err != nil {
 			return err
@@ -50,8 +45,8 @@ func (s *Store) assignRoles(ctx context.Context, folders []mapi.Folder, list map
 		}
 		f.fromEntryIDs(props)
 	}
-	f.byName(inbox)
-	if id := f.taken[mapi.RoleInbox]; id != "" && len(f.taken) < len(specialFolders) {
+	f.AssignByName(mapi.RoleInbox)
+	if id := f.Holder(mapi.RoleInbox); id != "" && !f.IsComplete() {
 		// An Inbox that cannot be listed is reported when its items are due.
 		listing, err := list(ctx, id)
 		if err == nil {
@@ -60,9 +55,7 @@ func (s *Store) assignRoles(ctx context.Context, folders []mapi.Folder, list map
 			return err
 		}
 	}
-	for _, special := range specialFolders {
-		f.byName(special)
-	}
+	f.AssignByName()
 	return nil
 }
 
@@ -84,31 +77,18 @@ func (s *Store) ownEntries(ctx context.Context, id string) ([]wire.Entry, error)
 	return own.entries, err
 }
 
-func (f *roleFinder) assign(special specialFolder, id string) bool {
-	i, listed := f.byID[id]
-	if !listed || f.taken[special.role] != "" || f.folders[i].Role != "" {
-		return false
-	}
-	f.folders[i].Role, f.taken[special.role] = special.role, id
-	return true
-}
-
 func (f *roleFinder) fromEntryIDs(props mapi.Props) {
-	for _, special := range specialFolders {
-		values := props.BytesList(special.property)
-		if special.index >= len(values) || len(values[special.index]) == 0 || f.taken[special.role] != "" {
-			continue
-		}
-		if id := f.folderIn(values[special.index], special); id == "" {
+	for special, entryID := range f.EntryIDs(props) {
+		if id := f.folderIn(entryID, special); id == "" {
 			f.assumptions.contradict(entryIDsHoldIDs, "an entry id names no listed folder")
-		} else if f.assign(special, id) {
+		} else if f.Assign(special.Role, id) {
 			f.assumptions.confirm(entryIDsHoldIDs, "entry ids name the special folders")
 		}
 	}
 }
 
 // folderIn finds the folder whose id an entry id is, or has in it.
-func (f *roleFinder) folderIn(entryID []byte, special specialFolder) string {
+func (f *roleFinder) folderIn(entryID []byte, special mapi.SpecialFolder) string {
 	const maxEntryID = 1024
 	if len(entryID) > maxEntryID {
 		return ""
@@ -120,13 +100,13 @@ func (f *roleFinder) folderIn(entryID []byte, special specialFolder) string {
 	forms := []string{strings.ReplaceAll(text, "\x00", ""), string(unhexed), decoded, hex.EncodeToString(entryID),
 		strings.ToUpper(hex.EncodeToString(entryID)), base64.StdEncoding.EncodeToString(entryID)}
 	for _, form := range forms {
-		if _, listed := f.byID[form]; listed {
+		if f.Has(form) {
 			return form
 		}
 	}
 	best := ""
 	for _, folder := range f.folders {
-		if len(folder.ID) > len(best) && special.suits(folder) &&
+		if len(folder.ID) > len(best) && special.Suits(folder) &&
 			slices.ContainsFunc([]string{text, forms[0], forms[1]}, func(form string) bool { return embeds(form, folder.ID) }) {
 			best = folder.ID
 		}
@@ -149,15 +129,4 @@ func embeds(text, id string) bool {
 		return !isWord(at-1) && strings.Trim(text[at+len(id):], "\x00") == ""
 	}
 	return !isWord(at + len(id))
-}
-
-func (f *roleFinder) byName(special specialFolder) {
-	for name := range strings.SplitSeq(special.names, "|") {
-		for i := range f.folders {
-			folder := &f.folders[i]
-			if folder.ParentID == "" && strings.EqualFold(folder.Name, name) && special.suits(*folder) && f.assign(special, folder.ID) {
-				folder.Findings.Add(RoleByName, "%s", special.role)
-			}
-		}
-	}
 }

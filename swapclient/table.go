@@ -47,8 +47,8 @@ func (r *itemReader) takeTables(message *object) error {
 			return err
 		}
 		r.children += len(rows)
-		if r.children > maxChildren {
-			return errChildren
+		if r.children > mapi.MaxChildren {
+			return mapi.ErrTooManyChildren
 		}
 		message.entries = slices.Delete(message.entries, i, i+1)
 		message.rows = mergeRows(message.rows, rows)
@@ -235,7 +235,7 @@ func (o *object) mayBeWhole() bool {
 			return id == pid.EmailAddress || id == pid.SMTPAddress || id == pid.RecipientType && o.isInTable
 		case attachmentType:
 			method, _ := entry.Value.Int()
-			return id == pid.AttachData || entry.Value.Members != nil || id == pid.AttachMethod && isLink(method)
+			return id == pid.AttachData || entry.Value.Members != nil || id == pid.AttachMethod && mapi.IsLink(method)
 		}
 		return o.kind == MessageType && isProperty(entry)
 	})

@@ -56,11 +56,7 @@ func (b *Builder) Row(id string, entries []Entry) mapi.Row {
 	props := b.row.Props
 	clear(props)
 	_ = b.fill(props, messageObject, entries) // only a large value can fail, and a row has none
-	return mapi.Row{
-		ID: id, Class: props.Text(pid.MessageClass), Subject: props.Text(pid.Subject),
-		Flags: b.row.Flags(), HasFlags: props.Has(pid.MessageFlags), Size: int64(uint32(props.Int(pid.MessageSize))),
-		Delivered: props.Time(pid.MessageDeliveryTime), Modified: props.Time(pid.LastModificationTime),
-	}
+	return mapi.RowOf(id, props)
 }
 
 // field is an entry whose key has been read.
