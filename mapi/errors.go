@@ -1,6 +1,10 @@
 package mapi
 
-import "errors"
+import (
+	"errors"
+
+	"e4l2zimbra/finding"
+)
 
 // The causes that a source's error may wrap, and that the engine acts on. A
 // failure of one item or folder may instead be a finding.Finding with its own remedy.
@@ -27,3 +31,8 @@ type ConfigError struct {
 }
 
 func (e *ConfigError) Error() string { return e.Setting + ": " + e.Problem }
+
+// StoreError is a finding that keeps a whole store from being read.
+type StoreError struct{ finding.Finding }
+
+func (e StoreError) Unwrap() error { return e.Finding }

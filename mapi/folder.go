@@ -82,6 +82,9 @@ type Row struct {
 	Modified  time.Time
 }
 
+// RowProperties are those that RowOf reads.
+var RowProperties = []pid.ID{pid.MessageClass, pid.Subject, pid.MessageFlags, pid.MessageSize, pid.MessageDeliveryTime, pid.LastModificationTime}
+
 // RowOf gives the row that has these properties.
 func RowOf(id string, props Props) Row {
 	return Row{

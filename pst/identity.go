@@ -1,0 +1,92 @@
+package pst
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"hash/crc32"
+	"math"
+
+	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/pst/internal/ltp"
+	"e4l2zimbra/pst/internal/ndb"
+)
+
+// identity tells a file from all others, and from its own older copies. The key
+// alone would not: files that were copied from one template all have the same.
+type identity struct {
+	Key []byte `json:"key"`
+	// Messages is how many the file has ever had.
+	Messages uint32 `json:"messages"`
+	// Samples has a digest of how a few messages began, by their ids.
+	Samples map[ndb.NodeID]uint32 `json:"samples,omitempty"`
+}
+
+// Identity gives a short text that Continues takes. It holds nothing of the user's.
+func (f *File) Identity(ctx context.Context) (string, error) {
+	return f.read(ctx, func() (string, error) {
+		own := identity{Key: f.store.Bytes(pid.RecordKey), Messages: f.nodes.Messages, Samples: map[ndb.NodeID]uint32{}}
+		for _, id := range f.sampleIDs() {
+			if digest, ok := f.originOf(id); ok {
+				own.Samples[id] = digest
+			}
+		}
+		text, err := json.Marshal(own)
+		return string(text), err
+	})
+}
+
+// Continues fails unless this is the file that gave the identity, or a newer copy of it.
+func (f *File) Continues(earlierIdentity string) error {
+	var earlier identity
+	if err := json.Unmarshal([]byte(earlierIdentity), &earlier); err != nil || !bytes.Equal(earlier.Key, f.store.Bytes(pid.RecordKey)) {
+		return mapi.StoreError{Finding: OtherFile.With("this is another file")}
+	}
+	for id, digest := range earlier.Samples {
+		if now, ok := f.originOf(id); ok && now != digest {
+			return mapi.StoreError{Finding: OtherFile.With("this is another file, though both were copied from the same one")}
+		}
+	}
+	if f.nodes.Messages < earlier.Messages {
+		return mapi.StoreError{Finding: OtherFile.With("this copy is older")}
+	}
+	return nil
+}
+
+// sampleIDs picks the newest message, and others at growing distances from it.
+// Copies of one template part ways at their newest end.
+func (f *File) sampleIDs() (ids []ndb.NodeID) {
+	const idStep, mostLookups = 1 << 5, 1000
+	next, distance := ndb.NodeID(math.MaxUint32), ndb.NodeID(idStep)
+	for range mostLookups {
+		node, err := f.nodes.LastNodeUpTo(next)
+		if err != nil || node.ID <= distance {
+			break
+		}
+		next = node.ID - 1
+		if node.ID.Type() == messageType {
+			ids = append(ids, node.ID)
+			next = node.ID - distance
+			distance *= 2
+		}
+	}
+	return ids
+}
+
+// originOf digests what a message gets when it is created, and keeps. It fails for one that is gone or damaged.
+func (f *File) originOf(id ndb.NodeID) (digest uint32, ok bool) {
+	node, err := f.nodes.Node(id)
+	if err != nil {
+		return 0, false
+	}
+	stored, err := ltp.Properties(node)
+	for _, p := range stored {
+		if name := f.nameOf(p); err == nil && (name == pid.CreationTime || name == pid.SearchKey) {
+			var data []byte
+			data, err = bytesOf(p)
+			digest = crc32.Update(digest, crc32.IEEETable, data)
+		}
+	}
+	return digest, err == nil
+}
