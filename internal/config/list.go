@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"unicode"
@@ -41,6 +42,13 @@ func (c *Config) parseRow(r row) (m Mailbox, err error) {
 	case strings.EqualFold(m.Source, PublicStore):
 		m.Source = PublicStore
 	}
+	if extension := strings.ToLower(filepath.Ext(m.Source)); extension == ".pst" || extension == ".ost" {
+		m.File = m.Source
+		if !filepath.IsAbs(m.File) {
+			m.File = filepath.Join(filepath.Dir(c.List), m.File)
+		}
+	}
+	m.Into = split(r.text(intoColumn), "/")
 	m.Target, err = c.targetOf(r, m.Source)
 	if err != nil {
 		return m, err
@@ -99,10 +107,13 @@ func (c *Config) checkUnique(mailboxes []Mailbox) error {
 		if first, taken := sources[source]; taken {
 			return errorAt(rowOf(c.List, m.Row), "the source %q is listed twice, first in row %d", m.Source, first)
 		}
-		if first, taken := targets[m.Target]; taken {
+		if first, taken := targets[m.Target]; taken && !m.IsArchive() {
 			return errorAt(rowOf(c.List, m.Row), "%s is already the target of row %d: each source needs an account of its own", m.Target, first)
 		}
-		sources[source], targets[m.Target] = m.Row, m.Row
+		sources[source] = m.Row
+		if !m.IsArchive() {
+			targets[m.Target] = m.Row
+		}
 	}
 	for _, m := range mailboxes {
 		for _, alias := range m.Aliases {

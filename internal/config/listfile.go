@@ -26,9 +26,10 @@ const (
 	nameColumn           = "name"
 	aliasesColumn        = "aliases"
 	kindsColumn          = "kinds"
+	intoColumn           = "into"
 )
 
-var columns = []string{sourceColumn, targetColumn, sourcePasswordColumn, targetPasswordColumn, nameColumn, aliasesColumn, kindsColumn}
+var columns = []string{sourceColumn, targetColumn, sourcePasswordColumn, targetPasswordColumn, nameColumn, aliasesColumn, kindsColumn, intoColumn}
 
 // row is one filled line below the header.
 type row struct {

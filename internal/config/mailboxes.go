@@ -19,13 +19,29 @@ const (
 
 // Mailbox is one store and the account that it goes to.
 type Mailbox struct {
-	Source, Target                 string
+	Source, Target string
+	// File is the path of a source that is a .pst or .ost file.
+	File string
+	// Into is the folder in the account that the source's whole tree goes below.
+	Into                           []string
 	SourcePassword, TargetPassword string
 	Name                           string
 	Aliases                        []string
 	Kinds                          []finding.Kind // empty: all
 	Row                            int            // its line in the mailbox list; 0 with no list
 }
+
+// Store gives the name that the items' keys, the checkpoint and the claim in Zimbra
+// know the source by. A file has that of its row, so that its path does not matter.
+func (m Mailbox) Store() string {
+	if m.File == "" {
+		return m.Source
+	}
+	return "file:" + m.Target + "/" + strings.Join(m.Into, "/")
+}
+
+// IsArchive reports whether the source is filed in somebody's account, and is not that person's own mailbox.
+func (m Mailbox) IsArchive() bool { return len(m.Into) > 0 }
 
 // AccountsFor reports whether a store is migrated, or left behind on purpose.
 func (c *Config) AccountsFor(store string) bool {
@@ -105,7 +121,7 @@ func (c *Config) Select(stores []string) ([]Mailbox, error) {
 			continue
 		}
 		user, password := c.SourceLogin(m)
-		if m.Row > 0 && (user == "" || password == "") {
+		if m.Row > 0 && m.File == "" && (user == "" || password == "") {
 			return nil, errorAt(rowOf(c.List, m.Row), "there is no login to read %q with: set source.username and source.password, or give a user's row a source_password", m.Source)
 		}
 		selected = append(selected, m)

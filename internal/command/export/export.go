@@ -72,7 +72,7 @@ func (m *mailbox) Prepare(_ context.Context, plan *folders.Plan) error {
 	for _, folder := range sources {
 		dir := path.Join(m.dirOf(folder.Source.ParentID), folderName(folder.Source.Name))
 		if !m.claim(dir) {
-			dir += "~" + finding.NewKey(m.job.Source, folder.ID()).String()
+			dir += "~" + finding.NewKey(m.job.Store(), folder.ID()).String()
 		}
 		m.dirs[folder.ID()] = dir
 		if !folder.Excluded {

@@ -56,7 +56,8 @@ func Open(ctx context.Context, cfg *config.Config, name string, say func(line st
 	if err := site.Learn(ctx, []config.Mailbox{row}); err != nil && !errors.Is(err, mapi.ErrDialect) {
 		return nil, err
 	}
-	return &Store{cfg, row, site.Store(row), say}, nil
+	store, err := site.Open(row)
+	return &Store{cfg, row, store, say}, err
 }
 
 // rowOf gives a store's row in the mailbox list, or makes one up.
@@ -92,7 +93,7 @@ func (s *Store) waitingFor(what string) (done func()) {
 func (s *Store) context(object string) *model.Context {
 	zone := s.config.Source.Zone
 	return &model.Context{
-		Key: finding.NewKey(s.row.Source, object), Owner: s.row.Target, Zone: zone, Cut: sink.Today(zone),
+		Key: finding.NewKey(s.row.Store(), object), Owner: s.row.Target, Zone: zone, Cut: sink.Today(zone),
 		Directory: pipeline.Directory(s.config), ContactFields: pipeline.Overrides(s.config.Overrides.ContactFields),
 	}
 }

@@ -52,7 +52,7 @@ func (m *mailbox) removeClaim(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	left := len(watched) > 0 || len(m.result.Kept) > 0 || claim.IsOfAnother(m.row.Source)
+	left := len(watched) > 0 || len(m.result.Kept) > 0 || claim.IsOfAnother(m.row.Store())
 	if !left {
 		if left, err = m.holdsStamps(ctx); err != nil {
 			return err
@@ -70,7 +70,7 @@ func (m *mailbox) removeClaim(ctx context.Context) error {
 	if err := m.records.Commit(m.records.SetAccount(*m.account)); err != nil {
 		return err
 	}
-	if !claim.IsOfAnother(m.row.Source) {
+	if !claim.IsOfAnother(m.row.Store()) {
 		if err := m.zimbra.RunAll(ctx, append(milestones, account.SetRootSection(stamp.Section))...); err != nil {
 			return err
 		}
@@ -80,8 +80,8 @@ func (m *mailbox) removeClaim(ctx context.Context) error {
 
 // withdraw frees the account for another store, and the store for another account.
 func (m *mailbox) withdraw(ctx context.Context, claim account.Claim) (err error) {
-	if !claim.IsOfAnother(m.row.Source) {
-		claim = account.Claim{Cut: claim.Cut, Store: strings.ToLower(m.row.Source), Undone: true}
+	if !claim.IsOfAnother(m.row.Store()) {
+		claim = account.Claim{Cut: claim.Cut, Store: strings.ToLower(m.row.Store()), Undone: true}
 		// Where some stamps may be those of a third store, the next one has to look at them all.
 		if !m.account.Rebuilt && m.account.Floor == 0 {
 			if claim.Floor, err = m.records.Floor(); err != nil {

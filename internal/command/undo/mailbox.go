@@ -136,7 +136,7 @@ func (m *mailbox) recoverRecords(ctx context.Context) error {
 		return err
 	}
 	recovered, err := recovery.Open(ctx, recovery.Options{
-		File: m.file, Store: m.row.Source, Zimbra: m.zimbra, Claim: claim,
+		File: m.file, Store: m.row.Store(), Zimbra: m.zimbra, Claim: claim,
 		SettleTime: m.config.Target.SettleTime, States: itemstate.NewTracker(stop, nil), Report: m.progress,
 	})
 	if err != nil {

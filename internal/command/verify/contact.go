@@ -67,7 +67,7 @@ func fieldsOf(attrs []zimbraclient.Attr, members []zimbraclient.Member) map[stri
 // or removed since. A contact that the source has deleted may be linked or not:
 // the group follows one pass later.
 func (m *mailbox) link(object string, members idSet) (zimbraclient.ID, bool) {
-	key := finding.NewKey(m.job.Source, object)
+	key := finding.NewKey(m.job.Store(), object)
 	if copies := m.byKey[key]; copies != nil {
 		stored := copies[0]
 		retired := stored.folder == m.folders.idOf(m.plan.Holding(zimbraclient.ContactView))

@@ -63,7 +63,7 @@ func (m *mailbox) loadRecords(ctx context.Context) (map[string]*checkpoint.Folde
 	if m.file == nil {
 		return nil, nil
 	}
-	records := m.file.Mailbox(m.job.Source)
+	records := m.file.Mailbox(m.job.Store())
 	recorded, err := records.Account()
 	if recorded == nil {
 		return nil, err

@@ -68,7 +68,7 @@ func (c Claim) IsOfAnother(store string) bool {
 
 // Refusal is nil unless the account holds another store than the row's.
 func (c Claim) Refusal(row config.Mailbox) error {
-	if c.Undone || !c.IsOfAnother(row.Source) {
+	if c.Undone || !c.IsOfAnother(row.Store()) {
 		return nil
 	}
 	return OtherStore.With("%s holds the store %s", row.Target, c.Store)

@@ -59,7 +59,7 @@ func (s *Server) RefuseOtherZimbra(ctx context.Context, file *checkpoint.File, r
 ) error {
 	var refusal error
 	for _, row := range rows {
-		recorded, err := file.Mailbox(row.Source).Account()
+		recorded, err := file.Mailbox(row.Store()).Account()
 		if err != nil {
 			return err
 		}

@@ -37,13 +37,13 @@ func (s *Sink) Open(ctx context.Context, job *sink.Job) (sink.Mailbox, error) {
 	if err != nil {
 		return nil, err
 	}
-	records := s.file.Mailbox(job.Source)
+	records := s.file.Mailbox(job.Store())
 	states := itemstate.NewTracker(job.Stop, s.options.Trace)
 	uids := newUIDSet(zimbra)
 	existing := newExistingMail(zimbra, s.run.started, job.Stop)
 	earlier := &earlierItems{moves: placement.NewMoves(job.Inventory.Listed)}
 	recovered, err := recovery.Open(ctx, recovery.Options{
-		File: s.file, Store: job.Source, Zimbra: zimbra, Claim: claim,
+		File: s.file, Store: job.Store(), Zimbra: zimbra, Claim: claim,
 		SettleTime: s.config.Target.SettleTime, States: states, Report: job.Report,
 		OnEarlier: earlier.add,
 		OnRecord: func(key finding.Key, item *checkpoint.Item) {

@@ -138,7 +138,7 @@ func (s *Sink) refuseOtherStamps(ctx context.Context, job *sink.Job, zimbra *acc
 	if claim.Cut.IsZero() || claim.Undone || claim.Server == s.sourceHash {
 		return nil
 	}
-	recorded, err := s.file.Mailbox(job.Source).Account()
+	recorded, err := s.file.Mailbox(job.Store()).Account()
 	if err != nil || !zimbra.IsNewTo(recorded) {
 		return err
 	}

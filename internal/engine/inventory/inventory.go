@@ -51,7 +51,9 @@ func New(store *source.Store, mailbox config.Mailbox, filter config.Filter, size
 }
 
 // Key gives the key of one of the store's objects.
-func (in *Inventory) Key(object string) finding.Key { return finding.NewKey(in.mailbox.Source, object) }
+func (in *Inventory) Key(object string) finding.Key {
+	return finding.NewKey(in.mailbox.Store(), object)
+}
 
 // Add records that an object is listed. It reports whether that is news: an item
 // that is moved between two listings shows in both.

@@ -48,13 +48,11 @@ type mailboxRun struct {
 
 func (p *Pipeline) newMailboxRun(row config.Mailbox) *mailboxRun {
 	r := &mailboxRun{
-		Pipeline: p, store: p.Source.Store(row),
+		Pipeline:  p,
 		rowCounts: map[string]int{}, vanished: map[*folders.Folder][]sink.Ref{},
 		context: model.Context{Owner: row.Target, Zone: p.Config.Source.Zone, Directory: p.directory, ContactFields: p.contactFields},
 	}
-	r.inventory = inventory.New(r.store, row, p.Config.Filter, p.sizes.Of(row.Source).Folders)
-	r.inventory.TrustListings = p.TrustListings
-	r.job = sink.Job{Mailbox: row, Directory: p.directory, Inventory: r.inventory, Report: p.recorder.Load().Mailbox(row.Source, row.Target)}
+	r.job = sink.Job{Mailbox: row, Directory: p.directory, Report: p.recorder.Load().Mailbox(row.Source, row.Target)}
 	return r
 }
 
@@ -71,10 +69,7 @@ func (r *mailboxRun) run(runCtx context.Context, to sink.Sink) error {
 	if err := r.work(ctx, to); err != nil {
 		stop(err)
 	}
-	r.fetching.Wait()
-	if r.to != nil {
-		r.to.Close()
-	}
+	r.close()
 	if ctx.Err() != nil {
 		return reportStop()
 	}
@@ -97,8 +92,31 @@ func (r *mailboxRun) reportStop(runCtx context.Context, cause error) error {
 	return verdict
 }
 
-func (r *mailboxRun) work(ctx context.Context, to sink.Sink) (err error) {
-	if r.to, err = to.Open(ctx, &r.job); err != nil {
+// open opens the store, and then its place in the sink.
+func (r *mailboxRun) open(ctx context.Context, to sink.Sink) (err error) {
+	if r.store, err = r.Source.Open(r.job.Mailbox); err != nil {
+		return err
+	}
+	r.inventory = inventory.New(r.store, r.job.Mailbox, r.Config.Filter, r.sizes.Of(r.job.Source).Folders)
+	r.inventory.TrustListings = r.TrustListings
+	r.job.Inventory = r.inventory
+	r.job.Replaceable, _ = r.store.Backend().(source.Replaceable)
+	r.to, err = to.Open(ctx, &r.job)
+	return err
+}
+
+func (r *mailboxRun) close() {
+	r.fetching.Wait()
+	if r.to != nil {
+		r.to.Close()
+	}
+	if r.store != nil {
+		r.store.Close()
+	}
+}
+
+func (r *mailboxRun) work(ctx context.Context, to sink.Sink) error {
+	if err := r.open(ctx, to); err != nil {
 		return err
 	}
 	r.knownFolders = r.to.Past().Folders

@@ -10,6 +10,7 @@ import (
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/engine/inventory"
+	"e4l2zimbra/internal/engine/source"
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapping/address"
@@ -28,7 +29,9 @@ type Job struct {
 	config.Mailbox
 	Directory *address.Directory
 	Inventory *inventory.Inventory
-	Report    *report.Mailbox
+	// Replaceable is set for a file, which must be the one that earlier runs have read.
+	Replaceable source.Replaceable
+	Report      *report.Mailbox
 	// Stop cancels the mailbox's context. A cause that is grave enough ends the whole run.
 	Stop context.CancelCauseFunc
 }

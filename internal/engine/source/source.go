@@ -34,3 +34,11 @@ type Backend interface {
 	// Parent gives the id of the folder that holds an item or a folder, or none if the source does not say.
 	Parent(ctx context.Context, id string) (string, error)
 }
+
+// Replaceable is a Backend that its name does not identify, such as a file.
+type Replaceable interface {
+	// Identity gives a short text that says which store this is, and how new.
+	Identity(ctx context.Context) (string, error)
+	// Continues fails unless this is the store that gave the identity, or a newer copy of it.
+	Continues(earlierIdentity string) error
+}

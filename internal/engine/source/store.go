@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"io"
 	"sync"
 	"time"
 
@@ -21,6 +22,13 @@ func (h *Host) Store(backend Backend) *Store { return &Store{h, backend} }
 
 // Backend gives the store underneath, which neither waits nor retries.
 func (s *Store) Backend() Backend { return s.backend }
+
+// Close releases what the backend holds, if anything.
+func (s *Store) Close() {
+	if closer, ok := s.backend.(io.Closer); ok {
+		_ = closer.Close() // it was only read
+	}
+}
 
 // Folders gives the user's tree. It may ask list for the Inbox.
 func (s *Store) Folders(ctx context.Context, list mapi.Lister) ([]mapi.Folder, error) {

@@ -120,6 +120,9 @@ func Sort(err error) Verdict {
 			return known.of(err)
 		}
 	}
+	if refusal, ok := errors.AsType[mapi.StoreError](err); ok {
+		return Verdict{MailboxStops, refusal.Finding}
+	}
 	for _, known := range byCause {
 		if errors.Is(err, known.cause) {
 			return known.of(err)

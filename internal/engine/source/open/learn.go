@@ -33,7 +33,9 @@ func (s *server) Learn(ctx context.Context, mailboxes []config.Mailbox) error {
 	sample := &sample{server: s}
 	done := s.client.Dialect().Sample()
 	for i := 0; i < len(mailboxes) && sample.wantsMore(ctx); i++ {
-		sample.readStore(ctx, s.backend(mailboxes[i]))
+		if mailboxes[i].File == "" {
+			sample.readStore(ctx, s.backend(mailboxes[i]))
+		}
 	}
 	done()
 	if err := cmp.Or(sample.stop, context.Cause(ctx)); err != nil {

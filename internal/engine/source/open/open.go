@@ -9,10 +9,15 @@ import (
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/engine/source"
 	"e4l2zimbra/internal/engine/triage"
+	"e4l2zimbra/pst"
 )
 
 // Site is all the sources of one run. Only the server has an address, users and a dialect.
-type Site struct{ *server }
+type Site struct {
+	*server
+	pool     *source.Pool
+	codePage int
+}
 
 // Connect reaches the sources, and starts the workers, which end with ctx.
 func Connect(ctx context.Context, cfg *config.Config, patience triage.Patience) (*Site, error) {
@@ -24,11 +29,18 @@ func Connect(ctx context.Context, cfg *config.Config, patience triage.Patience) 
 	if err != nil {
 		return nil, err
 	}
-	return &Site{swap}, nil
+	return &Site{swap, pool, cfg.Source.CodePage}, nil
 }
 
-// Store gives the store that a row of the mailbox list names. This is where its
+// Open gives the store that a row of the mailbox list names. This is where its
 // kind of source is chosen: stores of any hosts in one pool work side by side.
-func (s *Site) Store(mailbox config.Mailbox) *source.Store {
-	return s.host.Store(s.backend(mailbox))
+func (s *Site) Open(mailbox config.Mailbox) (*source.Store, error) {
+	if mailbox.File == "" {
+		return s.host.Store(s.backend(mailbox)), nil
+	}
+	file, err := pst.Open(mailbox.File, s.codePage)
+	if err != nil {
+		return nil, err
+	}
+	return s.pool.NewHost().Store(file), nil
 }
