@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,7 +12,6 @@ import (
 	"strings"
 	"testing"
 
-	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/testutil/assert"
 	"e4l2zimbra/internal/testutil/shareddata"
 	"e4l2zimbra/mapi"
@@ -73,11 +71,6 @@ func TestRealFilesGiveWhatOtherReadersFind(t *testing.T) {
 			checkFolders(t, file, slices.DeleteFunc(want.Folders, func(folder wantFolder) bool { return folder.Search }))
 		})
 	}
-}
-
-func codeOf(err error) string {
-	found, _ := errors.AsType[finding.Finding](err)
-	return found.Code
 }
 
 func equalIfKnown[T any](t *testing.T, what string, got T, want *T) {
