@@ -24,6 +24,9 @@ type Item struct {
 	SiteCodePage int
 	// Spool takes what a mapping unpacks from the item. Where it is nil, memory does.
 	Spool Spool
+	// IDsOf gives the id of the item in the same store that an entry id names, if any.
+	// It is nil where the form of the source's entry ids has to be guessed.
+	IDsOf func(entryID []byte) []string
 	// Folded lists the source's own keys, which Props leaves out.
 	Folded []finding.PropertyFate
 	// Findings tells what could not be read.

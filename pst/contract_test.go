@@ -118,3 +118,14 @@ func TestOnlyTheSameFileOrANewerCopyContinues(t *testing.T) {
 		assert.Equal(t, "refusal", refusal.Detail, want)
 	}
 }
+
+func TestAnEntryIDNamesAnItemOnlyInItsOwnFile(t *testing.T) {
+	file, _ := inboxFile(mail("list"))
+	path, written := write(t, file)
+	id := written.Items["/Inbox#0"].ID
+	item, err := open(t, path).Item(t.Context(), fmt.Sprint(id), mapi.MemorySpool{})
+	assert.NoError(t, err)
+	entryID := func(key [16]byte) []byte { return le.AppendUint32(append(make([]byte, 4), key[:]...), id) }
+	assert.Equal(t, "its own", item.IDsOf(entryID(written.RecordKey)), []string{item.ID})
+	assert.Equal(t, "another file's", item.IDsOf(entryID([16]byte{1})), nil)
+}

@@ -65,7 +65,7 @@ func (r *itemReader) message(node *ndb.Node, codePage, depth int) (*mapi.Item, e
 		return nil, err
 	}
 	values := r.values.forItem(stored, codePage)
-	item := &mapi.Item{ID: idOf(node.ID)}
+	item := &mapi.Item{ID: idOf(node.ID), IDsOf: values.idsOf}
 	if item.Props, err = values.props(node, stored); err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package pst
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -48,6 +49,14 @@ func ownNode(entryID []byte) (ndb.NodeID, bool) {
 		return 0, false
 	}
 	return ndb.NodeID(le.Uint32(entryID[size-4:])), true
+}
+
+// idsOf gives none for the entry id of another file, where the same number is another item.
+func (f *File) idsOf(entryID []byte) []string {
+	if id, ok := ownNode(entryID); ok && bytes.Equal(entryID[4:20], f.store.Bytes(pid.RecordKey)) {
+		return []string{idOf(id)}
+	}
+	return nil
 }
 
 // folderNamedBy also reads the server's entry ids ([MS-OXCDATA] 2.2.4.1), which an

@@ -33,7 +33,11 @@ func (b *builder) addMember(e entry) bool {
 	id, _ := entryid.Parse(e.id)
 	oneOff, _ := entryid.Parse(e.oneOff)
 	if id.Kind == entryid.Message && oneOff.AddressType != "FAX" && (id.Email <= 1 || m.Address == "") {
-		m.objectIDs = objectIDs(id.Object)
+		idsOf := b.item.IDsOf
+		if idsOf == nil {
+			idsOf = objectIDs
+		}
+		m.objectIDs = idsOf(id.Object)
 	}
 	switch {
 	case m.Address != "":
