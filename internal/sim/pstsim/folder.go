@@ -24,7 +24,7 @@ type openFolder struct {
 	key      string
 	parent   *openFolder
 	children []*openFolder
-	entryIDs *bag.Bag // of special folders
+	own      *bag.Bag // the properties that the writer gives it
 
 	contents, hidden *table
 	unread           int
@@ -53,7 +53,7 @@ func (w *writer) openFolder(f *Folder, parent *openFolder, key string, id uint32
 	if id == 0 {
 		id = w.newNodeID(kind)
 	}
-	open := &openFolder{Folder: f, id: id, key: key, parent: parent, entryIDs: bag.New()}
+	open := &openFolder{Folder: f, id: id, key: key, parent: parent, own: bag.New()}
 	w.result.Folders[key] = &FolderNode{Node: Node{ID: id}}
 	w.folders = append(w.folders, open)
 	if f.Role != 0 && (!w.file.Archive || f.Role == Deleted) {
@@ -131,7 +131,7 @@ func (w *writer) writeFinds(f *openFolder) {
 }
 
 func (w *writer) writeFolderProperties(f *openFolder, count int) {
-	own := f.entryIDs.Set(tagName, f.Name).Set(tagCount, count).Set(tagUnread, f.unread).Set(tagHasFolders, len(f.children) > 0)
+	own := f.own.Set(tagName, f.Name).Set(tagCount, count).Set(tagUnread, f.unread).Set(tagHasFolders, len(f.children) > 0)
 	if f.Class != "" {
 		own.Set(tagFolderClass, f.Class)
 	}

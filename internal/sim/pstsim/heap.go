@@ -42,7 +42,7 @@ func hasFillLevels(block int) bool { return block == 0 || block%128 == 8 }
 func (h *heap) add(data []byte) uint32 {
 	pageMapBytes := 4 + 2*(len(h.starts)+2)
 	if roundUp(len(h.current)+len(data), 2)+pageMapBytes > h.capacity() || len(h.starts) == maxAllocations {
-		h.endBlock()
+		h.endBlock(h.capacity())
 		headerBytes := 2
 		if hasFillLevels(len(h.pieces)) {
 			headerBytes += 64
@@ -69,9 +69,10 @@ func (h *heap) addValue(data []byte) uint32 {
 // fillLevelLimits are the least free bytes of each fill level, [MS-PST] 2.3.1.2.
 var fillLevelLimits = []int{3584, 2560, 2048, 1792, 1536, 1280, 1024, 768, 512, 256, 128, 64, 32, 16, 8, 0}
 
-func (h *heap) endBlock() {
+// endBlock adds the page map, and pads the block to this size. Outlook pads all but the last.
+func (h *heap) endBlock(size int) {
 	end := len(h.current)
-	data := append(h.current, make([]byte, end%2)...) //nolint:gocritic // the block is not used again
+	data := pad(h.current, roundUp(end, 2))
 	le.PutUint16(data, uint16(len(data)))
 	data = le.AppendUint32(data, uint32(len(h.starts)))
 	for _, start := range h.starts {
@@ -80,6 +81,7 @@ func (h *heap) endBlock() {
 	data = le.AppendUint16(data, uint16(end))
 	free := h.capacity() - len(data)
 	h.levels = append(h.levels, byte(slices.IndexFunc(fillLevelLimits, func(limit int) bool { return free >= limit })))
+	data = pad(data, size)
 	if len(h.pieces) > math.MaxUint16 {
 		h.fail(errors.New("a heap has more blocks than the format allows"))
 	}
@@ -94,7 +96,7 @@ func (h *heap) endBlock() {
 
 // close fills the root, and makes the heap the node's data.
 func (h *heap) close(root []byte) {
-	h.endBlock()
+	h.endBlock(0)
 	copy(h.waiting[0][heapHeaderBytes:], root)
 	for block := range h.pieces {
 		data := h.waiting[block]

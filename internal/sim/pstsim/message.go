@@ -59,8 +59,8 @@ func (w *writer) writeItem(item Item, folder *openFolder) {
 	known := w.earlier.Items[item.Key]
 	if known == nil || known.ID&typeMask != kind {
 		// The content counts, so that what two copies of a file add under one key and id still differs.
-		seed := fmt.Appendf(nil, "%x %q %q %v %d", w.result.RecordKey, item.Key, source.Text(tagSubject),
-			w.newScope().valueBytes(bag.Time, source.Get(tagDelivered)), source.Size())
+		delivered, _ := source.Get(tagDelivered).(time.Time)
+		seed := fmt.Appendf(nil, "%x %q %q %d %d", w.result.RecordKey, item.Key, source.Text(tagSubject), delivered.Unix(), source.Size())
 		known = &ItemNode{Node: Node{ID: w.newNodeID(kind)}, identity: digest(seed)}
 	}
 	created := time.Date(2005, 1, 1, 0, 0, int(le.Uint32(known.identity[:])%1e8), 0, time.UTC)

@@ -54,7 +54,7 @@ func (w *writer) writeNames() Node {
 			id = uint32(len(texts))
 			hash = checksum(name)
 			texts = append(le.AppendUint32(texts, uint32(len(name))), name...)
-			texts = append(texts, make([]byte, len(name)%4)...)
+			texts = pad(texts, roundUp(len(texts), 4))
 		}
 		rest := uint64(index)<<48 | uint64(set)<<32
 		entries = le.AppendUint64(entries, rest|uint64(id))

@@ -32,7 +32,8 @@ type File struct {
 	CodePage int
 	Encoding Encoding
 	Password string
-	// OST makes an offline store, which does not name its top folder. It needs an Inbox.
+	// OST makes an offline store, which needs an Inbox. Like Outlook's it has no entry id for the
+	// top, Outbox, Sent or Deleted, and the others end in the counter of a folder's property 0x67F4.
 	OST bool
 	// Archive ignores every Role but Deleted, which is all that an archive.pst knows.
 	Archive bool
@@ -41,7 +42,7 @@ type File struct {
 	Hole int64
 
 	Top     Folder    // the top of the user's tree
-	Outside []*Folder // beside the top
+	Outside []*Folder // beside the top; a default key is "root/" and the name
 
 	// Earlier makes this file a later state of another. Folders and items with a key
 	// that is known there keep their node ids, and new ones get ids that it never used.

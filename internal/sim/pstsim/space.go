@@ -149,6 +149,9 @@ func (s *space) allocate(size, alignment int) (room []byte, offset int64) {
 
 func roundUp(n, unit int) int { return (n + unit - 1) / unit * unit }
 
+// pad fills data with zeros up to this size.
+func pad(data []byte, size int) []byte { return append(data, make([]byte, max(0, size-len(data)))...) }
+
 // putTrailer ends a block or page. The first field is a block's size, or a page's type twice.
 func (s *space) putTrailer(room []byte, first, signature uint16, id uint64, data []byte) {
 	trailer := room[len(room)-s.trailerBytes():]

@@ -2,6 +2,7 @@ package pstsim
 
 import (
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"io"
 	"slices"
@@ -29,13 +30,14 @@ const (
 	tagFinderEntryID = 0x35E70102
 	tagMoreEntryIDs  = 0x36D81102
 	tagReceiveFolder = 0x66050003
+	tagServerID      = 0x67F40014
 	tagPassword      = 0x67FF0003
 )
 
 // Where the entry ids of special folders are kept, [MS-OXOSFLD] 2.2.
 var (
-	storeEntryIDs = map[Role]uint32{Outbox: 0x35E20102, Deleted: 0x35E30102, Sent: 0x35E40102}
-	inboxEntryIDs = map[Role]uint32{
+	storeEntryIDTags = map[Role]uint32{Outbox: 0x35E20102, Deleted: 0x35E30102, Sent: 0x35E40102}
+	inboxEntryIDTags = map[Role]uint32{
 		Calendar: 0x36D00102, Contacts: 0x36D10102, Journal: 0x36D20102, Notes: 0x36D30102, Tasks: 0x36D40102, Drafts: 0x36D70102,
 	}
 )
@@ -97,8 +99,19 @@ func (w *writer) writeBag(id, parent uint32, b *bag.Bag) Node {
 	return n.finish(parent)
 }
 
+// entryID gives a folder's entry id, [MS-PST] 2.4.3.2. An offline store keeps the server's, [MS-OXCDATA] 2.2.4.1.
 func (w *writer) entryID(f *openFolder) []byte {
-	return le.AppendUint32(slices.Concat(make([]byte, 4), w.result.RecordKey[:]), f.id)
+	flags, key := make([]byte, 4), w.result.RecordKey[:]
+	if w.file.OST {
+		server := digest(key)
+		return slices.Concat(flags, server[:], []byte{1, 0}, server[:], serverCounter(f), []byte{0, 0})
+	}
+	return le.AppendUint32(slices.Concat(flags, key), f.id)
+}
+
+// serverCounter gives the six bytes by which the server of an offline store knows a folder. They are not its node id.
+func serverCounter(f *openFolder) []byte {
+	return binary.BigEndian.AppendUint32([]byte{0, 0}, f.id+1<<24)
 }
 
 // writeStore writes every node.
@@ -118,7 +131,9 @@ func (w *writer) writeStore() {
 	} else {
 		w.openPST(root, store)
 	}
-	w.nameSpecialFolders(root, store)
+	if inbox := w.roles[Inbox]; inbox != nil {
+		inbox.own = withDefaults(inbox.own, w.inboxEntryIDs())
+	}
 	w.writeFolders()
 	w.writeReceiveTable(root)
 	w.writeTemplates()
@@ -142,6 +157,22 @@ func (w *writer) openPST(root *openFolder, store *bag.Bag) {
 	top := w.openUserFolders(root, "Top of Personal Folders", 0)
 	finder := w.openFolder(&Folder{Name: "Search Root"}, root, "root/Search Root", 0)
 	store.Set(tagTopEntryID, w.entryID(top)).Set(tagFinderEntryID, w.entryID(finder))
+	for role, tag := range storeEntryIDTags {
+		if f := w.roles[role]; f != nil {
+			store.Set(tag, w.entryID(f))
+		}
+	}
+	valid := 0 // a bit for each entry id from the top's on; the Inbox has the second
+	if w.roles[Inbox] != nil {
+		valid = 2
+	}
+	for bit := range uint32(8) {
+		if store.Get(tagTopEntryID+bit<<16) != nil {
+			valid |= 1 << bit
+		}
+	}
+	store.Set(tagValidFolders, valid)
+	root.own = w.inboxEntryIDs()
 }
 
 // openOST opens an offline store's two trees. The public one comes first and has a top of the same name.
@@ -153,34 +184,26 @@ func (w *writer) openOST(root *openFolder, store *bag.Bag) {
 	if inbox := w.roles[Inbox]; inbox == nil || inbox.parent != top {
 		w.fail(errors.New("an .ost needs an Inbox in its top folder"))
 	}
+	for _, f := range w.folders {
+		f.own.Set(tagServerID, append([]byte{1, 0}, serverCounter(f)...))
+	}
 	if w.file.Password == "" {
 		store.Set(tagPassword, -1)
 	}
 }
 
-func (w *writer) nameSpecialFolders(root *openFolder, store *bag.Bag) {
-	for role, f := range w.roles {
-		if tag, ok := storeEntryIDs[role]; ok {
-			store.Set(tag, w.entryID(f))
-		}
-		if tag, ok := inboxEntryIDs[role]; ok {
-			root.entryIDs.Set(tag, w.entryID(f))
+// inboxEntryIDs gives the entry ids that the Inbox holds.
+func (w *writer) inboxEntryIDs() *bag.Bag {
+	ids := bag.New()
+	for role, tag := range inboxEntryIDTags {
+		if f := w.roles[role]; f != nil {
+			ids.Set(tag, w.entryID(f))
 		}
 	}
 	if junk := w.roles[Junk]; junk != nil {
-		root.entryIDs.Set(tagMoreEntryIDs, [][]byte{4: w.entryID(junk)})
+		ids.Set(tagMoreEntryIDs, [][]byte{4: w.entryID(junk)})
 	}
-	valid := 0 // a bit for each entry id from the top's on; the Inbox has the second
-	if inbox := w.roles[Inbox]; inbox != nil {
-		inbox.entryIDs = root.entryIDs.Clone()
-		valid = 2
-	}
-	for bit := range uint32(8) {
-		if store.Get(tagTopEntryID+bit<<16) != nil {
-			valid |= 1 << bit
-		}
-	}
-	store.Set(tagValidFolders, valid)
+	return ids
 }
 
 // writeReceiveTable says where new mail of each class goes: without an Inbox, to the root.

@@ -93,10 +93,10 @@ func (n *node) newTable(tags []uint32) *table {
 func (t *table) addRow(id uint32, list []property) {
 	rowBytes := t.ends[3]
 	if len(t.rows)+rowBytes > t.capacity() {
-		t.rows = append(t.rows, make([]byte, t.capacity()-len(t.rows))...) // no row spans blocks
+		t.rows = pad(t.rows, t.capacity()) // no row spans blocks
 		t.writeRows()
 	}
-	t.rows = append(t.rows, make([]byte, rowBytes)...)
+	t.rows = pad(t.rows, len(t.rows)+rowBytes)
 	row := t.rows[len(t.rows)-rowBytes:]
 	le.PutUint32(row, id)
 	le.PutUint32(row[4:], t.result.writes)
