@@ -226,3 +226,24 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 }
+
+func TestSpecialFolders(t *testing.T) {
+	for _, archive := range []bool{false, true} {
+		file := pstsim.FromStore(swapsim.NewMailbox("anna", swapsim.German))
+		file.Encoding = pstsim.Plain
+		file.Archive = archive
+		data, result := writeBytes(t, file)
+		names := func(holder pstsim.Node, key string) bool {
+			return bytes.Contains(at(data, holder.Blocks[0]), le.AppendUint32(result.RecordKey[:], result.Folders[key].ID))
+		}
+		if !names(result.Store, swapsim.Top) || !names(result.Store, swapsim.Deleted) {
+			t.Errorf("archive %t: the store does not name the top and the deleted items", archive)
+		}
+		inbox := result.Folders[swapsim.Inbox].Node
+		for key, holder := range map[string]pstsim.Node{swapsim.Sent: result.Store, swapsim.Calendar: inbox, swapsim.Junk: inbox} {
+			if names(holder, key) == archive {
+				t.Errorf("archive %t: folder %s is named, or is not, wrongly", archive, key)
+			}
+		}
+	}
+}

@@ -26,8 +26,8 @@ import (
 	"e4l2zimbra/internal/testutil/scale"
 )
 
-// run runs one of the two independent readers in a new directory, and gives that and the output.
-func run(t *testing.T, tool string, args ...string) (dir, output string) {
+// run runs one of the two independent readers in a new directory, and gives that.
+func run(t *testing.T, tool string, args ...string) (dir string) {
 	t.Helper()
 	if _, err := exec.LookPath(tool); err != nil {
 		if scale.Full() {
@@ -41,7 +41,7 @@ func run(t *testing.T, tool string, args ...string) (dir, output string) {
 	if err != nil {
 		t.Fatalf("%s: %v\n%s", tool, err, out)
 	}
-	return command.Dir, string(out)
+	return command.Dir
 }
 
 // contents is what a reader found, in no order.
@@ -88,7 +88,7 @@ var subjectLine = regexp.MustCompile(`(?m)^Subject:\t+(.*)$`)
 
 func pffexport(t *testing.T, path string, args ...string) (found contents) {
 	t.Helper()
-	dir, _ := run(t, "pffexport", append(args, "-q", "-t", "out", path)...)
+	dir := run(t, "pffexport", append(args, "-q", "-t", "out", path)...)
 	eachFile(dir, func(path string, content []byte) {
 		if strings.HasSuffix(path, "data.bin") {
 			found.addAttachment(bytes.NewReader(content))
@@ -101,7 +101,7 @@ func pffexport(t *testing.T, path string, args ...string) (found contents) {
 
 func readpst(t *testing.T, path string) (found contents) {
 	t.Helper()
-	dir, _ := run(t, "readpst", "-j", "0", "-e", "-q", path)
+	dir := run(t, "readpst", "-j", "0", "-e", "-q", path)
 	eachFile(dir, func(_ string, content []byte) { found.addMessage(bytes.NewReader(content)) })
 	return found
 }
@@ -218,7 +218,7 @@ func TestPffexportReadsEveryRow(t *testing.T) {
 		item.Recipients = append(item.Recipients, bag.New().Set(tagName, want[i]).Set(0x0C150003, 1))
 	}
 	path, _ := write(t, withInbox(item))
-	dir, _ := run(t, "pffexport", "-q", "-t", "out", path)
+	dir := run(t, "pffexport", "-q", "-t", "out", path)
 	text := must(os.ReadFile(filepath.Join(dir, "out.export/Top of Personal Folders/Inbox/Message00001/Recipients.txt")))
 	var got []string
 	for _, match := range regexp.MustCompile(`(?m)^Display name:\t+(.*)$`).FindAllSubmatch(text, -1) {
@@ -258,7 +258,7 @@ func TestPffexportReadsNamedProperties(t *testing.T) {
 		Put(bag.Key{Set: bag.PublicStrings, Name: "Odd", Type: bag.Bool}, true).
 		Put(bag.Key{Set: bag.Common, Name: "Colour", Type: bag.Unicode}, "red")
 	path, _ := write(t, withInbox(item))
-	dir, _ := run(t, "pffexport", "-q", "-d", "-t", "out", path)
+	dir := run(t, "pffexport", "-q", "-d", "-t", "out", path)
 	values := string(must(os.ReadFile(filepath.Join(dir, "out.export/Top of Personal Folders/Inbox/Message00001/ItemValues.txt"))))
 	for _, name := range []string{"0x00008101", "Odd", "Colour"} {
 		if !regexp.MustCompile(`Maps to entry.*\t` + name + `\n`).MatchString(values) {
@@ -270,7 +270,7 @@ func TestPffexportReadsNamedProperties(t *testing.T) {
 func TestPffexportReadsStore(t *testing.T) {
 	store := company.Mixed(1, 40)
 	path, result := write(t, pstsim.FromStore(store))
-	dir, _ := run(t, "pffexport", "-q", "-t", "out", path)
+	dir := run(t, "pffexport", "-q", "-t", "out", path)
 	exported := must(filepath.Glob(filepath.Join(dir, "out.export/Top of Personal Folders/*/*[0-9]")))
 	if len(exported) != store.Len() || len(result.Items) != store.Len() {
 		t.Errorf("%d items were written and %d exported, want %d", len(result.Items), len(exported), store.Len())
