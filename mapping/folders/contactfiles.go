@@ -2,6 +2,7 @@ package folders
 
 import (
 	"e4l2zimbra/finding"
+	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapping/model"
 	"e4l2zimbra/mapping/names"
 	"e4l2zimbra/zimbraclient"
@@ -10,20 +11,20 @@ import (
 // planFileFolders gives each folder of contacts a mail folder for their files,
 // with the same ACL. These lie below the root, where mail clients show them.
 func (p *Plan) planFileFolders() {
-	top := p.below("")
+	top := p.below(p.root)
 	counters := map[string]int{}
 	for _, contacts := range p.folders {
 		if contacts.View != zimbraclient.ContactView || contacts.IsAdded() {
 			continue
 		}
 		name := model.ContactFilesFolder
-		if contacts.System == 0 {
+		if contacts.System == 0 && (p.root == nil || contacts.Source.Role != mapi.RoleContacts) {
 			name, _ = names.Folder(name + " - " + contacts.Name)
 		}
 		files := &Folder{
-			id: onDemandPrefix + "files " + finding.NewKey("", contacts.ID()).String() + "/", Source: contacts.Source,
+			id: onDemandPrefix + "files " + finding.NewKey("", contacts.ID()).String() + "/" + p.root.ID(), Source: contacts.Source,
 			SourcePath: contacts.SourcePath, EnglishPath: contacts.EnglishPath, Discarded: contacts.Discarded, Shared: contacts.Shared,
-			View: zimbraclient.MessageView,
+			Parent: p.root, View: zimbraclient.MessageView,
 		}
 		files.Name = keptName(p.previous[files.id], name, top.has(name))
 		if files.Name == "" {

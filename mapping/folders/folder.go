@@ -6,7 +6,8 @@
 // folders (system.go), gives each other folder a parent (place.go) and a name of its
 // own (siblings.go). An added folder mirrors none of the source's: it is a parent
 // that an override needs, or an on-demand folder, which is made only when an item
-// needs it (ondemand.go, contactfiles.go).
+// needs it (ondemand.go, contactfiles.go). An archive is a source whose whole tree
+// goes below one folder (archive.go).
 package folders
 
 import (
@@ -41,6 +42,9 @@ type Folder struct {
 	Discarded   bool               // is, or is below, Deleted Items or Junk
 	Shared      bool               // its ACL can give a grant
 	Excluded    bool               // the run's filter leaves it out
+	Archived    bool               // is part of an archive
+	// AboveArchive is set on the way to an archive's folder, where any folder of that name will do.
+	AboveArchive bool
 	// Files is set for a folder of contacts, and takes their files.
 	Files    *Folder
 	Findings finding.List
@@ -88,14 +92,17 @@ func (f *Folder) Path() Path {
 	return path
 }
 
-// setFlags lets the folder inherit no grants, and has clients show it. A discarded
+// IsInactive reports whether the folder's appointments and tasks are kept for the record only.
+func (f *Folder) IsInactive() bool { return f.Discarded || f.Archived }
+
+// setFlags lets the folder inherit no grants, and has clients show it. An inactive
 // calendar is not ticked, and does not count for free/busy.
 func (f *Folder) setFlags() {
 	f.Flags = zimbraclient.FolderNoInherit
 	switch {
 	case f.View == zimbraclient.MessageView:
 		f.Flags += zimbraclient.FolderSubscribed
-	case f.View == zimbraclient.AppointmentView && f.Discarded:
+	case f.View == zimbraclient.AppointmentView && f.IsInactive():
 		f.Flags += zimbraclient.FolderNoFreeBusy
 	case f.View == zimbraclient.AppointmentView:
 		f.Flags += zimbraclient.FolderChecked

@@ -28,7 +28,7 @@ var (
 		zimbraclient.AppointmentView: "Appointments",
 		zimbraclient.TaskView:        "Tasks",
 	}
-	// The holding folder for messages is below the root.
+	// The holding folder for messages is below the root. An archive has the others below that one.
 	holdingParents = map[zimbraclient.View]zimbraclient.ID{
 		zimbraclient.ContactView:     zimbraclient.ContactsFolder,
 		zimbraclient.AppointmentView: zimbraclient.CalendarFolder,
@@ -89,7 +89,11 @@ func (p *Plan) Homes(folder *Folder) (homes []*Folder) {
 
 // Holding gives the folder that keeps items which were deleted at the source.
 func (p *Plan) Holding(view zimbraclient.View) *Folder {
-	return p.onDemandFolder(holdingName, Folder{Parent: p.systems[holdingParents[view]], View: view, Discarded: true})
+	parent, name := cmp.Or(p.root, p.systems[holdingParents[view]]), holdingName
+	if p.root != nil && view != zimbraclient.MessageView {
+		parent, name = p.Holding(zimbraclient.MessageView), otherKindNames[view]
+	}
+	return p.onDemandFolder(name, Folder{Parent: parent, View: view, Discarded: true})
 }
 
 // Holdings lists those folders, one for each view.
@@ -116,7 +120,7 @@ func (p *Plan) onDemandFolder(name string, like Folder) *Folder {
 }
 
 func (p *Plan) onDemandName(id string, parent *Folder, name string) string {
-	return cmp.Or(p.previous[id], p.used[parent.ID()].free(name, map[string]int{}))
+	return cmp.Or(p.previous[id], p.below(parent).free(name, map[string]int{}))
 }
 
 // onDemandParent reads the parent's id from that of an on-demand folder.
@@ -131,7 +135,8 @@ func onDemandParent(id string) (parentID string, isOnDemand bool) {
 
 // topFolder takes the items of the top folder, which Zimbra's root would not show.
 func (p *Plan) topFolder(top mapi.Folder, shared bool) *Folder {
-	folder := &Folder{Source: top, id: top.ID, Name: p.onDemandName(top.ID, nil, topName), View: zimbraclient.MessageView, Shared: shared}
+	folder := &Folder{Source: top, id: top.ID, Parent: p.root, View: zimbraclient.MessageView, Shared: shared}
+	folder.Name = p.onDemandName(top.ID, p.root, topName)
 	folder.Findings.Add(added, "Zimbra shows no items above the folders")
 	return folder
 }

@@ -30,23 +30,37 @@ func (n *node) detach() (ancestors Path) {
 		return nil
 	}
 	n.detached = true
-	var top zimbraclient.ID
-	if len(ancestors) > 0 {
-		top = systemID(ancestors[0])
-	}
-	if top == zimbraclient.JunkFolder {
-		ancestors[0] = junkSubfolders
-		n.Findings.Add(moved, "Zimbra's Junk takes no subfolders")
-	}
-	if n.IsTrashOrJunk() || top == zimbraclient.TrashFolder {
-		n.Findings.Add(purgedByZimbra, "")
-	}
 	return ancestors
 }
 
+// heedTrashAndJunk deals with a detached folder that goes to or below one of these.
+func (u unplaced) heedTrashAndJunk() {
+	var top zimbraclient.ID
+	if len(u.ancestors) > 0 {
+		top = systemID(u.ancestors[0])
+	}
+	if top == zimbraclient.JunkFolder {
+		u.ancestors[0] = junkSubfolders
+		u.Findings.Add(moved, "Zimbra's Junk takes no subfolders")
+	}
+	if u.IsTrashOrJunk() || top == zimbraclient.TrashFolder {
+		u.Findings.Add(purgedByZimbra, "")
+	}
+}
+
 // placeAll builds the tree from the root down, so no override can close a cycle.
-func (p *Plan) placeAll(fromRoot []unplaced) {
-	waiting := map[*Folder][]unplaced{nil: fromRoot}
+func (p *Plan) placeAll(nodes []*node) {
+	waiting := map[*Folder][]unplaced{}
+	for _, n := range nodes {
+		u := unplaced{n, n.detach()}
+		if !n.detached {
+			continue
+		}
+		if p.root == nil {
+			u.heedTrashAndJunk()
+		}
+		waiting[p.root] = append(waiting[p.root], u)
+	}
 	p.place(nil, waiting)
 	for i := 0; i < len(p.folders); i++ {
 		p.place(p.folders[i], waiting)
@@ -84,7 +98,7 @@ func (p *Plan) place(parent *Folder, waiting map[*Folder][]unplaced) {
 			}
 		}
 	}
-	p.name(unnamed, p.below(parent.ID()))
+	p.name(unnamed, p.below(parent))
 	addedHere := map[string]*Folder{}
 	for _, u := range below {
 		if len(u.ancestors) > 0 {
@@ -99,12 +113,16 @@ func (p *Plan) place(parent *Folder, waiting map[*Folder][]unplaced) {
 // addedHere has those by the name that was asked for.
 func (p *Plan) findOrAdd(parent *Folder, name string, view zimbraclient.View, addedHere map[string]*Folder) *Folder {
 	name, _ = names.Folder(name)
-	key, used := names.Fold(name), p.below(parent.ID())
+	key, used := names.Fold(name), p.below(parent)
 	child := cmp.Or(used[key], addedHere[key])
 	if child == nil {
-		child = &Folder{id: addedPrefix + "parent/" + key + "/" + parent.ID(), Name: used.free(name, map[string]int{}), View: view}
+		child = &Folder{id: addedParentID(name, parent), Name: used.free(name, map[string]int{}), View: view}
 		addedHere[key] = child
 		used.add(child.Name, child)
 	}
 	return child
+}
+
+func addedParentID(name string, parent *Folder) string {
+	return addedPrefix + "parent/" + names.Fold(name) + "/" + parent.ID()
 }

@@ -25,12 +25,17 @@ type Options struct {
 	// in an ACL, which otherwise makes a folder count as Shared.
 	Owner     string
 	Directory *address.Directory
+	// Into is the folder that an archive goes below, and is empty for the account's own store.
+	Into Path
+	// Archives has the folders of the account's archives, which its own store keeps off.
+	Archives []Path
 	// Passes is the run's filter, which sees both paths of a folder. Without one, all pass.
 	Passes func(paths ...[]string) bool
 }
 
 // Plan is where the folders of one mailbox go. It is safe for concurrent use.
 type Plan struct {
+	root        *Folder
 	folders     []*Folder
 	bySource    map[string]*Folder
 	systems     map[zimbraclient.ID]*Folder
@@ -38,6 +43,7 @@ type Plan struct {
 	used        map[string]siblings // by the parent's id
 
 	passes        func(paths ...[]string) bool
+	archives      []Path
 	previous      map[string]string
 	previousNames map[string]bool // folded
 
@@ -49,24 +55,32 @@ type Plan struct {
 func NewPlan(source []mapi.Folder, options Options) *Plan {
 	p := &Plan{
 		bySource: map[string]*Folder{}, systems: map[zimbraclient.ID]*Folder{}, used: map[string]siblings{},
-		passes: options.Passes, previous: options.Previous, previousNames: map[string]bool{}, onDemand: map[string]*Folder{},
+		passes: options.Passes, archives: options.Archives,
+		previous: options.Previous, previousNames: map[string]bool{}, onDemand: map[string]*Folder{},
 	}
 	var top mapi.Folder
 	at := slices.IndexFunc(source, func(f mapi.Folder) bool { return f.Role == mapi.RoleTop })
 	if at >= 0 {
 		top = source[at]
 	}
+	p.planRoot(options.Into)
 	p.reserveNames(top.ID)
+	isShared := func(folder mapi.Folder) bool {
+		return p.root == nil && shares.Possible(folder.ACL, options.Owner, options.Directory)
+	}
 	nodes := sourceTree(source, top.ID)
 	for _, n := range nodes {
 		n.View = viewOfFolder(n.Source)
-		n.Shared = shares.Possible(n.Source.ACL, options.Owner, options.Directory)
+		n.Shared = isShared(n.Source)
 		n.lookUpOverride(options.Overrides)
 		p.bySource[n.id] = n.Folder
 	}
-	p.placeAll(p.assignSystemFolders(nodes))
+	if p.root == nil {
+		p.assignSystemFolders(nodes)
+	}
+	p.placeAll(nodes)
 	if at >= 0 {
-		p.bySource[top.ID] = p.topFolder(top, shares.Possible(top.ACL, options.Owner, options.Directory))
+		p.bySource[top.ID] = p.topFolder(top, isShared(top))
 	}
 	p.planFileFolders()
 	for _, folder := range slices.Concat(p.folders, p.fileFolders, slices.Collect(p.Sources()), slices.Collect(maps.Values(p.systems))) {
@@ -77,6 +91,7 @@ func NewPlan(source []mapi.Folder, options Options) *Plan {
 
 // complete sets the fields that follow from the others.
 func (p *Plan) complete(folder *Folder) {
+	folder.Archived = p.root != nil
 	folder.setFlags()
 	folder.Excluded = p.passes != nil && !p.passes(folder.SourcePath, folder.EnglishPath)
 }
@@ -91,7 +106,18 @@ func (p *Plan) Sources() iter.Seq[*Folder] { return maps.Values(p.bySource) }
 // Of gives a source folder's planned folder, or nil for an unknown id.
 func (p *Plan) Of(sourceFolderID string) *Folder { return p.bySource[sourceFolderID] }
 
-func (p *Plan) below(parentID string) siblings {
+// below gives the names in use below a folder that has its place.
+func (p *Plan) below(parent *Folder) siblings {
+	used := p.belowID(parent.ID())
+	for _, name := range p.archivesIn(parent) {
+		if !used.has(name) {
+			used.add(name, nil)
+		}
+	}
+	return used
+}
+
+func (p *Plan) belowID(parentID string) siblings {
 	if p.used[parentID] == nil {
 		p.used[parentID] = siblings{}
 	}
@@ -103,12 +129,14 @@ func (p *Plan) below(parentID string) siblings {
 func (p *Plan) reserveNames(topID string) {
 	for id, name := range p.previous {
 		p.previousNames[names.Fold(name)] = true
-		if parentID, isOnDemand := onDemandParent(id); isOnDemand || id == topID {
-			p.below(parentID).add(name, nil)
+		if parentID, isOnDemand := onDemandParent(id); isOnDemand {
+			p.belowID(parentID).add(name, nil)
+		} else if id == topID {
+			p.belowID(p.root.ID()).add(name, nil)
 		}
 	}
 	for _, system := range systemFolders {
-		p.below("").add(system.name, nil)
+		p.below(nil).add(system.name, nil)
 	}
 }
 
@@ -130,14 +158,13 @@ func (n *node) lookUpOverride(overrides *model.Overrides) {
 	}
 }
 
-// assignSystemFolders hands out the system folders, first by role and then by
-// override, and gives the folders that are placed from the root.
-func (p *Plan) assignSystemFolders(nodes []*node) (fromRoot []unplaced) {
+// assignSystemFolders hands out the system folders, first by role and then by override.
+func (p *Plan) assignSystemFolders(nodes []*node) {
 	assign := func(n *node, system *systemFolder) {
 		if system != nil && p.systems[system.id] == nil {
 			n.Name, n.System, n.View = system.name, system.id, system.view
 			p.systems[system.id] = n.Folder
-			p.below("").add(n.Name, n.Folder)
+			p.below(nil).add(n.Name, n.Folder)
 		}
 	}
 	for _, n := range nodes {
@@ -149,13 +176,8 @@ func (p *Plan) assignSystemFolders(nodes []*node) (fromRoot []unplaced) {
 		if len(n.override) == 1 {
 			assign(n, systemByName[names.Fold(n.override[0])])
 		}
-		ancestors := n.detach()
-		if n.detached {
-			fromRoot = append(fromRoot, unplaced{n, ancestors})
-		}
 	}
 	for _, system := range systemByName {
 		assign(&node{Folder: &Folder{id: addedPrefix + "system/" + system.name}}, system)
 	}
-	return fromRoot
 }

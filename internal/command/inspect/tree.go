@@ -52,7 +52,10 @@ func (s *Store) Tree(ctx context.Context) (*Tree, error) {
 		return nil, withOwnRemedy(err)
 	}
 	directory := pipeline.Directory(s.config)
-	plan := folders.NewPlan(listed, folders.Options{Overrides: pipeline.Overrides(s.config.Overrides.Folders), Owner: s.row.Target, Directory: directory})
+	plan := folders.NewPlan(listed, folders.Options{
+		Overrides: pipeline.Overrides(s.config.Overrides.Folders), Owner: s.row.Target, Directory: directory,
+		Into: s.row.Into, Archives: s.config.ArchivesBeside(s.row),
+	})
 	tree := &Tree{Store: s.row.Source}
 	for _, source := range listed {
 		target := plan.Of(source.ID)

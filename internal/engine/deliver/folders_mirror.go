@@ -63,7 +63,8 @@ func (s *folderSet) unrecordedFileFolders() (found []*folders.Folder) {
 		if !s.account.Rebuilt || s.Records[folder.ID()] != nil {
 			continue
 		}
-		if _, id := s.Choose(folder, zimbraclient.RootFolder, folder.Shared); id != 0 {
+		parent, _ := s.Live(folder.Parent)
+		if _, id := s.Choose(folder, parent, folder.Shared); id != 0 {
 			found = append(found, folder)
 		}
 	}

@@ -23,6 +23,7 @@ const reserved zimbraclient.ID = -1
 // will do only where the caller allows it, or where we have shared it and lost
 // its record, since items must not enter a share that the user has made.
 func (f *Folders) Choose(folder *folders.Folder, parent zimbraclient.ID, mayBeShared bool) (string, zimbraclient.ID) {
+	mayBeShared = mayBeShared || folder.AboveArchive // it takes no items, and passes on no grants
 	return f.numbered(folder, parent, func(id zimbraclient.ID) bool {
 		sharedByUs := !f.IsOrphan(id) && len(f.Tree[id].Metadata[stamp.GrantsSection]) > 0
 		return f.canStandFor(folder, id) && (mayBeShared || sharedByUs || len(f.Tree.Grants(id)) == 0)
@@ -43,7 +44,7 @@ func (f *Folders) Recover(folder *folders.Folder, parent zimbraclient.ID, filled
 func (f *Folders) canStandFor(folder *folders.Folder, id zimbraclient.ID) bool {
 	there := f.Tree[id]
 	owner, owned := f.owners[id]
-	sameView := there.View == folder.View || there.View == "" && folder.View == zimbraclient.MessageView
+	sameView := folder.AboveArchive || there.View == folder.View || there.View == "" && folder.View == zimbraclient.MessageView
 	return id > zimbraclient.LastSystemID && !there.Link && !there.Search && sameView &&
 		(!owned || owner == folder.ID() || f.orphans[owner])
 }
