@@ -10,6 +10,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -36,7 +37,7 @@ type Config struct {
 	Exposed []string
 }
 
-// Source is the Exchange4Linux server.
+// Source is the Exchange4Linux server. Zone and CodePage hold for files too.
 type Source struct {
 	WSDL           string // a URL or a file's path
 	URL            string
@@ -107,9 +108,6 @@ func Load(path string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := c.Source.check(path); err != nil {
-		return nil, err
-	}
 	if f := c.Filter; !f.Until.IsZero() && !f.Since.Before(f.Until) {
 		return nil, errorAt(path, "filter.since is later than filter.until, so no item would pass")
 	}
@@ -122,7 +120,7 @@ func Load(path string) (*Config, error) {
 	if slices.ContainsFunc(c.Mailboxes, func(m Mailbox) bool { return m.SourcePassword+m.TargetPassword != "" }) {
 		c.noteIfExposed(c.List)
 	}
-	if err := c.checkSourceLogin(path); err != nil {
+	if err := c.checkSource(path); err != nil {
 		return nil, err
 	}
 	return c, nil
@@ -161,12 +159,20 @@ func loadKeys(path string) (*Config, error) {
 	return c, nil
 }
 
-func (s Source) check(path string) error {
-	switch {
-	case s.WSDL == "":
-		return errorAt(path, "source.wsdl is missing: give the URL or the path of the server's Groupware.wsdl")
-	case s.Zone == nil:
+func (c *Config) checkSource(path string) error {
+	switch needsServer := c.NeedsServer(nil); {
+	case needsServer && c.Source.WSDL == "":
+		return errorAt(path, "source.wsdl is missing: give the URL or the path of the server's Groupware.wsdl, or list only .pst and .ost files")
+	case c.Source.Zone == nil:
 		return errorAt(path, "source.timezone is missing: name the zone that the users work in, such as Europe/Berlin")
+	case needsServer:
+		return cmp.Or(c.Source.checkEncrypted(path), c.checkSourceLogin(path))
+	}
+	return nil
+}
+
+func (s Source) checkEncrypted(path string) error {
+	switch {
 	case s.AllowPlainHTTP:
 		return nil
 	case s.URL != "":

@@ -102,18 +102,17 @@ func accountAt(user, domain string) string {
 }
 
 // Select gives the named mailboxes in the list's order, or all if none is
-// named. A name is a source or a target, in any letter case.
+// named. A name is a source, or a target with all its sources, in any letter case.
 func (c *Config) Select(stores []string) ([]Mailbox, error) {
 	wanted := map[int]bool{}
 	for _, store := range stores {
-		i := slices.IndexFunc(c.Mailboxes, func(m Mailbox) bool { return strings.EqualFold(m.Source, store) })
-		if i < 0 {
-			i = slices.IndexFunc(c.Mailboxes, func(m Mailbox) bool { return strings.EqualFold(m.Target, store) })
-		}
-		if i < 0 {
+		named := c.named(store)
+		if len(named) == 0 {
 			return nil, c.unknownStore(store)
 		}
-		wanted[i] = true
+		for _, i := range named {
+			wanted[i] = true
+		}
 	}
 	var selected []Mailbox
 	for i, m := range c.Mailboxes {
@@ -127,6 +126,29 @@ func (c *Config) Select(stores []string) ([]Mailbox, error) {
 		selected = append(selected, m)
 	}
 	return selected, nil
+}
+
+// named gives the indexes of the mailboxes that a name stands for.
+func (c *Config) named(name string) (indexes []int) {
+	for i, m := range c.Mailboxes {
+		if strings.EqualFold(m.Source, name) {
+			return []int{i}
+		}
+		if strings.EqualFold(m.Target, name) {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+// NeedsServer reports whether any of the mailboxes that Select gives may be other than a file.
+func (c *Config) NeedsServer(stores []string) bool {
+	isOnServer := func(m Mailbox) bool { return m.File == "" }
+	if c.List == "" || !slices.ContainsFunc(c.Mailboxes, isOnServer) {
+		return c.List == ""
+	}
+	selected, err := c.Select(stores)
+	return err != nil || slices.ContainsFunc(selected, isOnServer)
 }
 
 func (c *Config) unknownStore(store string) error {

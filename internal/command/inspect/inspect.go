@@ -38,7 +38,7 @@ type Store struct {
 func Open(ctx context.Context, cfg *config.Config, name string, say func(line string)) (*Store, error) {
 	patience := triage.DefaultPatience()
 	patience.FirstPause /= 10 // whoever inspects expects a failure, and wants to see it
-	site, err := open.Connect(ctx, cfg, patience.Brief())
+	site, err := open.Connect(ctx, cfg, []string{name}, patience.Brief())
 	if err != nil {
 		return nil, err
 	}
@@ -65,6 +65,9 @@ func rowOf(cfg *config.Config, name string) (config.Mailbox, error) {
 	rows, err := cfg.Select([]string{name})
 	if err == nil {
 		return rows[0], nil
+	}
+	if !cfg.NeedsServer(nil) {
+		return config.Mailbox{}, err
 	}
 	if cfg.Source.Username == "" {
 		return config.Mailbox{}, fmt.Errorf("%w; any other store needs source.username and source.password", err)

@@ -80,10 +80,10 @@ func Deliver(ctx context.Context, setup pipeline.Setup, options Options) (_ *rep
 }
 
 // bindSource refuses another server, whose object ids would pass for known ones.
-// Until something has been read from it there is nothing to confuse.
+// Until something has been read from it there is nothing to confuse. A run of files has no address.
 func bindSource(file *checkpoint.File, address string, moved bool) error {
 	migration, err := file.Migration()
-	if err != nil || migration.Source == address {
+	if err != nil || migration.Source == address || address == "" {
 		return err
 	}
 	if migration.Source != "" && !moved && file.HasSourceIDs() {

@@ -79,7 +79,7 @@ func ConnectUnread(ctx context.Context, setup Setup) (*Pipeline, error) {
 	}
 	p.Patience.Waiting = p.waiting
 	var err error
-	if p.Source, err = open.Connect(ctx, cfg, p.Patience); err != nil {
+	if p.Source, err = open.Connect(ctx, cfg, p.Only, p.Patience); err != nil {
 		return nil, err
 	}
 	if err := p.chooseMailboxes(ctx); err != nil {

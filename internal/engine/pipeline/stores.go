@@ -24,7 +24,7 @@ func (p *Pipeline) chooseMailboxes(ctx context.Context) error {
 	if err == nil {
 		p.Mailboxes, err = cfg.Select(p.Only)
 	}
-	if err != nil || len(p.Only) > 0 {
+	if err != nil || len(p.Only) > 0 || !p.Source.HasServer() {
 		return err
 	}
 	if usersErr != nil && triage.Sort(usersErr).Class == triage.RunStops {

@@ -21,8 +21,13 @@ type Host struct {
 	outage      singleflight.Group
 }
 
-// NewHost adds a server or a file to the run.
+// NewHost adds a server to the run.
 func (p *Pool) NewHost() *Host { return &Host{Pool: p, limiter: newLimiter(p.workers)} }
+
+// NewLocalHost adds a file, which has no users to spare and may keep every worker busy.
+func (p *Pool) NewLocalHost() *Host {
+	return &Host{Pool: p, limiter: &limiter{maxLimit: p.workers, limit: p.workers}}
+}
 
 // Observe takes the time that a call waited for its answer. Only a host that is
 // told of it gets more than a few calls at once.

@@ -34,6 +34,14 @@ func NewWith(t *testing.T, form swapsim.Form, zimbra zimbrasim.Options, others .
 	return &Scene{rig, t, store, company.NewBuilder(7, company.Anna), rig.Mailbox("anna")}
 }
 
+// InFile is New at a site with no server: her mailbox is a file, in which changes to Store show after its Write.
+func InFile(t *testing.T) (*Scene, *testrig.File) {
+	t.Parallel()
+	store := swapsim.NewMailbox("anna", swapsim.English)
+	rig := testrig.WithoutServer(t, "anna")
+	return &Scene{rig, t, store, company.NewBuilder(7, company.Anna), rig.Mailbox("anna")}, rig.AddFile("anna.pst", store, "anna", "")
+}
+
 // WithBernd is New with a second user, to share with.
 func WithBernd(t *testing.T) *Scene {
 	return NewWith(t, swapsim.Form{}, zimbrasim.Options{}, swapsim.NewMailbox("bernd", swapsim.English))

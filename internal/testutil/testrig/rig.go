@@ -41,7 +41,8 @@ type Rig struct {
 	Config func(*config.Config)
 	Only   []string
 
-	t testing.TB
+	t    testing.TB
+	rows []row
 }
 
 // Address gives the account that a store goes to.
@@ -62,15 +63,15 @@ func New(t testing.TB, source swapsim.Options, zimbra zimbrasim.Options) *Rig {
 	t.Helper()
 	slog.SetDefault(slog.New(slog.DiscardHandler))
 	source.Username, source.Password = Manager, Password
-	list := []string{"source,target"}
+	var rows []row
 	addAccounts := len(zimbra.Accounts)+len(zimbra.Users) == 0
 	for _, store := range source.Stores {
-		list = append(list, store.Name+","+Address(store.Name))
+		rows = append(rows, row{store.Name, Address(store.Name), ""})
 		if addAccounts {
 			zimbra.Accounts = append(zimbra.Accounts, Address(store.Name))
 		}
 	}
-	r := &Rig{Source: swapsim.New(source), Zimbra: zimbrasim.New(zimbra), Dir: TempDir(t), t: t}
+	r := &Rig{Source: swapsim.New(source), Zimbra: zimbrasim.New(zimbra), Dir: TempDir(t), t: t, rows: rows}
 	t.Cleanup(r.Zimbra.Close)
 	sourceServer, targetServer := httptest.NewServer(r.Source), httptest.NewServer(r.Zimbra)
 	for _, server := range []*httptest.Server{sourceServer, targetServer} {
@@ -78,13 +79,27 @@ func New(t testing.TB, source swapsim.Options, zimbra zimbrasim.Options) *Rig {
 		t.Cleanup(server.CloseClientConnections)
 	}
 	r.SourceURL, r.TargetURL = sourceServer.URL, targetServer.URL
-	r.WriteFile("users.csv", strings.Join(list, "\n"))
-	r.WriteFile("config.yaml", fmt.Sprintf(configText, r.SourceURL+swapsim.WSDLPath, Manager, Password, company.Zone,
-		r.TargetURL, zimbrasim.AdminName, zimbrasim.AdminPassword))
+	r.writeList()
+	r.writeConfig(fmt.Sprintf("wsdl: %q, username: %s, password: %s, ", r.SourceURL+swapsim.WSDLPath, Manager, Password))
 	return r
 }
 
-const configText = `source: {wsdl: %q, username: %s, password: %s, timezone: %s}
+// WithoutServer gives Zimbra an account for each user, and names no server. The list is empty until AddFile.
+func WithoutServer(t testing.TB, users ...string) *Rig {
+	var zimbra zimbrasim.Options
+	for _, user := range users {
+		zimbra.Accounts = append(zimbra.Accounts, Address(user))
+	}
+	r := New(t, swapsim.Options{}, zimbra)
+	r.writeConfig("")
+	return r
+}
+
+func (r *Rig) writeConfig(serverKeys string) {
+	r.WriteFile("config.yaml", fmt.Sprintf(configText, serverKeys, company.Zone, r.TargetURL, zimbrasim.AdminName, zimbrasim.AdminPassword))
+}
+
+const configText = `source: {%stimezone: %s}
 target: {url: %q, username: %s, password: %s}
 mailboxes: users.csv
 state: state

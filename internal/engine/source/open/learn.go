@@ -26,8 +26,9 @@ const (
 // cannot be read stops the run before it writes. Any other failure is left to
 // the run, where it has a place in the report. What the sample does not show is
 // learnt from the first item that depends on it.
-func (s *server) Learn(ctx context.Context, mailboxes []config.Mailbox) error {
-	if s.dialectFile.isSampled() {
+func (site *Site) Learn(ctx context.Context, mailboxes []config.Mailbox) error {
+	s := site.server
+	if !site.HasServer() || s.dialectFile.isSampled() {
 		return nil
 	}
 	sample := &sample{server: s}

@@ -14,33 +14,37 @@ import (
 
 // Site is all the sources of one run. Only the server has an address, users and a dialect.
 type Site struct {
-	*server
+	server   *server // nil where the run reads only files
 	pool     *source.Pool
 	codePage int
 }
 
-// Connect reaches the sources, and starts the workers, which end with ctx.
-func Connect(ctx context.Context, cfg *config.Config, patience triage.Patience) (*Site, error) {
+// Connect starts the workers, which end with ctx. It reaches the server, unless
+// the named mailboxes are all files. No name means all mailboxes.
+func Connect(ctx context.Context, cfg *config.Config, only []string, patience triage.Patience) (*Site, error) {
 	pool, err := source.NewPool(ctx, cfg, patience)
 	if err != nil {
 		return nil, err
 	}
-	swap, err := dial(ctx, cfg, pool.NewHost(), patience.Brief())
-	if err != nil {
-		return nil, err
+	site := &Site{pool: pool, codePage: cfg.Source.CodePage}
+	if cfg.NeedsServer(only) {
+		site.server, err = dial(ctx, cfg, pool.NewHost(), patience.Brief())
 	}
-	return &Site{swap, pool, cfg.Source.CodePage}, nil
+	return site, err
 }
+
+// HasServer reports whether the run reads more than files.
+func (site *Site) HasServer() bool { return site.server != nil }
 
 // Open gives the store that a row of the mailbox list names. This is where its
 // kind of source is chosen: stores of any hosts in one pool work side by side.
-func (s *Site) Open(mailbox config.Mailbox) (*source.Store, error) {
+func (site *Site) Open(mailbox config.Mailbox) (*source.Store, error) {
 	if mailbox.File == "" {
-		return s.host.Store(s.backend(mailbox)), nil
+		return site.server.host.Store(site.server.backend(mailbox)), nil
 	}
-	file, err := pst.Open(mailbox.File, s.codePage)
+	file, err := pst.Open(mailbox.File, site.codePage)
 	if err != nil {
 		return nil, err
 	}
-	return s.pool.NewHost().Store(file), nil
+	return site.pool.NewLocalHost().Store(file), nil
 }

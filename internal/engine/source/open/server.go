@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"strings"
 
 	"e4l2zimbra/internal/config"
@@ -40,8 +41,9 @@ func Login(cfg *config.Config, mailbox config.Mailbox) swapclient.Login {
 
 // ServerLogin serves the calls that concern no store: the manager's, or else the first mailbox's.
 func ServerLogin(cfg *config.Config, mailboxes []config.Mailbox) swapclient.Login {
-	if cfg.Source.Username == "" && len(mailboxes) > 0 {
-		return Login(cfg, mailboxes[0])
+	first := slices.IndexFunc(mailboxes, func(m config.Mailbox) bool { return m.File == "" })
+	if cfg.Source.Username == "" && first >= 0 {
+		return Login(cfg, mailboxes[first])
 	}
 	return Login(cfg, config.Mailbox{})
 }
@@ -71,9 +73,12 @@ func (s *server) backend(mailbox config.Mailbox) *swapclient.Store {
 }
 
 // Address names the server in the checkpoint: host and port, without the
-// default ports, so that turning on TLS does not make it another server.
-func (s *server) Address() string {
-	endpoint := s.client.Endpoint()
+// default ports, so that turning on TLS does not make it another server. It is empty without one.
+func (site *Site) Address() string {
+	if !site.HasServer() {
+		return ""
+	}
+	endpoint := site.server.client.Endpoint()
 	if port := endpoint.Port(); port == "80" || port == "443" {
 		return strings.ToLower(endpoint.Hostname())
 	}
@@ -81,7 +86,11 @@ func (s *server) Address() string {
 }
 
 // Users lists the server's users.
-func (s *server) Users(ctx context.Context) ([]string, error) {
+func (site *Site) Users(ctx context.Context) ([]string, error) {
+	if !site.HasServer() {
+		return nil, nil
+	}
+	s := site.server
 	workgroup, err := triage.Persist(ctx, s.patience, func() (swapclient.Workgroup, error) {
 		return s.client.Workgroup(ctx, s.login)
 	})
@@ -94,8 +103,9 @@ func (s *server) Users(ctx context.Context) ([]string, error) {
 	return workgroup.Users, err
 }
 
-// HasPublicFolders reports whether the public store has a folder or an item.
-func (s *server) HasPublicFolders(ctx context.Context) (bool, error) {
+// HasPublicFolders reports whether the server's public store has a folder or an item.
+func (site *Site) HasPublicFolders(ctx context.Context) (bool, error) {
+	s := site.server
 	store := s.host.Store(s.client.Store(config.PublicStore, s.login))
 	tree, err := store.Folders(ctx, nil) // it has no Inbox to list
 	if errors.Is(err, mapi.ErrNoStore) {
