@@ -35,6 +35,8 @@ var cases = []benchCase{
 	{"cpu", "client CPU for mail and for attachments", (*bench).cpu},
 	{"later", "a resumed pass, and one with nothing changed", (*bench).later},
 	{"rss", "peak RSS with large attachments", (*bench).rss},
+	{"largefile", "peak RSS with a .pst of 5 GiB", (*bench).largeFile},
+	{"file", "reading a .pst, against readpst", (*bench).fileCommands},
 	{"scale", "a million items", (*bench).scale},
 	{"expect", "the rate with both simulators' costs on", (*bench).expect},
 	{"kinds", "contacts, long series, RTF and many folders", (*bench).kinds},

@@ -24,7 +24,12 @@ import (
 )
 
 func TestOutlookItemsMapAlikeFromBothSources(t *testing.T) {
-	checkBothSources(t, storeOf(scale.Cases(30, loadSamples(t))))
+	const flagsTag = 0x0E070003
+	samples := scale.Cases(30, loadSamples(t))
+	for _, s := range samples {
+		s.bag.Set(flagsTag, s.bag.Int(flagsTag)) // no item of a file can lack its flags
+	}
+	checkBothSources(t, storeOf(samples))
 }
 
 func TestGeneratedItemsMapAlikeFromBothSources(t *testing.T) {
