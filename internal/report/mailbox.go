@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/config"
 )
 
 // State is how far a run or a mailbox has come.
@@ -27,9 +28,9 @@ const (
 
 // Mailbox records one store.
 type Mailbox struct {
-	recorder       *Recorder
-	mu             *sync.Mutex // the recorder's
-	source, target string
+	recorder *Recorder
+	mu       *sync.Mutex // the recorder's
+	row      config.Mailbox
 
 	state     State
 	stop      *finding.Finding
@@ -84,7 +85,7 @@ func (m *Mailbox) Stop(f finding.Finding) {
 	}
 	m.state, m.changedAt = Stopped, time.Now()
 	m.stop = &f
-	m.recorder.rows.addFailure(PlacedFinding{Place: Place{Mailbox: m.source}, Finding: f})
+	m.recorder.rows.addFailure(PlacedFinding{Place: Place{Mailbox: m.row.Source}, Finding: f})
 }
 
 func (m *Mailbox) enter(state State) {
@@ -101,7 +102,7 @@ func (m *Mailbox) total() int {
 	if m.state == Finished {
 		return m.done
 	}
-	return max(m.known, m.recorder.sizes.Of(m.source).Rows)
+	return max(m.known, m.recorder.sizes.Of(m.row.Store()).Rows)
 }
 
 // Folder records a folder's mapping. Again with the same ID, it updates it.
@@ -237,7 +238,7 @@ func (m *Mailbox) addFindings(it *Item, f *folder) {
 	case it.Outcome == Skipped && cause.Finding.Code == filteredOutCode:
 		m.filtered += it.count()
 	case it.Outcome == Failed:
-		slog.Warn("item failed", "mailbox", m.source, "folder", place.Folder, "item", it.Object, "cause", cause.Finding.Error())
+		slog.Warn("item failed", "mailbox", m.row.Source, "folder", place.Folder, "item", it.Object, "cause", cause.Finding.Error())
 		m.addFailure(cause, f)
 		r.rows.addSubject(cause, "failed", it.Subject)
 	case it.Outcome == Conflict:
@@ -249,7 +250,7 @@ func (m *Mailbox) addFindings(it *Item, f *folder) {
 }
 
 func (m *Mailbox) place(f *folder) Place {
-	return Place{Mailbox: m.source, Folder: cmp.Or(f.SourcePath, f.TargetPath)}
+	return Place{Mailbox: m.row.Source, Folder: cmp.Or(f.SourcePath, f.TargetPath)}
 }
 
 func (m *Mailbox) addFailure(failure PlacedFinding, f *folder) {
@@ -267,8 +268,8 @@ var SentAsDelegate = finding.Rule{Code: "sent-as-delegate", Severity: finding.In
 // addDelegate makes the mailbox's user a delegate of the account that they have sent mail for.
 func (m *Mailbox) addDelegate(account string) {
 	for _, principal := range m.recorder.mailboxes {
-		if strings.EqualFold(principal.target, account) && !slices.Contains(principal.delegates, m.target) {
-			principal.delegates = append(principal.delegates, m.target)
+		if strings.EqualFold(principal.row.Target, account) && !slices.Contains(principal.delegates, m.row.Target) {
+			principal.delegates = append(principal.delegates, m.row.Target)
 		}
 	}
 }

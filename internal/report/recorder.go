@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/config"
 )
 
 // Options say what is being recorded.
@@ -28,7 +29,7 @@ type Recorder struct {
 
 	mu        sync.Mutex // guards the rest, and every Mailbox
 	mailboxes []*Mailbox
-	bySource  map[string]*Mailbox
+	byStore   map[string]*Mailbox
 	failed    int       // failures outside any mailbox
 	waits     []*string // the reason of each waiter, oldest first
 	findings  findingLog
@@ -53,7 +54,7 @@ func (discardRows) addSubject(PlacedFinding, string, string) {}
 func NewRecorder(options Options) *Recorder {
 	sizes, _ := ReadSizes(options.Dir) // without them, the total just grows as folders are listed
 	return &Recorder{
-		options: options, started: time.Now(), sizes: sizes, bySource: map[string]*Mailbox{},
+		options: options, started: time.Now(), sizes: sizes, byStore: map[string]*Mailbox{},
 		findings:   findingLog{general: map[string]bool{}, addresses: map[string]*Address{}},
 		properties: properties{kinds: map[finding.Kind]*propertyTable{}},
 		rows:       discardRows{}, onFailureLimit: func() {},
@@ -73,22 +74,23 @@ func (r *Recorder) LimitFailures(limit int, stop func()) {
 
 // Mailbox gives a store's recorder, the same one each time. Call it early for
 // every mailbox of the run, so that those still to come show in the progress.
-func (r *Recorder) Mailbox(source, target string) *Mailbox {
+func (r *Recorder) Mailbox(row config.Mailbox) *Mailbox {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	m := r.bySource[storeKey(source)]
+	m := r.byStore[storeKey(row.Store())]
 	if m == nil {
 		m = &Mailbox{
-			recorder: r, mu: &r.mu, source: source, target: target, state: Queued, changedAt: time.Now(),
+			recorder: r, mu: &r.mu, row: row, state: Queued, changedAt: time.Now(),
 			kinds: map[finding.Kind]Volume{}, byID: map[string]*folder{},
 		}
-		r.bySource[storeKey(source)] = m
+		r.byStore[storeKey(row.Store())] = m
 		r.mailboxes = append(r.mailboxes, m)
 	}
 	return m
 }
 
-func storeKey(source string) string { return strings.ToLower(source) }
+// storeKey takes what config.Mailbox.Store gives, so that a renamed file keeps its entries.
+func storeKey(store string) string { return strings.ToLower(store) }
 
 // Note records a finding about the whole run. A Failed one counts as a failure.
 func (r *Recorder) Note(f finding.Finding) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"e4l2zimbra/finding"
@@ -56,12 +57,17 @@ type SampledGroup struct {
 
 // MailboxSummary is a mailbox in one line.
 type MailboxSummary struct {
-	Source string           `json:"source"`
-	Target string           `json:"target"`
-	State  State            `json:"state"`
-	Stop   *finding.Finding `json:"stopped_by,omitempty"`
+	Source string `json:"source"`
+	Target string `json:"target"`
+	Into   string `json:"into,omitempty"`
+	// FileStore is what config.Mailbox.Store gives for a file.
+	FileStore string           `json:"file_store,omitempty"`
+	State     State            `json:"state"`
+	Stop      *finding.Finding `json:"stopped_by,omitempty"`
 	Counts
 }
+
+func (m MailboxSummary) key() string { return storeKey(cmp.Or(m.FileStore, m.Source)) }
 
 // MailboxReport is a mailbox in full.
 type MailboxReport struct {
@@ -125,7 +131,11 @@ func (r *Recorder) run(ending Ending) Run {
 }
 
 func (m *Mailbox) summary() MailboxSummary {
-	return MailboxSummary{Source: m.source, Target: m.target, State: m.state, Stop: m.stop, Counts: m.counts}
+	summary := MailboxSummary{Source: m.row.Source, Target: m.row.Target, Into: strings.Join(m.row.Into, "/"), State: m.state, Stop: m.stop, Counts: m.counts}
+	if m.row.File != "" {
+		summary.FileStore = m.row.Store()
+	}
+	return summary
 }
 
 // report also counts the folders' findings, which until now could change.

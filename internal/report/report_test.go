@@ -18,6 +18,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/config"
 )
 
 var (
@@ -50,7 +51,7 @@ func finish(t testing.TB, r *Writer, ending Ending) *Report {
 
 // open starts a user's mailbox, with the folder "f".
 func open(r *Writer, user string) *Mailbox {
-	m := r.Mailbox(user, user+"@example.org")
+	m := r.Mailbox(config.Mailbox{Source: user, Target: user + "@example.org"})
 	m.Start()
 	m.Folder(Folder{ID: "f", SourcePath: "Posteingang", TargetPath: "Inbox"})
 	return m
@@ -269,7 +270,7 @@ func TestSourceTextStaysText(t *testing.T) {
 	const text = "=1+1;@x<img src=x>\"\x1b[2J\u202e\nforged"
 	dir := t.TempDir()
 	r := begin(t, Migrate, dir)
-	m := r.Mailbox(text, "../"+text)
+	m := r.Mailbox(config.Mailbox{Source: text, Target: "../" + text})
 	m.Start()
 	m.Folder(Folder{ID: "f", SourcePath: text, TargetPath: text, Findings: finding.List{illegal.With("%s", text)}})
 	m.Item(Item{Folder: "f", Object: text, Subject: text, Outcome: Failed, Findings: finding.List{oversize.With("%s", text), unresolved.About(text)}})

@@ -130,7 +130,7 @@ func (w *Writer) writeSizes() error {
 				size.Rows += f.rows
 			}
 		}
-		sizes[storeKey(m.source)] = size
+		sizes[storeKey(m.row.Store())] = size
 	}
 	return atomicfile.WriteJSON(path, sizes)
 }

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"time"
 )
@@ -57,7 +56,7 @@ func ReadStatus(dir string) (*Status, error) {
 // Of gives a store's status, or the zero one.
 func (s *Status) Of(store string) MailboxStatus {
 	for _, m := range s.Mailboxes {
-		if strings.EqualFold(m.Source, store) {
+		if m.key() == storeKey(store) {
 			return m
 		}
 	}

@@ -27,7 +27,7 @@ func startStatusWriter(r *Recorder) *statusWriter {
 	if err == nil { // a damaged file is replaced
 		last.end(last.State) // none of its mailboxes is running any more
 		for _, m := range last.Mailboxes {
-			w.earlier[storeKey(m.Source)] = m
+			w.earlier[m.key()] = m
 		}
 	}
 	w.update()
@@ -69,7 +69,9 @@ func (w *statusWriter) snapshot() *Status {
 	mailboxes := maps.Clone(w.earlier)
 
 	r.mu.Lock()
-	for key, m := range r.bySource {
+	places := map[string]string{}
+	for key, m := range r.byStore {
+		places[m.row.Source] = key
 		// Until a mailbox is begun, what an earlier run said of it still holds.
 		if _, known := mailboxes[key]; !known || m.state != Queued {
 			mailboxes[key] = MailboxStatus{
@@ -79,6 +81,10 @@ func (w *statusWriter) snapshot() *Status {
 		}
 	}
 	r.mu.Unlock()
+	// A file whose row now names another place leaves no empty line for the earlier one.
+	maps.DeleteFunc(mailboxes, func(key string, m MailboxStatus) bool {
+		return cmp.Or(places[m.Source], key) != key && m.Delivered == Delivered{}
+	})
 
 	status.Mailboxes = slices.AppendSeq([]MailboxStatus{}, maps.Values(mailboxes))
 	slices.SortFunc(status.Mailboxes, func(a, b MailboxStatus) int { return cmp.Compare(storeKey(a.Source), storeKey(b.Source)) })

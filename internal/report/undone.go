@@ -12,8 +12,8 @@ import (
 
 // MarkUndone keeps the status and the user's sheet from claiming that a mailbox
 // is migrated. The caller holds the checkpoint's lock.
-func MarkUndone(dir, source string) error {
-	if err := forgetSheet(dir, source); err != nil {
+func MarkUndone(dir, store string) error {
+	if err := forgetSheet(dir, store); err != nil {
 		return err
 	}
 	status, err := ReadStatus(dir)
@@ -21,10 +21,10 @@ func MarkUndone(dir, source string) error {
 		return nil //nolint:nilerr // a missing or damaged file claims nothing
 	}
 	for i, m := range status.Mailboxes {
-		if storeKey(m.Source) == storeKey(source) {
+		if m.key() == storeKey(store) {
 			// The run's totals would still count what is gone.
 			status.Progress = Progress{}
-			status.Mailboxes[i] = MailboxStatus{Source: m.Source, Target: m.Target, State: Undone, Since: time.Now()}
+			status.Mailboxes[i] = MailboxStatus{Source: m.Source, Target: m.Target, Into: m.Into, FileStore: m.FileStore, State: Undone, Since: time.Now()}
 		}
 	}
 	return atomicfile.WriteJSON(filepath.Join(dir, statusFile), status)

@@ -65,7 +65,7 @@ func (w *Writer) writeSheets(report *Report) error {
 	}
 	sheets := readMap[sheet](filepath.Join(dir, sheetsFile))
 	for i, m := range report.Mailboxes {
-		key := storeKey(m.Source)
+		key := m.key()
 		s, known := sheets[key]
 		if m.State == Queued && !known {
 			continue

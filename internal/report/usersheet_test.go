@@ -8,7 +8,7 @@ import (
 )
 
 func sendOnBehalf(delegate, principal *Mailbox) {
-	delegate.Item(Item{Folder: "f", Findings: finding.List{SentAsDelegate.About(principal.target)}})
+	delegate.Item(Item{Folder: "f", Findings: finding.List{SentAsDelegate.About(principal.row.Target)}})
 }
 
 func TestSheetsShowSharesAcrossRuns(t *testing.T) {

@@ -31,7 +31,7 @@ var wordings = map[Mode]wording{
 		Title: "Dry run", Moved: "will move", Whole: "will move whole", Changed: "will move with a change", Skipped: "will be skipped by rule", Failed: "will fail",
 		Failures: "What will fail", Changes: "What will change", Skips: "What will stay behind",
 		Estimate: "The migration should take",
-		Retry:    "Mend the causes first. An item that fails stays on the old server, and holds up no other.",
+		Retry:    "Mend the causes first. An item that fails stays behind, and holds up no other.",
 	},
 	Export: {
 		Title: "Export", Moved: "exported", Whole: "exported whole", Changed: "exported with a change", Skipped: "skipped by rule", Failed: "failed",
@@ -64,7 +64,7 @@ func (r *Report) verdict() verdict {
 	case r.Conflicts > 0:
 		return verdict{"warn", headline, "Nothing failed. Where both sides had changed an item, the user's version in Zimbra was kept."}
 	case r.Items() == 0:
-		return verdict{"warn", "No item was found.", "If the mailboxes are not empty, check the filters and the rights of the source login."}
+		return verdict{"warn", "No item was found.", "If the mailboxes are not empty, check the filters, and that `e4l2zimbra inspect STORE` shows their folders."}
 	case r.Mode == DryRun:
 		return verdict{tone, headline, "Nothing is expected to fail. " + notAsked}
 	}

@@ -31,7 +31,7 @@ func (c *checker) writeFiles(started time.Time) error {
 	limits := map[string]int64{}
 	for _, a := range c.open {
 		if a.UploadLimit >= 0 {
-			limits[a.row.Source] = a.UploadLimit
+			limits[a.row.Store()] = a.UploadLimit
 		}
 	}
 	return cmp.Or(c.writeCommands(run), report.KeepUploadLimits(c.Config.State, limits), atomicfile.WriteJSON(run.Path(resultFile), &c.result))

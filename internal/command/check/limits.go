@@ -22,8 +22,8 @@ func (c *checker) checkLimits(ctx context.Context) {
 		status = &report.Status{} // nothing is known to be delivered
 	}
 	for _, a := range c.open {
-		size := c.Sizes.Of(a.row.Source)
-		causes := c.checkRoom(a, stillToCome(size, status.Of(a.row.Source), a))
+		size := c.Sizes.Of(a.row.Store())
+		causes := c.checkRoom(a, stillToCome(size, status.Of(a.row.Store()), a))
 		switch limit := a.UploadLimit; {
 		case limit < 0:
 			c.Log.Note(a.row.Source, uploadLimitUnknown.With(""))
@@ -37,7 +37,7 @@ func (c *checker) checkLimits(ctx context.Context) {
 		}
 	}
 	for _, row := range c.Mailboxes {
-		if c.Sizes.Of(row.Source).Measured.IsZero() {
+		if c.Sizes.Of(row.Store()).Measured.IsZero() {
 			c.Log.Note(row.Source, probe.SizesUnknown.With(""))
 		}
 	}
@@ -49,7 +49,7 @@ func (c *checker) checkLimits(ctx context.Context) {
 func (c *checker) raiseUploadLimit(ctx context.Context) {
 	var largest, highestLimit int64
 	for _, row := range c.Config.Mailboxes {
-		largest = max(largest, c.Sizes.Of(row.Source).Largest)
+		largest = max(largest, c.Sizes.Of(row.Store()).Largest)
 	}
 	for _, a := range c.open {
 		highestLimit = max(highestLimit, a.UploadLimit)
@@ -61,7 +61,7 @@ func (c *checker) raiseUploadLimit(ctx context.Context) {
 		if limit == 0 {
 			needed = max(needed, report.DefaultUploadLimit)
 		}
-		concerned := len(c.Only) > 0 || limit == 0 || limit < c.Sizes.Of(a.row.Source).Largest
+		concerned := len(c.Only) > 0 || limit == 0 || limit < c.Sizes.Of(a.row.Store()).Largest
 		if limit < 0 || limit >= needed || !concerned || seen[a.Server] {
 			continue
 		}

@@ -64,7 +64,7 @@ func (d dryRun) Prepare(_ context.Context, plan *folders.Plan) error {
 func (d dryRun) Put(_ context.Context, parcel *sink.Parcel) {
 	defer parcel.Release()
 	total, largest, err := measure(parcel.Documents())
-	limit := d.limits.Of(d.job.Source)
+	limit := d.limits.Of(d.job.Store())
 	line := parcel.Line(report.Migrated)
 	switch {
 	case err != nil:

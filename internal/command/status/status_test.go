@@ -12,6 +12,7 @@ import (
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/atomicfile"
+	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/report"
 )
 
@@ -34,7 +35,7 @@ func finish(t *testing.T, r *report.Writer, ending report.Ending) {
 }
 
 func open(r *report.Writer, user string) *report.Mailbox {
-	m := r.Mailbox(user, user+"@example.org")
+	m := r.Mailbox(config.Mailbox{Source: user, Target: user + "@example.org"})
 	m.Start()
 	return m
 }
@@ -90,7 +91,7 @@ func TestStatusFollowsRuns(t *testing.T) {
 		wantText(t, dir, "Finished at", "1 of 2 mailboxes finished, 1 stopped.", "ada@example.org interrupted 1 10", "bob@example.org finished")
 
 		r = begin(t, report.Migrate, dir)
-		r.Mailbox("bob", "bob@example.org")
+		r.Mailbox(config.Mailbox{Source: "bob", Target: "bob@example.org"})
 		finish(t, r, report.Ending{Err: errors.New("wrong password")})
 		wantText(t, dir, "Stopped at", "wrong password", "bob@example.org finished")
 	})

@@ -106,7 +106,7 @@ func (m *mailbox) undo(ctx context.Context) error {
 	if m.account == nil {
 		return nil
 	}
-	if err := m.markStatus(m.row.Source); err != nil {
+	if err := m.markStatus(m.row.Store()); err != nil {
 		return err
 	}
 	if m.zimbra == nil {

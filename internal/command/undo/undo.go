@@ -65,7 +65,7 @@ func Run(ctx context.Context, setup pipeline.Setup, confirm func(plan *Result) b
 	}
 	mailboxes := make([]*mailbox, len(rows))
 	for i, row := range rows {
-		mailboxes[i] = &mailbox{job: j, row: row, records: j.file.Mailbox(row.Store()), progress: j.recorder.Mailbox(row.Source, row.Target)}
+		mailboxes[i] = &mailbox{job: j, row: row, records: j.file.Mailbox(row.Store()), progress: j.recorder.Mailbox(row)}
 	}
 	plan, err := j.each(ctx, mailboxes, (*mailbox).plan)
 	if err != nil {

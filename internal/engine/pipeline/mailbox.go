@@ -52,7 +52,7 @@ func (p *Pipeline) newMailboxRun(row config.Mailbox) *mailboxRun {
 		rowCounts: map[string]int{}, vanished: map[*folders.Folder][]sink.Ref{},
 		context: model.Context{Owner: row.Target, Zone: p.Config.Source.Zone, Directory: p.directory, ContactFields: p.contactFields},
 	}
-	r.job = sink.Job{Mailbox: row, Directory: p.directory, Report: p.recorder.Load().Mailbox(row.Source, row.Target)}
+	r.job = sink.Job{Mailbox: row, Directory: p.directory, Report: p.recorder.Load().Mailbox(row)}
 	return r
 }
 
@@ -74,7 +74,7 @@ func (r *mailboxRun) run(runCtx context.Context, to sink.Sink) error {
 		return reportStop()
 	}
 	r.job.Report.Done()
-	r.timing.mailboxDone(int(r.passed.Load()), r.inventory)
+	r.timing.mailboxDone(r.job.Target, int(r.passed.Load()), r.inventory)
 	return nil
 }
 
@@ -97,7 +97,7 @@ func (r *mailboxRun) open(ctx context.Context, to sink.Sink) (err error) {
 	if r.store, err = r.Source.Open(r.job.Mailbox); err != nil {
 		return err
 	}
-	r.inventory = inventory.New(r.store, r.job.Mailbox, r.Config.Filter, r.sizes.Of(r.job.Source).Folders)
+	r.inventory = inventory.New(r.store, r.job.Mailbox, r.Config.Filter, r.sizes.Of(r.job.Store()).Folders)
 	r.inventory.TrustListings = r.TrustListings
 	r.job.Inventory = r.inventory
 	r.job.Replaceable, _ = r.store.Backend().(source.Replaceable)

@@ -129,10 +129,10 @@ func (p *Pipeline) runMailboxes(ctx context.Context, to sink.Sink) error {
 	}
 	rows := slices.Clone(p.Mailboxes)
 	for _, row := range rows {
-		p.recorder.Load().Mailbox(row.Source, row.Target)
+		p.recorder.Load().Mailbox(row)
 	}
 	slices.SortStableFunc(rows, func(a, b config.Mailbox) int {
-		return cmp.Compare(p.sizes.Of(b.Source).Rows, p.sizes.Of(a.Source).Rows)
+		return cmp.Compare(p.sizes.Of(b.Store()).Rows, p.sizes.Of(a.Store()).Rows)
 	})
 	var group errgroup.Group
 	group.SetLimit(p.Config.Limits.ParallelMailboxes)

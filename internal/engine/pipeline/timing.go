@@ -19,6 +19,8 @@ type timing struct {
 	all, repeated  time.Duration
 	longestListing time.Duration
 	items, most    int
+	// byAccount counts items, since all sources of an account wait for one lock.
+	byAccount map[string]int
 }
 
 // What Zimbra takes for a message under the mailbox's lock, and in all.
@@ -52,13 +54,18 @@ func recheckTime(row mapi.Row, oneCall time.Duration) time.Duration {
 	return oneCall
 }
 
-func (t *timing) mailboxDone(items int, seen *inventory.Inventory) {
+func (t *timing) mailboxDone(account string, items int, seen *inventory.Inventory) {
 	listing, longest := seen.ListingTime()
 	t.fetched(listing, listing)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.longestListing = max(t.longestListing, longest)
-	t.items, t.most = t.items+items, max(t.most, items)
+	if t.byAccount == nil {
+		t.byAccount = map[string]int{}
+	}
+	t.byAccount[account] += items
+	t.items += items
+	t.most = max(t.most, t.byAccount[account])
 }
 
 // estimate gives, after a dry run, the time of the migration: the slower of the
