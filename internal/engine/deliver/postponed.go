@@ -142,7 +142,8 @@ func (p *postponed) take(listed inventory.Coverage) (refs []sink.Ref, pause time
 	if listed == inventory.SoFar {
 		return refs, pause
 	}
-	refs, p.afterListed = append(refs, p.afterListed...), nil
+	refs = append(refs, p.afterListed...)
+	p.afterListed = nil
 	if len(refs) == 0 {
 		refs = p.releaseLists()
 	}

@@ -56,8 +56,9 @@ func (s *sender) send(ctx, graced context.Context, writes []*pendingWrite) {
 		}
 		return
 	}
-	writes = s.withoutExisting(ctx, writes)
-	writes = s.withoutKnownUIDs(ctx, writes)
+	writes = s.withoutPresent(ctx, writes, func(write *pendingWrite) (presence, error) { return s.findExisting(ctx, write) })
+	refresh := sync.OnceValue(func() error { return s.uids.refresh(ctx) })
+	writes = s.withoutPresent(ctx, writes, func(write *pendingWrite) (presence, error) { return s.assignUIDs(ctx, write, refresh) })
 	if len(writes) == 0 {
 		return
 	}
@@ -130,7 +131,8 @@ func (s *sender) recordIntents(attempt *checkpoint.Attempt, writes []*pendingWri
 		if write.intent.Supersedes != "" {
 			s.states.Step(write.Key, itemstate.Revise)
 		}
-		if legal := s.states.Step(write.Key, itemstate.Intend); !legal {
+		legal := s.states.Step(write.Key, itemstate.Intend)
+		if !legal {
 			return context.Canceled // the tracker has stopped the mailbox
 		}
 	}
@@ -275,19 +277,43 @@ func (s *sender) startResolving(ctx context.Context, attempt *checkpoint.Attempt
 	})
 }
 
-// recordFound records and reports items that need not be sent. It is false if the mailbox has stopped.
-func (s *sender) recordFound(ctx context.Context, found []*pendingWrite, lineFor func(*pendingWrite) report.Item) bool {
+// presence says whether Zimbra has an item that has no record.
+type presence int
+
+const (
+	absent presence = iota
+	present
+	undecided // the item has been postponed
+)
+
+// withoutPresent records and reports the items that find shows to be in Zimbra,
+// and gives those that have to be sent.
+func (s *sender) withoutPresent(ctx context.Context, writes []*pendingWrite, find func(*pendingWrite) (presence, error)) (unsent []*pendingWrite) {
+	var found []*pendingWrite
 	arrived := recovery.Arrivals{}
-	for _, write := range found {
-		arrived[write.Key] = &write.intent
+	for _, write := range writes {
+		is, err := find(write)
+		switch {
+		case err != nil:
+			s.failures.handleError(ctx, write.Parcel, err)
+		case is == absent:
+			unsent = append(unsent, write)
+		case is == present:
+			found = append(found, write)
+			arrived[write.Key] = &write.intent
+		}
 	}
 	if err := s.recovery.Record(ctx, arrived); err != nil {
 		s.job.Stop(err)
-		return false
+		return nil
 	}
 	for _, write := range found {
 		s.states.Step(write.Key, itemstate.Find)
-		s.job.Report.Item(lineFor(write))
+		if write.intent.Existing {
+			s.job.Report.Item(lineOf(s.records, write.Ref, &write.intent.Item, report.Existing))
+		} else {
+			s.job.Report.Item(write.Line(report.AlreadyMigrated))
+		}
 	}
-	return true
+	return unsent
 }

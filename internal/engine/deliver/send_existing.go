@@ -10,7 +10,6 @@ import (
 	"e4l2zimbra/internal/engine/placement"
 	"e4l2zimbra/internal/engine/sink"
 	"e4l2zimbra/internal/engine/triage"
-	"e4l2zimbra/internal/report"
 	"e4l2zimbra/zimbraclient"
 )
 
@@ -47,53 +46,30 @@ func (e *existingMail) remember(item *checkpoint.Item) {
 	}
 }
 
-// withoutExisting records the mail that the account already has, and gives the rest.
-func (s *sender) withoutExisting(ctx context.Context, writes []*pendingWrite) (unsent []*pendingWrite) {
-	var found []*pendingWrite
-	for _, write := range writes {
-		err := s.matchExisting(ctx, write)
-		switch {
-		case err != nil:
-			s.failures.handleError(ctx, write.Parcel, err)
-		case write.intent.Existing:
-			found = append(found, write)
-		default:
-			unsent = append(unsent, write)
-		}
-	}
-	ok := s.recordFound(ctx, found, func(write *pendingWrite) report.Item {
-		return lineOf(s.records, write.Ref, &write.intent.Item, report.Existing)
-	})
-	if !ok {
-		return nil
-	}
-	return unsent
-}
-
-// matchExisting makes the intent that of the message which stands for the source's, if there is one.
-func (s *sender) matchExisting(ctx context.Context, write *pendingWrite) (err error) {
+// findExisting makes the intent that of the message which stands for the source's, if there is one.
+func (s *sender) findExisting(ctx context.Context, write *pendingWrite) (_ presence, err error) {
 	defer triage.Contain(&err)
 	if write.Message == nil || write.update != nil {
-		return nil
+		return absent, nil
 	}
 	for _, home := range placement.MailFolders(write.Parcel) {
 		folder, err := s.folders.ensure(ctx, home)
 		if err != nil {
-			return err
+			return absent, err
 		}
 		id, err := s.existing.take(ctx, folder, s.folders.wasEmpty(folder), write.Parcel)
 		if err != nil {
-			return err
+			return absent, err
 		}
 		if id != 0 {
 			item := &write.intent.Item
 			item.Copies[0].ID, item.Folder = id, folder
 			item.Existing, item.Unproven = true, true
 			item.Remarks = nil // they are about a copy that was never stored
-			return nil
+			return present, nil
 		}
 	}
-	return nil
+	return absent, nil
 }
 
 // take gives the folder's message that stands for the source's, or zero.

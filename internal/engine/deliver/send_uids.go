@@ -10,7 +10,6 @@ import (
 	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/engine/inventory"
 	"e4l2zimbra/internal/engine/placement"
-	"e4l2zimbra/internal/report"
 	"e4l2zimbra/zimbraclient"
 )
 
@@ -80,39 +79,23 @@ func (u *uidSet) refresh(ctx context.Context) error {
 	return err
 }
 
-// withoutKnownUIDs gives new appointments and tasks their UIDs, records those that
-// Zimbra has already, and gives the writes that still have to be sent.
-func (s *sender) withoutKnownUIDs(ctx context.Context, writes []*pendingWrite) (unsent []*pendingWrite) {
-	refresh := sync.OnceValue(func() error { return s.uids.refresh(ctx) })
-	var found []*pendingWrite
-	for _, write := range writes {
-		if write.Entry == nil || write.intent.Copies[0].UID != "" {
-			unsent = append(unsent, write)
-			continue
-		}
-		var uid string
-		err := refresh()
-		if err == nil {
-			uid, err = s.chooseUID(ctx, write)
-		}
-		if err == nil && uid != "" {
-			err = s.findParts(ctx, write, uid)
-		}
-		switch {
-		case err != nil:
-			s.failures.handleError(ctx, write.Parcel, err)
-		case uid == "": // it has been postponed
-		case slices.ContainsFunc(write.intent.Copies, checkpoint.Copy.IsPending):
-			unsent = append(unsent, write)
-		default:
-			found = append(found, write)
-		}
+// assignUIDs gives a new appointment or task its UIDs. It is present if Zimbra has all its parts.
+func (s *sender) assignUIDs(ctx context.Context, write *pendingWrite, refresh func() error) (presence, error) {
+	if write.Entry == nil || write.intent.Copies[0].UID != "" {
+		return absent, nil
 	}
-	ok := s.recordFound(ctx, found, func(write *pendingWrite) report.Item { return write.Line(report.AlreadyMigrated) })
-	if !ok {
-		return nil
+	if err := refresh(); err != nil {
+		return undecided, err
 	}
-	return unsent
+	uid, err := s.chooseUID(ctx, write)
+	if uid == "" {
+		return undecided, err
+	}
+	err = s.findParts(ctx, write, uid)
+	if slices.ContainsFunc(write.intent.Copies, checkpoint.Copy.IsPending) {
+		return absent, err
+	}
+	return present, err
 }
 
 // chooseUID prefers the UID that all attendees share. It gives none if the item
