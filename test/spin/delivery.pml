@@ -133,7 +133,7 @@ Listing listing;
 byte turn; /* the attempt whose lane is between two such steps */
 #define is_free (turn == 0 && !listing.open && queue == 0)
 
-/* ---- The states of an item: deliver.Steps ---- */
+/* ---- The states of an item: itemstate.Steps ---- */
 
 #define say(text) printf(#text)
 #define STEP(before, on, after) \
