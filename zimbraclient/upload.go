@@ -130,7 +130,7 @@ type uploadBody struct {
 func (b *uploadBody) Read(p []byte) (int, error) {
 	n, err := b.Reader.Read(p)
 	b.size += int64(n)
-	b.complete = err == io.EOF
+	b.complete = errors.Is(err, io.EOF)
 	return n, err
 }
 

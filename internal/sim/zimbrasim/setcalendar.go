@@ -196,7 +196,7 @@ func (c *call) createCalendarItem(it *item, invites []*invite) *item {
 	}
 	size, computed := sizeAndFlags(invites)
 	it.size = size
-	it.flags = it.flags | computed
+	it.flags |= computed
 	it.date = c.now().Unix()
 	it.calendar = &calendarItem{uid: first.uid}
 	it.calendar.setInvites(invites)
