@@ -184,7 +184,7 @@ func (c *Config) checkSourceLogin(path string) error {
 	case s.Username == "" && s.Password != "":
 		return errorAt(path, "source.password is set but source.username is missing")
 	case slices.ContainsFunc(c.Mailboxes, func(m Mailbox) bool { return m.SourcePassword != "" }):
-		return nil // Select checks each row
+		return nil // Choose checks each row
 	case s.Username == "":
 		return errorAt(path, "source.username is missing: give a login that may read every store, or a source_password column in the mailbox list")
 	case s.Password == "":

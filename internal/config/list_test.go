@@ -114,30 +114,30 @@ func TestDomainCompletesTheList(t *testing.T) {
 
 func TestFromUsers(t *testing.T) {
 	c := mustLoad(t, minimal+"target: {domain: example.org}\nexclude: [Manager]\n", "")
-	wantEqual(t, c.FromUsers([]string{"Ada", "manager", "bob@old.example.org", "ada"}), nil)
+	wantEqual(t, c.fromUsers([]string{"Ada", "manager", "bob@old.example.org", "ada"}), nil)
 	wantEqual(t, c.Mailboxes, []Mailbox{{Source: "Ada", Target: "ada@example.org"}, {Source: "bob@old.example.org", Target: "bob@example.org"}})
-	wantRefusal(t, c.FromUsers([]string{"bob", "bob@old.example.org"}), "would both go to")
-	wantRefusal(t, c.FromUsers([]string{"manager"}), "names no user")
+	wantRefusal(t, c.fromUsers([]string{"bob", "bob@old.example.org"}), "would both go to")
+	wantRefusal(t, c.fromUsers([]string{"manager"}), "names no user")
 
 	c = mustLoad(t, minimal, "")
-	wantEqual(t, c.FromUsers([]string{"ada"}), nil)
+	wantEqual(t, c.fromUsers([]string{"ada"}), nil)
 	wantEqual(t, c.Mailboxes, []Mailbox{{Source: "ada", Target: "ada@unknown.invalid"}})
 
 	c = mustLoad(t, minimal, "source,target\nADA,a@example.org\n")
-	wantEqual(t, c.FromUsers([]string{"ada", "bob"}), nil)
+	wantEqual(t, c.fromUsers([]string{"ada", "bob"}), nil)
 	wantEqual(t, c.Mailboxes, []Mailbox{{Source: "ada", Target: "a@example.org", Row: 2}})
 }
 
 func TestSelect(t *testing.T) {
 	c := mustLoad(t, "source: {wsdl: w, timezone: UTC}\n", "source,target,source_password\nada,a@example.org,x\nbob,b@example.org,y\ncarol,c@example.org,\n")
-	selected, err := c.Select([]string{"B@example.org", "ADA", "ada"})
+	selected, err := c.Choose(nil, []string{"B@example.org", "ADA", "ada"})
 	wantEqual(t, []any{selected, err}, []any{c.Mailboxes[:2], nil})
 	user, password := c.SourceLogin(selected[1])
 	wantEqual(t, user+":"+password, "bob:y")
 
-	_, err = c.Select([]string{"carl"})
+	_, err = c.Choose(nil, []string{"carl"})
 	wantRefusal(t, err, `did you mean "carol"?`)
-	_, err = c.Select(nil)
+	_, err = c.Choose(nil, nil)
 	wantRefusal(t, err, `row 4: there is no login to read "carol"`)
 }
 

@@ -27,9 +27,13 @@ type Mailbox struct {
 	Row                            int            // its line in the mailbox list; 0 with no list
 }
 
-// AccountsFor reports whether a store is migrated, or left behind on purpose.
-func (c *Config) AccountsFor(store string) bool {
-	return c.Excluded(store) || slices.ContainsFunc(c.Mailboxes, func(m Mailbox) bool { return strings.EqualFold(m.Source, store) })
+// Unlisted gives the stores that are neither migrated nor left behind on purpose.
+func (c *Config) Unlisted(stores []string) []string {
+	return slices.DeleteFunc(slices.Clone(stores), func(store string) bool { return c.Excluded(store) || c.indexOfSource(store) >= 0 })
+}
+
+func (c *Config) indexOfSource(store string) int {
+	return slices.IndexFunc(c.Mailboxes, func(m Mailbox) bool { return strings.EqualFold(m.Source, store) })
 }
 
 // Excluded reports whether a store is left behind on purpose.
@@ -37,10 +41,10 @@ func (c *Config) Excluded(store string) bool {
 	return slices.ContainsFunc(c.Exclude, func(name string) bool { return strings.EqualFold(name, store) })
 }
 
-// FromUsers takes the source's user names. With no list, each that is not
+// fromUsers takes the source's user names. With no list, each that is not
 // excluded becomes a mailbox at target.domain. With one, its sources get the
 // server's letter case.
-func (c *Config) FromUsers(users []string) error {
+func (c *Config) fromUsers(users []string) error {
 	if c.List != "" {
 		c.adoptSpellings(users)
 		return nil
@@ -85,12 +89,15 @@ func accountAt(user, domain string) string {
 	return strings.ToLower(local) + "@" + domain
 }
 
-// Select gives the named mailboxes in the list's order, or all if none is
-// named. A name is a source or a target, in any letter case.
-func (c *Config) Select(stores []string) ([]Mailbox, error) {
+// Choose takes the source's users, if they are known, and gives the named mailboxes in
+// the list's order, or all if none is named. A name is a source or a target, in any letter case.
+func (c *Config) Choose(users, stores []string) ([]Mailbox, error) {
+	if err := c.fromUsers(users); err != nil {
+		return nil, err
+	}
 	wanted := map[int]bool{}
 	for _, store := range stores {
-		i := slices.IndexFunc(c.Mailboxes, func(m Mailbox) bool { return strings.EqualFold(m.Source, store) })
+		i := c.indexOfSource(store)
 		if i < 0 {
 			i = slices.IndexFunc(c.Mailboxes, func(m Mailbox) bool { return strings.EqualFold(m.Target, store) })
 		}

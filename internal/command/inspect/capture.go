@@ -41,7 +41,7 @@ func Capture(ctx context.Context, options CaptureOptions) (*Captured, error) {
 		return exchanges
 	}}
 	if options.Store != "" {
-		row, err := rowOf(cfg, options.Store)
+		row, err := rowOf(cfg, nil, options.Store)
 		if err != nil {
 			return nil, err
 		}

@@ -127,7 +127,8 @@ func TestALongListingIsCutToItsEnds(t *testing.T) {
 	store := swapsim.NewMailbox("anna", swapsim.English)
 	store.Generate(swapsim.Inbox, company.UsualMails(company.Anna, 1, 500))
 	text := capture(t, testrig.Of(t, store), "anna", swapsim.Inbox)
-	if wantIn(t, text, `the capture leaves out \d+ bytes`); len(text) > 1<<20 {
+	wantIn(t, text, `the capture leaves out \d+ bytes`)
+	if len(text) > 1<<20 {
 		t.Errorf("%d bytes", len(text))
 	}
 }

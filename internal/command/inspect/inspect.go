@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"time"
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/config"
@@ -43,12 +42,11 @@ func Open(ctx context.Context, cfg *config.Config, name string, say func(line st
 		return nil, err
 	}
 	// The users only improve the names' letter case and the addresses.
-	if users, err := site.Users(ctx); err == nil {
-		_ = cfg.FromUsers(users)
-	} else if errors.Is(err, mapi.ErrLogin) && len(cfg.Mailboxes) == 0 {
+	users, err := site.Users(ctx)
+	if errors.Is(err, mapi.ErrLogin) && cfg.List == "" {
 		return nil, err
 	}
-	row, err := rowOf(cfg, name)
+	row, err := rowOf(cfg, users, name)
 	if err != nil {
 		return nil, err
 	}
@@ -60,8 +58,8 @@ func Open(ctx context.Context, cfg *config.Config, name string, say func(line st
 }
 
 // rowOf gives a store's row in the mailbox list, or makes one up.
-func rowOf(cfg *config.Config, name string) (config.Mailbox, error) {
-	rows, err := cfg.Select([]string{name})
+func rowOf(cfg *config.Config, users []string, name string) (config.Mailbox, error) {
+	rows, err := cfg.Choose(users, []string{name})
 	if err == nil {
 		return rows[0], nil
 	}
@@ -85,8 +83,7 @@ func withOwnRemedy(err error) error {
 }
 
 func (s *Store) waitingFor(what string) (done func()) {
-	timer := time.AfterFunc(3*time.Second, func() { s.say("waiting for " + what + "; a large folder takes many minutes") })
-	return func() { timer.Stop() }
+	return triage.Mention(s.say, triage.LongWait, "waiting for "+what+"; a large folder takes many minutes")
 }
 
 func (s *Store) context(object string) *model.Context {

@@ -115,7 +115,8 @@ func TestAFolderIsListedOnce(t *testing.T) {
 func TestADamagedItemIsShownWithItsCause(t *testing.T) {
 	store := openStore(t, annasRig(t, swapsim.Form{}), "anna")
 	loop := object(t, store, "loop")
-	if wantLines(t, loop.WriteText, `PR_SUBJECT`, `^  failed: .*contains itself`, `^  Remedy: `); loop.Clean() {
+	wantLines(t, loop.WriteText, `PR_SUBJECT`, `^  failed: .*contains itself`, `^  Remedy: `)
+	if loop.Clean() {
 		t.Error("it passes for clean")
 	}
 	if _, err := store.Object(t.Context(), "absent"); !errors.Is(err, mapi.ErrNotFound) {

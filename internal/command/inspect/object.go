@@ -182,7 +182,8 @@ func (r *objectReader) keys(entries []wire.Entry, props mapi.Props, fates map[st
 	for i, entry := range entries {
 		key := Key{Key: entry.Key, WireType: entry.Value.Kind.String(), Status: entry.Status, Value: human.Clip(r.show(entry.Value), valueLength)}
 		name := entry.Key
-		if id := entry.Property(); !wire.IsColumn(entry.Key) {
+		if !wire.IsColumn(entry.Key) {
+			id := entry.Property()
 			name = id.String()
 			key.ReadAs = readAs(entry.Value, props[id])
 			if !strings.HasPrefix(entry.Key, name) {

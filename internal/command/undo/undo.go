@@ -36,7 +36,8 @@ type job struct {
 	file   *checkpoint.File
 	// recorder only feeds the progress display, and takes recovery's notes.
 	recorder *report.Recorder
-	agreed   atomic.Bool
+	// shown is the recorder once the plan is agreed to. Until then there is no progress.
+	shown    atomic.Pointer[report.Recorder]
 	statusMu sync.Mutex
 }
 
@@ -77,7 +78,7 @@ func Run(ctx context.Context, setup pipeline.Setup, confirm func(plan *Result) b
 	if !confirm(plan) {
 		return nil, ErrDeclined
 	}
-	j.agreed.Store(true)
+	j.shown.Store(j.recorder)
 	if setup.Watch != nil {
 		defer setup.Watch(j.recorder.Progress)()
 	}
@@ -103,7 +104,7 @@ func (j *job) markStatus(store string) error {
 // chooseMailboxes needs the source only where there is no list.
 func (j *job) chooseMailboxes(ctx context.Context, setup pipeline.Setup) (_ []config.Mailbox, err error) {
 	if setup.Config.List != "" {
-		return setup.Config.Select(setup.Only)
+		return setup.Config.Choose(nil, setup.Only)
 	}
 	if setup.EarlierUsers, err = j.file.Users(); err != nil {
 		return nil, err
@@ -116,19 +117,7 @@ func (j *job) chooseMailboxes(ctx context.Context, setup pipeline.Setup) (_ []co
 }
 
 func (j *job) connect(ctx context.Context, setup pipeline.Setup) (err error) {
-	patience := setup.Patience
-	if patience.Outage == 0 {
-		patience = triage.DefaultPatience()
-	}
-	patience.Waiting = func(reason string) func() {
-		slog.Info("waiting", "reason", reason)
-		// No progress is shown until the plan is agreed to.
-		if !j.agreed.Load() {
-			return setup.MentionWait(reason)
-		}
-		return j.recorder.Waiting(reason)
-	}
-	if j.server, err = account.Connect(ctx, j.config, patience); err != nil {
+	if j.server, err = account.Connect(ctx, j.config, setup.ShowWaits(&j.shown)); err != nil {
 		return err
 	}
 	// Where no account is the recorded one, target.url is more likely wrong than all were made anew.

@@ -18,7 +18,6 @@ package pipeline
 import (
 	"cmp"
 	"context"
-	"log/slog"
 	"slices"
 	"sync/atomic"
 
@@ -74,10 +73,7 @@ func Connect(ctx context.Context, setup Setup) (*Pipeline, error) {
 // ConnectUnread is Connect for a command that reads no item, and that a dialect must not stop.
 func ConnectUnread(ctx context.Context, setup Setup) (*Pipeline, error) {
 	cfg, p := setup.Config, &Pipeline{Setup: setup}
-	if p.Patience.Outage == 0 {
-		p.Patience = triage.DefaultPatience()
-	}
-	p.Patience.Waiting = p.waiting
+	p.Patience = setup.ShowWaits(&p.recorder)
 	var err error
 	if p.Source, err = open.Connect(ctx, cfg, p.Patience); err != nil {
 		return nil, err
@@ -90,15 +86,6 @@ func ConnectUnread(ctx context.Context, setup Setup) (*Pipeline, error) {
 	// Sizes only put the work in order, so a damaged file is as good as none.
 	p.sizes, _ = report.ReadSizes(cfg.State)
 	return p, nil
-}
-
-// waiting shows the reason for a wait, and logs it.
-func (p *Pipeline) waiting(reason string) (done func()) {
-	slog.Info("waiting", "reason", reason)
-	if recorder := p.recorder.Load(); recorder != nil {
-		return recorder.Waiting(reason)
-	}
-	return p.MentionWait(reason)
 }
 
 // Run passes every mailbox to the sink, and tells the recorder what becomes of each item.

@@ -1,7 +1,8 @@
 package pipeline
 
 import (
-	"time"
+	"log/slog"
+	"sync/atomic"
 
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/engine/triage"
@@ -29,11 +30,19 @@ func (s Setup) Report(mode report.Mode) report.Options {
 	return report.Options{Mode: mode, Dir: s.Config.State, Version: s.Version, Zone: s.Config.Source.Zone}
 }
 
-// MentionWait says the reason for a wait, unless done is called soon.
-func (s Setup) MentionWait(reason string) (done func()) {
-	if s.Say == nil {
-		return func() {}
+// ShowWaits gives the run's patience, which logs each wait. It shows the reason
+// in the progress once there is a recorder, and says it until then.
+func (s Setup) ShowWaits(recorder *atomic.Pointer[report.Recorder]) triage.Patience {
+	patience := s.Patience
+	if patience.Outage == 0 {
+		patience = triage.DefaultPatience()
 	}
-	timer := time.AfterFunc(3*time.Second, func() { s.Say("waiting: " + reason) })
-	return func() { timer.Stop() }
+	patience.Waiting = func(reason string) func() {
+		slog.Info("waiting", "reason", reason)
+		if shown := recorder.Load(); shown != nil {
+			return shown.Waiting(reason)
+		}
+		return triage.Mention(s.Say, triage.LongWait, "waiting: "+reason)
+	}
+	return patience
 }

@@ -20,10 +20,8 @@ func (p *Pipeline) chooseMailboxes(ctx context.Context) error {
 		return usersErr
 	}
 	p.Users = p.withEarlierUsers(users)
-	err := cfg.FromUsers(p.Users)
-	if err == nil {
-		p.Mailboxes, err = cfg.Select(p.Only)
-	}
+	var err error
+	p.Mailboxes, err = cfg.Choose(p.Users, p.Only)
 	if err != nil || len(p.Only) > 0 {
 		return err
 	}
@@ -54,17 +52,12 @@ func (p *Pipeline) withEarlierUsers(users []string) []string {
 }
 
 func (p *Pipeline) findLeftOut(ctx context.Context) {
-	for _, user := range p.Users {
-		if !p.Config.AccountsFor(user) {
-			p.LeftOut = append(p.LeftOut, storeLeftOut.With("%s", user))
-		}
+	for _, user := range p.Config.Unlisted(p.Users) {
+		p.LeftOut = append(p.LeftOut, storeLeftOut.With("%s", user))
 	}
-	if p.Config.AccountsFor(config.PublicStore) {
-		return
-	}
-	if has, err := p.Source.HasPublicFolders(ctx); err != nil {
+	if content, err := p.Source.UnlistedPublicContent(ctx); err != nil {
 		p.LeftOut.Add(storeLeftOut, "%s, if it has anything: %v", config.PublicStore, err)
-	} else if has {
+	} else if content != "" {
 		p.LeftOut.Add(storeLeftOut, "%s", config.PublicStore)
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/internal/report"
 )
 
@@ -38,7 +39,7 @@ type Timing struct {
 }
 
 // ZSI lists about 11,000 rows in a minute.
-var usualTiming = Timing{Notice: 3 * time.Second, SlowListing: 10 * time.Second, GiveUp: time.Minute}
+var usualTiming = Timing{Notice: triage.LongWait, SlowListing: 10 * time.Second, GiveUp: time.Minute}
 
 // Runner is one run of probes.
 type Runner struct {
@@ -63,8 +64,7 @@ func NewRunner(options Options) *Runner {
 
 // WaitingFor mentions a wait, unless done is called soon.
 func (r *Runner) WaitingFor(what string) (done func()) {
-	timer := time.AfterFunc(r.Timing.Notice, func() { r.say("waiting for " + what) })
-	return func() { timer.Stop() }
+	return triage.Mention(r.say, r.Timing.Notice, "waiting for "+what)
 }
 
 func (r *Runner) say(line string) {

@@ -12,7 +12,6 @@ import (
 	"golang.org/x/time/rate"
 
 	"e4l2zimbra/internal/config"
-	"e4l2zimbra/internal/console/human"
 	"e4l2zimbra/internal/engine/source/open"
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/mapi"
@@ -68,12 +67,12 @@ type sourceCheck struct {
 
 // ProbeSource also sets Mailboxes. It fails only where the configuration selects
 // none. With a tap, it writes nothing.
-func (r *Runner) ProbeSource(ctx context.Context, tap *Tap) (err error) {
+func (r *Runner) ProbeSource(ctx context.Context, tap *Tap) error {
 	s := &sourceCheck{Runner: r, tap: tap}
 	cfg := r.Config
 	s.result = Result{Source: Server{Address: cfg.Source.WSDL}, Assumptions: []swapclient.Assumption{}}
 	if cfg.List != "" || s.tap.store() != nil {
-		if s.Mailboxes, err = s.selected(); err != nil {
+		if err := s.chooseMailboxes(); err != nil {
 			return err
 		}
 	}
@@ -83,10 +82,7 @@ func (r *Runner) ProbeSource(ctx context.Context, tap *Tap) (err error) {
 	}
 	usersErr := s.readUsers(ctx)
 	if len(s.users) > 0 {
-		if err := cfg.FromUsers(s.users); err != nil {
-			return err
-		}
-		if s.Mailboxes, err = s.selected(); err != nil {
+		if err := s.chooseMailboxes(); err != nil {
 			return err
 		}
 	}
@@ -101,15 +97,16 @@ func (r *Runner) ProbeSource(ctx context.Context, tap *Tap) (err error) {
 	return nil
 }
 
-func (s *sourceCheck) selected() ([]config.Mailbox, error) {
+func (s *sourceCheck) chooseMailboxes() (err error) {
 	if row := s.tap.store(); row != nil {
-		return []config.Mailbox{*row}, nil
+		s.Mailboxes = []config.Mailbox{*row}
+		return nil
 	}
-	rows, err := s.Config.Select(s.Only)
+	s.Mailboxes, err = s.Config.Choose(s.users, s.Only)
 	if s.tap != nil {
-		rows = rows[:min(len(rows), tappedMailboxes)]
+		s.Mailboxes = s.Mailboxes[:min(len(s.Mailboxes), tappedMailboxes)]
 	}
-	return rows, err
+	return err
 }
 
 func (s *sourceCheck) dial(ctx context.Context) bool {
@@ -166,7 +163,9 @@ func (s *sourceCheck) probeMailboxes(ctx context.Context, usersErr error) {
 		s.Log.Block(treeProbe)
 	}
 	if s.tap == nil {
-		s.findUnlistedUsers()
+		for _, user := range s.Config.Unlisted(s.users) {
+			s.Log.Note(user, unlistedUser.With(""))
+		}
 		s.findUnknownExclusions()
 		s.findPublicFolders(ctx)
 	}
@@ -272,14 +271,6 @@ func (s *sourceCheck) logUsers(err error) {
 	}
 }
 
-func (s *sourceCheck) findUnlistedUsers() {
-	for _, user := range s.users {
-		if !s.Config.AccountsFor(user) {
-			s.Log.Note(user, unlistedUser.With(""))
-		}
-	}
-}
-
 // findUnknownExclusions matters without a list, where a misspelt name lets its user migrate.
 func (s *sourceCheck) findUnknownExclusions() {
 	if s.Config.List != "" || len(s.users) == 0 {
@@ -294,27 +285,13 @@ func (s *sourceCheck) findUnknownExclusions() {
 }
 
 func (s *sourceCheck) findPublicFolders(ctx context.Context) {
-	if s.Config.AccountsFor(config.PublicStore) {
-		return
-	}
-	store := s.client.Store(config.PublicStore, s.login)
 	content, err := s.Await(ctx, "the public folders", func(ctx context.Context) (string, error) {
-		tree, err := store.Folders(ctx, nil) // the public store has no Inbox to list
-		if err != nil {
-			return "", err
-		} else if len(tree) > 1 {
-			return human.Plural(len(tree)-1, "folder"), nil
-		}
-		top, err := store.List(ctx, tree[0].ID, -1)
-		if err != nil || len(top.Rows) == 0 {
-			return "", err
-		}
-		return human.Plural(len(top.Rows), "item"), nil
+		return open.UnlistedPublicContent(ctx, s.Config, s.client.Store(config.PublicStore, s.login))
 	})
 	switch {
 	case content != "":
 		s.Log.Note("", unlistedPublic.With("%s", content))
-	case err != nil && !errors.Is(err, mapi.ErrLogin) && !errors.Is(err, mapi.ErrNoStore):
+	case err != nil && !errors.Is(err, mapi.ErrLogin):
 		s.Log.Note("", publicUnknown.With("%v", err))
 	}
 }

@@ -54,7 +54,8 @@ func (r *Result) WriteDialect(w io.Writer) {
 	fmt.Fprintln(w, "  dialect:")
 	open := 0
 	for _, part := range r.Dialect {
-		switch line := part.Name + ": " + quoted(part.Value); part.Origin {
+		line := part.Name + ": " + quoted(part.Value)
+		switch part.Origin {
 		case dialect.NotShown:
 			open++
 		case dialect.Configured:

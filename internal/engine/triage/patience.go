@@ -87,6 +87,18 @@ func asFinal(err error) error {
 	}
 }
 
+// LongWait is how long a wait lasts before it is worth a word to the user.
+const LongWait = 3 * time.Second
+
+// Mention says a line after a delay, unless done is called first. say may be nil.
+func Mention(say func(line string), delay time.Duration, line string) (done func()) {
+	if say == nil {
+		return func() {}
+	}
+	timer := time.AfterFunc(delay, func() { say(line) })
+	return func() { timer.Stop() }
+}
+
 // Sleep waits, unless the context ends first.
 func Sleep(ctx context.Context, pause time.Duration) error {
 	select {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/console/human"
 	"e4l2zimbra/internal/engine/source"
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/mapi"
@@ -94,16 +95,34 @@ func (s *server) Users(ctx context.Context) ([]string, error) {
 	return workgroup.Users, err
 }
 
-// HasPublicFolders reports whether the public store has a folder or an item.
-func (s *server) HasPublicFolders(ctx context.Context) (bool, error) {
-	store := s.host.Store(s.client.Store(config.PublicStore, s.login))
-	tree, err := store.Folders(ctx, nil) // it has no Inbox to list
-	if errors.Is(err, mapi.ErrNoStore) {
-		return false, nil
+// UnlistedPublicContent asks this server's public store.
+func (s *server) UnlistedPublicContent(ctx context.Context) (string, error) {
+	return UnlistedPublicContent(ctx, s.config, s.host.Store(s.client.Store(config.PublicStore, s.login)))
+}
+
+type folderReader interface {
+	Folders(ctx context.Context, list mapi.Lister) ([]mapi.Folder, error)
+	List(ctx context.Context, folder string, expectedRows int) (*mapi.Listing, error)
+}
+
+// UnlistedPublicContent says what the public store holds, such as "3 folders", if
+// it is neither in the mailbox list nor excluded. Empty means that nothing is left behind.
+func UnlistedPublicContent(ctx context.Context, cfg *config.Config, store folderReader) (string, error) {
+	if len(cfg.Unlisted([]string{config.PublicStore})) == 0 {
+		return "", nil
 	}
-	if err != nil || len(tree) > 1 {
-		return err == nil, err
+	tree, err := store.Folders(ctx, nil) // it has no Inbox to list
+	switch {
+	case errors.Is(err, mapi.ErrNoStore):
+		return "", nil
+	case err != nil:
+		return "", err
+	case len(tree) > 1:
+		return human.Plural(len(tree)-1, "folder"), nil
 	}
 	top, err := store.List(ctx, tree[0].ID, -1)
-	return err == nil && len(top.Rows) > 0, err
+	if err != nil || len(top.Rows) == 0 {
+		return "", err
+	}
+	return human.Plural(len(top.Rows), "item"), nil
 }
