@@ -135,3 +135,7 @@ func survivesInline(text []byte) bool {
 func allPrintable(word uint64) bool {
 	return (word|(word-0x2020202020202020))&0x8080808080808080 == 0
 }
+
+// LargestAccepted is the size of the largest item that an account with this upload
+// limit takes, since a small item goes inline.
+func LargestAccepted(uploadLimit int64) int64 { return max(uploadLimit, LargestInline) }

@@ -8,6 +8,7 @@ import (
 	"e4l2zimbra/internal/console/human"
 	"e4l2zimbra/internal/engine/probe"
 	"e4l2zimbra/internal/report"
+	"e4l2zimbra/zimbraclient"
 )
 
 const (
@@ -29,7 +30,7 @@ func (c *checker) checkLimits(ctx context.Context) {
 			c.Log.Note(a.row.Source, uploadLimitUnknown.With(""))
 		case limit == 0:
 			causes = append(causes, zeroUploadLimit.With(""))
-		case limit < size.Largest:
+		case size.Largest > zimbraclient.LargestAccepted(limit):
 			causes = append(causes, smallUploadLimit.With("%s, the limit is %s", human.Bytes(size.Largest), human.Bytes(limit)))
 		}
 		if len(causes) > 0 || !size.Measured.IsZero() {
@@ -57,15 +58,20 @@ func (c *checker) raiseUploadLimit(ctx context.Context) {
 	seen := map[string]bool{}
 	for _, a := range c.open {
 		limit := a.UploadLimit
+		// A check of some mailboxes also answers for the others.
+		toFit := c.Sizes.Of(a.row.Source).Largest
+		if len(c.Only) > 0 {
+			toFit = largest
+		}
+		isTooSmall := limit == 0 || limit > 0 && toFit > zimbraclient.LargestAccepted(limit)
+		if !isTooSmall || seen[a.Server] {
+			continue
+		}
+		seen[a.Server] = true
 		needed := largest
 		if limit == 0 {
 			needed = max(needed, report.DefaultUploadLimit)
 		}
-		concerned := len(c.Only) > 0 || limit == 0 || limit < c.Sizes.Of(a.row.Source).Largest
-		if limit < 0 || limit >= needed || !concerned || seen[a.Server] {
-			continue
-		}
-		seen[a.Server] = true
 		value := strconv.FormatInt(max(withRoom(needed, mebibyte), highestLimit), 10)
 		raise := command{"modifyConfig", uploadSetting, value}
 		if host := c.serverWithOwnLimit(ctx, a); host != "" {

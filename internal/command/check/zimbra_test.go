@@ -94,6 +94,7 @@ func TestNamesStayText(t *testing.T) {
 func TestLimitsAreComparedWithTheDryRun(t *testing.T) {
 	bernd := mailbox("bernd")
 	bernd.Add(swapsim.Contacts, company.NewBuilder(3, company.Bernd).Contact())
+	bernd.Add(swapsim.Inbox, company.NewBuilder(2, company.Bernd).MailWithAttachment(2<<20))
 	rig := testrig.New(t, swapsim.Options{Stores: []*swapsim.Store{mailbox("anna"), bernd}}, zimbrasim.Options{
 		UploadLimit: 10_000,
 		Users:       []zimbrasim.Account{{Address: "anna@example.org", Quota: 1000}, {Address: "bernd@example.org", ContactLimit: 1}},
@@ -101,9 +102,10 @@ func TestLimitsAreComparedWithTheDryRun(t *testing.T) {
 	wantToMend(t, run(t, rig))
 	dryRun(t, rig)
 	result := run(t, rig)
-	wantToMend(t, result, "quota-too-small anna", "upload-limit-too-small anna", "upload-limit-too-small bernd", "contact-limit-too-small bernd")
+	// Anna's mail is above the limit too, but small enough to go inline.
+	wantToMend(t, result, "quota-too-small anna", "upload-limit-too-small bernd", "contact-limit-too-small bernd")
 	want := "modifyAccount anna@example.org zimbraMailQuota 104857600\nmodifyAccount bernd@example.org zimbraContactMaxNumEntries 1000\n" +
-		"modifyConfig zimbraFileUploadMaxSize 1048576\n"
+		"modifyConfig zimbraFileUploadMaxSize 4194304\n"
 	if got := commandsOf(t, result); got != want {
 		t.Error(got)
 	}
@@ -174,7 +176,7 @@ func TestHostedLoginsStopBeforeZimbraBansTheMachine(t *testing.T) {
 
 func TestACheckOfOneMailboxKeepsTheCommandsForOthers(t *testing.T) {
 	bernd := mailbox("bernd")
-	bernd.Add(swapsim.Inbox, company.NewBuilder(2, company.Bernd).MailWithAttachment(1<<20))
+	bernd.Add(swapsim.Inbox, company.NewBuilder(2, company.Bernd).MailWithAttachment(2<<20))
 	rig := testrig.New(t, swapsim.Options{Stores: []*swapsim.Store{mailbox("anna"), bernd, mailbox("clara")}}, zimbrasim.Options{
 		UploadLimit: 10_000, Users: []zimbrasim.Account{{Address: "anna@example.org", Quota: 1000}, {Address: "bernd@example.org", Quota: 1000}},
 	})
@@ -210,9 +212,11 @@ func TestAnAccountThatExistsIsNotCreatedAgain(t *testing.T) {
 }
 
 func TestAServersOwnUploadLimitLeavesTheGlobalOneAlone(t *testing.T) {
-	rig := testrig.New(t, swapsim.Options{Stores: []*swapsim.Store{mailbox("anna")}}, zimbrasim.Options{UploadLimit: 10_000, GlobalUploadLimit: 50 << 20})
+	store := mailbox("anna")
+	store.Add(swapsim.Inbox, company.NewBuilder(2, company.Anna).MailWithAttachment(2<<20))
+	rig := testrig.New(t, swapsim.Options{Stores: []*swapsim.Store{store}}, zimbrasim.Options{UploadLimit: 10_000, GlobalUploadLimit: 50 << 20})
 	dryRun(t, rig)
-	if got := commandsOf(t, run(t, rig)); got != "modifyServer 127.0.0.1 zimbraFileUploadMaxSize 1048576\n" {
+	if got := commandsOf(t, run(t, rig)); got != "modifyServer 127.0.0.1 zimbraFileUploadMaxSize 4194304\n" {
 		t.Error(got)
 	}
 }

@@ -69,7 +69,7 @@ func (d dryRun) Put(_ context.Context, parcel *sink.Parcel) {
 	switch {
 	case err != nil:
 		line = parcel.Line(report.Failed, triage.Sort(err).Finding)
-	case largest > max(limit, zimbraclient.LargestInline):
+	case largest > zimbraclient.LargestAccepted(limit):
 		line = parcel.Line(report.Failed, oversize.With("%d bytes, the limit is %d", largest, limit))
 	}
 	line.Bytes = max(total, line.Bytes)
