@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"e4l2zimbra/internal/testutil/assert"
 )
 
 func wantDir(t *testing.T, path, content string, entries int) {
@@ -39,9 +41,7 @@ func TestRemoveDraftsRemovesOnlyDraftsOfTheDead(t *testing.T) {
 		t.Fatal(err)
 	}
 	f, err := Create(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	assert.NoError(t, err)
 	f.draft.Close()
 	for _, step := range []struct{ living, entries int }{{os.Getpid(), 2}, {0, 1}} {
 		if err := RemoveDrafts(filepath.Dir(path), func(pid int) bool { return pid == step.living }); err != nil {

@@ -1,12 +1,11 @@
 // Package config reads the configuration file, the environment and the mailbox
 // list, and refuses whatever is wrong or ambiguous before a server is called.
 //
-//	config.go                            Config, Load, and how the keys must fit together
-//	keys.go, values.go                   the table of keys, and the parser of each kind of value
-//	yamlfile.go, settings.go             the file, and the environment laid over it
-//	listfile.go, list.go, mailboxes.go   the mailbox list: its cells, its rows, and choosing among them
-//	filter.go, http.go                   what the filter and the connection keys do
-//	suggest.go                           "did you mean"
+//	config.go                   Config, Load, how the keys must fit together, and errors
+//	keys.go, values.go          the table of keys with their variables, and the parser of each kind of value
+//	yamlfile.go                 the configuration file
+//	listfile.go, mailboxes.go   the mailbox list: its cells, its rows, and choosing among them
+//	filter.go, http.go          what the filter and the connection keys do
 package config
 
 import (
@@ -17,6 +16,8 @@ import (
 	"sync"
 	"time"
 	_ "time/tzdata" // Windows and small containers have no zone files
+
+	"github.com/hbollon/go-edlib"
 
 	"e4l2zimbra/swapclient/dialect"
 )
@@ -80,7 +81,6 @@ type Overrides struct {
 	Folders, Addresses, ContactFields []Override
 }
 
-// Override is one replacement.
 type Override struct{ From, To string }
 
 // Error is a mistake that is the user's to mend. It never holds a secret.
@@ -229,3 +229,24 @@ func (c *Config) checkTargetLogin() error {
 }
 
 func isURL(text string) bool { return strings.Contains(text, "://") }
+
+// Nearest finds the known name that a slip of one or two letters turns into
+// the given one. Short names allow one slip, or "date" would be "name".
+func Nearest(name string, known []string) (meant string, ok bool) {
+	fewest := 3
+	for _, candidate := range known {
+		allowed := min(2, len(candidate)/3)
+		if len(name) > len(candidate)+allowed {
+			continue
+		}
+		slips := edlib.OSADamerauLevenshteinDistance(strings.ToLower(name), strings.ToLower(candidate))
+		if slips <= allowed && slips < fewest {
+			meant, fewest = candidate, slips
+		}
+	}
+	return meant, meant != ""
+}
+
+func didYouMean(names ...string) string {
+	return "; did you mean " + strings.Join(names, " or ") + "?"
+}

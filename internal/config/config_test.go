@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+
+	"e4l2zimbra/internal/testutil/assert"
 )
 
 const (
@@ -40,9 +42,7 @@ func load(t *testing.T, yaml, list string) (*Config, error) {
 func mustLoad(t *testing.T, yaml, list string) *Config {
 	t.Helper()
 	c, err := load(t, yaml, list)
-	if err != nil {
-		t.Fatal(err)
-	}
+	assert.NoError(t, err)
 	return c
 }
 
@@ -185,9 +185,7 @@ func TestPathsAreRelativeToTheFile(t *testing.T) {
 	dir, elsewhere := t.TempDir(), t.TempDir()
 	path := write(t, dir, "config.yaml", "source: {wsdl: site.wsdl, timezone: UTC, username: u, password: p, ca_file: ca.pem}\ntarget: {ca_file: '"+elsewhere+"'}\n")
 	c, err := Load(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	assert.NoError(t, err)
 	wantEqual(t, []string{c.Source.WSDL, c.Source.CAFile, c.Target.CAFile, c.State},
 		[]string{filepath.Join(dir, "site.wsdl"), filepath.Join(dir, "ca.pem"), elsewhere, filepath.Join(dir, "e4l2zimbra-state")})
 

@@ -10,15 +10,14 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"e4l2zimbra/internal/testutil/assert"
 	"e4l2zimbra/swapclient/dialect"
 )
 
 func read(t *testing.T, path string) string {
 	t.Helper()
 	raw, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	assert.NoError(t, err)
 	return string(raw)
 }
 
@@ -35,9 +34,7 @@ func TestExampleLoadsAndShowsEveryKey(t *testing.T) {
 	}
 	keys := new(Config).keys()
 	file, err := readYAML(path, keys)
-	if err != nil {
-		t.Fatal(err)
-	}
+	assert.NoError(t, err)
 	for _, k := range keys {
 		if file.lines[k.name] == 0 && !strings.HasPrefix(k.name, "source.dialect.") {
 			t.Errorf("the example lacks %s", k.name)

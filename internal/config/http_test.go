@@ -11,6 +11,8 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"testing"
+
+	"e4l2zimbra/internal/testutil/assert"
 )
 
 func TestClientVerifiesAndNeverRedirects(t *testing.T) {
@@ -44,9 +46,7 @@ func TestClientVerifiesAndNeverRedirects(t *testing.T) {
 
 func TestTargetClientRefusesPlainHTTPBeforeDialling(t *testing.T) {
 	client, err := Target{}.HTTPClient()
-	if err != nil {
-		t.Fatal(err)
-	}
+	assert.NoError(t, err)
 	dialled := errors.New("dialled")
 	client.Transport.(encryptedOnly).DialContext = func(context.Context, string, string) (net.Conn, error) { return nil, dialled }
 	for url, want := range map[string]bool{"http://zimbra.example.org/": false, "https://zimbra.example.org/": true, "http://localhost/": true} {

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/testutil/assert"
 )
 
 func TestListInEverySavedForm(t *testing.T) {
@@ -24,9 +25,7 @@ func TestListInEverySavedForm(t *testing.T) {
 	replace := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(plain) }
 	encode := func(e encoding.Encoding, text string) string {
 		encoded, err := e.NewEncoder().String(text)
-		if err != nil {
-			t.Fatal(err)
-		}
+		assert.NoError(t, err)
 		return encoded
 	}
 	for name, list := range map[string]string{

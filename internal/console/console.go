@@ -19,11 +19,6 @@ import (
 
 const refreshInterval = 200 * time.Millisecond
 
-type display interface {
-	update(reading)
-	close()
-}
-
 // Show displays progress on w until stop is called. Once stop has returned,
 // the bar is gone and nothing more is written.
 func Show(w io.Writer, progress func() report.Progress) (stop func()) {
@@ -31,24 +26,11 @@ func Show(w io.Writer, progress func() report.Progress) (stop func()) {
 	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
 		screen = newBar(w, func() int { return columns(file) })
 	}
-	quit := make(chan struct{})
-	var showing sync.WaitGroup
-	showing.Go(func() {
-		defer screen.close()
-		ticks := time.Tick(refreshInterval)
-		var m meter
-		for {
-			select {
-			case <-ticks:
-				screen.update(m.read(progress()))
-			case <-quit:
-				return
-			}
-		}
-	})
+	var m meter
+	stopUpdates := report.Repeat(refreshInterval, func() { screen.update(m.read(progress())) })
 	return sync.OnceFunc(func() {
-		close(quit)
-		showing.Wait()
+		stopUpdates()
+		screen.close()
 	})
 }
 

@@ -9,15 +9,13 @@
 //
 // Only commands write. A [Writer] is a Recorder that leaves files in the state folder:
 //
-//	writer.go                          which files, and when
-//	reportpage.go, charts.go           report.html
-//	summary.go, verdict.go             the closing summary, and the words that it shares with the page
-//	csv.go                             failures.csv and subjects.csv
-//	status.go, statuswriter.go         status.json
-//	sizes.go                           sizes.json and upload-limits.json
-//	usersheet.go                       the users' sheets in monday/
-//	log.go                             e4l2zimbra.log
-//	undone.go                          what undo takes back of these
+//	writer.go       which files and when, and e4l2zimbra.log
+//	reportpage.go   report.html
+//	summary.go      the closing summary, and the words that it shares with the page
+//	csv.go          failures.csv and subjects.csv
+//	status.go       status.json, and what undo takes back
+//	sizes.go        sizes.json and upload-limits.json
+//	usersheet.go    the users' sheets in monday/
 //
 // Every command groups and prints its findings with [Groups], in groups.go.
 package report

@@ -10,7 +10,6 @@ import (
 // Mode is the kind of run.
 type Mode string
 
-// The modes.
 const (
 	Migrate Mode = "migrate"
 	DryRun  Mode = "dry-run"
@@ -20,7 +19,6 @@ const (
 // Outcome is what became of an item. Its findings say why.
 type Outcome int
 
-// The outcomes.
 const (
 	Migrated Outcome = iota // in a dry run: would be
 	AlreadyMigrated

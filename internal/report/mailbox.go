@@ -14,7 +14,6 @@ import (
 // State is how far a run or a mailbox has come.
 type State string
 
-// The states.
 const (
 	Queued      State = "queued" // of a mailbox: not begun
 	Running     State = "running"

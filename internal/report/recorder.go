@@ -60,7 +60,6 @@ func NewRecorder(options Options) *Recorder {
 	}
 }
 
-// Mode gives the kind of run.
 func (r *Recorder) Mode() Mode { return r.options.Mode }
 
 // LimitFailures has stop called once so many failures are recorded. It must not call the recorder.

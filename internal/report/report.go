@@ -186,5 +186,3 @@ func (r *Report) Summary() Summary {
 	}
 	return summary
 }
-
-func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }

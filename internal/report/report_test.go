@@ -18,6 +18,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/testutil/assert"
 )
 
 var (
@@ -33,9 +34,7 @@ var (
 func begin(t testing.TB, mode Mode, dir string) *Writer {
 	t.Helper()
 	r, err := NewWriter(Options{Mode: mode, Dir: dir, Version: "1.0"})
-	if err != nil {
-		t.Fatal(err)
-	}
+	assert.NoError(t, err)
 	return r
 }
 
@@ -59,18 +58,14 @@ func open(r *Writer, user string) *Mailbox {
 func read(t *testing.T, path ...string) string {
 	t.Helper()
 	raw, err := os.ReadFile(filepath.Join(path...))
-	if err != nil {
-		t.Fatal(err)
-	}
+	assert.NoError(t, err)
 	return string(raw)
 }
 
 func readCSV(t *testing.T, path ...string) [][]string {
 	t.Helper()
 	rows, err := csv.NewReader(strings.NewReader(read(t, path...))).ReadAll()
-	if err != nil {
-		t.Fatal(err)
-	}
+	assert.NoError(t, err)
 	return rows[1:]
 }
 

@@ -1,14 +1,18 @@
 package report
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 	"syscall"
 	"time"
+
+	"e4l2zimbra/internal/atomicfile"
 )
 
 // maxSilence is how long a run may leave its status unwritten before it counts as dead.
@@ -57,7 +61,7 @@ func ReadStatus(dir string) (*Status, error) {
 // Of gives a store's status, or the zero one.
 func (s *Status) Of(store string) MailboxStatus {
 	for _, m := range s.Mailboxes {
-		if strings.EqualFold(m.Source, store) {
+		if storeKey(m.Source) == storeKey(store) {
 			return m
 		}
 	}
@@ -87,4 +91,115 @@ func isAlive(pid int) bool {
 	}
 	defer func() { _ = process.Release() }()
 	return !errors.Is(process.Signal(syscall.Signal(0)), os.ErrProcessDone)
+}
+
+const statusInterval = time.Second
+
+// statusWriter keeps status.json up to date, since the checkpoint's lock keeps
+// other processes out of the checkpoint.
+type statusWriter struct {
+	recorder *Recorder
+	earlier  map[string]MailboxStatus
+	stop     func()
+}
+
+func startStatusWriter(r *Recorder) *statusWriter {
+	w := &statusWriter{recorder: r, earlier: map[string]MailboxStatus{}}
+	last, err := ReadStatus(r.options.Dir)
+	if err == nil { // a damaged file is replaced
+		last.end(last.State) // none of its mailboxes is running any more
+		for _, m := range last.Mailboxes {
+			w.earlier[storeKey(m.Source)] = m
+		}
+	}
+	// A failed update is no reason to stop a migration, and finish reports a fault that lasts.
+	update := func() { _ = w.write(w.snapshot()) }
+	update()
+	w.stop = Repeat(statusInterval, update)
+	return w
+}
+
+// Repeat calls step at each interval. stop, which is for one call, waits for a step that is under way.
+func Repeat(interval time.Duration, step func()) (stop func()) {
+	quit := make(chan struct{})
+	ticks := time.Tick(interval)
+	go func() {
+		for {
+			select {
+			case <-ticks:
+				step()
+			case <-quit:
+				return
+			}
+		}
+	}()
+	return func() { quit <- struct{}{} }
+}
+
+func (w *statusWriter) finish(run Run) error {
+	w.stop()
+	status := w.snapshot()
+	status.Error = run.Error
+	status.end(run.State)
+	return w.write(status)
+}
+
+func (w *statusWriter) write(status *Status) error {
+	return atomicfile.WriteJSON(filepath.Join(w.recorder.options.Dir, statusFile), status)
+}
+
+func (w *statusWriter) snapshot() *Status {
+	r := w.recorder
+	status := &Status{State: Running, PID: os.Getpid(), Host: hostname(), Started: r.started, Heartbeat: time.Now(), Progress: r.Progress()}
+	mailboxes := maps.Clone(w.earlier)
+
+	r.mu.Lock()
+	for key, m := range r.bySource {
+		// Until a mailbox is begun, what an earlier run said of it still holds.
+		if _, known := mailboxes[key]; !known || m.state != Queued {
+			mailboxes[key] = MailboxStatus{
+				MailboxSummary: m.summary(), Since: m.changedAt, Done: m.done, Total: m.total(), Causes: slices.Clone(m.causes),
+				Delivered: m.deliveredAfter(w.earlier[key].Delivered),
+			}
+		}
+	}
+	r.mu.Unlock()
+
+	status.Mailboxes = slices.AppendSeq([]MailboxStatus{}, maps.Values(mailboxes))
+	slices.SortFunc(status.Mailboxes, func(a, b MailboxStatus) int { return cmp.Compare(storeKey(a.Source), storeKey(b.Source)) })
+	return status
+}
+
+// MarkUndone keeps the status and the user's sheet from claiming that a mailbox
+// is migrated. The caller holds the checkpoint's lock.
+func MarkUndone(dir, source string) error {
+	if err := forgetSheet(dir, source); err != nil {
+		return err
+	}
+	status, err := ReadStatus(dir)
+	if err != nil {
+		return nil //nolint:nilerr // a missing or damaged file claims nothing
+	}
+	for i, m := range status.Mailboxes {
+		if storeKey(m.Source) == storeKey(source) {
+			// The run's totals would still count what is gone.
+			status.Progress = Progress{}
+			status.Mailboxes[i] = MailboxStatus{Source: m.Source, Target: m.Target, State: Undone, Since: time.Now()}
+		}
+	}
+	return atomicfile.WriteJSON(filepath.Join(dir, statusFile), status)
+}
+
+func forgetSheet(dir, store string) error {
+	dir = filepath.Join(dir, sheetsFolder)
+	sheets := readMap[sheet](filepath.Join(dir, sheetsFile))
+	forgotten, known := sheets[storeKey(store)]
+	if !known {
+		return nil
+	}
+	if err := os.Remove(filepath.Join(dir, sheetName(forgotten.Account))); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	delete(sheets, storeKey(store))
+	return atomicfile.WriteJSON(filepath.Join(dir, sheetsFile), sheets)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"path/filepath"
 
 	"e4l2zimbra/internal/atomicfile"
 	"e4l2zimbra/internal/report/runs"
@@ -92,4 +93,22 @@ func (w *Writer) writeReport(report *Report) error {
 		return run.Publish(pageFile, jsonFile)
 	}
 	return run.Publish(pageFile, jsonFile, failuresFile, subjectsFile)
+}
+
+// StartLog sends slog's output to the log in the state folder, until stop is
+// called with the command's error.
+func StartLog(dir, commandLine, version string) (stop func(error), err error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	file, err := os.OpenFile(filepath.Join(dir, logFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	slog.SetDefault(slog.New(slog.NewTextHandler(file, nil)))
+	slog.Info("start", "command", commandLine, "version", version, "pid", os.Getpid())
+	return func(err error) {
+		slog.Info("end", "error", err)
+		_ = file.Close()
+	}, nil
 }

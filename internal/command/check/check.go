@@ -4,11 +4,11 @@
 //
 // Package probe tries the source. The files here are about Zimbra:
 //
-//	zimbra.go                  reading each account, and its settings
-//	accounts.go, limits.go     missing accounts and domains, and limits that are too small
-//	zmprov.go, passwords.go    the commands that mend these
-//	files.go                   what is written to the state folder
-//	result.go, text.go         the result, as JSON and for a person
+//	zimbra.go   the probes of each account, and missing accounts and domains
+//	limits.go   limits that are too small
+//	zmprov.go   the commands that mend these, with new accounts' passwords
+//	files.go    what is written to the state folder
+//	result.go   the result, as JSON and for a person
 package check
 
 import (
@@ -21,10 +21,8 @@ import (
 	"e4l2zimbra/zimbraclient"
 )
 
-// Options say what to check.
 type Options = probe.Options
 
-// checker is one check.
 type checker struct {
 	*probe.Runner
 	client *zimbraclient.Client

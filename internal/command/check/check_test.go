@@ -24,6 +24,7 @@ import (
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/testutil/assert"
 	"e4l2zimbra/internal/testutil/testrig"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/swapclient"
@@ -41,9 +42,7 @@ func mailbox(name string) *swapsim.Store {
 func run(t *testing.T, rig *testrig.Rig) *Result {
 	t.Helper()
 	result, err := Run(t.Context(), Options{Config: rig.Setup().Config, Only: rig.Only})
-	if err != nil {
-		t.Fatal(err)
-	}
+	assert.NoError(t, err)
 	return result
 }
 
@@ -336,9 +335,7 @@ func TestALongListingIsMentionedAndGivenUp(t *testing.T) {
 		Config: rig.Setup().Config, Say: func(line string) { said.Store(strings.Contains(line, "anna: Inbox"), true) },
 		Timing: probe.Timing{Notice: time.Millisecond, SlowListing: time.Second, GiveUp: time.Second},
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	assert.NoError(t, err)
 	_, mentioned := said.Load(true)
 	if !mentioned || !result.Ready || len(mailboxesWith(result, "sample-cut-short")) != 2 || mailboxesWith(result, "mail-probably-in-imap") != nil {
 		t.Errorf("mentioned: %v\n%s", mentioned, textOf(result))

@@ -30,11 +30,9 @@ var (
 )
 
 // What is worth knowing.
-var (
-	uploadLimitUnknown = finding.Rule{Code: "upload-limit-unknown", Severity: finding.Info,
-		Summary: "Zimbra does not tell its upload limit.",
-		Remedy:  "Compare `zmprov getConfig zimbraFileUploadMaxSize` with the largest item in the dry run's report."}
-)
+var uploadLimitUnknown = finding.Rule{Code: "upload-limit-unknown", Severity: finding.Info,
+	Summary: "Zimbra does not tell its upload limit.",
+	Remedy:  "Compare `zmprov getConfig zimbraFileUploadMaxSize` with the largest item in the dry run's report."}
 
 // accessRemedies replace those of a migration, by probe and code.
 var accessRemedies = map[string]map[string]string{

@@ -1,8 +1,16 @@
 package check
 
 import (
-	"e4l2zimbra/internal/config"
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"e4l2zimbra/internal/console/human"
 	"e4l2zimbra/internal/engine/probe"
+	"e4l2zimbra/internal/report"
 )
 
 // Result is what a check has found.
@@ -26,34 +34,98 @@ type Account struct {
 	Server string `json:"server,omitempty"`
 }
 
-// The names of the probes of Zimbra.
-const (
-	adminProbe      = "admin login"
-	delegationProbe = "delegation"
-	hostedProbe     = "account login"
-	foldersProbe    = "folders"
-	settingsProbe   = "settings"
-	limitsProbe     = "limits"
-)
+// mostNames keeps a problem short, however many mailboxes have it.
+const mostNames = 12
 
-const zimbraServer = "target"
-
-func zimbraSteps(cfg *config.Config) []probe.Step {
-	access := probe.Step{Server: zimbraServer, Name: accessProbe(cfg), Remedies: accessRemedies[accessProbe(cfg)]}
-	var steps []probe.Step
-	if cfg.Target.Username != "" {
-		steps = append(steps, probe.Step{Server: zimbraServer, Name: adminProbe})
-		access.DependsOn = adminProbe
+// WriteText prints the result for a person.
+func (r *Result) WriteText(w io.Writer) {
+	r.writeAccounts(w) // first, so that a long list does not push the rest off the screen
+	r.writeServer(w, "Exchange4Linux", r.Source, probe.SourceServer)
+	r.writeServer(w, "Zimbra", r.Target, zimbraServer)
+	r.WriteAssumptions(w)
+	r.WriteDialect(w)
+	toMend := slices.DeleteFunc(slices.Clone(r.Problems), func(p probe.Problem) bool { return !p.NeedsMending() })
+	writeProblems(w, "Worth knowing", slices.DeleteFunc(slices.Clone(r.Problems), probe.Problem.NeedsMending))
+	writeProblems(w, "To mend, root cause first", toMend)
+	if r.Commands != "" {
+		human.Linef(w, "Commands for Zimbra: %s", r.Commands)
+		human.Linef(w, "  Read the file, copy it to the Zimbra server, and run `zmprov -f %s` there as the user zimbra.", commandsFile)
+		if r.Passwords != "" {
+			human.Linef(w, "  The new accounts' passwords are kept in %s.", r.Passwords)
+		}
+		fmt.Fprintln(w)
 	}
-	return append(steps, access,
-		probe.Step{Server: zimbraServer, Name: foldersProbe, DependsOn: access.Name},
-		probe.Step{Server: zimbraServer, Name: settingsProbe, DependsOn: foldersProbe},
-		probe.Step{Server: zimbraServer, Name: limitsProbe, DependsOn: foldersProbe})
+	if r.Ready {
+		fmt.Fprintf(w, "Ready: %s checked.\n", human.Plural(r.Mailboxes, "mailbox"))
+	} else {
+		fmt.Fprintf(w, "Not ready: %s to mend. Then check again.\n", human.Plural(len(toMend), "problem"))
+	}
 }
 
-func accessProbe(cfg *config.Config) string {
-	if cfg.Target.Username != "" && cfg.Target.PreauthKey == "" {
-		return delegationProbe
+func (r *Result) writeServer(w io.Writer, name string, server probe.Server, which string) {
+	version, _, _ := strings.Cut(server.Version, " ")
+	fmt.Fprintln(w, human.Safe(strings.TrimSpace(name+" "+human.Clip(version, 40))+" at "+server.Address))
+	for _, step := range r.Probes {
+		if step.Server == which {
+			fmt.Fprintln(w, " ", step)
+		}
 	}
-	return hostedProbe
+	fmt.Fprintln(w)
+}
+
+func (r *Result) writeAccounts(w io.Writer) {
+	if len(r.Accounts) == 0 {
+		return
+	}
+	width := 0
+	servers := map[string]bool{}
+	for _, a := range r.Accounts {
+		width = max(width, utf8.RuneCountInString(a.Source))
+		if a.Server != "" {
+			servers[a.Server] = true
+		}
+	}
+	fmt.Fprintln(w, "Mailboxes")
+	for _, a := range r.Accounts {
+		line := fmt.Sprintf("  %-*s -> %s", width, a.Source, a.Target)
+		if a.AliasOf != "" {
+			line += ", an alias of " + a.AliasOf
+		}
+		if len(servers) > 1 && a.Server != "" {
+			line += ", on " + a.Server
+		}
+		fmt.Fprintln(w, human.Safe(line))
+	}
+	fmt.Fprintln(w)
+}
+
+func writeProblems(w io.Writer, heading string, problems []probe.Problem) {
+	if len(problems) == 0 {
+		return
+	}
+	fmt.Fprintln(w, heading)
+	for i, problem := range problems {
+		cases := mergeByDetail(problem.Cases)
+		label := fmt.Sprintf("%d. %s", i+1, cmp.Or(problem.Probe, problem.Code))
+		report.Group[probe.Case]{Rule: problem.Rule, Count: len(cases), Cases: cases}.Print(w, label)
+	}
+	fmt.Fprintln(w)
+}
+
+// mergeByDetail gives one case for each distinct detail, which names all the places that have it.
+func mergeByDetail(cases []probe.Case) (merged []probe.Case) {
+	places := map[string][]string{}
+	for _, c := range cases {
+		if _, seen := places[c.Detail]; !seen {
+			places[c.Detail] = nil
+			merged = append(merged, probe.Case{Detail: c.Detail})
+		}
+		if place := c.Place(); place != "" {
+			places[c.Detail] = append(places[c.Detail], place)
+		}
+	}
+	for i, c := range merged {
+		merged[i].Mailbox = human.List(places[c.Detail], mostNames)
+	}
+	return merged
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"e4l2zimbra/internal/config"
@@ -13,6 +14,38 @@ import (
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/zimbraclient"
 )
+
+// The names of the probes of Zimbra.
+const (
+	adminProbe      = "admin login"
+	delegationProbe = "delegation"
+	hostedProbe     = "account login"
+	foldersProbe    = "folders"
+	settingsProbe   = "settings"
+	limitsProbe     = "limits"
+)
+
+const zimbraServer = "target"
+
+func zimbraSteps(cfg *config.Config) []probe.Step {
+	access := probe.Step{Server: zimbraServer, Name: accessProbe(cfg), Remedies: accessRemedies[accessProbe(cfg)]}
+	var steps []probe.Step
+	if cfg.Target.Username != "" {
+		steps = append(steps, probe.Step{Server: zimbraServer, Name: adminProbe})
+		access.DependsOn = adminProbe
+	}
+	return append(steps, access,
+		probe.Step{Server: zimbraServer, Name: foldersProbe, DependsOn: access.Name},
+		probe.Step{Server: zimbraServer, Name: settingsProbe, DependsOn: foldersProbe},
+		probe.Step{Server: zimbraServer, Name: limitsProbe, DependsOn: foldersProbe})
+}
+
+func accessProbe(cfg *config.Config) string {
+	if cfg.Target.Username != "" && cfg.Target.PreauthKey == "" {
+		return delegationProbe
+	}
+	return hostedProbe
+}
 
 // probedAccount is one row's account, as far as it could be read.
 type probedAccount struct {
@@ -156,4 +189,51 @@ func (c *checker) checkDistinct() {
 			first[a.ID] = a.row
 		}
 	}
+}
+
+// addMissingAccounts adds the commands that create them and their domains,
+// unless a domain looks misspelt.
+func (c *checker) addMissingAccounts(ctx context.Context) {
+	if len(c.missing) == 0 {
+		return
+	}
+	existing, err := c.Await(ctx, "Zimbra's domains", c.client.Domains)
+	misspelt := map[string]bool{}
+	for _, a := range c.missing {
+		domain := domainOf(a.row.Target)
+		_, seen := misspelt[domain]
+		if !seen && err == nil && !slices.Contains(existing, domain) {
+			meant, near := config.Nearest(domain, slices.Concat(existing, c.likelierDomains(domain)))
+			misspelt[domain] = near
+			if near {
+				c.Log.Note("", doubtfulDomain.With("%s; did you mean %s?", domain, meant))
+			} else {
+				c.Log.Note("", missingDomain.With("%s", domain))
+				c.addCommand(createDomainVerb, domain)
+			}
+		}
+		if !misspelt[domain] {
+			c.commands = append(c.commands, createAccount(a.row))
+		}
+	}
+}
+
+// likelierDomains gives target.domain, and for any other domain those that have at least as many rows.
+func (c *checker) likelierDomains(domain string) (likelier []string) {
+	configured := c.Config.Target.Domain
+	rows := map[string]int{}
+	for _, row := range c.Config.Mailboxes {
+		rows[domainOf(row.Target)]++
+	}
+	for other, count := range rows {
+		if other != domain && (other == configured || domain != configured && count >= rows[domain]) {
+			likelier = append(likelier, other)
+		}
+	}
+	slices.Sort(likelier)
+	return likelier
+}
+
+func domainOf(address string) string {
+	return strings.ToLower(address[strings.LastIndex(address, "@")+1:])
 }

@@ -17,6 +17,7 @@ import (
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/testutil/assert"
 	"e4l2zimbra/internal/testutil/testrig"
 	"e4l2zimbra/zimbraclient"
 )
@@ -28,9 +29,7 @@ func commandsOf(t *testing.T, result *Result) string {
 		t.Fatalf("%v, %v\n%s", info, err, textOf(result))
 	}
 	text, err := os.ReadFile(result.Commands)
-	if err != nil {
-		t.Fatal(err)
-	}
+	assert.NoError(t, err)
 	return string(text)
 }
 
@@ -103,7 +102,7 @@ func TestLimitsAreComparedWithTheDryRun(t *testing.T) {
 	dryRun(t, rig)
 	result := run(t, rig)
 	// Anna's mail is above the limit too, but small enough to go inline.
-	wantToMend(t, result, "quota-too-small anna", "upload-limit-too-small bernd", "contact-limit-too-small bernd")
+	wantToMend(t, result, "quota-too-small anna", "contact-limit-too-small bernd", "upload-limit-too-small bernd")
 	want := "modifyAccount anna@example.org zimbraMailQuota 104857600\nmodifyAccount bernd@example.org zimbraContactMaxNumEntries 1000\n" +
 		"modifyConfig zimbraFileUploadMaxSize 4194304\n"
 	if got := commandsOf(t, result); got != want {

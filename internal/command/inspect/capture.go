@@ -14,7 +14,6 @@ import (
 	"e4l2zimbra/internal/engine/probe"
 )
 
-// CaptureOptions say what to capture.
 type CaptureOptions struct {
 	probe.Options
 	Path    string
@@ -23,7 +22,6 @@ type CaptureOptions struct {
 	Store, Object string
 }
 
-// Captured tells of a capture.
 type Captured struct {
 	Path      string `json:"file"`
 	Exchanges int    `json:"exchanges"`

@@ -18,6 +18,7 @@ import (
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/testutil/assert"
 	"e4l2zimbra/internal/testutil/testrig"
 )
 
@@ -43,16 +44,12 @@ func capture(t *testing.T, rig *testrig.Rig, store, object string) string {
 	t.Helper()
 	path := filepath.Join(rig.Dir, "capture.txt")
 	_, err := Capture(t.Context(), CaptureOptions{Options: probe.Options{Config: rig.Setup().Config}, Path: path, Store: store, Object: object})
-	if err != nil {
-		t.Fatal(err)
-	}
+	assert.NoError(t, err)
 	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 {
 		t.Fatalf("%v, %v", info, err)
 	}
 	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	assert.NoError(t, err)
 	text := string(data)
 	login := base64.StdEncoding.EncodeToString([]byte(testrig.Manager + ":" + testrig.Password))
 	for _, private := range []string{secret, testrig.Password, login, ">" + testrig.Manager, "127.0.0.1", "example", "@", "Posteingang", "Mustermann"} {

@@ -69,7 +69,7 @@ func rowOf(cfg *config.Config, users []string, name string) (config.Mailbox, err
 	if strings.EqualFold(name, config.PublicStore) {
 		name = config.PublicStore
 	}
-	return config.Mailbox{Source: name, Target: "unlisted@" + cmp.Or(cfg.Target.Domain, "unknown.invalid")}, nil
+	return config.Mailbox{Source: name, Target: "unlisted@" + cmp.Or(cfg.Target.Domain, config.PlaceholderDomain)}, nil
 }
 
 // withOwnRemedy replaces a remedy that would send the user to inspect once more.

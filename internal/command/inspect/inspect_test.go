@@ -12,6 +12,7 @@ import (
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/testutil/assert"
 	"e4l2zimbra/internal/testutil/testrig"
 	"e4l2zimbra/mapi"
 )
@@ -31,18 +32,14 @@ func openStore(t *testing.T, rig *testrig.Rig, name string) *Store {
 	cfg := rig.Setup().Config
 	cfg.Target = config.Target{}
 	store, err := Open(t.Context(), cfg, name, func(string) {})
-	if err != nil {
-		t.Fatal(err)
-	}
+	assert.NoError(t, err)
 	return store
 }
 
 func object(t *testing.T, store *Store, id string) *Object {
 	t.Helper()
 	found, err := store.Object(t.Context(), id)
-	if err != nil {
-		t.Fatal(err)
-	}
+	assert.NoError(t, err)
 	return found
 }
 
@@ -65,9 +62,7 @@ func wantLines(t *testing.T, write func(io.Writer), patterns ...string) {
 
 func TestTree(t *testing.T) {
 	tree, err := openStore(t, annasRig(t, swapsim.Form{}), "ANNA").Tree(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
+	assert.NoError(t, err)
 	wantLines(t, tree.WriteText, `^  Kalender +f9006 +IPF.Appointment +calendar +Calendar$`,
 		`^  Posteingang .* inbox +Inbox\n    Q1: plans +odd .* Inbox/Q1. plans$`,
 		`ACL: bernd has 0x0401, in Zimbra r for bernd@example.org\n  .*name`)

@@ -13,6 +13,7 @@ import (
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/atomicfile"
 	"e4l2zimbra/internal/report"
+	"e4l2zimbra/internal/testutil/assert"
 )
 
 var tooLarge = finding.Rule{Code: "oversize", Severity: finding.Failed, Summary: "The item is too large.", Remedy: "Raise the limit."}
@@ -20,9 +21,7 @@ var tooLarge = finding.Rule{Code: "oversize", Severity: finding.Failed, Summary:
 func begin(t *testing.T, mode report.Mode, dir string) *report.Writer {
 	t.Helper()
 	r, err := report.NewWriter(report.Options{Mode: mode, Dir: dir})
-	if err != nil {
-		t.Fatal(err)
-	}
+	assert.NoError(t, err)
 	return r
 }
 
@@ -43,9 +42,7 @@ func open(r *report.Writer, user string) *report.Mailbox {
 func wantText(t *testing.T, dir string, wanted ...string) {
 	t.Helper()
 	status, err := Run(dir, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
+	assert.NoError(t, err)
 	var text strings.Builder
 	status.WriteText(&text)
 	for _, want := range wanted {

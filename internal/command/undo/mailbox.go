@@ -3,6 +3,7 @@ package undo
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 
 	"e4l2zimbra/checkpoint"
@@ -11,6 +12,7 @@ import (
 	"e4l2zimbra/internal/engine/itemstate"
 	"e4l2zimbra/internal/engine/recovery"
 	"e4l2zimbra/internal/engine/share"
+	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/zimbraclient"
 )
@@ -162,4 +164,52 @@ func (m *mailbox) owner() share.Owner {
 func (m *mailbox) withdrawShares(ctx context.Context) (err error) {
 	m.result.Grants, m.result.Mountpoints, err = m.owner().Withdraw(ctx)
 	return err
+}
+
+// deleteUnchanged runs sets of deletions, and tells which are done. A set ends at
+// its first item, folder or tag that has changed in any way since the change number: deletion
+// ignores the guard that is for content only (Mailbox.delete).
+func (m *mailbox) deleteUnchanged(ctx context.Context, since int64, sets [][]zimbraclient.Request) (done []bool, _ error) {
+	var requests []zimbraclient.Request
+	var setOf []int
+	for i, set := range sets {
+		requests = append(requests, set...)
+		setOf = append(setOf, slices.Repeat([]int{i}, len(set))...)
+	}
+	done = slices.Repeat([]bool{true}, len(sets))
+	for next := 0; next < len(requests); {
+		results, err := m.zimbra.RunGuarded(ctx, zimbraclient.Guard{Token: since}, requests[next:min(next+account.BatchMembers, len(requests))]...)
+		if err != nil {
+			return nil, err
+		}
+		for _, result := range results {
+			set := setOf[next]
+			next++
+			if result.Err == nil {
+				continue
+			}
+			if zimbraclient.IsFault(result.Err, zimbraclient.CodeModifyConflict) {
+				done[set] = false
+				next, _ = slices.BinarySearch(setOf, set+1)
+			} else if !account.IsGoneOrNoFolder(result.Err) && !zimbraclient.IsFault(result.Err, zimbraclient.CodeNoSuchTag) {
+				return nil, result.Err
+			}
+			break // Zimbra has run nothing after this member
+		}
+	}
+	return done, nil
+}
+
+// retryUntilStable repeats a round in which a guard has stopped something, for as long as that gets anywhere.
+func retryUntilStable(round func() (progress, stable bool, err error)) error {
+	for idle := 0; idle < triage.Tries; {
+		progress, stable, err := round()
+		if err != nil || stable {
+			return err
+		}
+		if !progress {
+			idle++
+		}
+	}
+	return keptChanging.With("")
 }

@@ -31,7 +31,6 @@ type Result struct {
 	Mailboxes []MailboxResult `json:"mailboxes"`
 }
 
-// MailboxResult is one mailbox.
 type MailboxResult struct {
 	Source string `json:"source"`
 	Target string `json:"target"`

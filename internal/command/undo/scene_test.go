@@ -13,6 +13,7 @@ import (
 	"e4l2zimbra/internal/sim/company"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/testutil/assert"
 	"e4l2zimbra/internal/testutil/testrig"
 	"e4l2zimbra/stream"
 	"e4l2zimbra/zimbraclient"
@@ -73,9 +74,7 @@ func (s *scene) expectFresh() {
 
 func (s *scene) must(err error) {
 	s.t.Helper()
-	if err != nil {
-		s.t.Fatal(err)
-	}
+	assert.NoError(s.t, err)
 }
 
 func (s *scene) message(folder string) int {

@@ -21,6 +21,7 @@ import (
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
+	"e4l2zimbra/internal/testutil/assert"
 	"e4l2zimbra/internal/testutil/scale"
 	"e4l2zimbra/internal/testutil/shareddata"
 	"e4l2zimbra/internal/testutil/testrig"
@@ -208,9 +209,7 @@ func TestTheRecordedAccountIsUndoneWhateverTheListSaysNow(t *testing.T) {
 func TestRealOutlookItemsAllGo(t *testing.T) {
 	scale.FullOnly(t)
 	stores, err := swapsim.FromBags(shareddata.Dir(t, "outlook"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	assert.NoError(t, err)
 	rig := testrig.Of(t, stores...)
 	fresh, migrated := rig.Contents(stores[0].Name), rig.Migrate().Migrated
 	if result, err := Run(t.Context(), rig.Setup(), agree); err != nil || result.Items != migrated {

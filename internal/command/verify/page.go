@@ -3,13 +3,10 @@ package verify
 import (
 	"cmp"
 	_ "embed"
-	"fmt"
 	"html/template"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"e4l2zimbra/internal/atomicfile"
 	"e4l2zimbra/internal/console/human"
@@ -57,7 +54,6 @@ type pageData struct {
 	*Result
 	Verdict verdict
 	Figures []figure
-	Took    string
 	Rows    []mailboxRow
 }
 
@@ -66,10 +62,7 @@ type mailboxRow struct {
 	LeftOff int
 }
 
-func (r *Result) write(dir string) (err error) {
-	if r.Path, err = filepath.Abs(filepath.Join(dir, pageFile)); err != nil {
-		return err
-	}
+func (r *Result) write(dir string) error {
 	what := "verify"
 	if r.OtherMailboxes > 0 {
 		what = "verify-some"
@@ -78,13 +71,13 @@ func (r *Result) write(dir string) (err error) {
 	if err != nil {
 		return err
 	}
-	r.Kept = run.Dir
+	r.Kept, r.Path = run.Dir, run.Newest(pageFile)
 	subject := human.Plural(len(r.Mailboxes), "mailbox")
 	if len(r.Mailboxes) == 1 {
 		subject = r.Mailboxes[0].Account
 	}
 	data := pageData{Head: page.Head{Title: "Migration sign-off", Subject: subject, Time: r.Started, Version: r.Version},
-		Result: r, Verdict: r.verdict(), Figures: r.figures(), Took: r.took()}
+		Result: r, Verdict: r.verdict(), Figures: r.figures()}
 	for _, mailbox := range r.Mailboxes {
 		data.Rows = append(data.Rows, rowOf(mailbox, max(foldersPerMailbox, foldersOnPage/len(r.Mailboxes))))
 	}
@@ -105,10 +98,6 @@ func rowOf(mailbox MailboxResult, room int) mailboxRow {
 	return mailboxRow{mailbox, leftOff}
 }
 
-func (r *Result) took() string {
-	return human.Duration(time.Duration(r.Seconds * float64(time.Second)))
-}
-
 // WriteSummary prints the verdict, and the first cases of each rule.
 func (r *Result) WriteSummary(w io.Writer) {
 	verdict := r.verdict()
@@ -116,7 +105,7 @@ func (r *Result) WriteSummary(w io.Writer) {
 	for _, f := range r.figures() {
 		human.Linef(w, "%11s  %s", human.Count(f.Count), f.Label)
 	}
-	human.Linef(w, "%11s  in the source, compared in %s", human.Count(r.Source), r.took())
+	human.Linef(w, "%11s  in the source, compared in %s", human.Count(r.Source), human.Seconds(r.Seconds))
 	human.Linef(w, "\nExchange4Linux %s against Zimbra %s", r.SourceServer, r.ZimbraServer)
 	for _, filter := range r.Filters[:min(len(r.Filters), filtersPrinted)] {
 		human.Linef(w, "  %s: %s", filter.Setting, strings.Join(filter.Values, ", "))
@@ -137,5 +126,7 @@ func (r *Result) WriteSummary(w io.Writer) {
 }
 
 func label(word string) func(Group) string {
-	return func(group Group) string { return fmt.Sprintf("%s %s (%s)", word, group.Code, human.Count(group.Count)) }
+	return func(group Group) string { return word + " " + codeAndCount(group) }
 }
+
+func codeAndCount(group Group) string { return group.Code + " (" + human.Count(group.Count) + ")" }

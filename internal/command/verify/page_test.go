@@ -35,7 +35,7 @@ func TestTheFilesStaySmall(t *testing.T) {
 	for range 1_000_000 {
 		v.addCase(report.Place{Mailbox: "anna", Folder: "Inbox", Object: "m1"}, missing.With(""))
 	}
-	result := &Result{Summary: Summary{State: report.Finished}, Differences: v.cases, Mailboxes: make([]MailboxResult, 1)}
+	result := &Result{State: report.Finished, Differences: v.cases, Mailboxes: make([]MailboxResult, 1)}
 	for i := range 2 * foldersOnPage {
 		result.Mailboxes[0].Folders = append(result.Mailboxes[0].Folders, FolderResult{SourcePath: fmt.Sprint("Folder ", i)})
 	}

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"cmp"
+	"net/url"
 	"slices"
 	"time"
 
@@ -10,18 +11,19 @@ import (
 	"e4l2zimbra/internal/report"
 )
 
-// Group is the cases of one rule.
-type Group = report.Group[report.Case]
+type (
+	Group  = report.Group[report.Case]
+	Groups = report.Groups[report.Case]
+)
 
-// Groups has a Group for each rule.
-type Groups = report.Groups[report.Case]
-
-// Summary is the verdict with its counts.
-type Summary struct {
-	Clean bool         `json:"clean"`
-	Deep  bool         `json:"deep"`
-	State report.State `json:"state"`
-	Error string       `json:"error,omitempty"`
+// Result is a finished verification, as verify.json holds it.
+type Result struct {
+	Version string       `json:"version"`
+	Started time.Time    `json:"started"`
+	Clean   bool         `json:"clean"`
+	Deep    bool         `json:"deep"`
+	State   report.State `json:"state"`
+	Error   string       `json:"error,omitempty"`
 	Counts
 	StoppedMailboxes int `json:"stopped_mailboxes"`
 	// OtherMailboxes are in the list, but were not asked for.
@@ -32,13 +34,6 @@ type Summary struct {
 	Path           string  `json:"report"`
 	// Kept is the folder that keeps this run's files.
 	Kept string `json:"kept"`
-}
-
-// Result is a finished verification, as verify.json holds it.
-type Result struct {
-	Version string    `json:"version"`
-	Started time.Time `json:"started"`
-	Summary
 	Scope
 	Differences Groups `json:"differences"`
 	// Failures are what could not be read, on either side.
@@ -51,7 +46,6 @@ type Result struct {
 	Mailboxes []MailboxResult       `json:"mailboxes"`
 }
 
-// MailboxResult is one mailbox.
 type MailboxResult struct {
 	Store   string           `json:"source"`
 	Account string           `json:"target"`
@@ -70,11 +64,12 @@ type FolderResult struct {
 
 // result joins the comparison with the pipeline's account of what it skipped or could not read.
 func (v *verifier) result(fromSource *report.Report, run *pipeline.Pipeline) *Result {
-	r := &Result{Version: fromSource.Version, Started: fromSource.Started, Scope: scopeOf(run), Skips: []report.SampledGroup{}, Summary: Summary{
+	r := &Result{
+		Version: fromSource.Version, Started: fromSource.Started, Scope: scopeOf(run), Skips: []report.SampledGroup{},
 		Deep: v.Deep, State: fromSource.State, Error: fromSource.Error, Seconds: fromSource.Seconds,
 		StoppedMailboxes: fromSource.StoppedMailboxes, OtherMailboxes: len(run.Config.Mailboxes) - len(fromSource.Mailboxes),
 		UnlistedStores: len(run.LeftOut),
-	}}
+	}
 	for _, read := range fromSource.Mailboxes {
 		mailbox := v.mailboxResult(read)
 		r.add(mailbox.Counts)
@@ -130,4 +125,54 @@ func (v *verifier) mailboxResult(read report.MailboxReport) MailboxResult {
 		result.Folders = append(result.Folders, FolderResult{folder.Source, folder.Target, counts})
 	}
 	return result
+}
+
+// Scope says what a verification has covered.
+type Scope struct {
+	SourceServer string `json:"source_server"`
+	ZimbraServer string `json:"target_server"`
+	// Filters are all the settings that leave something out.
+	Filters []Filter `json:"filters"`
+}
+
+// Filter is one setting with its values.
+type Filter struct {
+	Setting string   `json:"setting"`
+	Values  []string `json:"values"`
+}
+
+func scopeOf(run *pipeline.Pipeline) Scope {
+	cfg := run.Config
+	scope := Scope{SourceServer: run.Source.Address(), Filters: []Filter{}}
+	if address, err := url.Parse(cfg.Target.URL); err == nil {
+		scope.ZimbraServer = address.Host
+	}
+	add := func(setting string, values ...string) {
+		if len(values) > 0 {
+			scope.Filters = append(scope.Filters, Filter{setting, values})
+		}
+	}
+	add("--mailbox", run.Only...)
+	add("exclude", cfg.Exclude...)
+	add("filter.folders", cfg.Filter.Folders...)
+	add("filter.exclude_folders", cfg.Filter.ExcludeFolders...)
+	add("folder filters that match nothing", cfg.Filter.Unmatched()...)
+	add("filter.kinds", kindNames(cfg.Filter.Kinds)...)
+	if since := cfg.Filter.Since; !since.IsZero() {
+		add("filter.since", "mail from "+since.Format(time.RFC3339))
+	}
+	if until := cfg.Filter.Until; !until.IsZero() {
+		add("filter.until", "mail before "+until.Format(time.RFC3339))
+	}
+	for _, row := range run.Mailboxes {
+		add("kinds of "+row.Source, kindNames(row.Kinds)...)
+	}
+	return scope
+}
+
+func kindNames(kinds []finding.Kind) (names []string) {
+	for _, kind := range kinds {
+		names = append(names, string(kind))
+	}
+	return names
 }

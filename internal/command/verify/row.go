@@ -13,35 +13,30 @@ import (
 	"e4l2zimbra/zimbraclient"
 )
 
-// Wants implements sink.Mailbox.
+// Wants implements sink.Mailbox. It counts an item whose row tells enough, and has any other fetched.
 func (m *mailbox) Wants(_ context.Context, ref sink.Ref) sink.Need {
-	if m.needsContent(ref) {
-		return sink.Content
-	}
-	return sink.Nothing
-}
-
-// needsContent counts an item whose row tells enough, and reports whether it has to be fetched instead.
-func (m *mailbox) needsContent(ref sink.Ref) bool {
 	copies := m.byKey[ref.Key]
 	kind := mapping.KindOf(ref.Row.Class)
 	switch {
 	case copies != nil:
 		if m.Deep || len(copies) > 1 || m.mayBeDoubled(copies[0]) {
-			return true
+			return sink.Content
 		}
 		verified := m.verifyByRow(ref, copies[0])
-		return !verified
+		if !verified {
+			return sink.Content
+		}
+		return sink.Nothing
 	case m.listed == inventory.SoFar:
 		m.unfound = append(m.unfound, ref)
-		return false
+		return sink.Nothing
 	case m.anyMoved || m.mayExist(ref, kind) || account.ViewOf(kind) == zimbraclient.AppointmentView:
-		return true
+		return sink.Content
 	case ref.Row.Class == "" || !ref.Row.HasFlags || ref.Row.Delivered.IsZero():
-		return true // the item itself may show that a rule leaves it behind
+		return sink.Content // the item itself may show that a rule leaves it behind
 	}
 	m.countItem(ref.Line(report.AlreadyMigrated), ref.Folder, nil, finding.List{m.missingOrRemoved(m.recordOf(ref.Key), 0, missing)})
-	return false
+	return sink.Nothing
 }
 
 // verifyByRow counts a message as verified if it is as its row describes it.

@@ -78,19 +78,16 @@ func (m *mailbox) unexplainedFolders() idSet {
 // explainUnlisted takes only the source's word that an item is gone. With no id
 // to ask about, the listing of its folder has to do.
 func (m *mailbox) explainUnlisted(ctx context.Context, key finding.Key, folderIsListed bool) (finding.Rule, error) {
-	record := m.recordOf(key)
-	if record == nil || record.Object == "" {
-		if folderIsListed {
-			return noLongerAtSource, nil
+	isGone := folderIsListed
+	if record := m.recordOf(key); record != nil && record.Object != "" {
+		exists, err := m.job.Inventory.Exists(ctx, record.Object)
+		if err != nil && stopsMailbox(ctx, err) {
+			return finding.Rule{}, err
 		}
-		return notListed, nil
+		isGone = err == nil && !exists
 	}
-	exists, err := m.job.Inventory.Exists(ctx, record.Object)
-	switch {
-	case err == nil && !exists:
+	if isGone {
 		return noLongerAtSource, nil
-	case err != nil && stopsMailbox(ctx, err):
-		return finding.Rule{}, err
 	}
 	return notListed, nil
 }

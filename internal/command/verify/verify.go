@@ -8,9 +8,9 @@
 //   - mailbox.go, row.go: the sink, and what it can tell without fetching an item
 //   - folders.go, items.go, existing.go: what Zimbra held when the comparison began
 //   - compare.go, calendar.go, marks.go: a fetched item against its copies
-//   - message.go, batch.go, contact.go, series.go, ruleend.go: contents, for --deep
+//   - message.go, contact.go, series.go: contents, for --deep
 //   - unlisted.go, shares.go: migrated items that the source does not list, and shares
-//   - findings.go, accept.go, counts.go, scope.go, result.go, verdict.go, page.go: the outcome
+//   - findings.go, counts.go, result.go, verdict.go, page.go: the outcome
 package verify
 
 import (
@@ -29,7 +29,6 @@ import (
 	"e4l2zimbra/internal/report"
 )
 
-// Options are the choices of a verification.
 type Options struct {
 	// Deep also compares the content, flags and tags of every item.
 	Deep bool

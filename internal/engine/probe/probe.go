@@ -1,14 +1,15 @@
 // Package probe tries each operation of a server, for `check` and for `inspect --capture`.
 //
 // A Runner makes the calls, and a Log (log.go) has how each try went. That gives a
-// Result (result.go, text.go), with a Step for each probe. The probes of the SWAP
+// Result (result.go), with a Step for each probe. The probes of the SWAP
 // server are in source.go, which takes a sample of each mailbox (sample.go, item.go).
-// A Tap (tap.go) listens in on them.
+// A Tap listens in on them.
 package probe
 
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"slices"
 	"sync"
 	"time"
@@ -20,7 +21,6 @@ import (
 	"e4l2zimbra/internal/report"
 )
 
-// Options say what to check.
 type Options struct {
 	Config *config.Config
 	// Only names the mailboxes; none means all.
@@ -113,4 +113,32 @@ func (r *Runner) Result(others ...Step) Result {
 	}
 	result.Ready = !slices.ContainsFunc(result.Problems, Problem.NeedsMending)
 	return result
+}
+
+// tappedMailboxes is how many of the first mailboxes a Tap sees.
+const tappedMailboxes = 3
+
+// Tap listens in on the probes of the source, which then run one at a time.
+type Tap struct {
+	Wrap func(http.RoundTripper) http.RoundTripper
+	// Failed is called when the latest exchange has made a probe fail.
+	Failed func()
+	// Store, if set, stands in for the first mailboxes. Object is read in it first.
+	Store  *config.Mailbox
+	Object string
+}
+
+func (t *Tap) store() *config.Mailbox {
+	if t == nil {
+		return nil
+	}
+	return t.Store
+}
+
+// notice tells the tap of a failure, and passes the error on.
+func (t *Tap) notice(err error) error {
+	if t != nil && err != nil {
+		t.Failed()
+	}
+	return err
 }

@@ -10,6 +10,7 @@ import (
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/engine/account/stamp"
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/mapping/names"
@@ -247,7 +248,7 @@ func (a *acls) unmount(ctx context.Context, record *checkpoint.Mount) (removed b
 		if err := a.saveMount(record); err != nil {
 			return false, err
 		}
-		if _, err := mailbox.RunOne(ctx, zimbraclient.DeleteFolder{ID: id}); err != nil && !isGone(err) {
+		if _, err := mailbox.RunOne(ctx, zimbraclient.DeleteFolder{ID: id}); err != nil && !account.IsGoneOrNoFolder(err) {
 			return false, err
 		}
 	}

@@ -9,10 +9,10 @@
 //
 //   - apply.go, audit.go, withdraw.go: what migrate, verify and undo call
 //   - wanted.go, exposure.go: which grants a folder should have, for all three
-//   - records.go, signature.go: which of Zimbra's grants are ours
-//   - write.go, inherit.go: the only code that changes grants
+//   - records.go, signature.go: which of Zimbra's grants are ours, and how rights compare
+//   - write.go: the only code that changes grants
 //   - mount.go, grantee.go: mountpoints, and the mailboxes that they are in
-//   - directory.go, rights.go: Zimbra's accounts and groups, and its rights
+//   - directory.go: Zimbra's accounts and groups
 package share
 
 import (

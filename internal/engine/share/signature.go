@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"e4l2zimbra/checkpoint"
+	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/engine/account/stamp"
 	"e4l2zimbra/zimbraclient"
 )
@@ -89,7 +90,7 @@ func (a *acls) writeSection(ctx context.Context, id zimbraclient.ID, section str
 	if zimbraclient.IsFault(err, zimbraclient.CodeTooMuchMetadata) {
 		_, err = a.Zimbra.RunOne(ctx, zimbraclient.SetMetadata{Item: id, Section: section})
 	}
-	if isGone(err) {
+	if account.IsGoneOrNoFolder(err) {
 		return nil
 	}
 	return err

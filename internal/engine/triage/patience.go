@@ -75,16 +75,15 @@ func Persist[T any](ctx context.Context, patience Patience, operation func() (T,
 
 // asFinal makes final an error that has not gone away by waiting.
 func asFinal(err error) error {
-	switch verdict := Sort(err); {
+	verdict := Sort(err)
+	isAway := errors.Is(err, mapi.ErrUnavailable) || errors.Is(err, zimbraclient.ErrUnreachable)
+	switch {
 	case verdict.Class > Unknown:
 		return err
-	case Is[*zimbraclient.HomeError](err):
-		return Fatal(MailboxStops, verdict.Finding)
-	case errors.Is(err, mapi.ErrUnavailable), errors.Is(err, zimbraclient.ErrUnreachable):
+	case isAway && !Is[*zimbraclient.HomeError](err):
 		return Fatal(RunStops, verdict.Finding)
-	default:
-		return Fatal(MailboxStops, verdict.Finding)
 	}
+	return Fatal(MailboxStops, verdict.Finding)
 }
 
 // LongWait is how long a wait lasts before it is worth a word to the user.

@@ -41,10 +41,13 @@ type Template struct{ html *template.Template }
 //	some 0              like count, with a dash for none
 //	plural 2 "mailbox"  2 mailboxes
 //	bytes 2048          2.0 KiB
+//	took 90.0           1 min 30 s
 //	date t              2020-12-31 09:30 CET, or nothing for the zero time
 //	kind k              a finding.Kind in plain words
 //	name s, text s      a name or a sentence from a server, cut to a bearable length
 //	advice s            a sentence of the program's own, with `commands` set as code
+//
+// The templates "figures" and "split" show a list of a Class, a Label and a Count.
 func MustParse(body string, functions template.FuncMap) Template {
 	html := template.New("shell").Funcs(helpers).Funcs(functions)
 	template.Must(html.Parse(shell))
@@ -63,6 +66,7 @@ var helpers = template.FuncMap{
 	"some":   some,
 	"plural": human.Plural,
 	"bytes":  human.Bytes,
+	"took":   human.Seconds,
 	"date":   date,
 	"kind":   func(kind finding.Kind) string { return kindNames[kind] },
 	"name":   func(name string) string { return human.Safe(human.Clip(name, 200)) },
