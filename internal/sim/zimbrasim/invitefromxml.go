@@ -47,7 +47,8 @@ func readXMLObservance(tz *element, name, offset string) observance {
 	e := tz.child(name)
 	o := observance{offset: time.Duration(tz.count(offset, 0)) * time.Minute}
 	o.clock = time.Duration(e.count("hour", 0))*time.Hour + time.Duration(e.count("min", 0))*time.Minute
-	if o.onset = (onset{month: e.count("mon", 1), week: e.count("week", 0)}); o.week == 0 {
+	o.onset = onset{month: e.count("mon", 1), week: e.count("week", 0)}
+	if o.week == 0 {
 		o.day = e.count("mday", 1)
 	} else {
 		o.weekday = (e.count("wkday", 1) + 6) % 7

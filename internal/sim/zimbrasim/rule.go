@@ -222,7 +222,8 @@ func (r *rule) wantsLeapDay() bool {
 
 // expandMonth lets BYDAY override BYMONTHDAY, where RFC 5545 would intersect them.
 func (r *rule) expandMonth(base time.Time) (days []time.Time) {
-	switch last := daysInMonth(base); {
+	last := daysInMonth(base)
+	switch {
 	case r.days != nil:
 		for _, wanted := range r.days {
 			matching := weekdaysOfMonth(base, wanted.weekday)

@@ -43,7 +43,10 @@ func (c *call) keepMessages(invites ...*invite) {
 	for i, inv := range invites {
 		if from >= 0 && from <= min(i, 1) {
 			inv.content = c.blobs.keep(inv.content)
-		} else if inv.content = (blob{}); inv.hasLongDescription() {
+			continue
+		}
+		inv.content = blob{}
+		if inv.hasLongDescription() {
 			inv.description, inv.html = "", ""
 		}
 	}
