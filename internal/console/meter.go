@@ -13,13 +13,7 @@ import (
 const window = 20 * time.Second
 
 // meter derives rates from successive moments of a run.
-type meter struct{ past []moment }
-
-type moment struct {
-	elapsed time.Duration
-	done    int
-	bytes   int64
-}
+type meter struct{ past []report.Progress }
 
 // reading is a moment of a run with its rates a second, zero where unknown.
 type reading struct {
@@ -28,15 +22,15 @@ type reading struct {
 }
 
 func (m *meter) read(p report.Progress) reading {
-	m.past = append(m.past, moment{p.Elapsed, p.Done, p.Bytes})
-	for p.Elapsed-m.past[0].elapsed > window {
+	m.past = append(m.past, p)
+	for p.Elapsed-m.past[0].Elapsed > window {
 		m.past = m.past[1:]
 	}
 	r := reading{Progress: p}
 	oldest := m.past[0]
-	if span := p.Elapsed - oldest.elapsed; span >= time.Second {
-		r.itemRate = float64(p.Done-oldest.done) / span.Seconds()
-		r.byteRate = float64(p.Bytes-oldest.bytes) / span.Seconds()
+	if span := p.Elapsed - oldest.Elapsed; span >= time.Second {
+		r.itemRate = float64(p.Done-oldest.Done) / span.Seconds()
+		r.byteRate = float64(p.Bytes-oldest.Bytes) / span.Seconds()
 	}
 	return r
 }

@@ -45,14 +45,14 @@ func (groups *Groups[C]) Of(rule finding.Rule) *Group[C] {
 	return &(*groups)[len(*groups)-1]
 }
 
-// Split gives the groups that match and the others. Neither is nil, so JSON shows a list.
-func (groups Groups[C]) Split(match func(Group[C]) bool) (matching, others Groups[C]) {
-	matching, others = Groups[C]{}, Groups[C]{}
-	for _, group := range groups {
-		if match(group) {
-			matching = append(matching, group)
+// Split gives the entries that match and the others. Neither is nil, so JSON shows a list.
+func Split[S ~[]E, E any](entries S, match func(E) bool) (matching, others S) {
+	matching, others = S{}, S{}
+	for _, entry := range entries {
+		if match(entry) {
+			matching = append(matching, entry)
 		} else {
-			others = append(others, group)
+			others = append(others, entry)
 		}
 	}
 	return matching, others

@@ -100,7 +100,7 @@ func (r *Recorder) Finish(ending Ending) (*Report, error) {
 	for _, group := range found.groups {
 		report.Findings = append(report.Findings, SampledGroup(group))
 	}
-	report.warnings, report.others = found.groups.Split(found.isWarning)
+	report.warnings, report.others = Split(found.groups, found.isWarning)
 	report.Failures = sortedByPlace(found.failures)
 	report.Conflicted = sortedByPlace(found.conflicts)
 	report.Oversize = sortedByPlace(found.oversize)

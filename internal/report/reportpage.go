@@ -144,33 +144,25 @@ func renames(mailboxes []MailboxReport) []rename {
 
 // shares lists the withheld ones first.
 func shares(mailboxes []MailboxReport) []ownedShare {
-	var withheld, granted []ownedShare
+	var all []ownedShare
 	for _, m := range mailboxes {
 		for _, share := range m.Shares {
-			if share.Withheld != "" {
-				withheld = append(withheld, ownedShare{m.Source, share})
-			} else {
-				granted = append(granted, ownedShare{m.Source, share})
-			}
+			all = append(all, ownedShare{m.Source, share})
 		}
 	}
+	withheld, granted := Split(all, func(share ownedShare) bool { return share.Withheld != "" })
 	return append(withheld, granted...)
 }
 
 func pageKinds(kinds []KindProperties) []pageKind {
 	var rows []pageKind
 	for _, k := range kinds {
-		v := pageKind{Kind: k.Kind, Items: k.Items}
-		for _, p := range k.Properties {
-			if p.Fate == finding.Unmapped {
-				v.Unmapped++
-			}
-		}
+		unmapped, others := Split(k.Properties, func(p Property) bool { return p.Fate == finding.Unmapped })
 		// A flood of unmapped names must leave room for the mapped ones.
-		unmapped := firstOf(k.Properties[:v.Unmapped], maxPageProperties/2)
-		v.Properties = firstOf(append(unmapped.Entries, k.Properties[v.Unmapped:]...), maxPageProperties)
-		v.Properties.LeftOff += unmapped.LeftOff
-		rows = append(rows, v)
+		first := firstOf(unmapped, maxPageProperties/2)
+		shown := firstOf(append(first.Entries, others...), maxPageProperties)
+		shown.LeftOff += first.LeftOff
+		rows = append(rows, pageKind{Kind: k.Kind, Items: k.Items, Unmapped: len(unmapped), Properties: shown})
 	}
 	return rows
 }

@@ -55,7 +55,7 @@ func (r *Report) stops() (groups Groups[Case]) {
 
 // withSeverity gives the findings of one severity, apart from the warnings.
 func (r *Report) withSeverity(severity finding.Severity) Groups[Case] {
-	groups, _ := r.others.Split(func(g Group[Case]) bool { return g.Severity == severity })
+	groups, _ := Split(r.others, func(g Group[Case]) bool { return g.Severity == severity })
 	return groups
 }
 

@@ -92,13 +92,7 @@ func (c *checker) merge(earlier []command) []command {
 			slices.ContainsFunc(c.open, func(a probedAccount) bool { return a.UploadLimit >= limit })
 	}
 	// A domain has to come before its accounts, whichever check wrote them.
-	var domains, others []command
-	for _, cmd := range append(slices.DeleteFunc(earlier, isOutdated), c.commands...) {
-		if cmd.verb() == createDomainVerb {
-			domains = append(domains, cmd)
-		} else {
-			others = append(others, cmd)
-		}
-	}
+	all := append(slices.DeleteFunc(earlier, isOutdated), c.commands...)
+	domains, others := report.Split(all, func(cmd command) bool { return cmd.verb() == createDomainVerb })
 	return append(domains, others...)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -44,8 +43,8 @@ func (r *Result) WriteText(w io.Writer) {
 	r.writeServer(w, "Zimbra", r.Target, zimbraServer)
 	r.WriteAssumptions(w)
 	r.WriteDialect(w)
-	toMend := slices.DeleteFunc(slices.Clone(r.Problems), func(p probe.Problem) bool { return !p.NeedsMending() })
-	writeProblems(w, "Worth knowing", slices.DeleteFunc(slices.Clone(r.Problems), probe.Problem.NeedsMending))
+	toMend, others := report.Split(r.Problems, probe.Problem.NeedsMending)
+	writeProblems(w, "Worth knowing", others)
 	writeProblems(w, "To mend, root cause first", toMend)
 	if r.Commands != "" {
 		human.Linef(w, "Commands for Zimbra: %s", r.Commands)

@@ -95,9 +95,9 @@ func (v *verifier) result(fromSource *report.Report, run *pipeline.Pipeline) *Re
 		}
 	}
 	var differences, acceptedFailures Groups
-	differences, r.Remarks = sorted(v.cases).Split(func(group Group) bool { return group.Severity == finding.Failed })
-	r.Accepted, r.Differences = differences.Split(v.accepts)
-	acceptedFailures, r.Failures = sorted(failures).Split(v.accepts)
+	differences, r.Remarks = report.Split(sorted(v.cases), func(group Group) bool { return group.Severity == finding.Failed })
+	r.Accepted, r.Differences = report.Split(differences, v.accepts)
+	acceptedFailures, r.Failures = report.Split(sorted(failures), v.accepts)
 	r.Accepted = append(r.Accepted, acceptedFailures...)
 	r.Clean = r.State == report.Finished && r.StoppedMailboxes+len(r.Differences)+len(r.Failures) == 0 && total(acceptedFailures) >= fromSource.Failed
 	return r

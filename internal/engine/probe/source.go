@@ -69,14 +69,13 @@ type sourceCheck struct {
 // none. With a tap, it writes nothing.
 func (r *Runner) ProbeSource(ctx context.Context, tap *Tap) error {
 	s := &sourceCheck{Runner: r, tap: tap}
-	cfg := r.Config
-	s.result = Result{Source: Server{Address: cfg.Source.WSDL}, Assumptions: []swapclient.Assumption{}}
-	if cfg.List != "" || s.tap.store() != nil {
+	s.result = Result{Source: Server{Address: s.Config.Source.WSDL}, Assumptions: []swapclient.Assumption{}}
+	if s.Config.List != "" || s.tap.store() != nil {
 		if err := s.chooseMailboxes(); err != nil {
 			return err
 		}
 	}
-	s.login = open.ServerLogin(cfg, s.Mailboxes)
+	s.login = open.ServerLogin(s.Config, s.Mailboxes)
 	if !s.dial(ctx) {
 		return nil
 	}
