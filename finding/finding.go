@@ -1,7 +1,7 @@
 // Package finding holds the words that every stage shares: an item's key and
 // kind, and what was lost, changed or refused, with its remedy.
 //
-// To add a finding, declare a Rule in findings.go of the package that notices
+// To add a finding, declare a Rule in the package that notices
 // the case, and call Add on the item's List where it does. If the item cannot
 // arrive, give the rule the severity Failed and return Rule.With as the error.
 // There is no register: the reports and the checkpoint take the wording from

@@ -115,3 +115,8 @@ func (i *Item) fillCardOrEntry(item *mapi.Item, ctx *model.Context) (err error) 
 	}
 	return err
 }
+
+// Unmappable is the failure of an item for which no more exact rule exists.
+var Unmappable = finding.Rule{Code: "unmappable-item", Severity: finding.Failed,
+	Summary: "An item was read from the old server but could not be converted.",
+	Remedy:  "Check that the state folder's disk is sound and run again. If it still fails, report it with the output of inspect for this item."}

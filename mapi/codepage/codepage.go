@@ -141,3 +141,9 @@ var charsets = map[int]int{
 // ForCharset gives the code page of an RTF \fcharset value. It is 0 for the
 // default and symbol sets and for unknown ones.
 func ForCharset(charset int) int { return charsets[charset] }
+
+// Decode reads the text of a binary structure, as Windows-1252 if the code page is unknown.
+func Decode(text string, codePage int) string {
+	decoded, _ := EncodingOrWestern(codePage).NewDecoder().String(text) // decoders replace what they cannot read
+	return decoded
+}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/mapi"
@@ -125,4 +126,54 @@ func isBlankPage(html stream.Content) bool {
 func (b Body) loadsFiles() bool {
 	references, err := b.References()
 	return err != nil || len(references.URLs) > 0
+}
+
+var (
+	damagedRTF = finding.Rule{Code: "damaged-rtf", Severity: finding.Changed,
+		Summary: "The formatted text is damaged. What could be read arrives, and the damaged original is attached.",
+		Remedy:  "Open the item in Outlook before the old server goes, and check that no text is missing."}
+	unknownCodePage = finding.Rule{Code: "unknown-code-page", Severity: finding.Changed,
+		Summary: "The HTML text is in a code page that cannot be converted. Mail leaves that to Zimbra where it can. Otherwise letters outside ASCII may be garbled.",
+		Remedy:  "Look at the item in Zimbra. If its text is unreadable, copy it from Outlook."}
+)
+
+// withLinePositions gives the attachments of a plain text with positions that count a line
+// end as one character, as Outlook's editor does. MAPI documents an offset in
+// PR_BODY instead. Either way it is that of a blank, which tells the two apart.
+func withLinePositions(text stream.Content, attached []rtf.Figure) []rtf.Figure {
+	scan := offsetScan{figures: slices.Clone(attached)}
+	// A failure comes again when the body is written.
+	if text.Write(&scan) != nil || scan.missed {
+		return attached
+	}
+	if scan.next < len(attached) && attached[scan.next].Position != rtf.Nowhere {
+		return attached
+	}
+	return scan.figures
+}
+
+// offsetScan takes positions for offsets in the text that is written to it, and converts them.
+type offsetScan struct {
+	figures         []rtf.Figure
+	next            int
+	offset, returns int64
+	missed          bool // a position is not that of a blank
+}
+
+func (s *offsetScan) Write(text []byte) (int, error) {
+	for i, b := range text {
+		if !utf8.RuneStart(b) {
+			continue
+		}
+		for ; s.next < len(s.figures) && s.figures[s.next].Position == s.offset; s.next++ {
+			r, _ := utf8.DecodeRune(text[i:])
+			s.missed = s.missed || r != ' ' && r != '\uFFFC'
+			s.figures[s.next].Position -= s.returns
+		}
+		s.offset++
+		if b == '\r' {
+			s.returns++
+		}
+	}
+	return len(text), nil
 }
