@@ -3,6 +3,7 @@
 package codepage
 
 import (
+	"cmp"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -68,10 +69,7 @@ func Encoding(codePage int) (encoding.Encoding, bool) {
 
 // EncodingOrWestern gives Windows-1252 for a code page that is unknown.
 func EncodingOrWestern(codePage int) encoding.Encoding {
-	if found, ok := encodings[codePage]; ok {
-		return found
-	}
-	return charmap.Windows1252
+	return cmp.Or(encodings[codePage], encodings[Western])
 }
 
 // mailCharsets are those that mail has used and that the web refuses.
@@ -101,34 +99,33 @@ func Undecoded(codePage int) string { return undecoded[codePage] }
 
 // ANSI gives the code page in which Windows keeps the 8-bit text of a message
 // that arrived in this one. It is 0 where that cannot be told, as for Unicode.
-func ANSI(codePage int) int {
-	switch codePage {
-	case 874, 932, 936, 949, 950, 1250, 1251, 1252, 1253, 1254, 1255, 1256, 1257, 1258:
-		return codePage
-	case 852, 28592:
-		return 1250
-	case 855, 866, 10007, 20866, 21866, 28595:
-		return 1251
-	case 437, 850, 858, 10000, 28591, 28605:
-		return 1252
-	case 28597:
-		return 1253
-	case 28593, 28599:
-		return 1254
-	case 862, 28598, 38598:
-		return 1255
-	case 708, 28596:
-		return 1256
-	case 28594, 28603:
-		return 1257
-	case 20932, 50220, 50221, 50222, 51932:
-		return 932
-	case 20936, 51936, 52936, 54936:
-		return 936
-	case 20949, 50225, 51949:
-		return 949
+func ANSI(codePage int) int { return ansiCodePages[codePage] }
+
+var ansiCodePages = keysByMember(map[int][]int{
+	874:  {874},
+	932:  {932, 20932, 50220, 50221, 50222, 51932},
+	936:  {936, 20936, 51936, 52936, 54936},
+	949:  {949, 20949, 50225, 51949},
+	950:  {950},
+	1250: {1250, 852, 28592},
+	1251: {1251, 855, 866, 10007, 20866, 21866, 28595},
+	1252: {1252, 437, 850, 858, 10000, 28591, 28605},
+	1253: {1253, 28597},
+	1254: {1254, 28593, 28599},
+	1255: {1255, 862, 28598, 38598},
+	1256: {1256, 708, 28596},
+	1257: {1257, 28594, 28603},
+	1258: {1258},
+})
+
+func keysByMember(lists map[int][]int) map[int]int {
+	keys := map[int]int{}
+	for key, members := range lists {
+		for _, member := range members {
+			keys[member] = key
+		}
 	}
-	return 0
+	return keys
 }
 
 var charsets = map[int]int{

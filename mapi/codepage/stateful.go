@@ -2,6 +2,7 @@ package codepage
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -27,11 +28,7 @@ const (
 
 // Stateful reports whether a code page writes all its letters in 7 bits, by shifts.
 func Stateful(codePage int) bool {
-	switch codePage {
-	case 50220, 50221, 50222, 50225, 52936, UTF7:
-		return true
-	}
-	return false
+	return slices.Contains([]int{50220, 50221, 50222, 50225, 52936, UTF7}, codePage)
 }
 
 // newISO2022JP also reads the shifts with which Windows writes half-width katakana.

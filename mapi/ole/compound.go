@@ -1,6 +1,7 @@
 package ole
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"math"
@@ -31,8 +32,16 @@ var bookkeeping = []string{"ole", "compobj", "objinfo", "mailstream", "print", "
 
 func (r Reader) readCompound(stored mapi.Blob) (Object, error) {
 	c := &compound{reader: &checkedReader{source: stored.Open(), bytesLeft: maxDirectory}, size: stored.Size(), spool: r.Spool}
-	if err := c.open(); err != nil {
-		return Object{}, err
+	file, err := mscfb.New(c.reader)
+	if err != nil {
+		return Object{}, c.reader.cause(err)
+	}
+	c.reader.bytesLeft = math.MaxInt64
+	c.entries = map[string]*mscfb.File{}
+	for _, entry := range file.File[1:] {
+		if len(entry.Path) == 0 {
+			c.entries[strings.ToLower(entry.Name)] = entry
+		}
 	}
 	object, err := r.readContent(c, stored)
 	if err != nil || object.Kind == File || object.Kind == Link {
@@ -46,21 +55,6 @@ func (r Reader) readCompound(stored mapi.Blob) (Object, error) {
 		return Object{Kind: Picture, Data: object.Preview}, nil
 	}
 	return object, nil
-}
-
-func (c *compound) open() error {
-	file, err := mscfb.New(c.reader)
-	if err != nil {
-		return c.reader.cause(err)
-	}
-	c.reader.bytesLeft = math.MaxInt64
-	c.entries = map[string]*mscfb.File{}
-	for _, entry := range file.File[1:] {
-		if len(entry.Path) == 0 {
-			c.entries[strings.ToLower(entry.Name)] = entry
-		}
-	}
-	return nil
 }
 
 func (r Reader) readContent(c *compound, stored mapi.Blob) (Object, error) {
@@ -144,7 +138,7 @@ func (c *compound) read(entry *mscfb.File) (mapi.Blob, error) {
 		return mapi.Blob{}, cutShort
 	}
 	return c.spool.Keep(func(w io.Writer) error {
-		c.reader.watchForLoops(c.size)
+		c.reader.seen = make([]byte, c.size/smallestSector/8+1)
 		buffer := make([]byte, 32<<10)
 		for left := entry.Size; left > 0; {
 			chunk := buffer[:min(left, int64(len(buffer)))]
@@ -168,13 +162,11 @@ const maxDirectory = 2 << 20
 type checkedReader struct {
 	source    io.ReaderAt
 	bytesLeft int64
-	seen      []byte // a bit for each of the smallest sectors
+	seen      []byte // a bit for each of the smallest sectors, to find a loop
 	failure   error  // of the source
 }
 
 const smallestSector = 64
-
-func (r *checkedReader) watchForLoops(size int64) { r.seen = make([]byte, size/smallestSector/8+1) }
 
 func (r *checkedReader) ReadAt(p []byte, offset int64) (int, error) {
 	const tableEntrySize = 4
@@ -197,9 +189,4 @@ func (r *checkedReader) ReadAt(p []byte, offset int64) (int, error) {
 }
 
 // cause gives the true cause of the library's error.
-func (r *checkedReader) cause(err error) error {
-	if r.failure != nil {
-		return r.failure
-	}
-	return Damage(err.Error())
-}
+func (r *checkedReader) cause(err error) error { return cmp.Or[error](r.failure, Damage(err.Error())) }

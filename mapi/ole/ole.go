@@ -19,16 +19,11 @@ type Kind int
 
 // The kinds.
 const (
-	// Opaque is an object that only the program which made it can read.
-	Opaque Kind = iota
-	// File is a file that was dropped. It has a Name.
-	File
-	// Link stands for a file elsewhere. Its Name is the path.
-	Link
-	// Document is the work of a known program. It has an Extension.
-	Document
-	// Picture is in a format of package picture.
-	Picture
+	Opaque   Kind = iota // only the program that made it can read it
+	File                 // one that was dropped; it has a Name
+	Link                 // to a file elsewhere; its Name is the path
+	Document             // of a known program; it has an Extension
+	Picture              // in a format of package picture
 )
 
 // Object is the content of an OLE object.

@@ -35,28 +35,23 @@ var le = binary.LittleEndian
 
 // Detect tells a picture's format from its first bytes.
 func Detect(head []byte) Format {
-	at := func(offset int, signatures ...string) bool {
-		for _, signature := range signatures {
-			if bytes.HasPrefix(head[min(offset, len(head)):], []byte(signature)) {
-				return true
-			}
-		}
-		return false
+	at := func(offset int, signature string) bool {
+		return bytes.HasPrefix(head[min(offset, len(head)):], []byte(signature))
 	}
 	switch {
 	case at(0, "\x89PNG\r\n\x1A\n"):
 		return PNG
 	case at(0, "\xFF\xD8\xFF"):
 		return JPEG
-	case at(0, "GIF87a", "GIF89a"):
+	case at(0, "GIF87a"), at(0, "GIF89a"):
 		return GIF
-	case at(0, "II*\x00", "MM\x00*"):
+	case at(0, "II*\x00"), at(0, "MM\x00*"):
 		return TIFF
 	case at(0, "BM") && startsAsDIB(head[min(fileHeaderSize, len(head)):]):
 		return BMP
 	case startsAsDIB(head):
 		return DIB
-	case at(0, placeableKey, "\x01\x00\x09\x00", "\x02\x00\x09\x00"):
+	case at(0, placeableKey), at(0, "\x01\x00\x09\x00"), at(0, "\x02\x00\x09\x00"):
 		return WMF
 	case at(0, "\x01\x00\x00\x00") && at(40, " EMF"):
 		return EMF

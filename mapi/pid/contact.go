@@ -7,15 +7,11 @@ var (
 	GivenName                = tag(0x3A06, String, "PR_GIVEN_NAME")
 	Initials                 = tag(0x3A0A, String, "PR_INITIALS")
 	Surname                  = tag(0x3A11, String, "PR_SURNAME")
-	OriginalEntryID          = tag(0x3A12, Binary, "PR_ORIGINAL_ENTRYID")
-	OriginalDisplayName      = tag(0x3A13, String, "PR_ORIGINAL_DISPLAY_NAME")
-	OriginalSearchKey        = tag(0x3A14, Binary, "PR_ORIGINAL_SEARCH_KEY")
 	TransmittableDisplayName = tag(0x3A20, String, "PR_TRANSMITABLE_DISPLAY_NAME", "PR_TRANSMITTABLE_DISPLAY_NAME")
 	MiddleName               = tag(0x3A44, String, "PR_MIDDLE_NAME")
 	DisplayNamePrefix        = tag(0x3A45, String, "PR_DISPLAY_NAME_PREFIX")
 	PreferredByName          = tag(0x3A47, String, "PR_PREFERRED_BY_NAME", "PR_REFERRED_BY_NAME")
 	Nickname                 = tag(0x3A4F, String, "PR_NICKNAME")
-	MHSCommonName            = tag(0x3A0F, String, "PR_MHS_COMMON_NAME")
 )
 
 // Work.
@@ -101,70 +97,49 @@ var (
 
 // How mail to a person is sent.
 var (
-	AlternateRecipient   = tag(0x3A01, Binary, "PR_ALTERNATE_RECIPIENT")
-	ConversionProhibited = tag(0x3A03, Bool, "PR_CONVERSION_PROHIBITED")
-	DiscloseRecipients   = tag(0x3A04, Bool, "PR_DISCLOSE_RECIPIENTS")
-	MailPermission       = tag(0x3A0E, Bool, "PR_MAIL_PERMISSION")
-	UserCertificate      = tag(0x3A22, Binary, "PR_USER_CERTIFICATE")
-	SendRichInfo         = tag(0x3A40, Bool, "PR_SEND_RICH_INFO")
-	UserX509Certificate  = tag(0x3A70, Multi|Binary, "PR_USER_X509_CERTIFICATE")
-	SendInternetEncoding = tag(0x3A71, Int32, "PR_SEND_INTERNET_ENCODING")
-)
-
-// The addresses of an address book entry that is not an Outlook contact.
-var (
-	ContactVersion             = tag(0x3A52, GUID, "PR_CONTACT_VERSION")
-	ContactEntryIDs            = tag(0x3A53, Multi|Binary, "PR_CONTACT_ENTRYIDS")
-	ContactAddressTypes        = tag(0x3A54, Multi|String, "PR_CONTACT_ADDRTYPES")
-	ContactDefaultAddressIndex = tag(0x3A55, Int32, "PR_CONTACT_DEFAULT_ADDRESS_INDEX")
-	ContactEmailAddresses      = tag(0x3A56, Multi|String, "PR_CONTACT_EMAIL_ADDRESSES")
+	UserCertificate       = tag(0x3A22, Binary, "PR_USER_CERTIFICATE")
+	SendRichInfo          = tag(0x3A40, Bool, "PR_SEND_RICH_INFO")
+	UserX509Certificate   = tag(0x3A70, Multi|Binary, "PR_USER_X509_CERTIFICATE")
+	ContactEmailAddresses = tag(0x3A56, Multi|String, "PR_CONTACT_EMAIL_ADDRESSES") // of an entry that is no Outlook contact
+	SendInternetEncoding  = tag(0x3A71, Int32, "PR_SEND_INTERNET_ENCODING")
 )
 
 // A contact's named properties ([MS-OXOCNTC] 2.2.1).
 var (
-	FileUnder                     = lid(SetAddress, 0x8005, String, "PidLidFileUnder")
-	FileUnderID                   = lid(SetAddress, 0x8006, Int32, "PidLidFileUnderId")
-	ContactItemData               = lid(SetAddress, 0x8007, Multi|Int32, "PidLidContactItemData")
-	ReferredBy                    = lid(SetAddress, 0x800E, String, "PidLidReferredBy")
-	Department                    = lid(SetAddress, 0x8010, String, "PidLidDepartment")
-	HasPicture                    = lid(SetAddress, 0x8015, Bool, "PidLidHasPicture")
-	HomeAddress                   = lid(SetAddress, 0x801A, String, "PidLidHomeAddress")
-	WorkAddress                   = lid(SetAddress, 0x801B, String, "PidLidWorkAddress")
-	OtherAddress                  = lid(SetAddress, 0x801C, String, "PidLidOtherAddress")
-	PostalAddressID               = lid(SetAddress, 0x8022, Int32, "PidLidPostalAddressId")
-	ContactCharacterSet           = lid(SetAddress, 0x8023, Int32, "PidLidContactCharacterSet")
-	AutoLog                       = lid(SetAddress, 0x8025, Bool, "PidLidAutoLog")
-	FileUnderList                 = lid(SetAddress, 0x8026, Multi|Int32, "PidLidFileUnderList")
-	EmailList                     = lid(SetAddress, 0x8027, Multi|Int32, "PidLidEmailList")
-	AddressBookProviderEmailList  = lid(SetAddress, 0x8028, Multi|Int32, "PidLidAddressBookProviderEmailList")
-	AddressBookProviderArrayType  = lid(SetAddress, 0x8029, Int32, "PidLidAddressBookProviderArrayType")
-	WebPage                       = lid(SetAddress, 0x802B, String, "PidLidHtml")
-	YomiFirstName                 = lid(SetAddress, 0x802C, String, "PidLidYomiFirstName")
-	YomiLastName                  = lid(SetAddress, 0x802D, String, "PidLidYomiLastName")
-	YomiCompanyName               = lid(SetAddress, 0x802E, String, "PidLidYomiCompanyName")
-	BusinessCardDisplayDefinition = lid(SetAddress, 0x8040, Binary, "PidLidBusinessCardDisplayDefinition")
-	BusinessCardCardPicture       = lid(SetAddress, 0x8041, Binary, "PidLidBusinessCardCardPicture")
-	WorkStreet                    = lid(SetAddress, 0x8045, String, "PidLidWorkAddressStreet")
-	WorkCity                      = lid(SetAddress, 0x8046, String, "PidLidWorkAddressCity")
-	WorkState                     = lid(SetAddress, 0x8047, String, "PidLidWorkAddressState")
-	WorkPostalCode                = lid(SetAddress, 0x8048, String, "PidLidWorkAddressPostalCode")
-	WorkCountry                   = lid(SetAddress, 0x8049, String, "PidLidWorkAddressCountry")
-	WorkPOBox                     = lid(SetAddress, 0x804A, String, "PidLidWorkAddressPostOfficeBox")
-	BirthdayEventEntryID          = lid(SetAddress, 0x804D, Binary, "PidLidBirthdayEventEntryId")
-	AnniversaryEventEntryID       = lid(SetAddress, 0x804E, Binary, "PidLidAnniversaryEventEntryId")
-	ContactUserField1             = lid(SetAddress, 0x804F, String, "PidLidContactUserField1")
-	ContactUserField2             = lid(SetAddress, 0x8050, String, "PidLidContactUserField2")
-	ContactUserField3             = lid(SetAddress, 0x8051, String, "PidLidContactUserField3")
-	ContactUserField4             = lid(SetAddress, 0x8052, String, "PidLidContactUserField4")
-	InstantMessagingAddress       = lid(SetAddress, 0x8062, String, "PidLidInstantMessagingAddress")
-	IsContactLinked               = lid(SetAddress, 0x80E0, Bool, "PidLidIsContactLinked")
-	FreeBusyLocation              = lid(SetAddress, 0x80D8, String, "PidLidFreeBusyLocation")
-	HomeAddressCountryCode        = lid(SetAddress, 0x80DA, String, "PidLidHomeAddressCountryCode")
-	WorkAddressCountryCode        = lid(SetAddress, 0x80DB, String, "PidLidWorkAddressCountryCode")
-	OtherAddressCountryCode       = lid(SetAddress, 0x80DC, String, "PidLidOtherAddressCountryCode")
-	AddressCountryCode            = lid(SetAddress, 0x80DD, String, "PidLidAddressCountryCode")
-	BirthdayLocal                 = lid(SetAddress, 0x80DE, Time, "PidLidBirthdayLocal")
-	WeddingAnniversaryLocal       = lid(SetAddress, 0x80DF, Time, "PidLidWeddingAnniversaryLocal")
+	FileUnder                    = lid(SetAddress, 0x8005, String, "PidLidFileUnder")
+	FileUnderID                  = lid(SetAddress, 0x8006, Int32, "PidLidFileUnderId")
+	ReferredBy                   = lid(SetAddress, 0x800E, String, "PidLidReferredBy")
+	Department                   = lid(SetAddress, 0x8010, String, "PidLidDepartment")
+	HasPicture                   = lid(SetAddress, 0x8015, Bool, "PidLidHasPicture")
+	HomeAddress                  = lid(SetAddress, 0x801A, String, "PidLidHomeAddress")
+	WorkAddress                  = lid(SetAddress, 0x801B, String, "PidLidWorkAddress")
+	OtherAddress                 = lid(SetAddress, 0x801C, String, "PidLidOtherAddress")
+	PostalAddressID              = lid(SetAddress, 0x8022, Int32, "PidLidPostalAddressId")
+	AutoLog                      = lid(SetAddress, 0x8025, Bool, "PidLidAutoLog")
+	AddressBookProviderArrayType = lid(SetAddress, 0x8029, Int32, "PidLidAddressBookProviderArrayType")
+	WebPage                      = lid(SetAddress, 0x802B, String, "PidLidHtml")
+	YomiFirstName                = lid(SetAddress, 0x802C, String, "PidLidYomiFirstName")
+	YomiLastName                 = lid(SetAddress, 0x802D, String, "PidLidYomiLastName")
+	YomiCompanyName              = lid(SetAddress, 0x802E, String, "PidLidYomiCompanyName")
+	WorkStreet                   = lid(SetAddress, 0x8045, String, "PidLidWorkAddressStreet")
+	WorkCity                     = lid(SetAddress, 0x8046, String, "PidLidWorkAddressCity")
+	WorkState                    = lid(SetAddress, 0x8047, String, "PidLidWorkAddressState")
+	WorkPostalCode               = lid(SetAddress, 0x8048, String, "PidLidWorkAddressPostalCode")
+	WorkCountry                  = lid(SetAddress, 0x8049, String, "PidLidWorkAddressCountry")
+	WorkPOBox                    = lid(SetAddress, 0x804A, String, "PidLidWorkAddressPostOfficeBox")
+	ContactUserField1            = lid(SetAddress, 0x804F, String, "PidLidContactUserField1")
+	ContactUserField2            = lid(SetAddress, 0x8050, String, "PidLidContactUserField2")
+	ContactUserField3            = lid(SetAddress, 0x8051, String, "PidLidContactUserField3")
+	ContactUserField4            = lid(SetAddress, 0x8052, String, "PidLidContactUserField4")
+	InstantMessagingAddress      = lid(SetAddress, 0x8062, String, "PidLidInstantMessagingAddress")
+	IsContactLinked              = lid(SetAddress, 0x80E0, Bool, "PidLidIsContactLinked")
+	FreeBusyLocation             = lid(SetAddress, 0x80D8, String, "PidLidFreeBusyLocation")
+	HomeAddressCountryCode       = lid(SetAddress, 0x80DA, String, "PidLidHomeAddressCountryCode")
+	WorkAddressCountryCode       = lid(SetAddress, 0x80DB, String, "PidLidWorkAddressCountryCode")
+	OtherAddressCountryCode      = lid(SetAddress, 0x80DC, String, "PidLidOtherAddressCountryCode")
+	AddressCountryCode           = lid(SetAddress, 0x80DD, String, "PidLidAddressCountryCode")
+	BirthdayLocal                = lid(SetAddress, 0x80DE, Time, "PidLidBirthdayLocal")
+	WeddingAnniversaryLocal      = lid(SetAddress, 0x80DF, Time, "PidLidWeddingAnniversaryLocal")
 )
 
 // A distribution list ([MS-OXOCNTC] 2.2.2).
@@ -203,4 +178,16 @@ func electronicAddress(first uint32, name string) ElectronicAddress {
 		OriginalEntryID:     part(5, Binary, "OriginalEntryId"),
 		RichText:            part(6, Bool, "RichTextFormat"),
 	}
+}
+
+// ContactBookkeeping is how Outlook lists and shows a contact.
+var ContactBookkeeping = []ID{
+	lid(SetAddress, 0x8026, Multi|Int32, "PidLidFileUnderList"),
+	lid(SetAddress, 0x8007, Multi|Int32, "PidLidContactItemData"),
+	lid(SetAddress, 0x8023, Int32, "PidLidContactCharacterSet"),
+	lid(SetAddress, 0x8027, Multi|Int32, "PidLidEmailList"),
+	lid(SetAddress, 0x8028, Multi|Int32, "PidLidAddressBookProviderEmailList"),
+	lid(SetAddress, 0x8040, Binary, "PidLidBusinessCardDisplayDefinition"),
+	lid(SetAddress, 0x804D, Binary, "PidLidBirthdayEventEntryId"),
+	lid(SetAddress, 0x804E, Binary, "PidLidAnniversaryEventEntryId"),
 }

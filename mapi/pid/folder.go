@@ -10,7 +10,6 @@ var (
 // The entry ids of the special folders, which the store, the root folder and
 // the Inbox hold ([MS-OXOSFLD] 2.2).
 var (
-	SubtreeEntryID     = tag(0x35E0, Binary, "PR_IPM_SUBTREE_ENTRYID")
 	OutboxEntryID      = tag(0x35E2, Binary, "PR_IPM_OUTBOX_ENTRYID")
 	WastebasketEntryID = tag(0x35E3, Binary, "PR_IPM_WASTEBASKET_ENTRYID")
 	SentMailEntryID    = tag(0x35E4, Binary, "PR_IPM_SENTMAIL_ENTRYID")

@@ -67,6 +67,7 @@ var (
 	RTFCompressed    = tag(0x1009, Binary, "PR_RTF_COMPRESSED")
 	HTML             = tag(0x1013, Binary, "PR_HTML", "PR_BODY_HTML")
 	RTFInSync        = tag(0x0E1F, Bool, "PR_RTF_IN_SYNC")
+	NativeBody       = tag(0x1016, Int32, "PR_NATIVE_BODY_INFO")
 	InternetCodePage = tag(0x3FDE, Int32, "PR_INTERNET_CPID")
 	MessageLocaleID  = tag(0x3FF1, Int32, "PR_MESSAGE_LOCALE_ID")
 	MessageCodePage  = tag(0x3FFD, Int32, "PR_MESSAGE_CODEPAGE")
@@ -109,20 +110,38 @@ var (
 	AttachmentContactPhoto = tag(0x7FFF, Bool, "PR_ATTACHMENT_CONTACTPHOTO")
 )
 
-// Who received a message, and in whose name.
+// Person names the properties that describe one person.
+type Person struct{ Name, AddressType, Address, SMTP, SearchKey, EntryID ID }
+
+// All gives the six properties.
+func (p Person) All() []ID {
+	return []ID{p.Name, p.AddressType, p.Address, p.SMTP, p.SearchKey, p.EntryID}
+}
+
+// The people of a message. Recipient applies to a recipient row.
 var (
-	ReceivedByEntryID                = tag(0x003F, Binary, "PR_RECEIVED_BY_ENTRYID")
-	ReceivedByName                   = tag(0x0040, String, "PR_RECEIVED_BY_NAME")
-	ReceivedBySearchKey              = tag(0x0051, Binary, "PR_RECEIVED_BY_SEARCH_KEY")
-	ReceivedByAddressType            = tag(0x0075, String, "PR_RECEIVED_BY_ADDRTYPE")
-	ReceivedByEmailAddress           = tag(0x0076, String, "PR_RECEIVED_BY_EMAIL_ADDRESS")
-	ReceivedBySMTPAddress            = tag(0x5D07, String, "PR_RECEIVED_BY_SMTP_ADDRESS")
-	ReceivedRepresentingEntryID      = tag(0x0043, Binary, "PR_RCVD_REPRESENTING_ENTRYID")
-	ReceivedRepresentingName         = tag(0x0044, String, "PR_RCVD_REPRESENTING_NAME")
-	ReceivedRepresentingSearchKey    = tag(0x0052, Binary, "PR_RCVD_REPRESENTING_SEARCH_KEY")
-	ReceivedRepresentingAddressType  = tag(0x0077, String, "PR_RCVD_REPRESENTING_ADDRTYPE")
-	ReceivedRepresentingEmailAddress = tag(0x0078, String, "PR_RCVD_REPRESENTING_EMAIL_ADDRESS")
-	ReceivedRepresentingSMTPAddress  = tag(0x5D08, String, "PR_RCVD_REPRESENTING_SMTP_ADDRESS")
+	Recipient        = Person{DisplayName, AddressType, EmailAddress, SMTPAddress, SearchKey, EntryID}
+	Sender           = Person{SenderName, SenderAddressType, SenderEmailAddress, SenderSMTPAddress, SenderSearchKey, SenderEntryID}
+	SentRepresenting = Person{
+		SentRepresentingName, SentRepresentingAddressType, SentRepresentingEmailAddress,
+		SentRepresentingSMTPAddress, SentRepresentingSearchKey, SentRepresentingEntryID,
+	}
+	ReceivedBy = Person{
+		tag(0x0040, String, "PR_RECEIVED_BY_NAME"),
+		tag(0x0075, String, "PR_RECEIVED_BY_ADDRTYPE"),
+		tag(0x0076, String, "PR_RECEIVED_BY_EMAIL_ADDRESS"),
+		tag(0x5D07, String, "PR_RECEIVED_BY_SMTP_ADDRESS"),
+		tag(0x0051, Binary, "PR_RECEIVED_BY_SEARCH_KEY"),
+		tag(0x003F, Binary, "PR_RECEIVED_BY_ENTRYID"),
+	}
+	ReceivedRepresenting = Person{
+		tag(0x0044, String, "PR_RCVD_REPRESENTING_NAME"),
+		tag(0x0077, String, "PR_RCVD_REPRESENTING_ADDRTYPE"),
+		tag(0x0078, String, "PR_RCVD_REPRESENTING_EMAIL_ADDRESS"),
+		tag(0x5D08, String, "PR_RCVD_REPRESENTING_SMTP_ADDRESS"),
+		tag(0x0052, Binary, "PR_RCVD_REPRESENTING_SEARCH_KEY"),
+		tag(0x0043, Binary, "PR_RCVD_REPRESENTING_ENTRYID"),
+	}
 )
 
 // Delivery and read reports, on the message or on its recipients.
@@ -151,13 +170,12 @@ var (
 	TextAttachmentCharset = tag(0x371B, String, "PR_TEXT_ATTACHMENT_CHARSET")
 )
 
-// What Outlook records about a message's bodies ([MS-OXBBODY]).
-var (
-	RTFSyncBodyCRC       = tag(0x1006, Int32, "PR_RTF_SYNC_BODY_CRC")
-	RTFSyncBodyCount     = tag(0x1007, Int32, "PR_RTF_SYNC_BODY_COUNT")
-	RTFSyncBodyTag       = tag(0x1008, String, "PR_RTF_SYNC_BODY_TAG")
-	RTFSyncPrefixCount   = tag(0x1010, Int32, "PR_RTF_SYNC_PREFIX_COUNT")
-	RTFSyncTrailingCount = tag(0x1011, Int32, "PR_RTF_SYNC_TRAILING_COUNT")
-	NativeBody           = tag(0x1016, Int32, "PR_NATIVE_BODY_INFO")
-	MessageEditorFormat  = tag(0x5909, Int32, "PR_MSG_EDITOR_FORMAT")
-)
+// BodyBookkeeping is what Outlook records about a message's bodies ([MS-OXBBODY]).
+var BodyBookkeeping = []ID{
+	tag(0x5909, Int32, "PR_MSG_EDITOR_FORMAT"),
+	tag(0x1006, Int32, "PR_RTF_SYNC_BODY_CRC"),
+	tag(0x1007, Int32, "PR_RTF_SYNC_BODY_COUNT"),
+	tag(0x1008, String, "PR_RTF_SYNC_BODY_TAG"),
+	tag(0x1010, Int32, "PR_RTF_SYNC_PREFIX_COUNT"),
+	tag(0x1011, Int32, "PR_RTF_SYNC_TRAILING_COUNT"),
+}

@@ -36,20 +36,10 @@ type Exception struct {
 // versionWithHighlight is what Outlook writes from 2007 on.
 const versionWithHighlight = 0x3009
 
-// overrides lists the optional fields of an ExceptionInfo, in their order.
-var overrides = []struct {
-	flag     int
-	property pid.ID
-}{
-	{0x001, pid.Subject},
-	{0x002, pid.AppointmentStateFlags},
-	{0x004, pid.ReminderDelta},
-	{0x008, pid.ReminderSet},
-	{0x010, pid.Location},
-	{0x020, pid.BusyStatus},
-	{0x040, pid.HasAttachments},
-	{0x080, pid.AppointmentSubType},
-	{0x100, pid.AppointmentColor},
+// overrides are the optional fields of an ExceptionInfo, in the order of their bytes and of their flags.
+var overrides = []pid.ID{
+	pid.Subject, pid.AppointmentStateFlags, pid.ReminderDelta, pid.ReminderSet, pid.Location,
+	pid.BusyStatus, pid.HasAttachments, pid.AppointmentSubType, pid.AppointmentColor,
 }
 
 // ParseSeries reads pid.AppointmentRecur, whose 8-bit text is in the given
@@ -116,19 +106,19 @@ func (s *Series) readTail(r *structure.Reader, codePage int) error {
 func readException(r *structure.Reader, codePage int) Exception {
 	exception := Exception{Start: readTime(r), End: readTime(r), Original: readDate(r), Changes: mapi.Props{}}
 	flags := r.Uint16()
-	for _, field := range overrides {
-		if flags&field.flag == 0 {
+	for bit, property := range overrides {
+		if flags&(1<<bit) == 0 {
 			continue
 		}
-		switch field.property.Type() {
+		switch property.Type() {
 		case pid.String:
 			r.Uint16() // the length plus one
 			text := codepage.Decode(string(r.Bytes(r.Uint16())), codePage)
-			exception.Changes[field.property] = strings.TrimRight(text, "\x00")
+			exception.Changes[property] = strings.TrimRight(text, "\x00")
 		case pid.Bool:
-			exception.Changes[field.property] = r.Uint32() != 0
+			exception.Changes[property] = r.Uint32() != 0
 		default:
-			exception.Changes[field.property] = int64(int32(r.Uint32()))
+			exception.Changes[property] = int64(int32(r.Uint32()))
 		}
 	}
 	return exception
@@ -141,14 +131,12 @@ func readWideTexts(r *structure.Reader, version int, changes mapi.Props) {
 		r.Counted() // the change highlight
 	}
 	r.Counted() // reserved
-	if !changes.Has(pid.Subject) && !changes.Has(pid.Location) {
+	changed := slices.DeleteFunc([]pid.ID{pid.Subject, pid.Location}, func(id pid.ID) bool { return !changes.Has(id) })
+	if len(changed) == 0 {
 		return
 	}
 	r.Bytes(12) // the three times again
-	for _, property := range []pid.ID{pid.Subject, pid.Location} {
-		if !changes.Has(property) {
-			continue
-		}
+	for _, property := range changed {
 		if text := r.UTF16(r.Uint16()); r.Err == nil {
 			changes[property] = strings.TrimRight(text, "\x00")
 		}

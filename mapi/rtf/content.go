@@ -101,15 +101,11 @@ func (p *parser) noteFormatting() {
 	if p.firstSize == 0 {
 		p.firstSize = p.style.halfPoints
 	}
-	if p.style != (style{font: p.style.font, halfPoints: p.firstSize}) || p.link != "" || p.paragraph.align != "" || p.needsItsFont() {
+	font := p.currentFont()
+	needsItsFont := font != nil && font.symbolic && !font.symbols.isConverted()
+	if p.style != (style{font: p.style.font, halfPoints: p.firstSize}) || p.link != "" || p.paragraph.align != "" || needsItsFont {
 		p.formatted()
 	}
-}
-
-// needsItsFont reports whether the text is in a symbol font that has no full table.
-func (p *parser) needsItsFont() bool {
-	font := p.currentFont()
-	return font != nil && font.symbolic && !font.symbols.isConverted()
 }
 
 func (p *parser) formatted() { p.info.Formatted = p.info.Origin == Native }

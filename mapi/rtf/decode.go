@@ -83,7 +83,10 @@ func (p *parser) decodeIn(font *font, complete bool) (used int) {
 		label = codepage.UTF8
 		labels[0] = own
 	}
-	charset := p.encodingOf(label)
+	if _, known := codepage.Encoding(label); !known {
+		p.damaged(Damage(fmt.Sprintf("its code page %d is unknown", label)))
+	}
+	charset := codepage.EncodingOrWestern(label)
 	used = p.transform(charset, complete)
 	if !codepage.Doubtful(p.decoded) {
 		return used
@@ -106,13 +109,6 @@ func (p *parser) transform(charset encoding.Encoding, complete bool) (used int) 
 	n, used, _ := charset.NewDecoder().Transform(p.decoded, p.pending, complete)
 	p.decoded = p.decoded[:n]
 	return used
-}
-
-func (p *parser) encodingOf(codePage int) encoding.Encoding {
-	if _, known := codepage.Encoding(codePage); !known {
-		p.damaged(Damage(fmt.Sprintf("its code page %d is unknown", codePage)))
-	}
-	return codepage.EncodingOrWestern(codePage)
 }
 
 func isASCII(text []byte) bool {

@@ -59,24 +59,13 @@ func (w *htmlWriter) markup(element string, format run, layout paragraph) {
 	w.lineHasText, w.afterSpace = true, false
 }
 
+var entities = [256]string{'<': "&lt;", '>': "&gt;", '&': "&amp;", '\t': "&emsp;", '\n': "<br>"}
+
 func (w *htmlWriter) entity(b byte) string {
-	switch b {
-	case '<':
-		return "&lt;"
-	case '>':
-		return "&gt;"
-	case '&':
-		return "&amp;"
-	case '\t':
-		return "&emsp;"
-	case '\n':
-		return "<br>"
-	case ' ':
-		if w.afterSpace || !w.lineHasText {
-			return "&nbsp;"
-		}
+	if b == ' ' && (w.afterSpace || !w.lineHasText) {
+		return "&nbsp;"
 	}
-	return ""
+	return entities[b]
 }
 
 func (w *htmlWriter) boundary(end boundary, layout paragraph) {

@@ -118,11 +118,7 @@ func (p *parser) parse() {
 	p.html.end()
 }
 
-func (p *parser) damaged(cause Damage) {
-	if p.damage == nil {
-		p.damage = cause
-	}
-}
+func (p *parser) damaged(cause Damage) { p.damage = cmp.Or[error](p.damage, cause) }
 
 func (p *parser) control() {
 	optional := p.optional

@@ -31,25 +31,21 @@ var nobody = new(Directory)
 // matters. An alias or a name that two people share finds neither.
 func NewDirectory(people []Person, overrides []Override) *Directory {
 	d := &Directory{accounts: map[string]*Person{}, names: map[string]*Person{}, rules: NewOverrides(overrides, fold)}
+	people = slices.DeleteFunc(slices.Clone(people), func(p Person) bool { return p.Target == "" })
 	for _, person := range people {
-		if person.Target != "" {
-			addUnique(d.names, person.Name, &person)
-			for _, alias := range person.Aliases {
-				addUnique(d.accounts, alias, &person)
-			}
+		addUnique(d.names, person.Name, &person)
+		for _, alias := range person.Aliases {
+			addUnique(d.accounts, alias, &person)
 		}
 	}
 	// Someone's own names outrank another's aliases, and old names new ones.
-	for _, name := range []func(Person) string{
-		func(p Person) string { return p.Target },
-		func(p Person) string { return p.Source },
-	} {
-		for _, person := range people {
-			if key := fold(name(person)); key != "" && person.Target != "" {
-				d.accounts[key] = &person
-			}
-		}
+	for _, person := range people {
+		d.accounts[fold(person.Target)] = &person
 	}
+	for _, person := range people {
+		d.accounts[fold(person.Source)] = &person
+	}
+	delete(d.accounts, "")
 	return d
 }
 

@@ -2,6 +2,7 @@ package address
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"e4l2zimbra/finding"
@@ -32,7 +33,7 @@ func (d *Directory) On(item *mapi.Item, found *finding.List) *Resolver {
 
 // From gives the person in whose name the item was sent, or the zero Mailbox.
 func (r *Resolver) From() Mailbox {
-	author, sender := r.read(authorRole, r.item.Props), r.read(senderRole, r.item.Props)
+	author, sender := r.read(pid.SentRepresenting, r.item.Props), r.read(pid.Sender, r.item.Props)
 	if author.smtp == "" && author.old == "" && (author.name == "" || author.name == sender.name) {
 		author = sender
 	}
@@ -46,7 +47,7 @@ func (r *Resolver) From() Mailbox {
 
 // Sender gives the person who sent the item. It is From unless a delegate did.
 func (r *Resolver) Sender() Mailbox {
-	author, sender := r.read(authorRole, r.item.Props), r.read(senderRole, r.item.Props)
+	author, sender := r.read(pid.SentRepresenting, r.item.Props), r.read(pid.Sender, r.item.Props)
 	switch {
 	case author == storedPerson{}, sender == storedPerson{},
 		sender.old != "" && strings.EqualFold(sender.old, author.old),
@@ -58,7 +59,7 @@ func (r *Resolver) Sender() Mailbox {
 
 // Recipient gives the person of a recipient row; the zero Mailbox for an empty one.
 func (r *Resolver) Recipient(props mapi.Props) Mailbox {
-	p := r.read(recipientRole, props)
+	p := r.read(pid.Recipient, props)
 	p.name = cmp.Or(p.name, unquote(props.Text(pid.RecipientDisplayName)))
 	header := ""
 	if p.smtp == "" && r.countOfType(RecipientType(props)) == 1 {
@@ -86,16 +87,11 @@ func (r *Resolver) Names(list string) (people []Mailbox) {
 }
 
 // Header gives the people in an address field of the transport headers.
-func (r *Resolver) Header(name string) []Mailbox {
-	var people []Mailbox
+func (r *Resolver) Header(name string) (people []Mailbox) {
 	for _, p := range r.inHeader(name) {
 		people = append(people, r.resolve(p, ""))
 	}
 	return people
-}
-
-func (r *Resolver) read(role role, props mapi.Props) storedPerson {
-	return role.read(props, r.item.CodePage)
 }
 
 // resolve finds a person's address, or reports that there is none. ownHeader is
@@ -143,10 +139,10 @@ func (r *Resolver) find(p storedPerson, ownHeader string) (string, bool) {
 	if address == "" {
 		address = cmp.Or(r.onItem(p.old), r.inHeaders(p.name, ownHeader))
 	}
-	if address != "" {
-		return r.directory.rewrite(address), true
+	if address == "" {
+		address, _ = SMTP(p.name)
 	}
-	if address, ok := SMTP(p.name); ok {
+	if address != "" {
 		return r.directory.rewrite(address), true
 	}
 	return r.directory.search(p.old, p.name)
@@ -161,13 +157,13 @@ func (r *Resolver) onItem(oldAddress string) string {
 				r.byOldAddress[fold(p.old)] = p.smtp
 			}
 		}
-		if author := r.read(authorRole, r.item.Props); author.smtp == "" {
+		if author := r.read(pid.SentRepresenting, r.item.Props); author.smtp == "" {
 			index(storedPerson{old: author.old, smtp: r.inHeaders("", "From")})
 		}
 		for _, props := range r.item.Recipients {
-			index(r.read(recipientRole, props))
+			index(r.read(pid.Recipient, props))
 		}
-		for _, role := range []role{addresseeRole, receiverRole, senderRole, authorRole} {
+		for _, role := range []pid.Person{pid.ReceivedRepresenting, pid.ReceivedBy, pid.Sender, pid.SentRepresenting} {
 			index(r.read(role, r.item.Props))
 		}
 	}
@@ -193,9 +189,7 @@ func (r *Resolver) indexHeaders() {
 	r.byHeaderName = map[string]string{}
 	for _, field := range rawheader.Of(r.item) {
 		header := strings.ToLower(field.Name)
-		switch header {
-		case "from", "sender", "to", "cc", "bcc", "reply-to":
-		default:
+		if !slices.Contains([]string{"from", "sender", "to", "cc", "bcc", "reply-to"}, header) {
 			continue
 		}
 		for _, p := range parseHeader(field.Unfolded()) {

@@ -13,31 +13,6 @@ import (
 	"e4l2zimbra/mapi/pid"
 )
 
-// role names the properties that describe one person.
-type role struct{ name, addressType, address, smtp, searchKey, entryID pid.ID }
-
-var (
-	recipientRole = role{
-		pid.DisplayName, pid.AddressType, pid.EmailAddress, pid.SMTPAddress, pid.SearchKey, pid.EntryID,
-	}
-	senderRole = role{
-		pid.SenderName, pid.SenderAddressType, pid.SenderEmailAddress,
-		pid.SenderSMTPAddress, pid.SenderSearchKey, pid.SenderEntryID,
-	}
-	authorRole = role{
-		pid.SentRepresentingName, pid.SentRepresentingAddressType, pid.SentRepresentingEmailAddress,
-		pid.SentRepresentingSMTPAddress, pid.SentRepresentingSearchKey, pid.SentRepresentingEntryID,
-	}
-	receiverRole = role{
-		pid.ReceivedByName, pid.ReceivedByAddressType, pid.ReceivedByEmailAddress,
-		pid.ReceivedBySMTPAddress, pid.ReceivedBySearchKey, pid.ReceivedByEntryID,
-	}
-	addresseeRole = role{
-		pid.ReceivedRepresentingName, pid.ReceivedRepresentingAddressType, pid.ReceivedRepresentingEmailAddress,
-		pid.ReceivedRepresentingSMTPAddress, pid.ReceivedRepresentingSearchKey, pid.ReceivedRepresentingEntryID,
-	}
-)
-
 // storedPerson is what an item itself says of one person.
 type storedPerson struct {
 	name string
@@ -50,19 +25,19 @@ func (p storedPerson) isNobody() bool {
 	return p.smtp == "" && !strings.ContainsFunc(p.name+p.old, func(r rune) bool { return !unicode.IsPunct(r) && !unicode.IsSpace(r) })
 }
 
-func (r role) read(props mapi.Props, codePage int) storedPerson {
-	p := storedPerson{name: unquote(props.Text(r.name))}
-	if p.name == "Unknown" && props.Text(r.addressType) == "UNKNOWN" {
+func (r *Resolver) read(role pid.Person, props mapi.Props) storedPerson {
+	p := storedPerson{name: unquote(props.Text(role.Name))}
+	if p.name == "Unknown" && props.Text(role.AddressType) == "UNKNOWN" {
 		return storedPerson{} // Outlook's word for nobody, in a profile without an account
 	}
-	p.addAddress(props.Text(r.addressType), props.Text(r.address))
-	p.addAddress("SMTP", props.Text(r.smtp))
+	p.addAddress(props.Text(role.AddressType), props.Text(role.Address))
+	p.addAddress("SMTP", props.Text(role.SMTP))
 	if p.smtp == "" || p.name == "" {
-		p.addEntryID(props.Bytes(r.entryID), codePage)
+		p.addEntryID(props.Bytes(role.EntryID), r.item.CodePage)
 	}
 	if p.smtp == "" {
 		// A search key is "TYPE:ADDRESS" in capitals ([MS-OXOABK] 2.2.3.5).
-		if addressType, address, ok := strings.Cut(string(props.Bytes(r.searchKey)), ":"); ok && utf8.ValidString(address) {
+		if addressType, address, ok := strings.Cut(string(props.Bytes(role.SearchKey)), ":"); ok && utf8.ValidString(address) {
 			p.addAddress(addressType, strings.ToLower(address))
 		}
 	}

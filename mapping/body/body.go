@@ -37,9 +37,8 @@ var Fields = slices.Concat(
 	model.To("text body", pid.Body),
 	model.To("HTML body", pid.HTML),
 	model.To("text or HTML body; attached where it has formatting", pid.RTFCompressed),
-	model.Bookkeeping(pid.NativeBody, pid.MessageEditorFormat, pid.RTFInSync,
-		pid.RTFSyncBodyCRC, pid.RTFSyncBodyCount, pid.RTFSyncBodyTag, pid.RTFSyncPrefixCount, pid.RTFSyncTrailingCount,
-		pid.InternetCodePage, pid.MessageCodePage, pid.MessageLocaleID),
+	model.Bookkeeping(pid.NativeBody, pid.RTFInSync, pid.InternetCodePage, pid.MessageCodePage, pid.MessageLocaleID),
+	model.Bookkeeping(pid.BodyBookkeeping...),
 )
 
 // Values of pid.NativeBody.

@@ -1,17 +1,19 @@
 package body
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
-	"e4l2zimbra/stream"
-
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"e4l2zimbra/stream"
 )
 
 // PlainText gives the body as text of at most limit bytes, with LF line ends
@@ -128,22 +130,16 @@ func (p *pageText) tag(name atom.Atom, kind html.TokenType, tokenizer *html.Toke
 		}
 	case atom.Li:
 		p.endLine()
-		if opens {
-			p.listMarker()
+		if opens && p.nextNumber == 0 {
+			p.put("- ")
+		} else if opens {
+			p.put(strconv.Itoa(p.nextNumber) + ". ")
+			p.nextNumber++
 		}
 	case atom.P, atom.Div, atom.Tr, atom.Table, atom.Blockquote, atom.Hr, atom.Dt, atom.Dd, atom.Center, atom.Address,
 		atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Caption, atom.Section, atom.Article, atom.Header, atom.Footer:
 		p.endLine()
 	}
-}
-
-func (p *pageText) listMarker() {
-	if p.nextNumber == 0 {
-		p.put("- ")
-		return
-	}
-	p.put(strconv.Itoa(p.nextNumber) + ". ")
-	p.nextNumber++
 }
 
 func (p *pageText) text(text string) {
@@ -204,4 +200,49 @@ func (p *pageText) put(text string) {
 	if p.err == nil {
 		_, p.err = io.WriteString(p.out, text)
 	}
+}
+
+// maxToken bounds what the tokenizer holds. Longer text comes in pieces; a
+// longer tag, such as a picture in a data URL, is passed over.
+const maxToken = 1 << 20
+
+// eachToken streams HTML through the tokenizer until visit fails.
+func eachToken(content stream.Content, visit func(html.TokenType, *html.Tokenizer) error) error {
+	pipe := stream.Pipe(content.Write)
+	defer pipe.Close()
+	var source io.Reader = pipe
+	for {
+		tokenizer := html.NewTokenizer(source)
+		tokenizer.SetMaxBuf(maxToken)
+		last := html.ErrorToken
+		for kind := tokenizer.Next(); kind != html.ErrorToken; kind = tokenizer.Next() {
+			if err := visit(kind, tokenizer); err != nil {
+				return err
+			}
+			last = kind
+		}
+		if err := tokenizer.Err(); errors.Is(err, io.EOF) {
+			return nil
+		} else if !errors.Is(err, html.ErrBufferExceeded) {
+			return err
+		}
+		unread := tokenizer.Buffered()
+		if len(tokenizer.Raw()) > 0 || last != html.TextToken {
+			// The rest of the tag is read as a comment, which ends at the same ">".
+			unread = append([]byte("<! "), unread...)
+		}
+		source = io.MultiReader(bytes.NewReader(unread), source)
+	}
+}
+
+// attribute gives the value of the current tag's first attribute with one of the names.
+func attribute(tokenizer *html.Tokenizer, names ...string) string {
+	for more := true; more; {
+		var name, value []byte
+		name, value, more = tokenizer.TagAttr()
+		if slices.Contains(names, string(name)) {
+			return string(bytes.TrimSpace(value))
+		}
+	}
+	return ""
 }

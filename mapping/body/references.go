@@ -31,7 +31,8 @@ func (b Body) References() (References, error) {
 		return found, nil
 	}
 	err := eachToken(b.HTML, func(kind html.TokenType, tokenizer *html.Tokenizer) error {
-		if raw := tokenizer.Raw(); mentionsContentID(raw) {
+		// The pattern is slow, so a quick test comes first.
+		if raw := tokenizer.Raw(); bytes.Contains(raw, []byte("id:")) || bytes.Contains(raw, []byte("ID:")) {
 			for _, match := range contentIDURL.FindAll(raw, maxReferences) {
 				found.add(html.UnescapeString(string(match)))
 			}
@@ -68,9 +69,4 @@ func UnescapeURL(link string) string {
 		return plain
 	}
 	return link
-}
-
-// mentionsContentID is a quick test before the slow pattern.
-func mentionsContentID(raw []byte) bool {
-	return bytes.Contains(raw, []byte("id:")) || bytes.Contains(raw, []byte("ID:"))
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -134,17 +135,13 @@ func htmlEncoding(item *mapi.Item, raw mapi.Blob, findings *finding.List) encodi
 func ownEncoding(raw mapi.Blob) encoding.Encoding {
 	head, _ := raw.Head(headSize) // a failure shows when the body is read
 	if match := metaCharset.FindSubmatch(head); match != nil {
+		found, ok := codepage.Named(string(match[2]))
 		// A label that could be read as ASCII cannot truly say UTF-16.
-		if found, ok := codepage.Named(string(match[2])); ok && !isUTF16(found) {
+		if name, _ := htmlindex.Name(found); ok && !strings.HasPrefix(name, "utf-16") {
 			return found
 		}
 	}
 	return nil
-}
-
-func isUTF16(e encoding.Encoding) bool {
-	name, _ := htmlindex.Name(e)
-	return name == "utf-16le" || name == "utf-16be"
 }
 
 // decode7Bit decodes a body that is still in the 7-bit encoding in which it was

@@ -100,7 +100,7 @@ func (m *mapper) readTimes(z zones, series *recurrence.Series) (start, end time.
 	switch {
 	case !start.IsZero():
 	case series != nil && series.HasTimes:
-		start = z.first(z.series, z.start).instant(series.Start, series.StartTime)
+		start = z.ofSeries().instant(series.Start, series.StartTime)
 	case !end.IsZero():
 		start = end.Add(-length)
 		m.found.Add(missingStart, "placed by its end")
@@ -122,12 +122,12 @@ func (m *mapper) readTimes(z zones, series *recurrence.Series) (start, end time.
 func (m *mapper) mapSingle(z zones, start, end time.Time) {
 	content := m.readContent(m.item, nil)
 	event := component{details: m.readEvent(m.item, content, m.readOrganizer())}
-	startZone := z.first(z.start, z.series)
+	startZone := cmp.Or(z.start, z.series, z.fallback)
 	if m.item.Props.Bool(pid.AppointmentSubType) {
 		first := model.MidnightDate(start, startZone, z.fallback)
 		event.start, event.end = onDate(first), onDate(first+model.WholeDays(end.Sub(start)))
 	} else {
-		event.start, event.end = startZone.at(start), z.first(z.end, startZone).at(end)
+		event.start, event.end = startZone.at(start), cmp.Or(z.end, startZone).at(end)
 	}
 	m.entry.parts = []part{{master: event, past: end.Before(m.ctx.Cut), tooOld: end.Before(firstDayInZimbra.Time())}}
 }

@@ -20,7 +20,7 @@ import (
 var review = between("2024-06-03 08:00", "2024-06-03 09:00")
 
 func madeIn(rules ...tz.Rule) mapi.Props {
-	return mapi.Props{pid.AppointmentTimeZoneDefinitionStartDisplay: mapi.BlobOf(tz.Definition("Some Standard Time", rules...))}
+	return mapi.Props{pid.StartTimeZone: mapi.BlobOf(tz.Definition("Some Standard Time", rules...))}
 }
 
 func TestAllDayEventsKeepTheirDates(t *testing.T) {
@@ -67,7 +67,7 @@ func TestTimedEventsKeepTheirInstants(t *testing.T) {
 }
 
 func TestAFlightEndsInItsOwnZone(t *testing.T) {
-	arrival := mapi.Props{pid.AppointmentTimeZoneDefinitionEndDisplay: mapi.BlobOf(tz.Definition("Tokyo Standard Time", tz.Tokyo))}
+	arrival := mapi.Props{pid.EndTimeZone: mapi.BlobOf(tz.Definition("Tokyo Standard Time", tz.Tokyo))}
 	r := inBerlin(t, itemOf(between("2024-06-03 08:00", "2024-06-03 20:00"), madeIn(tz.Berlin), arrival))
 	wantValues(t, r.main(), "DTSTART", "20240603T100000", "DTEND", "20240604T050000")
 }
@@ -123,7 +123,7 @@ func TestSourceTextCannotAddALine(t *testing.T) {
 	const text = "a\r\nATTENDEE:mailto:x@example.org\nEND:VEVENT\rX-ADDED:\";,\\"
 	item := itemOf(review, mapi.Props{
 		pid.Subject: text, pid.Location: text, pid.Body: text, pid.Keywords: []any{text}, pid.SentRepresentingName: text,
-		pid.AppointmentTimeZoneDefinitionStartDisplay: mapi.BlobOf(tz.Definition(text, tz.Berlin)),
+		pid.StartTimeZone: mapi.BlobOf(tz.Definition(text, tz.Berlin)),
 	})
 	item.Recipients = []mapi.Props{{pid.DisplayName: text, pid.EmailAddress: text}}
 	item.Attachments = []mapi.Attachment{fileOf(text, "data")}
@@ -155,7 +155,7 @@ func TestBadTimesDoNotCostTheItem(t *testing.T) {
 
 func TestADamagedZoneIsAttached(t *testing.T) {
 	raw := tz.Definition("Tokyo Standard Time", tz.Tokyo)[:60]
-	r := inBerlin(t, itemOf(review, mapi.Props{pid.AppointmentTimeZoneDefinitionStartDisplay: mapi.BlobOf(raw)}))
+	r := inBerlin(t, itemOf(review, mapi.Props{pid.StartTimeZone: mapi.BlobOf(raw)}))
 	r.wantStarts(t, "2024-06-03 08:00")
 	r.wantFindings(t, damagedZone)
 	if files := r.main().Content.Files; len(files) != 1 || !bytes.Equal(files[0].Data, raw) {

@@ -8,7 +8,7 @@
 //   - fields.go, notes.go: the mapping tables
 //   - appointment.go, series.go, exception.go, task.go: reading an item, with mapper.go
 //   - component.go, moment.go, rrule.go: writing iCalendar
-//   - invite.go, zimbraform.go, bodystats.go: what is sent to Zimbra
+//   - invite.go, zimbraform.go: what is sent to Zimbra
 package calendar
 
 import (
@@ -34,11 +34,11 @@ type Entry struct {
 	SharedUID string
 	// OwnUID belongs to this item alone.
 	OwnUID string
+	Files  []mail.File // of the series and of its changed occurrences
 
 	key   finding.Key
 	task  bool
 	tags  []string
-	files []mail.File
 	parts []part
 }
 
@@ -114,7 +114,7 @@ func (e *Entry) WriteICS(w io.Writer, uid string, fileName func(i int) string) e
 		all = append(all, part.components()...)
 	}
 	link := func(out *contentline.Writer, i int) {
-		out.Raw("ATTACH", (&url.URL{Path: fileName(i)}).String(), param("FMTTYPE", e.files[i].MediaType), param("X-FILENAME", e.files[i].Name))
+		out.Raw("ATTACH", (&url.URL{Path: fileName(i)}).String(), param("FMTTYPE", e.Files[i].MediaType), param("X-FILENAME", e.Files[i].Name))
 	}
 	return writeCalendar(w, all, func(out *contentline.Writer) {
 		for i, part := range e.parts {
@@ -124,9 +124,6 @@ func (e *Entry) WriteICS(w io.Writer, uid string, fileName func(i int) string) e
 		}
 	})
 }
-
-// Files gives the attachments of the series and of its changed occurrences.
-func (e *Entry) Files() []mail.File { return e.files }
 
 func (e *Entry) partUID(uid string, i int) string {
 	if i == 0 {
@@ -139,8 +136,8 @@ func (e *Entry) partUID(uid string, i int) string {
 func (e *Entry) addFiles(files ...mail.File) []int {
 	indexes := make([]int, len(files))
 	for i := range files {
-		indexes[i] = len(e.files) + i
+		indexes[i] = len(e.Files) + i
 	}
-	e.files = append(e.files, files...)
+	e.Files = append(e.Files, files...)
 	return indexes
 }

@@ -80,7 +80,7 @@ func (s *seriesMapper) originalDay(attachment mapi.Attachment) (recurrence.Date,
 func (s *seriesMapper) sharedContent(series content) content {
 	var size int64
 	for _, file := range series.files {
-		size += s.entry.files[file].Content.Size
+		size += s.entry.Files[file].Content.Size
 	}
 	if n := int64(len(s.series.Exceptions)); size*n > maxRepeatedBytes || size*n*n/2 > maxRewrittenBytes {
 		s.found.Add(filesOnSeriesOnly, "%d changed occurrences", len(s.series.Exceptions))

@@ -28,8 +28,8 @@ var commonFields = slices.Concat(
 	model.Duplicates(
 		pid.SubjectPrefix, pid.NormalizedSubject, pid.ConversationTopic, pid.Priority, pid.HasAttachments,
 		pid.CommonStart, pid.CommonEnd, pid.ReminderSignalTime,
-		pid.SentRepresentingAddressType, pid.SentRepresentingSearchKey, pid.SentRepresentingEntryID,
-		pid.SenderName, pid.SenderEmailAddress, pid.SenderSMTPAddress, pid.SenderAddressType, pid.SenderSearchKey, pid.SenderEntryID),
+		pid.SentRepresentingAddressType, pid.SentRepresentingSearchKey, pid.SentRepresentingEntryID),
+	model.Duplicates(pid.Sender.All()...),
 	model.Bookkeeping(
 		pid.MessageFlags, pid.ClientSubmitTime, pid.MessageDeliveryTime, pid.ConversationIndex, pid.InternetMessageID,
 		pid.LastVerbExecuted, pid.ReadReceiptRequested, pid.OriginatorDeliveryReportRequested),
@@ -41,8 +41,7 @@ var AppointmentFields = slices.Concat(
 	model.To("DTEND", pid.AppointmentEndWhole),
 	model.To("dates without times", pid.AppointmentSubType),
 	model.To("RRULE, EXDATE, changed occurrences", pid.AppointmentRecur),
-	model.To("VTIMEZONE", pid.TimeZoneStruct, pid.AppointmentTimeZoneDefinitionRecur,
-		pid.AppointmentTimeZoneDefinitionStartDisplay, pid.AppointmentTimeZoneDefinitionEndDisplay),
+	model.To("VTIMEZONE", pid.TimeZoneStruct, pid.SeriesTimeZone, pid.StartTimeZone, pid.EndTimeZone),
 	model.To("LOCATION", pid.Location),
 	model.To("free/busy status, TRANSP", pid.BusyStatus),
 	model.To("UID", pid.CleanGlobalObjectID, pid.GlobalObjectID),
@@ -57,21 +56,11 @@ var AppointmentFields = slices.Concat(
 	noteFields(appointmentNotes),
 	commonFields,
 	model.Duplicates(
-		pid.StartDate, pid.EndDate, pid.AppointmentStartDate, pid.AppointmentStartTime, pid.AppointmentEndDate, pid.AppointmentEndTime,
-		pid.AppointmentDuration, pid.ClipStart, pid.ClipEnd, pid.ReminderTime, pid.Where, pid.TimeZone, pid.TimeZoneDescription,
-		pid.Recurring, pid.IsRecurring, pid.IsException, pid.RecurrenceType, pid.RecurrencePattern, pid.OldRecurrenceType, pid.CalendarType,
-		pid.StartRecurrenceDate, pid.StartRecurrenceTime, pid.EndRecurrenceDate, pid.EndRecurrenceTime,
-		pid.DayInterval, pid.WeekInterval, pid.MonthInterval, pid.YearInterval,
-		pid.DayOfWeekMask, pid.DayOfMonthMask, pid.MonthOfYearMask, pid.DayOfWeekPreference,
-		pid.DisplayTo, pid.DisplayCc, pid.DisplayBcc, pid.AllAttendeesList, pid.OrganizerAlias, pid.AppointmentMessageClass),
-	model.Bookkeeping(
-		pid.OwnerAppointmentID, pid.SendMeetingAsICal, pid.AppointmentSequenceTime, pid.AppointmentLastSequence, pid.ChangeHighlight,
-		pid.FExceptionalBody, pid.FExceptionalAttendees, pid.FInvited, pid.FOthersAppointment, pid.AppointmentAuxiliaryFlags,
-		pid.AppointmentReplyTime, pid.AppointmentReplyName, pid.AppointmentUpdateTime, pid.IntendedBusyStatus, pid.OwnerName,
-		pid.OriginalStoreEntryID, pid.AutoFillLocation, pid.ConferencingCheck, pid.ConferencingType, pid.AutoStartCheck,
-		pid.AutoStartWhen, pid.AllowExternalCheck, pid.AppointmentProposedDuration, pid.AppointmentCounterProposal,
-		pid.AppointmentProposalNumber, pid.AppointmentNotAllowPropose, pid.AttendeeCriticalChange, pid.OwnerCriticalChange,
-		pid.IsSilent, pid.DelegateMail, pid.SingleInvite, pid.MeetingType, pid.OldLocation, pid.OldWhenStartWhole, pid.OldWhenEndWhole),
+		pid.StartDate, pid.EndDate, pid.AppointmentDuration, pid.ReminderTime, pid.Where, pid.TimeZoneDescription,
+		pid.Recurring, pid.RecurrenceType, pid.RecurrencePattern, pid.DisplayTo, pid.DisplayCc, pid.DisplayBcc),
+	model.Duplicates(pid.AppointmentDuplicates...),
+	model.Bookkeeping(pid.OwnerAppointmentID, pid.FExceptionalBody),
+	model.Bookkeeping(pid.AppointmentBookkeeping...),
 )
 
 // TaskFields is the mapping table of a task's own properties.
@@ -86,12 +75,8 @@ var TaskFields = slices.Concat(
 	noteFields(taskNotes),
 	commonFields,
 	model.Duplicates(pid.TaskFRecurring),
-	model.Bookkeeping(
-		pid.ReminderDelta, pid.SentRepresentingName, pid.SentRepresentingEmailAddress, pid.SentRepresentingSMTPAddress,
-		pid.TeamTask, pid.TaskResetReminder, pid.TaskAccepted, pid.TaskVersion, pid.TaskState, pid.TaskLastUpdate, pid.TaskAssigners,
-		pid.TaskStatusOnComplete, pid.TaskHistory, pid.TaskUpdates, pid.TaskFCreator, pid.TaskMultipleRecips, pid.TaskLastUser,
-		pid.TaskOrdinal, pid.TaskNoCompute, pid.TaskLastDelegate, pid.TaskOwnership, pid.TaskAcceptanceState, pid.TaskFFixOffline,
-		pid.TaskCustomFlags),
+	model.Bookkeeping(pid.ReminderDelta, pid.SentRepresentingName, pid.SentRepresentingEmailAddress, pid.SentRepresentingSMTPAddress),
+	model.Bookkeeping(pid.TaskBookkeeping...),
 )
 
 // AttendeeFields adds to mail.RecipientFields for an appointment's recipients.

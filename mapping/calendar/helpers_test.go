@@ -124,7 +124,7 @@ func bytesOf(t tester, content stream.Content) []byte {
 func (r result) export(t tester) ([]byte, fstest.MapFS) {
 	name := func(i int) string { return "a: file #" + strconv.Itoa(i) }
 	files := fstest.MapFS{}
-	for i, file := range r.entry.Files() {
+	for i, file := range r.entry.Files {
 		files[name(i)] = &fstest.MapFile{Data: bytesOf(t, file.Content)}
 	}
 	var ics bytes.Buffer

@@ -124,7 +124,7 @@ func (m *mapper) readDetails(item *mapi.Item, content content) *details {
 // content is an item's body and files.
 type content struct {
 	text, html stream.Content
-	files      []int // indexes in Entry.files
+	files      []int // indexes in Entry.Files
 	bodyFiles  int   // how many of them, at the end, keep a form of the body
 }
 

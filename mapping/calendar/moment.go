@@ -111,12 +111,7 @@ func (v vtimezone) write(out *contentline.Writer, year int) {
 }
 
 func offsetText(offset time.Duration) string {
-	sign := '+'
-	if offset < 0 {
-		sign = '-'
-	}
-	minutes := int(offset.Abs().Minutes())
-	return fmt.Sprintf("%c%02d%02d", sign, minutes/60, minutes%60)
+	return time.Time{}.In(time.FixedZone("", int(offset.Seconds()))).Format("-0700")
 }
 
 // instant gives the moment that lies some wall-clock time after a day's midnight.

@@ -28,14 +28,14 @@ type seriesMapper struct {
 func (m *mapper) mapSeries(series *recurrence.Series, z zones, start, end time.Time) {
 	s := seriesMapper{mapper: m, series: series, allDay: m.item.Props.Bool(pid.AppointmentSubType), cut: recurrence.DateOf(m.ctx.Cut)}
 	if !series.HasTimes {
-		wall := timezone.Wall(z.first(z.series, z.start), start)
+		wall := timezone.Wall(z.ofSeries(), start)
 		series.StartTime = wall.Sub(wall.Truncate(day)).Truncate(time.Minute)
 		series.EndTime = series.StartTime + end.Sub(start)
 	}
 	// Dates are the same in every zone, so no change of its rules divides them.
 	var clock timezone.Zone = timezone.Fixed(0)
 	if s.allDay {
-		s.zone = z.first(z.series, z.start)
+		s.zone = z.ofSeries()
 	} else {
 		s.zone = m.seriesZone(z, series)
 		clock = s.zone.Zone
@@ -45,7 +45,15 @@ func (m *mapper) mapSeries(series *recurrence.Series, z zones, start, end time.T
 		m.mapEmptySeries(z, start, end)
 		return
 	}
-	s.report(plan)
+	if len(plan.Parts) > 1 {
+		m.found.Add(splitSeries, "%d parts", len(plan.Parts))
+	}
+	if plan.ShownUntil != 0 {
+		m.found.Add(endlessSeries, "in %s", plan.ShownUntil.Time().Format("January 2006"))
+	}
+	if plan.Clipped {
+		m.found.Add(clippedSeries, "it starts on %s and repeats %s", series.Start, series.Pattern)
+	}
 
 	s.meeting = m.readOrganizer()
 	content := m.readContent(m.item, s.matchMessages())
@@ -68,18 +76,6 @@ func (m *mapper) mapEmptySeries(z zones, start, end time.Time) {
 	m.notes = append(m.notes, "Every occurrence of this series was deleted in Outlook.")
 	m.mapSingle(z, start, end)
 	m.entry.parts[0].master.makeFree()
-}
-
-func (s *seriesMapper) report(plan split.Plan) {
-	if len(plan.Parts) > 1 {
-		s.found.Add(splitSeries, "%d parts", len(plan.Parts))
-	}
-	if plan.ShownUntil != 0 {
-		s.found.Add(endlessSeries, "in %s", plan.ShownUntil.Time().Format("January 2006"))
-	}
-	if plan.Clipped {
-		s.found.Add(clippedSeries, "it starts on %s and repeats %s", s.series.Start, s.series.Pattern)
-	}
 }
 
 func (s *seriesMapper) part(planned split.Part) part {

@@ -53,8 +53,8 @@ func TestPatternsKeepTheirDays(t *testing.T) {
 func TestSeriesKeepTheirWallClockTime(t *testing.T) {
 	marches := rt.Blob{Frequency: rt.Yearly, Type: rt.Month, Period: 12, Days: 20, Start: utc("2005-03-20"), Count: 3, StartMinute: 600, EndMinute: 660}
 	newYork := mapi.Props{
-		pid.TimeZoneStruct:                     mapi.BlobOf(tz.NewYork2007.Struct()),
-		pid.AppointmentTimeZoneDefinitionRecur: mapi.BlobOf(tz.Definition("Eastern Standard Time", tz.NewYork2006, tz.NewYork2007)),
+		pid.TimeZoneStruct: mapi.BlobOf(tz.NewYork2007.Struct()),
+		pid.SeriesTimeZone: mapi.BlobOf(tz.Definition("Eastern Standard Time", tz.NewYork2006, tz.NewYork2007)),
 	}
 	acrossTheChange := []string{"2005-03-20 15:00", "2006-03-20 15:00", "2007-03-20 14:00"}
 
@@ -278,7 +278,7 @@ func FuzzSeries(f *testing.F) {
 	f.Fuzz(func(t *testing.T, pattern, zone []byte, isAllDay bool) {
 		item := itemOf(review, mapi.Props{
 			pid.AppointmentRecur: mapi.BlobOf(pattern), pid.TaskRecurrence: mapi.BlobOf(pattern),
-			pid.AppointmentTimeZoneDefinitionRecur: mapi.BlobOf(zone), pid.AppointmentSubType: isAllDay,
+			pid.SeriesTimeZone: mapi.BlobOf(zone), pid.AppointmentSubType: isAllDay,
 		})
 		run(t, Task, item, ctx)
 		r := run(t, Appointment, item, ctx)

@@ -146,11 +146,10 @@ func (m *mapper) readTaskPattern(task *component) {
 // does. iCalendar counts the interval from that day, even if it is a postponed one.
 func keepsInterval(pattern recurrence.Pattern, current recurrence.Date) bool {
 	restarted := pattern
+	restarted.Start = current
 	if pattern.Frequency == recurrence.Yearly {
 		// The rule names the month.
 		restarted.Start = recurrence.DateOf(time.Date(current.Time().Year(), pattern.Start.Time().Month(), 1, 0, 0, 0, 0, time.UTC))
-	} else {
-		restarted.Start = current
 	}
 	next, _ := pattern.Next(current + 1)
 	restartedNext, _ := restarted.Next(current + 1)

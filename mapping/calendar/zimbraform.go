@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"e4l2zimbra/mapi/timezone"
+	"e4l2zimbra/mapping/address"
 	"e4l2zimbra/zimbraclient"
 )
 
@@ -15,7 +16,7 @@ func (c component) zimbraForm(stamp string) zimbraclient.Component {
 		Summary: oneLine(c.subject), Location: Storable(c.location), Fragment: c.fragment,
 		Class: c.class.zimbra, Priority: c.priority, Sequence: c.sequence, Modified: c.modified,
 		AllDay: c.start.isDate || c.end.isDate, Start: c.start.dateTime(), End: c.end.dateTime(), RecurrenceID: c.replaces.dateTime(),
-		Rule: withoutWeekStart(c.rule), Organizer: person(c.organizer.Address, c.organizer.Name),
+		Rule: withoutWeekStart(c.rule), Organizer: person(c.organizer),
 	}
 	if task := c.progress; task != nil {
 		held.Status = task.status.zimbra
@@ -44,7 +45,7 @@ func (c component) zimbraForm(stamp string) zimbraclient.Component {
 	for _, guest := range c.attendees {
 		role := roles[guest.kind]
 		held.Attendees = append(held.Attendees, zimbraclient.Attendee{
-			Person: person(guest.Address, guest.Name), Role: role.role.zimbra, UserType: role.userType.zimbra,
+			Person: person(guest.Mailbox), Role: role.role.zimbra, UserType: role.userType.zimbra,
 			PartStat: guest.answer.zimbra, RSVP: c.wantsAnswer,
 		})
 	}
@@ -54,8 +55,8 @@ func (c component) zimbraForm(stamp string) zimbraclient.Component {
 	return held
 }
 
-func person(address, name string) zimbraclient.Person {
-	return zimbraclient.Person{Address: address, Name: oneLine(name)}
+func person(m address.Mailbox) zimbraclient.Person {
+	return zimbraclient.Person{Address: m.Address, Name: oneLine(m.Name)}
 }
 
 func (m moment) dateTime() zimbraclient.DateTime {

@@ -1,6 +1,7 @@
 package calendar
 
 import (
+	"cmp"
 	"time"
 
 	"e4l2zimbra/mapi/pid"
@@ -9,18 +10,20 @@ import (
 )
 
 // zones holds the clocks that an appointment names. One that is absent or
-// damaged has a nil Zone.
+// damaged is zero.
 type zones struct {
 	series, start, end zone
 	fallback           zone // source.timezone
 }
 
+func (z zones) ofSeries() zone { return cmp.Or(z.series, z.start, z.fallback) }
+
 func (m *mapper) readZones() zones {
 	z := zones{fallback: m.fallbackZone()}
-	z.start, _ = m.readDefinition(pid.AppointmentTimeZoneDefinitionStartDisplay)
-	z.end, _ = m.readDefinition(pid.AppointmentTimeZoneDefinitionEndDisplay)
+	z.start, _ = m.readDefinition(pid.StartTimeZone)
+	z.end, _ = m.readDefinition(pid.EndTimeZone)
 	var effective timezone.Rule
-	z.series, effective = m.readDefinition(pid.AppointmentTimeZoneDefinitionRecur)
+	z.series, effective = m.readDefinition(pid.SeriesTimeZone)
 	if !m.hasStructure(pid.TimeZoneStruct) {
 		return z
 	}
@@ -46,22 +49,12 @@ func (m *mapper) readDefinition(id pid.ID) (zone, timezone.Rule) {
 	return zone{definition, definition.Name}, definition.Effective
 }
 
-// first gives the first of the zones that is there, or else the fallback.
-func (z zones) first(candidates ...zone) zone {
-	for _, candidate := range candidates {
-		if candidate.Zone != nil {
-			return candidate
-		}
-	}
-	return z.fallback
-}
-
 // seriesZone gives the zone of a pattern's wall-clock times. Where the item
 // names none, the first occurrence's stored instant shows whether the series
 // was made in another zone than the fallback.
 func (m *mapper) seriesZone(z zones, series *recurrence.Series) zone {
 	if z.series.Zone != nil || z.start.Zone != nil {
-		return z.first(z.series, z.start)
+		return z.ofSeries()
 	}
 	stored := m.item.Props.Time(pid.AppointmentStartWhole)
 	offset := series.Start.Time().Add(series.StartTime).Sub(stored)

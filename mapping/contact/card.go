@@ -18,6 +18,9 @@ import (
 
 // Card is a person or a list. Its values are as Zimbra will store them.
 type Card struct {
+	Photo *mail.File  // nil if it has none
+	Files []mail.File // all but the photo
+
 	key     finding.Key
 	isList  bool
 	private bool
@@ -25,8 +28,6 @@ type Card struct {
 	attrs   []zimbraclient.Attr // one value a name; without fileAs and notes
 	poBoxes map[string]string   // by "home", "work" or "other"; for vCard alone
 	notes   string
-	photo   *mail.File
-	files   []mail.File
 	members []member
 	tags    []string
 
@@ -63,7 +64,7 @@ func (c *Card) Links() []string {
 // A member that has none becomes an address or, lacking that, a line of the notes.
 func (c *Card) Zimbra(link func(objectID string) (zimbraclient.ID, bool)) zimbraclient.Contact {
 	contact := zimbraclient.Contact{Attrs: slices.Clone(c.attrs), Tags: c.tags}
-	if p := c.photo; p != nil {
+	if p := c.Photo; p != nil {
 		contact.Files = []zimbraclient.ContactFile{{Attr: PhotoAttr, Filename: p.Name, MediaType: p.MediaType, Content: p.Content}}
 	}
 	add := func(name, value string) {

@@ -39,7 +39,7 @@ func TestCertificates(t *testing.T) {
 	if got := attrsOf(t, contact)["userCertificate"]; got != want {
 		t.Errorf("userCertificate is %q", got)
 	}
-	if files := card.Files(); len(files) != 2 || files[0].Name != "certificate-2.cer" ||
+	if files := card.Files; len(files) != 2 || files[0].Name != "certificate-2.cer" ||
 		!bytes.Equal(bytesOf(t, files[0].Content), signing) || !bytes.Equal(bytesOf(t, files[1].Content), settings[:20]) {
 		t.Errorf("files are %+v", files)
 	}

@@ -221,7 +221,7 @@ func TestWhatDoesNotFitBecomesAFile(t *testing.T) {
 		{mapi.Item{Props: mapi.Props{pid.RTFCompressed: mapi.BlobOf([]byte("junk"))}}, finding.Rule{Code: "damaged-rtf"}, "junk"},
 	} {
 		card, found := mapped(t, &c.item, testContext())
-		files := card.Files()
+		files := card.Files
 		if !found.Has(c.rule) || len(files) != 1 || card.Zimbra(noLinks).Files != nil || string(bytesOf(t, files[0].Content)) != c.content {
 			t.Errorf("%s: %d files, findings %v", c.rule.Code, len(files), found)
 		}
@@ -235,7 +235,7 @@ func TestAPhotoThatZimbraMayRefuseIsAFileToo(t *testing.T) {
 	}
 	for data, want := range map[string]int{whole.String(): 0, whole.String()[:45]: 1} {
 		card, _ := mapped(t, &mapi.Item{Attachments: []mapi.Attachment{photo(data)}}, testContext())
-		if card.Photo() == nil || len(card.FilesApart()) != want {
+		if card.Photo == nil || len(card.FilesApart()) != want {
 			t.Errorf("a photo of %d bytes gives %d files, want %d", len(data), len(card.FilesApart()), want)
 		}
 	}

@@ -126,8 +126,8 @@ func TestDamagedListKeepsWhatCanBeRead(t *testing.T) {
 		listed([]entry{everyKindOfMember[0], cutMember}),
 	} {
 		card, found := mappedList(t, props)
-		if list := card.Zimbra(noLinks); len(list.Members) != 1 || len(card.Files()) != 1 || !found.Has(damagedList) {
-			t.Errorf("members %v, %d files, findings %v", list.Members, len(card.Files()), found)
+		if list := card.Zimbra(noLinks); len(list.Members) != 1 || len(card.Files) != 1 || !found.Has(damagedList) {
+			t.Errorf("members %v, %d files, findings %v", list.Members, len(card.Files), found)
 		}
 	}
 }

@@ -121,10 +121,10 @@ var Fields = slices.Concat(
 	model.To(notes, pid.Gender),
 	model.To(certificateAttr+"; further ones as files", certificateProperties...),
 	model.Duplicates(pid.Subject),
-	model.Bookkeeping(pid.FileUnderList, pid.ContactItemData, pid.ContactCharacterSet, pid.HasPicture, pid.AutoLog,
-		pid.EmailList, pid.AddressBookProviderEmailList, pid.AddressBookProviderArrayType, pid.IsContactLinked,
-		pid.BusinessCardDisplayDefinition, pid.BirthdayEventEntryID, pid.AnniversaryEventEntryID,
-		pid.SendRichInfo, pid.SendInternetEncoding),
+	model.Bookkeeping(
+		pid.HasPicture, pid.AutoLog, pid.AddressBookProviderArrayType, pid.IsContactLinked, pid.SendRichInfo,
+		pid.SendInternetEncoding),
+	model.Bookkeeping(pid.ContactBookkeeping...),
 	commonRows,
 )
 
@@ -147,10 +147,8 @@ var commonRows = slices.Concat(
 	// Outlook saves a contact as a message from its owner.
 	model.Bookkeeping(pid.FileUnderID, pid.ReminderDelta, pid.FlagStatus, pid.Importance, pid.Priority, pid.SubjectPrefix,
 		pid.OriginatorDeliveryReportRequested, pid.ReadReceiptRequested, pid.ClientSubmitTime, pid.MessageDeliveryTime,
-		pid.MessageFlags, pid.ConversationIndex, pid.InternetMessageID, pid.DisplayTo, pid.DisplayCc, pid.DisplayBcc,
-		pid.SenderName, pid.SenderAddressType, pid.SenderEmailAddress, pid.SenderSMTPAddress, pid.SenderEntryID,
-		pid.SenderSearchKey, pid.SentRepresentingName, pid.SentRepresentingAddressType, pid.SentRepresentingEmailAddress,
-		pid.SentRepresentingSMTPAddress, pid.SentRepresentingEntryID, pid.SentRepresentingSearchKey),
+		pid.MessageFlags, pid.ConversationIndex, pid.InternetMessageID, pid.DisplayTo, pid.DisplayCc, pid.DisplayBcc),
+	model.Bookkeeping(append(pid.Sender.All(), pid.SentRepresenting.All()...)...),
 	body.Fields.WithoutMapped(),
 )
 

@@ -54,7 +54,7 @@ func (b *builder) mapPhoto(photo mapi.Attachment) bool {
 	switch mediaType := http.DetectContentType(start); mediaType {
 	case "image/jpeg", "image/png", "image/gif", "image/bmp":
 		name := "photo." + strings.TrimPrefix(mediaType, "image/")
-		b.photo = &mail.File{Name: name, MediaType: mediaType, Content: mimewrite.Blob(data)}
+		b.Photo = &mail.File{Name: name, MediaType: mediaType, Content: mimewrite.Blob(data)}
 		b.photoMayBeRefused = !isUsualPicture(data)
 		return true
 	default:
@@ -81,7 +81,7 @@ func (b *builder) attach(name, mediaType string, content stream.Content) {
 // keep names the file in the notes, which are all that the contact has of it.
 func (b *builder) keep(file mail.File) {
 	b.note("Attached file", clean(file.Name))
-	b.files = append(b.files, file)
+	b.Files = append(b.Files, file)
 }
 
 // mapNotes puts the labelled details below what the user wrote.
@@ -122,18 +122,12 @@ func (b *builder) keepOriginalNotes(source body.Body, cut bool) {
 
 const whereFilesAre = `To open a file, look for this name in the mail folder "` + model.ContactFilesFolder + `".`
 
-// Files gives the card's files but its photo.
-func (c *Card) Files() []mail.File { return c.files }
-
-// Photo gives nil if the card has none.
-func (c *Card) Photo() *mail.File { return c.photo }
-
 // FilesApart gives the files of FilesMessage.
 func (c *Card) FilesApart() []mail.File {
 	if c.photoMayBeRefused {
-		return append(slices.Clip(c.files), *c.photo)
+		return append(slices.Clip(c.Files), *c.Photo)
 	}
-	return c.files
+	return c.Files
 }
 
 // FilesMessage gives the message that holds the card's files in Zimbra. On the

@@ -32,7 +32,7 @@ func checkable(t *testing.T, card *Card) *mapitest.Contact {
 	for _, file := range contact.Files {
 		got.Photo = bytesOf(t, file.Content)
 	}
-	for _, file := range card.Files() {
+	for _, file := range card.Files {
 		got.Files = append(got.Files, mapitest.MailFile{Name: file.Name, MediaType: file.MediaType, Data: bytesOf(t, file.Content)})
 	}
 	for _, member := range contact.Members {

@@ -99,7 +99,7 @@ func (w vCardWriter) otherAttrs() {
 		switch {
 		case w.taken[attr.Name]:
 		case attr.Name == certificateAttr:
-			w.Raw("KEY", attr.Value, contentline.Param{Name: "ENCODING", Value: "b"}, contentline.Param{Name: "TYPE", Value: "X509"})
+			w.Raw("KEY", attr.Value, param("ENCODING", "b"), param("TYPE", "X509"))
 		case name == "URL" && !strings.ContainsAny(attr.Value, "\\\n"):
 			w.Raw(name, attr.Value, typeParams(types...)...)
 		default:
@@ -115,7 +115,7 @@ func (w vCardWriter) membersAndNotes() {
 	}
 	for _, m := range w.card.members {
 		if m.Address != "" {
-			w.Raw("X-ADDRESSBOOKSERVER-MEMBER", "mailto:"+url.PathEscape(m.Address), contentline.Param{Name: "CN", Value: m.Name})
+			w.Raw("X-ADDRESSBOOKSERVER-MEMBER", "mailto:"+url.PathEscape(m.Address), param("CN", m.Name))
 		}
 	}
 	withoutAddress := slices.DeleteFunc(slices.Clone(w.card.members), func(m member) bool { return m.Address != "" })
@@ -125,20 +125,21 @@ func (w vCardWriter) membersAndNotes() {
 }
 
 func (w vCardWriter) attachedFiles() {
-	base64 := contentline.Param{Name: "ENCODING", Value: "b"}
-	if photo := w.card.photo; photo != nil {
+	base64 := param("ENCODING", "b")
+	if photo := w.card.Photo; photo != nil {
 		format := strings.ToUpper(strings.TrimPrefix(photo.MediaType, "image/"))
-		w.StreamBase64("PHOTO", photo.Content.Write, base64, contentline.Param{Name: "TYPE", Value: format})
+		w.StreamBase64("PHOTO", photo.Content.Write, base64, param("TYPE", format))
 	}
-	for _, file := range w.card.files {
-		w.StreamBase64("X-ATTACH", file.Content.Write, base64,
-			contentline.Param{Name: "FMTTYPE", Value: file.MediaType}, contentline.Param{Name: "X-FILENAME", Value: file.Name})
+	for _, file := range w.card.Files {
+		w.StreamBase64("X-ATTACH", file.Content.Write, base64, param("FMTTYPE", file.MediaType), param("X-FILENAME", file.Name))
 	}
 }
 
 func typeParams(types ...string) (params []contentline.Param) {
 	for _, name := range types {
-		params = append(params, contentline.Param{Name: "TYPE", Value: name})
+		params = append(params, param("TYPE", name))
 	}
 	return params
 }
+
+func param(name, value string) contentline.Param { return contentline.Param{Name: name, Value: value} }

@@ -4,6 +4,7 @@ package contentline
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/base64"
 	"io"
 	"strings"
@@ -136,11 +137,7 @@ func (w *Writer) write(text string) {
 	w.fail(err)
 }
 
-func (w *Writer) fail(err error) {
-	if w.err == nil {
-		w.err = err
-	}
-}
+func (w *Writer) fail(err error) { w.err = cmp.Or(w.err, err) }
 
 var (
 	rawEscapes   = newEscapes("")

@@ -7,12 +7,14 @@ import (
 	"mime"
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/mapi/rtf"
 	"e4l2zimbra/mapping/body"
 	"e4l2zimbra/mapping/mimewrite"
 	"e4l2zimbra/mapping/model"
@@ -42,7 +44,7 @@ type File struct {
 // item becomes a message, a link a text file, and an OLE object what it holds.
 func Content(item *mapi.Item, ctx *model.Context, found *finding.List, keep func(mapi.Attachment) bool) (body.Body, []File, error) {
 	var files []File
-	var placed placedFigures
+	var placed []rtf.Figure
 	objects := newUnpacker(item, found)
 	for i, attachment := range item.Attachments {
 		if keep != nil && !keep(attachment) {
@@ -53,9 +55,12 @@ func Content(item *mapi.Item, ctx *model.Context, found *finding.List, keep func
 			return body.Body{}, nil, err
 		}
 		files = append(files, made...)
-		placed.add(attachment, made)
+		if figure, ok := placedFigure(attachment.Props, made); ok {
+			placed = append(placed, figure)
+		}
 	}
-	content := body.Read(item, body.Figures{Attached: placed.inOrder(), Embed: objects.embed}, found)
+	slices.SortStableFunc(placed, func(a, b rtf.Figure) int { return cmp.Compare(a.Position, b.Position) })
+	content := body.Read(item, body.Figures{Attached: placed, Embed: objects.embed}, found)
 	files = append(files, objects.embedded...)
 	return content, files, cmp.Or(objects.err, linkFiles(content, files))
 }

@@ -1,6 +1,7 @@
 package mail
 
 import (
+	"cmp"
 	"iter"
 	"math"
 	netmail "net/mail"
@@ -27,10 +28,7 @@ func (m *message) dates() iter.Seq[time.Time] {
 // headerDate reads the date of a field, which in Received follows a semicolon.
 func (m *message) headerDate(name string) time.Time {
 	value := m.transport.Get(name)
-	date, err := netmail.ParseDate(strings.TrimSpace(value[strings.LastIndexByte(value, ';')+1:]))
-	if err != nil {
-		return time.Time{}
-	}
+	date, _ := netmail.ParseDate(strings.TrimSpace(value[strings.LastIndexByte(value, ';')+1:])) // zero if it is damaged
 	return date
 }
 
@@ -40,9 +38,7 @@ func (m *message) received() time.Time {
 	var refused time.Time
 	for date := range m.dates() {
 		if date.Before(epoch) || m.isFuture(date) {
-			if refused.IsZero() {
-				refused = date
-			}
+			refused = cmp.Or(refused, date)
 			continue
 		}
 		if !refused.IsZero() {

@@ -21,7 +21,7 @@ var meetingRules = detailRules{
 	{pid.Location, "Where", "X-Outlook-Where", nil},
 	{pid.Where, "Where", "X-Outlook-Where", nil},
 	{pid.BusyStatus, "", "X-Outlook-Busy-Status", oneOf(busyStatuses)},
-	{pid.AppointmentTimeZoneDefinitionStartDisplay, "", "X-Outlook-Time-Zone", formatZone},
+	{pid.StartTimeZone, "", "X-Outlook-Time-Zone", formatZone},
 	{pid.TimeZoneDescription, "", "X-Outlook-Time-Zone-Description", nil},
 }
 
@@ -44,7 +44,7 @@ func formatWhen(m *message, props mapi.Props, id pid.ID) string {
 		return m.format(props, id) + " to " + m.format(props, endID)
 	}
 	zones := []timezone.Zone{timezone.FromLocation(cmp.Or(m.ctx.Zone, time.UTC))}
-	if own, err := timezone.ParseDefinition(props.Bytes(pid.AppointmentTimeZoneDefinitionStartDisplay)); err == nil {
+	if own, err := timezone.ParseDefinition(props.Bytes(pid.StartTimeZone)); err == nil {
 		zones = []timezone.Zone{own, zones[0]}
 	}
 	first := model.MidnightDate(start, zones...)

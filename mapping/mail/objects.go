@@ -8,7 +8,6 @@ import (
 	"io"
 	"net/url"
 	"path"
-	"slices"
 	"strings"
 
 	"e4l2zimbra/finding"
@@ -189,12 +188,9 @@ func figureOf(files []File) rtf.Figure {
 	return figure
 }
 
-// placedFigures gathers the attachments that have a place in the text ([MS-OXRTFEX] 2.2.3.4).
-type placedFigures []rtf.Figure
-
-func (p *placedFigures) add(attachment mapi.Attachment, files []File) {
-	props := attachment.Props
-	figure := figureOf(files)
+// placedFigure reports whether an attachment has a place in the text ([MS-OXRTFEX] 2.2.3.4).
+func placedFigure(props mapi.Props, files []File) (figure rtf.Figure, isPlaced bool) {
+	figure = figureOf(files)
 	figure.Position = rtf.Nowhere
 	if props.Has(pid.RenderingPosition) {
 		figure.Position = int64(uint32(props.Int(pid.RenderingPosition)))
@@ -204,12 +200,5 @@ func (p *placedFigures) add(attachment mapi.Attachment, files []File) {
 		figure.Name = cmp.Or(props.Text(pid.AttachLongFilename), props.Text(pid.DisplayName), props.Text(pid.AttachFilename))
 	}
 	// Outlook has no other way to show an object than in the text.
-	if !props.Bool(pid.AttachmentHidden) && (figure.Position != rtf.Nowhere || isObject) {
-		*p = append(*p, figure)
-	}
-}
-
-func (p placedFigures) inOrder() []rtf.Figure {
-	slices.SortStableFunc(p, func(a, b rtf.Figure) int { return cmp.Compare(a.Position, b.Position) })
-	return p
+	return figure, !props.Bool(pid.AttachmentHidden) && (figure.Position != rtf.Nowhere || isObject)
 }

@@ -12,7 +12,8 @@ import (
 	"math"
 	"slices"
 	"time"
-	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/mapi"
@@ -137,7 +138,10 @@ func (w *jsonWriter) value(value any) {
 		w.escaped(value)
 		w.raw(`"`)
 	case mapi.LongText:
-		w.longText(value.Blob)
+		w.raw(`"`)
+		_, err := io.Copy(escaper{w}, unicode.UTF8.NewDecoder().Reader(value.Open())) // which splits no character
+		w.err = cmp.Or(w.err, err)
+		w.raw(`"`)
 	case mapi.Blob:
 		w.raw(`"`)
 		encoder := base64.NewEncoder(base64.StdEncoding, w.out)
@@ -160,34 +164,17 @@ func (w *jsonWriter) value(value any) {
 	}
 }
 
-// longText escapes a text piece by piece, each ending between two characters.
-func (w *jsonWriter) longText(text mapi.Blob) {
-	pieces := bufio.NewScanner(text.Open())
-	pieces.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		end := len(data)
-		for back := 1; !atEOF && back < utf8.UTFMax && back <= len(data); back++ {
-			if last := data[len(data)-back:]; utf8.RuneStart(last[0]) && !utf8.FullRune(last) {
-				end -= back
-				break
-			}
-		}
-		if end == 0 {
-			return 0, nil, nil
-		}
-		return end, data[:end], nil
-	})
-	w.raw(`"`)
-	for pieces.Scan() {
-		w.escaped(pieces.Text())
-	}
-	w.raw(`"`)
-	w.err = cmp.Or(w.err, pieces.Err())
-}
-
 func (w *jsonWriter) escaped(text string) {
 	var quoted bytes.Buffer
 	encoder := json.NewEncoder(&quoted)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(text) // a string always encodes
 	_, _ = w.out.Write(quoted.Bytes()[1 : quoted.Len()-len("\"\n")])
+}
+
+type escaper struct{ *jsonWriter }
+
+func (e escaper) Write(text []byte) (int, error) {
+	e.escaped(string(text))
+	return len(text), nil
 }

@@ -26,16 +26,15 @@ const (
 // Header is a block of fields. Whatever a value holds, it becomes one field of
 // short 7-bit lines. Empty values are left out. Names must be legal already.
 type Header struct {
+	// Continued names the fields that were too long for Zimbra, and go on under another name.
+	Continued []string
+
 	data       []byte
 	name       string // of the current field
 	fieldStart int
 	lineStart  int
 	hasValue   bool // the current field has a token
-	continued  []string
 }
-
-// Continued names the fields that were too long for Zimbra, and go on under another name.
-func (h *Header) Continued() []string { return h.continued }
 
 // Text adds a field of free text, such as a subject.
 func (h *Header) Text(name, value string) {
@@ -112,7 +111,7 @@ func (h *Header) Addresses(name string, people ...address.Mailbox) {
 		h.end()
 	}
 	for _, long := range longNames {
-		h.continued = append(h.continued, name)
+		h.Continued = append(h.Continued, name)
 		h.Text(continuedPrefix+name, long)
 	}
 }
@@ -152,20 +151,17 @@ func (h *Header) withParams(name, value string, params []Param) {
 	h.begin(name)
 	h.token(value)
 	for _, param := range params {
-		if param.Value != "" {
-			h.param(param.Name, oneLine(param.Value))
+		if param.Value == "" {
+			continue
+		}
+		h.data = append(h.data, ';')
+		if text := oneLine(param.Value); isPlain(text) && len(text) < maxToken/2 {
+			h.token(param.Name + "=" + address.Quote(text))
+		} else {
+			h.extendedParam(param.Name, text)
 		}
 	}
 	h.end()
-}
-
-func (h *Header) param(name, value string) {
-	h.data = append(h.data, ';')
-	if isPlain(value) && len(value) < maxToken/2 {
-		h.token(name + "=" + address.Quote(value))
-	} else {
-		h.extendedParam(name, value)
-	}
 }
 
 // extendedParam follows RFC 2231. No section ends within a character, since
@@ -210,7 +206,7 @@ func (h *Header) splitField() {
 	field := string(h.data[h.fieldStart:])
 	next := h.name
 	if !strings.HasPrefix(next, continuedPrefix) {
-		h.continued = append(h.continued, next)
+		h.Continued = append(h.Continued, next)
 		next = continuedPrefix + next
 	}
 	h.data = h.data[:h.fieldStart]

@@ -31,16 +31,16 @@ func filesOf(parcel *sink.Parcel, stem string) []file {
 	case parcel.Message != nil:
 		return append(files, file{stem + ".eml", parcel.Message.MIME.Write})
 	case parcel.Card != nil:
-		if photo := parcel.Card.Photo(); photo != nil {
+		if photo := parcel.Card.Photo; photo != nil {
 			attach(photo.Name, photo.Content)
 		}
-		for _, held := range parcel.Card.Files() {
+		for _, held := range parcel.Card.Files {
 			attach(held.Name, held.Content)
 		}
 		return append(files, file{stem + ".vcf", parcel.Card.WriteVCard})
 	default:
 		entry := parcel.Entry
-		for _, held := range entry.Files() {
+		for _, held := range entry.Files {
 			attach(held.Name, held.Content)
 		}
 		return append(files, file{stem + ".ics", func(w io.Writer) error {
