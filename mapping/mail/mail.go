@@ -2,9 +2,9 @@
 // every class, and the items for which Zimbra has no kind of its own.
 //
 //   - fields.go: the mapping tables
-//   - header.go, dates.go, threading.go: the header
+//   - header.go, dates.go: the header
 //   - details.go: the tables of details, which Outlook showed above the text and which
-//     become lines of the body and headers; more in meeting.go, report.go and voting.go
+//     become lines of the body and headers; more in meeting.go, report.go and format.go
 //   - content.go: the MIME structure; smime.go for signed and encrypted mail
 //   - attachments.go: the files of an item of any kind; objects.go unpacks OLE objects
 //     and pictures, and references.go finds those that the HTML shows
