@@ -22,7 +22,7 @@ func (c *Client) parseACL(raw wire.Value) (acl []mapi.Permission, ok bool) {
 	}
 	for pair := range slices.Chunk(pairs, 2) {
 		user := c.word(pair[0])
-		rights, isNumber := wire.Value{Kind: wire.String, Text: pair[1].Word()}.Int()
+		rights, isNumber := wire.ParseInt(pair[1].Word())
 		if user == "" || !isNumber || pair[1].Kind == wire.Bool || rights&^allRights != 0 {
 			return nil, false
 		}
@@ -57,7 +57,7 @@ func pairsOf(raw wire.Value) (pairs []wire.Value, ok bool) {
 }
 
 func isMask(raw wire.Value) bool {
-	_, isNumber := wire.Value{Text: raw.Word()}.Int()
+	_, isNumber := wire.ParseInt(raw.Word())
 	return isNumber
 }
 

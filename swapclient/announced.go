@@ -30,7 +30,7 @@ func announcementOf(o *object, entry wire.Entry) announcement {
 	if size, ok := entry.Value.Int(); ok && entry.Value.Kind != wire.Binary {
 		a.sizes = append(a.sizes, size)
 	}
-	if size, ok := (wire.Value{Text: entry.Status}).Int(); ok && size > 1 {
+	if size, ok := wire.ParseInt(entry.Status); ok && size > 1 {
 		a.sizes = append(a.sizes, size)
 	}
 	return a
@@ -148,9 +148,7 @@ func (r *itemReader) addNamed(ctx context.Context, o *object) error {
 
 func isEmpty(raw wire.Value) bool { return raw.Text == "" && len(raw.Members) == 0 }
 
-func isPropertyNames(key string) bool {
-	return len(key) == len("PROPNames") && strings.EqualFold(key, "PROPNames")
-}
+func isPropertyNames(key string) bool { return strings.EqualFold(key, "PROPNames") }
 
 func (r *itemReader) propertyNames(ctx context.Context, o *object) (names []string, err error) {
 	for _, entry := range o.entries {
@@ -166,11 +164,11 @@ func (r *itemReader) propertyNames(ctx context.Context, o *object) (names []stri
 			}
 		}
 		entry.Value = parseIfRepr(entry.Value)
-		if words := r.client.words(entry.Value, ","); entry.Value.Kind == wire.List {
-			names = append(names, words...)
-		} else {
-			names = append(names, rejoin(words, r.client.word(entry.Value))...)
+		words := r.client.words(entry.Value, ",")
+		if entry.Value.Kind != wire.List {
+			words = rejoin(words, r.client.word(entry.Value))
 		}
+		names = append(names, words...)
 	}
 	return names, nil
 }

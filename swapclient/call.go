@@ -79,7 +79,7 @@ func (c *Client) readAnswer(response *http.Response, call call, read func(*http.
 	if err == nil {
 		err = c.checkResult(summary.Result, call, false)
 	}
-	if _, isFault := errors.AsType[*soap.Fault](err); isFault {
+	if errors.As(err, new(*soap.Fault)) {
 		return err
 	}
 	return soap.ErrNotSOAP
@@ -131,24 +131,27 @@ func (c *Client) exchange(ctx context.Context, request *http.Request, timeout ti
 	defer watchdog.Stop()
 
 	response, err := c.http.Do(request.WithContext(watched))
+	if wrong, ok := errors.AsType[*mapi.ConfigError](err); ok {
+		return wrong
+	}
 	if err == nil {
-		body := response.Body
-		defer body.Close()
-		watchedReader := &watchedBody{ReadCloser: body, watchdog: watchdog, timeout: timeout}
-		response.Body = watchedReader
+		defer response.Body.Close()
+		body := &watchedBody{ReadCloser: response.Body, watchdog: watchdog, timeout: timeout}
+		response.Body = body
 		if err = refusalOf(response); err == nil {
 			err = read(response)
 		}
 		if err == nil { // reading to the end keeps the connection
 			watchdog.Reset(time.Second)
-			_, _ = io.CopyN(io.Discard, body, 4096)
+			_, _ = io.CopyN(io.Discard, body.ReadCloser, 4096)
 			return nil
 		}
-		err = markChunkError(err, response, watchedReader)
-	} else if wrong, ok := errors.AsType[*mapi.ConfigError](err); ok {
-		return wrong
+		err = markChunkError(err, response, body)
 	} else {
-		err = markChunkError(fmt.Errorf("%w: %w", mapi.ErrUnavailable, err), nil, nil)
+		err = fmt.Errorf("%w: %w", mapi.ErrUnavailable, err)
+		if strings.Contains(err.Error(), "transfer encoding") {
+			err = brokenChunks{err, true}
+		}
 	}
 	switch {
 	case errors.Is(err, mapi.ErrLogin):
@@ -167,11 +170,11 @@ func refusalOf(response *http.Response) error {
 	case status == http.StatusForbidden:
 		return fmt.Errorf("%w (HTTP 403); a mailbox can have its own source_password in the mailbox list", mapi.ErrRefused)
 	case status/100 == 3:
-		setting := "source.url"
+		setting := "url"
 		if response.Request != nil && response.Request.Method == http.MethodGet {
-			setting = "source.wsdl"
+			setting = "wsdl"
 		}
-		return &mapi.ConfigError{Setting: setting, Problem: fmt.Sprintf("the server redirects to %q, and no redirect is followed; give the final address", printable(response.Header.Get("Location")))}
+		return misconfigured(setting, "the server redirects to %q, and no redirect is followed; give the final address", printable(response.Header.Get("Location")))
 	}
 	return nil
 }

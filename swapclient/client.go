@@ -8,12 +8,12 @@
 // takes a call of its own, and its entry announces it or is only a placeholder.
 //
 //	connecting     dial, tls, transport, gate (one try of a password)
-//	one call       call, result, errors, rows, object
-//	folders        folders, tree, roles, special, acl, listing
-//	items          item, table, properties, sizes, fileend
-//	inline values  values, textvalues, binaryvalues, encodings; then package wire
-//	large values   announced, placeholder, notlarge, large, largestring, rawbody, parts, pager
-//	diagnosis      assumptions, raw, mask
+//	one call       call, errors, rows, object
+//	folders        folders, roles, acl, listing
+//	items          item, table, sizes
+//	inline values  values, stringvalues, encodings; then package wire
+//	large values   announced, placeholder, large, largestring, rawbody, parts, pager
+//	diagnosis      assumptions, mask
 package swapclient
 
 import (
@@ -35,7 +35,6 @@ import (
 	"e4l2zimbra/swapclient/wire"
 )
 
-// Options configure a Client.
 type Options struct {
 	WSDL string // a URL or a file
 	URL  string // overrides the endpoint that the WSDL names
@@ -53,7 +52,6 @@ type Options struct {
 	Observe func(wait time.Duration)
 }
 
-// Login is a user name and its password.
 type Login struct{ Username, Password string }
 
 // String hides the password.
@@ -85,8 +83,8 @@ type Client struct {
 // if the WSDL's host asks for one.
 func Dial(ctx context.Context, options Options, login Login) (*Client, error) {
 	options.CodePage = cmp.Or(options.CodePage, codepage.Western)
-	c := &Client{options: options, http: http.Client{Transport: newTransport(options)}, dialect: dialect.New(options.Dialect)}
-	c.stallTimeout = 5 * time.Minute
+	c := &Client{options: options, dialect: dialect.New(options.Dialect), stallTimeout: 5 * time.Minute}
+	c.http.Transport = newTransport(options)
 	c.http.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	if err := c.readWSDL(ctx, login); err != nil {
 		return nil, err
@@ -118,10 +116,7 @@ func (c *Client) HasLearnt() bool {
 }
 
 // Endpoint gives the address that calls go to.
-func (c *Client) Endpoint() *url.URL {
-	endpoint := *c.endpoint
-	return &endpoint
-}
+func (c *Client) Endpoint() *url.URL { return c.endpoint.Clone() }
 
 // WSDL gives the document as the site has it.
 func (c *Client) WSDL() []byte { return slices.Clone(c.document) }
@@ -129,7 +124,7 @@ func (c *Client) WSDL() []byte { return slices.Clone(c.document) }
 // Operations describes, a line each, how the operations were placed in the WSDL.
 func (c *Client) Operations() []string {
 	var lines []string
-	for _, name := range wsdl.Operations() {
+	for _, name := range wsdl.Operations {
 		if operation := c.port.Operations[name]; operation != nil {
 			lines = append(lines, operation.String())
 		} else {

@@ -1,6 +1,7 @@
 package swapclient
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,7 +41,7 @@ func (c *Client) readWSDL(ctx context.Context, login Login) error {
 		return fmt.Errorf("reading an import of the WSDL: %w", interrupted)
 	}
 	if err != nil {
-		return &mapi.ConfigError{Setting: "source.wsdl", Problem: "the WSDL cannot be used: " + printable(err.Error())}
+		return misconfigured("wsdl", "the WSDL cannot be used: %s", printable(err.Error()))
 	}
 	return c.choosePort(ports, location)
 }
@@ -56,16 +57,14 @@ func (c *Client) choosePort(ports []wsdl.Port, location *url.URL) (first error) 
 			c.port, c.endpoint = port, endpoint
 			return nil
 		}
-		if first == nil {
-			first = err
-		}
+		first = cmp.Or(first, err)
 	}
 	return first
 }
 
 func wsdlLocation(text string) (*url.URL, error) {
 	if strings.Contains(text, "://") && !strings.HasPrefix(text, "file://") {
-		return webAddress("source.wsdl", text)
+		return webAddress("wsdl", text)
 	}
 	path, err := filepath.Abs(strings.TrimPrefix(text, "file://"))
 	return &url.URL{Scheme: "file", Path: filepath.ToSlash(path)}, err
@@ -74,10 +73,10 @@ func wsdlLocation(text string) (*url.URL, error) {
 func webAddress(setting, text string) (*url.URL, error) {
 	address, err := url.Parse(text)
 	if err != nil || !isWeb(address) {
-		return nil, &mapi.ConfigError{Setting: setting, Problem: "it is not an http or https address"}
+		return nil, misconfigured(setting, "it is not an http or https address")
 	}
 	if address.User != nil {
-		return nil, &mapi.ConfigError{Setting: setting, Problem: "a login belongs in source.username and source.password, not in the address"}
+		return nil, misconfigured(setting, "a login belongs in source.username and source.password, not in the address")
 	}
 	return address, nil
 }
@@ -89,18 +88,18 @@ func isWeb(address *url.URL) bool {
 // endpointOf keeps the password on the host that the administrator named.
 func (c *Client) endpointOf(port wsdl.Port, location *url.URL) (*url.URL, error) {
 	if c.options.URL != "" {
-		return webAddress("source.url", c.options.URL)
+		return webAddress("url", c.options.URL)
 	}
 	endpoint, err := location.Parse(port.Address)
 	if port.Address == "" || err != nil || !isWeb(endpoint) {
-		return nil, &mapi.ConfigError{Setting: "source.url", Problem: "the WSDL names no usable endpoint; set this to SWAP's address"}
+		return nil, misconfigured("url", "the WSDL names no usable endpoint; set this to SWAP's address")
 	}
 	endpoint.User = nil
 	endpoint = onServingHost(endpoint, location)
 	if isWeb(location) && !strings.EqualFold(endpoint.Hostname(), location.Hostname()) {
-		return nil, &mapi.ConfigError{Setting: "source.url", Problem: fmt.Sprintf(
+		return nil, misconfigured("url",
 			"the WSDL on %s sends calls to %s, and the password goes to no other host; set this to the address that is right",
-			location.Hostname(), printable(endpoint.String()))}
+			location.Hostname(), printable(endpoint.String()))
 	}
 	return endpoint, nil
 }
@@ -114,9 +113,9 @@ func onServingHost(address, served *url.URL) *url.URL {
 	if !isWeb(served) || !isLoopback(host) && !ip.IsUnspecified() && !lacksTLS {
 		return address
 	}
-	moved := *address
+	moved := address.Clone()
 	moved.Scheme, moved.Host = served.Scheme, served.Host
-	return &moved
+	return moved
 }
 
 func isLoopback(host string) bool {
@@ -128,15 +127,15 @@ func (c *Client) checkTransport(address *url.URL) error {
 	if address.Scheme == "https" || c.options.AllowPlainHTTP || isLoopback(address.Hostname()) {
 		return nil
 	}
-	return &mapi.ConfigError{Setting: "source.allow_plain_http", Problem: fmt.Sprintf(
-		"the password would cross plain HTTP to %s; use https, or set this to true if the network is trusted", address.Host)}
+	return misconfigured("allow_plain_http",
+		"the password would cross plain HTTP to %s; use https, or set this to true if the network is trusted", address.Host)
 }
 
 func (c *Client) load(ctx context.Context, location *url.URL, login Login) ([]byte, error) {
 	if location.Scheme == "file" {
 		file, err := os.Open(filepath.FromSlash(location.Path))
 		if err != nil {
-			return nil, &mapi.ConfigError{Setting: "source.wsdl", Problem: err.Error()}
+			return nil, misconfigured("wsdl", "%v", err)
 		}
 		defer file.Close()
 		return readDocument(file)
@@ -161,13 +160,14 @@ func (c *Client) download(ctx context.Context, location *url.URL, login *Login) 
 		request.SetBasicAuth(login.Username, login.Password)
 	}
 	err = c.send(ctx, request, c.stallTimeout, func(response *http.Response) error {
-		if status := response.StatusCode; status == http.StatusOK {
-			data, err = readDocument(response.Body)
-			return err
-		} else if isTransient(status) {
-			return &pageError{status: status}
+		if isTransient(response.StatusCode) {
+			return &pageError{response.StatusCode}
 		}
-		return &mapi.ConfigError{Setting: "source.wsdl", Problem: fmt.Sprintf("%s answers HTTP %d", location, response.StatusCode)}
+		if response.StatusCode != http.StatusOK {
+			return misconfigured("wsdl", "%s answers HTTP %d", location, response.StatusCode)
+		}
+		data, err = readDocument(response.Body)
+		return err
 	})
 	return data, err
 }
@@ -175,7 +175,7 @@ func (c *Client) download(ctx context.Context, location *url.URL, login *Login) 
 func readDocument(source io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(source, maxWSDLSize+1))
 	if len(data) > maxWSDLSize {
-		return nil, &mapi.ConfigError{Setting: "source.wsdl", Problem: "the document is over 4 MiB, so it is not SWAP's WSDL"}
+		return nil, misconfigured("wsdl", "the document is over 4 MiB, so it is not SWAP's WSDL")
 	}
 	return data, err
 }

@@ -182,6 +182,5 @@ func rtfSize(head string) int64 {
 	if len(head) < 16 || head[8:12] != "LZFu" {
 		return 0
 	}
-	size, _ := wire.Value{Kind: wire.Binary, Text: head[:4]}.Int()
-	return size + 4
+	return wire.Value{Kind: wire.Binary, Text: head[:4]}.Number() + 4
 }

@@ -52,7 +52,7 @@ func (r *largeReader) decodeString(text mapi.Blob, kind wire.Kind) (_ mapi.Blob,
 }
 
 func (r *largeReader) formSetting() dialect.Setting {
-	if r.key.Type == pid.String || r.key.Type == pid.String8 {
+	if r.key.IsText() {
 		return dialect.LargeText
 	}
 	return dialect.LargeBinary

@@ -30,16 +30,12 @@ func (s *Store) List(ctx context.Context, folderID string, expectedRows int) (*m
 	}
 	var failure error
 	for _, id := range spellings {
-		var listing *mapi.Listing
-		lasting, err := s.retryRefusal(ctx, func() (err error) {
-			listing, err = s.list(ctx, id, expectedRows)
-			return err
-		})
-		if lasting == nil {
+		listing, isLasting, err := s.retryRefusal(ctx, func() (*mapi.Listing, error) { return s.list(ctx, id, expectedRows) })
+		if !isLasting {
 			return listing, err
 		}
-		if failure == nil && !s.meansUnknownID(ctx, id, lasting) {
-			failure = lasting
+		if failure == nil && !s.meansUnknownID(ctx, id, err) {
+			failure = err
 		}
 	}
 	if failure != nil {
@@ -50,18 +46,15 @@ func (s *Store) List(ctx context.Context, folderID string, expectedRows int) (*m
 
 // retryRefusal reads an object that a server may keep to itself. A refusal is lasting
 // if it comes again once the server is seen to work.
-func (s *Store) retryRefusal(ctx context.Context, read func() error) (lasting, err error) {
-	err = read()
+func (s *Store) retryRefusal[T any](ctx context.Context, read func() (T, error)) (result T, isLasting bool, err error) {
+	result, err = read()
 	if isUnreadable(err) && !errors.Is(err, mapi.ErrNotFound) {
 		if _, err := s.folderList(ctx); err != nil {
-			return nil, err
+			return result, false, err
 		}
-		err = read()
+		result, err = read()
 	}
-	if isUnreadable(err) {
-		return err, nil
-	}
-	return nil, err
+	return result, isUnreadable(err), err
 }
 
 // meansUnknownID reports whether a refusal says "no such object", or is the one that a made-up id gets.
@@ -106,12 +99,9 @@ func (s *Store) listOnce(ctx context.Context, folderID string, expectedRows int)
 		return err
 	})
 	if err == nil {
-		err = c.decodeLeniently(folderID, own.entries)
+		listing.Props, err = c.folderProps(folderID, own.entries)
 	}
 	if err != nil {
-		return nil, err
-	}
-	if listing.Props, err = c.builder(nil).Folder(own.entries); err != nil {
 		return nil, err
 	}
 	if !listing.Props.Has(pid.ContentCount) && (nameless > 0 || len(listing.Rows) == 0 && summary.Strays > 0) {
@@ -120,6 +110,13 @@ func (s *Store) listOnce(ctx context.Context, folderID string, expectedRows int)
 	}
 	c.checkCount(listing)
 	return listing, nil
+}
+
+func (c *Client) folderProps(id string, entries []wire.Entry) (mapi.Props, error) {
+	if err := c.decodeLeniently(id, entries); err != nil {
+		return nil, err
+	}
+	return c.builder(nil).Folder(entries)
 }
 
 // rowOf decodes a row's values only where that can matter, since a listing may have a million.

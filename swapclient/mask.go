@@ -20,36 +20,20 @@ import (
 // server's, and overwrites all other text. Of anything that is not SOAP, or that
 // follows a break in it, only the size is told.
 func Mask(dst io.Writer, src io.Reader) error {
-	counted := &countingReader{Reader: src}
 	m := &masker{out: bufio.NewWriter(dst), names: map[string]string{}}
-	m.scanner.Reset(counted)
+	m.scanner.Reset(src)
 	var copied int64
 	for m.copyEnvelope() {
 		copied = m.scanner.Offset()
 	}
-	_, _ = io.Copy(io.Discard, counted)
-	if counted.err != nil {
-		return counted.err
+	size, err := m.scanner.Drain()
+	if err != nil {
+		return err
 	}
 	if m.unread || m.scanner.Depth() > 0 {
-		fmt.Fprintf(m.out, "\n<!-- %d bytes that are not whole SOAP -->\n", counted.size-copied)
+		fmt.Fprintf(m.out, "\n<!-- %d bytes that are not whole SOAP -->\n", size-copied)
 	}
 	return m.out.Flush()
-}
-
-type countingReader struct {
-	io.Reader
-	size int64
-	err  error
-}
-
-func (r *countingReader) Read(p []byte) (int, error) {
-	n, err := r.Reader.Read(p)
-	r.size += int64(n)
-	if err != nil && !errors.Is(err, io.EOF) {
-		r.err = err
-	}
-	return n, err
 }
 
 type masker struct {
@@ -125,11 +109,7 @@ var (
 
 func (m *masker) copyStartTag(name string) (xsiType string) {
 	m.write("<" + name)
-	for attrs := m.scanner.Attrs; ; {
-		attr, value, ok := attrs.Next()
-		if !ok {
-			break
-		}
+	for attr, value := range m.scanner.Attrs.All {
 		if wireAttr.Match(attr) && attrValue.Match(value) {
 			fmt.Fprintf(m.out, ` %s="%s"`, attr, value)
 		}

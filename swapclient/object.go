@@ -3,6 +3,7 @@ package swapclient
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -54,7 +55,6 @@ func (s *Store) call(operation, id string, timeout time.Duration, limit int64) c
 // ObjectType is MAPI's.
 type ObjectType int64
 
-// The types of object.
 const (
 	unknownType    ObjectType = 0
 	StoreType      ObjectType = 1
@@ -73,7 +73,7 @@ func (t ObjectType) String() string {
 
 // TypeOf gives an object's or a row's type, as it says or as its properties show.
 func TypeOf(entries []wire.Entry) ObjectType {
-	if number, _ := wire.ValueOf(entries, "Type").Int(); number != 0 {
+	if number := wire.ValueOf(entries, "Type").Number(); number != 0 {
 		return ObjectType(number)
 	}
 	shown := unknownType
@@ -86,8 +86,7 @@ func TypeOf(entries []wire.Entry) ObjectType {
 		case pid.ContentCount, pid.ContainerClass:
 			return FolderType
 		case pid.ObjectType:
-			number, _ := entry.Value.Int()
-			shown = ObjectType(number)
+			shown = ObjectType(entry.Value.Number())
 		}
 	}
 	return shown
@@ -104,11 +103,8 @@ type objectReader struct {
 }
 
 func (o *objectReader) isWanted(id string) bool {
-	if id == o.wanted {
-		return true
-	}
-	id = wire.DecodeText(id, o.client.options.CodePage)
-	return id == o.wanted || isTopID(id) && isTopID(o.wanted)
+	text := wire.DecodeText(id, o.client.options.CodePage)
+	return id == o.wanted || text == o.wanted || isTopID(text) && isTopID(o.wanted)
 }
 
 func isTopID(id string) bool {
@@ -136,10 +132,10 @@ func (o *objectReader) isOwn(row *entryList) bool {
 		return true
 	}
 	// The server may answer for a fixed id under the object's true one.
-	kind := unknownType
-	if o.groups == 0 && !row.nested && strings.Contains(o.wanted, fixedIDInfix) && !o.isWanted(wire.ValueOf(row.entries, "ParentId").Word()) {
-		kind = TypeOf(row.entries)
+	if o.groups > 0 || row.nested || !strings.Contains(o.wanted, fixedIDInfix) || o.isWanted(wire.ValueOf(row.entries, "ParentId").Word()) {
+		return false
 	}
+	kind := TypeOf(row.entries)
 	return kind == FolderType || kind == StoreType
 }
 
@@ -149,11 +145,12 @@ func (o *objectReader) looksLikeRow(row *entryList) bool {
 		return false
 	}
 	kind := TypeOf(row.entries)
+	isNumbered := slices.ContainsFunc(row.entries, func(e wire.Entry) bool { return e.Key == "ItemNo" })
 	if row.nested {
-		return kind != unknownType || hasKey(row.entries, "ItemNo")
+		return kind != unknownType || isNumbered
 	}
 	ownKind := TypeOf(o.own.entries[:min(len(o.own.entries), 256)])
-	return ownKind != unknownType && (kind != unknownType && kind != ownKind || hasKey(row.entries, "ItemNo"))
+	return ownKind != unknownType && (kind != unknownType && kind != ownKind || isNumbered)
 }
 
 func (o *objectReader) take(row *entryList) error {
@@ -203,4 +200,39 @@ func (c *Client) noEntries(summary soap.Summary) error {
 		return mapi.EmptyAnswer.With("it has no entries")
 	}
 	return mapi.EmptyAnswer.With("its message: %s", printable(summary.Message))
+}
+
+// RawObject is an answer to GetObject as it came.
+type RawObject struct {
+	Entries []wire.Entry
+	Rows    [][]wire.Entry // without repeats
+}
+
+// Raw reads any object without typing or folding its entries, and without its large values.
+func (s *Store) Raw(ctx context.Context, id string) (*RawObject, error) {
+	return s.raw(ctx, id, listingTimeout(-1))
+}
+
+func (s *Store) raw(ctx context.Context, id string, timeout time.Duration) (*RawObject, error) {
+	return retryAsHTTP10(func() (*RawObject, error) {
+		var rows [][]wire.Entry
+		own, _, err := s.getObject(ctx, s.call(wsdl.GetObject, id, timeout, maxObjectAnswer), maxRows, func(_ string, entries []wire.Entry) error {
+			rows = append(rows, slices.Clone(entries))
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		return &RawObject{own.entries, rows}, nil
+	})
+}
+
+// Parent gives the id of the folder that holds an object, or none if the server does not say.
+func (s *Store) Parent(ctx context.Context, id string) (string, error) {
+	object, err := s.Raw(ctx, id)
+	if err != nil {
+		return "", err
+	}
+	err = s.client.decodeLeniently(id, object.Entries)
+	return s.client.word(wire.ValueOf(object.Entries, "ParentId")), err
 }

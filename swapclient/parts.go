@@ -61,8 +61,7 @@ func (r *largeReader) firstPart(ctx context.Context) (part, error) {
 	}
 	first, err := r.read(ctx, at)
 	says := func(words *regexp.Regexp) bool {
-		fault, ok := errors.AsType[*Fault](err)
-		return ok && isRefusal(err) && words.MatchString(fault.Error())
+		return errors.Is(err, mapi.ErrFault) && isRefusal(err) && words.MatchString(err.Error())
 	}
 	for d.IsOpen(dialect.PartLength) && at.length > minLength && says(badLength) && !says(notLargeText) {
 		at.length /= 4

@@ -30,11 +30,7 @@ var (
 )
 
 func mayBeLarge(key wire.Key, name string) bool {
-	switch key.Type {
-	case pid.String, pid.String8, pid.Binary, pid.Object:
-		return true
-	}
-	return key.Type&pid.Multi != 0 || tableKind(name) != unknownType
+	return key.IsText() || key.Type == pid.Binary || key.Type == pid.Object || key.Type&pid.Multi != 0 || tableKind(name) != unknownType
 }
 
 // isStructured reports whether a property's own values are unlike a short word.
@@ -142,8 +138,7 @@ func (r *itemReader) mayBeMarker(o *object, entry *wire.Entry, key wire.Key) boo
 	text := entry.Value.Text
 	switch {
 	case entry.Value.Kind == wire.Int:
-		size, _ := entry.Value.Int()
-		return isContent(key.ID) || size >= minLarge
+		return isContent(key.ID) || entry.Value.Number() >= minLarge
 	case looksLikeMarker(text), r.isKnownMarker(o, entry):
 		return true
 	case !isContent(key.ID):

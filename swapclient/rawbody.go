@@ -102,7 +102,7 @@ func isControl(r rune) bool { return r < '\t' || '\r' < r && r < ' ' }
 func (a announcement) mayBeHTML() bool {
 	key := wire.ParseKey(a.key)
 	if key.ID != pid.AttachData {
-		return key.ID == pid.HTML || key.Type == pid.String || key.Type == pid.String8
+		return key.ID == pid.HTML || key.IsText()
 	}
 	return slices.ContainsFunc(a.holder.entries, func(entry wire.Entry) bool {
 		switch entry.Property() {

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"e4l2zimbra/mapi"
-	"e4l2zimbra/swapclient/internal/wsdl"
 	"e4l2zimbra/swapclient/wire"
 )
 
@@ -36,10 +35,7 @@ func (s *Store) assignRoles(ctx context.Context, folders []mapi.Folder, list map
 		if receiver, ok := parseIfRepr(wire.ValueOf(entries, "PR_RECEIVE_FOLDERS")).Member("IPM"); ok {
 			f.Assign(mapi.RoleInbox, receiver.Word())
 		}
-		if err := s.client.decodeLeniently(id, entries); err != nil {
-			return err
-		}
-		props, err := s.client.builder(nil).Folder(entries)
+		props, err := s.client.folderProps(id, entries)
 		if err != nil {
 			return err
 		}
@@ -62,19 +58,14 @@ func (s *Store) assignRoles(ctx context.Context, folders []mapi.Folder, list map
 // ownEntries gives none for an object that the server keeps to itself. They only
 // name special folders, and a folder that is recognised without them has a finding.
 func (s *Store) ownEntries(ctx context.Context, id string) ([]wire.Entry, error) {
-	call := s.call(wsdl.GetObject, id, s.client.stallTimeout, maxObjectAnswer)
-	var own entryList
-	lasting, err := s.retryRefusal(ctx, func() (err error) {
-		own, err = retryAsHTTP10(func() (entryList, error) {
-			own, _, err := s.getObject(ctx, call, maxRows, func(string, []wire.Entry) error { return nil })
-			return own, err
-		})
-		return err
-	})
-	if lasting != nil || isFinding(err, mapi.UnreadableAnswer) || isFinding(err, mapi.OverLimit) {
-		return nil, nil //nolint:nilerr // see above
+	object, isLasting, err := s.retryRefusal(ctx, func() (*RawObject, error) { return s.raw(ctx, id, s.client.stallTimeout) })
+	switch {
+	case err == nil:
+		return object.Entries, nil
+	case isLasting, isFinding(err, mapi.UnreadableAnswer), isFinding(err, mapi.OverLimit):
+		return nil, nil
 	}
-	return own.entries, err
+	return nil, err
 }
 
 func (f *roleFinder) fromEntryIDs(props mapi.Props) {

@@ -1,8 +1,6 @@
 package swapclient
 
 import (
-	"slices"
-
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/swapclient/internal/soap"
@@ -17,7 +15,6 @@ type entryList struct {
 	nested  bool   // they stand within other entries' holder
 }
 
-// Entry implements soap.Handler.
 func (l *entryList) Entry(_ int, entry wire.Entry, size int64) error {
 	if l.id == "" && soap.IsObjectID(entry.Key) {
 		l.id = entry.Value.Word()
@@ -26,7 +23,6 @@ func (l *entryList) Entry(_ int, entry wire.Entry, size int64) error {
 	return l.grow(size)
 }
 
-// End implements soap.Handler.
 func (l *entryList) End(int) error { return nil }
 
 func (l *entryList) grow(size int64) error {
@@ -69,7 +65,6 @@ type heldRow struct {
 	wasCut bool
 }
 
-// Entry implements soap.Handler.
 func (g *grouper) Entry(holder int, entry wire.Entry, size int64) error {
 	if len(g.open) == 0 || g.open[len(g.open)-1].holder != holder {
 		g.open = append(g.open, heldRow{entryList: entryList{entries: g.spare, nested: len(g.open) > 0}, holder: holder})
@@ -91,7 +86,6 @@ func (g *grouper) add(row *entryList, entry wire.Entry, size int64) (cut bool, e
 	return cut, row.Entry(0, entry, size)
 }
 
-// End implements soap.Handler.
 func (g *grouper) End(int) (err error) {
 	row := &g.open[len(g.open)-1]
 	if len(row.entries) == 1 && !row.wasCut {
@@ -139,8 +133,4 @@ func (c *rowCounter) isNew(id string) (bool, error) {
 		return false, mapi.OverLimit.With("more than %d rows", c.limit)
 	}
 	return true, nil
-}
-
-func hasKey(entries []wire.Entry, keys ...string) bool {
-	return slices.ContainsFunc(entries, func(e wire.Entry) bool { return slices.Contains(keys, e.Key) })
 }

@@ -3,6 +3,7 @@ package swapclient
 import (
 	"fmt"
 	"math/bits"
+	"strings"
 	"sync"
 
 	"e4l2zimbra/mapi"
@@ -22,8 +23,7 @@ const (
 func (o *object) statedSize() int64 {
 	for _, entry := range o.entries {
 		if id := entry.Property(); id == pid.AttachSize || id == pid.MessageSize {
-			size, _ := entry.Value.Int()
-			return int64(uint32(size))
+			return int64(uint32(entry.Value.Number()))
 		}
 	}
 	return 0
@@ -56,9 +56,8 @@ func (o *object) mayHaveLarge() bool {
 
 // hasAttachments reports whether a message's stated size also counts files.
 func (o *object) hasAttachments() bool {
-	has, _ := propertyOf(o.entries, pid.HasAttachments).Int()
-	flags, _ := propertyOf(o.entries, pid.MessageFlags).Int()
-	return has != 0 || mapi.MessageFlags(flags)&mapi.FlagHasAttach != 0
+	flags := mapi.MessageFlags(propertyOf(o.entries, pid.MessageFlags).Number())
+	return propertyOf(o.entries, pid.HasAttachments).Number() != 0 || flags&mapi.FlagHasAttach != 0
 }
 
 // isBufferSize reports whether a value ends where a server's buffer would.
@@ -170,4 +169,24 @@ func (s *Store) checkSizes(id string, item *mapi.Item, err error) error {
 			mapi.ErrDialect, cut+short, printable(s.name), printable(id))
 	}
 	return err
+}
+
+// fileEnds are the formats whose start promises a mark near their end.
+var fileEnds = map[string]string{
+	"%PDF-":        "%%EOF",
+	"PK\x03\x04":   "PK\x05\x06",
+	"\x89PNG":      "IEND",
+	"\xff\xd8\xff": "\xff\xd9",
+}
+
+// lacksEndMark shows a cut where the server states no size to hold a file against.
+func lacksEndMark(file mapi.Blob) bool {
+	const startSize, endSize = 8, 1024
+	head := headOf(file, startSize)
+	for start, end := range fileEnds {
+		if strings.HasPrefix(head, start) {
+			return !strings.Contains(headOf(file.From(file.Size()-endSize), endSize), end)
+		}
+	}
+	return false
 }

@@ -163,7 +163,7 @@ func isProperty(entry wire.Entry) bool { return !wire.IsColumn(entry.Key) }
 
 // takeEmbedded turns a message that stands inside an attachment's value into the attachment's row.
 func (r *itemReader) takeEmbedded(attachment *object) error {
-	if method, _ := propertyOf(attachment.entries, pid.AttachMethod).Int(); method != mapi.AttachEmbeddedMessage || len(attachment.rows) > 0 {
+	if propertyOf(attachment.entries, pid.AttachMethod).Number() != mapi.AttachEmbeddedMessage || len(attachment.rows) > 0 {
 		return nil
 	}
 	for i, entry := range attachment.entries {
@@ -230,12 +230,12 @@ func (r *itemReader) child(ctx context.Context, row object) (object, error) {
 // mayBeWhole reports whether a row has what makes its object worth having.
 func (o *object) mayBeWhole() bool {
 	return slices.ContainsFunc(o.entries, func(entry wire.Entry) bool {
-		switch id := entry.Property(); o.kind {
+		id := entry.Property()
+		switch o.kind {
 		case recipientType, distListType:
 			return id == pid.EmailAddress || id == pid.SMTPAddress || id == pid.RecipientType && o.isInTable
 		case attachmentType:
-			method, _ := entry.Value.Int()
-			return id == pid.AttachData || entry.Value.Members != nil || id == pid.AttachMethod && mapi.IsLink(method)
+			return id == pid.AttachData || entry.Value.Members != nil || id == pid.AttachMethod && mapi.IsLink(entry.Value.Number())
 		}
 		return o.kind == MessageType && isProperty(entry)
 	})

@@ -39,8 +39,8 @@ func newDialer(base *http.Transport, fingerprint []byte) *dialer {
 	if d.isPinned {
 		d.config = oldTLS(func(certificate []byte) error {
 			if sum := sha256.Sum256(certificate); !bytes.Equal(sum[:], fingerprint) {
-				return &mapi.ConfigError{Setting: "source.fingerprint", Problem: fmt.Sprintf("the server's certificate has another fingerprint, %s, so no password was sent. "+
-					"Correct the setting only if the certificate has been replaced: %s", fingerprintOf(certificate), howToCompare)}
+				return misconfigured("fingerprint", "the server's certificate has another fingerprint, %s, so no password was sent. "+
+					"Correct the setting only if the certificate has been replaced: %s", fingerprintOf(certificate), howToCompare)
 			}
 			return nil
 		})
@@ -116,8 +116,8 @@ func (d *dialer) explain(ctx context.Context, network, address string, failure h
 	}))
 	switch {
 	case seen == "" && strings.Contains(err.Error(), "tls:"):
-		return nil, &mapi.ConfigError{Setting: "source.wsdl", Problem: "TLS fails even with the old protocol (" + printable(err.Error()) +
-			"). Check the port; the server needs TLS 1.0 or later, with RSA or ECDHE key exchange and AES or 3DES"}
+		return nil, misconfigured("wsdl", "TLS fails even with the old protocol (%s). "+
+			"Check the port; the server needs TLS 1.0 or later, with RSA or ECDHE key exchange and AES or 3DES", printable(err.Error()))
 	case seen == "":
 		return nil, failure
 	case !isUntrusted: // a server may also drop a connection in passing
@@ -129,6 +129,6 @@ func (d *dialer) explain(ctx context.Context, network, address string, failure h
 	if errors.As(failure, new(x509.UnknownAuthorityError)) {
 		other = " If an authority of your own has signed it, source.ca_file serves too."
 	}
-	return nil, &mapi.ConfigError{Setting: "source.fingerprint", Problem: fmt.Sprintf("TLS failed, and no password was sent. Set this to %s to trust that one certificate "+
-		"and allow the old protocol, if it is your server's: %s.%s The cause: %s", seen, howToCompare, other, printable(failure.Error()))}
+	return nil, misconfigured("fingerprint", "TLS failed, and no password was sent. Set this to %s to trust that one certificate "+
+		"and allow the old protocol, if it is your server's: %s.%s The cause: %s", seen, howToCompare, other, printable(failure.Error()))
 }

@@ -10,7 +10,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"strings"
 	"time"
 
 	"e4l2zimbra/mapi"
@@ -37,7 +36,6 @@ func newTransport(options Options) http.RoundTripper {
 	return next
 }
 
-// RoundTrip implements http.RoundTripper.
 func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request.Proto != "HTTP/1.0" {
 		return t.modern.RoundTrip(request)
@@ -92,12 +90,6 @@ func (e brokenChunks) Unwrap() error { return e.error }
 
 // markChunkError marks an error that the answer's chunks may have caused.
 func markChunkError(err error, response *http.Response, body *watchedBody) error {
-	if response == nil {
-		if strings.Contains(err.Error(), "transfer encoding") {
-			return brokenChunks{err, true}
-		}
-		return err
-	}
 	if body.err == nil && len(response.TransferEncoding) > 0 && (errors.Is(err, mapi.ErrUnavailable) || isFinding(err, mapi.UnreadableAnswer)) {
 		const maxSkipped = 1 << 20 // a wrong length damages the text before it breaks the chunks
 		_, _ = io.CopyN(io.Discard, body, maxSkipped)

@@ -1,6 +1,7 @@
 package swapclient
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -27,12 +28,11 @@ type valueDecoder struct {
 func (c *Client) decodeValues(o *object) (first error) {
 	v := valueDecoder{dialect: c.dialect, object: o}
 	for i := range o.entries {
-		entry := &o.entries[i]
-		if err := v.entry(entry); errors.Is(err, mapi.ErrDialect) {
+		err := v.entry(&o.entries[i])
+		if errors.Is(err, mapi.ErrDialect) {
 			return err
-		} else if first == nil {
-			first = err
 		}
+		first = cmp.Or(first, err)
 	}
 	return first
 }
@@ -126,9 +126,8 @@ func (v *valueDecoder) fixedSize(key wire.Key, raw wire.Value) (wire.Value, erro
 
 // list reads a multi-valued property that came as one string.
 func (v *valueDecoder) list(key wire.Key, raw wire.Value) (wire.Value, error) {
-	isText := key.Type == pid.Multi|pid.String || key.Type == pid.Multi|pid.String8
-	if isText && v.dialect.IsConfigured(dialect.Lists) && v.dialect.Value(dialect.Lists) == dialect.Elements {
-		key.Type &^= pid.Multi
+	key.Type &^= pid.Multi
+	if key.IsText() && v.dialect.IsConfigured(dialect.Lists) && v.dialect.Value(dialect.Lists) == dialect.Elements {
 		return v.value(key, raw)
 	}
 	if list, ok := pyrepr.ParseList(raw.Text); ok {
@@ -144,7 +143,6 @@ func (v *valueDecoder) list(key wire.Key, raw wire.Value) (wire.Value, error) {
 	case isRepr && pyrepr.StartsAsList(raw.Text), listStart.MatchString(raw.Text):
 		return raw, misfit(dialect.Lists, dialect.Repr, key)
 	}
-	key.Type &^= pid.Multi
 	return v.value(key, raw)
 }
 

@@ -107,8 +107,7 @@ type infoResponse struct {
 // AdminSettings reads attributes that only an administrator is shown. It gives
 // none where there is no administrator, or none with that right.
 func (a *Account) AdminSettings(ctx context.Context, names ...string) (map[string]string, error) {
-	w := newRequest("GetAccount", adminNamespace, attr{"attrs", strings.Join(names, ",")})
-	w.text("account", a.address, byName)
+	w := accountRequest("GetAccount", a.address, adminNamespace, attr{"attrs", strings.Join(names, ",")})
 	answer, err := a.client.admin.call[accountResponse](ctx, w)
 	if isNotAdmin(err) {
 		return nil, nil

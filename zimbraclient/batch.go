@@ -44,13 +44,6 @@ type Guard struct {
 	ContentOnly bool
 }
 
-func (g *Guard) changeType() string {
-	if g.ContentOnly {
-		return "new"
-	}
-	return "mod"
-}
-
 // Batch is a list of requests that Zimbra runs in order, each in a transaction
 // of its own. It is for one goroutine at a time.
 type Batch struct {
@@ -62,10 +55,9 @@ type Batch struct {
 }
 
 type member struct {
-	name     string // without "Request" or "Response"
-	decode   decoder
-	end      int   // in the batch's XML
-	uploaded int64 // by this member and those before it
+	name   string // without "Request" or "Response"
+	decode decoder
+	start  int // in the batch's XML
 }
 
 // A batch of mail gets its whole buffer at once, since growing one costs as much
@@ -119,40 +111,28 @@ func (b *Batch) Add(ctx context.Context, request Request) error {
 	if b.xml == nil {
 		b.xml = new(xmlWriter)
 	}
-	before := b.last()
-	w := &requestWriter{xmlWriter: b.xml, ctx: ctx, account: b.account, index: b.Len(), start: before.end}
+	start := b.xml.buf.Len()
+	w := &requestWriter{xmlWriter: b.xml, ctx: ctx, account: b.account, index: b.Len(), start: start}
 	decode := request.encode(w)
-	end := len(w.finish())
+	w.finish()
 	if w.err != nil {
-		b.xml.rewind(before.end)
+		b.xml.rewind(start)
 		return w.err
 	}
-	b.members = append(b.members, member{w.name, decode, end, before.uploaded + w.uploaded})
+	b.members = append(b.members, member{w.name, decode, start})
 	return nil
 }
 
-func (b *Batch) last() member {
-	if len(b.members) == 0 {
-		return member{}
-	}
-	return b.members[len(b.members)-1]
-}
-
-// Len gives the number of members.
 func (b *Batch) Len() int { return len(b.members) }
-
-// Bytes gives the size of the members with their uploads.
-func (b *Batch) Bytes() int64 { return int64(b.last().end) + b.last().uploaded }
 
 // Truncate drops the members from n on. Truncate(0) also hands the batch's
 // memory on to the next one, so call it when done with a batch.
 func (b *Batch) Truncate(n int) {
-	if b.xml == nil || n > b.Len() {
-		return
+	if n < b.Len() {
+		b.xml.rewind(b.members[n].start)
+		b.members = b.members[:n]
 	}
-	b.members = b.members[:n]
-	b.xml.rewind(b.last().end)
-	if n == 0 {
+	if n == 0 && b.xml != nil {
 		if steps := b.xml.buf.Cap() / bufferStep; steps > 0 && steps < len(writersBySteps) {
 			writersBySteps[steps].Put(b.xml)
 		}

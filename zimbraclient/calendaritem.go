@@ -65,7 +65,6 @@ type Component struct {
 	Fragment string `xml:"fr"`
 	// These are only read, and the files only by GetCalendarItem.WithFiles.
 	Description string `xml:"desc"`
-	HTML        string `xml:"descHtml"`
 	Files       []Part
 }
 
@@ -104,7 +103,6 @@ type Person struct {
 	Name    string `xml:"d,attr"`
 }
 
-// Attendee is someone who is invited.
 type Attendee struct {
 	Person
 	Role     string `xml:"role,attr"`

@@ -9,8 +9,8 @@
 // is sent in a Batch. A session keeps one identity logged in. An account's home
 // is the mailbox server that holds it.
 //
-// Requests are in the file named for their subject (message, contact, calendar,
-// folder, grant, tag, metadata, action), and types named wire* decode the answers.
+// Requests are in the file named for their subject (item, message, contact,
+// calendar, folder, grant, tag), and types named wire* decode the answers.
 // A call goes down through batch, session, soap and transport. Beside them, home
 // finds an account's server, pacer obeys Zimbra's throttle, loginlimit avoids its
 // ban, and inline chooses between sending content in the request and uploading it.
@@ -42,7 +42,6 @@ type Options struct {
 	Stall time.Duration
 }
 
-// Credentials are a name and its password.
 type Credentials struct{ Username, Password string }
 
 // Client is a connection to one Zimbra site. It is safe for concurrent use.
@@ -109,4 +108,40 @@ func (c *Client) Login(ctx context.Context) error {
 	}
 	_, err := c.admin.validToken(ctx)
 	return err
+}
+
+// Domains lists the domains that the administrator may see, in lower case.
+func (c *Client) Domains(ctx context.Context) (domains []string, err error) {
+	w := newRequest("GetAllDomains", adminNamespace, attr{"applyConfig", "0"})
+	answer, err := c.admin.call[domainsResponse](ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	for _, domain := range answer.Domains {
+		domains = append(domains, strings.ToLower(domain.Name))
+	}
+	return domains, nil
+}
+
+type domainsResponse struct {
+	XMLName struct{} `xml:"GetAllDomainsResponse"`
+	Domains []struct {
+		Name string `xml:"name,attr"`
+	} `xml:"domain"`
+}
+
+// GlobalSetting reads an attribute of the global configuration.
+func (c *Client) GlobalSetting(ctx context.Context, name string) (string, error) {
+	w := newRequest("GetConfig", adminNamespace)
+	w.leaf("a", attr{"n", name})
+	answer, err := c.admin.call[configResponse](ctx, w)
+	if err != nil {
+		return "", err
+	}
+	return answer.Attrs.value(name), nil
+}
+
+type configResponse struct {
+	XMLName struct{}  `xml:"GetConfigResponse"`
+	Attrs   wirePairs `xml:"a"`
 }

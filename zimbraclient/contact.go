@@ -5,7 +5,31 @@ import (
 	"context"
 	"iter"
 	"slices"
+
+	"e4l2zimbra/stream"
 )
+
+// Contact is a person or a group.
+type Contact struct {
+	Attrs   []Attr
+	Files   []ContactFile
+	Members []Member
+	Tags    []string
+}
+
+// ContactFile is a contact's photo (the attribute "image") or another file.
+type ContactFile struct {
+	Attr      string
+	Filename  string
+	MediaType string
+	Content   stream.Content
+}
+
+// Member of a group is a contact of the same mailbox or, with no ID, an address.
+type Member struct {
+	Contact ID
+	Address string
+}
 
 // CreateContact stores a contact or a group. Sent twice, it is stored twice.
 type CreateContact struct {

@@ -240,7 +240,7 @@ func (s sandbox) paging() {
 func (s sandbox) folders() {
 	first := s.do(CreateFolder{s.folder, "Entwürfe <&>", AppointmentView, "i#"}).ID
 	s.faults(CreateFolder{s.folder, "ENTWURFE <&>", MessageView, "i"}, CodeAlreadyExists)
-	s.faults(CreateFolder{s.folder, "a:b", MessageView, "i"}, CodeInvalidName)
+	s.faults(CreateFolder{s.folder, "a:b", MessageView, "i"}, "mail.INVALID_NAME")
 	second := s.do(CreateFolder{s.folder, "Second", TaskView, "i"}).ID
 	s.do(RenameFolder{second, first, "Moved"})
 	renamed := s.find(s.Account, second)

@@ -76,7 +76,11 @@ func (a wireACL) grants() (grants []Grant) {
 		default:
 			wire.Expiry = cmp.Or(wire.Expiry, a.InternalExpiry)
 		}
-		grants = append(grants, wire.grant())
+		grant := Grant{Grantee: Grantee{wire.Type, cmp.Or(wire.ID, impliedIDs[wire.Type], wire.Name), wire.Name}, Rights: wire.Rights}
+		if wire.Expiry != "" || !wire.Type.inDirectory() {
+			grant.Kept = &KeptGrant{wire.Expiry, wire.Password, wire.Key}
+		}
+		grants = append(grants, grant)
 	}
 	return grants
 }
@@ -95,12 +99,4 @@ type wireGrant struct {
 var impliedIDs = map[GranteeType]string{
 	"all": "00000000-0000-0000-0000-000000000000",
 	"pub": "99999999-9999-9999-9999-999999999999",
-}
-
-func (g wireGrant) grant() Grant {
-	grant := Grant{Grantee: Grantee{g.Type, cmp.Or(g.ID, impliedIDs[g.Type], g.Name), g.Name}, Rights: g.Rights}
-	if g.Expiry != "" || !g.Type.inDirectory() {
-		grant.Kept = &KeptGrant{g.Expiry, g.Password, g.Key}
-	}
-	return grant
 }

@@ -106,16 +106,12 @@ type accountInfoResponse struct {
 
 // locate asks as the administrator, who alone is told the admin port, and else as the user.
 func (c *Client) locate(ctx context.Context, address string, token *authToken) (*accountInfoResponse, error) {
-	request := func(namespace attr) *xmlWriter {
-		w := newRequest("GetAccountInfo", namespace)
-		w.text("account", address, byName)
-		return w
-	}
-	info, err := c.admin.call[accountInfoResponse](ctx, request(adminNamespace))
+	info, err := c.admin.call[accountInfoResponse](ctx, accountRequest("GetAccountInfo", address, adminNamespace))
 	if !isNotAdmin(err) {
 		return info, err
 	}
-	info, _, err = c.soapCall[accountInfoResponse](ctx, soapContext{token: token.at(c.configured)}, request(accountNamespace).finish())
+	request := accountRequest("GetAccountInfo", address, accountNamespace)
+	info, _, err = c.soapCall[accountInfoResponse](ctx, soapContext{token: token.at(c.configured)}, request.finish())
 	return info, err
 }
 

@@ -23,13 +23,12 @@ const (
 // renders and uploads nothing more.
 type requestWriter struct {
 	*xmlWriter
-	ctx      context.Context
-	account  *Account
-	index    int
-	start    int // of this member in the buffer
-	name     string
-	uploaded int64
-	err      error
+	ctx     context.Context
+	account *Account
+	index   int
+	start   int // of this member in the buffer
+	name    string
+	err     error
 }
 
 // begin opens the request's element.
@@ -80,9 +79,7 @@ func (w *requestWriter) render(content stream.Content, room int64) (rendered []b
 
 func (w *requestWriter) upload(content stream.Content, filename, mediaType string) (id string) {
 	if w.err == nil {
-		var size int64
-		id, size, w.err = w.account.upload(w.ctx, content, filename, mediaType)
-		w.uploaded += size
+		id, w.err = w.account.upload(w.ctx, content, filename, mediaType)
 	}
 	return id
 }

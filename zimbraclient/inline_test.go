@@ -54,8 +54,8 @@ func TestContentIsRenderedOnceUnlessItsSizeMisleads(t *testing.T) {
 		})
 		renders, batch := 0, f.NewBatch()
 		err := batch.Add(t.Context(), mail(stream.Content{Size: c.content.Size, Write: func(w io.Writer) error { renders++; return c.content.Write(w) }}))
-		if err != nil || renders != c.renders || int(f.requests.Load()) != c.uploads || batch.Bytes() < int64(want.Len()) {
-			t.Errorf("%s: %v, %d renders, %d uploads, %d bytes", name, err, renders, f.requests.Load(), batch.Bytes())
+		if err != nil || renders != c.renders || int(f.requests.Load()) != c.uploads || c.uploads == 0 && batch.xml.buf.Len() < want.Len() {
+			t.Errorf("%s: %v, %d renders, %d uploads, %d bytes", name, err, renders, f.requests.Load(), batch.xml.buf.Len())
 		}
 		if c.uploads > 0 && (!bytes.Equal(uploaded.Bytes(), want.Bytes()) || batch.xml.buf.Len() > 200) {
 			t.Errorf("%s: uploaded %d of %d bytes", name, uploaded.Len(), want.Len())
@@ -108,7 +108,7 @@ func TestAFailedAddLeavesTheBatchAsItWas(t *testing.T) {
 		if err := batch.Add(t.Context(), mail(c.content)); !c.matches(err) {
 			t.Errorf("%s: %v", name, err)
 		}
-		if batch.Len() != 1 || batch.xml.buf.String() != before || batch.Bytes() != int64(len(before)) {
+		if batch.Len() != 1 || batch.xml.buf.String() != before {
 			t.Errorf("%s: the batch has changed", name)
 		}
 	}

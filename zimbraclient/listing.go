@@ -120,18 +120,14 @@ func (q Query) terms(ids []ID) string {
 	return place + " item:{" + strings.Join(list, ",") + "}"
 }
 
-func (q Query) headers() (names []string) {
-	if q.Header != "" {
-		names = append(names, q.Header)
-	}
-	if q.Envelopes {
-		names = append(names, "Message-ID", "Date", "From")
-	}
-	return names
-}
-
 func (a *Account) searchPage(ctx context.Context, types string, query Query, ids []ID) (page []Stored, more bool, err error) {
-	headers := query.headers()
+	var headers []string
+	if query.Header != "" {
+		headers = append(headers, query.Header)
+	}
+	if query.Envelopes {
+		headers = append(headers, "Message-ID", "Date", "From")
+	}
 	wantHeader := len(headers) > 0
 	w := newRequest("Search", mailNamespace, attr{"types", types}, attr{"sortBy", "idAsc"}, number("limit", pageSize),
 		attr{"includeTagDeleted", "1"}, when(types == calendarTypes, attr{"resultMode", "IDS"}),

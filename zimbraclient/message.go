@@ -1,6 +1,19 @@
 package zimbraclient
 
-import "bytes"
+import (
+	"bytes"
+	"time"
+
+	"e4l2zimbra/stream"
+)
+
+// Message is a mail as Zimbra stores it.
+type Message struct {
+	Flags    Flags
+	Tags     []string
+	Received time.Time
+	MIME     stream.Content
+}
 
 // AddMessage stores a mail. Sent twice, it is stored twice.
 type AddMessage struct {

@@ -46,7 +46,6 @@ func (p *pacer) wait(ctx context.Context) error {
 	return sleep(ctx, p.limiter.Reserve().Delay())
 }
 
-// adjust adjusts the rate to whether a request was throttled.
 func (p *pacer) adjust(throttled bool) {
 	if p == nil {
 		return

@@ -158,7 +158,7 @@ func TestRecordedItems(t *testing.T) {
 	same(t, series.Exceptions[0].RecurrenceID, DateTime{"20240325T100000", "Europe/Berlin", time.UnixMilli(1711357200000)})
 	same(t, series.Exceptions[1].Status, "CANC")
 	same(t, decoded(t, "78", 0, GetCalendarItem{}).Calendar.Default.Files,
-		[]Part{{Item: 345, Invite: 344, Number: "2", Filename: "note.txt", MediaType: "text/plain", Size: 13}})
+		[]Part{{Item: 345, Invite: 344, Number: "2", Filename: "note.txt"}})
 
 	ringing := decoded(t, "112", 1, GetCalendarItem{}).Calendar
 	same(t, ringing.Default.XProps, []Attr{{"X-E4L-KEY", "a1"}})

@@ -2,30 +2,22 @@ package zimbraclient
 
 import (
 	"cmp"
+	"encoding/xml"
 	"strings"
 )
 
 // wireRule is a recurrence rule in Zimbra's XML form.
 type wireRule struct {
-	Frequency string       `xml:"freq,attr"`
-	Until     wireRulePart `xml:"until"`
-	Count     wireRulePart `xml:"count"`
-	Interval  wireRulePart `xml:"interval"`
+	Frequency string `xml:"freq,attr"`
 	Days      []struct {
 		Ordinal string `xml:"ordwk,attr"`
 		Day     string `xml:"day,attr"`
 	} `xml:"byday>wkday"`
-	MonthDays wireRulePart `xml:"bymonthday"`
-	YearDays  wireRulePart `xml:"byyearday"`
-	Weeks     wireRulePart `xml:"byweekno"`
-	Months    wireRulePart `xml:"bymonth"`
-	Positions wireRulePart `xml:"bysetpos"`
-	WeekStart wireRulePart `xml:"wkst"`
-}
-
-// wireRulePart has a single attribute, whose name differs from part to part.
-type wireRulePart struct {
-	Value string `xml:",any,attr"`
+	// The other parts are named as in an RRULE, and have one attribute each.
+	Parts []struct {
+		XMLName xml.Name
+		Value   string `xml:",any,attr"`
+	} `xml:",any"`
 }
 
 var frequencies = map[string]string{
@@ -41,15 +33,14 @@ func (r *wireRule) text() string {
 	for i, day := range r.Days {
 		days[i] = day.Ordinal + day.Day
 	}
+	values := map[string]string{"BYDAY": strings.Join(days, ",")}
+	for _, part := range r.Parts {
+		values[strings.ToUpper(part.XMLName.Local)] = part.Value
+	}
 	text := "FREQ=" + cmp.Or(frequencies[r.Frequency], r.Frequency)
-	for _, part := range []Attr{
-		{"UNTIL", r.Until.Value}, {"COUNT", r.Count.Value}, {"INTERVAL", r.Interval.Value},
-		{"BYDAY", strings.Join(days, ",")}, {"BYMONTHDAY", r.MonthDays.Value}, {"BYYEARDAY", r.YearDays.Value},
-		{"BYWEEKNO", r.Weeks.Value}, {"BYMONTH", r.Months.Value}, {"BYSETPOS", r.Positions.Value},
-		{"WKST", r.WeekStart.Value},
-	} {
-		if part.Value != "" {
-			text += ";" + part.Name + "=" + part.Value
+	for name := range strings.FieldsSeq("UNTIL COUNT INTERVAL BYDAY BYMONTHDAY BYYEARDAY BYWEEKNO BYMONTH BYSETPOS WKST") {
+		if values[name] != "" {
+			text += ";" + name + "=" + values[name]
 		}
 	}
 	return text

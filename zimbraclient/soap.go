@@ -35,7 +35,11 @@ func (s soapContext) envelopeStart() []byte {
 	w.leaf("nosession")
 	w.leaf("userAgent", attr{"name", userAgent})
 	if s.guard != nil {
-		w.leaf("change", number("token", s.guard.Token), attr{"type", s.guard.changeType()})
+		changeType := "mod"
+		if s.guard.ContentOnly {
+			changeType = "new"
+		}
+		w.leaf("change", number("token", s.guard.Token), attr{"type", changeType})
 	}
 	w.close()
 	w.close()

@@ -31,7 +31,6 @@ type DeleteTag struct{ ID ID }
 
 func (r DeleteTag) encode(w *requestWriter) decoder { return w.action("TagAction", "delete", r.ID) }
 
-// Tags lists the mailbox's tags.
 func (a *Account) Tags(ctx context.Context) ([]Tag, error) {
 	w := newRequest("GetTag", mailNamespace)
 	response, err := a.session.call[tagsResponse](ctx, w)

@@ -29,7 +29,7 @@ func TestASpoiledAnswerIsNeverSuccessAndNeverResent(t *testing.T) {
 		"cut":            {respond(200, good[:len(good)-5]), ErrOutcomeUnknown},
 		"no batch":       {respond(200, soapBody(addedElement(0))), ErrOutcomeUnknown},
 		"member missing": {respond(200, batchBody(addedElement(0))), ErrOutcomeUnknown},
-		"after a fault":  {respond(200, batchBody(faultElement(0, CodeForbidden))), ErrOutcomeUnknown},
+		"after a fault":  {respond(200, batchBody(faultElement(0, "service.FORBIDDEN"))), ErrOutcomeUnknown},
 		"member twice":   {respond(200, batchBody(addedElement(0)+addedElement(0)+addedElement(1))), ErrOutcomeUnknown},
 		"no id":          {respond(200, batchBody(addedElement(0)+`<AddMsgResponse requestId="1"><m/></AddMsgResponse>`)), ErrOutcomeUnknown},
 		"other response": {respond(200, batchBody(addedElement(0)+`<GetMsgResponse requestId="1"><m id="5"/></GetMsgResponse>`)), ErrOutcomeUnknown},

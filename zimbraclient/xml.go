@@ -46,6 +46,13 @@ func newRequest(name string, attrs ...attr) *xmlWriter {
 	return w
 }
 
+// accountRequest is newRequest for a request about one account.
+func accountRequest(name, address string, attrs ...attr) *xmlWriter {
+	w := newRequest(name, attrs...)
+	w.text("account", address, byName)
+	return w
+}
+
 func (w *xmlWriter) open(name string, attrs ...attr) {
 	w.tag(name, attrs, ">")
 	w.unclosed = append(w.unclosed, name)
@@ -109,7 +116,6 @@ func parseID(text string) (ID, error) {
 	return ID(n), nil
 }
 
-// UnmarshalXMLAttr reads an id in either form.
 func (id *ID) UnmarshalXMLAttr(a xml.Attr) (err error) {
 	*id, err = parseID(a.Value)
 	return err

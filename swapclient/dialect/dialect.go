@@ -12,7 +12,6 @@ import (
 // Origin says where a setting's value comes from.
 type Origin string
 
-// The origins.
 const (
 	NotShown   Origin = "not shown"
 	Learnt     Origin = "learnt"
@@ -146,10 +145,9 @@ func (d *Dialect) Sample() (done func()) {
 	}
 }
 
-// Parts gives every setting.
 func (d *Dialect) Parts() []Part {
 	parts := make([]Part, settingCount)
-	for _, s := range Settings() {
+	for s := range settingCount {
 		parts[s] = *cmp.Or(d.parts[s].Load(), &Part{Name: s.String(), Value: s.Default(), Origin: NotShown})
 	}
 	return parts
@@ -157,7 +155,7 @@ func (d *Dialect) Parts() []Part {
 
 // Recall gives the open settings what an earlier run has learnt.
 func (d *Dialect) Recall(parts []Part) {
-	for _, s := range Settings() {
+	for s := range settingCount {
 		for _, part := range parts {
 			if _, err := s.Parse(part.Value); err == nil && part.Name == s.String() && part.Origin == Learnt {
 				d.parts[s].CompareAndSwap(nil, &part)

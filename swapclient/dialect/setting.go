@@ -12,7 +12,6 @@ import (
 // Setting is one way in which servers differ.
 type Setting int
 
-// The settings.
 const (
 	Login Setting = iota
 	HTTP
@@ -86,13 +85,10 @@ const (
 	Ignored = "ignored"
 )
 
-type definition struct {
-	name string
-	// values begin with the default. A setting that has only one takes any text.
-	values []string
-}
-
-var definitions = [settingCount]definition{
+var definitions = [settingCount]struct {
+	name   string
+	values []string // the default first; a setting that has only one takes any text
+}{
 	Login:         {"login", []string{Basic, Header}},
 	HTTP:          {"http", []string{HTTP11, HTTP10}},
 	Success:       {"success", []string{"OK"}},
@@ -120,11 +116,9 @@ var definitions = [settingCount]definition{
 	Sizes:         {"sizes", []string{Checked, Ignored}},
 }
 
-// Settings lists every setting.
-func Settings() []Setting {
-	all := make([]Setting, settingCount)
-	for i := range all {
-		all[i] = Setting(i)
+func Settings() (all []Setting) {
+	for s := range settingCount {
+		all = append(all, s)
 	}
 	return all
 }

@@ -116,8 +116,7 @@ func writesLocalTimes(fields, copies []field, zone *time.Location) bool {
 		local, _ := f.Value.time(zone)
 		universal, _ := f.Value.time(time.UTC)
 		if !local.Equal(universal) && slices.ContainsFunc(copies, func(c field) bool {
-			seconds, _ := c.Value.Int()
-			return c.key.ID == f.key.ID && seconds == local.Unix()
+			return c.key.ID == f.key.ID && c.Value.Number() == local.Unix()
 		}) {
 			return true
 		}

@@ -101,7 +101,17 @@ func (v Value) Int() (int64, bool) {
 	if v.Kind == Binary {
 		return littleEndian(v.Text)
 	}
-	word := v.Word()
+	return ParseInt(v.Word())
+}
+
+// Number is Int where a value that is no number may count as 0.
+func (v Value) Number() int64 {
+	number, _ := v.Int()
+	return number
+}
+
+// ParseInt is Int for a word.
+func ParseInt(word string) (int64, bool) {
 	if number, err := strconv.ParseInt(word, 10, 64); err == nil {
 		return number, true
 	}

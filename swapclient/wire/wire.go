@@ -1,10 +1,10 @@
 // Package wire turns what Exchange4Linux sends into MAPI properties.
 //
 // An object comes as entries, each a key and a Value of some wire Kind
-// (wire.go). A key names a property (key.go), or is a column: the server's own
-// bookkeeping, or its copy of a property (column.go). A Builder (builder.go) gives
-// each value the type of its key: see typed.go, time.go, text.go and width.go,
-// large.go for values that were fetched apart, and packed.go for stored lists.
+// (wire.go). A key (key.go) names a property, or is a column: the server's own
+// bookkeeping, or its copy of a property. A Builder (builder.go) gives
+// each value the type of its key: see typed.go, time.go, text.go, and large.go
+// for values that were fetched apart.
 package wire
 
 import (
@@ -17,7 +17,6 @@ import (
 // Kind is the type that a value had on the wire.
 type Kind uint8
 
-// The wire types.
 const (
 	Nil Kind = iota
 	Untyped

@@ -10,8 +10,6 @@ import (
 	"github.com/segmentio/asm/base64"
 )
 
-var errDamagedBase64 = FormError("damaged base64")
-
 // base64Stream decodes text that comes in pieces, with white space anywhere and
 // padding after any group.
 type base64Stream struct {

@@ -36,10 +36,10 @@ func IsObjectID(key string) bool { return len(key) == 8 && strings.EqualFold(key
 func Decode(source io.Reader, handler Handler) (Summary, error) {
 	d := &decoder{reader: newReader(source), handler: handler}
 	defer d.release()
-	if err := d.envelope(d.bodyElement); err != nil {
-		return d.summary, err
+	err := d.envelope(d.bodyElement)
+	if err == nil {
+		err = d.finish()
 	}
-	err := d.finish()
 	return d.summary, err
 }
 
@@ -111,12 +111,6 @@ func (d *decoder) bodyElement() error {
 // partDepth is below Envelope, Body and the response.
 const partDepth = 4
 
-// isOptions tells one struct from a list of entries that happens to have the name.
-func isOptions(raw wire.Value) bool {
-	_, hasKey := raw.Member("key")
-	return hasKey
-}
-
 // stream reads the element that has just started.
 func (d *decoder) stream(holder int) error {
 	// The request's options have the shape of an entry, and may come back as a part.
@@ -124,7 +118,8 @@ func (d *decoder) stream(holder int) error {
 	if attrs := d.attributes(); len(attrs.id) > 0 || len(attrs.href) > 0 || isEcho {
 		isTarget := d.refs.awaited[newID(attrs.id)]
 		raw, err := d.value()
-		if err != nil || isTarget || isEcho && isOptions(raw) { // a target is read where it was referred to
+		_, isStruct := raw.Member("key")                  // and no list of entries that happens to have the name
+		if err != nil || isTarget || isEcho && isStruct { // a target is read where it was referred to
 			return err
 		}
 		return d.whenResolved(func() error { return d.resolveAndWalk(holder, raw) })
@@ -163,8 +158,6 @@ func (d *decoder) stream(holder int) error {
 	}
 	return d.whenResolved(func() error { return d.close(&waiting) })
 }
-
-var errRepeatedField = FormError("an element has more than one key, value or status")
 
 // whenResolved runs a step, in its turn, once no forward reference is open.
 func (d *decoder) whenResolved(step func() error) error {
@@ -210,7 +203,7 @@ func (d *decoder) walk(holder int, raw wire.Value) error {
 	if raw.Word() != "" {
 		d.summary.Strays++
 	}
-	e := d.newElement(holder, strings.EqualFold(raw.Name, "result"))
+	e := d.newElement(holder, isResult(raw.Name))
 	strays := d.summary.Strays
 	for _, member := range raw.Members {
 		field := fieldOf(member.Name)

@@ -26,6 +26,14 @@ func (e FormError) Error() string { return string(e) }
 // ErrChunkInBody means that an envelope has the length of an HTTP chunk before it, and so has more inside it.
 var ErrChunkInBody = FormError("the lengths of HTTP chunks stand in the answer's text")
 
+const (
+	errDamagedBase64 = FormError("damaged base64")
+	errDamagedHex    = FormError("damaged hexBinary")
+	errMixed         = FormError("a value mixes text and elements")
+	errDangling      = FormError("a reference points at nothing")
+	errRepeatedField = FormError("an element has more than one key, value or status")
+)
+
 // Result is what a response says of how the call went.
 type Result struct{ Key, Message string }
 
@@ -94,6 +102,6 @@ func IsZero(word string) bool {
 	if word == "" || word == "0" || word == "None" || word == "S_OK" || strings.EqualFold(word, "OK") {
 		return true
 	}
-	number, ok := wire.Value{Kind: wire.String, Text: word}.Int()
+	number, ok := wire.ParseInt(word)
 	return ok && number == 0
 }

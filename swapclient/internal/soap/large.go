@@ -26,12 +26,11 @@ func DecodeLarge(source io.Reader, out io.Writer, asked Asked) (Large, error) {
 		}
 		d.large.describe(parent)
 	}
-	d.large.Problem = d.problem
-	if d.problem != nil || len(d.pieces) == 0 {
+	if d.large.Problem != nil || len(d.pieces) == 0 {
 		return d.large, nil
 	}
 	d.large.HasData = true
-	err := d.expand(&d.large.Layout, d.pieces, 0)
+	err := d.expand(d.pieces, 0)
 	return d.large, err
 }
 
@@ -52,14 +51,13 @@ type largeDecoder struct {
 	pieces    []piece
 	defined   map[elementID][]piece
 	wanted    map[elementID]bool
-	expanded  int
+	expanded  int   // pieces
+	laidOut   int64 // bytes
 	chunkName string
 	asked     Asked
 	large     Large
 	described []wire.Value // elements, each with those of its children that are not data
 	short     []byte       // the start of an element's text, until it is known to be data
-	// problem waits for the result, which may come last and explain it.
-	problem error
 }
 
 // element reads data, or adds to its parent what only describes the data.
@@ -96,10 +94,7 @@ func (d *largeDecoder) element(parent *wire.Value) error {
 			d.pieces = d.pieces[:first]
 		}
 	}
-	if err != nil {
-		return err
-	}
-	return d.hold(ValueSize)
+	return cmp.Or(err, d.hold(ValueSize))
 }
 
 func (d *largeDecoder) isDescription(parent, name string, attrs attributes) bool {
@@ -115,16 +110,13 @@ func (d *largeDecoder) isDescription(parent, name string, attrs attributes) bool
 }
 
 func (d *largeDecoder) reference(id elementID) error {
-	if pieces, ok := d.defined[id]; ok {
-		d.pieces = append(d.pieces, pieces...)
-		if err := d.hold(ValueSize * len(pieces)); err != nil {
-			return err
-		}
-	} else {
+	pieces, ok := d.defined[id]
+	if !ok {
 		d.wanted[id] = true
 		d.pieces = append(d.pieces, piece{later: &id})
 	}
-	return d.skip()
+	d.pieces = append(d.pieces, pieces...)
+	return cmp.Or(d.hold(ValueSize*len(pieces)), d.skip())
 }
 
 // chunk reads an element that holds either data or further elements.
@@ -141,11 +133,11 @@ func (d *largeDecoder) chunk(name string, kind wire.Kind, isTarget bool) error {
 		switch {
 		case err != nil:
 		case token == xmlscan.Text && !isLeaf:
-			d.refuseText(d.scanner.Text)
+			d.note(refuseLoose(d.scanner.Text))
 		case token == xmlscan.Text:
 			err = d.take(kind, d.written > start)
 		case token == xmlscan.Start:
-			d.refuseText(d.short)
+			d.note(refuseLoose(d.short))
 			if isLeaf && d.written > start {
 				d.note(errMixed)
 			}
@@ -163,12 +155,6 @@ func (d *largeDecoder) chunk(name string, kind wire.Kind, isTarget bool) error {
 		if err != nil {
 			return err
 		}
-	}
-}
-
-func (d *largeDecoder) refuseText(text []byte) {
-	if len(bytes.TrimSpace(text)) > 0 {
-		d.note(errMixed)
 	}
 }
 
@@ -192,13 +178,13 @@ func (d *largeDecoder) endLeaf(name string, kind wire.Kind, start int64, isTarge
 		return nil
 	}
 	// An empty response element or result is no empty value.
-	if d.written == start && len(bytes.TrimSpace(d.short)) == 0 && (isResult(name) || !isTarget && d.scanner.Depth() <= 2) {
+	if d.written == start && isBlank(d.short) && (isResult(name) || !isTarget && d.scanner.Depth() <= 2) {
 		return nil
 	}
 	err := d.write(kind, d.short)
 	d.note(d.base64.end())
 	if len(d.text) > 0 && kind == hexKind {
-		d.note(FormError("damaged hexBinary"))
+		d.note(errDamagedHex)
 	}
 	if d.written > start && d.large.Kind != wire.Binary {
 		d.large.Kind = kind
@@ -218,7 +204,7 @@ func (d *largeDecoder) write(kind wire.Kind, text []byte) (err error) {
 		d.text = append(d.text, bytes.Join(bytes.Fields(text), nil)...)
 		even := len(d.text) &^ 1
 		if data, damage = hex.AppendDecode(nil, d.text[:even]); damage != nil {
-			damage = FormError("damaged hexBinary")
+			damage = errDamagedHex
 		}
 		d.text = d.text[:copy(d.text, d.text[even:])]
 	case wire.Binary:
@@ -227,7 +213,7 @@ func (d *largeDecoder) write(kind wire.Kind, text []byte) (err error) {
 		}
 	}
 	d.note(damage)
-	if d.problem == nil && len(data) > 0 {
+	if d.large.Problem == nil && len(data) > 0 {
 		d.written += int64(len(data))
 		_, err = d.out.Write(data)
 	}
@@ -260,8 +246,5 @@ func IsListMember(name string) bool {
 	return name == "item" || name == "element" || made && address != "" && strings.Trim(address, "0123456789abcdefABCDEF-") == ""
 }
 
-func (d *largeDecoder) note(problem error) {
-	if d.problem == nil {
-		d.problem = problem
-	}
-}
+// note keeps the first problem for the result, which may come last and explain it.
+func (d *largeDecoder) note(problem error) { d.large.Problem = cmp.Or(d.large.Problem, problem) }

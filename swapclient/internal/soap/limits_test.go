@@ -18,10 +18,10 @@ func TestWhatIsHeldIsBounded(t *testing.T) {
 
 func TestRepeatedChunksCannotPassTheLargestValue(t *testing.T) {
 	half := piece{size: MaxLargeValue / 2}
-	if err := new(largeDecoder).expand(new(Layout), []piece{half, half}, 0); err != nil {
+	if err := new(largeDecoder).expand([]piece{half, half}, 0); err != nil {
 		t.Errorf("at the limit: %v", err)
 	}
-	if err := new(largeDecoder).expand(new(Layout), []piece{half, half, {size: 1}}, 0); !errors.Is(err, ErrLargeValue) {
+	if err := new(largeDecoder).expand([]piece{half, half, {size: 1}}, 0); !errors.Is(err, ErrLargeValue) {
 		t.Errorf("past it: %v", err)
 	}
 }

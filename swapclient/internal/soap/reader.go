@@ -1,6 +1,6 @@
 // Package soap decodes SWAP's responses as they arrive: the envelope (reader.go),
 // faults and results (errors.go), entries (entries.go), their values (value.go,
-// references.go), and large values (large.go, list.go, describe.go, layout.go).
+// references.go), and large values (large.go, list.go, outcome.go).
 package soap
 
 import (
@@ -119,17 +119,14 @@ func (r *reader) openEnvelope() error {
 	for isChunked := false; r.scanner.Offset() < maxProlog; {
 		token, err := r.scanner.Next()
 		switch {
-		case errors.Is(err, io.EOF), errors.Is(err, xmlscan.ErrMalformed):
+		case errors.Is(err, io.EOF), errors.Is(err, xmlscan.ErrMalformed), token == xmlscan.Start && string(r.scanner.Local()) != "Envelope":
 			return ErrNotSOAP
 		case err != nil:
 			return err
-		case token == xmlscan.Start && string(r.scanner.Local()) == "Envelope":
-			if isChunked {
-				return ErrChunkInBody
-			}
-			return nil
+		case token == xmlscan.Start && isChunked:
+			return ErrChunkInBody
 		case token == xmlscan.Start:
-			return ErrNotSOAP
+			return nil
 		}
 		isChunked = isChunked || chunkLength.Match(r.scanner.Text)
 	}
@@ -145,7 +142,7 @@ func (r *reader) children(visit func() error) (hasText bool, err error) {
 		case err != nil || token == xmlscan.End:
 			return hasText, err
 		case token == xmlscan.Text:
-			hasText = hasText || len(bytes.TrimSpace(r.scanner.Text)) > 0
+			hasText = hasText || !isBlank(r.scanner.Text)
 		default:
 			if err := visit(); err != nil {
 				return hasText, err

@@ -91,8 +91,6 @@ func (t *references) follow(id elementID) wire.Value {
 	return wire.Value{Kind: referenceKind, Text: id.String()}
 }
 
-var errDangling = FormError("a reference points at nothing")
-
 // resolve replaces the placeholders in a value and gives its size. Each use of
 // a shared value is paid for, so neither cycles nor repeats can blow up.
 func (r *reader) resolve(raw *wire.Value, depth int) (size int64, err error) {

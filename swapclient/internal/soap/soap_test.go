@@ -33,10 +33,11 @@ func large(answer string) (string, error) {
 	if err = cmp.Or(err, failureOf(got.Result), got.Problem); err != nil {
 		return "", err
 	}
-	if !got.HasData || got.More || got.Size > got.Layout.size() {
+	value := got.Layout.Of(mapi.BlobOf(written.Bytes()))
+	if !got.HasData || got.More || got.Size > value.Size() {
 		return "", FormError("not the whole value")
 	}
-	data, err := io.ReadAll(got.Layout.Of(mapi.BlobOf(written.Bytes())).Open())
+	data, err := io.ReadAll(value.Open())
 	return string(data), err
 }
 

@@ -27,11 +27,7 @@ type attributes struct {
 func (r *reader) attributes() attributes {
 	found := attributes{kind: wire.Untyped}
 	isNil := false
-	for attrs := r.scanner.Attrs; len(attrs) > 0; {
-		name, value, ok := attrs.Next()
-		if !ok {
-			break
-		}
+	for name, value := range r.scanner.Attrs.All {
 		switch string(xmlscan.Local(name)) {
 		case "id":
 			found.id = value
@@ -92,7 +88,7 @@ func (r *reader) content(repeats bool) (wire.Value, error) {
 			err = r.hold(2*ValueSize + len(raw.Text))
 		}
 		if err == nil {
-			_, err = r.children(r.skip)
+			err = r.skip()
 		}
 	} else {
 		err = r.fill(&raw, repeats)
@@ -126,7 +122,7 @@ func (r *reader) fill(raw *wire.Value, repeats bool) error {
 				return err
 			}
 		case raw.Kind == wire.List:
-			return r.noLooseText()
+			return refuseLoose(r.text)
 		default:
 			return r.setText(raw, repeats)
 		}
@@ -134,7 +130,7 @@ func (r *reader) fill(raw *wire.Value, repeats bool) error {
 }
 
 func (r *reader) addMember(list *wire.Value) error {
-	if err := r.noLooseText(); err != nil {
+	if err := refuseLoose(r.text); err != nil {
 		return err
 	}
 	member, err := r.value()
@@ -146,11 +142,11 @@ func (r *reader) addMember(list *wire.Value) error {
 	return r.hold(ValueSize + len(member.Name) + len(member.Text))
 }
 
-var errMixed = FormError("a value mixes text and elements")
+func isBlank(text []byte) bool { return len(bytes.TrimSpace(text)) == 0 }
 
-// noLooseText refuses markup inside a value's text, which would otherwise lose the text.
-func (r *reader) noLooseText() error {
-	if len(bytes.TrimSpace(r.text)) > 0 {
+// refuseLoose refuses markup inside a value's text, which would otherwise lose the text.
+func refuseLoose(text []byte) error {
+	if !isBlank(text) {
 		return errMixed
 	}
 	return nil
@@ -169,7 +165,7 @@ func (r *reader) setText(raw *wire.Value, repeats bool) error {
 		data, err := hex.AppendDecode(nil, bytes.Join(bytes.Fields(r.text), nil))
 		raw.Kind, raw.Text = wire.Binary, string(data)
 		if err != nil {
-			return FormError("damaged hexBinary")
+			return errDamagedHex
 		}
 	default:
 		if repeats {

@@ -12,7 +12,6 @@ import (
 
 // Operation is the shape of one request.
 type Operation struct {
-	Name   string
 	Action string
 	soap12 bool
 	header []*field // only one that holds a login
@@ -64,7 +63,7 @@ func (d *definitions) operation(binding *node, name string, soap12 bool) (*Opera
 	if err != nil {
 		return nil, err
 	}
-	operation := &Operation{Name: name, Action: bound.child("operation").attr("soapAction"), soap12: soap12, header: header, body: body}
+	operation := &Operation{Action: bound.child("operation").attr("soapAction"), soap12: soap12, header: header, body: body}
 	operation.compile()
 	return operation, nil
 }

@@ -9,35 +9,6 @@ import (
 	"strings"
 )
 
-// role is what a field of a request holds.
-type role string
-
-const (
-	group    role = ""
-	constant role = "constant"
-	unknown  role = "unknown"
-	omitted  role = "omitted"
-	options  role = "options"
-	store    role = "store"
-	object   role = "object"
-	key      role = "key"
-
-	offset      role = "offset"
-	length      role = "length"
-	number      role = "number"
-	user        role = "user"
-	password    role = "password"
-	optionKey   role = "option key"
-	optionValue role = "option value"
-)
-
-var roles = map[string]role{
-	"storageid": store, "store": store, "storage": store, "storeid": store, "storename": store, "storagename": store,
-	"objectid": object, "object": object, "objid": object, "oid": object, "id": object, "uid": object,
-	"folderid": object, "entryid": object, "itemid": object,
-	"options": options, "option": options, "opts": options,
-}
-
 // field is an element of a request.
 type field struct {
 	name     xml.Name
@@ -115,7 +86,10 @@ func (p *placer) field(declaration *node, inOptions bool) (*field, error) {
 	case complexType != nil:
 		return f, p.members(f, complexType, inOptions || named == options)
 	case inOptions:
-		f.role, f.text = optionRole(f), optionText(f)
+		f.role, f.text = constant, optionText(f)
+		if f.isString {
+			f.role = cmp.Or(optionRoles[strings.ToLower(f.name.Local)], constant)
+		}
 	case named == options && typeName.Local == "string":
 		f.role = constant
 	case named == options:
@@ -198,16 +172,6 @@ func (p *placer) array(f *field, attribute *node, inOptions bool) error {
 	return nil
 }
 
-func optionRole(f *field) role {
-	switch {
-	case f.isString && strings.EqualFold(f.name.Local, "key"):
-		return optionKey
-	case f.isString && strings.EqualFold(f.name.Local, "value"):
-		return optionValue
-	}
-	return constant
-}
-
 func optionText(f *field) string {
 	if f.isString {
 		return ""
@@ -220,52 +184,5 @@ func usualOptions() []*field {
 		{name: xml.Name{Local: "key"}, role: optionKey},
 		{name: xml.Name{Local: "value"}, role: optionValue, anyType: true},
 		{name: xml.Name{Local: "status"}, role: constant},
-	}
-}
-
-// assignRoles finds GetLargeProperty's key, and refuses what is left without a role.
-func (p *placer) assignRoles() error {
-	p.findLogin(func(f *field) bool { return f.role == unknown })
-	if p.operation == GetLargeProperty {
-		p.findPaging()
-		p.findKey()
-	}
-	placed := map[role]bool{}
-	for _, f := range p.leaves {
-		switch {
-		case f.role == unknown && f.optional:
-			f.role = omitted
-		case f.role == unknown:
-			return fmt.Errorf("has the part %q, whose meaning is unknown", f.name.Local)
-		case f.role == object && placed[object]:
-			return fmt.Errorf("has the part %q, a second one for the object id", f.name.Local)
-		}
-		placed[f.role] = true
-	}
-	needed := map[string][]role{GetFolderList: {store}, GetObject: {store, object}, GetLargeProperty: {store, object, key}}
-	for _, need := range needed[p.operation] {
-		if !placed[need] {
-			return fmt.Errorf("has no part for the %s", need)
-		}
-	}
-	return nil
-}
-
-// findKey takes the remaining string part, and among several the one that is named like a key.
-func (p *placer) findKey() {
-	isObjectID := func(f *field) bool { return strings.EqualFold(f.name.Local, "objectId") }
-	hasObjectID := slices.ContainsFunc(p.leaves, isObjectID)
-	remaining := slices.DeleteFunc(slices.Clone(p.leaves), func(f *field) bool {
-		spare := f.role == unknown || f.role == object && hasObjectID && !isObjectID(f)
-		return !spare || !f.isString
-	})
-	if len(remaining) > 1 {
-		remaining = slices.DeleteFunc(remaining, func(f *field) bool {
-			name := strings.ToLower(f.name.Local)
-			return !strings.Contains(name, "key") && !strings.Contains(name, "prop") && !strings.Contains(name, "tag")
-		})
-	}
-	if len(remaining) == 1 {
-		remaining[0].role = key
 	}
 }

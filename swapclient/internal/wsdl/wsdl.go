@@ -21,9 +21,7 @@ const (
 )
 
 // Operations lists the reading operations. Only the first is optional.
-func Operations() []string {
-	return []string{GetWorkgroupStorage, GetFolderList, GetObject, GetLargeProperty}
-}
+var Operations = []string{GetWorkgroupStorage, GetFolderList, GetObject, GetLargeProperty}
 
 // Port is one way to call the server.
 type Port struct {
@@ -50,10 +48,10 @@ func Parse(data []byte, location *url.URL, load Loader) ([]Port, error) {
 	}
 	var ports []Port
 	problem := errors.New("it has no SOAP binding")
-	fewest := len(Operations()) + 1
+	fewest := len(Operations) + 1
 	for _, port := range d.ports() {
 		var missing []error
-		for _, name := range Operations()[1:] {
+		for _, name := range Operations[1:] {
 			if err := port.Unplaced[name]; err != nil {
 				missing = append(missing, err)
 			}
@@ -170,7 +168,7 @@ func (d *definitions) port(binding *node, address string) Port {
 		Address: address, SOAP12: binding.child("binding").name.Space == soap12,
 		Operations: map[string]*Operation{}, Unplaced: map[string]error{},
 	}
-	for _, name := range Operations() {
+	for _, name := range Operations {
 		if operation, err := d.operation(binding, name, port.SOAP12); err != nil {
 			port.Unplaced[name] = fmt.Errorf("operation %s %w", name, err)
 		} else {

@@ -29,7 +29,7 @@ type site struct{ schemaAttrs, types, elements, parts, order, style, soap string
 
 func (s site) document() string {
 	each := func(text string) (all string) {
-		for _, name := range Operations()[1:] {
+		for _, name := range Operations[1:] {
 			key, element := "", ""
 			if name == GetLargeProperty {
 				key, element = `<part name="prop" type="x:string"/>`, `<x:element name="prop" type="x:string"/>`

@@ -12,7 +12,6 @@ import (
 // Token is what Next found.
 type Token int
 
-// The tokens.
 const (
 	Start Token = iota + 1
 	End
@@ -60,8 +59,18 @@ func (s *Scanner) Reset(source io.Reader) {
 // Offset gives the number of bytes scanned.
 func (s *Scanner) Offset() int64 { return s.consumed + int64(s.pos) }
 
-// Depth gives the number of open elements.
 func (s *Scanner) Depth() int { return len(s.starts) }
+
+// Drain reads past all that is left, and gives the size of the whole input.
+func (s *Scanner) Drain() (size int64, err error) {
+	for s.pos = s.end; s.fill(); {
+		s.pos = s.end
+	}
+	if errors.Is(s.err, io.EOF) {
+		return s.Offset(), nil
+	}
+	return s.Offset(), s.err
+}
 
 // Local gives the name of the tag without its prefix.
 func (s *Scanner) Local() []byte { return Local(s.Name) }
@@ -189,4 +198,53 @@ func (s *Scanner) pop(name []byte) (Token, error) {
 	}
 	s.Name, s.names, s.starts = name, s.names[:s.starts[last]], s.starts[:last]
 	return End, nil
+}
+
+// Attrs is what follows the name in a start tag.
+type Attrs []byte
+
+// All gives the attributes. Their values are not unescaped.
+func (a Attrs) All(yield func(name, value []byte) bool) {
+	for equals := bytes.IndexByte(a, '='); equals >= 0; equals = bytes.IndexByte(a, '=') {
+		name, value := trimSpace(a[:equals]), trimSpace(a[equals+1:])
+		quote := byte(' ')
+		if len(value) > 0 && (value[0] == '"' || value[0] == '\'') {
+			quote, value = value[0], value[1:]
+		}
+		value, a, _ = bytes.Cut(value, []byte{quote})
+		if !yield(name, value) {
+			return
+		}
+	}
+}
+
+// Local gives a name without its prefix.
+func Local(name []byte) []byte { return name[bytes.LastIndexByte(name, ':')+1:] }
+
+// splitTag ends the name at the first attribute. ZSI names an element after a
+// dictionary key, which may have spaces in it.
+func splitTag(tag []byte) ([]byte, Attrs) {
+	nameEnd := 0
+	for i, c := range tag {
+		switch {
+		case c == '=':
+			if nameEnd == 0 {
+				nameEnd = bytes.IndexFunc(tag, func(r rune) bool { return r <= ' ' || r == '=' })
+			}
+			return trimSpace(tag[:nameEnd]), tag[nameEnd:]
+		case c > ' ' && i > 0 && tag[i-1] <= ' ':
+			nameEnd = i
+		}
+	}
+	return trimSpace(tag), nil
+}
+
+func trimSpace(b []byte) []byte {
+	for len(b) > 0 && b[0] <= ' ' {
+		b = b[1:]
+	}
+	for len(b) > 0 && b[len(b)-1] <= ' ' {
+		b = b[:len(b)-1]
+	}
+	return b
 }

@@ -10,6 +10,7 @@ import (
 	"io"
 	"mime"
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 	"sync"
@@ -27,11 +28,11 @@ const (
 func contentError(err error) error { return fmt.Errorf("writing the content: %w", err) }
 
 // upload streams content to the server, where it lasts for 15 minutes.
-func (a *Account) upload(ctx context.Context, content stream.Content, filename, mediaType string) (id string, size int64, err error) {
+func (a *Account) upload(ctx context.Context, content stream.Content, filename, mediaType string) (id string, err error) {
 	limit := a.opened.UploadLimit
 	// The size is an estimate, so near the limit the server decides.
 	if limit >= 0 && content.Size > limit+limit/2 {
-		return "", 0, &TooLargeError{content.Size, uploadSetting}
+		return "", &TooLargeError{content.Size, uploadSetting}
 	}
 	var source *uploadBody
 	var stored storedUpload
@@ -45,23 +46,23 @@ func (a *Account) upload(ctx context.Context, content stream.Content, filename, 
 		return asUnreachable(a.client.exchange(ctx, x))
 	})
 	if source == nil {
-		return "", 0, err
+		return "", err
 	}
 	writeErr := source.Close()
-	size = source.size
+	size := source.size
 	// A proxy's early 413 can get lost when it then resets the connection.
 	cutForSize := errors.Is(err, ErrUnreachable) && limit >= 0 && size > limit && ctx.Err() == nil
 	switch {
 	case writeErr != nil:
-		return "", 0, contentError(writeErr)
+		return "", contentError(writeErr)
 	case errors.Is(err, errUploadTooLarge), cutForSize, err == nil && stored.Size == 0 && size > 0:
-		return "", 0, &TooLargeError{max(size, content.Size), uploadSetting}
+		return "", &TooLargeError{max(size, content.Size), uploadSetting}
 	case err != nil:
-		return "", 0, err
+		return "", err
 	case stored.Size != size || !source.complete:
-		return "", 0, unreachable(fmt.Errorf("an upload of %d bytes was stored as %d", size, stored.Size))
+		return "", unreachable(fmt.Errorf("an upload of %d bytes was stored as %d", size, stored.Size))
 	}
-	return stored.ID, size, nil
+	return stored.ID, nil
 }
 
 func uploadHeader(filename, mediaType string) http.Header {
@@ -147,4 +148,60 @@ func buffered(write func(io.Writer) error) func(io.Writer) error {
 		}
 		return buffer.Flush()
 	}
+}
+
+const restPath = "/service/home/~/"
+
+// Part is a file of a stored contact, appointment or task.
+type Part struct {
+	Item     ID
+	Invite   ID     // the component of a calendar item that holds it
+	Number   string `xml:"part,attr"` // its place in the MIME tree, such as "1.2"
+	Attr     string // the attribute of a contact that holds it
+	Filename string `xml:"filename,attr"`
+}
+
+// Download copies a message's stored bytes.
+func (a *Account) Download(ctx context.Context, id ID, to io.Writer) error {
+	return a.download(ctx, fmt.Sprintf("?id=%d", id), to)
+}
+
+func (a *Account) DownloadPart(ctx context.Context, part Part, to io.Writer) error {
+	query := fmt.Sprintf("?id=%d", part.Item)
+	if part.Invite != 0 {
+		query += fmt.Sprintf("-%d", part.Invite)
+	}
+	// Shown inline, HTML would be sanitised.
+	return a.download(ctx, query+"&part="+url.QueryEscape(part.Number)+"&disp=a", to)
+}
+
+func (a *Account) download(ctx context.Context, query string, to io.Writer) error {
+	read := func(response *http.Response) error {
+		switch response.StatusCode {
+		case http.StatusOK:
+			_, err := io.Copy(to, downloadReader{response.Body})
+			return err
+		case http.StatusUnauthorized:
+			return &Fault{Code: CodeAuthRequired, Reason: "the token was not accepted for a download"}
+		case http.StatusNotFound:
+			return &Fault{Code: CodeNoSuchItem, Reason: "no such item or part"}
+		}
+		return unreachable(&StatusError{response.StatusCode, restPath})
+	}
+	return a.session.do(ctx, func(token *authToken) error {
+		x := &exchange{path: restPath, query: query, header: http.Header{}, read: read}
+		x.useToken(token)
+		return a.client.exchange(ctx, x)
+	})
+}
+
+// downloadReader tells the network's errors from those of the caller's writer.
+type downloadReader struct{ io.Reader }
+
+func (r downloadReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = unreachable(err)
+	}
+	return n, err
 }
