@@ -17,7 +17,6 @@ import (
 	"e4l2zimbra/swapclient/internal/xmlscan"
 )
 
-// call is one request to the server.
 type call struct {
 	operation string
 	args      wsdl.Arguments

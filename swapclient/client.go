@@ -115,7 +115,6 @@ func (c *Client) HasLearnt() bool {
 	return !slices.ContainsFunc([]dialect.Setting{dialect.Binary, dialect.Attachments, dialect.LargeValues}, c.dialect.IsOpen)
 }
 
-// Endpoint gives the address that calls go to.
 func (c *Client) Endpoint() *url.URL { return c.endpoint.Clone() }
 
 // WSDL gives the document as the site has it.

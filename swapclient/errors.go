@@ -42,7 +42,6 @@ func (f *Fault) Error() string {
 	return text
 }
 
-// Unwrap gives the fault's class, if it has one.
 func (f *Fault) Unwrap() error { return f.class }
 
 // Is makes every fault a mapi.ErrFault, and some a mapi.ErrNoStore.

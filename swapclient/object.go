@@ -16,7 +16,6 @@ import (
 	"e4l2zimbra/swapclient/wire"
 )
 
-// PublicStore is the name of the store of public folders.
 const PublicStore = "PUB::"
 
 // The objects that have the same id in every store.

@@ -30,9 +30,7 @@ const comparedSize = 32
 
 var errPositionIgnored = errors.New("the server ignores the position")
 
-func (p *pager) isNumbered() bool {
-	return p.dialect.Value(dialect.LargeParts) == dialect.ByNumber
-}
+func (p *pager) isNumbered() bool { return p.dialect.Value(dialect.LargeParts) == dialect.ByNumber }
 
 func (p *pager) countsCharacters() bool {
 	return p.isText() && p.dialect.Value(dialect.TextPositions) == dialect.Characters

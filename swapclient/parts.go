@@ -167,11 +167,9 @@ func (r *largeReader) findPaging(ctx context.Context, first part, isSure bool) (
 	switch {
 	case isSure:
 		return r.byRepeating(ctx, part{Large: soap.Large{More: true}})
-	case d.Value(dialect.Sizes) == dialect.Ignored:
-		return first, nil
-	case r.key.ID == pid.AttachData && r.wanted.holder.statedSize() > 0: // it has a guard of its own
-		return first, nil
-	case r.key.ID != pid.RTFCompressed && r.wanted.holder.hasAttachments(): // they explain the stated size
+	case d.Value(dialect.Sizes) == dialect.Ignored,
+		r.key.ID == pid.AttachData && r.wanted.holder.statedSize() > 0,    // it has a guard of its own
+		r.key.ID != pid.RTFCompressed && r.wanted.holder.hasAttachments(): // they explain the stated size
 		return first, nil
 	}
 	return first, CutValue.With("%s ends after %d bytes", printable(r.wanted.key), size)
@@ -218,7 +216,6 @@ func (r *largeReader) byRepeating(ctx context.Context, latest part) (_ part, err
 	return all.joined(), d.Replace(dialect.LargeParts, dialect.ByRepeat, "an answer was only a part, and asking again gave the next")
 }
 
-// parts gathers those of one value.
 type parts struct {
 	data         []mapi.Blob
 	members      []wire.Value

@@ -7,7 +7,6 @@ import (
 	"e4l2zimbra/swapclient/wire"
 )
 
-// entryList is entries that belong together.
 type entryList struct {
 	entries []wire.Entry
 	size    int64

@@ -1,6 +1,7 @@
 package swapclient
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -112,7 +113,7 @@ func (r *itemReader) rowsOf(entry wire.Entry, kind ObjectType, isLiteral bool) (
 	if table.Kind != wire.List {
 		return nil, mapi.UnreadableChild.With("%s is no list", printable(entry.Key))
 	}
-	if first := table.Members; len(first) > 0 && first[0].Members == nil && !soap.IsListMember(first[0].Name) && strings.HasPrefix(first[0].Name, "PR_") {
+	if first := table.Members; len(first) > 0 && first[0].Members == nil && strings.HasPrefix(first[0].Name, "PR_") {
 		table.Members = []wire.Value{table} // a single row, with no list around it
 	}
 	rows := make([]object, len(table.Members))
@@ -221,9 +222,7 @@ func (r *itemReader) child(ctx context.Context, row object) (object, error) {
 	case errors.Is(err, mapi.ErrNotFound):
 		return child, mapi.UnreadableChild.With("object %s was not found", printable(row.id))
 	}
-	if row.kind != unknownType && child.kind == unknownType {
-		child.kind = row.kind
-	}
+	child.kind = cmp.Or(child.kind, row.kind)
 	return child, err
 }
 

@@ -43,11 +43,10 @@ func (c *Client) Account(ctx context.Context, address, password string) (*Accoun
 		return nil, fmt.Errorf("%s: %w", address, ErrNoLogin)
 	}
 	a := &Account{client: c, session: session, address: address}
-	info, err := a.Info(ctx)
-	if err != nil {
+	var err error
+	if a.opened, err = a.Info(ctx); err != nil {
 		return nil, err
 	}
-	a.opened = info
 	return a, nil
 }
 

@@ -245,7 +245,6 @@ type memberResponse struct {
 	Metadata       wirePairs         `xml:"meta>a"`
 }
 
-// emptyResult is the decoder of a response that carries no data.
 func emptyResult(*memberResponse) (Result, bool) { return Result{}, true }
 
 func (i *wireItem) result() (Result, bool) { return Result{ID: i.ID, Rev: i.Rev}, i.ID > 0 }

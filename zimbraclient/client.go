@@ -27,7 +27,6 @@ import (
 	"time"
 )
 
-// Options says where Zimbra is and how to log in.
 type Options struct {
 	// URL is the admin port where Admin is set, and otherwise a mail port.
 	URL          string
@@ -37,9 +36,6 @@ type Options struct {
 	FailedLogins FailedLogins
 	// OnWait is told when the server makes a request wait, and when that ends.
 	OnWait func(reason string) (done func())
-	// Stall is how long a call may go without a byte either way; by default
-	// five minutes, as each member of a batch may wait one for the mailbox's lock.
-	Stall time.Duration
 }
 
 type Credentials struct{ Username, Password string }
@@ -52,6 +48,7 @@ type Client struct {
 	configured *endpoint
 	proxied    *endpoint // the same, taken for a proxy
 	http       http.Client
+	stall      time.Duration // how long a call may go without a byte either way
 	admin      *session
 	logins     *loginGate
 	grantees   sync.Map // of Grantee by granteeName
@@ -73,7 +70,6 @@ func New(options Options) (*Client, error) {
 	if err != nil || address.Host == "" || address.Scheme != "https" && address.Scheme != "http" {
 		return nil, errors.New("the URL of Zimbra must look like https://zimbra.example.org:7071")
 	}
-	options.Stall = cmp.Or(options.Stall, 5*time.Minute)
 	prefix, _, _ := strings.Cut(address.EscapedPath()+"/", "/service/")
 	prefix, _, _ = strings.Cut(prefix, "/zimbraAdmin")
 	base := address.Scheme + "://" + address.Host + strings.TrimRight(prefix, "/")
@@ -88,6 +84,7 @@ func New(options Options) (*Client, error) {
 		configured: &endpoint{base: base, soapPath: soapPath, cookie: soapPath == mailSOAPPath},
 		proxied:    &endpoint{base: base, soapPath: soapPath, cookie: true},
 		http:       *cmp.Or(options.HTTP, http.DefaultClient),
+		stall:      5 * time.Minute, // each member of a batch may wait one for the mailbox's lock
 		logins:     newLoginGate(options.FailedLogins),
 		homes:      map[string]*endpoint{},
 		sessions:   map[Credentials]*session{},
@@ -130,7 +127,6 @@ type domainsResponse struct {
 	} `xml:"domain"`
 }
 
-// GlobalSetting reads an attribute of the global configuration.
 func (c *Client) GlobalSetting(ctx context.Context, name string) (string, error) {
 	w := newRequest("GetConfig", adminNamespace)
 	w.leaf("a", attr{"n", name})

@@ -75,7 +75,6 @@ type Fault struct {
 
 func (f *Fault) Error() string { return fmt.Sprintf("%s (%s)", f.Reason, f.Code) }
 
-// IsFault reports whether err is a fault with one of the codes.
 func IsFault(err error, codes ...string) bool {
 	fault, ok := errors.AsType[*Fault](err)
 	return ok && slices.Contains(codes, fault.Code)
@@ -111,7 +110,6 @@ func unreachable(cause error) error { return fmt.Errorf("%w: %w", ErrUnreachable
 
 func outcomeUnknown(cause error) error { return outcomeUnknownError{cause} }
 
-// outcomeUnknownError is ErrOutcomeUnknown with its cause.
 type outcomeUnknownError struct{ cause error }
 
 func (d outcomeUnknownError) Error() string {

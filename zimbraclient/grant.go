@@ -6,7 +6,6 @@ import (
 	"fmt"
 )
 
-// Grant gives rights on a folder.
 type Grant struct {
 	Grantee
 	Rights string

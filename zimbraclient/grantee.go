@@ -9,7 +9,6 @@ import (
 	"strings"
 )
 
-// GranteeType is the kind of those who get a grant.
 type GranteeType string
 
 // The types that a new grant can have. Folders also lists others.

@@ -7,7 +7,6 @@ import (
 // ID is an item's number within its mailbox. Later items have higher ones.
 type ID int32
 
-// The system folders.
 const (
 	RootFolder     ID = 1
 	InboxFolder    ID = 2
@@ -33,7 +32,6 @@ const (
 	TaskView        View = "task"
 )
 
-// Attr is a named text value.
 type Attr struct{ Name, Value string }
 
 // Flags is a set of an item's or a folder's flags, as Zimbra's letters. Sets are
@@ -62,10 +60,8 @@ const (
 // Has reports whether f has any of these flags.
 func (f Flags) Has(flags Flags) bool { return strings.ContainsAny(string(f), string(flags)) }
 
-// Only gives those of f that are among these flags.
 func (f Flags) Only(flags Flags) Flags { return f.Without(f.Without(flags)) }
 
-// Without gives those of f that are not among these flags.
 func (f Flags) Without(flags Flags) Flags {
 	var rest Flags
 	for i := range len(f) {
@@ -76,7 +72,6 @@ func (f Flags) Without(flags Flags) Flags {
 	return rest
 }
 
-// Move puts an item into another folder.
 type Move struct{ ID, Folder ID }
 
 func (r Move) encode(w *requestWriter) decoder {

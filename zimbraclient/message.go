@@ -7,7 +7,6 @@ import (
 	"e4l2zimbra/stream"
 )
 
-// Message is a mail as Zimbra stores it.
 type Message struct {
 	Flags    Flags
 	Tags     []string

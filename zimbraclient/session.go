@@ -7,7 +7,6 @@ import (
 	"time"
 )
 
-// contextMutex is a mutex that can be waited for under a context.
 type contextMutex chan struct{}
 
 func newContextMutex() contextMutex { return make(contextMutex, 1) }

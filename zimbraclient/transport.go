@@ -87,11 +87,11 @@ func (b busyError) reason(x *exchange) string {
 func (c *Client) attempt(ctx context.Context, x *exchange) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	watchdog := time.AfterFunc(c.options.Stall, func() {
-		cancel(fmt.Errorf("nothing was sent or received for %s", c.options.Stall))
+	watchdog := time.AfterFunc(c.stall, func() {
+		cancel(fmt.Errorf("nothing was sent or received for %s", c.stall))
 	})
 	defer watchdog.Stop()
-	alive := func() { watchdog.Reset(c.options.Stall) }
+	alive := func() { watchdog.Reset(c.stall) }
 
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, x.server.base+x.path+x.query, nil)
 	if err != nil {

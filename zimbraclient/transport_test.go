@@ -73,7 +73,7 @@ func TestStalls(t *testing.T) {
 			}
 			<-r.Context().Done()
 		})
-		f.client.options.Stall = 200 * time.Millisecond
+		f.client.stall = 200 * time.Millisecond
 		if _, err := f.Do(t.Context(), smallMail); !errors.Is(err, ErrOutcomeUnknown) || errors.Is(err, context.Canceled) {
 			t.Errorf("%s: %v", name, err)
 		}

@@ -62,7 +62,6 @@ func (d *Dialect) Known(s Setting) string {
 // IsOpen reports whether nothing is known of a setting.
 func (d *Dialect) IsOpen(s Setting) bool { return d.parts[s].Load() == nil }
 
-// IsConfigured reports whether the administrator has given a setting.
 func (d *Dialect) IsConfigured(s Setting) bool {
 	part := d.parts[s].Load()
 	return part != nil && part.Origin == Configured

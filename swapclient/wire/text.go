@@ -168,7 +168,6 @@ const (
 	wide
 )
 
-// widths are those that some strings have.
 type widths [wide + 1]bool
 
 // only gives the width that they agree on.

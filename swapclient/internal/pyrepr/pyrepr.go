@@ -30,7 +30,6 @@ func ParseList(text string) (wire.Value, bool) {
 	return Parse(text)
 }
 
-// StartsAsList reports whether a text begins with a bracket.
 func StartsAsList(text string) bool {
 	text = strings.TrimLeft(text, " \t\r\n")
 	return text != "" && strings.IndexByte("[({", text[0]) >= 0

@@ -28,7 +28,6 @@ type Summary struct {
 	Strays    int // pieces of text that belong to no entry
 }
 
-// IsObjectID reports whether a key is the one that holds an object's id.
 func IsObjectID(key string) bool { return len(key) == 8 && strings.EqualFold(key, "ObjectId") }
 
 // Decode hands on the entries of a response without keeping them, except while
@@ -124,8 +123,7 @@ func (d *decoder) stream(holder int) error {
 		}
 		return d.whenResolved(func() error { return d.resolveAndWalk(holder, raw) })
 	}
-	name := d.scanner.Local()
-	e := d.newElement(holder, len(name) == 6 && strings.EqualFold(string(name), "result"))
+	e := d.newElement(holder, bytes.EqualFold(d.scanner.Local(), []byte("result")))
 	strays := d.summary.Strays
 	hasText, err := d.children(func() (err error) {
 		field := fieldOf(d.scanner.Local())
@@ -180,13 +178,11 @@ func (d *decoder) flush() error {
 }
 
 func (d *decoder) finish() error {
+	if len(d.detached) > 0 && !d.rooted {
+		d.queue = append(d.queue, func() error { return d.resolveAndWalk(0, d.detached[0]) })
+	}
 	if err := d.flush(); err != nil {
 		return err
-	}
-	if len(d.detached) > 0 && !d.rooted {
-		if err := d.resolveAndWalk(0, d.detached[0]); err != nil {
-			return err
-		}
 	}
 	return d.end(0)
 }

@@ -13,7 +13,6 @@ import (
 // ErrNotSOAP means that a response is no SOAP envelope, such as an error page.
 var ErrNotSOAP = errors.New("the answer is not SOAP")
 
-// LimitError names a stated limit that a response passed.
 type LimitError string
 
 func (e LimitError) Error() string { return string(e) }

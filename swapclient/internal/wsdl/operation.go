@@ -99,7 +99,6 @@ func bodyParts(message, input *node, order []string) []*node {
 	return parts
 }
 
-// HasLoginHeader reports whether the WSDL asks for the login in a soap:header.
 func (o *Operation) HasLoginHeader() bool { return o.header != nil }
 
 func (o *Operation) has(wanted role) bool {

@@ -109,10 +109,8 @@ func (p *placer) findPaging() {
 	}
 }
 
-// TakesOffset reports whether the request has a position in the value.
 func (o *Operation) TakesOffset() bool { return o.has(offset) }
 
-// TakesNumber reports whether the request has the number of a part of the value.
 func (o *Operation) TakesNumber() bool { return o.has(number) }
 
 // TakesOption reports whether the request's options have a key and a value.

@@ -31,7 +31,7 @@ type Port struct {
 	Unplaced   map[string]error // why an operation is missing from Operations
 }
 
-// Loader fetches an imported document. It gives nil for one that is not to be read.
+// Loader fetches an imported document.
 type Loader func(location *url.URL) ([]byte, error)
 
 const (
@@ -125,7 +125,7 @@ func (d *definitions) follow(reference string, base *url.URL) {
 	}
 	d.seen[location.String()] = true
 	data, err := d.load(location)
-	if err == nil && data != nil {
+	if err == nil {
 		err = d.read(data, location)
 	}
 	if err != nil && d.importProblem == nil {

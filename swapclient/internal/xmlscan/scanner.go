@@ -9,7 +9,6 @@ import (
 	"io"
 )
 
-// Token is what Next found.
 type Token int
 
 const (
@@ -18,7 +17,6 @@ const (
 	Text // one piece; more may follow
 )
 
-// MaxDepth bounds the nesting of elements.
 const MaxDepth = 64
 
 const bufferSize = 64 << 10 // and so the longest tag
@@ -72,7 +70,6 @@ func (s *Scanner) Drain() (size int64, err error) {
 	return s.Offset(), s.err
 }
 
-// Local gives the name of the tag without its prefix.
 func (s *Scanner) Local() []byte { return Local(s.Name) }
 
 // Next reads a token. It returns io.EOF only where no element is open.
