@@ -61,8 +61,7 @@ func (r *largeReader) firstPart(ctx context.Context) (part, error) {
 	}
 	first, err := r.read(ctx, at)
 	says := func(words *regexp.Regexp) bool {
-		fault, ok := errors.AsType[*Fault](err)
-		return ok && isRefusal(err) && words.MatchString(fault.Error())
+		return errors.Is(err, mapi.ErrFault) && isRefusal(err) && words.MatchString(err.Error())
 	}
 	for d.IsOpen(dialect.PartLength) && at.length > minLength && says(badLength) && !says(notLargeText) {
 		at.length /= 4
@@ -168,11 +167,9 @@ func (r *largeReader) findPaging(ctx context.Context, first part, isSure bool) (
 	switch {
 	case isSure:
 		return r.byRepeating(ctx, part{Large: soap.Large{More: true}})
-	case d.Value(dialect.Sizes) == dialect.Ignored:
-		return first, nil
-	case r.key.ID == pid.AttachData && r.wanted.holder.statedSize() > 0: // it has a guard of its own
-		return first, nil
-	case r.key.ID != pid.RTFCompressed && r.wanted.holder.hasAttachments(): // they explain the stated size
+	case d.Value(dialect.Sizes) == dialect.Ignored,
+		r.key.ID == pid.AttachData && r.wanted.holder.statedSize() > 0,    // it has a guard of its own
+		r.key.ID != pid.RTFCompressed && r.wanted.holder.hasAttachments(): // they explain the stated size
 		return first, nil
 	}
 	return first, CutValue.With("%s ends after %d bytes", printable(r.wanted.key), size)
@@ -219,7 +216,6 @@ func (r *largeReader) byRepeating(ctx context.Context, latest part) (_ part, err
 	return all.joined(), d.Replace(dialect.LargeParts, dialect.ByRepeat, "an answer was only a part, and asking again gave the next")
 }
 
-// parts gathers those of one value.
 type parts struct {
 	data         []mapi.Blob
 	members      []wire.Value

@@ -1,6 +1,7 @@
 package swapclient
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -112,7 +113,7 @@ func (r *itemReader) rowsOf(entry wire.Entry, kind ObjectType, isLiteral bool) (
 	if table.Kind != wire.List {
 		return nil, mapi.UnreadableChild.With("%s is no list", printable(entry.Key))
 	}
-	if first := table.Members; len(first) > 0 && first[0].Members == nil && !soap.IsListMember(first[0].Name) && strings.HasPrefix(first[0].Name, "PR_") {
+	if first := table.Members; len(first) > 0 && first[0].Members == nil && strings.HasPrefix(first[0].Name, "PR_") {
 		table.Members = []wire.Value{table} // a single row, with no list around it
 	}
 	rows := make([]object, len(table.Members))
@@ -163,7 +164,7 @@ func isProperty(entry wire.Entry) bool { return !wire.IsColumn(entry.Key) }
 
 // takeEmbedded turns a message that stands inside an attachment's value into the attachment's row.
 func (r *itemReader) takeEmbedded(attachment *object) error {
-	if method, _ := propertyOf(attachment.entries, pid.AttachMethod).Int(); method != mapi.AttachEmbeddedMessage || len(attachment.rows) > 0 {
+	if propertyOf(attachment.entries, pid.AttachMethod).Number() != mapi.AttachEmbeddedMessage || len(attachment.rows) > 0 {
 		return nil
 	}
 	for i, entry := range attachment.entries {
@@ -221,21 +222,19 @@ func (r *itemReader) child(ctx context.Context, row object) (object, error) {
 	case errors.Is(err, mapi.ErrNotFound):
 		return child, mapi.UnreadableChild.With("object %s was not found", printable(row.id))
 	}
-	if row.kind != unknownType && child.kind == unknownType {
-		child.kind = row.kind
-	}
+	child.kind = cmp.Or(child.kind, row.kind)
 	return child, err
 }
 
 // mayBeWhole reports whether a row has what makes its object worth having.
 func (o *object) mayBeWhole() bool {
 	return slices.ContainsFunc(o.entries, func(entry wire.Entry) bool {
-		switch id := entry.Property(); o.kind {
+		id := entry.Property()
+		switch o.kind {
 		case recipientType, distListType:
 			return id == pid.EmailAddress || id == pid.SMTPAddress || id == pid.RecipientType && o.isInTable
 		case attachmentType:
-			method, _ := entry.Value.Int()
-			return id == pid.AttachData || entry.Value.Members != nil || id == pid.AttachMethod && mapi.IsLink(method)
+			return id == pid.AttachData || entry.Value.Members != nil || id == pid.AttachMethod && mapi.IsLink(entry.Value.Number())
 		}
 		return o.kind == MessageType && isProperty(entry)
 	})

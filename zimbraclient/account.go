@@ -43,11 +43,10 @@ func (c *Client) Account(ctx context.Context, address, password string) (*Accoun
 		return nil, fmt.Errorf("%s: %w", address, ErrNoLogin)
 	}
 	a := &Account{client: c, session: session, address: address}
-	info, err := a.Info(ctx)
-	if err != nil {
+	var err error
+	if a.opened, err = a.Info(ctx); err != nil {
 		return nil, err
 	}
-	a.opened = info
 	return a, nil
 }
 
@@ -107,8 +106,7 @@ type infoResponse struct {
 // AdminSettings reads attributes that only an administrator is shown. It gives
 // none where there is no administrator, or none with that right.
 func (a *Account) AdminSettings(ctx context.Context, names ...string) (map[string]string, error) {
-	w := newRequest("GetAccount", adminNamespace, attr{"attrs", strings.Join(names, ",")})
-	w.text("account", a.address, byName)
+	w := accountRequest("GetAccount", a.address, adminNamespace, attr{"attrs", strings.Join(names, ",")})
 	answer, err := a.client.admin.call[accountResponse](ctx, w)
 	if isNotAdmin(err) {
 		return nil, nil

@@ -9,8 +9,8 @@
 // is sent in a Batch. A session keeps one identity logged in. An account's home
 // is the mailbox server that holds it.
 //
-// Requests are in the file named for their subject (message, contact, calendar,
-// folder, grant, tag, metadata, action), and types named wire* decode the answers.
+// Requests are in the file named for their subject (item, message, contact,
+// calendar, folder, grant, tag), and types named wire* decode the answers.
 // A call goes down through batch, session, soap and transport. Beside them, home
 // finds an account's server, pacer obeys Zimbra's throttle, loginlimit avoids its
 // ban, and inline chooses between sending content in the request and uploading it.
@@ -27,7 +27,6 @@ import (
 	"time"
 )
 
-// Options says where Zimbra is and how to log in.
 type Options struct {
 	// URL is the admin port where Admin is set, and otherwise a mail port.
 	URL          string
@@ -37,12 +36,8 @@ type Options struct {
 	FailedLogins FailedLogins
 	// OnWait is told when the server makes a request wait, and when that ends.
 	OnWait func(reason string) (done func())
-	// Stall is how long a call may go without a byte either way; by default
-	// five minutes, as each member of a batch may wait one for the mailbox's lock.
-	Stall time.Duration
 }
 
-// Credentials are a name and its password.
 type Credentials struct{ Username, Password string }
 
 // Client is a connection to one Zimbra site. It is safe for concurrent use.
@@ -53,6 +48,7 @@ type Client struct {
 	configured *endpoint
 	proxied    *endpoint // the same, taken for a proxy
 	http       http.Client
+	stall      time.Duration // how long a call may go without a byte either way
 	admin      *session
 	logins     *loginGate
 	grantees   sync.Map // of Grantee by granteeName
@@ -74,7 +70,6 @@ func New(options Options) (*Client, error) {
 	if err != nil || address.Host == "" || address.Scheme != "https" && address.Scheme != "http" {
 		return nil, errors.New("the URL of Zimbra must look like https://zimbra.example.org:7071")
 	}
-	options.Stall = cmp.Or(options.Stall, 5*time.Minute)
 	prefix, _, _ := strings.Cut(address.EscapedPath()+"/", "/service/")
 	prefix, _, _ = strings.Cut(prefix, "/zimbraAdmin")
 	base := address.Scheme + "://" + address.Host + strings.TrimRight(prefix, "/")
@@ -89,6 +84,7 @@ func New(options Options) (*Client, error) {
 		configured: &endpoint{base: base, soapPath: soapPath, cookie: soapPath == mailSOAPPath},
 		proxied:    &endpoint{base: base, soapPath: soapPath, cookie: true},
 		http:       *cmp.Or(options.HTTP, http.DefaultClient),
+		stall:      5 * time.Minute, // each member of a batch may wait one for the mailbox's lock
 		logins:     newLoginGate(options.FailedLogins),
 		homes:      map[string]*endpoint{},
 		sessions:   map[Credentials]*session{},
@@ -109,4 +105,39 @@ func (c *Client) Login(ctx context.Context) error {
 	}
 	_, err := c.admin.validToken(ctx)
 	return err
+}
+
+// Domains lists the domains that the administrator may see, in lower case.
+func (c *Client) Domains(ctx context.Context) (domains []string, err error) {
+	w := newRequest("GetAllDomains", adminNamespace, attr{"applyConfig", "0"})
+	answer, err := c.admin.call[domainsResponse](ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	for _, domain := range answer.Domains {
+		domains = append(domains, strings.ToLower(domain.Name))
+	}
+	return domains, nil
+}
+
+type domainsResponse struct {
+	XMLName struct{} `xml:"GetAllDomainsResponse"`
+	Domains []struct {
+		Name string `xml:"name,attr"`
+	} `xml:"domain"`
+}
+
+func (c *Client) GlobalSetting(ctx context.Context, name string) (string, error) {
+	w := newRequest("GetConfig", adminNamespace)
+	w.leaf("a", attr{"n", name})
+	answer, err := c.admin.call[configResponse](ctx, w)
+	if err != nil {
+		return "", err
+	}
+	return answer.Attrs.value(name), nil
+}
+
+type configResponse struct {
+	XMLName struct{}  `xml:"GetConfigResponse"`
+	Attrs   wirePairs `xml:"a"`
 }

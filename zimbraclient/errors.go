@@ -28,7 +28,6 @@ const (
 	CodeAuthRequired           = "service.AUTH_REQUIRED"
 	CodeBlockedFileType        = "service.BLOCKED_FILE_TYPE_UPLOAD"
 	CodeFailure                = "service.FAILURE"
-	CodeForbidden              = "service.FORBIDDEN"
 	CodeInvalidRequest         = "service.INVALID_REQUEST"
 	CodePermDenied             = "service.PERM_DENIED"
 	CodeProxyError             = "service.PROXY_ERROR"
@@ -50,7 +49,6 @@ const (
 	CodeGrantExists         = "mail.GRANT_EXISTS"
 	CodeInvalidImage        = "mail.INVALID_IMAGE"
 	CodeInvalidType         = "mail.INVALID_TYPE"
-	CodeInvalidName         = "mail.INVALID_NAME"
 	CodeMaintenance         = "mail.MAINTENANCE"
 	CodeMessageTooBig       = "mail.MESSAGE_TOO_BIG"
 	CodeModifyConflict      = "mail.MODIFY_CONFLICT"
@@ -77,7 +75,6 @@ type Fault struct {
 
 func (f *Fault) Error() string { return fmt.Sprintf("%s (%s)", f.Reason, f.Code) }
 
-// IsFault reports whether err is a fault with one of the codes.
 func IsFault(err error, codes ...string) bool {
 	fault, ok := errors.AsType[*Fault](err)
 	return ok && slices.Contains(codes, fault.Code)
@@ -113,7 +110,6 @@ func unreachable(cause error) error { return fmt.Errorf("%w: %w", ErrUnreachable
 
 func outcomeUnknown(cause error) error { return outcomeUnknownError{cause} }
 
-// outcomeUnknownError is ErrOutcomeUnknown with its cause.
 type outcomeUnknownError struct{ cause error }
 
 func (d outcomeUnknownError) Error() string {

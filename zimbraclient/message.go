@@ -1,6 +1,18 @@
 package zimbraclient
 
-import "bytes"
+import (
+	"bytes"
+	"time"
+
+	"e4l2zimbra/stream"
+)
+
+type Message struct {
+	Flags    Flags
+	Tags     []string
+	Received time.Time
+	MIME     stream.Content
+}
 
 // AddMessage stores a mail. Sent twice, it is stored twice.
 type AddMessage struct {

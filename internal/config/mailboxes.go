@@ -12,9 +12,9 @@ import (
 const (
 	// PublicStore is the source name of the public folders.
 	PublicStore = "PUB::"
-	// placeholderDomain stands in where nothing names the new accounts, which
+	// PlaceholderDomain stands in where nothing names the new accounts, which
 	// only commands that never call Zimbra allow. RFC 2606 reserves .invalid.
-	placeholderDomain = "unknown.invalid"
+	PlaceholderDomain = "unknown.invalid"
 )
 
 // Mailbox is one store and the account that it goes to.
@@ -43,9 +43,13 @@ func (m Mailbox) Store() string {
 // IsArchive reports whether the source is filed in somebody's account, and is not that person's own mailbox.
 func (m Mailbox) IsArchive() bool { return len(m.Into) > 0 }
 
-// AccountsFor reports whether a store is migrated, or left behind on purpose.
-func (c *Config) AccountsFor(store string) bool {
-	return c.Excluded(store) || slices.ContainsFunc(c.Mailboxes, func(m Mailbox) bool { return strings.EqualFold(m.Source, store) })
+// Unlisted gives the stores that are neither migrated nor left behind on purpose.
+func (c *Config) Unlisted(stores []string) []string {
+	return slices.DeleteFunc(slices.Clone(stores), func(store string) bool { return c.Excluded(store) || c.indexOfSource(store) >= 0 })
+}
+
+func (c *Config) indexOfSource(store string) int {
+	return slices.IndexFunc(c.Mailboxes, func(m Mailbox) bool { return strings.EqualFold(m.Source, store) })
 }
 
 // Excluded reports whether a store is left behind on purpose.
@@ -53,10 +57,10 @@ func (c *Config) Excluded(store string) bool {
 	return slices.ContainsFunc(c.Exclude, func(name string) bool { return strings.EqualFold(name, store) })
 }
 
-// FromUsers takes the source's user names. With no list, each that is not
+// fromUsers takes the source's user names. With no list, each that is not
 // excluded becomes a mailbox at target.domain. With one, its sources get the
 // server's letter case.
-func (c *Config) FromUsers(users []string) error {
+func (c *Config) fromUsers(users []string) error {
 	if c.List != "" {
 		c.adoptSpellings(users)
 		return nil
@@ -67,7 +71,7 @@ func (c *Config) FromUsers(users []string) error {
 		if c.Excluded(user) {
 			continue
 		}
-		target := accountAt(user, cmp.Or(c.Target.Domain, placeholderDomain))
+		target := accountAt(user, cmp.Or(c.Target.Domain, PlaceholderDomain))
 		switch other, taken := owners[target]; {
 		case !taken:
 			owners[target] = user
@@ -101,9 +105,12 @@ func accountAt(user, domain string) string {
 	return strings.ToLower(local) + "@" + domain
 }
 
-// Select gives the named mailboxes in the list's order, or all if none is
-// named. A name is a source, or a target with all its sources, in any letter case.
-func (c *Config) Select(stores []string) ([]Mailbox, error) {
+// Choose takes the source's users, if they are known, and gives the named mailboxes in
+// the list's order, or all if none is named. A name is a source, or a target with all its sources, in any letter case.
+func (c *Config) Choose(users, stores []string) ([]Mailbox, error) {
+	if err := c.fromUsers(users); err != nil {
+		return nil, err
+	}
 	wanted := map[int]bool{}
 	for _, store := range stores {
 		named := c.named(store)

@@ -5,7 +5,9 @@ package address
 
 import (
 	"cmp"
+	"slices"
 	"strings"
+	"sync/atomic"
 )
 
 // Person is a row of the mailbox list.
@@ -29,25 +31,21 @@ var nobody = new(Directory)
 // matters. An alias or a name that two people share finds neither.
 func NewDirectory(people []Person, overrides []Override) *Directory {
 	d := &Directory{accounts: map[string]*Person{}, names: map[string]*Person{}, rules: NewOverrides(overrides, fold)}
+	people = slices.DeleteFunc(slices.Clone(people), func(p Person) bool { return p.Target == "" })
 	for _, person := range people {
-		if person.Target != "" {
-			addUnique(d.names, person.Name, &person)
-			for _, alias := range person.Aliases {
-				addUnique(d.accounts, alias, &person)
-			}
+		addUnique(d.names, person.Name, &person)
+		for _, alias := range person.Aliases {
+			addUnique(d.accounts, alias, &person)
 		}
 	}
 	// Someone's own names outrank another's aliases, and old names new ones.
-	for _, name := range []func(Person) string{
-		func(p Person) string { return p.Target },
-		func(p Person) string { return p.Source },
-	} {
-		for _, person := range people {
-			if key := fold(name(person)); key != "" && person.Target != "" {
-				d.accounts[key] = &person
-			}
-		}
+	for _, person := range people {
+		d.accounts[fold(person.Target)] = &person
 	}
+	for _, person := range people {
+		d.accounts[fold(person.Source)] = &person
+	}
+	delete(d.accounts, "")
 	return d
 }
 
@@ -124,4 +122,58 @@ func (d *Directory) search(oldAddress, name string) (string, bool) {
 		return SMTP(person.Target)
 	}
 	return "", false
+}
+
+// Override is one of the administrator's own rules. For a Directory, it sends an address,
+// a user, a group or an X.500 name to a new address, or "@old.domain" to "@new.domain".
+type Override struct{ From, To string }
+
+// Overrides are the rules of one kind. They remember which were used, so that a
+// misspelt one can be reported. They are safe for concurrent use, and a nil
+// *Overrides has no rules.
+type Overrides struct {
+	rules  []Override
+	used   []atomic.Bool
+	key    func(string) string
+	byFrom map[string]int
+}
+
+// NewOverrides indexes the rules by the key of their From. Of two with one key the first counts.
+func NewOverrides(rules []Override, key func(string) string) *Overrides {
+	o := &Overrides{rules: rules, used: make([]atomic.Bool, len(rules)), key: key, byFrom: map[string]int{}}
+	for i, rule := range slices.Backward(rules) {
+		o.byFrom[key(rule.From)] = i
+	}
+	return o
+}
+
+// Lookup finds the rule for a name.
+func (o *Overrides) Lookup(from string) (to string, ok bool) {
+	if o.Len() == 0 {
+		return "", false
+	}
+	i, ok := o.byFrom[o.key(from)]
+	if !ok {
+		return "", false
+	}
+	o.used[i].Store(true)
+	return o.rules[i].To, true
+}
+
+// Len gives the number of rules.
+func (o *Overrides) Len() int {
+	if o == nil {
+		return 0
+	}
+	return len(o.rules)
+}
+
+// Unused lists the rules that no Lookup has matched, in their given order.
+func (o *Overrides) Unused() (unused []Override) {
+	for i := range o.Len() {
+		if !o.used[i].Load() {
+			unused = append(unused, o.rules[i])
+		}
+	}
+	return unused
 }

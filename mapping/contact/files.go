@@ -11,15 +11,19 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	_ "golang.org/x/image/bmp" // likewise
 
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/mapping/address"
 	"e4l2zimbra/mapping/body"
 	"e4l2zimbra/mapping/mail"
 	"e4l2zimbra/mapping/mimewrite"
+	"e4l2zimbra/mapping/model"
 	"e4l2zimbra/stream"
+	"e4l2zimbra/zimbraclient"
 )
 
 func (b *builder) mapContent() error {
@@ -50,7 +54,7 @@ func (b *builder) mapPhoto(photo mapi.Attachment) bool {
 	switch mediaType := http.DetectContentType(start); mediaType {
 	case "image/jpeg", "image/png", "image/gif", "image/bmp":
 		name := "photo." + strings.TrimPrefix(mediaType, "image/")
-		b.photo = &mail.File{Name: name, MediaType: mediaType, Content: mimewrite.Blob(data)}
+		b.Photo = &mail.File{Name: name, MediaType: mediaType, Content: mimewrite.Blob(data)}
 		b.photoMayBeRefused = !isUsualPicture(data)
 		return true
 	default:
@@ -77,7 +81,7 @@ func (b *builder) attach(name, mediaType string, content stream.Content) {
 // keep names the file in the notes, which are all that the contact has of it.
 func (b *builder) keep(file mail.File) {
 	b.note("Attached file", clean(file.Name))
-	b.files = append(b.files, file)
+	b.Files = append(b.Files, file)
 }
 
 // mapNotes puts the labelled details below what the user wrote.
@@ -114,4 +118,31 @@ func (b *builder) keepOriginalNotes(source body.Body, cut bool) {
 	if source.Damaged.Size() > 0 {
 		b.keep(mail.RawFile("damaged-notes.bin", source.Damaged))
 	}
+}
+
+const whereFilesAre = `To open a file, look for this name in the mail folder "` + model.ContactFilesFolder + `".`
+
+// FilesApart gives the files of FilesMessage.
+func (c *Card) FilesApart() []mail.File {
+	if c.photoMayBeRefused {
+		return append(slices.Clip(c.Files), *c.Photo)
+	}
+	return c.Files
+}
+
+// FilesMessage gives the message that holds the card's files in Zimbra. On the
+// contact itself, the web client offers no way to open one, and deletes them all
+// at the next edit. Zimbra also refuses some types of file there.
+func (c *Card) FilesMessage(ctx *model.Context, date time.Time) zimbraclient.Message {
+	name := cmp.Or(c.attr("fullName"), c.fileAs, strings.TrimSpace(c.attr("firstName")+" "+c.attr("lastName")))
+	var header mimewrite.Header
+	header.Addresses("From", address.Mailbox{Address: ctx.Owner})
+	header.Text("Subject", name)
+	header.Date("Date", date)
+	header.Raw("Message-ID", mail.MadeUpMessageID(ctx.Key))
+	parts := []*mimewrite.Part{mimewrite.Text("text/plain", mimewrite.String("These files belong to the contact "+name+".\n"))}
+	for _, file := range c.FilesApart() {
+		parts = append(parts, file.Part())
+	}
+	return zimbraclient.Message{Received: date, MIME: mimewrite.Message(header, mimewrite.Multipart("mixed", parts...)).Content(ctx.Key)}
 }

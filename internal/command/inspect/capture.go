@@ -14,7 +14,6 @@ import (
 	"e4l2zimbra/internal/engine/probe"
 )
 
-// CaptureOptions say what to capture.
 type CaptureOptions struct {
 	probe.Options
 	Path    string
@@ -23,7 +22,6 @@ type CaptureOptions struct {
 	Store, Object string
 }
 
-// Captured tells of a capture.
 type Captured struct {
 	Path      string `json:"file"`
 	Exchanges int    `json:"exchanges"`
@@ -41,7 +39,7 @@ func Capture(ctx context.Context, options CaptureOptions) (*Captured, error) {
 		return exchanges
 	}}
 	if options.Store != "" {
-		row, err := rowOf(cfg, options.Store)
+		row, err := rowOf(cfg, nil, options.Store)
 		if err != nil {
 			return nil, err
 		}

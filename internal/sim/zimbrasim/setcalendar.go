@@ -43,7 +43,10 @@ func (c *call) keepMessages(invites ...*invite) {
 	for i, inv := range invites {
 		if from >= 0 && from <= min(i, 1) {
 			inv.content = c.blobs.keep(inv.content)
-		} else if inv.content = (blob{}); inv.hasLongDescription() {
+			continue
+		}
+		inv.content = blob{}
+		if inv.hasLongDescription() {
 			inv.description, inv.html = "", ""
 		}
 	}
@@ -196,7 +199,7 @@ func (c *call) createCalendarItem(it *item, invites []*invite) *item {
 	}
 	size, computed := sizeAndFlags(invites)
 	it.size = size
-	it.flags = it.flags | computed
+	it.flags |= computed
 	it.date = c.now().Unix()
 	it.calendar = &calendarItem{uid: first.uid}
 	it.calendar.setInvites(invites)
