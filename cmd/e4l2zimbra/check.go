@@ -12,8 +12,8 @@ import (
 func newCheckCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "check",
-		Short: "Probe both servers and the mailbox list; changes nothing",
-		Long: `Probe each operation of both servers, and name what needs mending.
+		Short: "Probe the sources, Zimbra and the mailbox list; changes nothing",
+		Long: `Probe each operation of both servers, open each file, and name what needs mending.
 
 It finds users that are neither listed nor excluded, and missing accounts. After
 a dry run it also finds quotas and limits that are too small. The commands that

@@ -16,13 +16,15 @@ func newInspectCommand(a *app) *cobra.Command {
 		Use:   "inspect STORE [OBJECT]",
 		Short: "Show a store's folders, or one object's raw keys; needs no Zimbra",
 		Long: `Show a store's folders and where they go, or one object's raw keys and what
-they map to. The store need not be in the mailbox list.
+they map to. The store, which may be a .pst or .ost file, need not be in the
+mailbox list.
 
-With --capture, save the WSDL and sample exchanges of every operation for a bug
+With --capture, save the WSDL and sample exchanges with the server for a bug
 report, with all content masked. Without a STORE it samples the first mailboxes.`,
 		Example: `  e4l2zimbra inspect anna
   e4l2zimbra inspect anna SEID::InboxFolder
   e4l2zimbra inspect PUB::
+  e4l2zimbra inspect pst/anna-2004.pst
   e4l2zimbra inspect --capture capture.txt`,
 		Args:              cobra.MaximumNArgs(2),
 		ValidArgsFunction: a.completeMailboxes,

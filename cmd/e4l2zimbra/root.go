@@ -22,7 +22,8 @@ func newRootCommand(a *app) *cobra.Command {
 		Short: "Move every mailbox of an Exchange4Linux server into Zimbra",
 		Long: `Move every mailbox of an Exchange4Linux server into Zimbra.
 
-The source is only read, each item arrives exactly once, and nobody is mailed.
+Outlook's .pst files can be sources too. A source is only read, each item
+arrives exactly once, and nobody is mailed.
 
 Exit status: 0 all done, 1 could not run, 2 wrong usage or configuration,
 3 finished but some items failed or differ, 130 interrupted and safe to resume.`,
@@ -47,7 +48,7 @@ Exit status: 0 all done, 1 could not run, 2 wrong usage or configuration,
 	root.SetErr(a.stderr)
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.configPath, "config", "config.yaml", "read the configuration from `FILE`")
-	flags.StringArrayVar(&a.only, "mailbox", nil, "work on this `STORE` only (repeatable)")
+	flags.StringArrayVar(&a.only, "mailbox", nil, "work on this `STORE` or file only (repeatable)")
 	flags.BoolVar(&a.json, "json", false, "print the result as one JSON object")
 	cobra.CheckErr(root.MarkPersistentFlagFilename("config", "yaml", "yml"))
 	cobra.CheckErr(root.RegisterFlagCompletionFunc("mailbox", a.completeMailboxes))

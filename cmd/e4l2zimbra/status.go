@@ -14,11 +14,11 @@ func newStatusCommand(a *app) *cobra.Command {
 		Example: "  watch e4l2zimbra status",
 		Args:    onlyFlags,
 		RunE: func(*cobra.Command, []string) error {
-			dir, err := config.StateDir(a.configPath)
+			cfg, err := config.LoadUnchecked(a.configPath)
 			if err != nil {
 				return err
 			}
-			result, err := status.Run(dir, a.only)
+			result, err := status.Run(cfg, a.only)
 			if err != nil {
 				return err
 			}

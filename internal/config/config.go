@@ -126,13 +126,13 @@ func Load(path string) (*Config, error) {
 	return c, nil
 }
 
-// StateDir gives the state folder alone, for commands that need no login.
-func StateDir(path string) (string, error) {
+// LoadUnchecked is Load for a command that needs no login, and that can do without the mailbox list.
+func LoadUnchecked(path string) (*Config, error) {
 	c, err := loadKeys(path)
-	if err != nil {
-		return "", err
+	if err == nil && c.List != "" {
+		c.Mailboxes, _ = c.readList()
 	}
-	return c.State, nil
+	return c, err
 }
 
 // loadKeys reads each key by itself, with no check of how they fit together.

@@ -191,8 +191,8 @@ func TestPathsAreRelativeToTheFile(t *testing.T) {
 	wantEqual(t, []string{c.Source.WSDL, c.Source.CAFile, c.Target.CAFile, c.State},
 		[]string{filepath.Join(dir, "site.wsdl"), filepath.Join(dir, "ca.pem"), elsewhere, filepath.Join(dir, "e4l2zimbra-state")})
 
-	state, err := StateDir(write(t, dir, "config.yaml", "state: here\n"))
-	wantEqual(t, []any{state, err}, []any{filepath.Join(dir, "here"), nil})
+	c, err = LoadUnchecked(write(t, dir, "config.yaml", "state: here\n"))
+	wantEqual(t, []any{c.State, err}, []any{filepath.Join(dir, "here"), nil})
 }
 
 func TestRequireTarget(t *testing.T) {

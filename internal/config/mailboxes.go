@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -141,14 +142,35 @@ func (c *Config) named(name string) (indexes []int) {
 	return indexes
 }
 
-// NeedsServer reports whether any of the mailboxes that Select gives may be other than a file.
+// NeedsServer reports whether any of the named mailboxes may be other than a file. No name means all.
 func (c *Config) NeedsServer(stores []string) bool {
-	isOnServer := func(m Mailbox) bool { return m.File == "" }
-	if c.List == "" || !slices.ContainsFunc(c.Mailboxes, isOnServer) {
-		return c.List == ""
+	switch {
+	case len(stores) > 0 && !slices.ContainsFunc(stores, func(name string) bool { return !IsFile(name) }):
+		return false
+	case c.List == "":
+		return true
 	}
 	selected, err := c.Select(stores)
-	return err != nil || slices.ContainsFunc(selected, isOnServer)
+	if err != nil {
+		selected = c.Mailboxes
+	}
+	return len(OnServer(selected)) > 0
+}
+
+// IsFile reports whether a source's name is a file's.
+func IsFile(source string) bool {
+	extension := strings.ToLower(filepath.Ext(source))
+	return extension == ".pst" || extension == ".ost"
+}
+
+// OnServer gives the mailboxes that are no files.
+func OnServer(mailboxes []Mailbox) []Mailbox {
+	return slices.DeleteFunc(slices.Clone(mailboxes), func(m Mailbox) bool { return m.File != "" })
+}
+
+// InAccount gives the mailboxes that go to an account.
+func (c *Config) InAccount(target string) []Mailbox {
+	return slices.DeleteFunc(slices.Clone(c.Mailboxes), func(m Mailbox) bool { return m.Target != target })
 }
 
 func (c *Config) unknownStore(store string) error {

@@ -69,6 +69,14 @@ type MailboxSummary struct {
 
 func (m MailboxSummary) key() string { return storeKey(cmp.Or(m.FileStore, m.Source)) }
 
+// Destination names an account, and the folder in it that a source goes into, if there is one.
+func Destination(target, into string) string {
+	if into == "" {
+		return target
+	}
+	return target + " (" + into + ")"
+}
+
 // MailboxReport is a mailbox in full.
 type MailboxReport struct {
 	MailboxSummary

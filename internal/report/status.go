@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -8,6 +9,8 @@ import (
 	"path/filepath"
 	"syscall"
 	"time"
+
+	"e4l2zimbra/internal/config"
 )
 
 // maxSilence is how long a run may leave its status unwritten before it counts as dead.
@@ -61,6 +64,19 @@ func (s *Status) Of(store string) MailboxStatus {
 		}
 	}
 	return MailboxStatus{}
+}
+
+// RenameFiles gives each file the name that its row has now.
+func (s *Status) RenameFiles(rows []config.Mailbox) {
+	names := map[string]string{}
+	for _, row := range rows {
+		names[storeKey(row.Store())] = row.Source
+	}
+	for i, m := range s.Mailboxes {
+		if m.FileStore != "" {
+			s.Mailboxes[i].Source = cmp.Or(names[m.key()], m.Source)
+		}
+	}
 }
 
 func (s *Status) end(state State) {

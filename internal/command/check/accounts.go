@@ -30,7 +30,7 @@ func (c *checker) addMissingAccounts(ctx context.Context) {
 			}
 		}
 		if !misspelt[domain] {
-			c.commands = append(c.commands, createAccount(a.row))
+			c.commands = append(c.commands, createAccount(c.Config.InAccount(a.row.Target)))
 		}
 	}
 }

@@ -2,7 +2,7 @@
 // changes nothing on either, and never repeats a call: a first contact should
 // show the servers as they are.
 //
-// Package probe tries the source. The files here are about Zimbra:
+// Package probe tries the sources. The files here are about Zimbra:
 //
 //	zimbra.go                  reading each account, and its settings
 //	accounts.go, limits.go     missing accounts and domains, and limits that are too small
@@ -49,6 +49,7 @@ func Run(ctx context.Context, options Options) (*Result, error) {
 	if err := runner.ProbeSource(ctx, nil); err != nil {
 		return nil, err
 	}
+	runner.ProbeFiles(ctx)
 	c := &checker{Runner: runner, client: client, existing: map[string]bool{}}
 	c.probeZimbra(ctx)
 	if ctx.Err() != nil {

@@ -30,8 +30,10 @@ func (c *checker) writeFiles(started time.Time) error {
 	}
 	limits := map[string]int64{}
 	for _, a := range c.open {
-		if a.UploadLimit >= 0 {
-			limits[a.row.Store()] = a.UploadLimit
+		for _, row := range c.Config.InAccount(a.row.Target) {
+			if a.UploadLimit >= 0 {
+				limits[row.Store()] = a.UploadLimit
+			}
 		}
 	}
 	return cmp.Or(c.writeCommands(run), report.KeepUploadLimits(c.Config.State, limits), atomicfile.WriteJSON(run.Path(resultFile), &c.result))
@@ -88,7 +90,7 @@ func (c *checker) merge(earlier []command) []command {
 			return !unseen[cmd.subject()]
 		}
 		limit, _ := strconv.ParseInt(cmd[len(cmd)-1], 10, 64)
-		return len(seen) == len(c.Config.Mailboxes) || slices.ContainsFunc(c.commands, cmd.hasSameSubject) ||
+		return len(seen) == len(firstOfEachAccount(c.Config.Mailboxes)) || slices.ContainsFunc(c.commands, cmd.hasSameSubject) ||
 			slices.ContainsFunc(c.open, func(a probedAccount) bool { return a.UploadLimit >= limit })
 	}
 	// A domain has to come before its accounts, whichever check wrote them.

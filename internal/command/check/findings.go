@@ -8,7 +8,7 @@ const runCommands = "Run the commands that are named below, or ask the provider 
 var (
 	sameAccount = finding.Rule{Code: "same-account", Severity: finding.Failed,
 		Summary: "Two targets are addresses of one Zimbra account, which would get both users' items.",
-		Remedy:  "Give each row of the mailbox list an account of its own."}
+		Remedy:  "Give each user an account of their own. Rows that are meant to share one must name it by the same address."}
 	missingDomain = finding.Rule{Code: "no-such-domain", Severity: finding.Failed,
 		Summary: "Zimbra has no such domain. Is it spelt right?",
 		Remedy:  "If not, correct the mailbox list or target.domain. If it is, run the commands that are named below."}
@@ -16,10 +16,10 @@ var (
 		Summary: "Zimbra has no such domain, and it looks like a slip for another. No command creates it or its accounts.",
 		Remedy:  "Correct the mailbox list or target.domain. If the domain is meant, create it with `zmprov createDomain NAME`."}
 	smallQuota = finding.Rule{Code: "quota-too-small", Severity: finding.Failed,
-		Summary: "The account's quota is too small for its mailbox.",
+		Summary: "The account's quota is too small for what goes into it.",
 		Remedy:  runCommands + " raise zimbraMailQuota."}
 	smallContactLimit = finding.Rule{Code: "contact-limit-too-small", Severity: finding.Failed,
-		Summary: "The account may hold fewer contacts than its mailbox has.",
+		Summary: "The account may hold fewer contacts than go into it.",
 		Remedy:  runCommands + " raise zimbraContactMaxNumEntries."}
 	smallUploadLimit = finding.Rule{Code: "upload-limit-too-small", Severity: finding.Failed,
 		Summary: "An item is larger than Zimbra's upload limit.",

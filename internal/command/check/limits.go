@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/console/human"
 	"e4l2zimbra/internal/engine/probe"
 	"e4l2zimbra/internal/report"
@@ -15,24 +16,33 @@ const (
 	mebibyte      = 1 << 20
 )
 
-// checkLimits compares each account's limits with the last dry run's sizes.
+// checkLimits compares each account's limits with the last dry run's sizes of all its sources.
 func (c *checker) checkLimits(ctx context.Context) {
 	status, err := report.ReadStatus(c.Config.State)
 	if err != nil {
 		status = &report.Status{} // nothing is known to be delivered
 	}
 	for _, a := range c.open {
-		size := c.Sizes.Of(a.row.Store())
-		causes := c.checkRoom(a, stillToCome(size, status.Of(a.row.Store()), a))
+		var toCome report.Size
+		isMeasured := false
+		for _, row := range c.Config.InAccount(a.row.Target) {
+			size := c.Sizes.Of(row.Store())
+			part := stillToCome(size, status.Of(row.Store()), a)
+			toCome.Bytes += part.Bytes
+			toCome.Contacts += part.Contacts
+			isMeasured = isMeasured || !size.Measured.IsZero()
+		}
+		causes := c.checkRoom(a, toCome)
+		largest := c.largestItem(c.Config.InAccount(a.row.Target))
 		switch limit := a.UploadLimit; {
 		case limit < 0:
 			c.Log.Note(a.row.Source, uploadLimitUnknown.With(""))
 		case limit == 0:
 			causes = append(causes, zeroUploadLimit.With(""))
-		case limit < size.Largest:
-			causes = append(causes, smallUploadLimit.With("%s, the limit is %s", human.Bytes(size.Largest), human.Bytes(limit)))
+		case limit < largest:
+			causes = append(causes, smallUploadLimit.With("%s, the limit is %s", human.Bytes(largest), human.Bytes(limit)))
 		}
-		if len(causes) > 0 || !size.Measured.IsZero() {
+		if len(causes) > 0 || isMeasured {
 			c.Log.Try(limitsProbe, a.row.Source, "", causes...)
 		}
 	}
@@ -44,13 +54,18 @@ func (c *checker) checkLimits(ctx context.Context) {
 	c.raiseUploadLimit(ctx)
 }
 
+func (c *checker) largestItem(rows []config.Mailbox) (largest int64) {
+	for _, row := range rows {
+		largest = max(largest, c.Sizes.Of(row.Store()).Largest)
+	}
+	return largest
+}
+
 // raiseUploadLimit makes room for the largest item of any mailbox, whichever are
 // checked, as they all share the setting. It never lowers one that it can see.
 func (c *checker) raiseUploadLimit(ctx context.Context) {
-	var largest, highestLimit int64
-	for _, row := range c.Config.Mailboxes {
-		largest = max(largest, c.Sizes.Of(row.Store()).Largest)
-	}
+	largest := c.largestItem(c.Config.Mailboxes)
+	var highestLimit int64
 	for _, a := range c.open {
 		highestLimit = max(highestLimit, a.UploadLimit)
 	}
@@ -61,7 +76,7 @@ func (c *checker) raiseUploadLimit(ctx context.Context) {
 		if limit == 0 {
 			needed = max(needed, report.DefaultUploadLimit)
 		}
-		concerned := len(c.Only) > 0 || limit == 0 || limit < c.Sizes.Of(a.row.Store()).Largest
+		concerned := len(c.Only) > 0 || limit == 0 || limit < c.largestItem(c.Config.InAccount(a.row.Target))
 		if limit < 0 || limit >= needed || !concerned || seen[a.Server] {
 			continue
 		}

@@ -20,6 +20,7 @@ type Result struct {
 type Account struct {
 	Source string `json:"source"`
 	Target string `json:"target"`
+	Into   string `json:"into,omitempty"`
 	// AliasOf is the account's own address, where Target is only an alias.
 	AliasOf string `json:"alias_of,omitempty"`
 	// Server is the address that serves the account.

@@ -19,7 +19,16 @@ const mostNames = 12
 // WriteText prints the result for a person.
 func (r *Result) WriteText(w io.Writer) {
 	r.writeAccounts(w) // first, so that a long list does not push the rest off the screen
-	r.writeServer(w, "Exchange4Linux", r.Source, probe.SourceServer)
+	if r.Source.Address != "" {
+		r.writeServer(w, "Exchange4Linux", r.Source, probe.SourceServer)
+	}
+	if len(r.Files) > 0 {
+		fmt.Fprintln(w, "Files")
+		for _, file := range r.Files {
+			human.Linef(w, "  %s", file.String())
+		}
+		r.writeProbes(w, probe.FileServer)
+	}
 	r.writeServer(w, "Zimbra", r.Target, zimbraServer)
 	r.WriteAssumptions(w)
 	r.WriteDialect(w)
@@ -44,6 +53,10 @@ func (r *Result) WriteText(w io.Writer) {
 func (r *Result) writeServer(w io.Writer, name string, server probe.Server, which string) {
 	version, _, _ := strings.Cut(server.Version, " ")
 	fmt.Fprintln(w, human.Safe(strings.TrimSpace(name+" "+human.Clip(version, 40))+" at "+server.Address))
+	r.writeProbes(w, which)
+}
+
+func (r *Result) writeProbes(w io.Writer, which string) {
 	for _, step := range r.Probes {
 		if step.Server == which {
 			fmt.Fprintln(w, " ", step)
@@ -66,7 +79,7 @@ func (r *Result) writeAccounts(w io.Writer) {
 	}
 	fmt.Fprintln(w, "Mailboxes")
 	for _, a := range r.Accounts {
-		line := fmt.Sprintf("  %-*s -> %s", width, a.Source, a.Target)
+		line := fmt.Sprintf("  %-*s -> %s", width, a.Source, report.Destination(a.Target, a.Into))
 		if a.AliasOf != "" {
 			line += ", an alias of " + a.AliasOf
 		}

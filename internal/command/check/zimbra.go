@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"e4l2zimbra/internal/config"
@@ -14,8 +15,9 @@ import (
 	"e4l2zimbra/zimbraclient"
 )
 
-// probedAccount is one row's account, as far as it could be read.
+// probedAccount is an account, as far as it could be read.
 type probedAccount struct {
+	// row is the first of the checked rows that go to it.
 	row               config.Mailbox
 	account           *zimbraclient.Account
 	loginErr, readErr error
@@ -35,7 +37,7 @@ func (c *checker) probeZimbra(ctx context.Context) {
 	c.result.Target.Address = c.Config.Target.URL
 	c.result.Accounts = []Account{}
 	for _, row := range c.Mailboxes {
-		c.result.Accounts = append(c.result.Accounts, Account{Source: row.Source, Target: row.Target})
+		c.result.Accounts = append(c.result.Accounts, Account{Source: row.Source, Target: row.Target, Into: strings.Join(row.Into, "/")})
 	}
 	if c.Config.Target.Username != "" {
 		_, err := c.Await(ctx, "Zimbra's admin login", func(ctx context.Context) (any, error) { return nil, c.client.Login(ctx) })
@@ -48,16 +50,13 @@ func (c *checker) probeZimbra(ctx context.Context) {
 		c.Log.Block(accessProbe(c.Config))
 		return
 	}
-	for i, a := range c.probeAccounts(ctx) {
+	for _, a := range c.probeAccounts(ctx) {
 		c.logAccess(a)
 		c.existing[a.row.Target] = a.exists()
 		switch {
 		case a.loginErr == nil && a.readErr == nil:
 			c.open = append(c.open, a)
-			c.result.Accounts[i].Server = a.Server
-			if !strings.EqualFold(a.Name, a.row.Target) {
-				c.result.Accounts[i].AliasOf = a.Name
-			}
+			c.describe(a)
 		case zimbraclient.IsFault(a.loginErr, zimbraclient.CodeNoSuchAccount):
 			c.missing = append(c.missing, a)
 		}
@@ -66,6 +65,37 @@ func (c *checker) probeZimbra(ctx context.Context) {
 	c.addMissingAccounts(ctx)
 	c.checkSettings()
 	c.checkLimits(ctx)
+}
+
+// describe adds what Zimbra has said of an account to the line of each of its sources.
+func (c *checker) describe(a probedAccount) {
+	for i := range c.result.Accounts {
+		line := &c.result.Accounts[i]
+		if line.Target != a.row.Target {
+			continue
+		}
+		line.Server = a.Server
+		if !strings.EqualFold(a.Name, line.Target) {
+			line.AliasOf = a.Name
+		}
+	}
+}
+
+// firstOfEachAccount gives one row for each account.
+func firstOfEachAccount(rows []config.Mailbox) (first []config.Mailbox) {
+	seen := map[string]bool{}
+	for _, row := range rows {
+		if !seen[row.Target] {
+			first = append(first, row)
+		}
+		seen[row.Target] = true
+	}
+	return first
+}
+
+// checkedRows gives the rows of this check that go to the account.
+func (c *checker) checkedRows(a probedAccount) []config.Mailbox {
+	return slices.DeleteFunc(slices.Clone(c.Mailboxes), func(row config.Mailbox) bool { return row.Target != a.row.Target })
 }
 
 func (c *checker) checkSettings() {
@@ -84,11 +114,12 @@ func (c *checker) checkSettings() {
 // probeAccounts takes the first account alone, which shows whether target.url answers.
 func (c *checker) probeAccounts(ctx context.Context) []probedAccount {
 	probeOne := func(row config.Mailbox) probedAccount { return c.probeAccount(ctx, row) }
-	first := []probedAccount{probeOne(c.Mailboxes[0])}
+	rows := firstOfEachAccount(c.Mailboxes)
+	first := []probedAccount{probeOne(rows[0])}
 	if c.Config.Target.Username == "" && isUnreachable(first[0].loginErr) {
 		return first
 	}
-	return append(first, probe.InParallel(c.Mailboxes[1:], c.Config.Limits.ParallelMailboxes, probeOne)...)
+	return append(first, probe.InParallel(rows[1:], c.Config.Limits.ParallelMailboxes, probeOne)...)
 }
 
 // isUnreachable is about target.url, and not about one account's own server.
@@ -133,7 +164,11 @@ func (c *checker) logAccess(a probedAccount) {
 	}
 	c.Log.Try(accessProbe(c.Config), a.row.Target, "", withoutAddress(a.loginErr, a.row.Target))
 	if a.loginErr == nil {
-		c.Log.Try(foldersProbe, a.row.Target, "", cmp.Or(a.readErr, a.claim.Refusal(a.row)))
+		cause := a.readErr
+		for _, row := range c.checkedRows(a) {
+			cause = cmp.Or(cause, a.claim.Refusal(row))
+		}
+		c.Log.Try(foldersProbe, a.row.Target, "", cause)
 		c.result.Target.Version = cmp.Or(c.result.Target.Version, a.Version)
 	}
 }

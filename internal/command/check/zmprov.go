@@ -32,10 +32,13 @@ func (c *checker) addCommand(words ...string) { c.commands = append(c.commands, 
 // passwordAt is the place of createAccount's password, which givePasswords fills in.
 const passwordAt = 2
 
-func createAccount(row config.Mailbox) command {
-	create := command{createAccountVerb, row.Target, ""}
-	if row.Name != "" {
-		create = append(create, "displayName", row.Name)
+// createAccount takes the account's rows. The name of an archive is not its owner's.
+func createAccount(rows []config.Mailbox) command {
+	create := command{createAccountVerb, rows[0].Target, ""}
+	for _, row := range rows {
+		if row.Name != "" && !row.IsArchive() {
+			create = append(create, "displayName", row.Name)
+		}
 	}
 	return create
 }

@@ -8,12 +8,10 @@ import (
 	"os"
 	"path"
 	"slices"
-	"strings"
 	"sync"
 
-	"golang.org/x/text/unicode/norm"
-
 	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/engine/pipeline"
 	"e4l2zimbra/internal/engine/sink"
 	"e4l2zimbra/internal/engine/triage"
@@ -39,15 +37,18 @@ func Run(ctx context.Context, setup pipeline.Setup, dir string) (*report.Report,
 	if err != nil {
 		return nil, err
 	}
-	return recorder.Finish(run.Run(ctx, recorder.Recorder, directory{root}))
+	return recorder.Finish(run.Run(ctx, recorder.Recorder, directory{root, setup.Config.Mailboxes}))
 }
 
 // directory is the sink. No name can lead out of it.
-type directory struct{ root *os.Root }
+type directory struct {
+	root *os.Root
+	rows []config.Mailbox
+}
 
 // Open implements sink.Sink.
 func (d directory) Open(_ context.Context, job *sink.Job) (sink.Mailbox, error) {
-	return &mailbox{root: d.root, job: job}, nil
+	return &mailbox{root: d.root, job: job, dirs: map[string]string{"": storeName(job.Mailbox, d.rows)}, taken: map[string]bool{}}, nil
 }
 
 type mailbox struct {
@@ -64,7 +65,6 @@ type mailbox struct {
 
 // Prepare makes the folders, the empty ones too.
 func (m *mailbox) Prepare(_ context.Context, plan *folders.Plan) error {
-	m.dirs, m.taken = map[string]string{"": fileName(m.job.Source)}, map[string]bool{}
 	sources := slices.DeleteFunc(slices.Clone(plan.Folders()), (*folders.Folder).IsAdded)
 	slices.SortFunc(sources, func(a, b *folders.Folder) int {
 		return cmp.Or(cmp.Compare(len(a.SourcePath), len(b.SourcePath)), cmp.Compare(a.ID(), b.ID()))
@@ -87,7 +87,7 @@ func (m *mailbox) Prepare(_ context.Context, plan *folders.Plan) error {
 func (m *mailbox) dirOf(folderID string) string { return cmp.Or(m.dirs[folderID], m.dirs[""]) }
 
 func (m *mailbox) claim(name string) (free bool) {
-	folded := norm.NFC.String(strings.ToLower(name))
+	folded := fold(name)
 	free = !m.taken[folded]
 	m.taken[folded] = true
 	return free

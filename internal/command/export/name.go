@@ -4,9 +4,15 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"e4l2zimbra/internal/config"
 )
 
 // longestName leaves room for a suffix within the usual 255 bytes.
@@ -33,6 +39,21 @@ func fileName(text string) string {
 	}
 	return shortened(name.String())
 }
+
+// storeName names a source's directory. A file's leaves out its path, unless another file has the same name.
+func storeName(row config.Mailbox, all []config.Mailbox) string {
+	name := filepath.Base(row.File)
+	isNamesake := func(other config.Mailbox) bool {
+		return other.Row != row.Row && fold(filepath.Base(other.File)) == fold(name)
+	}
+	if row.File == "" || slices.ContainsFunc(all, isNamesake) {
+		name = row.Source
+	}
+	return fileName(name)
+}
+
+// fold gives a name as macOS and Windows compare it.
+func fold(name string) string { return norm.NFC.String(strings.ToLower(name)) }
 
 var itemEnding = regexp.MustCompile(`(?i)\.(eml|vcf|ics|json|files|part)$`)
 

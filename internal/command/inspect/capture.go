@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"e4l2zimbra/internal/atomicfile"
+	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/console/human"
 	"e4l2zimbra/internal/engine/probe"
 )
@@ -40,6 +41,13 @@ func Capture(ctx context.Context, options CaptureOptions) (*Captured, error) {
 		exchanges.next = next
 		return exchanges
 	}}
+	named := options.Only
+	if options.Store != "" {
+		named = []string{options.Store}
+	}
+	if !cfg.NeedsServer(named) {
+		return nil, &config.Error{Problem: "--capture records the exchanges with a server, and a file has none: use `e4l2zimbra inspect FILE ITEM-ID`"}
+	}
 	if options.Store != "" {
 		row, err := rowOf(cfg, options.Store)
 		if err != nil {

@@ -1,7 +1,7 @@
 // Package inspect shows what the source holds and what would become of it, and
 // saves masked exchanges with it for a bug report. It needs no Zimbra.
 //
-// tree.go and object.go show a store. capture.go runs the probes through a recorder
+// tree.go shows a store, and object.go and fileobject.go what is in it. capture.go runs the probes through a recorder
 // (recorder.go), which masks what it keeps (mask.go).
 package inspect
 
@@ -66,6 +66,11 @@ func rowOf(cfg *config.Config, name string) (config.Mailbox, error) {
 	if err == nil {
 		return rows[0], nil
 	}
+	unlisted := config.Mailbox{Source: name, Target: "unlisted@" + cmp.Or(cfg.Target.Domain, "unknown.invalid")}
+	if config.IsFile(name) {
+		unlisted.File = name
+		return unlisted, nil
+	}
 	if !cfg.NeedsServer(nil) {
 		return config.Mailbox{}, err
 	}
@@ -73,9 +78,9 @@ func rowOf(cfg *config.Config, name string) (config.Mailbox, error) {
 		return config.Mailbox{}, fmt.Errorf("%w; any other store needs source.username and source.password", err)
 	}
 	if strings.EqualFold(name, config.PublicStore) {
-		name = config.PublicStore
+		unlisted.Source = config.PublicStore
 	}
-	return config.Mailbox{Source: name, Target: "unlisted@" + cmp.Or(cfg.Target.Domain, "unknown.invalid")}, nil
+	return unlisted, nil
 }
 
 // withOwnRemedy replaces a remedy that would send the user to inspect once more.

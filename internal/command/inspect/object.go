@@ -66,6 +66,9 @@ func (o *Object) Clean() bool {
 
 // Object reads an object. What keeps it from being migrated is among its findings.
 func (s *Store) Object(ctx context.Context, id string) (*Object, error) {
+	if s.row.File != "" {
+		return s.fileObject(ctx, id)
+	}
 	done := s.waitingFor("the object")
 	raw, err := s.raw(ctx, id)
 	done()
@@ -84,7 +87,8 @@ func (s *Store) Object(ctx context.Context, id string) (*Object, error) {
 	var fates []finding.PropertyFate
 	var props mapi.Props
 	if object.Type == messageType {
-		props, fates = r.migrate(ctx, object)
+		item, itemFates := r.migrate(ctx, object)
+		props, fates = item.Props, itemFates
 	}
 	r.fill(ctx, object, raw, props, fates)
 	return object, context.Cause(ctx)
@@ -104,7 +108,7 @@ func (r *objectReader) builder() *wire.Builder {
 }
 
 // migrate fetches and maps an item as a migration does.
-func (r *objectReader) migrate(ctx context.Context, object *Object) (mapi.Props, []finding.PropertyFate) {
+func (r *objectReader) migrate(ctx context.Context, object *Object) (mapi.Item, []finding.PropertyFate) {
 	var item source.Item
 	fetched := make(chan error, 1)
 	err := r.source.Fetch(ctx, object.ID, func(got source.Item, err error) {
@@ -116,7 +120,7 @@ func (r *objectReader) migrate(ctx context.Context, object *Object) (mapi.Props,
 	}
 	if err != nil {
 		object.Findings = append(object.Findings, triage.Sort(err).Finding)
-		return nil, nil
+		return mapi.Item{}, nil
 	}
 	defer item.Release()
 	about := r.context(object.ID)
@@ -126,7 +130,7 @@ func (r *objectReader) migrate(ctx context.Context, object *Object) (mapi.Props,
 	} else {
 		object.Findings = slices.Concat(item.Findings, finding.List{triage.Sort(err).Finding})
 	}
-	return item.Props, mapping.Fates(item.Item, object.Kind, about)
+	return *item.Item, mapping.Fates(item.Item, object.Kind, about)
 }
 
 func (r *objectReader) fill(ctx context.Context, object *Object, raw *swapclient.RawObject, props mapi.Props, fates []finding.PropertyFate) {

@@ -18,27 +18,28 @@ import (
 // Result is the status of the chosen mailboxes.
 type Result struct{ *report.Status }
 
-// Run reads the status in a state folder. Each of only is a source or a target,
+// Run reads the status in the state folder. Each of only is a source or a target,
 // in any letter case; none means all.
-func Run(dir string, only []string) (Result, error) {
-	status, err := report.ReadStatus(dir)
-	if err != nil || len(only) == 0 {
-		return Result{status}, err
+func Run(cfg *config.Config, only []string) (Result, error) {
+	status, err := report.ReadStatus(cfg.State)
+	if err != nil {
+		return Result{}, err
 	}
-	var chosen []report.MailboxStatus
+	status.RenameFiles(cfg.Mailboxes)
+	if len(only) == 0 {
+		return Result{status}, nil
+	}
+	isNamed := func(m report.MailboxStatus, name string) bool {
+		return strings.EqualFold(name, m.Source) || strings.EqualFold(name, m.Target)
+	}
 	for _, name := range only {
-		isNamed := func(m report.MailboxStatus) bool {
-			return strings.EqualFold(name, m.Source) || strings.EqualFold(name, m.Target)
-		}
-		i := slices.IndexFunc(status.Mailboxes, isNamed)
-		if i < 0 {
+		if !slices.ContainsFunc(status.Mailboxes, func(m report.MailboxStatus) bool { return isNamed(m, name) }) {
 			return Result{}, &config.Error{Problem: fmt.Sprintf("no migration has had a mailbox %q so far", name)}
 		}
-		if !slices.ContainsFunc(chosen, isNamed) {
-			chosen = append(chosen, status.Mailboxes[i])
-		}
 	}
-	status.Mailboxes = chosen
+	status.Mailboxes = slices.DeleteFunc(status.Mailboxes, func(m report.MailboxStatus) bool {
+		return !slices.ContainsFunc(only, func(name string) bool { return isNamed(m, name) })
+	})
 	return Result{status}, nil
 }
 
@@ -56,7 +57,7 @@ func (r Result) WriteText(w io.Writer) {
 		if m.State == report.Finished && m.Failed > 0 {
 			state = "has failures"
 		}
-		human.Linef(table, row, m.Source, m.Target, state, human.Count(m.Done), human.Count(m.Total),
+		human.Linef(table, row, m.Source, report.Destination(m.Target, m.Into), state, human.Count(m.Done), human.Count(m.Total),
 			human.Count(m.Moved()+m.AlreadyMigrated+m.Existing), human.Count(m.Failed), clock(m.Since))
 	}
 	table.Flush()

@@ -43,7 +43,7 @@ func open(r *report.Writer, user string) *report.Mailbox {
 // wantText compares without regard to the spacing.
 func wantText(t *testing.T, dir string, wanted ...string) {
 	t.Helper()
-	status, err := Run(dir, nil)
+	status, err := Run(&config.Config{State: dir}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -70,7 +70,7 @@ func TestStatusFollowsRuns(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		dir := t.TempDir()
 		finish(t, begin(t, report.DryRun, dir), report.Ending{})
-		if _, err := Run(dir, nil); err == nil || !strings.Contains(err.Error(), "no migration has run yet") {
+		if _, err := Run(&config.Config{State: dir}, nil); err == nil || !strings.Contains(err.Error(), "no migration has run yet") {
 			t.Errorf("after a dry run: %v", err)
 		}
 

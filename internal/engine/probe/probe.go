@@ -3,7 +3,7 @@
 // A Runner makes the calls, and a Log (log.go) has how each try went. That gives a
 // Result (result.go, text.go), with a Step for each probe. The probes of the SWAP
 // server are in source.go, which takes a sample of each mailbox (sample.go, item.go).
-// A Tap (tap.go) listens in on them.
+// A Tap (tap.go) listens in on them. The probes of files are in file.go.
 package probe
 
 import (
@@ -106,7 +106,14 @@ func InParallel[T any](rows []config.Mailbox, limit int, probe func(config.Mailb
 func (r *Runner) Result(others ...Step) Result {
 	result := r.result
 	result.Mailboxes = len(r.Mailboxes)
-	result.Probes = r.Log.grade(append(sourceSteps(), others...))
+	var steps []Step
+	if result.Source.Address != "" {
+		steps = sourceSteps()
+	}
+	if len(result.Files) > 0 {
+		steps = append(steps, fileSteps()...)
+	}
+	result.Probes = r.Log.grade(append(steps, others...))
 	result.Problems = []Problem{}
 	for _, step := range slices.Concat(result.Probes, []Step{{}}) {
 		result.Problems = append(result.Problems, r.Log.Problems(step)...)

@@ -14,6 +14,7 @@ type Result struct {
 	Ready     bool   `json:"ready"`
 	Mailboxes int    `json:"mailboxes"`
 	Source    Server `json:"source"`
+	Files     []File `json:"files,omitempty"`
 	Probes    []Step `json:"probes"`
 	// Problems come in the order of the probes.
 	Problems    []Problem               `json:"problems"`

@@ -66,17 +66,22 @@ type sourceCheck struct {
 	slow atomic.Bool
 }
 
-// ProbeSource also sets Mailboxes. It fails only where the configuration selects
+// ProbeSource probes the server, if it is needed, and sets Mailboxes. It fails only where the configuration selects
 // none. With a tap, it writes nothing.
 func (r *Runner) ProbeSource(ctx context.Context, tap *Tap) (err error) {
 	s := &sourceCheck{Runner: r, tap: tap}
 	cfg := r.Config
-	s.result = Result{Source: Server{Address: cfg.Source.WSDL}, Assumptions: []swapclient.Assumption{}}
-	if cfg.List != "" || s.tap.store() != nil {
+	s.result = Result{Assumptions: []swapclient.Assumption{}}
+	needsServer := s.tap != nil || cfg.NeedsServer(s.Only)
+	if cfg.List != "" || s.tap.store() != nil || !needsServer {
 		if s.Mailboxes, err = s.selected(); err != nil {
 			return err
 		}
 	}
+	if !needsServer {
+		return nil
+	}
+	s.result.Source.Address = cfg.Source.WSDL
 	s.login = open.ServerLogin(cfg, s.Mailboxes)
 	if !s.dial(ctx) {
 		return nil
@@ -107,6 +112,7 @@ func (s *sourceCheck) selected() ([]config.Mailbox, error) {
 	}
 	rows, err := s.Config.Select(s.Only)
 	if s.tap != nil {
+		rows = config.OnServer(rows)
 		rows = rows[:min(len(rows), tappedMailboxes)]
 	}
 	return rows, err
@@ -144,15 +150,16 @@ func (s *sourceCheck) readUsers(ctx context.Context) error {
 func (s *sourceCheck) probeMailboxes(ctx context.Context, usersErr error) {
 	var samples []*sample
 	endSample := s.client.Dialect().Sample()
-	if len(s.Mailboxes) > 0 {
-		samples = append(samples, s.takeSample(ctx, s.Mailboxes[0]))
+	rows := config.OnServer(s.Mailboxes)
+	if len(rows) > 0 {
+		samples = append(samples, s.takeSample(ctx, rows[0]))
 	}
 	if s.isEndpointBroken(ctx, usersErr, samples) {
 		s.Log.Try(loginProbe, "", "", usersErr)
 		return
 	}
 	if len(samples) > 0 {
-		samples = append(samples, s.sampleOthers(ctx)...)
+		samples = append(samples, s.sampleOthers(ctx, rows)...)
 	}
 	s.saveDialect(ctx, samples, endSample)
 	s.logLogins(usersErr, samples)
@@ -205,7 +212,7 @@ func (s *sourceCheck) isEndpointBroken(ctx context.Context, usersErr error, samp
 	return failAlike(usersErr, err)
 }
 
-func (s *sourceCheck) sampleOthers(ctx context.Context) []*sample {
+func (s *sourceCheck) sampleOthers(ctx context.Context, rows []config.Mailbox) []*sample {
 	limit := min(s.Config.Limits.ParallelMailboxes, s.Config.Source.MaxConnections)
 	if s.tap != nil {
 		limit = 1
@@ -213,11 +220,11 @@ func (s *sourceCheck) sampleOthers(ctx context.Context) []*sample {
 	var done atomic.Int64
 	progress := rate.NewLimiter(rate.Every(5*time.Second), 1)
 	progress.Allow()
-	return InParallel(s.Mailboxes[1:], limit, func(row config.Mailbox) *sample {
+	return InParallel(rows[1:], limit, func(row config.Mailbox) *sample {
 		sample := s.takeSample(ctx, row)
 		count := done.Add(1) + 1
 		if progress.Allow() {
-			s.say(fmt.Sprintf("sampled %d of %d mailboxes", count, len(s.Mailboxes)))
+			s.say(fmt.Sprintf("sampled %d of %d mailboxes", count, len(rows)))
 		}
 		return sample
 	})

@@ -28,6 +28,14 @@ func (p Step) String() string {
 	return line
 }
 
+// String gives what the file holds, for a person.
+func (f File) String() string {
+	if f.Format == "" {
+		return f.Source + ": refused"
+	}
+	return fmt.Sprintf("%s: %s format, %s, %s", f.Source, f.Format, human.Plural(f.Folders, "folder"), human.Plural(f.Items, "item"))
+}
+
 // WriteAssumptions prints what the server has shown of them, if anything.
 func (r *Result) WriteAssumptions(w io.Writer) {
 	if !slices.ContainsFunc(r.Assumptions, func(a swapclient.Assumption) bool { return a.Verdict != swapclient.NotShown }) {

@@ -17,7 +17,7 @@ var (
 		"Check the disk and the rights on that file, "+runAgain)
 	// Unexpected is the rule of an error that no other rule knows.
 	Unexpected = failure("unexpected", "Something unforeseen went wrong.",
-		"Run the same command again. If it stays, report it with the output of `e4l2zimbra inspect --capture`.")
+		"Run the same command again. If it stays, report it with e4l2zimbra.log from the state folder.")
 
 	sourceLogin = failure("source-login", "Exchange4Linux refused the user name or password.",
 		"Correct source.username and source.password, or this row's source_password in the mailbox list.")

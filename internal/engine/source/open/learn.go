@@ -31,12 +31,11 @@ func (site *Site) Learn(ctx context.Context, mailboxes []config.Mailbox) error {
 	if !site.HasServer() || s.dialectFile.isSampled() {
 		return nil
 	}
+	mailboxes = config.OnServer(mailboxes)
 	sample := &sample{server: s}
 	done := s.client.Dialect().Sample()
 	for i := 0; i < len(mailboxes) && sample.wantsMore(ctx); i++ {
-		if mailboxes[i].File == "" {
-			sample.readStore(ctx, s.backend(mailboxes[i]))
-		}
+		sample.readStore(ctx, s.backend(mailboxes[i]))
 	}
 	done()
 	if err := cmp.Or(sample.stop, context.Cause(ctx)); err != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"slices"
 	"strings"
 
 	"e4l2zimbra/internal/config"
@@ -41,9 +40,9 @@ func Login(cfg *config.Config, mailbox config.Mailbox) swapclient.Login {
 
 // ServerLogin serves the calls that concern no store: the manager's, or else the first mailbox's.
 func ServerLogin(cfg *config.Config, mailboxes []config.Mailbox) swapclient.Login {
-	first := slices.IndexFunc(mailboxes, func(m config.Mailbox) bool { return m.File == "" })
-	if cfg.Source.Username == "" && first >= 0 {
-		return Login(cfg, mailboxes[first])
+	mailboxes = config.OnServer(mailboxes)
+	if cfg.Source.Username == "" && len(mailboxes) > 0 {
+		return Login(cfg, mailboxes[0])
 	}
 	return Login(cfg, config.Mailbox{})
 }
