@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"e4l2zimbra/internal/atomicfile"
+	"e4l2zimbra/internal/config"
 )
 
 // maxSilence is how long a run may leave its status unwritten before it counts as dead.
@@ -66,6 +67,19 @@ func (s *Status) Of(store string) MailboxStatus {
 		}
 	}
 	return MailboxStatus{}
+}
+
+// RenameFiles gives each file the name that its row has now.
+func (s *Status) RenameFiles(rows []config.Mailbox) {
+	names := map[string]string{}
+	for _, row := range rows {
+		names[storeKey(row.Store())] = row.Source
+	}
+	for i, m := range s.Mailboxes {
+		if m.FileStore != "" {
+			s.Mailboxes[i].Source = cmp.Or(names[m.key()], m.Source)
+		}
+	}
 }
 
 func (s *Status) end(state State) {

@@ -47,7 +47,6 @@ var _ = []ID{
 	tag(0x3005, Int32, "PR_DEPTH"),
 	tag(0x340F, Int32, "PR_STORE_UNICODE_MASK"),
 	tag(0x35DF, Int32, "PR_VALID_FOLDER_MASK"),
-	tag(0x35E0, Binary, "PR_IPM_SUBTREE_ENTRYID"),
 	tag(0x35E5, Binary, "PR_VIEWS_ENTRYID"),
 	tag(0x35E6, Binary, "PR_COMMON_VIEWS_ENTRYID"),
 	tag(0x35E7, Binary, "PR_FINDER_ENTRYID"),

@@ -19,6 +19,7 @@ type Result struct {
 	Ready     bool   `json:"ready"`
 	Mailboxes int    `json:"mailboxes"`
 	Source    Server `json:"source"`
+	Files     []File `json:"files,omitempty"`
 	Probes    []Step `json:"probes"`
 	// Problems come in the order of the probes.
 	Problems    []Problem               `json:"problems"`
@@ -93,6 +94,14 @@ func (p Step) String() string {
 		line += ", depends on " + p.DependsOn
 	}
 	return line
+}
+
+// String gives what the file holds, for a person.
+func (f File) String() string {
+	if f.Format == "" {
+		return f.Source + ": refused"
+	}
+	return fmt.Sprintf("%s: %s format, %s, %s", f.Source, f.Format, human.Plural(f.Folders, "folder"), human.Plural(f.Items, "item"))
 }
 
 // WriteAssumptions prints what the server has shown of them, if anything.
