@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -25,7 +26,7 @@ func (c *Config) readList() ([]Mailbox, error) {
 			return nil, errorAt(rowOf(c.List, r.number), "%v", err)
 		}
 	}
-	return mailboxes, c.checkUnique(mailboxes)
+	return mailboxes, cmp.Or(c.checkUnique(mailboxes), c.joinAccounts(mailboxes))
 }
 
 // parseRow's errors quote no cell that is not understood,
@@ -42,14 +43,15 @@ func (c *Config) parseRow(r row) (m Mailbox, err error) {
 	case strings.EqualFold(m.Source, PublicStore):
 		m.Source = PublicStore
 	}
-	if extension := strings.ToLower(filepath.Ext(m.Source)); extension == ".pst" || extension == ".ost" {
-		m.File = m.Source
-		if !filepath.IsAbs(m.File) {
-			m.File = filepath.Join(filepath.Dir(c.List), m.File)
-		}
+	m.File = c.fileOf(m.Source)
+	if m.File != "" && r.text(sourcePasswordColumn) != "" {
+		return m, fmt.Errorf("a file needs no %s, even if Outlook asks for one: leave the cell empty", sourcePasswordColumn)
 	}
-	m.Into = split(r.text(intoColumn), "/")
-	m.Target, err = c.targetOf(r, m.Source)
+	m.Into, err = parseInto(r.text(intoColumn))
+	if err != nil {
+		return m, err
+	}
+	m.Target, err = c.targetOf(r, m)
 	if err != nil {
 		return m, err
 	}
@@ -65,16 +67,31 @@ func (c *Config) parseRow(r row) (m Mailbox, err error) {
 	return m, err
 }
 
+// fileOf gives the path of a source that is a file. A list that was written on
+// Windows may be used elsewhere, so a backslash separates folders everywhere.
+func (c *Config) fileOf(source string) string {
+	if extension := strings.ToLower(filepath.Ext(source)); extension != ".pst" && extension != ".ost" {
+		return ""
+	}
+	path := filepath.Clean(strings.ReplaceAll(source, `\`, "/"))
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(c.List), path)
+}
+
 var accountAddress = regexp.MustCompile(`^[^\pC\pZ@<>()\[\],;:"\\]+@` + strings.TrimPrefix(domainName.String(), "^"))
 
-func (c *Config) targetOf(r row, source string) (string, error) {
+func (c *Config) targetOf(r row, m Mailbox) (string, error) {
 	target := strings.ToLower(r.text(targetColumn))
 	_, hasColumn := r.cells[targetColumn]
 	switch domain := c.Target.Domain; {
+	case !hasColumn && m.File != "":
+		return "", errors.New("a file does not say whose it is: add a target column")
 	case !hasColumn && domain == "":
 		return "", errors.New("the list has no target column: add one, or set target.domain")
 	case !hasColumn:
-		target = accountAt(source, domain)
+		target = accountAt(m.Source, domain)
 	case target == "":
 		return "", errors.New("the target is empty: name the Zimbra account, or remove the row")
 	case !strings.Contains(target, "@") && domain != "":
@@ -103,12 +120,9 @@ func splitAliases(cell string) []string {
 func (c *Config) checkUnique(mailboxes []Mailbox) error {
 	sources, targets, aliases := map[string]int{}, map[string]int{}, map[string]int{}
 	for _, m := range mailboxes {
-		source := strings.ToLower(m.Source)
+		source := strings.ToLower(cmp.Or(m.File, m.Source))
 		if first, taken := sources[source]; taken {
 			return errorAt(rowOf(c.List, m.Row), "the source %q is listed twice, first in row %d", m.Source, first)
-		}
-		if first, taken := targets[m.Target]; taken && !m.IsArchive() {
-			return errorAt(rowOf(c.List, m.Row), "%s is already the target of row %d: each source needs an account of its own", m.Target, first)
 		}
 		sources[source] = m.Row
 		if !m.IsArchive() {

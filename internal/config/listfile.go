@@ -154,7 +154,7 @@ func (f *listFile) checkHeader() error {
 		switch {
 		case near && meant == name && slices.Index(f.columns, name) != i:
 			return errorAt(where, "the column %s appears twice", name)
-		case meant == name:
+		case meant == name, name == "info": // which is no slip for into
 		case near:
 			return errorAt(where, "unknown column %q%s", name, didYouMean(meant))
 		case passwordLike.MatchString(name):

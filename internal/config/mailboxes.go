@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"e4l2zimbra/finding"
+	"e4l2zimbra/mapping/names"
 )
 
 const (
@@ -33,12 +34,13 @@ type Mailbox struct {
 }
 
 // Store gives the name that the items' keys, the checkpoint and the claim in Zimbra
-// know the source by. A file has that of its row, so that its path does not matter.
+// know the source by. A file has that of its row, so that its path does not matter,
+// nor any spelling of its folder that Zimbra takes for the same.
 func (m Mailbox) Store() string {
 	if m.File == "" {
 		return m.Source
 	}
-	return "file:" + m.Target + "/" + strings.Join(m.Into, "/")
+	return "file:" + m.Target + "/" + names.Fold(strings.Join(m.Into, "/"))
 }
 
 // IsArchive reports whether the source is filed in somebody's account, and is not that person's own mailbox.

@@ -12,7 +12,21 @@ import (
 type Person struct {
 	Source, Target, Name string
 	Aliases              []string
+	// Archived is set for someone whose mail is filed in another's account. They have no Target.
+	Archived bool
 }
+
+// Mailbox gives an archived person as their old mail names them.
+func (p Person) Mailbox() Mailbox {
+	person := Mailbox{Name: cmp.Or(p.Name, p.Source)}
+	for _, name := range append([]string{p.Source}, p.Aliases...) {
+		address, _ := SMTP(name)
+		person.Address = cmp.Or(person.Address, address)
+	}
+	return person
+}
+
+func (p Person) isListed() bool { return p.Target != "" || p.Archived }
 
 // Directory knows who is migrated, and where to. It is safe for concurrent
 // use. A nil Directory knows nobody.
@@ -30,7 +44,7 @@ var nobody = new(Directory)
 func NewDirectory(people []Person, overrides []Override) *Directory {
 	d := &Directory{accounts: map[string]*Person{}, names: map[string]*Person{}, rules: NewOverrides(overrides, fold)}
 	for _, person := range people {
-		if person.Target != "" {
+		if person.isListed() {
 			addUnique(d.names, person.Name, &person)
 			for _, alias := range person.Aliases {
 				addUnique(d.accounts, alias, &person)
@@ -43,7 +57,7 @@ func NewDirectory(people []Person, overrides []Override) *Directory {
 		func(p Person) string { return p.Source },
 	} {
 		for _, person := range people {
-			if key := fold(name(person)); key != "" && person.Target != "" {
+			if key := fold(name(person)); key != "" && person.isListed() {
 				d.accounts[key] = &person
 			}
 		}
@@ -72,10 +86,17 @@ func (d *Directory) Account(nameOrAddress string) (account string, ok bool) {
 	moved, isMoved := d.overrideDomain(nameOrAddress)
 	for _, name := range []string{nameOrAddress, moved} {
 		if person := d.accounts[fold(name)]; person != nil {
-			return person.Target, true
+			return person.Target, !person.Archived
 		}
 	}
 	return moved, isMoved
+}
+
+// IsArchived reports whether an old user name, alias or address is that of someone
+// whose mail is filed in another's account.
+func (d *Directory) IsArchived(nameOrAddress string) bool {
+	person := cmp.Or(d, nobody).accounts[fold(nameOrAddress)]
+	return person != nil && person.Archived
 }
 
 // Unused gives the overrides that nothing has matched so far.
@@ -119,9 +140,19 @@ func (d *Directory) search(oldAddress, name string) (string, bool) {
 		if account, ok := d.Account(key); ok {
 			return SMTP(account)
 		}
+		if d.IsArchived(key) {
+			return d.addressOf(d.accounts[fold(key)])
+		}
 	}
 	if person := d.names[fold(name)]; person != nil {
-		return SMTP(person.Target)
+		return d.addressOf(person)
 	}
 	return "", false
+}
+
+func (d *Directory) addressOf(person *Person) (string, bool) {
+	if person.Archived {
+		return SMTP(d.rewrite(person.Mailbox().Address))
+	}
+	return SMTP(person.Target)
 }

@@ -42,7 +42,10 @@ func Appointment(item *mapi.Item, ctx *model.Context, found *finding.List) (*Ent
 	m := newMapper(item, ctx, found)
 	zones := m.readZones()
 	series := m.readSeries()
-	m.entry.SharedUID = sharedUID(item.Props, m.isSeries())
+	// An archive's copy must not catch the updates that are meant for the owner's.
+	if ctx.Archive == nil {
+		m.entry.SharedUID = sharedUID(item.Props, m.isSeries())
+	}
 	start, end := m.readTimes(zones, series)
 	if series != nil {
 		m.mapSeries(series, zones, start, end)
@@ -144,13 +147,13 @@ func (m *mapper) readEvent(item *mapi.Item, content content, meeting people) *de
 	}
 	var merged []string
 	d.people, merged = m.readPeople(meeting, item)
-	if props.Bool(pid.ReminderSet) {
+	if m.reminds(props) {
 		d.alarm = &alarm{minutes: props.Int(pid.ReminderDelta)}
 		if !props.Has(pid.ReminderDelta) || max(d.alarm.minutes, -d.alarm.minutes) > maxLead {
 			d.alarm.minutes = defaultLead
 		}
 	}
-	notes := m.noteLines(appointmentNotes, props)
+	notes := append(m.noteLines(appointmentNotes, props), m.hideOrganizer(&d.people)...)
 	if names := m.namesWithoutRow(item); names != nil {
 		notes = append(notes, "Attendees without an address: "+strings.Join(names, "; "))
 	}

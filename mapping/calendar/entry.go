@@ -7,6 +7,7 @@
 //
 //   - fields.go, notes.go: the mapping tables
 //   - appointment.go, series.go, exception.go, task.go: reading an item, with mapper.go
+//   - archive.go: what differs in an archive
 //   - component.go, moment.go, rrule.go: writing iCalendar
 //   - invite.go, zimbraform.go, bodystats.go: what is sent to Zimbra
 package calendar
@@ -30,7 +31,7 @@ const StampProperty = "X-E4L-KEY"
 // Entry is an appointment or a task, with its whole series.
 type Entry struct {
 	// SharedUID is the same in every attendee's copy. It is empty where the
-	// item has no global object id.
+	// item has no global object id, and in an archive.
 	SharedUID string
 	// OwnUID belongs to this item alone.
 	OwnUID string

@@ -18,6 +18,11 @@ var (
 		Summary: "Zimbra cannot store changed occurrences in a series that ends before 1970. They arrive as the series has them.",
 		Remedy:  "Nothing needs doing. The .json file that export writes has the changes.",
 	}
+	archivedMeeting = finding.Rule{
+		Code: "archived-meeting", Severity: finding.Info,
+		Summary: "A meeting in an archive has its organizer's address in its notes, so that changing or deleting it mails nobody.",
+		Remedy:  "Nothing needs doing. If the meeting is still to take place, someone has to send a new invitation.",
+	}
 	damagedZone = finding.Rule{
 		Code: "damaged-time-zone", Severity: finding.Changed,
 		Summary: "An appointment's time zone is damaged. Another zone of the item, or source.timezone, is used, and the stored one is attached.",

@@ -54,6 +54,8 @@ type people struct {
 	ownAnswer   keyword
 	ownMeeting  bool // the mailbox's owner is the organizer
 	wantsAnswer bool
+	// hidesOrganizer is set in an archive, where the account must not pass for the organizer.
+	hidesOrganizer bool
 }
 
 type attendee struct {
@@ -89,15 +91,21 @@ func (m *mapper) readOrganizer() people {
 	// Only its organizer can change a meeting, so the owner's own meetings
 	// go to the new address even where the old one is in no list.
 	organized := !received && (state&stateMeeting != 0 || props.Int(pid.ResponseStatus) == responseOrganized || organizer.Address == "")
-	if organized && !known && m.ctx.Owner != "" {
+	if organized && !known && m.ctx.Owner != "" && m.ctx.Archive == nil {
 		return people{organizer: address.Mailbox{Name: organizer.Name, Address: m.ctx.Owner}, ownMeeting: true}
 	}
 	m.found.Merge(unresolved...)
+	if organized && m.ctx.Archive != nil {
+		organizer = cmp.Or(organizer, *m.ctx.Archive)
+	}
 	if organizer == (address.Mailbox{}) {
 		organizer.Name = "Unknown organizer"
 		m.found.Add(unknownOrganizer, "")
 	}
 	organizer.Address = organizer.AddressOrPlaceholder()
+	if m.ctx.Archive != nil {
+		return m.archivedOrganizer(organizer, organized)
+	}
 	return people{organizer: organizer, ownMeeting: strings.EqualFold(organizer.Address, m.ctx.Owner)}
 }
 
@@ -162,7 +170,7 @@ func (m *mapper) readPeople(meeting people, item *mapi.Item) (_ people, merged [
 		switch {
 		case organizes:
 			guest.answer = accepted
-		case strings.EqualFold(guest.Address, m.ctx.Owner):
+		case strings.EqualFold(guest.Address, m.ctx.Self().Address):
 			guest.answer = meeting.ownAnswer
 		}
 		key := strings.ToLower(guest.Address)

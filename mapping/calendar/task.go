@@ -47,7 +47,7 @@ func Task(item *mapi.Item, ctx *model.Context, found *finding.List) (*Entry, err
 	m.readTaskPattern(&task)
 
 	past := task.progress.status == completed
-	if at := model.FirstTime(item.Props, pid.ReminderTime, pid.ReminderSignalTime); item.Props.Bool(pid.ReminderSet) && !at.IsZero() {
+	if at := model.FirstTime(item.Props, pid.ReminderTime, pid.ReminderSignalTime); m.reminds(item.Props) && !at.IsZero() {
 		task.alarm = &alarm{at: at}
 		past = past || at.Before(ctx.Cut)
 	}

@@ -75,8 +75,10 @@ func (m *message) originators(h *mimewrite.Header) {
 	if from == (address.Mailbox{}) {
 		from.Name = "Unknown"
 		isOwn := m.kind != finding.Mail || m.ctx.Sent || m.item.Flags()&(mapi.FlagUnsent|mapi.FlagFromMe) != 0
-		if owner, ok := address.SMTP(m.ctx.Owner); ok && isOwn && !m.embedded {
-			from = address.Mailbox{Address: owner}
+		self := m.ctx.Self()
+		self.Address, _ = address.SMTP(self.Address)
+		if isOwn && !m.embedded {
+			from = cmp.Or(self, from)
 		}
 	}
 	h.Addresses("From", from)

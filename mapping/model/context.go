@@ -20,6 +20,9 @@ const ContactFilesFolder = "Contact files"
 type Context struct {
 	Key   finding.Key
 	Owner string // the Zimbra account's address
+	// Archive is set for an archive's items, which are not the Owner's own, and is
+	// the person whose they were, as far as the mailbox list says.
+	Archive *address.Mailbox
 	// Zone serves items that name none.
 	Zone *time.Location
 	// Cut is the day of the migration's first run, where old series are split.
@@ -38,6 +41,14 @@ type Context struct {
 	// for a kind that has no such format. mapping.Map sets it, since the packages
 	// of those kinds import the one that maps attachments.
 	Importable func(item *mapi.Item, ctx *Context, found *finding.List) (extension string, write func(io.Writer) error, err error)
+}
+
+// Self gives the person whose store holds the item.
+func (c *Context) Self() address.Mailbox {
+	if c.Archive != nil {
+		return *c.Archive
+	}
+	return address.Mailbox{Address: c.Owner}
 }
 
 // Overrides are the administrator's rules for folders or for contact fields.

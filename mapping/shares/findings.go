@@ -15,6 +15,16 @@ var (
 		Summary: "A folder was open to anonymous users. In Zimbra that would be the whole Internet, so that share is left out.",
 		Remedy:  "If the folder is meant to be public, its owner can share it in Zimbra.",
 	}
+	archivedGrantee = finding.Rule{
+		Code: "share-grantee-archived", Severity: finding.Changed,
+		Summary: "A folder was shared with someone whose mailbox is filed in another's account. That share passes to nobody.",
+		Remedy:  "If somebody else needs the folder now, its owner can share it in Zimbra.",
+	}
+	archiveShare = finding.Rule{
+		Code: "share-of-archive", Severity: finding.Changed,
+		Summary: "A folder of an archive was shared. It is now part of another's account, so that share is left out.",
+		Remedy:  "If the person named still needs the folder, the account's owner can share it in Zimbra.",
+	}
 	ownItemsOnly = finding.Rule{
 		Code: "share-own-items-only", Severity: finding.Changed,
 		Summary: "Someone could edit or delete only their own items in a shared folder. Zimbra has no such right, so they lose it.",

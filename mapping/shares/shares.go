@@ -30,8 +30,9 @@ const (
 
 // entry is all the rows of an ACL that are about one grantee.
 type entry struct {
-	user    string // as the source names it
-	account string // an address; empty if unknown
+	user     string // as the source names it
+	account  string // an address; empty if unknown
+	archived bool   // has no account, because their mail is filed in another's
 	// Where rows disagree, only what they all allow is granted.
 	all, any uint32
 	// denied is what a group loses because a member's own row lacks it.
@@ -67,7 +68,11 @@ func (p permissions) grants(owner string, found *finding.List) (grants []Grant) 
 	}
 	for _, e := range p.named {
 		if e.account == "" {
-			if allowsAnything(e.any) {
+			switch {
+			case !allowsAnything(e.any):
+			case e.archived:
+				found.Add(archivedGrantee, "%s", e.user)
+			default:
 				found.Add(UnknownGrantee, "%s", e.user)
 			}
 			continue
@@ -95,11 +100,22 @@ func (p permissions) grants(owner string, found *finding.List) (grants []Grant) 
 // They have no Grantee.
 func Unknown(acl []mapi.Permission, owner string, dir *address.Directory) (grants []Grant) {
 	for _, e := range readACL(acl, owner, dir).named {
-		if rights, _ := translate(e.all); e.account == "" && rights != "" {
+		if rights, _ := translate(e.all); e.account == "" && !e.archived && rights != "" {
 			grants = append(grants, Grant{Rights: rights, SourceUser: e.user})
 		}
 	}
 	return grants
+}
+
+// OfArchive reports the shares in the ACL of an archive's folder, none of which is
+// made. The source is the archive's old user name.
+func OfArchive(acl []mapi.Permission, source string) (found finding.List) {
+	for _, row := range acl {
+		if user := strings.TrimSpace(row.User); allowsAnything(row.Rights) && !strings.EqualFold(user, source) {
+			found.Add(archiveShare, "%s", user)
+		}
+	}
+	return found
 }
 
 // Possible reports whether an ACL gives any grant, or would once its unknown
@@ -143,6 +159,7 @@ func readACL(acl []mapi.Permission, owner string, dir *address.Directory) (p per
 			if owner == "" || !strings.EqualFold(cmp.Or(account, user), owner) {
 				key := cmp.Or(account, " "+strings.ToLower(user))
 				entries[key] = entries[key].with(user, account, row.Rights)
+				entries[key].archived = dir.IsArchived(user)
 			}
 		}
 	}

@@ -101,7 +101,8 @@ func (s *Store) waitingFor(what string) (done func()) {
 func (s *Store) context(object string) *model.Context {
 	zone := s.config.Source.Zone
 	return &model.Context{
-		Key: finding.NewKey(s.row.Store(), object), Owner: s.row.Target, Zone: zone, Cut: sink.Today(zone),
+		Key: finding.NewKey(s.row.Store(), object), Owner: s.row.Target, Archive: pipeline.ArchiveOf(s.config, s.row),
+		Zone: zone, Cut: sink.Today(zone),
 		Directory: pipeline.Directory(s.config), ContactFields: pipeline.Overrides(s.config.Overrides.ContactFields),
 	}
 }

@@ -72,7 +72,7 @@ func (m *mailbox) compareShares(ctx context.Context, listed inventory.Coverage) 
 		m.countShare(status)
 	}
 	for _, folder := range m.plan.Folders() {
-		if !folder.Excluded && folder.Source.Findings.Has(mapi.UnreadableACL) {
+		if !folder.Excluded && !folder.Archived && folder.Source.Findings.Has(mapi.UnreadableACL) {
 			m.counts.add(folder, Counts{DifferentShares: 1})
 			m.note(folder.SourcePath.String(), shareUnreadable.With(""))
 		}

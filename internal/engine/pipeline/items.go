@@ -139,7 +139,7 @@ func (r *mailboxRun) fetchFailed(ctx context.Context, ref sink.Ref, err error) {
 // findDelegate notes for whom this mailbox's user has sent mail. Only Sent Items
 // count, since the sender of received mail can be forged.
 func (r *mailboxRun) findDelegate(parcel *sink.Parcel) {
-	if !parcel.Folder.Sent || parcel.Kind != finding.Mail {
+	if !parcel.Folder.Sent || parcel.Kind != finding.Mail || r.job.IsArchive() {
 		return
 	}
 	people := r.directory.On(parcel.Source, new(finding.List))

@@ -52,6 +52,7 @@ func (p *Pipeline) newMailboxRun(row config.Mailbox) *mailboxRun {
 		rowCounts: map[string]int{}, vanished: map[*folders.Folder][]sink.Ref{},
 		context: model.Context{Owner: row.Target, Zone: p.Config.Source.Zone, Directory: p.directory, ContactFields: p.contactFields},
 	}
+	r.context.Archive = ArchiveOf(p.Config, row)
 	r.job = sink.Job{Mailbox: row, Directory: p.directory, Report: p.recorder.Load().Mailbox(row)}
 	return r
 }

@@ -1,6 +1,9 @@
 package pipeline
 
 import (
+	"slices"
+	"strings"
+
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/mapping/address"
 	"e4l2zimbra/mapping/model"
@@ -10,9 +13,36 @@ import (
 func Directory(cfg *config.Config) *address.Directory {
 	people := make([]address.Person, len(cfg.Mailboxes))
 	for i, row := range cfg.Mailboxes {
-		people[i] = address.Person{Source: row.Source, Target: row.Target, Name: row.Name, Aliases: row.Aliases}
+		people[i] = personOf(cfg, row)
 	}
 	return address.NewDirectory(people, rules(cfg.Overrides.Addresses))
+}
+
+func personOf(cfg *config.Config, row config.Mailbox) address.Person {
+	person := address.Person{Source: row.Source, Target: row.Target, Name: row.Name, Aliases: row.Aliases}
+	if row.File != "" {
+		person.Source = ""
+	}
+	if row.IsArchive() {
+		person.Target, person.Archived = "", true
+		// Someone's own old file may bear their name, which must go on finding them.
+		if slices.ContainsFunc(cfg.Mailboxes, func(own config.Mailbox) bool {
+			return own.Target == row.Target && !own.IsArchive() && strings.EqualFold(own.Name, row.Name)
+		}) {
+			person.Name = ""
+		}
+	}
+	return person
+}
+
+// ArchiveOf gives a row's model.Context.Archive.
+func ArchiveOf(cfg *config.Config, row config.Mailbox) *address.Mailbox {
+	if !row.IsArchive() {
+		return nil
+	}
+	person := personOf(cfg, row)
+	person.Name = row.Name
+	return new(person.Mailbox())
 }
 
 // Overrides gives the configuration's rules as the mapping takes them.

@@ -32,6 +32,7 @@ type Folders struct {
 	owners map[zimbraclient.ID]string
 	// orphans are the records of folders that the source no longer has.
 	orphans map[string]bool
+	plan    *folders.Plan
 }
 
 // NewFolders starts from the checkpoint's records, of which there may be none.
@@ -64,6 +65,7 @@ func (f *Folders) Put(folder zimbraclient.Folder) {
 
 // SetPlan tells which folders the source still has.
 func (f *Folders) SetPlan(plan *folders.Plan) {
+	f.plan = plan
 	for id := range f.orphans {
 		if plan.Of(id) != nil {
 			delete(f.orphans, id)

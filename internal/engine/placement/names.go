@@ -1,6 +1,9 @@
 package placement
 
 import (
+	"path"
+	"strings"
+
 	"e4l2zimbra/internal/engine/account/stamp"
 	"e4l2zimbra/mapping/folders"
 	"e4l2zimbra/mapping/names"
@@ -45,7 +48,7 @@ func (f *Folders) canStandFor(folder *folders.Folder, id zimbraclient.ID) bool {
 	there := f.Tree[id]
 	owner, owned := f.owners[id]
 	sameView := folder.AboveArchive || there.View == folder.View || there.View == "" && folder.View == zimbraclient.MessageView
-	return id > zimbraclient.LastSystemID && !there.Link && !there.Search && sameView &&
+	return id > zimbraclient.LastSystemID && !f.isOfArchive(there.Parent, there.Name) && !there.Link && !there.Search && sameView &&
 		(!owned || owner == folder.ID() || f.orphans[owner])
 }
 
@@ -71,7 +74,12 @@ func (f *Folders) numbered(folder *folders.Folder, parent zimbraclient.ID, willD
 // IsFree reports whether a folder can have that name.
 func (f *Folders) IsFree(parent zimbraclient.ID, name string) bool {
 	place := siblingOf(parent, name)
-	return f.siblings[place] == 0 && !f.refused[place]
+	return f.siblings[place] == 0 && !f.refused[place] && !f.isOfArchive(parent, name)
+}
+
+// isOfArchive reports whether a place is kept for another row's archive, which may not have begun yet.
+func (f *Folders) isOfArchive(parent zimbraclient.ID, name string) bool {
+	return f.plan != nil && f.plan.IsOfArchive(strings.Split(path.Join(f.Tree.Path(parent), name), "/"))
 }
 
 // Reserve keeps a name for a folder that is about to be created.

@@ -15,6 +15,9 @@ import (
 // Narrow takes from our grants what the source no longer gives, also on folders
 // that the source has deleted, and what would show more than the source's share.
 func (o Owner) Narrow(ctx context.Context, job *sink.Job, plan *folders.Plan, locate Locator) error {
+	if job.IsArchive() {
+		return nil
+	}
 	r, err := o.newReconciler(ctx, job, plan, locate)
 	if err != nil {
 		return err
@@ -60,6 +63,14 @@ func (r *reconciler) narrow(ctx context.Context, id zimbraclient.ID, wanted []wa
 // changed or removed in Zimbra stay as they are. On a folder that the run's
 // filter leaves out, it only takes away.
 func (o Owner) Apply(ctx context.Context, job *sink.Job, plan *folders.Plan, locate Locator) error {
+	if job.IsArchive() {
+		for _, folder := range plan.Folders() {
+			if !folder.Excluded {
+				job.Grants(folder) // which reports that there are none
+			}
+		}
+		return nil
+	}
 	r, err := o.newReconciler(ctx, job, plan, locate)
 	if err != nil {
 		return err

@@ -56,6 +56,9 @@ type Status struct {
 // would leave, and changes nothing. It passes over the folders that the job's
 // filter leaves out, except for what is Wider there.
 func (o Owner) Audit(ctx context.Context, job *sink.Job, plan *folders.Plan, locate Locator) ([]Status, error) {
+	if job.IsArchive() {
+		return nil, nil
+	}
 	r, err := o.newReconciler(ctx, job, plan, locate)
 	if err != nil {
 		return nil, err

@@ -51,14 +51,16 @@ func causeOf(err error) string {
 	return triage.Sort(err).Error()
 }
 
-// rowOf gives a row without a source for an account that is not listed.
+// rowOf prefers the account's own store to its archives. It gives a row without
+// a source for an account that is not listed.
 func (o Owner) rowOf(address string) config.Mailbox {
+	found := config.Mailbox{Target: address}
 	for _, row := range o.Rows {
-		if strings.EqualFold(row.Target, address) {
-			return row
+		if strings.EqualFold(row.Target, address) && (found.Source == "" || !row.IsArchive()) {
+			found = row
 		}
 	}
-	return config.Mailbox{Target: address}
+	return found
 }
 
 func (g *granteeMailbox) isOutsideTrash(id zimbraclient.ID) bool { return !g.tree.InTrash(id) }

@@ -50,7 +50,7 @@ func (o Owner) mountersOf(grantee zimbraclient.Grantee) (accounts []string) {
 		return []string{strings.ToLower(grantee.Name)}
 	case grantee.Type == zimbraclient.DomainGrantee && o.rowOf(o.Zimbra.Address()).Source == config.PublicStore:
 		for _, row := range o.Rows {
-			if account := strings.ToLower(row.Target); row.Source != config.PublicStore && strings.HasSuffix(account, "@"+grantee.Name) {
+			if account := strings.ToLower(row.Target); row.Source != config.PublicStore && !row.IsArchive() && strings.HasSuffix(account, "@"+grantee.Name) {
 				accounts = append(accounts, account)
 			}
 		}

@@ -5,7 +5,8 @@
 // A grant is ours while it is as the migration left it; any other is the owner's,
 // and is never changed. A wanted grant is one that the source gives, and it is
 // withheld where it would show more than the source's share did. A folder's
-// signature is the copy of our records that lies in its metadata.
+// signature is the copy of our records that lies in its metadata. An archive has no
+// shares, and leaves alone those of its account's own store.
 //
 //   - apply.go, audit.go, withdraw.go: what migrate, verify and undo call
 //   - wanted.go, exposure.go: which grants a folder should have, for all three

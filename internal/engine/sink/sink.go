@@ -37,9 +37,13 @@ type Job struct {
 }
 
 // Grants maps a folder's ACL, and reports what cannot be granted.
-func (j *Job) Grants(folder *folders.Folder) []shares.Grant {
+func (j *Job) Grants(folder *folders.Folder) (grants []shares.Grant) {
 	var found finding.List
-	grants := shares.Map(folder.Source.ACL, j.Target, j.Directory, &found)
+	if j.IsArchive() {
+		found = shares.OfArchive(folder.Source.ACL, j.Source)
+	} else {
+		grants = shares.Map(folder.Source.ACL, j.Target, j.Directory, &found)
+	}
 	for _, each := range found {
 		j.Report.Note(folder.Source.ID, each)
 	}
