@@ -41,5 +41,5 @@ func forgetSheet(dir, store string) error {
 		return err
 	}
 	delete(sheets, storeKey(store))
-	return atomicfile.WriteJSON(filepath.Join(dir, sheetsFile), sheets)
+	return saveSheets(dir, sheets)
 }

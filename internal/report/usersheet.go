@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"crypto/sha256"
 	_ "embed"
 	"fmt"
@@ -29,9 +30,11 @@ var (
 	sheetTemplate = page.MustParse(sheetHTML, map[string]any{"rights": rightsText, "onBehalf": onBehalfCommand})
 )
 
-// sheet is what one user needs to know on the first day.
+// sheet is what a user needs to know of one source on the first day.
 type sheet struct {
 	Account   string                 `json:"account"`
+	Into      string                 `json:"into,omitempty"`
+	Version   string                 `json:"version"`
 	Written   time.Time              `json:"written"`
 	Complete  bool                   `json:"complete"`
 	Counts    Counts                 `json:"counts"`
@@ -42,12 +45,23 @@ type sheet struct {
 	Delegates []string               `json:"delegates"`
 }
 
+// Arrived counts the items that are in Zimbra.
+func (s sheet) Arrived() int {
+	return s.Counts.Moved() + s.Counts.AlreadyMigrated + s.Counts.Existing + s.Counts.Conflicts
+}
+
+// sheetPage shows all sources of one account.
 type sheetPage struct {
 	page.Head
-	sheet
-	Arrived  int
-	Given    Listing[Share]
-	Received Listing[ownedShare]
+	// Own is nil until the account's own store has begun.
+	Own              *sheet
+	Archives         []sheet
+	Incomplete       bool
+	Failed, Filtered int
+	Renamed          Listing[FolderReport]
+	Failures         Listing[PlacedFinding]
+	Given            Listing[Share]
+	Received         Listing[ownedShare]
 }
 
 // ownedShare is a share with the mailbox that gives it.
@@ -76,12 +90,21 @@ func (w *Writer) writeSheets(report *Report) error {
 		if m.State == Finished || m.State != Queued && !s.Complete {
 			s = newSheet(m, w.mailboxes[i])
 		}
-		s.Delegates = delegates
+		s.Delegates, s.Version = delegates, report.Version
 		sheets[key] = s
 	}
+	return saveSheets(dir, sheets)
+}
+
+// saveSheets writes a page for each account, and the facts for later runs.
+func saveSheets(dir string, sheets map[string]sheet) error {
 	received := sharesByGrantee(sheets)
+	byName := map[string][]sheet{}
 	for _, s := range sheets {
-		if err := sheetTemplate.Write(filepath.Join(dir, sheetName(s.Account)), s.page(received, report.Version)); err != nil {
+		byName[sheetName(s.Account)] = append(byName[sheetName(s.Account)], s)
+	}
+	for name, sources := range byName {
+		if err := sheetTemplate.Write(filepath.Join(dir, name), newSheetPage(sources, received)); err != nil {
 			return err
 		}
 	}
@@ -90,7 +113,7 @@ func (w *Writer) writeSheets(report *Report) error {
 
 func newSheet(m MailboxReport, recorded *Mailbox) sheet {
 	return sheet{
-		Account: m.Target, Written: time.Now(), Complete: m.State == Finished, Counts: m.Counts, Filtered: recorded.filtered,
+		Account: m.Target, Into: m.Into, Written: time.Now(), Complete: m.State == Finished, Counts: m.Counts, Filtered: recorded.filtered,
 		Renamed: firstOf(renamed(m.Folders), maxSheetRows), Failures: sortedByPlace(recorded.failures), Shares: m.Shares,
 	}
 }
@@ -112,15 +135,33 @@ func sharesByGrantee(sheets map[string]sheet) map[string][]ownedShare {
 	return received
 }
 
-func (s sheet) page(received map[string][]ownedShare, version string) sheetPage {
-	account := strings.ToLower(s.Account)
+func newSheetPage(sources []sheet, received map[string][]ownedShare) sheetPage {
+	slices.SortFunc(sources, func(a, b sheet) int { return cmp.Compare(a.Into, b.Into) })
+	newest := slices.MaxFunc(sources, func(a, b sheet) int { return a.Written.Compare(b.Written) })
+	account := strings.ToLower(newest.Account)
 	_, domain, _ := strings.Cut(account, "@")
-	fromOthers := slices.DeleteFunc(slices.Concat(received[account], received[domain]), func(share ownedShare) bool { return share.Owner == s.Account })
-	return sheetPage{
-		Head:  page.Head{Title: "Your mailbox in Zimbra", Subject: s.Account, Time: s.Written, Version: version},
-		sheet: s, Arrived: s.Counts.Moved() + s.Counts.AlreadyMigrated + s.Counts.Existing + s.Counts.Conflicts,
-		Given: firstOf(s.Shares, maxSheetRows), Received: firstOf(fromOthers, maxSheetRows),
+	fromOthers := slices.DeleteFunc(slices.Concat(received[account], received[domain]), func(share ownedShare) bool { return share.Owner == newest.Account })
+	p := sheetPage{
+		Head:     page.Head{Title: "Your mailbox in Zimbra", Subject: newest.Account, Time: newest.Written, Version: newest.Version},
+		Received: firstOf(fromOthers, maxSheetRows),
 	}
+	for _, s := range sources {
+		if s.Into == "" {
+			p.Own, p.Given = &s, firstOf(s.Shares, maxSheetRows)
+		} else {
+			p.Archives = append(p.Archives, s)
+		}
+		p.Incomplete = p.Incomplete || !s.Complete
+		p.Failed += s.Counts.Failed
+		p.Filtered += s.Filtered
+		p.Renamed = joined(p.Renamed, s.Renamed)
+		p.Failures = joined(p.Failures, s.Failures)
+	}
+	return p
+}
+
+func joined[T any](a, b Listing[T]) Listing[T] {
+	return Listing[T]{Entries: slices.Concat(a.Entries, b.Entries), LeftOff: a.LeftOff + b.LeftOff}.first(maxSheetRows)
 }
 
 var unsafeInName = regexp.MustCompile(`[^a-z0-9@._-]|^[.-]|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)`)

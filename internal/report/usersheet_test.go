@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/config"
 )
 
 func sendOnBehalf(delegate, principal *Mailbox) {
@@ -59,6 +60,32 @@ func TestSheetSaysWhatAFilterLeftBehind(t *testing.T) {
 	ada.Done()
 	finish(t, r, Ending{})
 	wantIn(t, read(t, dir, sheetsFolder, "ada@example.org.html"), "chose to move: 1,200 items.")
+}
+
+func TestOneSheetShowsAllSourcesOfAnAccount(t *testing.T) {
+	dir := t.TempDir()
+	sheetOfAda := func() string { return read(t, dir, sheetsFolder, "ada@example.org.html") }
+	row := config.Mailbox{Source: "edgar", Target: "ada@example.org", Into: []string{"Staff", "Edgar"}}
+	r := begin(t, Migrate, dir)
+	archive := r.Mailbox(row)
+	archive.Item(Item{Folder: "f", Outcome: Migrated, Count: 7})
+	archive.Item(Item{Folder: "f", Outcome: Failed, Findings: finding.List{oversize.With("")}})
+	archive.Done()
+	finish(t, r, Ending{})
+	wantIn(t, sheetOfAda(), "Archives have been added", "Staff/Edgar", "7 items")
+
+	r = begin(t, Migrate, dir)
+	ada := open(r, "ada")
+	ada.Item(Item{Folder: "f", Outcome: Migrated, Count: 3})
+	ada.Done()
+	finish(t, r, Ending{})
+	wantIn(t, sheetOfAda(), "has moved, with 3 items", "Staff/Edgar", "7 items", "1 could not be moved", "The item is too large.")
+
+	wantEqual(t, MarkUndone(dir, row.Store()), nil)
+	wantIn(t, sheetOfAda(), "has moved, with 3 items", "Nothing failed.")
+	if strings.Contains(sheetOfAda(), "Staff/Edgar") {
+		t.Error("the sheet still shows an archive that was undone")
+	}
 }
 
 func TestCommandsAreQuoted(t *testing.T) {

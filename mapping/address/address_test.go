@@ -140,3 +140,25 @@ func TestSplitNames(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestAnArchivedPersonKeepsTheirAddressAndHasNoAccount(t *testing.T) {
+	d := NewDirectory([]Person{
+		{Source: "edgar", Name: "Edgar Gone", Aliases: []string{"/o=org/cn=eg", "edgar@old.example.org"}, Archived: true},
+		{Source: "fritz", Archived: true},
+	}, []Override{{"@old.example.org", "@example.org"}})
+	for _, name := range []string{"edgar", "edgar@old.example.org", "fritz"} {
+		if account, ok := d.Account(name); ok || !d.IsArchived(name) {
+			t.Errorf("%s has the account %q", name, account)
+		}
+	}
+	for old, want := range map[string]string{
+		"edgar": "edgar@example.org", "/o=Org/cn=Recipients/cn=Edgar": "edgar@example.org", "/o=Org/cn=EG": "edgar@example.org", "fritz": "",
+	} {
+		if got := d.On(&mapi.Item{}, new(finding.List)).Recipient(mapi.Props{pid.EmailAddress: old}); got.Address != want {
+			t.Errorf("%s gives %v, want %q", old, got, want)
+		}
+	}
+	if got := d.On(&mapi.Item{}, new(finding.List)).Name("edgar gone"); got.Address != "edgar@example.org" {
+		t.Errorf("the name gives %v", got)
+	}
+}
