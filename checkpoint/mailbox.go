@@ -35,10 +35,11 @@ type place struct {
 }
 
 const (
-	onlyKey      = "value"
-	accountTable = "account"
-	foldersTable = "folders"
-	itemsTable   = "items"
+	onlyKey       = "value"
+	accountTable  = "account"
+	attemptsTable = "attempts"
+	foldersTable  = "folders"
+	itemsTable    = "items"
 )
 
 // Mailbox gives the records of a store.
@@ -47,7 +48,7 @@ func (f *File) Mailbox(store string) *Mailbox {
 	return &Mailbox{
 		Items: Table[finding.Key, Item]{at, []byte(itemsTable),
 			func(key finding.Key) []byte { return key[:] }, func(raw []byte) finding.Key { return finding.Key(raw) }},
-		Attempts:  textTable[Attempt](at, "attempts"),
+		Attempts:  textTable[Attempt](at, attemptsTable),
 		Folders:   textTable[Folder](at, foldersTable),
 		Tags:      textTable[Tag](at, "tags"),
 		Shares:    textTable[Share](at, "shares"),

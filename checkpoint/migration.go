@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"slices"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -47,15 +48,39 @@ func (f *File) SetMigration(migration Migration) error {
 // IsEmpty reports whether no mailbox has been begun.
 func (f *File) IsEmpty() bool { return len(f.storesWith(accountTable)) == 0 }
 
-// HasSourceIDs reports whether any record names an object of the source. A
+// HasSourceIDs reports whether any record names an object of the server. A
 // mailbox's folders are recorded before its items.
-func (f *File) HasSourceIDs() bool { return len(f.storesWith(foldersTable)) > 0 }
+func (f *File) HasSourceIDs() bool { return len(f.serverStoresWith(foldersTable)) > 0 }
 
 // Users gives the source's users as far as they are known: those that it has
 // listed, and then, in lower case, the stores of which items have moved.
 func (f *File) Users() ([]string, error) {
 	migration, err := f.Migration()
-	return append(migration.Users, f.storesWith(itemsTable)...), err
+	return append(migration.Users, f.serverStoresWith(itemsTable)...), err
+}
+
+// HasSentNothing reports whether a store has been begun, and has never had an item.
+func (f *File) HasSentNothing(store string) bool {
+	has := func(table string) bool { return slices.Contains(f.storesWith(table), store) }
+	return has(accountTable) && !has(attemptsTable) && !has(itemsTable)
+}
+
+// Accounts gives those of all begun stores, by the stores' names in lower case.
+func (f *File) Accounts() (_ map[string]*Account, err error) {
+	accounts := map[string]*Account{}
+	for _, store := range f.storesWith(accountTable) {
+		if accounts[store], err = f.Mailbox(store).Account(); err != nil {
+			return nil, err
+		}
+	}
+	return accounts, nil
+}
+
+func (f *File) serverStoresWith(table string) []string {
+	return slices.DeleteFunc(f.storesWith(table), func(store string) bool {
+		account, _ := f.Mailbox(store).Account()
+		return account != nil && account.File != SourceFile{}
+	})
 }
 
 func (f *File) storesWith(table string) (stores []string) {

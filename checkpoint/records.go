@@ -12,16 +12,29 @@ type ID = zimbraclient.ID
 type Account struct {
 	Address string `json:"address"`
 	ID      string `json:"id"`
+	// Into is the folder that an archive went below.
+	Into []string `json:"into,omitempty"`
+	// File is zero for a server's store.
+	File SourceFile `json:"file,omitzero"`
 	// Roles has the source's special folders, by their ids.
 	Roles map[string]mapi.Role `json:"roles,omitempty"`
 	// Rebuilt is set where items were found in Zimbra that had no record.
 	Rebuilt bool `json:"rebuilt,omitempty"`
-	// Undone is set once undo has only the root folder's metadata left to remove.
+	// Undone is set once undo has only the claim left to remove.
 	Undone bool `json:"undone,omitempty"`
 	// Withdrawn is set once undo has run to its end, but has had to leave something.
 	Withdrawn bool `json:"withdrawn,omitempty"`
 	// Floor is the id up to which items with a stamp belong to an earlier store.
 	Floor ID `json:"floor,omitempty"`
+}
+
+// SourceFile is the file that a row was begun with.
+type SourceFile struct {
+	// Source and Target are as the list last had them.
+	Source string `json:"source"`
+	Target string `json:"target"`
+	// Identity is that of the newest copy. It is empty until the file has been read.
+	Identity string `json:"identity,omitempty"`
 }
 
 // IsReleased reports whether the store may go to another account.

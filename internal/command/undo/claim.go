@@ -8,7 +8,6 @@ import (
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/internal/engine/account"
-	"e4l2zimbra/internal/engine/account/stamp"
 	"e4l2zimbra/internal/engine/recovery"
 	"e4l2zimbra/zimbraclient"
 )
@@ -52,7 +51,7 @@ func (m *mailbox) removeClaim(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	left := len(watched) > 0 || len(m.result.Kept) > 0 || claim.IsOfAnother(m.row.Store())
+	left := len(watched) > 0 || len(m.result.Kept) > 0 || claim.IsOfAnother(m.row.Store()) || claim.Salt != ""
 	if !left {
 		if left, err = m.holdsStamps(ctx); err != nil {
 			return err
@@ -62,16 +61,12 @@ func (m *mailbox) removeClaim(ctx context.Context) error {
 		m.result.Note = new(markStays.With(""))
 		return m.withdraw(ctx, claim)
 	}
-	milestones, err := m.zimbra.Milestones(m.records).Removal(ctx)
-	if err != nil {
-		return err
-	}
 	m.account.Undone = true
 	if err := m.records.Commit(m.records.SetAccount(*m.account)); err != nil {
 		return err
 	}
 	if !claim.IsOfAnother(m.row.Store()) {
-		if err := m.zimbra.RunAll(ctx, append(milestones, account.SetRootSection(stamp.Section))...); err != nil {
+		if err := m.zimbra.RemoveClaim(ctx, m.zimbra.Milestones(m.records)); err != nil {
 			return err
 		}
 	}
@@ -81,7 +76,7 @@ func (m *mailbox) removeClaim(ctx context.Context) error {
 // withdraw frees the account for another store, and the store for another account.
 func (m *mailbox) withdraw(ctx context.Context, claim account.Claim) (err error) {
 	if !claim.IsOfAnother(m.row.Store()) {
-		claim = account.Claim{Cut: claim.Cut, Store: strings.ToLower(m.row.Store()), Undone: true}
+		claim = account.Claim{Cut: claim.Cut, Store: strings.ToLower(m.row.Store()), Identity: claim.Identity, Salt: claim.Salt, Undone: true}
 		// Where some stamps may be those of a third store, the next one has to look at them all.
 		if !m.account.Rebuilt && m.account.Floor == 0 {
 			if claim.Floor, err = m.records.Floor(); err != nil {
@@ -100,7 +95,7 @@ func (m *mailbox) withdraw(ctx context.Context, claim account.Claim) (err error)
 func (m *mailbox) holdsStamps(ctx context.Context) (holds bool, _ error) {
 	for _, view := range account.StampedViews {
 		err := m.zimbra.Survey(ctx, view, zimbraclient.Query{}, func(page []account.Found) error {
-			holds = holds || slices.ContainsFunc(page, func(found account.Found) bool { return found.Stamped })
+			holds = holds || slices.ContainsFunc(page, func(found account.Found) bool { return found.Stamped && !m.zimbra.IsOfOtherRow(found) })
 			return nil
 		})
 		if err != nil || holds {

@@ -36,6 +36,6 @@ var (
 		Summary: "The checkpoint has no record of this mailbox, so nothing in it is touched.",
 		Remedy:  "If it was migrated with another state folder, use that one."}
 	markStays = finding.Rule{Code: "mark-stays", Severity: finding.Info,
-		Summary: "The migration's mark stays on the root folder, where no client shows it, because something from the migration stays in the mailbox.",
+		Summary: "The migration's mark stays in the account, where no client shows it, because something from the migration stays in the mailbox.",
 		Remedy:  "None. A later migration needs it to leave those items alone."}
 )

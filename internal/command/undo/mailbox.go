@@ -69,7 +69,7 @@ func (m *mailbox) count(ctx context.Context) error {
 	return cmp.Or(attemptsErr, foldersErr, tagsErr, err)
 }
 
-// open goes to the recorded account even if the list names another by now,
+// open goes to the recorded place even if the list names another by now,
 // since a mailbox that went to the wrong account is a reason to undo.
 func (m *mailbox) open(ctx context.Context) (err error) {
 	m.account, err = m.records.Account()
@@ -116,7 +116,8 @@ func (m *mailbox) undo(ctx context.Context) error {
 		return m.removeClaim(ctx)
 	}
 	steps := []func(context.Context) error{
-		m.recoverRecords, m.raiseFloor, m.withdrawShares, m.removeItems, m.raiseFloor, m.removeFolders, m.removeTags, m.removeClaim,
+		m.recoverRecords, m.raiseFloor, m.withdrawShares, m.removeItems, m.raiseFloor,
+		m.handOverShared, m.removeFolders, m.removeTags, m.removeClaim,
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
@@ -136,7 +137,7 @@ func (m *mailbox) recoverRecords(ctx context.Context) error {
 		return err
 	}
 	recovered, err := recovery.Open(ctx, recovery.Options{
-		File: m.file, Store: m.row.Store(), Zimbra: m.zimbra, Claim: claim,
+		File: m.file, Row: m.row, Zimbra: m.zimbra, Claim: claim,
 		SettleTime: m.config.Target.SettleTime, States: itemstate.NewTracker(stop, nil), Report: m.progress,
 	})
 	if err != nil {

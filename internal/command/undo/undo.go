@@ -5,11 +5,14 @@
 package undo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -21,6 +24,8 @@ import (
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/engine/pipeline"
+	"e4l2zimbra/internal/engine/source"
+	"e4l2zimbra/internal/engine/source/open"
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/internal/report/runs"
@@ -103,7 +108,11 @@ func (j *job) markStatus(store string) error {
 // chooseMailboxes needs the source only where there is no list.
 func (j *job) chooseMailboxes(ctx context.Context, setup pipeline.Setup) (_ []config.Mailbox, err error) {
 	if setup.Config.List != "" {
-		return setup.Config.Select(setup.Only)
+		rows, err := setup.Config.Select(setup.Only)
+		if err != nil {
+			return nil, err
+		}
+		return j.asBegun(rows)
 	}
 	if setup.EarlierUsers, err = j.file.Users(); err != nil {
 		return nil, err
@@ -113,6 +122,33 @@ func (j *job) chooseMailboxes(ctx context.Context, setup pipeline.Setup) (_ []co
 		return nil, err
 	}
 	return pipeline.Mailboxes, nil
+}
+
+// asBegun gives each file the row that it was begun in, which has another store's
+// name if its target or `into` has been changed since.
+func (j *job) asBegun(rows []config.Mailbox) (begun []config.Mailbox, _ error) {
+	var unchanged []config.Mailbox
+	for _, row := range rows {
+		err := open.Identify(row, func(file source.Replaceable) error {
+			earlier, changed, err := account.Row{Mailbox: row, Opened: file, List: j.config.Mailboxes, Checkpoint: j.file}.Earlier()
+			if changed {
+				begun = append(begun, earlier)
+			} else {
+				unchanged = append(unchanged, row)
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	// Another row may have taken the place of one that has changed.
+	seen := map[string]bool{}
+	return slices.DeleteFunc(append(begun, unchanged...), func(row config.Mailbox) bool {
+		store := strings.ToLower(row.Store())
+		defer func() { seen[store] = true }()
+		return seen[store]
+	}), nil
 }
 
 func (j *job) connect(ctx context.Context, setup pipeline.Setup) (err error) {
@@ -140,35 +176,45 @@ func (j *job) connect(ctx context.Context, setup pipeline.Setup) (err error) {
 	return err
 }
 
-// each takes a step in several mailboxes at once. One that has stopped takes no further step.
+// each takes a step in several accounts at once.
 func (j *job) each(ctx context.Context, mailboxes []*mailbox, step func(*mailbox, context.Context) error) (*Result, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(j.config.Limits.ParallelMailboxes)
-	result := &Result{Mailboxes: make([]MailboxResult, len(mailboxes))}
-	for i, m := range mailboxes {
-		group.Go(func() error {
-			defer func() { result.Mailboxes[i] = m.result }()
-			if m.result.Stop != nil {
-				return nil
+	for _, ofAccount := range account.ByAccount(mailboxes, func(m *mailbox) config.Mailbox { return m.row }) {
+		group.Go(func() (err error) {
+			for _, m := range ofAccount {
+				err = m.take(ctx, step, err)
 			}
-			m.result = MailboxResult{Source: m.row.Source, Target: m.row.Target}
-			err := context.Cause(ctx)
-			if err == nil {
-				err = step(m, ctx)
-			}
-			if err == nil {
-				return nil
-			}
-			verdict := triage.Sort(err)
-			slog.Error("mailbox stops", "mailbox", m.row.Source, "cause", verdict.Error())
-			m.result.Stop = &verdict.Finding
-			if verdict.Class == triage.RunStops || ctx.Err() != nil {
-				return err
-			}
-			return nil
+			return err
 		})
 	}
 	err := group.Wait()
+	result := &Result{}
+	for _, m := range mailboxes {
+		result.Mailboxes = append(result.Mailboxes, m.result)
+	}
 	result.sum()
 	return result, err
+}
+
+// take takes a step, unless the mailbox or the run has stopped. It gives the error that stops the run.
+func (m *mailbox) take(ctx context.Context, step func(*mailbox, context.Context) error, runErr error) error {
+	if m.result.Stop != nil {
+		return runErr
+	}
+	m.result = MailboxResult{Source: m.row.Source, Target: m.row.Target}
+	err := cmp.Or(runErr, context.Cause(ctx))
+	if err == nil {
+		err = step(m, ctx)
+	}
+	if err == nil {
+		return nil
+	}
+	verdict := triage.Sort(err)
+	slog.Error("mailbox stops", "mailbox", m.row.Source, "cause", verdict.Error())
+	m.result.Stop = &verdict.Finding
+	if verdict.Class == triage.RunStops || ctx.Err() != nil {
+		return err
+	}
+	return nil
 }

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/engine/account/diff"
 	"e4l2zimbra/internal/engine/account/stamp"
@@ -67,7 +66,7 @@ func fieldsOf(attrs []zimbraclient.Attr, members []zimbraclient.Member) map[stri
 // or removed since. A contact that the source has deleted may be linked or not:
 // the group follows one pass later.
 func (m *mailbox) link(object string, members idSet) (zimbraclient.ID, bool) {
-	key := finding.NewKey(m.job.Store(), object)
+	key := m.job.Inventory.Key(object)
 	if copies := m.byKey[key]; copies != nil {
 		stored := copies[0]
 		retired := stored.folder == m.folders.idOf(m.plan.Holding(zimbraclient.ContactView))

@@ -67,8 +67,10 @@ func readItems(ctx context.Context, zimbra *account.Account, withMarks bool, lis
 	for _, view := range account.StampedViews {
 		err := zimbra.Survey(ctx, view, zimbraclient.Query{Envelopes: true}, func(page []account.Found) error {
 			for _, found := range page {
-				x.existing.messages.Add(found)
-				x.add(found)
+				if !zimbra.IsOfOtherRow(found) {
+					x.existing.messages.Add(found)
+					x.add(found)
+				}
 			}
 			return nil
 		})
@@ -77,6 +79,9 @@ func readItems(ctx context.Context, zimbra *account.Account, withMarks bool, lis
 		}
 	}
 	return x, zimbra.SurveyCalendar(ctx, zimbraclient.Query{}, func(item *account.CalendarItem) error {
+		if zimbra.IsOfOtherRow(item.Found) {
+			return nil
+		}
 		stored := x.add(item.Found)
 		main := item.Detail.Default
 		stored.event = &storedEvent{uid: item.UID, summary: main.Summary, start: main.Start.Text, end: main.End.Text, task: item.Task}

@@ -46,6 +46,15 @@ func (v *verifier) Open(ctx context.Context, job *sink.Job) (_ sink.Mailbox, err
 	if m.zimbra, m.claim, err = v.server.Visit(ctx, job.Mailbox); err != nil {
 		return nil, err
 	}
+	row := account.Row{Mailbox: job.Mailbox, Opened: job.Replaceable, List: v.config.Mailboxes, Checkpoint: v.file}
+	var notes finding.List
+	if m.claim, notes, err = m.zimbra.Admit(ctx, row, m.claim); err != nil {
+		return nil, err
+	}
+	for _, note := range notes {
+		m.note("", note)
+	}
+	job.Inventory.Salt = m.claim.Salt
 	folderRecords, err := m.loadRecords(ctx)
 	if err != nil {
 		return nil, err

@@ -12,10 +12,15 @@ import (
 // BatchMembers keeps a batch well within a proxy's time-out.
 const BatchMembers = 50
 
-// Account is one account. Its own methods wait and retry; the embedded ones do not.
+// Account is one account, as one row of the list uses it. Its own methods wait and retry; the embedded ones do not.
 type Account struct {
 	*zimbraclient.Account
 	Patience triage.Patience
+
+	// archive is what the row's stamps have as their Archive.
+	archive     string
+	claimFolder zimbraclient.ID
+	otherClaims []Claim
 }
 
 // Run sends requests that are safe to repeat, and gives one result for each.
@@ -87,12 +92,6 @@ func concernsBatch(fault error, failures *int) bool {
 	return class != triage.ItemFails && !zimbraclient.IsFault(fault, zimbraclient.CodeNoSuchFolder, zimbraclient.CodePermDenied)
 }
 
-// Metadata reads a custom metadata section of the root folder.
-func (a *Account) Metadata(ctx context.Context, section string) (map[string]string, error) {
-	result, err := a.RunOne(ctx, zimbraclient.GetMetadata{Item: zimbraclient.RootFolder, Section: section})
-	return result.Metadata, err
-}
-
 // ReadTags lists the tags.
 func (a *Account) ReadTags(ctx context.Context) ([]zimbraclient.Tag, error) {
 	return triage.Persist(ctx, a.Patience, func() ([]zimbraclient.Tag, error) { return a.Tags(ctx) })
@@ -109,9 +108,4 @@ func (a *Account) Hidden(ctx context.Context) (Tree, error) {
 func (a *Account) readFolders(ctx context.Context, list func(context.Context) ([]zimbraclient.Folder, error)) (Tree, error) {
 	folders, err := triage.Persist(ctx, a.Patience, func() ([]zimbraclient.Folder, error) { return list(ctx) })
 	return treeOf(folders), err
-}
-
-// SetRootSection sets a metadata section of the root folder, or with no values removes it.
-func SetRootSection(section string, values ...zimbraclient.Attr) zimbraclient.Request {
-	return zimbraclient.SetMetadata{Item: zimbraclient.RootFolder, Section: section, Values: values}
 }

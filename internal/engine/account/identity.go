@@ -2,7 +2,6 @@ package account
 
 import (
 	"context"
-	"strings"
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/finding"
@@ -30,7 +29,7 @@ var OtherStore = finding.Rule{
 
 // CheckSameAccount refuses an account that is not the one which was begun.
 func (a *Account) CheckSameAccount(recorded *checkpoint.Account, claim Claim) error {
-	if recorded.ID == a.ID() && !claim.Cut.IsZero() {
+	if a.isPlaceOf(recorded) && !claim.Cut.IsZero() {
 		return nil
 	}
 	return triage.Fatal(triage.MailboxStops, OtherTarget.With("recorded: %s, id %s; found: %s, id %s",
@@ -40,15 +39,16 @@ func (a *Account) CheckSameAccount(recorded *checkpoint.Account, claim Claim) er
 // IsNewTo reports whether a store's records have nothing to do with this account.
 // What undo has left in a wrong account does not tie the store to that one.
 func (a *Account) IsNewTo(recorded *checkpoint.Account) bool {
-	return recorded == nil || recorded.IsReleased() && recorded.ID != a.ID()
+	return recorded == nil || recorded.IsReleased() && !a.isPlaceOf(recorded)
 }
 
-// RecordedRow gives a row with the account that its store went to.
-func RecordedRow(row config.Mailbox, account *checkpoint.Account) config.Mailbox {
-	if !strings.EqualFold(account.Address, row.Target) {
-		row.Target, row.TargetPassword = account.Address, ""
-	}
-	return row
+func (a *Account) isPlaceOf(recorded *checkpoint.Account) bool {
+	return recorded.ID == a.ID() && stamp.OfArchive(recorded.Into) == a.archive
+}
+
+// IsOfOtherRow reports whether an item has the stamp of a row with another `into`.
+func (a *Account) IsOfOtherRow(found Found) bool {
+	return found.Stamped && found.Stamp.Archive != a.archive
 }
 
 // RefuseOtherZimbra passes as soon as one begun mailbox is the one recorded, since
@@ -70,6 +70,7 @@ func (s *Server) RefuseOtherZimbra(ctx context.Context, file *checkpoint.File, r
 		if !counts {
 			continue
 		}
+		row.Into = recorded.Into
 		zimbra, claim, err := s.Impatient().Visit(ctx, row)
 		if err != nil {
 			continue
@@ -82,14 +83,14 @@ func (s *Server) RefuseOtherZimbra(ctx context.Context, file *checkpoint.File, r
 	return refusal
 }
 
-// StampedKeys gives the keys of what was delivered to this account above an id. Calendar
+// StampedKeys gives the keys of what the row has delivered to this account above an id. Calendar
 // items, which have to be read one by one, count only where there is nothing else.
 func (a *Account) StampedKeys(ctx context.Context, above zimbraclient.ID) (map[finding.Key]bool, error) {
 	keys := map[finding.Key]bool{}
 	own := stamp.OfAccount(a.Address())
 	add := func(page []Found) error {
 		for _, found := range page {
-			if found.Stamped && found.Stamp.Account == own {
+			if found.Stamped && found.Stamp.Account == own && !a.IsOfOtherRow(found) {
 				keys[found.Stamp.Key] = true
 			}
 		}

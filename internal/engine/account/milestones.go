@@ -16,7 +16,7 @@ import (
 
 // A mailbox that is restored from a backup lacks items that have records, and
 // gives their ids to other mail. To notice that, a run leaves numbered milestones
-// in the root folder's metadata, and then in the checkpoint.
+// in the claim folder's metadata, and then in the checkpoint.
 const (
 	// latestSection has the newest number. A write that commits late can lower it,
 	// so the last two milestones also have a section each.
@@ -85,8 +85,9 @@ func (m *Milestones) Leave(ctx context.Context, age time.Duration) error {
 		return triage.Fatal(triage.MailboxStops, restoredMeanwhile.With(""))
 	}
 	number := zimbraclient.Attr{Name: numberKey, Value: strconv.Itoa(highest + 1)}
+	set := m.zimbra.SetSection
 	results, err := m.zimbra.Run(ctx,
-		SetRootSection(milestoneSection(highest+1), number), SetRootSection(latestSection, number), SetRootSection(milestoneSection(highest-1)))
+		set(milestoneSection(highest+1), number), set(latestSection, number), set(milestoneSection(highest-1)))
 	if err == nil {
 		err = results[0].Err
 	}
@@ -97,8 +98,8 @@ func (m *Milestones) Leave(ctx context.Context, age time.Duration) error {
 	return m.records.Commit(m.records.SetMilestone(highest + 1))
 }
 
-// Removal gives the requests that remove the milestones.
-func (m *Milestones) Removal(ctx context.Context) ([]zimbraclient.Request, error) {
+func (m *Milestones) removal(ctx context.Context) ([]zimbraclient.Request, error) {
 	highest, _, err := m.read(ctx)
-	return []zimbraclient.Request{SetRootSection(milestoneSection(highest - 1)), SetRootSection(milestoneSection(highest)), SetRootSection(latestSection)}, err
+	set := m.zimbra.SetSection
+	return []zimbraclient.Request{set(milestoneSection(highest - 1)), set(milestoneSection(highest)), set(latestSection)}, err
 }

@@ -7,6 +7,7 @@
 //	survey.go, tree.go     listing items with their stamps, and folders
 //	copies.go              what has become of the copies that the records name
 //	claim.go, identity.go  which store the account holds, and whether it is the recorded account
+//	rows.go                whether a row has the source that was begun there, and rows that share an account
 //	milestones.go          noticing a restore from a backup
 //	hazards.go             settings by which Zimbra would lose or alter what arrives
 package account
@@ -15,6 +16,7 @@ import (
 	"context"
 
 	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/engine/account/stamp"
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/zimbraclient"
 )
@@ -65,7 +67,11 @@ func (s *Server) Mailbox(ctx context.Context, row config.Mailbox) (*Account, err
 	if err != nil {
 		return nil, err
 	}
-	return &Account{account, s.Patience}, nil
+	zimbra := &Account{Account: account, Patience: s.Patience, archive: stamp.OfArchive(row.Into)}
+	if !row.IsArchive() {
+		zimbra.claimFolder = zimbraclient.RootFolder
+	}
+	return zimbra, nil
 }
 
 // Impatient gives the same server with little patience, for optional questions.

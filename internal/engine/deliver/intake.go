@@ -72,10 +72,10 @@ func (m *Mailbox) Put(ctx context.Context, parcel *sink.Parcel) {
 // that all mailboxes share, so it never waits for Zimbra.
 func (m *Mailbox) needsSending(ctx context.Context, write *pendingWrite) (send bool, err error) {
 	defer triage.Contain(&err)
-	if write.Card != nil && m.postponed.holdList(write.Ref, write.linkedKeys(m.job.Source)) {
+	if write.Card != nil && m.postponed.holdList(write.Ref, write.linkedKeys(m.job.Inventory.Key)) {
 		return false, nil
 	}
-	if err := write.describe(m.records, m.job.Source, m.pass.checkOf(write.Row)); err != nil {
+	if err := write.describe(m.records, m.job.Inventory.Key, m.pass.checkOf(write.Row)); err != nil {
 		return false, err
 	}
 	had, err := m.records.Items.Get(write.Key)

@@ -18,9 +18,10 @@ import (
 
 // Mailbox delivers the items of one store to one account.
 type Mailbox struct {
-	job        *sink.Job
-	records    *checkpoint.Mailbox
-	sourceHash string
+	job     *sink.Job
+	records *checkpoint.Mailbox
+	// What a claim says of the server or the file.
+	sourceHash, identity string
 
 	folders   *folderSet
 	postponed *postponed
@@ -37,13 +38,19 @@ func (s *Sink) Open(ctx context.Context, job *sink.Job) (sink.Mailbox, error) {
 	if err != nil {
 		return nil, err
 	}
+	var identity string
+	if job.Replaceable != nil {
+		if identity, err = job.Replaceable.Identity(ctx); err != nil {
+			return nil, err
+		}
+	}
 	records := s.file.Mailbox(job.Store())
 	states := itemstate.NewTracker(job.Stop, s.options.Trace)
 	uids := newUIDSet(zimbra)
 	existing := newExistingMail(zimbra, s.run.started, job.Stop)
 	earlier := &earlierItems{moves: placement.NewMoves(job.Inventory.Listed)}
 	recovered, err := recovery.Open(ctx, recovery.Options{
-		File: s.file, Store: job.Store(), Zimbra: zimbra, Claim: claim,
+		File: s.file, Row: job.Mailbox, Zimbra: zimbra, Claim: claim,
 		SettleTime: s.config.Target.SettleTime, States: states, Report: job.Report,
 		OnEarlier: earlier.add,
 		OnRecord: func(key finding.Key, item *checkpoint.Item) {
@@ -76,7 +83,7 @@ func (s *Sink) Open(ctx context.Context, job *sink.Job) (sink.Mailbox, error) {
 	}
 	sender.start(ctx, s.config.Source.MaxConnections)
 	return &Mailbox{
-		job: job, records: records, sourceHash: s.sourceHash, folders: folders, postponed: postponed, failures: failures,
+		job: job, records: records, sourceHash: s.sourceHashOf(job), identity: identity, folders: folders, postponed: postponed, failures: failures,
 		recovery: recovered, sender: sender, pass: pass,
 	}, nil
 }
@@ -89,7 +96,7 @@ func (m *Mailbox) Past() sink.Past {
 // PrepareAhead implements sink.Eager. It leaves out folders that are shared in
 // Zimbra, since their grants may have to be narrowed first.
 func (m *Mailbox) PrepareAhead(ctx context.Context, plan *folders.Plan, wanted []*folders.Folder) ([]*folders.Folder, error) {
-	if err := m.recovery.ClaimAccount(ctx, m.sourceHash); err != nil {
+	if err := m.recovery.ClaimAccount(ctx, m.sourceHash, m.identity); err != nil {
 		return nil, err
 	}
 	if err := m.folders.mirror(ctx, plan, wanted); err != nil {
@@ -100,7 +107,7 @@ func (m *Mailbox) PrepareAhead(ctx context.Context, plan *folders.Plan, wanted [
 
 // Prepare implements sink.Mailbox.
 func (m *Mailbox) Prepare(ctx context.Context, plan *folders.Plan) error {
-	if err := m.recovery.ClaimAccount(ctx, m.sourceHash); err != nil {
+	if err := m.recovery.ClaimAccount(ctx, m.sourceHash, m.identity); err != nil {
 		return err
 	}
 	included := slices.DeleteFunc(slices.Clone(plan.Folders()), func(folder *folders.Folder) bool { return folder.Excluded })

@@ -46,13 +46,13 @@ func (s *sender) fillBatch(ctx context.Context, batch *zimbraclient.Batch, attem
 		}
 		return batch.Add(ctx, marker)
 	}
-	if err := errors.Join(batch.Add(ctx, recovery.CheckFence(attempt)), mark(recovery.MarkBegun(attempt))); err != nil {
+	if err := errors.Join(batch.Add(ctx, recovery.CheckFence(attempt)), mark(s.recovery.MarkBegun(attempt))); err != nil {
 		return nil, err
 	}
 	for _, write := range writes {
 		// If the batch stops here, an edit can erase the only other sign that the last draft is stored.
 		if len(added) > 0 && added[len(added)-1].intent.IsDraft() {
-			if err := batch.Add(ctx, recovery.MarkStored(attempt, len(added))); err != nil {
+			if err := batch.Add(ctx, s.recovery.MarkStored(attempt, len(added))); err != nil {
 				return nil, err
 			}
 		}
@@ -68,7 +68,7 @@ func (s *sender) fillBatch(ctx context.Context, batch *zimbraclient.Batch, attem
 		attempt.Intents[write.Key] = &write.intent
 		added = append(added, write)
 	}
-	return added, mark(recovery.MarkEnded(attempt))
+	return added, mark(s.recovery.MarkEnded(attempt))
 }
 
 // addWrite has the fence checked before every request, since a batch that is

@@ -128,14 +128,30 @@ func (s *Sink) visit(ctx context.Context, job *sink.Job) (*account.Account, acco
 	if refusal := claim.Refusal(job.Mailbox); refusal != nil {
 		return nil, claim, triage.Fatal(triage.MailboxStops, triage.Sort(refusal).Finding)
 	}
+	claim, notes, err := zimbra.Admit(ctx, account.Row{Mailbox: job.Mailbox, Opened: job.Replaceable, List: s.config.Mailboxes, Checkpoint: s.file}, claim)
+	if err != nil {
+		return nil, claim, err
+	}
+	for _, note := range notes {
+		job.Report.Note("", note)
+	}
+	job.Inventory.Salt = claim.Salt
 	return zimbra, claim, s.refuseOtherStamps(ctx, job, zimbra, claim)
+}
+
+// sourceHashOf keeps the server's address out of a file's claim.
+func (s *Sink) sourceHashOf(job *sink.Job) string {
+	if job.File != "" {
+		return stamp.OfAccount("")
+	}
+	return s.sourceHash
 }
 
 // refuseOtherStamps tells a lost checkpoint from a second store where the claim
 // cannot. A stamp's key is made of the store's name, so the store must list at
 // least one item that the account has.
 func (s *Sink) refuseOtherStamps(ctx context.Context, job *sink.Job, zimbra *account.Account, claim account.Claim) error {
-	if claim.Cut.IsZero() || claim.Undone || claim.Server == s.sourceHash {
+	if claim.Cut.IsZero() || claim.Undone || claim.Server == s.sourceHashOf(job) {
 		return nil
 	}
 	recorded, err := s.file.Mailbox(job.Store()).Account()

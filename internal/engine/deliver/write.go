@@ -41,7 +41,7 @@ type pendingWrite struct {
 }
 
 // describe fills in the record that the item will have.
-func (w *pendingWrite) describe(records *checkpoint.Mailbox, store string, checked checkpoint.Check) (err error) {
+func (w *pendingWrite) describe(records *checkpoint.Mailbox, keyOf func(object string) finding.Key, checked checkpoint.Check) (err error) {
 	item := &w.intent.Item
 	*item = checkpoint.Item{
 		Object: w.Row.ID, Kind: w.Kind, Identity: stamp.Identity(w.Source, w.Item), Copies: make([]checkpoint.Copy, 1),
@@ -57,7 +57,7 @@ func (w *pendingWrite) describe(records *checkpoint.Mailbox, store string, check
 	case w.Message != nil:
 		item.Flags, item.Tags = w.Message.Flags, w.Message.Tags
 	case w.Card != nil:
-		if err := w.renderContact(records, store); err != nil {
+		if err := w.renderContact(records, keyOf); err != nil {
 			return err
 		}
 		item.Tags = w.contact.Tags
@@ -72,9 +72,9 @@ func (w *pendingWrite) describe(records *checkpoint.Mailbox, store string, check
 }
 
 // renderContact links a list to those of its members that are in Zimbra.
-func (w *pendingWrite) renderContact(records *checkpoint.Mailbox, store string) (err error) {
+func (w *pendingWrite) renderContact(records *checkpoint.Mailbox, keyOf func(object string) finding.Key) (err error) {
 	w.contact = w.Card.Zimbra(func(object string) (zimbraclient.ID, bool) {
-		linked, readErr := records.Items.Get(finding.NewKey(store, object))
+		linked, readErr := records.Items.Get(keyOf(object))
 		err = cmp.Or(err, readErr)
 		if linked == nil || account.ViewOf(linked.Kind) != zimbraclient.ContactView || linked.Retired {
 			return 0, false
@@ -85,9 +85,9 @@ func (w *pendingWrite) renderContact(records *checkpoint.Mailbox, store string) 
 	return err
 }
 
-func (w *pendingWrite) linkedKeys(store string) (keys []finding.Key) {
+func (w *pendingWrite) linkedKeys(keyOf func(object string) finding.Key) (keys []finding.Key) {
 	for _, object := range w.Card.Links() {
-		keys = append(keys, finding.NewKey(store, object))
+		keys = append(keys, keyOf(object))
 	}
 	return keys
 }

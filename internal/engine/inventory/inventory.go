@@ -28,6 +28,8 @@ const (
 type Inventory struct {
 	// TrustListings takes all that the source does not list for deleted.
 	TrustListings bool
+	// Salt goes into the keys. The sink sets it when it opens the mailbox.
+	Salt string
 
 	store   *source.Store
 	mailbox config.Mailbox
@@ -52,7 +54,7 @@ func New(store *source.Store, mailbox config.Mailbox, filter config.Filter, size
 
 // Key gives the key of one of the store's objects.
 func (in *Inventory) Key(object string) finding.Key {
-	return finding.NewKey(in.mailbox.Store(), object)
+	return finding.NewKey(in.mailbox.Store()+in.Salt, object)
 }
 
 // Add records that an object is listed. It reports whether that is news: an item

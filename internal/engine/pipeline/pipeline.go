@@ -26,6 +26,7 @@ import (
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/engine/sink"
 	"e4l2zimbra/internal/engine/source/open"
 	"e4l2zimbra/internal/engine/triage"
@@ -117,7 +118,7 @@ func (p *Pipeline) Run(ctx context.Context, recorder *report.Recorder, to sink.S
 	return report.Ending{Interrupted: ctx.Err() != nil, Estimate: p.timing.estimate(recorder.Mode(), recorder.Progress().Elapsed)}
 }
 
-// runMailboxes works on several at once, largest first, since Zimbra writes to
+// runMailboxes works on several accounts at once, largest first, since Zimbra writes to
 // each under a lock and the largest decides when the run ends.
 func (p *Pipeline) runMailboxes(ctx context.Context, to sink.Sink) error {
 	ctx, p.stop = context.WithCancelCause(ctx)
@@ -127,28 +128,30 @@ func (p *Pipeline) runMailboxes(ctx context.Context, to sink.Sink) error {
 			p.stop(triage.Fatal(triage.RunStops, tooManyFailures.With("limits.max_failures is %d", limit)))
 		})
 	}
-	rows := slices.Clone(p.Mailboxes)
-	for _, row := range rows {
+	sizes := map[string]int{}
+	for _, row := range p.Mailboxes {
 		p.recorder.Load().Mailbox(row)
+		sizes[row.Target] += p.sizes.Of(row.Store()).Rows
 	}
-	slices.SortStableFunc(rows, func(a, b config.Mailbox) int {
-		return cmp.Compare(p.sizes.Of(b.Store()).Rows, p.sizes.Of(a.Store()).Rows)
-	})
+	accounts := account.ByAccount(p.Mailboxes, func(row config.Mailbox) config.Mailbox { return row })
+	slices.SortStableFunc(accounts, func(a, b []config.Mailbox) int { return cmp.Compare(sizes[b[0].Target], sizes[a[0].Target]) })
 	var group errgroup.Group
 	group.SetLimit(p.Config.Limits.ParallelMailboxes)
 	var begun atomic.Int64
 	var firstStop atomic.Pointer[error]
-	for _, row := range rows {
+	for _, rows := range accounts {
 		group.Go(func() error {
-			if ctx.Err() != nil {
-				return nil //nolint:nilerr // the cause is returned below
-			}
-			run := p.newMailboxRun(row)
-			if err := run.run(ctx, to); err != nil {
-				firstStop.CompareAndSwap(nil, &err)
-			}
-			if run.begun {
-				begun.Add(1)
+			for _, row := range rows {
+				if ctx.Err() != nil {
+					break
+				}
+				run := p.newMailboxRun(row)
+				if err := run.run(ctx, to); err != nil {
+					firstStop.CompareAndSwap(nil, &err)
+				}
+				if run.begun {
+					begun.Add(1)
+				}
 			}
 			return nil
 		})

@@ -86,8 +86,8 @@ func (m *Mailbox) stopBatch(ctx context.Context, attempt *checkpoint.Attempt) (B
 		}
 	}
 	// The batch sets its marker and then checks its fence; this is the reverse.
-	root, err := m.closeFence(ctx, attempt)
-	marker = root[markerSection(attempt)]
+	metadata, err := m.closeFence(ctx, attempt)
+	marker = metadata[markerSection(attempt)]
 	switch {
 	case err != nil:
 		return MayRunOn, err

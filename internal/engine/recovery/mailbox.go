@@ -26,6 +26,7 @@ import (
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/engine/itemstate"
 	"e4l2zimbra/internal/report"
@@ -45,7 +46,7 @@ var (
 // Options name the store and the account, which the caller has found to belong together.
 type Options struct {
 	File   *checkpoint.File
-	Store  string
+	Row    config.Mailbox
 	Zimbra *account.Account
 	Claim  account.Claim
 
@@ -83,7 +84,7 @@ type Mailbox struct {
 // Zimbra has gained since the last record. It leaves InDoubt to the caller.
 func Open(ctx context.Context, options Options) (*Mailbox, error) {
 	m := &Mailbox{
-		Options: options, records: options.File.Mailbox(options.Store),
+		Options: options, records: options.File.Mailbox(options.Row.Store()),
 		attempts: map[string]*checkpoint.Attempt{}, rekeyed: map[finding.Key]finding.Key{},
 	}
 	m.Milestones = m.Zimbra.Milestones(m.records)
@@ -104,11 +105,11 @@ func (m *Mailbox) loadAccount(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if m.Zimbra.IsNewTo(recorded) {
+	if m.Zimbra.IsNewTo(recorded) || m.Claim.Replaced {
 		return m.beginAnew(ctx)
 	}
 	if recorded.Undone {
-		if !m.Claim.IsOfAnother(m.Store) {
+		if !m.Claim.IsOfAnother(m.Row.Store()) {
 			m.Claim = account.Claim{}
 		}
 		return m.beginAnew(ctx)
@@ -131,42 +132,50 @@ func (m *Mailbox) beginAnew(ctx context.Context) error {
 		return err
 	}
 	floor := m.Claim.Floor
-	if m.Claim.Undone && !m.Claim.IsOfAnother(m.Store) {
+	if m.Claim.Undone && !m.Claim.IsOfAnother(m.Row.Store()) {
 		floor = 0 // what undo has left is this store's own
 	}
 	m.Account = checkpoint.Account{
-		Address: m.Zimbra.Address(), ID: m.Zimbra.ID(), Floor: floor,
+		Address: m.Zimbra.Address(), ID: m.Zimbra.ID(), Into: m.Row.Into, File: m.sourceFile(""), Floor: floor,
 		Rebuilt: !m.Claim.Cut.IsZero() && (!m.Claim.Undone || floor == 0),
 	}
 	changes := []checkpoint.Change{m.records.SetAccount(m.Account), m.records.SetFloor(floor)}
 	if m.Account.Rebuilt {
-		return m.records.Commit(append(changes, m.expectStrays(max(floor, zimbraclient.LastSystemID)))...)
+		return m.records.Commit(append(changes, m.expectStrays(max(floor, m.lowestFloor())))...)
 	}
 	migration, err := m.File.Migration()
 	if err != nil {
 		return err
 	}
-	m.Claim = account.Claim{Cut: migration.Cut, Floor: floor}
+	m.Claim = account.Claim{Cut: migration.Cut, Salt: m.Claim.Salt, Floor: floor}
 	if err := m.Zimbra.WriteClaim(ctx, m.Claim); err != nil {
 		return err
 	}
 	return m.records.Commit(changes...)
 }
 
-// ClaimAccount keeps other stores out from now on. It is called once the store
-// has been read, so that a mistyped name claims nothing.
-func (m *Mailbox) ClaimAccount(ctx context.Context, sourceHash string) error {
-	ours := account.Claim{Cut: m.Claim.Cut, Store: strings.ToLower(m.Store), Server: sourceHash, Floor: m.Account.Floor}
+func (m *Mailbox) sourceFile(identity string) checkpoint.SourceFile {
+	if m.Row.File == "" {
+		return checkpoint.SourceFile{}
+	}
+	return checkpoint.SourceFile{Source: m.Row.Source, Target: m.Row.Target, Identity: identity}
+}
+
+// ClaimAccount keeps other stores, other files and older copies out from now on.
+// It is called once the store has been read, so that a mistyped name claims nothing.
+func (m *Mailbox) ClaimAccount(ctx context.Context, sourceHash, identity string) error {
+	ours := account.Claim{Cut: m.Claim.Cut, Store: strings.ToLower(m.Row.Store()), Server: sourceHash, Identity: identity, Salt: m.Claim.Salt, Floor: m.Account.Floor}
 	if m.Claim != ours {
 		if err := m.Zimbra.WriteClaim(ctx, ours); err != nil {
 			return err
 		}
 		m.Claim = ours
 	}
-	if !m.Account.Withdrawn {
+	file := m.sourceFile(identity)
+	if !m.Account.Withdrawn && m.Account.File == file {
 		return nil
 	}
-	m.Account.Withdrawn = false
+	m.Account.Withdrawn, m.Account.File = false, file
 	return m.records.Commit(m.records.SetAccount(m.Account))
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 // A batch's marker says how far it has come: it holds the attempt's name under
-// one of these keys. It lies on the root folder, where it outlasts the fence, in
+// one of these keys. It lies on the row's claim folder, where it outlasts the fence, in
 // a section that is named after the fence, so that a late batch cannot overwrite
 // a newer one's.
 const (
@@ -33,18 +33,18 @@ func markerSection(attempt *checkpoint.Attempt) string {
 }
 
 // MarkBegun is the request before a batch's first write.
-func MarkBegun(attempt *checkpoint.Attempt) zimbraclient.Request {
-	return account.SetRootSection(markerSection(attempt), zimbraclient.Attr{Name: begunKey, Value: attempt.ID})
+func (m *Mailbox) MarkBegun(attempt *checkpoint.Attempt) zimbraclient.Request {
+	return m.Zimbra.SetSection(markerSection(attempt), zimbraclient.Attr{Name: begunKey, Value: attempt.ID})
 }
 
 // MarkEnded is the request after a batch's last write.
-func MarkEnded(attempt *checkpoint.Attempt) zimbraclient.Request {
-	return account.SetRootSection(markerSection(attempt), zimbraclient.Attr{Name: endedKey, Value: attempt.ID})
+func (m *Mailbox) MarkEnded(attempt *checkpoint.Attempt) zimbraclient.Request {
+	return m.Zimbra.SetSection(markerSection(attempt), zimbraclient.Attr{Name: endedKey, Value: attempt.ID})
 }
 
 // MarkStored is the request that proves all items up to a position stored.
-func MarkStored(attempt *checkpoint.Attempt, position int) zimbraclient.Request {
-	return account.SetRootSection(markerSection(attempt),
+func (m *Mailbox) MarkStored(attempt *checkpoint.Attempt, position int) zimbraclient.Request {
+	return m.Zimbra.SetSection(markerSection(attempt),
 		zimbraclient.Attr{Name: begunKey, Value: attempt.ID}, zimbraclient.Attr{Name: storedKey, Value: strconv.Itoa(position)})
 }
 
@@ -65,7 +65,7 @@ func (s sections) markersExcept(attempts []*checkpoint.Attempt) (names []string)
 func clearSections(ctx context.Context, zimbra *account.Account, names ...string) error {
 	requests := make([]zimbraclient.Request, len(names))
 	for i, name := range names {
-		requests[i] = account.SetRootSection(name)
+		requests[i] = zimbra.SetSection(name)
 	}
 	return zimbra.RunAll(ctx, requests...)
 }

@@ -20,7 +20,7 @@ func (m *Mailbox) loadItems(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	m.raiseFloor(max(floor, zimbraclient.LastSystemID))
+	m.raiseFloor(max(floor, m.lowestFloor()))
 	unswept := Arrivals{}
 	load := func(key finding.Key, item *checkpoint.Item) {
 		if item.StampedKey != (finding.Key{}) {
@@ -49,6 +49,11 @@ func (m *Mailbox) loadItems(ctx context.Context) error {
 		}
 	}
 	return m.Sweep(ctx, unswept)
+}
+
+// lowestFloor is below all of the row's items. It spares an archive the listing of what was there before it.
+func (m *Mailbox) lowestFloor() zimbraclient.ID {
+	return max(zimbraclient.LastSystemID, m.Zimbra.ClaimFolder())
 }
 
 func tell(listener func(finding.Key, *checkpoint.Item), key finding.Key, item *checkpoint.Item) {
@@ -117,7 +122,8 @@ func isEditable(item *checkpoint.Item) bool {
 // StampOf gives the stamp that an item carries in this account.
 func (m *Mailbox) StampOf(key finding.Key, item *checkpoint.Item) string {
 	return stamp.Stamp{
-		Key: key, Account: stamp.OfAccount(m.Account.Address), Attempt: item.Attempt, Identity: item.Identity, Digest: item.Digest,
+		Key: key, Account: stamp.OfAccount(m.Account.Address), Archive: stamp.OfArchive(m.Account.Into),
+		Attempt: item.Attempt, Identity: item.Identity, Digest: item.Digest,
 	}.String()
 }
 

@@ -89,7 +89,7 @@ func (s *scan) floorsBelow(top zimbraclient.ID) (messages, contacts zimbraclient
 
 func (s *scan) matchPage(ctx context.Context, page []account.Found) error {
 	for _, found := range page {
-		if found.Stamped && (s.all || s.sought[found.Stamp.Attempt] != nil) {
+		if found.Stamped && !s.Zimbra.IsOfOtherRow(found) && (s.all || s.sought[found.Stamp.Attempt] != nil) {
 			if err := s.matchCopy(ctx, found); err != nil {
 				return err
 			}

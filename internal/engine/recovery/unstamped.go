@@ -99,7 +99,9 @@ func (m *Mailbox) unstampedBetween(ctx context.Context, item *checkpoint.Item, a
 	}
 	err = m.Zimbra.Survey(ctx, account.ViewOf(item.Kind), zimbraclient.Query{Above: above}, func(page []account.Found) error {
 		for _, found := range page {
-			if found.ID < below && !found.Stamped && found.Flags.Has(zimbraclient.FlagDraft) == item.IsDraft() {
+			// In another folder, it may be what another row has stored.
+			mayBeOurs := !found.Stamped && (found.Folder == item.Folder || !m.Zimbra.IsShared())
+			if mayBeOurs && found.ID < below && found.Flags.Has(zimbraclient.FlagDraft) == item.IsDraft() {
 				ids = append(ids, found.ID)
 			}
 		}

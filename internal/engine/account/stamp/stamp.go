@@ -24,7 +24,10 @@ const (
 	GrantsSection = Section + "-grants"
 )
 
-const prefix = "e4l1"
+const (
+	prefix        = "e4l1"
+	accountLength = 8
+)
 
 // Stamp says which source item a copy stands for, and who delivered it.
 type Stamp struct {
@@ -32,6 +35,8 @@ type Stamp struct {
 	// Account and Attempt tell our own extra copies from those that users make.
 	Account string
 	Attempt string
+	// Archive tells the rows of one account apart. It follows Account in one field.
+	Archive string
 	// Identity and Digest let a rebuilt checkpoint see moves and changes.
 	Identity string
 	Digest   string
@@ -39,7 +44,7 @@ type Stamp struct {
 
 // String gives letters, digits and dots only.
 func (s Stamp) String() string {
-	return strings.Join([]string{prefix, s.Key.String(), s.Account, s.Attempt, s.Identity, s.Digest}, ".")
+	return strings.Join([]string{prefix, s.Key.String(), s.Account + s.Archive, s.Attempt, s.Identity, s.Digest}, ".")
 }
 
 // Parse reads what String wrote. Anything else is not a stamp.
@@ -49,13 +54,23 @@ func Parse(text string) (Stamp, bool) {
 		return Stamp{}, false
 	}
 	key, err := finding.ParseKey(fields[1])
-	return Stamp{Key: key, Account: fields[2], Attempt: fields[3], Identity: fields[4], Digest: fields[5]}, err == nil
+	end := min(len(fields[2]), accountLength)
+	return Stamp{Key: key, Account: fields[2][:end], Archive: fields[2][end:], Attempt: fields[3], Identity: fields[4], Digest: fields[5]}, err == nil
 }
 
 // OfAccount gives the Account field for a mailbox's address.
 func OfAccount(address string) string {
 	sum := sha256.Sum256([]byte(strings.ToLower(address)))
 	return text(sum[:5])
+}
+
+// OfArchive gives the Archive field for a row's `into`. It is empty for a row that has none.
+func OfArchive(into []string) string {
+	if len(into) == 0 {
+		return ""
+	}
+	sum := sha256.Sum256([]byte(strings.ToLower(strings.Join(into, "/"))))
+	return text(sum[:10])
 }
 
 func text(raw []byte) string { return strings.ToLower(base32.StdEncoding.EncodeToString(raw)) }
