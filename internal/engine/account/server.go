@@ -67,11 +67,16 @@ func (s *Server) Mailbox(ctx context.Context, row config.Mailbox) (*Account, err
 	if err != nil {
 		return nil, err
 	}
-	zimbra := &Account{Account: account, Patience: s.Patience, archive: stamp.OfArchive(row.Into)}
+	return New(account, row, s.Patience), nil
+}
+
+// New gives an account that has been opened, as a row uses it.
+func New(account *zimbraclient.Account, row config.Mailbox, patience triage.Patience) *Account {
+	zimbra := &Account{Account: account, Patience: patience, archive: stamp.OfArchive(row.Into)}
 	if !row.IsArchive() {
 		zimbra.claimFolder = zimbraclient.RootFolder
 	}
-	return zimbra, nil
+	return zimbra
 }
 
 // Impatient gives the same server with little patience, for optional questions.
