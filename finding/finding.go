@@ -53,7 +53,6 @@ func (r Rule) About(address string) Finding {
 	return Finding{Rule: r, Detail: address, Address: address}
 }
 
-// Error gives the cause.
 func (f Finding) Error() string {
 	if f.Detail == "" {
 		return f.Summary
@@ -79,7 +78,6 @@ func (l *List) Merge(findings ...Finding) {
 	}
 }
 
-// Has reports whether the list holds a case of the rule.
 func (l List) Has(rule Rule) bool {
 	return slices.ContainsFunc(l, func(f Finding) bool { return f.Code == rule.Code })
 }

@@ -32,10 +32,8 @@ func ParseKey(text string) (Key, error) {
 // a MIME boundary and a UID.
 func (k Key) String() string { return keyText.EncodeToString(k[:]) }
 
-// MarshalText implements encoding.TextMarshaler.
 func (k Key) MarshalText() ([]byte, error) { return keyText.AppendEncode(nil, k[:]), nil }
 
-// UnmarshalText implements encoding.TextUnmarshaler.
 func (k *Key) UnmarshalText(text []byte) (err error) {
 	*k, err = ParseKey(string(text))
 	return err
@@ -45,7 +43,6 @@ func (k *Key) UnmarshalText(text []byte) (err error) {
 // and the checkpoint.
 type Kind string
 
-// The kinds of item.
 const (
 	Mail        Kind = "mail" // with posts, delivery reports and meeting messages
 	Contact     Kind = "contact"
@@ -79,7 +76,6 @@ const (
 	Unmapped    Fate = "unmapped"
 )
 
-// PropertyFate is the fate of one property of one item.
 type PropertyFate struct {
 	Property string `json:"property"`
 	Fate     Fate   `json:"fate"`

@@ -46,7 +46,6 @@ var attendeeFields = slices.Concat(
 // assigneeFields repeat the list of names that goes into a task's notes.
 var assigneeFields = model.Duplicates(pid.RecipientType, pid.DisplayName)
 
-// fateTables are the tables of one kind of item.
 type fateTables struct{ own, recipients, attachments fateTable }
 
 var (
@@ -181,7 +180,7 @@ var sharedFields = slices.Concat(
 	model.Bookkeeping(
 		pid.RecordKey, pid.ObjectType, pid.EntryID, pid.SearchKey, pid.CreationTime, pid.LastModificationTime,
 		pid.MessageFlags, pid.MessageSize, pid.MessageStatus, pid.HasAttachments, pid.IconIndex, pid.FollowUpIcon, pid.ToDoTitle,
-		pid.ReadReceiptRequested, pid.OriginatorDeliveryReportRequested, pid.ResponseRequested, pid.OwnerAppointmentID,
+		pid.ReadReceiptRequested, pid.DeliveryReportRequested, pid.ResponseRequested, pid.OwnerAppointmentID,
 		pid.SendRichInfo, pid.SendInternetEncoding, pid.TransmittableDisplayName,
 		pid.RecipientFlags, pid.RecipientTrackStatus, pid.RecipientTrackStatusTime,
 		pid.AttachNum, pid.AttachSize, pid.AttachMethod, pid.AttachFlags, pid.RenderingPosition,

@@ -8,7 +8,7 @@
 //   - contact: contacts and distribution lists
 //   - calendar: appointments and tasks
 //
-// They share model, class, address, body, tags and rawheader, and write with
+// They share model, address, body and rawheader, and write with
 // mimewrite and contentline. Packages folders, names and shares map what holds the items.
 //
 // The comment of package contact says how to add a contact field, and that of
@@ -27,7 +27,6 @@ import (
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/mapping/calendar"
-	"e4l2zimbra/mapping/class"
 	"e4l2zimbra/mapping/contact"
 	"e4l2zimbra/mapping/mail"
 	"e4l2zimbra/mapping/model"
@@ -49,9 +48,7 @@ type Item struct {
 	Entry   *calendar.Entry
 }
 
-// KindOf gives the kind of a message class or of its subclass, in any letter
-// case. An absent class is mail.
-func KindOf(messageClass string) finding.Kind { return class.Kind(messageClass) }
+func KindOf(messageClass string) finding.Kind { return model.KindOf(messageClass) }
 
 // Map maps an item of any kind. An error is a Failed finding.Finding.
 func Map(item *mapi.Item, ctx *model.Context) (mapped *Item, err error) {

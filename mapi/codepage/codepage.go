@@ -16,7 +16,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-// Code pages that code refers to by name.
 const (
 	UTF16LE = 1200
 	UTF16BE = 1201
@@ -61,7 +60,6 @@ var encodings = map[int]encoding.Encoding{
 	UTF8:    unicode.UTF8,
 }
 
-// Encoding gives the encoding of a Windows code page.
 func Encoding(codePage int) (encoding.Encoding, bool) {
 	found, ok := encodings[codePage]
 	return found, ok

@@ -8,17 +8,14 @@ import (
 	"e4l2zimbra/mapi/structure"
 )
 
-// Kind says what an entry id points at.
 type Kind int
 
-// The kinds of entry id.
 const (
 	OneOff      Kind = iota + 1 // a name and an address, spelt out
 	AddressBook                 // a directory entry, by its X.500 name
 	Message                     // an item in a store, such as a contact
 )
 
-// EntryID is what an entry id tells.
 type EntryID struct {
 	Kind Kind
 	// Name, AddressType and Address describe a OneOff or an AddressBook entry.

@@ -14,10 +14,8 @@ import (
 	"e4l2zimbra/mapi/picture"
 )
 
-// Kind says what an object holds.
 type Kind int
 
-// The kinds.
 const (
 	Opaque   Kind = iota // only the program that made it can read it
 	File                 // one that was dropped; it has a Name
@@ -26,7 +24,6 @@ const (
 	Picture              // in a format of package picture
 )
 
-// Object is the content of an OLE object.
 type Object struct {
 	Kind      Kind
 	Name      string // from the source: not safe as a path

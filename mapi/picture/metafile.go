@@ -22,7 +22,6 @@ const (
 	noOperation = 0x00AA0029
 )
 
-// drawing is what a picture draws.
 type drawing struct {
 	bands   []band
 	partial bool // it draws more than the bands

@@ -14,35 +14,35 @@ var (
 
 // A message's envelope and state ([MS-OXCMSG], [MS-OXOMSG]).
 var (
-	Importance                        = tag(0x0017, Int32, "PR_IMPORTANCE")
-	MessageClass                      = tag(0x001A, String, "PR_MESSAGE_CLASS")
-	OriginatorDeliveryReportRequested = tag(0x0023, Bool, "PR_ORIGINATOR_DELIVERY_REPORT_REQUESTED")
-	Priority                          = tag(0x0026, Int32, "PR_PRIORITY")
-	ReadReceiptRequested              = tag(0x0029, Bool, "PR_READ_RECEIPT_REQUESTED")
-	Sensitivity                       = tag(0x0036, Int32, "PR_SENSITIVITY")
-	Subject                           = tag(0x0037, String, "PR_SUBJECT")
-	ClientSubmitTime                  = tag(0x0039, Time, "PR_CLIENT_SUBMIT_TIME")
-	SubjectPrefix                     = tag(0x003D, String, "PR_SUBJECT_PREFIX")
-	ReplyRecipientEntries             = tag(0x004F, Binary, "PR_REPLY_RECIPIENT_ENTRIES")
-	ReplyRecipientNames               = tag(0x0050, String, "PR_REPLY_RECIPIENT_NAMES")
-	ConversationTopic                 = tag(0x0070, String, "PR_CONVERSATION_TOPIC")
-	ConversationIndex                 = tag(0x0071, Binary, "PR_CONVERSATION_INDEX")
-	TransportMessageHeaders           = tag(0x007D, String, "PR_TRANSPORT_MESSAGE_HEADERS")
-	DisplayBcc                        = tag(0x0E02, String, "PR_DISPLAY_BCC")
-	DisplayCc                         = tag(0x0E03, String, "PR_DISPLAY_CC")
-	DisplayTo                         = tag(0x0E04, String, "PR_DISPLAY_TO")
-	MessageDeliveryTime               = tag(0x0E06, Time, "PR_MESSAGE_DELIVERY_TIME")
-	MessageFlags                      = tag(0x0E07, Int32, "PR_MESSAGE_FLAGS")
-	MessageSize                       = tag(0x0E08, Int32, "PR_MESSAGE_SIZE")
-	MessageStatus                     = tag(0x0E17, Int32, "PR_MSG_STATUS")
-	HasAttachments                    = tag(0x0E1B, Bool, "PR_HASATTACH")
-	NormalizedSubject                 = tag(0x0E1D, String, "PR_NORMALIZED_SUBJECT")
-	InternetMessageID                 = tag(0x1035, String, "PR_INTERNET_MESSAGE_ID")
-	InternetReferences                = tag(0x1039, String, "PR_INTERNET_REFERENCES")
-	InReplyToID                       = tag(0x1042, String, "PR_IN_REPLY_TO_ID", "PR_IN_REPLY_TO")
-	IconIndex                         = tag(0x1080, Int32, "PR_ICON_INDEX")
-	LastVerbExecuted                  = tag(0x1081, Int32, "PR_LAST_VERB_EXECUTED")
-	FlagStatus                        = tag(0x1090, Int32, "PR_FLAG_STATUS")
+	Importance              = tag(0x0017, Int32, "PR_IMPORTANCE")
+	MessageClass            = tag(0x001A, String, "PR_MESSAGE_CLASS")
+	DeliveryReportRequested = tag(0x0023, Bool, "PR_ORIGINATOR_DELIVERY_REPORT_REQUESTED")
+	Priority                = tag(0x0026, Int32, "PR_PRIORITY")
+	ReadReceiptRequested    = tag(0x0029, Bool, "PR_READ_RECEIPT_REQUESTED")
+	Sensitivity             = tag(0x0036, Int32, "PR_SENSITIVITY")
+	Subject                 = tag(0x0037, String, "PR_SUBJECT")
+	ClientSubmitTime        = tag(0x0039, Time, "PR_CLIENT_SUBMIT_TIME")
+	SubjectPrefix           = tag(0x003D, String, "PR_SUBJECT_PREFIX")
+	ReplyRecipientEntries   = tag(0x004F, Binary, "PR_REPLY_RECIPIENT_ENTRIES")
+	ReplyRecipientNames     = tag(0x0050, String, "PR_REPLY_RECIPIENT_NAMES")
+	ConversationTopic       = tag(0x0070, String, "PR_CONVERSATION_TOPIC")
+	ConversationIndex       = tag(0x0071, Binary, "PR_CONVERSATION_INDEX")
+	TransportMessageHeaders = tag(0x007D, String, "PR_TRANSPORT_MESSAGE_HEADERS")
+	DisplayBcc              = tag(0x0E02, String, "PR_DISPLAY_BCC")
+	DisplayCc               = tag(0x0E03, String, "PR_DISPLAY_CC")
+	DisplayTo               = tag(0x0E04, String, "PR_DISPLAY_TO")
+	MessageDeliveryTime     = tag(0x0E06, Time, "PR_MESSAGE_DELIVERY_TIME")
+	MessageFlags            = tag(0x0E07, Int32, "PR_MESSAGE_FLAGS")
+	MessageSize             = tag(0x0E08, Int32, "PR_MESSAGE_SIZE")
+	MessageStatus           = tag(0x0E17, Int32, "PR_MSG_STATUS")
+	HasAttachments          = tag(0x0E1B, Bool, "PR_HASATTACH")
+	NormalizedSubject       = tag(0x0E1D, String, "PR_NORMALIZED_SUBJECT")
+	InternetMessageID       = tag(0x1035, String, "PR_INTERNET_MESSAGE_ID")
+	InternetReferences      = tag(0x1039, String, "PR_INTERNET_REFERENCES")
+	InReplyToID             = tag(0x1042, String, "PR_IN_REPLY_TO_ID", "PR_IN_REPLY_TO")
+	IconIndex               = tag(0x1080, Int32, "PR_ICON_INDEX")
+	LastVerbExecuted        = tag(0x1081, Int32, "PR_LAST_VERB_EXECUTED")
+	FlagStatus              = tag(0x1090, Int32, "PR_FLAG_STATUS")
 )
 
 // Who sent a message, and in whose name.
@@ -113,7 +113,6 @@ var (
 // Person names the properties that describe one person.
 type Person struct{ Name, AddressType, Address, SMTP, SearchKey, EntryID ID }
 
-// All gives the six properties.
 func (p Person) All() []ID {
 	return []ID{p.Name, p.AddressType, p.Address, p.SMTP, p.SearchKey, p.EntryID}
 }

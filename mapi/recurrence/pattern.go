@@ -31,10 +31,8 @@ func dateOf(year int, month time.Month, day int) Date {
 // Time gives the midnight at which the day begins.
 func (d Date) Time() time.Time { return time.Unix(int64(d-unixEpoch)*secondsPerDay, 0).UTC() }
 
-// Weekday gives the day of the week.
 func (d Date) Weekday() time.Weekday { return time.Weekday(mod(int(d)+int(time.Monday), 7)) }
 
-// String gives the form 2006-01-02.
 func (d Date) String() string { return d.Time().Format(time.DateOnly) }
 
 // month counts the months from January 1601.
@@ -57,10 +55,8 @@ const (
 // Weekdays is a set of days, with Sunday in the lowest bit.
 type Weekdays uint8
 
-// EveryDay holds all seven days.
 const EveryDay Weekdays = 0x7F
 
-// Has reports whether the day is in the set.
 func (w Weekdays) Has(day time.Weekday) bool { return w&(1<<day) != 0 }
 
 // Last is the value of Pattern.Nth for the last such day of a month.
@@ -84,7 +80,6 @@ type Pattern struct {
 	Regenerates bool
 }
 
-// Endless reports whether the series has no end.
 func (p Pattern) Endless() bool { return p.Until >= Never }
 
 // Dates lists the occurrences on and after a day, deleted ones included.
@@ -114,7 +109,6 @@ func (p Pattern) Next(from Date) (Date, bool) {
 	return 0, false
 }
 
-// Includes reports whether the pattern falls on the day.
 func (p Pattern) Includes(day Date) bool {
 	next, ok := p.Next(day)
 	return ok && next == day

@@ -52,7 +52,6 @@ func (w *htmlWriter) text(text []byte, format run, layout paragraph) {
 	w.out.putBytes(text[start:])
 }
 
-// markup adds an element to the line.
 func (w *htmlWriter) markup(element string, format run, layout paragraph) {
 	w.text(nil, format, layout)
 	w.out.put(element)

@@ -24,7 +24,6 @@ func (d Damage) Error() string { return string(d) }
 // Origin is the format that a document was written in.
 type Origin int
 
-// The origins.
 const (
 	Native Origin = iota
 	FromText
@@ -50,7 +49,6 @@ type Options struct {
 	Embed func(Embedded) Figure
 }
 
-// Info describes a document.
 type Info struct {
 	Origin Origin
 	Size   int64 // of the RTF that was read

@@ -17,7 +17,6 @@ type Reader struct {
 	Err  error
 }
 
-// Bytes reads n bytes.
 func (r *Reader) Bytes(n int) []byte {
 	if n < 0 || n > len(r.Rest) {
 		*r = Reader{Err: ErrTruncated}
@@ -31,13 +30,10 @@ func (r *Reader) Bytes(n int) []byte {
 // Counted reads a 32-bit size and as many bytes.
 func (r *Reader) Counted() []byte { return r.Bytes(r.Uint32()) }
 
-// Uint8 reads one byte.
 func (r *Reader) Uint8() int { return r.number(1) }
 
-// Uint16 reads two bytes.
 func (r *Reader) Uint16() int { return r.number(2) }
 
-// Uint32 reads four bytes.
 func (r *Reader) Uint32() int { return r.number(4) }
 
 func (r *Reader) number(size int) int {

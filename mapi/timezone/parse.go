@@ -58,11 +58,25 @@ const (
 
 // ParseDefinition reads any of the three time zone definitions of an appointment.
 func ParseDefinition(raw []byte) (*Definition, error) {
-	name, rules, err := readDefinition(raw)
-	if err != nil {
-		return nil, err
+	in := structure.Reader{Rest: raw}
+	version := in.Uint8()
+	in.Bytes(3) // the minor version and the header's size
+	flags := in.Uint16()
+	if in.Err == nil && version != definitionVersion {
+		return nil, fmt.Errorf("unknown version %d", version)
 	}
-	definition := &Definition{Name: name}
+	if flags&headerHasGUID != 0 {
+		in.Bytes(16)
+	}
+	definition := &Definition{Name: in.UTF16(in.Uint16())}
+	count := in.Uint16()
+	if in.Err == nil && (count == 0 || count > maxRules) {
+		return nil, fmt.Errorf("impossible number of rules: %d", count)
+	}
+	rules := make([]storedRule, count)
+	if _, err := binary.Decode(in.Rest, binary.LittleEndian, rules); err != nil || in.Err != nil {
+		return nil, structure.ErrTruncated
+	}
 	flagged := false
 	for _, stored := range rules {
 		rule, err := stored.Biases.rule(stored.Standard, stored.Daylight)
@@ -79,35 +93,10 @@ func ParseDefinition(raw []byte) (*Definition, error) {
 	return definition, nil
 }
 
-func readDefinition(raw []byte) (name string, rules []storedRule, err error) {
-	in := structure.Reader{Rest: raw}
-	version := in.Uint8()
-	in.Bytes(3) // the minor version and the header's size
-	flags := in.Uint16()
-	if in.Err == nil && version != definitionVersion {
-		return "", nil, fmt.Errorf("unknown version %d", version)
-	}
-	if flags&headerHasGUID != 0 {
-		in.Bytes(16)
-	}
-	name = in.UTF16(in.Uint16())
-	count := in.Uint16()
-	if in.Err == nil && (count == 0 || count > maxRules) {
-		return "", nil, fmt.Errorf("impossible number of rules: %d", count)
-	}
-	rules = make([]storedRule, count)
-	if _, err := binary.Decode(in.Rest, binary.LittleEndian, rules); err != nil {
-		return "", nil, structure.ErrTruncated
-	}
-	return name, rules, in.Err
-}
-
-// Offset implements Zone.
 func (d *Definition) Offset(instant time.Time) time.Duration {
 	return d.RuleAt(instant).Offset(instant)
 }
 
-// RuleAt implements Zone.
 func (d *Definition) RuleAt(instant time.Time) Rule {
 	year := instant.UTC().Add(d.Effective.Standard).Year()
 	later := sort.Search(len(d.eras), func(i int) bool { return d.eras[i].year > year })

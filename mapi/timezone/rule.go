@@ -36,7 +36,6 @@ type Rule struct {
 	ToDaylight, ToStandard Onset         // zero where the offsets are equal
 }
 
-// Fixed gives the rule of a clock that never changes.
 func Fixed(offset time.Duration) Rule { return Rule{Standard: offset, Daylight: offset} }
 
 // alternating gives the rule of a clock that goes to each offset at its onset.
@@ -51,13 +50,10 @@ func alternating(a time.Duration, toA Onset, b time.Duration, toB Onset) Rule {
 	}
 }
 
-// HasDaylight reports whether the clock changes during the year.
 func (r Rule) HasDaylight() bool { return r.Standard != r.Daylight }
 
-// RuleAt implements Zone.
 func (r Rule) RuleAt(time.Time) Rule { return r }
 
-// Offset implements Zone.
 func (r Rule) Offset(instant time.Time) time.Duration {
 	if !r.HasDaylight() {
 		return r.Standard

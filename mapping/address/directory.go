@@ -88,12 +88,11 @@ func (d *Directory) override(name string) (string, bool) {
 
 func (d *Directory) overrideDomain(address string) (string, bool) {
 	if at := strings.LastIndexByte(address, '@'); at > 0 {
-		if domain, ok := d.override(address[at:]); ok {
-			if strings.HasPrefix(domain, "@") {
-				return address[:at] + domain, true
-			}
-			return domain, true
+		to, ok := d.override(address[at:])
+		if strings.HasPrefix(to, "@") {
+			to = address[:at] + to
 		}
+		return to, ok
 	}
 	return "", false
 }
@@ -147,7 +146,6 @@ func NewOverrides(rules []Override, key func(string) string) *Overrides {
 	return o
 }
 
-// Lookup finds the rule for a name.
 func (o *Overrides) Lookup(from string) (to string, ok bool) {
 	if o.Len() == 0 {
 		return "", false
@@ -160,7 +158,6 @@ func (o *Overrides) Lookup(from string) (to string, ok bool) {
 	return o.rules[i].To, true
 }
 
-// Len gives the number of rules.
 func (o *Overrides) Len() int {
 	if o == nil {
 		return 0

@@ -78,7 +78,6 @@ func (b *Body) render(source *richText, info rtf.Info, html *output, saysMore bo
 	}
 }
 
-// richText is an item's compressed RTF.
 type richText struct {
 	raw     mapi.Blob
 	options rtf.Options

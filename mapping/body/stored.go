@@ -158,10 +158,7 @@ func decode7Bit(item *mapi.Item, text stream.Content) stream.Content {
 	var out output
 	decoded := out.convert(func(w io.Writer) error {
 		decoder := transform.NewWriter(w, codepage.EncodingOrWestern(codePage).NewDecoder())
-		if err := text.Write(decoder); err != nil {
-			return err
-		}
-		return decoder.Close()
+		return cmp.Or(text.Write(decoder), decoder.Close())
 	})
 	// A + or a ~ may be just that. An escape is never text.
 	if out.doubtful && !scan.hasEscape || decoded.Write == nil {

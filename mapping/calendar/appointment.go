@@ -80,11 +80,11 @@ func (m *mapper) readSeries() *recurrence.Series {
 }
 
 func (m *mapper) keepRecurrence(id pid.ID, cause error) {
+	rule := damagedRecurrence
 	if errors.Is(cause, recurrence.ErrLunar) {
-		m.keepRaw(lunarRecurrence, id, cause)
-	} else {
-		m.keepRaw(damagedRecurrence, id, cause)
+		rule = lunarRecurrence
 	}
+	m.keepRaw(rule, id, cause)
 }
 
 func (m *mapper) noteLostPattern() {

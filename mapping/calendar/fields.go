@@ -32,7 +32,7 @@ var commonFields = slices.Concat(
 	model.Duplicates(pid.Sender.All()...),
 	model.Bookkeeping(
 		pid.MessageFlags, pid.ClientSubmitTime, pid.MessageDeliveryTime, pid.ConversationIndex, pid.InternetMessageID,
-		pid.LastVerbExecuted, pid.ReadReceiptRequested, pid.OriginatorDeliveryReportRequested),
+		pid.LastVerbExecuted, pid.ReadReceiptRequested, pid.DeliveryReportRequested),
 )
 
 // AppointmentFields is the mapping table of an appointment's own properties.

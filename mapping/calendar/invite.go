@@ -95,15 +95,11 @@ func (c component) withFragmentAsBody(form form) string {
 func (d *details) withLongHTML() *details {
 	long := *d
 	if long.html.Write == nil {
-		long.html = asHTML(d.text)
+		escaped := stream.Content{Size: d.text.Size, Write: func(w io.Writer) error { return mimewrite.Concat(d.text).Write(htmlEscaper{w}) }}
+		long.html = mimewrite.Concat(mimewrite.String(`<div style="white-space:pre-wrap">`), escaped, mimewrite.String("</div>"))
 	}
 	long.html = followedBy(long.html, strings.Repeat(" \n", longestHTMLInDatabase/2))
 	return &long
-}
-
-func asHTML(text stream.Content) stream.Content {
-	escaped := stream.Content{Size: text.Size, Write: func(w io.Writer) error { return mimewrite.Concat(text).Write(htmlEscaper{w}) }}
-	return mimewrite.Concat(mimewrite.String(`<div style="white-space:pre-wrap">`), escaped, mimewrite.String("</div>"))
 }
 
 type htmlEscaper struct{ io.Writer }
@@ -135,7 +131,8 @@ type bodyStats struct {
 
 func (m *mapper) measureBody(d *details) {
 	text, html := m.measure(d.text), m.measure(d.html)
-	d.bodyStats = bodyStats{fragmentOf(text.start), max(3*text.length, html.length), text.altered || html.altered}
+	start := []rune(strings.Join(strings.Fields(Storable(strings.ToValidUTF8(string(text.start), ""))), " "))
+	d.bodyStats = bodyStats{string(start[:min(len(start), fragmentLength)]), max(3*text.length, html.length), text.altered || html.altered}
 }
 
 // needsMessage reports whether a series has Zimbra keep its message.
@@ -143,14 +140,8 @@ func (d *details) needsMessage() bool {
 	return len(d.files) > 0 || d.storedLength > longestHTMLInDatabase
 }
 
-// fragmentBytes covers Zimbra's 150 characters in most scripts.
-const fragmentBytes = 450
-
-func fragmentOf(start []byte) string {
-	const length = 150
-	runes := []rune(strings.Join(strings.Fields(Storable(strings.ToValidUTF8(string(start), ""))), " "))
-	return string(runes[:min(len(runes), length)])
-}
+// Zimbra's fragment has 150 characters, of at most three bytes in most scripts.
+const fragmentLength, fragmentBytes = 150, 450
 
 // measurement is of a text as Zimbra holds it.
 type measurement struct {

@@ -11,12 +11,8 @@ import (
 	"e4l2zimbra/mapping/mail"
 	"e4l2zimbra/mapping/mimewrite"
 	"e4l2zimbra/mapping/model"
-	"e4l2zimbra/mapping/tags"
 	"e4l2zimbra/stream"
 )
-
-// sensitivityConfidential is a value of pid.Sensitivity.
-const sensitivityConfidential = 3
 
 // maxDerivedText bounds the plain text that is made from an HTML body.
 const maxDerivedText = 1 << 20
@@ -43,7 +39,7 @@ func newMapper(item *mapi.Item, ctx *model.Context, found *finding.List) *mapper
 		m.notes = append(m.notes, "Categories: "+categories)
 		found.Add(privateCategories, "")
 	} else {
-		m.entry.tags = tags.Of(item, found)
+		m.entry.tags = model.Tags(item, found)
 	}
 	return m
 }
@@ -90,10 +86,11 @@ func (m *mapper) created() time.Time {
 var public = keyword{"PUBLIC", "PUB"}
 
 func classOf(props mapi.Props) keyword {
+	const confidential = 3
 	switch {
 	case model.Private(props):
 		return keyword{"PRIVATE", "PRI"}
-	case props.Int(pid.Sensitivity) == sensitivityConfidential:
+	case props.Int(pid.Sensitivity) == confidential:
 		return keyword{"CONFIDENTIAL", "CON"}
 	default:
 		return public

@@ -48,8 +48,7 @@ var taskNotes = append([]note{
 }, commonNotes...)
 
 // noteLines gives the notes that an item has, and then its user-defined fields.
-func (m *mapper) noteLines(notes []note, props mapi.Props) []string {
-	var lines []string
+func (m *mapper) noteLines(notes []note, props mapi.Props) (lines []string) {
 	for _, note := range notes {
 		if value := note.format(props, note.property); value != "" {
 			lines = append(lines, note.label+": "+value)

@@ -29,7 +29,6 @@ var (
 	}
 )
 
-// progress is how far a task has come.
 type progress struct {
 	status    taskStatus
 	percent   int

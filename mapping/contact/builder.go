@@ -12,7 +12,6 @@ import (
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/mapping/model"
-	"e4l2zimbra/mapping/tags"
 	"e4l2zimbra/zimbraclient"
 )
 
@@ -33,7 +32,6 @@ type builder struct {
 	details []string // labelled lines for the notes
 }
 
-// Map maps a contact.
 func Map(item *mapi.Item, ctx *model.Context, found *finding.List) (*Card, error) {
 	b := newBuilder(item, ctx, found)
 	b.mapFields(personFields)
@@ -58,7 +56,7 @@ func newBuilder(item *mapi.Item, ctx *model.Context, found *finding.List) *build
 		key:     ctx.Key,
 		private: model.Private(item.Props),
 		poBoxes: map[string]string{},
-		tags:    tags.Of(item, found),
+		tags:    model.Tags(item, found),
 	}
 	b := &builder{Card: card, item: item, props: maps.Clone(item.Props), ctx: ctx, found: found}
 	b.applyOverrides()

@@ -51,8 +51,7 @@ func (c *Card) attr(name string) string {
 
 // Links gives the source object ids that a list's members may point at. That an
 // entry id holds the object id as text is an assumption, so some may name no object.
-func (c *Card) Links() []string {
-	var ids []string
+func (c *Card) Links() (ids []string) {
 	for _, m := range c.members {
 		ids = append(ids, m.objectIDs...)
 	}

@@ -18,7 +18,6 @@ import (
 	"e4l2zimbra/zimbraclient"
 )
 
-// DistList maps a distribution list.
 func DistList(item *mapi.Item, ctx *model.Context, found *finding.List) (*Card, error) {
 	b := newBuilder(item, ctx, found)
 	b.isList = true

@@ -146,7 +146,7 @@ var commonRows = slices.Concat(
 	model.Duplicates(pid.NormalizedSubject, pid.ConversationTopic, pid.ReminderSignalTime),
 	// Outlook saves a contact as a message from its owner.
 	model.Bookkeeping(pid.FileUnderID, pid.ReminderDelta, pid.FlagStatus, pid.Importance, pid.Priority, pid.SubjectPrefix,
-		pid.OriginatorDeliveryReportRequested, pid.ReadReceiptRequested, pid.ClientSubmitTime, pid.MessageDeliveryTime,
+		pid.DeliveryReportRequested, pid.ReadReceiptRequested, pid.ClientSubmitTime, pid.MessageDeliveryTime,
 		pid.MessageFlags, pid.ConversationIndex, pid.InternetMessageID, pid.DisplayTo, pid.DisplayCc, pid.DisplayBcc),
 	model.Bookkeeping(append(pid.Sender.All(), pid.SentRepresenting.All()...)...),
 	body.Fields.WithoutMapped(),

@@ -36,10 +36,8 @@ func (w *Writer) Flush() error {
 	return w.out.Flush()
 }
 
-// Begin opens a component.
 func (w *Writer) Begin(component string) { w.Raw("BEGIN", component) }
 
-// End closes a component.
 func (w *Writer) End(component string) { w.Raw("END", component) }
 
 // Raw writes a value that is not text, such as a date, a rule or a URI.
@@ -48,7 +46,6 @@ func (w *Writer) Raw(name, value string, params ...Param) {
 	w.line(name, params, func() { w.escaped(value, rawEscapes) })
 }
 
-// Text writes a text value.
 func (w *Writer) Text(name, text string, params ...Param) { w.joined(name, params, "", text) }
 
 // List writes texts with commas between them, as in CATEGORIES.

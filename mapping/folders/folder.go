@@ -6,7 +6,7 @@
 // folders (system.go), gives each other folder a parent (place.go) and a name of its
 // own (siblings.go). An added folder mirrors none of the source's: it is a parent
 // that an override needs, or an on-demand folder, which is made only when an item
-// needs it (ondemand.go, contactfiles.go).
+// needs it (ondemand.go).
 package folders
 
 import (
@@ -23,7 +23,6 @@ import (
 // Path is a folder's name after those of its ancestors.
 type Path []string
 
-// String joins the names with slashes.
 func (p Path) String() string { return strings.Join(p, "/") }
 
 // Folder is a planned folder in Zimbra.
@@ -78,9 +77,7 @@ func (f *Folder) IsSystemByOverride() bool {
 	return f.System != 0 && (own == nil || own.id != f.System)
 }
 
-// Path gives the folder's path in Zimbra.
-func (f *Folder) Path() Path {
-	var path Path
+func (f *Folder) Path() (path Path) {
 	for ; f != nil; f = f.Parent {
 		path = append(path, f.Name)
 	}

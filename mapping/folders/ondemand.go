@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/mapi"
+	"e4l2zimbra/mapping/model"
+	"e4l2zimbra/mapping/names"
 	"e4l2zimbra/zimbraclient"
 )
 
@@ -119,19 +120,41 @@ func (p *Plan) onDemandName(id string, parent *Folder, name string) string {
 	return cmp.Or(p.previous[id], p.used[parent.ID()].free(name, map[string]int{}))
 }
 
-// onDemandParent reads the parent's id from that of an on-demand folder.
-func onDemandParent(id string) (parentID string, isOnDemand bool) {
-	rest, isOnDemand := strings.CutPrefix(id, onDemandPrefix)
-	if !isOnDemand {
-		return "", false
-	}
-	_, parentID, _ = strings.Cut(rest, "/")
-	return parentID, true
-}
-
 // topFolder takes the items of the top folder, which Zimbra's root would not show.
 func (p *Plan) topFolder(top mapi.Folder, shared bool) *Folder {
 	folder := &Folder{Source: top, id: top.ID, Name: p.onDemandName(top.ID, nil, topName), View: zimbraclient.MessageView, Shared: shared}
 	folder.Findings.Add(added, "Zimbra shows no items above the folders")
 	return folder
 }
+
+// planFileFolders gives each folder of contacts a mail folder for their files,
+// with the same ACL. These lie below the root, where mail clients show them.
+func (p *Plan) planFileFolders() {
+	top := p.below("")
+	counters := map[string]int{}
+	for _, contacts := range p.folders {
+		if contacts.View != zimbraclient.ContactView || contacts.IsAdded() {
+			continue
+		}
+		name := model.ContactFilesFolder
+		if contacts.System == 0 {
+			name, _ = names.Folder(name + " - " + contacts.Name)
+		}
+		files := &Folder{
+			id: onDemandPrefix + "files " + finding.NewKey("", contacts.ID()).String() + "/", Source: contacts.Source,
+			SourcePath: contacts.SourcePath, EnglishPath: contacts.EnglishPath, Discarded: contacts.Discarded, Shared: contacts.Shared,
+			View: zimbraclient.MessageView,
+		}
+		files.Name = keptName(p.previous[files.id], name, top.has(name))
+		if files.Name == "" {
+			files.Name = top.free(name, counters)
+		}
+		top.add(files.Name, files)
+		contacts.Files = files
+		p.fileFolders = append(p.fileFolders, files)
+	}
+}
+
+// FileFolders lists the folders for contacts' files. They are made only when a
+// contact needs one, and are shared as their contacts are.
+func (p *Plan) FileFolders() []*Folder { return p.fileFolders }

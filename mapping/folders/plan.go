@@ -103,8 +103,11 @@ func (p *Plan) below(parentID string) siblings {
 func (p *Plan) reserveNames(topID string) {
 	for id, name := range p.previous {
 		p.previousNames[names.Fold(name)] = true
-		if parentID, isOnDemand := onDemandParent(id); isOnDemand || id == topID {
+		if rest, isOnDemand := strings.CutPrefix(id, onDemandPrefix); isOnDemand {
+			_, parentID, _ := strings.Cut(rest, "/") // see onDemandFolder
 			p.below(parentID).add(name, nil)
+		} else if id == topID {
+			p.below("").add(name, nil)
 		}
 	}
 	for _, system := range systemFolders {

@@ -96,7 +96,6 @@ func OriginalRTF(content body.Body) []File {
 	return nil
 }
 
-// Part gives the file as a MIME attachment.
 func (f File) Part() *mimewrite.Part { return f.part().Attach(f.Name) }
 
 func (f File) part() *mimewrite.Part {

@@ -10,7 +10,6 @@ import (
 	"e4l2zimbra/finding"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
-	"e4l2zimbra/mapping/class"
 	"e4l2zimbra/mapping/model"
 )
 
@@ -86,8 +85,8 @@ var (
 		{pid.Mileage, "Mileage", "X-Outlook-Mileage", nil},
 	}
 	proposalRules = detailRules{
-		{pid.AppointmentProposedStartWhole, "Proposed start", "X-Outlook-Proposed-Start", nil},
-		{pid.AppointmentProposedEndWhole, "Proposed end", "X-Outlook-Proposed-End", nil},
+		{pid.ProposedStart, "Proposed start", "X-Outlook-Proposed-Start", nil},
+		{pid.ProposedEnd, "Proposed end", "X-Outlook-Proposed-End", nil},
 	}
 	// taskRules apply to the task that a task request carries.
 	taskRules = detailRules{
@@ -107,8 +106,7 @@ var (
 // defaults say nothing that is worth a line of the body.
 var defaults = map[pid.ID]string{pid.FlagRequest: "Follow up", pid.FollowUpIcon: "red", pid.NoteColor: "yellow"}
 
-func (m *message) details() details {
-	var list details
+func (m *message) details() (list details) {
 	switch {
 	case m.kind == finding.Note:
 		list = m.addDetails(list, noteRules, m.props)
@@ -128,7 +126,7 @@ func (m *message) details() details {
 	}
 	list = m.addDetails(list, commonRules, m.props)
 	// A task request carries its task as the first attachment ([MS-OXOTASK] 2.2.3).
-	if files := m.item.Attachments; class.Is(m.class, "IPM.TaskRequest") && len(files) > 0 && files[0].Embedded != nil {
+	if files := m.item.Attachments; model.IsClass(m.class, "IPM.TaskRequest") && len(files) > 0 && files[0].Embedded != nil {
 		list = m.addDetails(list, slices.Concat(commonRules, taskRules), files[0].Embedded.Props)
 	}
 	return append(list, m.userFields()...)
@@ -148,7 +146,7 @@ var purposes = []struct{ class, label, value string }{
 
 func (m *message) purpose() details {
 	for _, purpose := range purposes {
-		if class.Is(m.class, purpose.class) {
+		if model.IsClass(m.class, purpose.class) {
 			return details{{label: purpose.label, value: purpose.value}}
 		}
 	}

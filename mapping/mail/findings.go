@@ -4,7 +4,6 @@ import "e4l2zimbra/finding"
 
 const keepExport = "Keep an export of the mailbox if the original matters."
 
-// What mapping a message can find.
 var (
 	LinkedFile = finding.Rule{Code: "linked-attachment", Severity: finding.Changed,
 		Summary: "An attachment was only a link to a file elsewhere. A small text file with its location takes its place.",

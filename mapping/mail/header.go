@@ -16,8 +16,7 @@ import (
 	"e4l2zimbra/mapping/rawheader"
 )
 
-func (m *message) header(details details) mimewrite.Header {
-	var h mimewrite.Header
+func (m *message) header(details details) (h mimewrite.Header) {
 	m.keptFields(&h)
 	h.Date("Date", m.sent())
 	m.originators(&h)

@@ -18,11 +18,9 @@ import (
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/mapping/address"
 	"e4l2zimbra/mapping/body"
-	"e4l2zimbra/mapping/class"
 	"e4l2zimbra/mapping/mimewrite"
 	"e4l2zimbra/mapping/model"
 	"e4l2zimbra/mapping/rawheader"
-	"e4l2zimbra/mapping/tags"
 	"e4l2zimbra/zimbraclient"
 )
 
@@ -36,7 +34,7 @@ func Map(item *mapi.Item, ctx *model.Context, found *finding.List) (zimbraclient
 	if err != nil {
 		return zimbraclient.Message{}, err
 	}
-	return zimbraclient.Message{Flags: m.flags(), Tags: tags.Of(item, found), Received: m.received(), MIME: part.Content(ctx.Key)}, nil
+	return zimbraclient.Message{Flags: m.flags(), Tags: model.Tags(item, found), Received: m.received(), MIME: part.Content(ctx.Key)}, nil
 }
 
 // message is an item on its way to MIME.
@@ -56,7 +54,7 @@ type message struct {
 func newMessage(item *mapi.Item, ctx *model.Context, found *finding.List) *message {
 	messageClass := item.Props.Text(pid.MessageClass)
 	return &message{
-		item: item, props: item.Props, kind: class.Kind(messageClass), class: messageClass,
+		item: item, props: item.Props, kind: model.KindOf(messageClass), class: messageClass,
 		ctx: ctx, found: found, people: ctx.Directory.On(item, found), transport: rawheader.Of(item),
 	}
 }
@@ -129,4 +127,26 @@ func (m *message) local(moment time.Time) time.Time {
 		}
 	}
 	return moment.UTC()
+}
+
+// Marks are what a user can still change on a mail that has been received or sent.
+type Marks struct {
+	Flags    zimbraclient.Flags
+	Tags     []string
+	Private  bool
+	Findings finding.List
+}
+
+// MarkProperties are all that MarksOf reads.
+var MarkProperties = []pid.ID{
+	pid.MessageFlags, pid.MessageStatus, pid.FlagStatus, pid.LastVerbExecuted, pid.IconIndex,
+	pid.Keywords, pid.Private, pid.Sensitivity,
+}
+
+// MarksOf gives the marks that Map would give the mail.
+func MarksOf(item *mapi.Item, ctx *model.Context) (marks Marks) {
+	m := message{item: item, props: item.Props, kind: finding.Mail, ctx: ctx}
+	marks.Flags, marks.Private = m.flags(), model.Private(item.Props)
+	marks.Tags = model.Tags(item, &marks.Findings)
+	return marks
 }

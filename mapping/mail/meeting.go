@@ -9,7 +9,6 @@ import (
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/mapi/recurrence"
 	"e4l2zimbra/mapi/timezone"
-	"e4l2zimbra/mapping/class"
 	"e4l2zimbra/mapping/model"
 )
 
@@ -31,7 +30,7 @@ var busyStatuses = map[int64]string{0: "free", 1: "tentative", 2: "busy", 3: "ou
 func formatWhen(m *message, props mapi.Props, id pid.ID) string {
 	endID := pid.AppointmentEndWhole
 	if id == pid.StartDate {
-		if props.Has(pid.AppointmentStartWhole) || !class.Is(m.class, "IPM.Schedule") {
+		if props.Has(pid.AppointmentStartWhole) || !model.IsClass(m.class, "IPM.Schedule") {
 			return ""
 		}
 		endID = pid.EndDate

@@ -44,7 +44,6 @@ func (u *unpacker) failed(from origin, err error) bool {
 	return err != nil
 }
 
-// origin is where an object or a picture comes from.
 type origin struct {
 	stored File   // as it arrives if it cannot be read
 	where  string // for a finding
@@ -117,7 +116,6 @@ func (u *unpacker) shownFile(bitmap picture.Picture, from origin) []File {
 	return []File{file}
 }
 
-// withContent gives the file with another name and content.
 func (f File) withContent(name string, data mapi.Blob) File {
 	f.Name = name
 	f.Content = mimewrite.Blob(data)

@@ -7,11 +7,11 @@ import (
 
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
-	"e4l2zimbra/mapping/class"
+	"e4l2zimbra/mapping/model"
 )
 
 // IsReport reports whether a class is that of a delivery or read report.
-func IsReport(messageClass string) bool { return class.Is(messageClass, "REPORT") }
+func IsReport(messageClass string) bool { return model.IsClass(messageClass, "REPORT") }
 
 // results go by the end of a report's class ([MS-OXOMSG] 2.2.2.1), the longer ends first.
 var results = []struct{ suffix, text string }{

@@ -9,7 +9,6 @@ import (
 	"e4l2zimbra/stream"
 )
 
-// String gives a text as content.
 func String(text string) stream.Content {
 	return stream.Content{Size: int64(len(text)), Write: func(w io.Writer) error {
 		_, err := io.WriteString(w, text)
@@ -17,7 +16,6 @@ func String(text string) stream.Content {
 	}}
 }
 
-// Bytes gives data as content.
 func Bytes(data []byte) stream.Content {
 	return stream.Content{Size: int64(len(data)), Write: func(w io.Writer) error {
 		_, err := w.Write(data)

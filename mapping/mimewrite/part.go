@@ -152,11 +152,7 @@ func (p *Part) limitDepth(depth int, key finding.Key) *Part {
 	return &shallow
 }
 
-const bufferSize = 64 << 10
-
-var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, bufferSize) }}
-
-const base64Field = "Content-Transfer-Encoding: base64\r\n"
+var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 64<<10) }}
 
 // fields gives the fields that describe the part's own structure.
 func (p *Part) fields(boundary string) []byte {
@@ -166,7 +162,7 @@ func (p *Part) fields(boundary string) []byte {
 	header := Header{data: make([]byte, 0, 160)}
 	header.withParams("Content-Type", p.mediaType, append([]Param{{"boundary", boundary}}, p.params...))
 	if p.base64 {
-		return append(header.data, base64Field...)
+		return append(header.data, "Content-Transfer-Encoding: base64\r\n"...)
 	}
 	return header.data
 }

@@ -1,5 +1,5 @@
-// Package model holds what the mappings of all kinds have in common: what they
-// are told about the migration, and how they account for properties.
+// Package model holds what the mappings of all kinds have in common: what they are told
+// about the migration, how they account for properties, and an item's kind and tags.
 package model
 
 import (

@@ -11,7 +11,6 @@ import (
 // The dry run's property fates and the tables in docs/ are made from it.
 type Fields []Field
 
-// Field is one row of a mapping table.
 type Field struct {
 	Property pid.ID
 	Fate     finding.Fate

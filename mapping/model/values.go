@@ -44,7 +44,6 @@ func IsUserField(id pid.ID, value any) bool {
 	return !isURI && HasTextForm(value)
 }
 
-// UserField is a user's own field, as text.
 type UserField struct{ Name, Value string }
 
 func (f UserField) String() string { return f.Name + ": " + f.Value }

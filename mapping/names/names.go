@@ -54,7 +54,6 @@ const maxLength = 128
 // Repair is a reason why a name had to change.
 type Repair string
 
-// The repairs.
 const (
 	Forbidden Repair = "it has characters that Zimbra does not allow"
 	Emoji     Repair = "it has emoji or other characters that Zimbra cannot store in a name"
@@ -95,8 +94,7 @@ func Numbered(name string, number int) string {
 	return WithSuffix(name, fmt.Sprintf(" (%d)", number))
 }
 
-func repair(name string, standIns map[rune]rune) (string, []Repair) {
-	var repairs []Repair
+func repair(name string, standIns map[rune]rune) (_ string, repairs []Repair) {
 	step := func(reason Repair, next string) {
 		if next != name {
 			name = next

@@ -55,8 +55,7 @@ type Plan struct {
 }
 
 // Series plans a series whose wall-clock times are those of the zone.
-func Series(series *recurrence.Series, zone timezone.Zone, cut recurrence.Date) Plan {
-	var plan Plan
+func Series(series *recurrence.Series, zone timezone.Zone, cut recurrence.Date) (plan Plan) {
 	for i, subset := range byWeekdays(series.Pattern) {
 		windows := newWindows(subset, cut)
 		plan.Clipped = plan.Clipped || windows.clips(subset)
@@ -98,8 +97,7 @@ func byWeekdays(pattern recurrence.Pattern) []recurrence.Pattern {
 }
 
 // divide starts a part with each window, and where the zone's rule stops being right.
-func divide(pattern recurrence.Pattern, windows windows, zone timezone.Zone, clock time.Duration) []Part {
-	var parts []Part
+func divide(pattern recurrence.Pattern, windows windows, zone timezone.Zone, clock time.Duration) (parts []Part) {
 	var window recurrence.Date
 	for day := range pattern.Dates(windows.from) {
 		if day > windows.to {

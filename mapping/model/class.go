@@ -1,5 +1,4 @@
-// Package class tells from a message class what an item is.
-package class
+package model
 
 import (
 	"strings"
@@ -7,8 +6,8 @@ import (
 	"e4l2zimbra/finding"
 )
 
-// Is reports whether a class is base or a subclass of it, in any letter case.
-func Is(class, base string) bool {
+// IsClass reports whether a class is base or a subclass of it, in any letter case.
+func IsClass(class, base string) bool {
 	return len(class) >= len(base) && strings.EqualFold(class[:len(base)], base) &&
 		(len(class) == len(base) || class[len(base)] == '.')
 }
@@ -34,14 +33,14 @@ var kinds = []struct {
 	{"REPORT", finding.Mail},
 }
 
-// Kind gives the kind of a class. An absent class is mail, as in Outlook.
-func Kind(class string) finding.Kind {
+// KindOf gives the kind of a class. An absent class is mail, as in Outlook.
+func KindOf(class string) finding.Kind {
 	class = strings.Trim(class, " .\x00")
 	if class == "" || strings.EqualFold(class, "IPM") {
 		return finding.Mail
 	}
 	for _, known := range kinds {
-		if Is(class, known.base) {
+		if IsClass(class, known.base) {
 			return known.kind
 		}
 	}

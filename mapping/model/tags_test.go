@@ -1,4 +1,4 @@
-package tags
+package model
 
 import (
 	"slices"
@@ -12,7 +12,7 @@ import (
 )
 
 func tagsOf(categories ...any) (tags []string, found finding.List) {
-	tags = Of(&mapi.Item{Props: mapi.Props{pid.Keywords: categories}}, &found)
+	tags = Tags(&mapi.Item{Props: mapi.Props{pid.Keywords: categories}}, &found)
 	return tags, found
 }
 

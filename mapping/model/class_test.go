@@ -1,4 +1,4 @@
-package class
+package model
 
 import (
 	"testing"
@@ -21,7 +21,7 @@ func TestKind(t *testing.T) {
 		finding.Other:       {"IPM.Notebook", "IPM.Contacts", "IPM.Document.Excel", "Invoice"},
 	} {
 		for _, class := range classes {
-			if got := Kind(class); got != want {
+			if got := KindOf(class); got != want {
 				t.Errorf("%q is %s, want %s", class, got, want)
 			}
 		}

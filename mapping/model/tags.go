@@ -1,5 +1,4 @@
-// Package tags turns Outlook's categories into Zimbra's tags.
-package tags
+package model
 
 import (
 	"crypto/sha256"
@@ -13,14 +12,13 @@ import (
 	"e4l2zimbra/mapping/names"
 )
 
-// Of gives an item's categories as legal tag names, in their order. A category
+// Tags gives an item's categories as legal tag names, in their order. A category
 // has the same name on every item, and no two names fold together.
-func Of(item *mapi.Item, found *finding.List) []string {
-	var tags []string
+func Tags(item *mapi.Item, found *finding.List) (tags []string) {
 	categories := map[string]string{} // by folded tag name
 	for _, category := range item.Props.Texts(pid.Keywords) {
 		category = strings.TrimSpace(category)
-		tag := name(category, found)
+		tag := tagName(category, found)
 		if tag == "" {
 			continue
 		}
@@ -35,7 +33,7 @@ func Of(item *mapi.Item, found *finding.List) []string {
 	return tags
 }
 
-func name(category string, found *finding.List) string {
+func tagName(category string, found *finding.List) string {
 	tag, repairs := names.Tag(category)
 	for _, reason := range repairs {
 		found.Add(tagRenamed, "%s", reason)
