@@ -12,6 +12,9 @@ import (
 	"e4l2zimbra/mapping/model"
 )
 
+// attachmentIsException is a bit of pid.AttachmentFlags ([MS-OXOCAL] 2.2.10.1.2).
+const attachmentIsException = 0x2
+
 // These bound the copies of a series' files in its changed occurrences. For each
 // occurrence Zimbra writes all earlier ones anew (CalendarItem.modifyBlob).
 const (
@@ -21,8 +24,7 @@ const (
 
 // IsException reports whether an attachment holds a changed occurrence.
 func IsException(a mapi.Attachment) bool {
-	const exceptionFlag = 0x2 // [MS-OXOCAL] 2.2.10.1.2
-	return a.Embedded != nil && (a.Props.Int(pid.AttachmentFlags)&exceptionFlag != 0 ||
+	return a.Embedded != nil && (a.Props.Int(pid.AttachmentFlags)&attachmentIsException != 0 ||
 		!a.Props.Time(pid.ExceptionStartTime).IsZero() ||
 		a.Embedded.Props.Has(pid.ExceptionReplaceTimeUTC) && a.Props.Bool(pid.AttachmentHidden))
 }

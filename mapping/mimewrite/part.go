@@ -152,7 +152,9 @@ func (p *Part) limitDepth(depth int, key finding.Key) *Part {
 	return &shallow
 }
 
-var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 64<<10) }}
+const bufferSize = 64 << 10
+
+var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, bufferSize) }}
 
 // fields gives the fields that describe the part's own structure.
 func (p *Part) fields(boundary string) []byte {
