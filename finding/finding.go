@@ -43,7 +43,6 @@ type Finding struct {
 	Address string `json:"-"`
 }
 
-// With makes a finding of the rule with a formatted detail.
 func (r Rule) With(format string, args ...any) Finding {
 	return Finding{Rule: r, Detail: fmt.Sprintf(format, args...)}
 }
@@ -66,7 +65,6 @@ type List []Finding
 // remembered bounds the search for a repeat, so that a huge list stays linear.
 const remembered = 256
 
-// Add records a case of the rule with a formatted detail.
 func (l *List) Add(rule Rule, format string, args ...any) { l.Merge(rule.With(format, args...)) }
 
 // Merge records each finding that is not among the latest ones already.

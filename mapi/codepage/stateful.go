@@ -159,7 +159,6 @@ func (s *stepper) Transform(dst, src []byte, atEOF bool) (written, read int, err
 	return written, read, nil
 }
 
-// decoding is an encoding that is only read.
 type decoding struct {
 	encoding.Encoding
 	decoder func() transform.Transformer

@@ -33,7 +33,6 @@ type Object struct {
 	Preview mapi.Blob
 }
 
-// Damage says why an object cannot be read.
 type Damage string
 
 func (d Damage) Error() string { return string(d) }

@@ -50,10 +50,9 @@ var (
 
 // Tagged properties of appointments.
 var (
-	StartDate          = tag(0x0060, Time, "PR_START_DATE")
-	EndDate            = tag(0x0061, Time, "PR_END_DATE")
-	OwnerAppointmentID = tag(0x0062, Int32, "PR_OWNER_APPT_ID")
-	ResponseRequested  = tag(0x0063, Bool, "PR_RESPONSE_REQUESTED")
+	StartDate         = tag(0x0060, Time, "PR_START_DATE")
+	EndDate           = tag(0x0061, Time, "PR_END_DATE")
+	ResponseRequested = tag(0x0063, Bool, "PR_RESPONSE_REQUESTED")
 )
 
 // AppointmentDuplicates repeat what other properties say, mostly for older clients.

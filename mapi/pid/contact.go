@@ -2,16 +2,15 @@ package pid
 
 // Names.
 var (
-	Account                  = tag(0x3A00, String, "PR_ACCOUNT")
-	Generation               = tag(0x3A05, String, "PR_GENERATION")
-	GivenName                = tag(0x3A06, String, "PR_GIVEN_NAME")
-	Initials                 = tag(0x3A0A, String, "PR_INITIALS")
-	Surname                  = tag(0x3A11, String, "PR_SURNAME")
-	TransmittableDisplayName = tag(0x3A20, String, "PR_TRANSMITABLE_DISPLAY_NAME", "PR_TRANSMITTABLE_DISPLAY_NAME")
-	MiddleName               = tag(0x3A44, String, "PR_MIDDLE_NAME")
-	DisplayNamePrefix        = tag(0x3A45, String, "PR_DISPLAY_NAME_PREFIX")
-	PreferredByName          = tag(0x3A47, String, "PR_PREFERRED_BY_NAME", "PR_REFERRED_BY_NAME")
-	Nickname                 = tag(0x3A4F, String, "PR_NICKNAME")
+	Account           = tag(0x3A00, String, "PR_ACCOUNT")
+	Generation        = tag(0x3A05, String, "PR_GENERATION")
+	GivenName         = tag(0x3A06, String, "PR_GIVEN_NAME")
+	Initials          = tag(0x3A0A, String, "PR_INITIALS")
+	Surname           = tag(0x3A11, String, "PR_SURNAME")
+	MiddleName        = tag(0x3A44, String, "PR_MIDDLE_NAME")
+	DisplayNamePrefix = tag(0x3A45, String, "PR_DISPLAY_NAME_PREFIX")
+	PreferredByName   = tag(0x3A47, String, "PR_PREFERRED_BY_NAME", "PR_REFERRED_BY_NAME")
+	Nickname          = tag(0x3A4F, String, "PR_NICKNAME")
 )
 
 // Work.
@@ -98,48 +97,42 @@ var (
 // How mail to a person is sent.
 var (
 	UserCertificate       = tag(0x3A22, Binary, "PR_USER_CERTIFICATE")
-	SendRichInfo          = tag(0x3A40, Bool, "PR_SEND_RICH_INFO")
 	UserX509Certificate   = tag(0x3A70, Multi|Binary, "PR_USER_X509_CERTIFICATE")
 	ContactEmailAddresses = tag(0x3A56, Multi|String, "PR_CONTACT_EMAIL_ADDRESSES") // of an entry that is no Outlook contact
-	SendInternetEncoding  = tag(0x3A71, Int32, "PR_SEND_INTERNET_ENCODING")
 )
 
 // A contact's named properties ([MS-OXOCNTC] 2.2.1).
 var (
-	FileUnder                    = lid(SetAddress, 0x8005, String, "PidLidFileUnder")
-	FileUnderID                  = lid(SetAddress, 0x8006, Int32, "PidLidFileUnderId")
-	ReferredBy                   = lid(SetAddress, 0x800E, String, "PidLidReferredBy")
-	Department                   = lid(SetAddress, 0x8010, String, "PidLidDepartment")
-	HasPicture                   = lid(SetAddress, 0x8015, Bool, "PidLidHasPicture")
-	HomeAddress                  = lid(SetAddress, 0x801A, String, "PidLidHomeAddress")
-	WorkAddress                  = lid(SetAddress, 0x801B, String, "PidLidWorkAddress")
-	OtherAddress                 = lid(SetAddress, 0x801C, String, "PidLidOtherAddress")
-	PostalAddressID              = lid(SetAddress, 0x8022, Int32, "PidLidPostalAddressId")
-	AutoLog                      = lid(SetAddress, 0x8025, Bool, "PidLidAutoLog")
-	AddressBookProviderArrayType = lid(SetAddress, 0x8029, Int32, "PidLidAddressBookProviderArrayType")
-	WebPage                      = lid(SetAddress, 0x802B, String, "PidLidHtml")
-	YomiFirstName                = lid(SetAddress, 0x802C, String, "PidLidYomiFirstName")
-	YomiLastName                 = lid(SetAddress, 0x802D, String, "PidLidYomiLastName")
-	YomiCompanyName              = lid(SetAddress, 0x802E, String, "PidLidYomiCompanyName")
-	WorkStreet                   = lid(SetAddress, 0x8045, String, "PidLidWorkAddressStreet")
-	WorkCity                     = lid(SetAddress, 0x8046, String, "PidLidWorkAddressCity")
-	WorkState                    = lid(SetAddress, 0x8047, String, "PidLidWorkAddressState")
-	WorkPostalCode               = lid(SetAddress, 0x8048, String, "PidLidWorkAddressPostalCode")
-	WorkCountry                  = lid(SetAddress, 0x8049, String, "PidLidWorkAddressCountry")
-	WorkPOBox                    = lid(SetAddress, 0x804A, String, "PidLidWorkAddressPostOfficeBox")
-	ContactUserField1            = lid(SetAddress, 0x804F, String, "PidLidContactUserField1")
-	ContactUserField2            = lid(SetAddress, 0x8050, String, "PidLidContactUserField2")
-	ContactUserField3            = lid(SetAddress, 0x8051, String, "PidLidContactUserField3")
-	ContactUserField4            = lid(SetAddress, 0x8052, String, "PidLidContactUserField4")
-	InstantMessagingAddress      = lid(SetAddress, 0x8062, String, "PidLidInstantMessagingAddress")
-	IsContactLinked              = lid(SetAddress, 0x80E0, Bool, "PidLidIsContactLinked")
-	FreeBusyLocation             = lid(SetAddress, 0x80D8, String, "PidLidFreeBusyLocation")
-	HomeAddressCountryCode       = lid(SetAddress, 0x80DA, String, "PidLidHomeAddressCountryCode")
-	WorkAddressCountryCode       = lid(SetAddress, 0x80DB, String, "PidLidWorkAddressCountryCode")
-	OtherAddressCountryCode      = lid(SetAddress, 0x80DC, String, "PidLidOtherAddressCountryCode")
-	AddressCountryCode           = lid(SetAddress, 0x80DD, String, "PidLidAddressCountryCode")
-	BirthdayLocal                = lid(SetAddress, 0x80DE, Time, "PidLidBirthdayLocal")
-	WeddingAnniversaryLocal      = lid(SetAddress, 0x80DF, Time, "PidLidWeddingAnniversaryLocal")
+	FileUnder               = lid(SetAddress, 0x8005, String, "PidLidFileUnder")
+	ReferredBy              = lid(SetAddress, 0x800E, String, "PidLidReferredBy")
+	Department              = lid(SetAddress, 0x8010, String, "PidLidDepartment")
+	HasPicture              = lid(SetAddress, 0x8015, Bool, "PidLidHasPicture")
+	HomeAddress             = lid(SetAddress, 0x801A, String, "PidLidHomeAddress")
+	WorkAddress             = lid(SetAddress, 0x801B, String, "PidLidWorkAddress")
+	OtherAddress            = lid(SetAddress, 0x801C, String, "PidLidOtherAddress")
+	PostalAddressID         = lid(SetAddress, 0x8022, Int32, "PidLidPostalAddressId")
+	WebPage                 = lid(SetAddress, 0x802B, String, "PidLidHtml")
+	YomiFirstName           = lid(SetAddress, 0x802C, String, "PidLidYomiFirstName")
+	YomiLastName            = lid(SetAddress, 0x802D, String, "PidLidYomiLastName")
+	YomiCompanyName         = lid(SetAddress, 0x802E, String, "PidLidYomiCompanyName")
+	WorkStreet              = lid(SetAddress, 0x8045, String, "PidLidWorkAddressStreet")
+	WorkCity                = lid(SetAddress, 0x8046, String, "PidLidWorkAddressCity")
+	WorkState               = lid(SetAddress, 0x8047, String, "PidLidWorkAddressState")
+	WorkPostalCode          = lid(SetAddress, 0x8048, String, "PidLidWorkAddressPostalCode")
+	WorkCountry             = lid(SetAddress, 0x8049, String, "PidLidWorkAddressCountry")
+	WorkPOBox               = lid(SetAddress, 0x804A, String, "PidLidWorkAddressPostOfficeBox")
+	ContactUserField1       = lid(SetAddress, 0x804F, String, "PidLidContactUserField1")
+	ContactUserField2       = lid(SetAddress, 0x8050, String, "PidLidContactUserField2")
+	ContactUserField3       = lid(SetAddress, 0x8051, String, "PidLidContactUserField3")
+	ContactUserField4       = lid(SetAddress, 0x8052, String, "PidLidContactUserField4")
+	InstantMessagingAddress = lid(SetAddress, 0x8062, String, "PidLidInstantMessagingAddress")
+	FreeBusyLocation        = lid(SetAddress, 0x80D8, String, "PidLidFreeBusyLocation")
+	HomeAddressCountryCode  = lid(SetAddress, 0x80DA, String, "PidLidHomeAddressCountryCode")
+	WorkAddressCountryCode  = lid(SetAddress, 0x80DB, String, "PidLidWorkAddressCountryCode")
+	OtherAddressCountryCode = lid(SetAddress, 0x80DC, String, "PidLidOtherAddressCountryCode")
+	AddressCountryCode      = lid(SetAddress, 0x80DD, String, "PidLidAddressCountryCode")
+	BirthdayLocal           = lid(SetAddress, 0x80DE, Time, "PidLidBirthdayLocal")
+	WeddingAnniversaryLocal = lid(SetAddress, 0x80DF, Time, "PidLidWeddingAnniversaryLocal")
 )
 
 // A distribution list ([MS-OXOCNTC] 2.2.2).
@@ -190,4 +183,12 @@ var ContactBookkeeping = []ID{
 	lid(SetAddress, 0x8040, Binary, "PidLidBusinessCardDisplayDefinition"),
 	lid(SetAddress, 0x804D, Binary, "PidLidBirthdayEventEntryId"),
 	lid(SetAddress, 0x804E, Binary, "PidLidAnniversaryEventEntryId"),
+}
+
+// CardBookkeeping is the same for contacts and distribution lists alike.
+var CardBookkeeping = []ID{
+	lid(SetAddress, 0x8006, Int32, "PidLidFileUnderId"),
+	lid(SetAddress, 0x8025, Bool, "PidLidAutoLog"),
+	lid(SetAddress, 0x8029, Int32, "PidLidAddressBookProviderArrayType"),
+	lid(SetAddress, 0x80E0, Bool, "PidLidIsContactLinked"),
 }

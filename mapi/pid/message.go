@@ -16,9 +16,7 @@ var (
 var (
 	Importance              = tag(0x0017, Int32, "PR_IMPORTANCE")
 	MessageClass            = tag(0x001A, String, "PR_MESSAGE_CLASS")
-	DeliveryReportRequested = tag(0x0023, Bool, "PR_ORIGINATOR_DELIVERY_REPORT_REQUESTED")
 	Priority                = tag(0x0026, Int32, "PR_PRIORITY")
-	ReadReceiptRequested    = tag(0x0029, Bool, "PR_READ_RECEIPT_REQUESTED")
 	Sensitivity             = tag(0x0036, Int32, "PR_SENSITIVITY")
 	Subject                 = tag(0x0037, String, "PR_SUBJECT")
 	ClientSubmitTime        = tag(0x0039, Time, "PR_CLIENT_SUBMIT_TIME")
@@ -43,22 +41,6 @@ var (
 	IconIndex               = tag(0x1080, Int32, "PR_ICON_INDEX")
 	LastVerbExecuted        = tag(0x1081, Int32, "PR_LAST_VERB_EXECUTED")
 	FlagStatus              = tag(0x1090, Int32, "PR_FLAG_STATUS")
-)
-
-// Who sent a message, and in whose name.
-var (
-	SentRepresentingEntryID      = tag(0x0041, Binary, "PR_SENT_REPRESENTING_ENTRYID")
-	SentRepresentingSearchKey    = tag(0x003B, Binary, "PR_SENT_REPRESENTING_SEARCH_KEY")
-	SentRepresentingName         = tag(0x0042, String, "PR_SENT_REPRESENTING_NAME")
-	SentRepresentingAddressType  = tag(0x0064, String, "PR_SENT_REPRESENTING_ADDRTYPE")
-	SentRepresentingEmailAddress = tag(0x0065, String, "PR_SENT_REPRESENTING_EMAIL_ADDRESS")
-	SentRepresentingSMTPAddress  = tag(0x5D02, String, "PR_SENT_REPRESENTING_SMTP_ADDRESS")
-	SenderEntryID                = tag(0x0C19, Binary, "PR_SENDER_ENTRYID")
-	SenderName                   = tag(0x0C1A, String, "PR_SENDER_NAME")
-	SenderSearchKey              = tag(0x0C1D, Binary, "PR_SENDER_SEARCH_KEY")
-	SenderAddressType            = tag(0x0C1E, String, "PR_SENDER_ADDRTYPE")
-	SenderEmailAddress           = tag(0x0C1F, String, "PR_SENDER_EMAIL_ADDRESS")
-	SenderSMTPAddress            = tag(0x5D01, String, "PR_SENDER_SMTP_ADDRESS")
 )
 
 // Bodies and their code pages.
@@ -101,7 +83,6 @@ var (
 	AttachMIMETag          = tag(0x370E, String, "PR_ATTACH_MIME_TAG")
 	AttachContentID        = tag(0x3712, String, "PR_ATTACH_CONTENT_ID")
 	AttachContentLocation  = tag(0x3713, String, "PR_ATTACH_CONTENT_LOCATION")
-	AttachFlags            = tag(0x3714, Int32, "PR_ATTACH_FLAGS")
 	ExceptionReplaceTime   = tag(0x7FF9, Time, "PR_EXCEPTION_REPLACETIME")
 	AttachmentFlags        = tag(0x7FFD, Int32, "PR_ATTACHMENT_FLAGS")
 	ExceptionStartTime     = tag(0x7FFB, Time, "PR_EXCEPTION_STARTTIME")
@@ -119,11 +100,22 @@ func (p Person) All() []ID {
 
 // The people of a message. Recipient applies to a recipient row.
 var (
-	Recipient        = Person{DisplayName, AddressType, EmailAddress, SMTPAddress, SearchKey, EntryID}
-	Sender           = Person{SenderName, SenderAddressType, SenderEmailAddress, SenderSMTPAddress, SenderSearchKey, SenderEntryID}
+	Recipient = Person{DisplayName, AddressType, EmailAddress, SMTPAddress, SearchKey, EntryID}
+	Sender    = Person{
+		tag(0x0C1A, String, "PR_SENDER_NAME"),
+		tag(0x0C1E, String, "PR_SENDER_ADDRTYPE"),
+		tag(0x0C1F, String, "PR_SENDER_EMAIL_ADDRESS"),
+		tag(0x5D01, String, "PR_SENDER_SMTP_ADDRESS"),
+		tag(0x0C1D, Binary, "PR_SENDER_SEARCH_KEY"),
+		tag(0x0C19, Binary, "PR_SENDER_ENTRYID"),
+	}
 	SentRepresenting = Person{
-		SentRepresentingName, SentRepresentingAddressType, SentRepresentingEmailAddress,
-		SentRepresentingSMTPAddress, SentRepresentingSearchKey, SentRepresentingEntryID,
+		tag(0x0042, String, "PR_SENT_REPRESENTING_NAME"),
+		tag(0x0064, String, "PR_SENT_REPRESENTING_ADDRTYPE"),
+		tag(0x0065, String, "PR_SENT_REPRESENTING_EMAIL_ADDRESS"),
+		tag(0x5D02, String, "PR_SENT_REPRESENTING_SMTP_ADDRESS"),
+		tag(0x003B, Binary, "PR_SENT_REPRESENTING_SEARCH_KEY"),
+		tag(0x0041, Binary, "PR_SENT_REPRESENTING_ENTRYID"),
 	}
 	ReceivedBy = Person{
 		tag(0x0040, String, "PR_RECEIVED_BY_NAME"),

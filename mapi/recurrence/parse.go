@@ -35,7 +35,6 @@ const (
 // gregorianCalendars differ only in how they name years and months.
 var gregorianCalendars = []int{0, 1, 2, 3, 4, 5, 7, 9, 10, 11, 12}
 
-// stored is a RecurrencePattern as it is written.
 type stored struct {
 	frequency, patternType, calendar int
 	firstDate                        Date

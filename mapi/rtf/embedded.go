@@ -70,7 +70,6 @@ func (p *parser) objectData() {
 	}
 }
 
-// object is the \object being read.
 type object struct {
 	extent
 	shown bool // so that its result would only repeat it

@@ -26,7 +26,6 @@ const (
 // endsLiteral marks the bytes that are not text.
 var endsLiteral = [256]bool{'\\': true, '{': true, '}': true, '\r': true, '\n': true, 0: true}
 
-// lexer splits RTF into tokens.
 type lexer struct {
 	source io.Reader
 	rest   []byte // what is unread of buffer
@@ -94,7 +93,6 @@ func literalLength(input []byte) int {
 	return len(input)
 }
 
-// escape reads what follows a backslash.
 func (l *lexer) escape() tokenKind {
 	if len(l.rest) == 0 {
 		return endOfInput
@@ -153,7 +151,6 @@ func (l *lexer) discardBinary() {
 	}
 }
 
-// skipNextGroup passes over a whole group, if one comes next.
 func (l *lexer) skipNextGroup() {
 	for l.fill() && (l.rest[0] == '\r' || l.rest[0] == '\n') {
 		l.take(1)

@@ -14,7 +14,6 @@ const (
 	symbolCharset   = 2
 )
 
-// tables holds the document's fonts and colours.
 type tables struct {
 	fonts       map[int]*font
 	defaultFont int

@@ -7,7 +7,6 @@ import (
 	"unicode/utf16"
 )
 
-// ErrTruncated says that a structure ends within a field.
 var ErrTruncated = errors.New("the structure ends too early")
 
 // Reader takes fields off the start of Rest. Past the end every field is zero

@@ -71,7 +71,7 @@ func TestRecipient(t *testing.T) {
 		},
 		"also the sender": {
 			row:  row("Dee", "EX", x500),
-			item: mapi.Props{pid.SenderEmailAddress: strings.ToLower(x500), pid.SenderSMTPAddress: "d@example.org"},
+			item: mapi.Props{pid.Sender.Address: strings.ToLower(x500), pid.Sender.SMTP: "d@example.org"},
 			want: Mailbox{"Dee", "d@example.org"},
 		},
 		"named in a damaged header": {

@@ -76,7 +76,6 @@ func (d *Directory) Account(nameOrAddress string) (account string, ok bool) {
 	return moved, isMoved
 }
 
-// Unused gives the overrides that nothing has matched so far.
 func (d *Directory) Unused() []Override { return cmp.Or(d, nobody).rules.Unused() }
 
 func (d *Directory) override(name string) (string, bool) {

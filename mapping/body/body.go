@@ -56,7 +56,6 @@ type Figures struct {
 	Embed func(rtf.Embedded) rtf.Figure
 }
 
-// Read converts an item's bodies.
 func Read(item *mapi.Item, figures Figures, found *finding.List) Body {
 	b := Body{Text: storedText(item, found)}
 	native := item.Props.Int(pid.NativeBody)

@@ -122,7 +122,7 @@ func TestNoPastReminderFires(t *testing.T) {
 func TestSourceTextCannotAddALine(t *testing.T) {
 	const text = "a\r\nATTENDEE:mailto:x@example.org\nEND:VEVENT\rX-ADDED:\";,\\"
 	item := itemOf(review, mapi.Props{
-		pid.Subject: text, pid.Location: text, pid.Body: text, pid.Keywords: []any{text}, pid.SentRepresentingName: text,
+		pid.Subject: text, pid.Location: text, pid.Body: text, pid.Keywords: []any{text}, pid.SentRepresenting.Name: text,
 		pid.StartTimeZone: mapi.BlobOf(tz.Definition(text, tz.Berlin)),
 	})
 	item.Recipients = []mapi.Props{{pid.DisplayName: text, pid.EmailAddress: text}}

@@ -34,11 +34,11 @@ type Entry struct {
 	SharedUID string
 	// OwnUID belongs to this item alone.
 	OwnUID string
+	Tags   []string    // of each part
 	Files  []mail.File // of the series and of its changed occurrences
 
 	key   finding.Key
 	task  bool
-	tags  []string
 	parts []part
 }
 
@@ -72,9 +72,6 @@ func (e *Entry) IsAlteredAsICalendar() bool {
 
 func (p part) components() []component { return append([]component{p.master}, p.exceptions...) }
 
-// Tags gives the tags that each part has.
-func (e *Entry) Tags() []string { return e.tags }
-
 // UIDs gives the UIDs of Parts, without the work of writing them.
 func (e *Entry) UIDs(uid string) []string {
 	uids := make([]string, len(e.parts))
@@ -94,7 +91,7 @@ func (e *Entry) Parts(uid, stamp string) []zimbraclient.CalendarItem {
 		items[i] = zimbraclient.CalendarItem{
 			Task:    e.task,
 			UID:     form.uid,
-			Tags:    e.tags,
+			Tags:    e.Tags,
 			Default: e.invite(part.master, part.master.details, form),
 			Replies: part.master.replies(),
 			Silent:  part.past,

@@ -16,7 +16,6 @@ func noteFields(notes []note) (fields model.Fields) {
 }
 
 var commonFields = slices.Concat(
-	model.To("kind of item", pid.MessageClass),
 	model.To("SUMMARY", pid.Subject),
 	model.To("tags, CATEGORIES", pid.Keywords),
 	model.To("CLASS", pid.Private, pid.Sensitivity),
@@ -28,14 +27,11 @@ var commonFields = slices.Concat(
 	model.Duplicates(
 		pid.SubjectPrefix, pid.NormalizedSubject, pid.ConversationTopic, pid.Priority, pid.HasAttachments,
 		pid.CommonStart, pid.CommonEnd, pid.ReminderSignalTime,
-		pid.SentRepresentingAddressType, pid.SentRepresentingSearchKey, pid.SentRepresentingEntryID),
+		pid.SentRepresenting.AddressType, pid.SentRepresenting.SearchKey, pid.SentRepresenting.EntryID),
 	model.Duplicates(pid.Sender.All()...),
-	model.Bookkeeping(
-		pid.MessageFlags, pid.ClientSubmitTime, pid.MessageDeliveryTime, pid.ConversationIndex, pid.InternetMessageID,
-		pid.LastVerbExecuted, pid.ReadReceiptRequested, pid.DeliveryReportRequested),
+	model.Bookkeeping(pid.ClientSubmitTime, pid.MessageDeliveryTime, pid.ConversationIndex, pid.InternetMessageID, pid.LastVerbExecuted),
 )
 
-// AppointmentFields is the mapping table of an appointment's own properties.
 var AppointmentFields = slices.Concat(
 	model.To("DTSTART", pid.AppointmentStartWhole),
 	model.To("DTEND", pid.AppointmentEndWhole),
@@ -47,7 +43,7 @@ var AppointmentFields = slices.Concat(
 	model.To("UID", pid.CleanGlobalObjectID, pid.GlobalObjectID),
 	model.To("RECURRENCE-ID", pid.ExceptionReplaceTimeUTC),
 	model.To("SEQUENCE", pid.AppointmentSequence),
-	model.To("ORGANIZER", pid.SentRepresentingName, pid.SentRepresentingEmailAddress, pid.SentRepresentingSMTPAddress),
+	model.To("ORGANIZER", pid.SentRepresenting.Name, pid.SentRepresenting.Address, pid.SentRepresenting.SMTP),
 	model.To("ORGANIZER, STATUS", pid.AppointmentStateFlags),
 	model.To("the owner's answer", pid.ResponseStatus),
 	model.To("RSVP", pid.ResponseRequested),
@@ -59,11 +55,10 @@ var AppointmentFields = slices.Concat(
 		pid.StartDate, pid.EndDate, pid.AppointmentDuration, pid.ReminderTime, pid.Where, pid.TimeZoneDescription,
 		pid.Recurring, pid.RecurrenceType, pid.RecurrencePattern, pid.DisplayTo, pid.DisplayCc, pid.DisplayBcc),
 	model.Duplicates(pid.AppointmentDuplicates...),
-	model.Bookkeeping(pid.OwnerAppointmentID, pid.FExceptionalBody),
+	model.Bookkeeping(pid.FExceptionalBody),
 	model.Bookkeeping(pid.AppointmentBookkeeping...),
 )
 
-// TaskFields is the mapping table of a task's own properties.
 var TaskFields = slices.Concat(
 	model.To("DTSTART", pid.TaskStartDate),
 	model.To("DUE", pid.TaskDueDate),
@@ -75,7 +70,7 @@ var TaskFields = slices.Concat(
 	noteFields(taskNotes),
 	commonFields,
 	model.Duplicates(pid.TaskFRecurring),
-	model.Bookkeeping(pid.ReminderDelta, pid.SentRepresentingName, pid.SentRepresentingEmailAddress, pid.SentRepresentingSMTPAddress),
+	model.Bookkeeping(pid.ReminderDelta, pid.SentRepresenting.Name, pid.SentRepresenting.Address, pid.SentRepresenting.SMTP),
 	model.Bookkeeping(pid.TaskBookkeeping...),
 )
 

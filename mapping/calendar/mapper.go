@@ -17,10 +17,8 @@ import (
 // maxDerivedText bounds the plain text that is made from an HTML body.
 const maxDerivedText = 1 << 20
 
-// priorities gives PRIORITY for pid.Importance.
 var priorities = map[int64]int{0: 9, 1: 5, 2: 1}
 
-// mapper builds the entry of one item.
 type mapper struct {
 	item  *mapi.Item
 	ctx   *model.Context
@@ -39,7 +37,7 @@ func newMapper(item *mapi.Item, ctx *model.Context, found *finding.List) *mapper
 		m.notes = append(m.notes, "Categories: "+categories)
 		found.Add(privateCategories, "")
 	} else {
-		m.entry.tags = model.Tags(item, found)
+		m.entry.Tags = model.Tags(item, found)
 	}
 	return m
 }
@@ -118,7 +116,6 @@ func (m *mapper) readDetails(item *mapi.Item, content content) *details {
 	return d
 }
 
-// content is an item's body and files.
 type content struct {
 	text, html stream.Content
 	files      []int // indexes in Entry.Files

@@ -222,7 +222,7 @@ func (m *mapper) namesWithoutRow(item *mapi.Item) (names []string) {
 		lists = slices.Concat(lists, []pid.ID{pid.DisplayTo, pid.DisplayCc, pid.DisplayBcc})
 	}
 	known := map[string]bool{}
-	for _, name := range namesIn(item.Props, pid.SentRepresentingName) {
+	for _, name := range namesIn(item.Props, pid.SentRepresenting.Name) {
 		known[strings.ToLower(name)] = true
 	}
 	for _, row := range rows {

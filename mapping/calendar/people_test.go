@@ -19,7 +19,7 @@ func guest(email string, kind, track int64) mapi.Props {
 }
 
 func meetingOf(organizer string, state, response int64, guests ...mapi.Props) *mapi.Item {
-	item := itemOf(review, mapi.Props{pid.SentRepresentingEmailAddress: organizer, pid.AppointmentStateFlags: state, pid.ResponseStatus: response})
+	item := itemOf(review, mapi.Props{pid.SentRepresenting.Address: organizer, pid.AppointmentStateFlags: state, pid.ResponseStatus: response})
 	item.Recipients = guests
 	return item
 }
@@ -102,7 +102,7 @@ func TestNoAttendeeVanishes(t *testing.T) {
 	} {
 		item := meetingOf("ann@example.org", stateMeeting, responseOrganized, test.rows...)
 		maps.Copy(item.Props, test.lists)
-		item.Props[pid.SentRepresentingName] = "Ann"
+		item.Props[pid.SentRepresenting.Name] = "Ann"
 		if got := inBerlin(t, item).main().Text("DESCRIPTION"); got != "Attendees without an address: "+want {
 			t.Errorf("the notes are %q, want the names %s", got, want)
 		}

@@ -22,7 +22,6 @@ const maxText = 1_000_000
 // unnamed files a card that has nothing else to go by. Zimbra refuses an empty one.
 const unnamed = "(no name)"
 
-// builder fills a Card from an item.
 type builder struct {
 	*Card
 	item    *mapi.Item

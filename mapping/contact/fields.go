@@ -102,7 +102,6 @@ var listFields = func() []field {
 	return fields
 }()
 
-// commonFields are those of people and lists alike.
 var commonFields = []field{
 	{pid.Comment, notes, "Comment", ""},
 	{pid.Companies, notes, "Companies", ""},
@@ -121,9 +120,7 @@ var Fields = slices.Concat(
 	model.To(notes, pid.Gender),
 	model.To(certificateAttr+"; further ones as files", certificateProperties...),
 	model.Duplicates(pid.Subject),
-	model.Bookkeeping(
-		pid.HasPicture, pid.AutoLog, pid.AddressBookProviderArrayType, pid.IsContactLinked, pid.SendRichInfo,
-		pid.SendInternetEncoding),
+	model.Bookkeeping(pid.HasPicture),
 	model.Bookkeeping(pid.ContactBookkeeping...),
 	commonRows,
 )
@@ -134,7 +131,7 @@ var DistListFields = slices.Concat(
 	model.To("members", pid.DistributionListMembers, pid.DistributionListOneOffMembers, pid.DistributionListStream),
 	rows(listFields),
 	model.Duplicates(pid.DisplayName, pid.Subject, pid.FileUnder),
-	model.Bookkeeping(pid.DistributionListChecksum, pid.AutoLog, pid.AddressBookProviderArrayType, pid.IsContactLinked, pid.AddressCountryCode),
+	model.Bookkeeping(pid.DistributionListChecksum, pid.AddressCountryCode),
 	commonRows,
 )
 
@@ -144,10 +141,10 @@ var commonRows = slices.Concat(
 	model.To(notes, pid.Body, pid.HTML, pid.RTFCompressed, pid.ReminderSet, pid.ReminderTime, pid.TaskStartDate, pid.TaskDueDate),
 	model.To("an unshared folder, if private", pid.Private, pid.Sensitivity),
 	model.Duplicates(pid.NormalizedSubject, pid.ConversationTopic, pid.ReminderSignalTime),
+	model.Bookkeeping(pid.CardBookkeeping...),
 	// Outlook saves a contact as a message from its owner.
-	model.Bookkeeping(pid.FileUnderID, pid.ReminderDelta, pid.FlagStatus, pid.Importance, pid.Priority, pid.SubjectPrefix,
-		pid.DeliveryReportRequested, pid.ReadReceiptRequested, pid.ClientSubmitTime, pid.MessageDeliveryTime,
-		pid.MessageFlags, pid.ConversationIndex, pid.InternetMessageID, pid.DisplayTo, pid.DisplayCc, pid.DisplayBcc),
+	model.Bookkeeping(pid.ReminderDelta, pid.FlagStatus, pid.Importance, pid.Priority, pid.SubjectPrefix,
+		pid.ClientSubmitTime, pid.MessageDeliveryTime, pid.ConversationIndex, pid.InternetMessageID, pid.DisplayTo, pid.DisplayCc, pid.DisplayBcc),
 	model.Bookkeeping(append(pid.Sender.All(), pid.SentRepresenting.All()...)...),
 	body.Fields.WithoutMapped(),
 )

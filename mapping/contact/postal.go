@@ -11,7 +11,6 @@ import (
 // postalParts end the names of Zimbra's attributes, in the order of vCard's ADR.
 var postalParts = [...]string{"Street", "City", "State", "PostalCode", "Country"}
 
-// postalFields names the properties of one postal address.
 type postalFields struct {
 	name, label  string
 	parts        [len(postalParts)]pid.ID

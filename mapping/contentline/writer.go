@@ -28,7 +28,6 @@ type Writer struct {
 // NewWriter buffers its output: call Flush at the end.
 func NewWriter(w io.Writer) *Writer { return &Writer{out: bufio.NewWriterSize(w, 1024)} }
 
-// Flush writes what is buffered and returns the first error.
 func (w *Writer) Flush() error {
 	if w.err != nil {
 		return w.err

@@ -47,7 +47,6 @@ type Folder struct {
 	id string
 }
 
-// addedPrefix begins the id of each added folder.
 const addedPrefix = "e4l2zimbra:"
 
 // ID gives the source folder's id, or for an added folder one that is the same

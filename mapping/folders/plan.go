@@ -45,7 +45,6 @@ type Plan struct {
 	onDemand map[string]*Folder
 }
 
-// NewPlan plans a Zimbra folder for each source folder.
 func NewPlan(source []mapi.Folder, options Options) *Plan {
 	p := &Plan{
 		bySource: map[string]*Folder{}, systems: map[zimbraclient.ID]*Folder{}, used: map[string]siblings{},

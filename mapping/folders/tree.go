@@ -16,7 +16,6 @@ var englishNames = map[mapi.Role]string{
 	mapi.RoleTasks: "Tasks", mapi.RoleNotes: "Notes", mapi.RoleJournal: "Journal",
 }
 
-// node is a folder in the source's tree.
 type node struct {
 	*Folder
 	parent   *node

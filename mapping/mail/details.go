@@ -41,7 +41,6 @@ func (d details) html() string {
 	return "<div>" + strings.ReplaceAll(html.EscapeString(text), "\r\n", "<br>\r\n") + "</div><hr>\r\n"
 }
 
-// detailRule shows one property.
 type detailRule struct {
 	property      pid.ID
 	label, header string

@@ -8,12 +8,11 @@ import (
 	"e4l2zimbra/mapping/model"
 )
 
-// messageFields hold for everything that becomes a message.
 var messageFields = slices.Concat(
 	model.To("kind of item, X-Outlook-Message-Class", pid.MessageClass),
 	model.To("Subject", pid.Subject),
-	model.To("From", pid.SentRepresentingName, pid.SentRepresentingEmailAddress, pid.SentRepresentingSMTPAddress),
-	model.To("Sender", pid.SenderName, pid.SenderEmailAddress, pid.SenderSMTPAddress),
+	model.To("From", pid.SentRepresenting.Name, pid.SentRepresenting.Address, pid.SentRepresenting.SMTP),
+	model.To("Sender", pid.Sender.Name, pid.Sender.Address, pid.Sender.SMTP),
 	model.To("Reply-To", pid.ReplyRecipientEntries),
 	model.To("Date", pid.ClientSubmitTime),
 	model.To("received date", pid.MessageDeliveryTime),
@@ -34,8 +33,8 @@ var messageFields = slices.Concat(
 	model.Duplicates(
 		pid.SubjectPrefix, pid.NormalizedSubject, pid.Priority, pid.HasAttachments,
 		pid.DisplayTo, pid.DisplayCc, pid.DisplayBcc, pid.ReplyRecipientNames, pid.CommonStart, pid.CommonEnd,
-		pid.SentRepresentingAddressType, pid.SentRepresentingSearchKey, pid.SentRepresentingEntryID,
-		pid.SenderAddressType, pid.SenderSearchKey, pid.SenderEntryID),
+		pid.SentRepresenting.AddressType, pid.SentRepresenting.SearchKey, pid.SentRepresenting.EntryID,
+		pid.Sender.AddressType, pid.Sender.SearchKey, pid.Sender.EntryID),
 	model.Bookkeeping(pid.ReminderSet, pid.ReminderDelta, pid.ReminderSignalTime),
 )
 
@@ -61,7 +60,6 @@ var (
 	JournalFields = slices.Concat(journalRules.fields(), messageFields, model.Bookkeeping(pid.LogFlags))
 )
 
-// The mapping tables of recipients and attachments.
 var (
 	RecipientFields = slices.Concat(
 		model.To("To, Cc or Bcc", pid.RecipientType, pid.DisplayName, pid.EmailAddress, pid.SMTPAddress),

@@ -232,5 +232,4 @@ func bracketed(id string) string {
 	return string(append(token, '>'))
 }
 
-// MadeUpMessageID is for a message that has none.
 func MadeUpMessageID(key finding.Key) string { return "<" + key.String() + "@e4l2zimbra.invalid>" }

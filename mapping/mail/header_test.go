@@ -25,7 +25,7 @@ func TestX500NameIsNeverTheAddress(t *testing.T) {
 		{stranger, "From: Someone <c@example.org>", "c@example.org"},
 		{stranger, "", "cy.sample@unresolved.invalid"},
 	} {
-		got := convert(t, itemWith(mapi.Props{pid.SenderAddressType: "EX", pid.SenderEmailAddress: test[0], pid.TransportMessageHeaders: test[1]}))
+		got := convert(t, itemWith(mapi.Props{pid.Sender.AddressType: "EX", pid.Sender.Address: test[0], pid.TransportMessageHeaders: test[1]}))
 		wantEqual(t, "From", got.Field("From"), `"Cy Sample" <`+test[2]+">")
 		wantEqual(t, "Sender", got.Field("Sender"), "")
 		wantEqual(t, "reported", got.found.Has(address.Unresolved), strings.HasSuffix(test[2], ".invalid"))
@@ -34,7 +34,7 @@ func TestX500NameIsNeverTheAddress(t *testing.T) {
 
 func TestPeopleWithoutRows(t *testing.T) {
 	got := convert(t, itemWith(mapi.Props{
-		pid.SentRepresentingName: "Boss", pid.SentRepresentingEmailAddress: "boss@example.org",
+		pid.SentRepresenting.Name: "Boss", pid.SentRepresenting.Address: "boss@example.org",
 		pid.DisplayTo: "Sample, Dee; 'e@example.org'", pid.DisplayCc: "F", pid.TransportMessageHeaders: "CC: F <f@example.org>",
 		pid.ReplyRecipientNames: "bob",
 	}))
@@ -170,7 +170,7 @@ func TestOtherLongFieldsGoOnUnderAnotherName(t *testing.T) {
 	count := scale.Count(40_000, 300_000)
 	long := strings.TrimSpace(strings.Repeat("word ", count))
 	got := convert(t, itemWith(mapi.Props{
-		pid.Subject: long, pid.SenderName: long, pid.TransportMessageHeaders: "X-List: " + long + "\r\nX-Last: kept",
+		pid.Subject: long, pid.Sender.Name: long, pid.TransportMessageHeaders: "X-List: " + long + "\r\nX-Last: kept",
 	}, file(long, "data", nil)))
 	header := zimbraHeader(t, got.raw).Header
 	for _, name := range []string{"Subject", "X-List"} {
@@ -200,6 +200,6 @@ func TestMessageDeeperThanZimbraReadsIsAFile(t *testing.T) {
 
 func TestLongNameIsSplitAfterABlank(t *testing.T) {
 	word := func(text string) string { return "=?utf-8?b?" + base64.StdEncoding.EncodeToString([]byte(text)) + "?=" }
-	got := convert(t, itemWith(mapi.Props{pid.SenderName: "Примеров Пример Примерович"}))
+	got := convert(t, itemWith(mapi.Props{pid.Sender.Name: "Примеров Пример Примерович"}))
 	wantIn(t, string(got.raw), word("Примеров Пример "), word("Примерович"))
 }

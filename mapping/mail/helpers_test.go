@@ -78,7 +78,7 @@ func render(t *testing.T, item *mapi.Item, found *finding.List) (zimbraclient.Me
 func itemWith(props mapi.Props, attachments ...mapi.Attachment) *mapi.Item {
 	all := mapi.Props{
 		pid.MessageClass: "IPM.Note", pid.Subject: "Minutes", pid.Body: "See below.",
-		pid.SenderName: "Cy Sample", pid.SenderEmailAddress: "cy@example.org",
+		pid.Sender.Name: "Cy Sample", pid.Sender.Address: "cy@example.org",
 		pid.MessageFlags: int64(mapi.FlagRead), pid.MessageDeliveryTime: noon,
 	}
 	maps.Copy(all, props)

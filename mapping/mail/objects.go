@@ -36,7 +36,6 @@ func newUnpacker(item *mapi.Item, found *finding.List) *unpacker {
 	return &unpacker{Reader: ole.Reader{CodePage: item.CodePage, Spool: cmp.Or[mapi.Spool](item.Spool, mapi.MemorySpool{})}, found: found}
 }
 
-// failed keeps an error, if there is one.
 func (u *unpacker) failed(from origin, err error) bool {
 	if err != nil && u.err == nil {
 		u.err = fmt.Errorf("unpack %s: %w", from.where, err)

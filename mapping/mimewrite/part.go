@@ -89,7 +89,6 @@ func Multipart(subtype string, parts ...*Part) *Part {
 	return multipart
 }
 
-// Message makes a whole message of its fields and its body.
 func Message(header Header, body *Part) *Part {
 	message := *body
 	message.Header = Header{data: append(slices.Clip(header.data), "MIME-Version: 1.0\r\n"+string(body.Header.data)...)}

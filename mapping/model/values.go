@@ -24,7 +24,6 @@ func Subject(props mapi.Props) string {
 	return cmp.Or(props.Text(pid.Subject), props.Text(pid.SubjectPrefix)+props.Text(pid.NormalizedSubject))
 }
 
-// FirstTime gives the first of these times that is set.
 func FirstTime(props mapi.Props, ids ...pid.ID) time.Time {
 	for _, id := range ids {
 		if moment := props.Time(id); !moment.IsZero() {

@@ -16,7 +16,6 @@ import (
 // Field is one header. Its value is still folded and encoded.
 type Field struct{ Name, Value string }
 
-// Unfolded gives the value on one line.
 func (f Field) Unfolded() string { return strings.TrimSpace(lineBreaks.Replace(f.Value)) }
 
 var lineBreaks = strings.NewReplacer("\r", "", "\n", "")
@@ -35,9 +34,7 @@ func (fields Fields) Get(name string) string {
 }
 
 // Of gives an item's transport headers.
-func Of(item *mapi.Item) Fields {
-	return Parse(item.Props.Text(pid.TransportMessageHeaders))
-}
+func Of(item *mapi.Item) Fields { return Parse(item.Props.Text(pid.TransportMessageHeaders)) }
 
 // Parse reads up to the empty line after which Exchange lists the headers of
 // the parts. It skips what is no field, such as Exchange's opening line.

@@ -14,7 +14,6 @@ import (
 	"e4l2zimbra/mapping/address"
 )
 
-// Grant gives rights to an account, a group or a domain.
 type Grant struct {
 	Grantee    string // an address, or a domain
 	Domain     bool

@@ -24,7 +24,7 @@ func marksOf(item *mapping.Item) marks {
 	case item.Card != nil:
 		return marks{tags: item.Card.Zimbra(sink.NoLinks).Tags}
 	default:
-		return marks{tags: item.Entry.Tags()}
+		return marks{tags: item.Entry.Tags}
 	}
 }
 

@@ -62,7 +62,7 @@ func (w *pendingWrite) describe(records *checkpoint.Mailbox, store string, check
 		}
 		item.Tags = w.contact.Tags
 	default:
-		item.Tags = w.Entry.Tags()
+		item.Tags = w.Entry.Tags
 	}
 	for _, document := range w.Documents() {
 		w.size += document.Size

@@ -236,7 +236,6 @@ func newWindows(pattern recurrence.Pattern, cut recurrence.Date) windows {
 	return w
 }
 
-// startOf gives the first day of the window that holds a day.
 func (w windows) startOf(day recurrence.Date) recurrence.Date {
 	if day >= w.anchor && w.oneFuture {
 		return w.anchor
