@@ -180,8 +180,7 @@ var sharedFields = slices.Concat(
 	model.Bookkeeping(
 		pid.RecordKey, pid.ObjectType, pid.EntryID, pid.SearchKey, pid.CreationTime, pid.LastModificationTime,
 		pid.MessageFlags, pid.MessageSize, pid.MessageStatus, pid.HasAttachments, pid.IconIndex, pid.FollowUpIcon, pid.ToDoTitle,
-		pid.ResponseRequested,
-		pid.RecipientFlags, pid.RecipientTrackStatus, pid.RecipientTrackStatusTime,
+		pid.ResponseRequested, pid.RecipientFlags, pid.RecipientTrackStatus, pid.RecipientTrackStatusTime,
 		pid.AttachNum, pid.AttachSize, pid.AttachMethod, pid.RenderingPosition,
 		pid.AttachmentFlags, pid.AttachmentHidden, pid.AttachmentContactPhoto),
 )
