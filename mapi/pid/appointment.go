@@ -21,21 +21,21 @@ var (
 
 // An appointment's state and people.
 var (
-	AppointmentSequence           = lid(SetAppointment, 0x8201, Int32, "PidLidAppointmentSequence")
-	BusyStatus                    = lid(SetAppointment, 0x8205, Int32, "PidLidBusyStatus")
-	FExceptionalBody              = lid(SetAppointment, 0x8206, Bool, "PidLidFExceptionalBody")
-	MeetingWorkspaceURL           = lid(SetAppointment, 0x8209, String, "PidLidMeetingWorkspaceUrl")
-	AppointmentColor              = lid(SetAppointment, 0x8214, Int32, "PidLidAppointmentColor")
-	AppointmentStateFlags         = lid(SetAppointment, 0x8217, Int32, "PidLidAppointmentStateFlags")
-	ResponseStatus                = lid(SetAppointment, 0x8218, Int32, "PidLidResponseStatus")
-	AllAttendeesString            = lid(SetAppointment, 0x8238, String, "PidLidAllAttendeesString")
-	ToAttendeesString             = lid(SetAppointment, 0x823B, String, "PidLidToAttendeesString")
-	CcAttendeesString             = lid(SetAppointment, 0x823C, String, "PidLidCcAttendeesString")
-	Directory                     = lid(SetAppointment, 0x8242, String, "PidLidDirectory")
-	CollaborateDoc                = lid(SetAppointment, 0x8247, String, "PidLidCollaborateDoc")
-	NetShowURL                    = lid(SetAppointment, 0x8248, String, "PidLidNetShowUrl")
-	AppointmentProposedStartWhole = lid(SetAppointment, 0x8250, Time, "PidLidAppointmentProposedStartWhole")
-	AppointmentProposedEndWhole   = lid(SetAppointment, 0x8251, Time, "PidLidAppointmentProposedEndWhole")
+	AppointmentSequence   = lid(SetAppointment, 0x8201, Int32, "PidLidAppointmentSequence")
+	BusyStatus            = lid(SetAppointment, 0x8205, Int32, "PidLidBusyStatus")
+	FExceptionalBody      = lid(SetAppointment, 0x8206, Bool, "PidLidFExceptionalBody")
+	MeetingWorkspaceURL   = lid(SetAppointment, 0x8209, String, "PidLidMeetingWorkspaceUrl")
+	AppointmentColor      = lid(SetAppointment, 0x8214, Int32, "PidLidAppointmentColor")
+	AppointmentStateFlags = lid(SetAppointment, 0x8217, Int32, "PidLidAppointmentStateFlags")
+	ResponseStatus        = lid(SetAppointment, 0x8218, Int32, "PidLidResponseStatus")
+	AllAttendeesString    = lid(SetAppointment, 0x8238, String, "PidLidAllAttendeesString")
+	ToAttendeesString     = lid(SetAppointment, 0x823B, String, "PidLidToAttendeesString")
+	CcAttendeesString     = lid(SetAppointment, 0x823C, String, "PidLidCcAttendeesString")
+	Directory             = lid(SetAppointment, 0x8242, String, "PidLidDirectory")
+	CollaborateDoc        = lid(SetAppointment, 0x8247, String, "PidLidCollaborateDoc")
+	NetShowURL            = lid(SetAppointment, 0x8248, String, "PidLidNetShowUrl")
+	ProposedStart         = lid(SetAppointment, 0x8250, Time, "PidLidAppointmentProposedStartWhole")
+	ProposedEnd           = lid(SetAppointment, 0x8251, Time, "PidLidAppointmentProposedEndWhole")
 )
 
 // What ties a meeting to its requests and answers ([MS-OXOCAL] 2.2.5).
@@ -50,10 +50,9 @@ var (
 
 // Tagged properties of appointments.
 var (
-	StartDate          = tag(0x0060, Time, "PR_START_DATE")
-	EndDate            = tag(0x0061, Time, "PR_END_DATE")
-	OwnerAppointmentID = tag(0x0062, Int32, "PR_OWNER_APPT_ID")
-	ResponseRequested  = tag(0x0063, Bool, "PR_RESPONSE_REQUESTED")
+	StartDate         = tag(0x0060, Time, "PR_START_DATE")
+	EndDate           = tag(0x0061, Time, "PR_END_DATE")
+	ResponseRequested = tag(0x0063, Bool, "PR_RESPONSE_REQUESTED")
 )
 
 // AppointmentDuplicates repeat what other properties say, mostly for older clients.

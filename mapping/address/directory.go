@@ -97,7 +97,6 @@ func (d *Directory) IsArchived(nameOrAddress string) bool {
 	return person != nil && person.Archived
 }
 
-// Unused gives the overrides that nothing has matched so far.
 func (d *Directory) Unused() []Override { return cmp.Or(d, nobody).rules.Unused() }
 
 func (d *Directory) override(name string) (string, bool) {
@@ -109,12 +108,11 @@ func (d *Directory) override(name string) (string, bool) {
 
 func (d *Directory) overrideDomain(address string) (string, bool) {
 	if at := strings.LastIndexByte(address, '@'); at > 0 {
-		if domain, ok := d.override(address[at:]); ok {
-			if strings.HasPrefix(domain, "@") {
-				return address[:at] + domain, true
-			}
-			return domain, true
+		to, ok := d.override(address[at:])
+		if strings.HasPrefix(to, "@") {
+			to = address[:at] + to
 		}
+		return to, ok
 	}
 	return "", false
 }
@@ -171,7 +169,6 @@ func NewOverrides(rules []Override, key func(string) string) *Overrides {
 	return o
 }
 
-// Lookup finds the rule for a name.
 func (o *Overrides) Lookup(from string) (to string, ok bool) {
 	if o.Len() == 0 {
 		return "", false
@@ -184,7 +181,6 @@ func (o *Overrides) Lookup(from string) (to string, ok bool) {
 	return o.rules[i].To, true
 }
 
-// Len gives the number of rules.
 func (o *Overrides) Len() int {
 	if o == nil {
 		return 0

@@ -11,20 +11,14 @@ import (
 	"e4l2zimbra/mapping/mail"
 	"e4l2zimbra/mapping/mimewrite"
 	"e4l2zimbra/mapping/model"
-	"e4l2zimbra/mapping/tags"
 	"e4l2zimbra/stream"
 )
-
-// sensitivityConfidential is a value of pid.Sensitivity.
-const sensitivityConfidential = 3
 
 // maxDerivedText bounds the plain text that is made from an HTML body.
 const maxDerivedText = 1 << 20
 
-// priorities gives PRIORITY for pid.Importance.
 var priorities = map[int64]int{0: 9, 1: 5, 2: 1}
 
-// mapper builds the entry of one item.
 type mapper struct {
 	item  *mapi.Item
 	ctx   *model.Context
@@ -43,7 +37,7 @@ func newMapper(item *mapi.Item, ctx *model.Context, found *finding.List) *mapper
 		m.notes = append(m.notes, "Categories: "+categories)
 		found.Add(privateCategories, "")
 	} else {
-		m.entry.tags = tags.Of(item, found)
+		m.entry.Tags = model.Tags(item, found)
 	}
 	return m
 }
@@ -90,10 +84,11 @@ func (m *mapper) created() time.Time {
 var public = keyword{"PUBLIC", "PUB"}
 
 func classOf(props mapi.Props) keyword {
+	const confidential = 3
 	switch {
 	case model.Private(props):
 		return keyword{"PRIVATE", "PRI"}
-	case props.Int(pid.Sensitivity) == sensitivityConfidential:
+	case props.Int(pid.Sensitivity) == confidential:
 		return keyword{"CONFIDENTIAL", "CON"}
 	default:
 		return public
@@ -121,7 +116,6 @@ func (m *mapper) readDetails(item *mapi.Item, content content) *details {
 	return d
 }
 
-// content is an item's body and files.
 type content struct {
 	text, html stream.Content
 	files      []int // indexes in Entry.Files

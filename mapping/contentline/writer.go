@@ -28,7 +28,6 @@ type Writer struct {
 // NewWriter buffers its output: call Flush at the end.
 func NewWriter(w io.Writer) *Writer { return &Writer{out: bufio.NewWriterSize(w, 1024)} }
 
-// Flush writes what is buffered and returns the first error.
 func (w *Writer) Flush() error {
 	if w.err != nil {
 		return w.err
@@ -36,10 +35,8 @@ func (w *Writer) Flush() error {
 	return w.out.Flush()
 }
 
-// Begin opens a component.
 func (w *Writer) Begin(component string) { w.Raw("BEGIN", component) }
 
-// End closes a component.
 func (w *Writer) End(component string) { w.Raw("END", component) }
 
 // Raw writes a value that is not text, such as a date, a rule or a URI.
@@ -48,7 +45,6 @@ func (w *Writer) Raw(name, value string, params ...Param) {
 	w.line(name, params, func() { w.escaped(value, rawEscapes) })
 }
 
-// Text writes a text value.
 func (w *Writer) Text(name, text string, params ...Param) { w.joined(name, params, "", text) }
 
 // List writes texts with commas between them, as in CATEGORIES.

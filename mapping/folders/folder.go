@@ -6,7 +6,7 @@
 // folders (system.go), gives each other folder a parent (place.go) and a name of its
 // own (siblings.go). An added folder mirrors none of the source's: it is a parent
 // that an override needs, or an on-demand folder, which is made only when an item
-// needs it (ondemand.go, contactfiles.go). An archive is a source whose whole tree
+// needs it (ondemand.go). An archive is a source whose whole tree
 // goes below one folder (archive.go).
 package folders
 
@@ -24,7 +24,6 @@ import (
 // Path is a folder's name after those of its ancestors.
 type Path []string
 
-// String joins the names with slashes.
 func (p Path) String() string { return strings.Join(p, "/") }
 
 // Folder is a planned folder in Zimbra.
@@ -52,7 +51,6 @@ type Folder struct {
 	id string
 }
 
-// addedPrefix begins the id of each added folder.
 const addedPrefix = "e4l2zimbra:"
 
 // ID gives the source folder's id, or for an added folder one that is the same
@@ -82,9 +80,7 @@ func (f *Folder) IsSystemByOverride() bool {
 	return f.System != 0 && (own == nil || own.id != f.System)
 }
 
-// Path gives the folder's path in Zimbra.
-func (f *Folder) Path() Path {
-	var path Path
+func (f *Folder) Path() (path Path) {
 	for ; f != nil; f = f.Parent {
 		path = append(path, f.Name)
 	}

@@ -51,7 +51,6 @@ type Plan struct {
 	onDemand map[string]*Folder
 }
 
-// NewPlan plans a Zimbra folder for each source folder.
 func NewPlan(source []mapi.Folder, options Options) *Plan {
 	p := &Plan{
 		bySource: map[string]*Folder{}, systems: map[zimbraclient.ID]*Folder{}, used: map[string]siblings{},
@@ -129,7 +128,8 @@ func (p *Plan) belowID(parentID string) siblings {
 func (p *Plan) reserveNames(topID string) {
 	for id, name := range p.previous {
 		p.previousNames[names.Fold(name)] = true
-		if parentID, isOnDemand := onDemandParent(id); isOnDemand {
+		if rest, isOnDemand := strings.CutPrefix(id, onDemandPrefix); isOnDemand {
+			_, parentID, _ := strings.Cut(rest, "/") // see onDemandFolder
 			p.belowID(parentID).add(name, nil)
 		} else if id == topID {
 			p.belowID(p.root.ID()).add(name, nil)

@@ -36,7 +36,6 @@ func newUnpacker(item *mapi.Item, found *finding.List) *unpacker {
 	return &unpacker{Reader: ole.Reader{CodePage: item.CodePage, Spool: cmp.Or[mapi.Spool](item.Spool, mapi.MemorySpool{})}, found: found}
 }
 
-// failed keeps an error, if there is one.
 func (u *unpacker) failed(from origin, err error) bool {
 	if err != nil && u.err == nil {
 		u.err = fmt.Errorf("unpack %s: %w", from.where, err)
@@ -44,7 +43,6 @@ func (u *unpacker) failed(from origin, err error) bool {
 	return err != nil
 }
 
-// origin is where an object or a picture comes from.
 type origin struct {
 	stored File   // as it arrives if it cannot be read
 	where  string // for a finding
@@ -117,7 +115,6 @@ func (u *unpacker) shownFile(bitmap picture.Picture, from origin) []File {
 	return []File{file}
 }
 
-// withContent gives the file with another name and content.
 func (f File) withContent(name string, data mapi.Blob) File {
 	f.Name = name
 	f.Content = mimewrite.Blob(data)

@@ -89,7 +89,6 @@ func Multipart(subtype string, parts ...*Part) *Part {
 	return multipart
 }
 
-// Message makes a whole message of its fields and its body.
 func Message(header Header, body *Part) *Part {
 	message := *body
 	message.Header = Header{data: append(slices.Clip(header.data), "MIME-Version: 1.0\r\n"+string(body.Header.data)...)}
@@ -156,8 +155,6 @@ const bufferSize = 64 << 10
 
 var buffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, bufferSize) }}
 
-const base64Field = "Content-Transfer-Encoding: base64\r\n"
-
 // fields gives the fields that describe the part's own structure.
 func (p *Part) fields(boundary string) []byte {
 	if p.mediaType == "" {
@@ -166,7 +163,7 @@ func (p *Part) fields(boundary string) []byte {
 	header := Header{data: make([]byte, 0, 160)}
 	header.withParams("Content-Type", p.mediaType, append([]Param{{"boundary", boundary}}, p.params...))
 	if p.base64 {
-		return append(header.data, base64Field...)
+		return append(header.data, "Content-Transfer-Encoding: base64\r\n"...)
 	}
 	return header.data
 }

@@ -24,7 +24,6 @@ func Subject(props mapi.Props) string {
 	return cmp.Or(props.Text(pid.Subject), props.Text(pid.SubjectPrefix)+props.Text(pid.NormalizedSubject))
 }
 
-// FirstTime gives the first of these times that is set.
 func FirstTime(props mapi.Props, ids ...pid.ID) time.Time {
 	for _, id := range ids {
 		if moment := props.Time(id); !moment.IsZero() {
@@ -44,7 +43,6 @@ func IsUserField(id pid.ID, value any) bool {
 	return !isURI && HasTextForm(value)
 }
 
-// UserField is a user's own field, as text.
 type UserField struct{ Name, Value string }
 
 func (f UserField) String() string { return f.Name + ": " + f.Value }

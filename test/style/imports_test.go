@@ -34,7 +34,7 @@ var onlyImporters = []struct{ imported, importers string }{
 	// The table of the settings under source.dialect has no protocol in it.
 	{`swapclient/dialect`, `swapclient|internal/(config|engine/source/open|engine/probe|command/inspect)`},
 	{`swapclient`, `swapclient|internal/(engine/source/open|engine/probe|command/inspect)`},
-	{`pst`, `pst|internal/engine/source/open`},
+	{`pst`, `pst|internal/engine/(source/open|probe)`},
 	{`internal/sim`, `internal/sim|cmd/e4l2zimbra|internal/command/simulate`},
 }
 
