@@ -149,6 +149,14 @@ func (m *Mailbox) Note(folderID string, found finding.Finding) {
 	}
 }
 
+// ListingFailed is Note for a folder whose items are not known.
+func (m *Mailbox) ListingFailed(folderID string, found finding.Finding) {
+	m.Note(folderID, found)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.recorder.countTowardsLimit(1)
+}
+
 // Share records a grant, given or withheld.
 func (m *Mailbox) Share(s Share) {
 	m.mu.Lock()
@@ -239,6 +247,7 @@ func (m *Mailbox) addFindings(it *Item, f *folder) {
 	case it.Outcome == Failed:
 		slog.Warn("item failed", "mailbox", m.row.Source, "folder", place.Folder, "item", it.Object, "cause", cause.Finding.Error())
 		m.addFailure(cause, f)
+		r.countTowardsLimit(it.count())
 		r.rows.addSubject(cause, "failed", it.Subject)
 	case it.Outcome == Conflict:
 		r.findings.conflicts.add(cause, maxListed)

@@ -105,7 +105,11 @@ func (r *Recorder) Note(f finding.Finding) {
 func (r *Recorder) addFailure(failure PlacedFinding) {
 	r.findings.failures.add(failure, maxListed)
 	r.rows.addFailure(failure)
-	r.failuresLeft -= max(failure.Count, 1)
+}
+
+// countTowardsLimit is for items and listings. A folder or a share that fails must not keep other mailboxes from moving.
+func (r *Recorder) countTowardsLimit(count int) {
+	r.failuresLeft -= count
 	if r.failuresLeft <= 0 {
 		r.onFailureLimit()
 	}

@@ -396,3 +396,14 @@ func BenchmarkFinish(b *testing.B) {
 		b.ReportMetric(float64(info.Size())/1024, "KiB/page")
 	}
 }
+
+func TestOnlyItemsAndListingsCountTowardsTheLimit(t *testing.T) {
+	r, reached := NewRecorder(Options{}), false
+	r.LimitFailures(3, func() { reached = true })
+	m, failure := r.Mailbox(config.Mailbox{Source: "ada"}), finding.Rule{Severity: finding.Failed}.With("")
+	m.Note("f", failure)
+	m.Item(Item{Folder: "f", Outcome: Failed, Count: 2})
+	assert.Equal(t, "after a note and two items", reached, false)
+	m.ListingFailed("g", failure)
+	assert.Equal(t, "after a listing", reached, true)
+}

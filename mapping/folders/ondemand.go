@@ -150,13 +150,21 @@ func (p *Plan) planFileFolders() {
 			SourcePath: contacts.SourcePath, EnglishPath: contacts.EnglishPath, Discarded: contacts.Discarded, Shared: contacts.Shared,
 			Parent: p.root, View: zimbraclient.MessageView,
 		}
+		files.Name = name
+		// A name that its folder gives up is free for another, as when two swap.
+		if previous := p.previous[files.id]; previous != "" && keptName(previous, name, true) == "" && top[names.Fold(previous)] == nil {
+			delete(top, names.Fold(previous))
+		}
+		contacts.Files = files
+		p.fileFolders = append(p.fileFolders, files)
+	}
+	for _, files := range p.fileFolders {
+		name := files.Name
 		files.Name = keptName(p.previous[files.id], name, top.has(name))
 		if files.Name == "" {
 			files.Name = top.free(name, counters)
 		}
 		top.add(files.Name, files)
-		contacts.Files = files
-		p.fileFolders = append(p.fileFolders, files)
 	}
 }
 

@@ -53,6 +53,11 @@ func (s *folderSet) mirror(ctx context.Context, plan *folders.Plan, wanted []*fo
 			s.HeedGrants(folder, id)
 		}
 	}
+	for _, files := range s.plan.FileFolders() {
+		if err := s.dropNumber(ctx, files); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 

@@ -29,3 +29,17 @@ func TestAFolderOfFilesIsRenamedWithItsContacts(t *testing.T) {
 	assert.Equal(t, "files", s.FilesOf("Kim"), []string{"/Contact files - Buyers", "data"})
 	s.ExpectVerified()
 }
+
+func TestFoldersOfFilesSwapNamesWithTheirContacts(t *testing.T) {
+	s := scene.New(t)
+	a, b := s.Store.AddFolder(swapsim.Top, "A", "IPF.Contact"), s.Store.AddFolder(swapsim.Top, "B", "IPF.Contact")
+	s.Store.Add(a, scene.ContactWith("x", "x.txt"))
+	s.Store.Add(b, scene.ContactWith("y", "y.txt"))
+	s.Migrate()
+	s.Store.RenameFolder(a, "B")
+	s.Store.RenameFolder(b, "A")
+	s.Migrate()
+	for name, want := range map[string]bool{"A": true, "B": true, "A (2)": false, "B (2)": false} {
+		assert.Equal(t, name, s.HasFolder("/Contact files - "+name), want)
+	}
+}

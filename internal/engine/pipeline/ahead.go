@@ -9,6 +9,7 @@ import (
 	"e4l2zimbra/internal/engine/sink"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapping/folders"
+	"e4l2zimbra/zimbraclient"
 )
 
 // aheadAfter is how long the Inbox may take before other folders go ahead of it.
@@ -100,7 +101,8 @@ func (r *mailboxRun) certainFolders(guess []mapi.Folder) (certain []*folders.Fol
 		case mapi.RoleSent, mapi.RoleDeleted:
 			isCertain[folder.ID] = len(folder.Findings) == 0
 		case "":
-			isCertain[folder.ID] = folder.HoldsMail() && isCertain[folder.ParentID] && (topIsKnown || folder.ParentID != "")
+			holdsMail := folder.HoldsMail() && target.View == zimbraclient.MessageView
+			isCertain[folder.ID] = holdsMail && isCertain[folder.ParentID] && (topIsKnown || folder.ParentID != "")
 		}
 		if isCertain[folder.ID] && !target.Excluded {
 			certain = append(certain, target)

@@ -101,7 +101,7 @@ func (r *mailboxRun) listingFailed(folder string, err error) {
 		return
 	}
 	r.inventory.Narrow(inventory.Partial)
-	r.job.Report.Note(folder, verdict.Finding)
+	r.job.Report.ListingFailed(folder, verdict.Finding)
 }
 
 // relistLimit is the size of a folder that takes the source about ten seconds.
