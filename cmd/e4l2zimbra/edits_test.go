@@ -3,11 +3,14 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"e4l2zimbra/internal/sim/bag"
 	"e4l2zimbra/internal/sim/company"
+	"e4l2zimbra/internal/sim/pstsim"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 )
@@ -72,6 +75,37 @@ var sourceCommands = map[string]action{
 	"failed-logins": func(w *world, args []string) {
 		w.expect("the number of failed logins", w.source.Stats().FailedLogins, args[0])
 	},
+}
+
+// fileCommands make .pst files of the source's stores.
+var fileCommands = map[string]action{
+	// write STORE PATH writes a file, which is a newer copy of the store's last one.
+	"write": inStore(func(w *world, store *swapsim.Store, args []string) {
+		file := pstsim.FromStore(store)
+		file.Earlier = w.written[store.Name]
+		w.Check(os.MkdirAll(filepath.Dir(w.MkAbs(args[0])), 0o700))
+		written, err := file.Write(w.MkAbs(args[0]))
+		w.Check(err)
+		w.written[store.Name] = written
+	}),
+	// id STORE ID NAME puts the id that an item or a folder has in that file into a variable.
+	"id": func(w *world, args []string) {
+		written := w.written[args[0]]
+		if item := written.Items[args[1]]; item != nil {
+			w.Setenv(args[2], fmt.Sprint(item.ID))
+		} else {
+			w.Setenv(args[2], fmt.Sprint(written.Folders[folderAt(w.source.Store(args[0]), args[1])].ID))
+		}
+	},
+	// damage STORE PATH ID spoils an item, and damage-listing STORE PATH FOLDER a folder's table.
+	"damage": func(w *world, args []string) {
+		w.Check(w.written[args[0]].Items[args[2]].Blocks[0].Damage(w.MkAbs(args[1])))
+	},
+	"damage-listing": inStore(func(w *world, store *swapsim.Store, args []string) {
+		w.Check(w.written[store.Name].Folders[folderAt(store, args[1])].Contents.Blocks[0].Damage(w.MkAbs(args[0])))
+	}),
+	// cut PATH
+	"cut": func(w *world, args []string) { w.Check(os.Truncate(w.MkAbs(args[0]), 5000)) },
 }
 
 func inStore(run func(*world, *swapsim.Store, []string)) action {

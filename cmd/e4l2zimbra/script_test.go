@@ -47,7 +47,7 @@ func TestScripts(t *testing.T) {
 			"running": command(running), "exited": command(exited),
 			"nowhere": command(nowhere), "private": command(private), "kept": command(kept),
 			"servers": command(startServers), "zmprov": command(zmprov),
-			"source": subcommands(sourceCommands), "zimbra": subcommands(zimbraCommands),
+			"source": subcommands(sourceCommands), "zimbra": subcommands(zimbraCommands), "file": subcommands(fileCommands),
 		},
 	})
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"e4l2zimbra/internal/sim/company"
+	"e4l2zimbra/internal/sim/pstsim"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 )
@@ -36,6 +37,7 @@ type world struct {
 	gate          *gate
 	background    *exec.Cmd
 	typed         string
+	written       map[string]*pstsim.Result // the latest file of each store
 }
 
 // defaultFiles are written where a script has none of its own. The URLs come from the environment.
@@ -67,6 +69,7 @@ func startServers(w *world, args []string) {
 	for name := range strings.SplitSeq(*accounts, ",") {
 		w.zimbraOptions.Users = append(w.zimbraOptions.Users, zimbrasim.Account{Address: addressOf(name), Password: name + "-new-secret"})
 	}
+	w.written = map[string]*pstsim.Result{}
 	w.source = swapsim.New(source)
 	w.builder = company.NewBuilder(3, company.Anna)
 	w.installZimbra()

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"e4l2zimbra/internal/sim/company"
+	"e4l2zimbra/internal/sim/pstsim"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 )
@@ -60,7 +61,9 @@ func Zimbra(address string, options zimbrasim.Options) (Server, error) {
 
 func accountsOf(rows []company.Mailbox) (accounts []string) {
 	for _, row := range rows {
-		accounts = append(accounts, row.Target)
+		if row.Into == "" {
+			accounts = append(accounts, row.Target)
+		}
 	}
 	return accounts
 }
@@ -93,11 +96,24 @@ mailboxes: users.csv
 state: .
 `
 
+const archiveFile = "anna-archive.pst"
+
+// withArchives makes Edgar a leaver, and gives Anna his mailbox and her file.
+func withArchives(rows []company.Mailbox) []company.Mailbox {
+	for i, row := range rows {
+		if row.Source == company.Edgar.User {
+			rows[i].Target, rows[i].Into = company.Anna.Address, "Former staff/Edgar"
+		}
+	}
+	return append(rows, company.Mailbox{Source: archiveFile, Target: company.Anna.Address, Into: "Old mail"})
+}
+
 // Demo serves the sample company and an empty Zimbra while use runs. It writes
 // what an administrator would into a new temporary folder.
 func Demo(use func(configPath string) error) error {
 	const anyPort = "127.0.0.1:0"
 	stores, rows := company.Demo(sampleSeed)
+	rows = withArchives(rows)
 	source, err := Source(anyPort, swapsim.Options{Stores: stores})
 	if err != nil {
 		return err
@@ -112,14 +128,15 @@ func Demo(use func(configPath string) error) error {
 	if err != nil {
 		return err
 	}
-	table := [][]string{{"source", "target", "name", "aliases"}}
+	table := [][]string{{"source", "target", "into", "name", "aliases"}}
 	for _, row := range rows {
-		table = append(table, []string{row.Source, row.Target, row.Name, strings.Join(row.Aliases, ";")})
+		table = append(table, []string{row.Source, row.Target, row.Into, row.Name, strings.Join(row.Aliases, ";")})
 	}
 	var list bytes.Buffer
 	settings := fmt.Appendf(nil, demoConfig, source.URL, source.Username, source.Password, company.Zone, zimbra.URL, zimbra.Username, zimbra.Password)
 	path := filepath.Join(dir, "config.yaml")
-	err = cmp.Or(
+	_, err = pstsim.FromStore(company.Archive(sampleSeed)).Write(filepath.Join(dir, archiveFile))
+	err = cmp.Or(err,
 		csv.NewWriter(&list).WriteAll(table),
 		os.WriteFile(filepath.Join(dir, "users.csv"), list.Bytes(), 0o600),
 		os.WriteFile(path, settings, 0o600),

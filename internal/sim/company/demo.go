@@ -9,8 +9,8 @@ import (
 
 // Mailbox is one row of a mailbox list.
 type Mailbox struct {
-	Source, Target, Name string
-	Aliases              []string
+	Source, Target, Into, Name string
+	Aliases                    []string
 }
 
 // Outlook's roles as rights, [MS-OXCPERM] 2.2.7.
@@ -156,5 +156,14 @@ func publicFolders(seed uint64) *swapsim.Store {
 	o.fill(folder("Schwarzes Brett", mailFolder), 25, o.Post)
 	o.fill(folder("Suppliers", "IPF.Contact"), 30, o.Contact)
 	o.fill(folder("Betriebsferien", "IPF.Appointment"), 8, o.AllDay)
+	return o.store
+}
+
+// Archive gives what Anna has moved from the server into an archive.pst.
+func Archive(seed uint64) *swapsim.Store {
+	o := office{NewBuilder(seed+1, Anna), swapsim.NewStore("Archivordner")}
+	o.fill(o.store.AddFolder(swapsim.Top, "Posteingang", mailFolder), 60, o.AnyMail)
+	o.fill(o.store.AddFolder(swapsim.Top, "Gesendete Objekte", mailFolder), 20, o.SentMail)
+	o.fill(o.store.AddFolder(swapsim.Top, "Kalender", "IPF.Appointment"), 10, o.Appointment)
 	return o.store
 }
