@@ -5,7 +5,8 @@
 # the overrides. For example, E4L2ZIMBRA_SOURCE_PASSWORD sets source.password.
 # A key that is commented out is optional, and shows its default or an example.
 
-# The Exchange4Linux server. It is only ever read.
+# The Exchange4Linux server. It is only ever read. If the mailbox list has only
+# files, leave out all but timezone and codepage.
 source:
   # The URL or the path of the server's WSDL.
   wsdl: https://e4l.example.org/Groupware.wsdl
@@ -46,7 +47,13 @@ target:
   # allow_plain_http: false
 
 # A CSV file with the columns source and target, and optionally source_password,
-# target_password, name, aliases and kinds. The source PUB:: is the public folders.
+# target_password, name, aliases, kinds and into. The source PUB:: is the public
+# folders, and one that ends in .pst or .ost is a file, relative to the list. With
+# into, a source goes below that folder, so that several can share an account:
+#   source,target,into
+#   anna,anna@example.org,
+#   pst/anna-2004.pst,anna@example.org,Archive 2004
+#   edgar,anna@example.org,Former staff/Edgar
 # mailboxes: users.csv
 
 # Mailboxes of the old server that stay behind on purpose.
