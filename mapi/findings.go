@@ -43,7 +43,7 @@ var (
 	}
 	OverLimit = finding.Rule{
 		Code: "source-limit", Severity: finding.Failed,
-		Summary: "The source's answer passes a limit that no sound item or folder comes near.",
+		Summary: "The item or folder passes a limit that no sound one comes near.",
 		Remedy:  "The object is probably damaged. Copy it in Outlook, delete the original, and run again.",
 	}
 	UnreadableACL = finding.Rule{

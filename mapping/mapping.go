@@ -116,7 +116,7 @@ func (i *Item) fillCardOrEntry(item *mapi.Item, ctx *model.Context) (err error) 
 
 // Unmappable is the failure of an item for which no more exact rule exists.
 var Unmappable = finding.Rule{Code: "unmappable-item", Severity: finding.Failed,
-	Summary: "An item was read from the old server but could not be converted.",
+	Summary: "An item was read from the source but could not be converted.",
 	Remedy:  "Check that the state folder's disk is sound and run again. If it still fails, report it with the output of inspect for this item."}
 
 // importable gives an embedded contact, list, appointment or task as a vCard

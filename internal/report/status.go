@@ -69,12 +69,16 @@ func (s *Status) Of(store string) MailboxStatus {
 	return MailboxStatus{}
 }
 
-// RenameFiles gives each file the name that its row has now.
-func (s *Status) RenameFiles(rows []config.Mailbox) {
+// FollowList gives each file the name that its row has now. It drops a file whose
+// row is gone or names another place, unless Zimbra still holds items of it.
+func (s *Status) FollowList(rows []config.Mailbox) {
 	names := map[string]string{}
 	for _, row := range rows {
 		names[storeKey(row.Store())] = row.Source
 	}
+	s.Mailboxes = slices.DeleteFunc(s.Mailboxes, func(m MailboxStatus) bool {
+		return len(rows) > 0 && m.FileStore != "" && names[m.key()] == "" && m.Delivered == Delivered{}
+	})
 	for i, m := range s.Mailboxes {
 		if m.FileStore != "" {
 			s.Mailboxes[i].Source = cmp.Or(names[m.key()], m.Source)
@@ -168,9 +172,7 @@ func (w *statusWriter) snapshot() *Status {
 	mailboxes := maps.Clone(w.earlier)
 
 	r.mu.Lock()
-	places := map[string]string{}
 	for key, m := range r.byStore {
-		places[m.row.Source] = key
 		// Until a mailbox is begun, what an earlier run said of it still holds.
 		if _, known := mailboxes[key]; !known || m.state != Queued {
 			mailboxes[key] = MailboxStatus{
@@ -180,10 +182,6 @@ func (w *statusWriter) snapshot() *Status {
 		}
 	}
 	r.mu.Unlock()
-	// A file whose row now names another place leaves no empty line for the earlier one.
-	maps.DeleteFunc(mailboxes, func(key string, m MailboxStatus) bool {
-		return cmp.Or(places[m.Source], key) != key && m.Delivered == Delivered{}
-	})
 
 	status.Mailboxes = slices.AppendSeq([]MailboxStatus{}, maps.Values(mailboxes))
 	slices.SortFunc(status.Mailboxes, func(a, b MailboxStatus) int { return cmp.Compare(storeKey(a.Source), storeKey(b.Source)) })

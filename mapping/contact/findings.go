@@ -20,7 +20,7 @@ var (
 		Remedy:  "Choose another field in the contact field overrides, such as custom1."}
 	damagedList = finding.Rule{Code: "damaged-distribution-list", Severity: finding.Changed,
 		Summary: "A distribution list is damaged. The members that could be read arrive, and the rest is among its files.",
-		Remedy:  "Compare the list with Outlook's before the old server goes, and add who is missing."}
+		Remedy:  "Compare the list with Outlook's while you still can, and add who is missing."}
 	linkOnlyMember = finding.Rule{Code: "member-without-address", Severity: finding.Changed,
 		Summary: "A member of a distribution list is another list, or a contact with no address. " +
 			"It is linked if it arrives in the same mailbox, and else named in the list's notes.",

@@ -10,7 +10,7 @@ var (
 		Remedy:  "Keep the file server that the link points at, or tell the user where the file is now."}
 	OLEObject = finding.Rule{Code: "ole-object", Severity: finding.Changed,
 		Summary: "An object that Outlook showed within the text can be read only by the program that made it. It arrives as an attached file.",
-		Remedy:  "Open the item in Outlook before the old server goes, and save the object from there if it matters."}
+		Remedy:  "Open the item in Outlook while you still can, and save the object from there if it matters."}
 	DamagedObject = finding.Rule{Code: "damaged-ole-object", Severity: finding.Changed,
 		Summary: "An object that Outlook showed within the text is damaged. Its bytes arrive as an attached file.",
 		Remedy:  "Check in Outlook whether the object opens, and if so save it from there."}
@@ -27,7 +27,7 @@ var (
 		Summary: "A subject, a name or another header is longer than the 64 KiB that Zimbra keeps. It goes on in headers named X-Continued-*.",
 		Remedy:  "Use Show Original in Zimbra to read all of it."}
 	EmptyAttachment = finding.Rule{Code: "attachment-without-data", Severity: finding.Changed,
-		Summary: "The old server holds an attachment's name but not its content. It arrives as an empty file.",
+		Summary: "The source holds an attachment's name but not its content. It arrives as an empty file.",
 		Remedy:  "Check in Outlook whether the attachment opens, and if so save it from there."}
 	NoDate = finding.Rule{Code: "no-date", Severity: finding.Changed,
 		Summary: "An item has no date that Zimbra can store. It is listed under 1 January 1970.",

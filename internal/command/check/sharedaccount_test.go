@@ -82,3 +82,17 @@ func TestADeadServerDoesNotHideTheFiles(t *testing.T) {
 	rig.Only = []string{"old.pst"}
 	assert.Equal(t, "ready", run(t, rig).Ready, true)
 }
+
+func TestEachRowIsHeldAgainstItsOwnClaim(t *testing.T) {
+	t.Parallel()
+	rig := testrig.Of(t, mailbox("anna"))
+	file := rig.AddFile("old.pst", mailbox("old"), "anna", "Archive")
+	rig.Migrate()
+	assert.Equal(t, "problems after the migration", problemsToSee(run(t, rig)), nil)
+
+	rig.SetRow(file.Name, "anna", "Elsewhere")
+	assert.Equal(t, "problems in another folder", problemsToSee(run(t, rig)), []string{"row-changed"})
+
+	rig.AddFile(file.Name, mailbox("other"), "anna", "Archive")
+	assert.Equal(t, "problems of another file", problemsToSee(run(t, rig)), []string{"other-file"})
+}

@@ -6,12 +6,15 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/engine/account"
-	"e4l2zimbra/internal/engine/account/stamp"
 	"e4l2zimbra/internal/engine/probe"
+	"e4l2zimbra/internal/engine/source"
+	"e4l2zimbra/internal/engine/source/open"
 	"e4l2zimbra/internal/engine/triage"
+	"e4l2zimbra/mapi"
 	"e4l2zimbra/zimbraclient"
 )
 
@@ -57,7 +60,8 @@ type probedAccount struct {
 	zimbraclient.Info
 	contacts int64
 	hazards  []account.Hazard
-	claim    account.Claim
+	// refusals say why a migration would not begin some of the account's rows.
+	refusals []error
 }
 
 func (a probedAccount) exists() bool {
@@ -166,27 +170,46 @@ func (c *checker) probeAccount(ctx context.Context, row config.Mailbox) probedAc
 		return c.client.Account(ctx, row.Target, row.TargetPassword)
 	})
 	if a.loginErr == nil {
-		_, a.readErr = c.Await(ctx, "the folders of "+row.Target, func(ctx context.Context) (any, error) { return nil, a.read(ctx, c.Config) })
+		_, a.readErr = c.Await(ctx, "the folders of "+row.Target, func(ctx context.Context) (any, error) { return nil, a.read(ctx, c.Config, c.checkedRows(a)) })
 	}
 	return a
 }
 
-func (a *probedAccount) read(ctx context.Context, cfg *config.Config) error {
+func (a *probedAccount) read(ctx context.Context, cfg *config.Config, rows []config.Mailbox) error {
 	folders, err := a.account.Folders(ctx)
 	if err != nil {
 		return err
 	}
 	for _, folder := range folders {
-		if folder.ID == zimbraclient.RootFolder {
-			a.claim = account.ParseClaim(folder.Metadata[stamp.Section])
-		}
 		if folder.View == zimbraclient.ContactView && !folder.Link && !folder.Search {
 			a.contacts += int64(folder.Count)
+		}
+	}
+	for _, row := range rows {
+		if err := a.refusal(ctx, row, cfg.Mailboxes); err != nil {
+			a.refusals = append(a.refusals, err)
 		}
 	}
 	a.Info = a.account.Opened()
 	a.hazards, err = account.Hazards(ctx, a.account, cfg)
 	return err
+}
+
+// refusal is nil unless the row's place in the account holds another source.
+func (a *probedAccount) refusal(ctx context.Context, row config.Mailbox, list []config.Mailbox) error {
+	oneTry := triage.Patience{FirstPause: time.Second, Outage: time.Nanosecond}
+	zimbra := account.New(a.account, row, oneTry)
+	claim, err := zimbra.ReadClaim(ctx)
+	if err := cmp.Or(err, claim.Refusal(row)); err != nil {
+		return err
+	}
+	return open.Identify(row, func(file source.Replaceable) error {
+		_, _, err := zimbra.Admit(ctx, account.Row{Mailbox: row, Opened: file, List: list}, claim)
+		if refused, ok := errors.AsType[mapi.StoreError](err); ok {
+			return refused.With("%s: %s", row.Source, refused.Detail)
+		}
+		return err
+	})
 }
 
 func (c *checker) logAccess(a probedAccount) {
@@ -196,11 +219,7 @@ func (c *checker) logAccess(a probedAccount) {
 	}
 	c.Log.Try(accessProbe(c.Config), a.row.Target, "", withoutAddress(a.loginErr, a.row.Target))
 	if a.loginErr == nil {
-		cause := a.readErr
-		for _, row := range c.checkedRows(a) {
-			cause = cmp.Or(cause, a.claim.Refusal(row))
-		}
-		c.Log.Try(foldersProbe, a.row.Target, "", cause)
+		c.Log.Try(foldersProbe, a.row.Target, "", append(a.refusals, a.readErr)...)
 		c.result.Target.Version = cmp.Or(c.result.Target.Version, a.Version)
 	}
 }

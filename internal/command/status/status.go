@@ -25,7 +25,7 @@ func Run(cfg *config.Config, only []string) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	status.RenameFiles(cfg.Mailboxes)
+	status.FollowList(cfg.Mailboxes)
 	if len(only) == 0 {
 		return Result{status}, nil
 	}

@@ -16,20 +16,20 @@ var (
 		Summary: "A user, or the public folders, are neither in the mailbox list nor excluded, and have not been migrated.",
 		Remedy:  "Add a row to the mailbox list (PUB:: for the public folders) and run `e4l2zimbra migrate`, or name the store under exclude."}
 	nothingCompared = finding.Rule{Code: "nothing-compared", Severity: finding.Failed,
-		Summary: "Exchange4Linux shows no item that the filters let pass, so the comparison proves nothing.",
+		Summary: "The source shows no item that the filters let pass, so the comparison proves nothing.",
 		Remedy:  "Correct the filters, or see with `e4l2zimbra inspect STORE` whether this login is shown the items."}
 	notListed = finding.Rule{Code: "not-listed-at-source", Severity: finding.Failed,
-		Summary: "Exchange4Linux does not list a migrated item, yet does not say that it is gone, so a folder may have gone uncompared.",
+		Summary: "The source does not list a migrated item, yet does not say that it is gone, so a folder may have gone uncompared.",
 		Remedy:  "Verify again. If it stays, compare the folders that `e4l2zimbra inspect STORE` shows with those in Outlook."}
 
 	missing = finding.Rule{Code: "missing", Severity: finding.Failed,
-		Summary: "The item is in Exchange4Linux, but not in Zimbra.",
+		Summary: "The item is in the source, but not in Zimbra.",
 		Remedy:  "Run `e4l2zimbra migrate`. If the item fails there, that report gives the cause."}
 	partMissing = finding.Rule{Code: "part-missing", Severity: finding.Failed,
 		Summary: "A long series is stored in several parts, and one of them is not in Zimbra.",
 		Remedy:  "Run `e4l2zimbra migrate`. If the part stays missing, delete the other parts, from Trash too, and run `e4l2zimbra migrate --resend-removed`."}
 	folderMissing = finding.Rule{Code: "folder-missing", Severity: finding.Failed,
-		Summary: "The folder is in Exchange4Linux, but not in Zimbra.",
+		Summary: "The folder is in the source, but not in Zimbra.",
 		Remedy:  "Run `e4l2zimbra migrate`."}
 	removed = finding.Rule{Code: "removed-in-zimbra", Severity: finding.Failed,
 		Summary: "The item or folder was delivered, and is no longer in Zimbra.",
@@ -47,7 +47,7 @@ var (
 
 	wrongFolder = finding.Rule{Code: "wrong-folder", Severity: finding.Failed,
 		Summary: "The item is not in the folder where it belongs.",
-		Remedy:  "Run `e4l2zimbra migrate`, which follows moves made in Exchange4Linux. If it stays there, move it by hand."}
+		Remedy:  "Run `e4l2zimbra migrate`, which follows moves made in the source. If it stays there, move it by hand."}
 	privateItemShared = finding.Rule{Code: "private-item-shared", Severity: finding.Failed,
 		Summary: "A private item is in a folder that is shared in Zimbra, where others can read it.",
 		Remedy:  "Run `e4l2zimbra migrate`, which moves it to an unshared folder. If it stays there, move it by hand."}
@@ -55,29 +55,29 @@ var (
 		Summary: "The item was delivered, and someone has since moved it to another folder in Zimbra.",
 		Remedy:  "Nothing is lost. Unless its user meant to move it, move it back."}
 	folderChangedAtSource = finding.Rule{Code: "folder-changed-at-source", Severity: finding.Failed,
-		Summary: "The folder has been renamed or moved in Exchange4Linux, and Zimbra has not followed.",
+		Summary: "The folder has been renamed or moved in the source, and Zimbra has not followed.",
 		Remedy:  "Run `e4l2zimbra migrate`."}
 	folderChangedOnBothSides = finding.Rule{Code: "folder-changed-on-both-sides", Severity: finding.Failed,
-		Summary: "The folder has been renamed or moved in Exchange4Linux, and otherwise in Zimbra.",
+		Summary: "The folder has been renamed or moved in the source, and otherwise in Zimbra.",
 		Remedy:  "Its items were compared where they are now. Unless its user wants it there, give it the source's name and place in Zimbra."}
 	folderMoved = finding.Rule{Code: "folder-moved-in-zimbra", Severity: finding.Failed,
 		Summary: "The folder was delivered, and someone has since moved it in Zimbra.",
 		Remedy:  "Its items were compared where they are now. Unless its user meant to move it, move it back."}
 
 	wrongDate = finding.Rule{Code: "wrong-date", Severity: finding.Failed,
-		Summary: "The item has another date in Zimbra than in Exchange4Linux.",
+		Summary: "The item has another date in Zimbra than in the source.",
 		Remedy:  resendRemedy}
 	wrongContent = finding.Rule{Code: "wrong-content", Severity: finding.Failed,
-		Summary: "The item's content in Zimbra is not what Exchange4Linux holds.",
+		Summary: "The item's content in Zimbra is not what the source holds.",
 		Remedy:  "Run `e4l2zimbra migrate --resend-different`, which also replaces mail. " + resendByHand}
 	editedByUser = finding.Rule{Code: "edited-in-zimbra", Severity: finding.Failed,
 		Summary: "The item was delivered, and someone has since edited it in Zimbra.",
 		Remedy:  "Unless its user meant to edit it, delete it in Zimbra, from Trash too, and run `e4l2zimbra migrate --resend-removed`."}
 	wrongFlags = finding.Rule{Code: "wrong-flags", Severity: finding.Failed,
-		Summary: "The message is not marked as read, flagged, answered or forwarded as it is in Exchange4Linux.",
+		Summary: "The message is not marked as read, flagged, answered or forwarded as it is in the source.",
 		Remedy:  marksRemedy}
 	wrongTags = finding.Rule{Code: "wrong-tags", Severity: finding.Failed,
-		Summary: "The item's tags in Zimbra are not its categories in Exchange4Linux.",
+		Summary: "The item's tags in Zimbra are not its categories in the source.",
 		Remedy:  marksRemedy}
 	markedByUser = finding.Rule{Code: "marked-in-zimbra", Severity: finding.Failed,
 		Summary: "The item was delivered, and its flags or tags have since been changed in Zimbra.",
@@ -93,7 +93,7 @@ var (
 		Summary: "The folder was delivered, and someone has since renamed it in Zimbra.",
 		Remedy:  "None. Its items were compared under the new name."}
 	noLongerAtSource = finding.Rule{Code: "no-longer-at-source", Severity: finding.Changed,
-		Summary: "The item was delivered, and Exchange4Linux no longer has it.",
+		Summary: "The item was delivered, and the source no longer has it.",
 		Remedy:  "`e4l2zimbra migrate` moves it to the folder \"Deleted at source\", unless its user has touched it."}
 	byInvitation = finding.Rule{Code: "arrived-by-invitation", Severity: finding.Info,
 		Summary: "Zimbra has the meeting from an invitation, not from the migration, so its folder, times and content were not compared.",
@@ -102,7 +102,7 @@ var (
 		Summary: "The message's text gives a time, such as a meeting's, in the zone that source.timezone named when it was delivered.",
 		Remedy:  "To have it written anew, run `e4l2zimbra migrate --resend-different`."}
 	dateNotCompared = finding.Rule{Code: "date-not-compared", Severity: finding.Info,
-		Summary: "Exchange4Linux lists some mail without its date, so that was not compared.",
+		Summary: "The source lists some mail without its date, so that was not compared.",
 		Remedy:  "`e4l2zimbra verify --deep` reads every item, and compares these dates too."}
 	partlyCompared = finding.Rule{Code: "partly-compared", Severity: finding.Changed,
 		Summary: "Some folders of the mailbox were not compared, because a filter leaves them out or they could not be listed.",
@@ -113,7 +113,7 @@ var (
 )
 
 const (
-	resendRemedy = "Run `e4l2zimbra migrate`, which brings changes made in Exchange4Linux. " + resendByHand
+	resendRemedy = "Run `e4l2zimbra migrate`, which brings changes made in the source. " + resendByHand
 	resendByHand = "If it still differs, delete it in Zimbra, from Trash too, and run `e4l2zimbra migrate --resend-removed`."
-	marksRemedy  = "Run `e4l2zimbra migrate`, which brings changes made in Exchange4Linux. If it still differs, mark it by hand."
+	marksRemedy  = "Run `e4l2zimbra migrate`, which brings changes made in the source. If it still differs, mark it by hand."
 )

@@ -211,7 +211,7 @@ func (m *mailbox) Finish(ctx context.Context, listed inventory.Coverage) error {
 func (m *mailbox) suspectIMAP() {
 	filter := &m.config.Filter
 	seesAllMail := filter.Kind(finding.Mail, m.job.Mailbox) && filter.Since.IsZero() && filter.Until.IsZero()
-	if inventory.SuspectIMAP(m.counts.mail, m.counts.other) && seesAllMail && m.job.Source != config.PublicStore {
+	if inventory.SuspectIMAP(m.counts.mail, m.counts.other) && seesAllMail && m.job.Source != config.PublicStore && m.job.File == "" {
 		m.note("", inventory.MailInIMAP.With("no mail; other items: %d", m.counts.other))
 	}
 }

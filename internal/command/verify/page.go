@@ -106,7 +106,7 @@ func (r *Result) WriteSummary(w io.Writer) {
 		human.Linef(w, "%11s  %s", human.Count(f.Count), f.Label)
 	}
 	human.Linef(w, "%11s  in the source, compared in %s", human.Count(r.Source), human.Seconds(r.Seconds))
-	human.Linef(w, "\nExchange4Linux %s against Zimbra %s", r.SourceServer, r.ZimbraServer)
+	human.Linef(w, "\n%s against Zimbra %s", r.Sources(), r.ZimbraServer)
 	for _, filter := range r.Filters[:min(len(r.Filters), filtersPrinted)] {
 		human.Linef(w, "  %s: %s", filter.Setting, strings.Join(filter.Values, ", "))
 	}

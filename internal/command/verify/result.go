@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/config"
+	"e4l2zimbra/internal/console/human"
 	"e4l2zimbra/internal/engine/pipeline"
 	"e4l2zimbra/internal/report"
 )
@@ -130,9 +133,23 @@ func (v *verifier) mailboxResult(read report.MailboxReport) MailboxResult {
 // Scope says what a verification has covered.
 type Scope struct {
 	SourceServer string `json:"source_server"`
+	// SourceFiles counts the mailboxes that are files.
+	SourceFiles  int    `json:"source_files,omitempty"`
 	ZimbraServer string `json:"target_server"`
 	// Filters are all the settings that leave something out.
 	Filters []Filter `json:"filters"`
+}
+
+// Sources names the server and counts the files, as far as there are any.
+func (s Scope) Sources() string {
+	var sources []string
+	if s.SourceServer != "" {
+		sources = append(sources, "Exchange4Linux "+s.SourceServer)
+	}
+	if s.SourceFiles > 0 {
+		sources = append(sources, human.Plural(s.SourceFiles, "Outlook file"))
+	}
+	return strings.Join(sources, " and ")
 }
 
 // Filter is one setting with its values.
@@ -144,6 +161,7 @@ type Filter struct {
 func scopeOf(run *pipeline.Pipeline) Scope {
 	cfg := run.Config
 	scope := Scope{SourceServer: run.Source.Address(), Filters: []Filter{}}
+	scope.SourceFiles = len(run.Mailboxes) - len(config.OnServer(run.Mailboxes))
 	if address, err := url.Parse(cfg.Target.URL); err == nil {
 		scope.ZimbraServer = address.Host
 	}

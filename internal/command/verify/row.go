@@ -34,6 +34,8 @@ func (m *mailbox) Wants(_ context.Context, ref sink.Ref) sink.Need {
 		return sink.Content
 	case ref.Row.Class == "" || !ref.Row.HasFlags || ref.Row.Delivered.IsZero():
 		return sink.Content // the item itself may show that a rule leaves it behind
+	case m.job.File != "":
+		return sink.Content // it costs little to tell a damaged item from one that has not been migrated
 	}
 	m.countItem(ref.Line(report.AlreadyMigrated), ref.Folder, nil, finding.List{m.missingOrRemoved(m.recordOf(ref.Key), 0, missing)})
 	return sink.Nothing

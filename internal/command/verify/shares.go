@@ -17,23 +17,23 @@ import (
 // Where migrate reports the same case, it has the same code.
 var (
 	shareMissing = finding.Rule{Code: "share-missing", Severity: finding.Failed,
-		Summary: "The folder is shared in Exchange4Linux, and Zimbra lacks that share or some of its rights.",
+		Summary: "The folder is shared in the source, and Zimbra lacks that share or some of its rights.",
 		Remedy:  "Run `e4l2zimbra migrate`. If the share stays missing, that report gives the cause."}
 	shareWithheld = finding.Rule{Code: "grant-withheld", Severity: finding.Failed,
-		Summary: "The folder is shared in Exchange4Linux, and the migration has withheld that share.",
+		Summary: "The folder is shared in the source, and the migration has withheld that share.",
 		Remedy:  "Remove the named obstacle and run `e4l2zimbra migrate`, or have the owner give these rights in Zimbra."}
 	shareUnaddressed = finding.Rule{Code: shares.UnknownGrantee.Code, Severity: finding.Failed,
-		Summary: "The folder is shared in Exchange4Linux with a user or group for which no address in Zimbra is configured.",
+		Summary: "The folder is shared in the source with a user or group for which no address in Zimbra is configured.",
 		Remedy: "Add the name to the mailbox list or to overrides.addresses, and run `e4l2zimbra migrate`. " +
 			"If it is to get no share, name it under exclude."}
 	shareUnreadable = finding.Rule{Code: mapi.UnreadableACL.Code, Severity: finding.Failed,
-		Summary: "The folder's permissions in Exchange4Linux could not be understood, so nobody can tell which shares Zimbra lacks.",
+		Summary: "The folder's permissions in the source could not be understood, so nobody can tell which shares Zimbra lacks.",
 		Remedy:  "Look up the permissions in Outlook, share the folder in Zimbra by hand, and accept this code."}
 	shareTooWide = finding.Rule{Code: "share-too-wide", Severity: finding.Failed,
-		Summary: "A share that the migration made now gives more rights, or shows more items, than Exchange4Linux does.",
+		Summary: "A share that the migration made now gives more rights, or shows more items, than the source does.",
 		Remedy:  "Run `e4l2zimbra migrate`, which takes that back."}
 	shareChangedByUser = finding.Rule{Code: "share-changed-in-zimbra", Severity: finding.Failed,
-		Summary: "The folder's owner has removed a share in Zimbra, or given it other rights than Exchange4Linux does.",
+		Summary: "The folder's owner has removed a share in Zimbra, or given it other rights than the source does.",
 		Remedy:  "Unless the owner meant to, have them set the source's rights in Zimbra."}
 	notMounted = finding.Rule{Code: "share-not-mounted", Severity: finding.Failed,
 		Summary: "A shared folder is not in its grantee's folder list.",
@@ -43,13 +43,13 @@ var (
 		Remedy:  "They still have the right. Unless they meant to delete it, have them add it again with \"Find Shares\"."}
 
 	sharedByUser = finding.Rule{Code: "shared-in-zimbra", Severity: finding.Info,
-		Summary: "The folder's owner has shared it in Zimbra with someone who has no share in Exchange4Linux.",
+		Summary: "The folder's owner has shared it in Zimbra with someone who has no share in the source.",
 		Remedy:  "None, if the owner meant to."}
 	staleMountpoint = finding.Rule{Code: "stale-mountpoint", Severity: finding.Changed,
 		Summary: "Someone's folder list still shows a folder whose share has ended, or is to end. That gives them no access by itself.",
 		Remedy:  "`e4l2zimbra migrate` removes it."}
 	sharedWithExcluded = finding.Rule{Code: "grantee-excluded", Severity: finding.Info,
-		Summary: "The folder is shared in Exchange4Linux with a name that is under exclude, so that share is left out.",
+		Summary: "The folder is shared in the source with a name that is under exclude, so that share is left out.",
 		Remedy:  "None."}
 )
 

@@ -19,16 +19,16 @@ import (
 
 var (
 	manyDeletions = finding.Rule{Code: "many-deletions", Severity: finding.Failed,
-		Summary: "Exchange4Linux no longer lists a large part of the mailbox. That may be a fault of the server, so nothing was set aside as deleted.",
+		Summary: "The source no longer lists a large part of the mailbox. That may be a fault of the source, so nothing was set aside as deleted.",
 		Remedy:  "Look at the mailbox in Outlook. If its user did delete that much, run `e4l2zimbra migrate --mailbox STORE --accept-deletions`."}
 	itemNotListed = finding.Rule{Code: "item-not-listed", Severity: finding.Failed,
-		Summary: "No folder lists a migrated item, yet Exchange4Linux does not say that it is gone. It stays where it is, and new items may be missing with it.",
-		Remedy:  "Run the same command again. If that repeats and Outlook no longer shows the item, add --trust-listings, or give the server's words for a missing object as source.dialect.not_found."}
+		Summary: "No folder lists a migrated item, yet the source does not say that it is gone. It stays where it is, and new items may be missing with it.",
+		Remedy:  "Run the same command again. If that repeats and Outlook no longer shows the item, add --trust-listings."}
 	movedOutOfFilter = finding.Rule{Code: "moved-out-of-filter", Severity: finding.Changed,
 		Summary: "Migrated items are now in folders that the filter leaves out. In Zimbra they stay where they were.",
 		Remedy:  "To have them follow, widen filter.folders or narrow filter.exclude_folders."}
 	folderUnexplained = finding.Rule{Code: "folder-unexplained", Severity: finding.Failed,
-		Summary: "A Zimbra folder holds migrated items, but Exchange4Linux lists neither them nor such a folder, and their ids were lost with the checkpoint. New items in it have not moved.",
+		Summary: "A Zimbra folder holds migrated items, but the source lists neither them nor such a folder, and their ids were lost with the checkpoint. New items in it have not moved.",
 		Remedy:  "Run the same command again. If that repeats and Outlook no longer shows the folder, delete it in Zimbra, or add --trust-listings."}
 )
 

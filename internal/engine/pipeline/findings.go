@@ -16,8 +16,8 @@ var (
 		Summary: "Exchange4Linux does not list the mailbox's folders.",
 		Remedy:  "Run `e4l2zimbra check`, which tells a wrong name in the mailbox list from a wrong address of the server."}
 	folderNotListed = finding.Rule{Code: "folder-not-listed", Severity: finding.Failed,
-		Summary: "Exchange4Linux no longer lists a migrated folder, yet does not say that it is gone. Its items and shares stay as they are, and new items in it have not moved.",
-		Remedy:  "Run the same command again. If that repeats and Outlook no longer shows the folder, add --trust-listings, or give the server's words for a missing object as source.dialect.not_found."}
+		Summary: "The source no longer lists a migrated folder, yet does not say that it is gone. Its items and shares stay as they are, and new items in it have not moved.",
+		Remedy:  "Run the same command again. If that repeats and Outlook no longer shows the folder, add --trust-listings."}
 	userNotListed = finding.Rule{Code: "user-not-listed", Severity: finding.Changed,
 		Summary: "Exchange4Linux no longer names a user whom it has named before. The user still takes part, and keeps what others share with them.",
 		Remedy:  "If the user has been removed, name the store under exclude."}
@@ -26,7 +26,7 @@ var (
 		Remedy:  "None. If it was moved, the next pass finds it."}
 	// ListedButMissing is the rule of an item that has a row and nothing else.
 	ListedButMissing = finding.Rule{Code: "listed-but-missing", Severity: finding.Failed,
-		Summary: "Exchange4Linux lists the item, but says that it does not exist.",
+		Summary: "The source lists the item, but says that it does not exist.",
 		Remedy:  "If it was deleted during the run, the next run is clean. Otherwise see whether Outlook can open it."}
 	filedApart = finding.Rule{Code: "filed-apart", Severity: finding.Info,
 		Summary: "The item is in a folder of its own, because Zimbra would not show its kind in the source's folder, or could not keep it private there.",

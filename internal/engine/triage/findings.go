@@ -23,7 +23,7 @@ var (
 		"Correct source.username and source.password, or this row's source_password in the mailbox list.")
 	sourceRefused = failure("source-refused", "Exchange4Linux does not let this login read here.",
 		"Put the user's own password into the source_password column of the mailbox list, "+runAgain)
-	sourceNotFound = failure("source-not-found", "Exchange4Linux says that this does not exist.",
+	sourceNotFound = failure("source-not-found", "The source says that this does not exist.",
 		"Check the name in the mailbox list, or the item in Outlook. If it was just deleted, the next run is clean.")
 	sourceUnavailable = failure("source-unavailable", "Exchange4Linux does not answer properly.",
 		"Check the server and its Apache error log, "+runAgain)
