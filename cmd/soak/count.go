@@ -35,15 +35,23 @@ type occurrence struct {
 func (s occurrence) place() string { return fmt.Sprintf("id %d in %s", s.ID, s.Folder) }
 
 func countItems(site *trial.Site) (c itemCount) {
-	for _, store := range site.Stores {
-		seen := occurrencesByLabel(site.Mailbox(store).Snapshot())
-		for _, id := range itemIDs(store) {
-			label := labelOf(store, id)
-			c.count(label, occurrenceCount(store.Item(id)), seen[label])
-			delete(seen, label)
+	for _, owner := range site.Stores {
+		if site.Rows[owner].Owner != nil {
+			continue
+		}
+		seen := occurrencesByLabel(site.Mailbox(owner).Snapshot())
+		for _, store := range site.Stores {
+			if store != owner && site.Rows[store].Owner != owner {
+				continue
+			}
+			for _, id := range itemIDs(store) {
+				label := labelOf(store, id)
+				c.count(label, occurrenceCount(store.Item(id)), seen[label])
+				delete(seen, label)
+			}
 		}
 		for _, label := range slices.Sorted(maps.Keys(seen)) {
-			c.unexpected = append(c.unexpected, fmt.Sprintf("%s has %q: %s", store.Name, label, places(seen[label])))
+			c.unexpected = append(c.unexpected, fmt.Sprintf("%s has %q: %s", owner.Name, label, places(seen[label])))
 		}
 	}
 	return c

@@ -54,7 +54,7 @@ func TestCountPassesAfterKillsAndSeesEachSortOfDamage(t *testing.T) {
 	}
 	must(t, mailbox.Copy(held.Messages[1].ID, "/Inbox"))
 	must(t, mailbox.Copy(held.Contacts[1].ID, "/Contacts"))
-	_, err = mailbox.Receive("Subject: Item g0-0 of user001\r\n\r\n")
+	_, err = mailbox.Receive("Subject: Item g0-0 of user009\r\n\r\n")
 	must(t, err)
 	if c := countItems(site); len(c.lost) != 3 || len(c.doubled) != 2 || len(c.unexpected) != 1 || c.check() == nil {
 		t.Errorf("want 3 lost, 2 doubled and 1 unexpected, got %+v", c)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"path"
 	"strings"
 
 	"e4l2zimbra/internal/sim/bag"
@@ -62,11 +63,16 @@ func (m *changingItem) restore() {
 var zimbraFolders = map[string]string{swapsim.Inbox: "/Inbox", swapsim.Sent: "/Sent", swapsim.Deleted: "/Deleted Items", swapsim.Calendar: "/Calendar"}
 
 // isPlacedAs ignores the flag of a deleted item, which no pass may have seen.
-func (m *changingItem) isPlacedAs(item zimbrasim.Item) bool {
+func (m *changingItem) isPlacedAs(item zimbrasim.Item, into string) bool {
+	root := path.Join("/", into)
 	if m.deleted != nil {
-		return strings.HasSuffix(item.Folder, "/Deleted at source")
+		return strings.HasPrefix(item.Folder, root) && strings.Contains(item.Folder, "/Deleted at source")
 	}
-	return item.Folder == zimbraFolders[m.folder] && (m.folder == swapsim.Calendar || strings.Contains(item.Flags, "f") == m.flagged)
+	folder := zimbraFolders[m.folder]
+	if into != "" && m.folder == swapsim.Sent {
+		folder = "Sent Items" // an archive keeps the source's names
+	}
+	return item.Folder == path.Join(root, folder) && (m.folder == swapsim.Calendar || strings.Contains(item.Flags, "f") == m.flagged)
 }
 
 // killLaterPasses changes the source before each pass, and kills that as it moves or marks items.
@@ -81,6 +87,9 @@ func (s *soak) killLaterPasses(ctx context.Context) error {
 		store := s.site.Stores[s.stats.atMoves/20%len(s.site.Stores)]
 		for _, each := range s.changingItems[store] {
 			each.change(random)
+		}
+		if err := s.site.WriteFiles(store); err != nil {
+			return err
 		}
 		end, err := s.runWithKiller(ctx, []*swapsim.Store{store}, &killer{killPlan: planMoveKill(random)})
 		if err != nil {
@@ -105,6 +114,9 @@ func (s *soak) finishLaterPasses(ctx context.Context) (misplaced []string, _ err
 				each.restore()
 			}
 		}
+		if err := s.site.WriteFiles(s.site.Stores...); err != nil {
+			return nil, err
+		}
 	}
 	return misplaced, nil
 }
@@ -115,7 +127,7 @@ func (s *soak) findMisplaced() (misplaced []string) {
 		for _, each := range s.changingItems[store] {
 			label := labelOf(store, each.id)
 			for _, held := range seen[label] {
-				if !each.isPlacedAs(held.Item) {
+				if !each.isPlacedAs(held.Item, s.site.Rows[store].Into) {
 					misplaced = append(misplaced, fmt.Sprintf("%s: %s, with flags %q", label, held.place(), held.Flags))
 					break
 				}

@@ -2,8 +2,8 @@
 
 // Command soak kills the real program with SIGKILL again and again while it
 // migrates between the simulators, and then while later passes move and mark
-// items. It lets it finish, and counts in the simulated Zimbra what is lost,
-// doubled or misplaced.
+// items. Some mailboxes are files, and some share an account. It lets it finish,
+// and counts in the simulated Zimbra what is lost, doubled or misplaced.
 package main
 
 import (
@@ -90,9 +90,28 @@ func run(ctx context.Context, o options, out, log io.Writer) error {
 	return errors.Join(s.stats.check(o), counted.check())
 }
 
+// mixedRows takes the stores in pairs: a mailbox with an archive file, a file
+// with a leaver, and two mailboxes with an account each.
+func mixedRows(stores []*swapsim.Store) map[*swapsim.Store]trial.Row {
+	rows := map[*swapsim.Store]trial.Row{}
+	for i, store := range stores {
+		switch i % 6 {
+		case 1:
+			rows[store] = trial.Row{InFile: true, Owner: stores[i-1], Into: "Archive"}
+		case 2:
+			rows[store] = trial.Row{InFile: true}
+		case 3:
+			rows[store] = trial.Row{Owner: stores[i-1], Into: "Former staff/" + store.Name}
+		}
+	}
+	return rows
+}
+
 func openSite(dir string, o options) (*trial.Site, error) {
+	stores := labelledStores(o)
 	return trial.Open(dir, trial.Plan{
-		Source:     swapsim.Options{Stores: labelledStores(o)},
+		Source:     swapsim.Options{Stores: stores},
+		Rows:       mixedRows(stores),
 		Zimbra:     zimbrasim.Options{DigestOnly: true},
 		SettleTime: settleTime,
 	})

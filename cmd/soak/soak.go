@@ -55,7 +55,7 @@ func (s *soak) killRepeatedly(ctx context.Context) error {
 				return err
 			}
 			if end == wasKilled {
-				s.stats.addKill(k.reached(), s.leftBatchInDoubt(group), float64(stored)/float64(s.items))
+				s.stats.addKill(k.reached(), s.leftBatchInDoubt(), float64(stored)/float64(s.items))
 			}
 			done = end == finished
 		}
@@ -114,7 +114,7 @@ func (s *soak) migrate(ctx, killed context.Context, stores []*swapsim.Store, del
 	args := []string{"migrate"}
 	timeLimit := hangTime
 	for _, store := range stores {
-		args = append(args, "--mailbox", store.Name)
+		args = append(args, "--mailbox", s.site.SourceOf(store))
 		timeLimit += time.Duration(store.Len()) * hangTimeAnItem
 	}
 	var output bytes.Buffer
@@ -158,14 +158,15 @@ func (s *soak) recordFailedRun(err error, output string) error {
 
 // leftBatchInDoubt reports whether the checkpoint has a new batch with no outcome.
 // That describes the kills, and has no part in the count.
-func (s *soak) leftBatchInDoubt(group []*swapsim.Store) (left bool) {
+func (s *soak) leftBatchInDoubt() (left bool) {
 	file, err := checkpoint.OpenReadOnly(s.site.State())
 	if err != nil {
 		return false // an early kill leaves none
 	}
 	defer file.Close()
-	for _, store := range group {
-		attempts, _ := file.Mailbox(store.Name).Attempts.Load()
+	begun, _ := file.Accounts()
+	for store := range begun {
+		attempts, _ := file.Mailbox(store).Attempts.Load()
 		for id, attempt := range attempts {
 			left = left || !s.attempts[id] && len(attempt.Intents) > 0
 			s.attempts[id] = true

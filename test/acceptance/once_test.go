@@ -34,7 +34,7 @@ type proxiedSite struct {
 	caught  chan *http.Request
 }
 
-func withProxy(s *site) *proxiedSite {
+func withProxy(s *site, others ...*swapsim.Store) *proxiedSite {
 	zimbra, err := url.Parse(s.adminURL)
 	assert.NoError(s.t, err)
 	proxied := &proxiedSite{
@@ -44,7 +44,7 @@ func withProxy(s *site) *proxiedSite {
 	server := httptest.NewServer(proxied)
 	s.t.Cleanup(server.Close)
 	s.adminURL = server.URL
-	s.prepare(company.Zone, []*swapsim.Store{proxied.store}, []company.Mailbox{{Source: owner, Target: testrig.Address(owner)}})
+	s.prepare(company.Zone, append(others, proxied.store), []company.Mailbox{{Source: owner, Target: testrig.Address(owner)}})
 	return proxied
 }
 
@@ -61,9 +61,9 @@ func (s *proxiedSite) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // killAt kills a migration that has sent a batch with this request. Zimbra gets
 // the batch when the result is called.
-func (s *proxiedSite) killAt(request string) (arrive func() (answer string)) {
+func (s *proxiedSite) killAt(request string, flags ...string) (arrive func() (answer string)) {
 	s.awaited.Store(&request)
-	command := s.command("migrate")
+	command := s.command(append([]string{"migrate"}, flags...)...)
 	ended := make(chan struct{})
 	assert.NoError(s.t, command.Start())
 	go func() {

@@ -48,6 +48,19 @@ func everyKind() []*swapsim.Store {
 	return []*swapsim.Store{anna, company.MixedFor(company.Bernd, 5, 6)}
 }
 
+// sharedSources sends a mailbox, a leaver and a file to Bernd's account, and a file to Anna's.
+func sharedSources(t *testing.T) *testrig.Rig {
+	rig := testrig.Of(t, company.MixedFor(company.Bernd, 5, 6), company.MixedFor(company.User("edgar"), 5, 6), swapsim.NewMailbox("anna", swapsim.English))
+	rig.SetRow("edgar", "bernd", "Earlier/Edgar")
+	rig.AddFile("old.pst", company.MixedFor(company.Bernd, 5, 6), "bernd", "Earlier/2004")
+	rig.AddFile("anna.pst", everyKind()[0], "anna", "")
+	rig.RemoveRow("anna")
+	rig.Only = []string{testrig.Address("anna"), testrig.Address("bernd")}
+	return rig
+}
+
+func usualSources(t *testing.T) *testrig.Rig { return testrig.Of(t, everyKind()...) }
+
 // faultInjector injects a bounded number of seeded faults into both servers and the run.
 type faultInjector struct {
 	rig *testrig.Rig
@@ -194,21 +207,27 @@ func comparableContents(rig *testrig.Rig, checkpointLost bool) (lines []string) 
 	return lines
 }
 
-func TestRandomFaultSchedules(t *testing.T) {
-	clean := testrig.Of(t, everyKind()...)
+func TestRandomFaultSchedules(t *testing.T) { playSchedules(t, scale.Count(1, 200), usualSources) }
+
+func TestRandomFaultSchedulesOfASharedAccount(t *testing.T) {
+	playSchedules(t, scale.Count(1, 60), sharedSources)
+}
+
+func playSchedules(t *testing.T, count int, newRig func(*testing.T) *testrig.Rig) {
+	clean := newRig(t)
 	clean.Migrate()
 	want := map[bool][]string{false: comparableContents(clean, false), true: comparableContents(clean, true)}
 
 	// Most of a schedule is waiting, so more run at once than there are cores.
 	turns := make(chan struct{}, 6)
 	var all sync.WaitGroup
-	for seed := range uint64(scale.Count(1, 200)) {
+	for seed := range uint64(count) {
 		turns <- struct{}{}
 		all.Go(func() {
 			defer func() { <-turns }()
 			t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 				random := rand.New(rand.NewPCG(seed, 1))
-				rig := testrig.Of(t, everyKind()...)
+				rig := newRig(t)
 				rig.Config = func(cfg *config.Config) { cfg.Target.SettleTime = 20 * time.Millisecond }
 				s := &faultInjector{rig: rig, random: random}
 				rig.Source.Intercept(s.onSource)

@@ -33,11 +33,11 @@ var sharedRows = []string{"anna", oldFile, "edgar"}
 func sharedAccount(t *testing.T) (*scene.Scene, *testrig.File) {
 	edgar, old := swapsim.NewMailbox("edgar", swapsim.English), swapsim.NewMailbox("old", swapsim.English)
 	s := scene.NewWith(t, swapsim.Form{}, zimbrasim.Options{}, edgar)
-	mail, contact := company.Categorize(scene.Titled(s.Make.Mail(), "in all"), "Red"), s.Make.Contact()
+	mail, contact, meeting := company.Categorize(scene.Titled(s.Make.Mail(), "in all"), "Red"), s.Make.Contact(), s.Make.Meeting(company.Bernd)
 	for _, store := range []*swapsim.Store{s.Store, old, edgar} {
 		store.Add(swapsim.Inbox, mail)
 		store.Add(swapsim.Contacts, contact)
-		store.Add(swapsim.Calendar, s.Make.Appointment())
+		store.Add(swapsim.Calendar, meeting)
 	}
 	s.SetRow("edgar", "anna", "Earlier/Edgar")
 	return s, s.AddFile(oldFile, old, "anna", "Earlier/2004")

@@ -8,10 +8,12 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"e4l2zimbra/internal/sim/company"
+	"e4l2zimbra/internal/sim/pstsim"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/sim/zimbrasim"
 )
@@ -26,6 +28,8 @@ const (
 type Plan struct {
 	Source swapsim.Options
 	Zimbra zimbrasim.Options
+	// Rows has the stores that are not listed in the usual way.
+	Rows map[*swapsim.Store]Row
 
 	MaxConnections int
 	SettleTime     time.Duration
@@ -37,10 +41,12 @@ type Site struct {
 	Source             *swapsim.Server
 	Zimbra             *zimbrasim.Server
 	Stores             []*swapsim.Store
+	Rows               map[*swapsim.Store]Row
 	WSDLURL, ZimbraURL string
 	Dir                string
 
 	servers []*httptest.Server
+	written map[*swapsim.Store]*pstsim.Result
 }
 
 // Open gives each store an account in Zimbra, and works in a new folder within parent.
@@ -50,18 +56,20 @@ func Open(parent string, plan Plan) (*Site, error) {
 		return nil, err
 	}
 	plan.Source.Username, plan.Source.Password = Manager, Password
-	list := []string{"source,target"}
-	for _, store := range plan.Source.Stores {
-		list = append(list, store.Name+","+address(store))
+	s := &Site{Stores: plan.Source.Stores, Rows: plan.Rows, Dir: dir, written: map[*swapsim.Store]*pstsim.Result{}}
+	list := []string{"source,target,into"}
+	for _, store := range s.Stores {
+		list = append(list, s.SourceOf(store)+","+address(s.ownerOf(store))+","+s.Rows[store].Into)
 		plan.Zimbra.Accounts = append(plan.Zimbra.Accounts, address(store))
 	}
-	s := &Site{Source: swapsim.New(plan.Source), Zimbra: zimbrasim.New(plan.Zimbra), Stores: plan.Source.Stores, Dir: dir}
+	plan.Source.Stores = slices.DeleteFunc(slices.Clone(s.Stores), func(store *swapsim.Store) bool { return s.Rows[store].InFile })
+	s.Source, s.Zimbra = swapsim.New(plan.Source), zimbrasim.New(plan.Zimbra)
 	source, zimbra := httptest.NewServer(s.Source), httptest.NewServer(s.Zimbra)
 	s.WSDLURL = source.URL + swapsim.WSDLPath
 	s.ZimbraURL = zimbra.URL
 	s.servers = []*httptest.Server{source, zimbra}
 
-	if err := cmp.Or(s.writeConfig(plan), os.WriteFile(filepath.Join(dir, "users.csv"), []byte(strings.Join(list, "\n")), 0o600)); err != nil {
+	if err := cmp.Or(s.writeConfig(plan), s.WriteFiles(s.Stores...), os.WriteFile(filepath.Join(dir, "users.csv"), []byte(strings.Join(list, "\n")), 0o600)); err != nil {
 		s.Close()
 		return nil, err
 	}
@@ -96,14 +104,18 @@ func (s *Site) State() string { return filepath.Join(s.Dir, "state") }
 
 // Mailbox gives the account that a store goes to.
 func (s *Site) Mailbox(store *swapsim.Store) *zimbrasim.Mailbox {
-	return s.Zimbra.Mailbox(address(store))
+	return s.Zimbra.Mailbox(address(s.ownerOf(store)))
 }
 
 // Stored counts the items that Zimbra holds in these stores' accounts.
 func (s *Site) Stored(stores ...*swapsim.Store) (count int) {
+	counted := map[*swapsim.Store]bool{}
 	for _, store := range stores {
-		now := s.Mailbox(store).Snapshot()
-		count += len(now.Messages) + len(now.Contacts) + len(now.CalendarItems)
+		if !counted[s.ownerOf(store)] {
+			now := s.Mailbox(store).Snapshot()
+			count += len(now.Messages) + len(now.Contacts) + len(now.CalendarItems)
+		}
+		counted[s.ownerOf(store)] = true
 	}
 	return count
 }
