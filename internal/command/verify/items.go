@@ -23,7 +23,8 @@ type storedItem struct {
 	key         finding.Key
 	stamped     bool
 	fingerprint placement.Fingerprint // of a message
-	// foreign is set for the stamp of another account, as on mail copied from a share.
+	// foreign is set for the stamp of another account, as on mail copied from a share,
+	// and for another row's appointments and tasks, whose UIDs hold for the whole account.
 	foreign bool
 	edited  bool
 	// markedDeleted is set for a message that IMAP has marked as deleted.
@@ -41,6 +42,7 @@ type storedEvent struct {
 
 // itemIndex is what a mailbox held when its comparison began.
 type itemIndex struct {
+	zimbra    *account.Account
 	account   string // as a stamp names it
 	withMarks bool
 	// byKey has the copies of each source item by rising id.
@@ -60,7 +62,7 @@ type itemIndex struct {
 
 func readItems(ctx context.Context, zimbra *account.Account, withMarks bool, listed func(finding.Key) bool) (*itemIndex, error) {
 	x := &itemIndex{
-		account: stamp.OfAccount(zimbra.Address()), withMarks: withMarks,
+		zimbra: zimbra, account: stamp.OfAccount(zimbra.Address()), withMarks: withMarks,
 		byKey: map[finding.Key][]*storedItem{}, moves: placement.NewMoves(listed), byUID: map[string]*storedItem{},
 		exists: idSet{}, adopted: map[finding.Key]bool{},
 	}
@@ -79,9 +81,6 @@ func readItems(ctx context.Context, zimbra *account.Account, withMarks bool, lis
 		}
 	}
 	return x, zimbra.SurveyCalendar(ctx, zimbraclient.Query{}, func(item *account.CalendarItem) error {
-		if zimbra.IsOfOtherRow(item.Found) {
-			return nil
-		}
 		stored := x.add(item.Found)
 		main := item.Detail.Default
 		stored.event = &storedEvent{uid: item.UID, summary: main.Summary, start: main.Start.Text, end: main.End.Text, task: item.Task}
@@ -100,7 +99,7 @@ func storedItemOf(found account.Found) *storedItem {
 
 func (x *itemIndex) add(found account.Found) *storedItem {
 	stored := storedItemOf(found)
-	stored.foreign = found.Stamp.Account != x.account
+	stored.foreign = found.Stamp.Account != x.account || x.zimbra.IsOfOtherRow(found)
 	if x.withMarks {
 		stored.marks = &marks{found.Flags, found.Tags}
 	}

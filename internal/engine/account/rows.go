@@ -140,7 +140,7 @@ func (r Row) admitFile(ctx context.Context, own *checkpoint.Account, claim Claim
 		identity, err := r.Opened.Identity(ctx)
 		claim.Replaced, claim.Salt = true, stamp.OfAccount(identity)
 		return claim, err
-	case claim.Identity != "":
+	case claim.Identity != "" && !claim.IsOfAnother(r.Store()):
 		return claim, r.Opened.Continues(claim.Identity)
 	}
 	return claim, nil

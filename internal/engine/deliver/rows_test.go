@@ -130,6 +130,28 @@ func TestRunLeavesAnotherRowsBatchAlone(t *testing.T) {
 	}
 }
 
+func TestEditedDraftOfAnotherRowIsNotTaken(t *testing.T) {
+	s, _ := sharedAccount(t)
+	s.Migrate()
+	s.Store.Add(swapsim.Drafts, scene.Titled(s.Make.Draft(), "deleted"))
+	s.Only = []string{"anna"}
+	interruptInDoubt(s, "AddMsgRequest")
+	assert.NoError(t, s.Anna.Delete(s.Message("deleted").ID))
+
+	drafts := swapsim.NewMailbox("drafts", swapsim.English)
+	drafts.Add(swapsim.Drafts, scene.Titled(s.Make.Draft(), "draft"))
+	s.Only = []string{s.AddFile("drafts.pst", drafts, "anna", "Drafts of old").Name}
+	interruptInDoubt(s, "AddMsgRequest")
+	_, err := s.Anna.SaveDraft(s.Message("draft").ID, "edited", "text")
+	assert.NoError(t, err)
+
+	s.Only = nil
+	s.Migrate()
+	s.LoseCheckpoint()
+	s.Only = []string{"drafts.pst"}
+	scene.ExpectCounts(t, s.Migrate(), report.Counts{AlreadyMigrated: 1})
+}
+
 func TestManyFilesShareAnAccount(t *testing.T) {
 	scale.FullOnly(t)
 	s, _ := scene.InFile(t)

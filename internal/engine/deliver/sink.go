@@ -125,12 +125,12 @@ func (s *Sink) visit(ctx context.Context, job *sink.Job) (*account.Account, acco
 	if err := zimbra.RefuseHazards(ctx, s.config); err != nil {
 		return nil, claim, err
 	}
-	if refusal := claim.Refusal(job.Mailbox); refusal != nil {
-		return nil, claim, triage.Fatal(triage.MailboxStops, triage.Sort(refusal).Finding)
-	}
 	claim, notes, err := zimbra.Admit(ctx, account.Row{Mailbox: job.Mailbox, Opened: job.Replaceable, List: s.config.Mailboxes, Checkpoint: s.file}, claim)
 	if err != nil {
 		return nil, claim, err
+	}
+	if refusal := claim.Refusal(job.Mailbox); refusal != nil {
+		return nil, claim, triage.Fatal(triage.MailboxStops, triage.Sort(refusal).Finding)
 	}
 	for _, note := range notes {
 		job.Report.Note("", note)
