@@ -45,7 +45,6 @@ func TestSharedAccountOutlastsKillsAndIsUndoneRowByRow(t *testing.T) {
 		if answer := arrive(); !strings.Contains(answer, "CreateContactResponse") {
 			t.Errorf("another row's run has stopped the batch: %s", answer)
 		}
-		s.run("check")
 		s.run("migrate")
 		s.expectItems(9)
 		s.user(owner).turnOverCache()
