@@ -1,7 +1,9 @@
 package checkpoint
 
 import (
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -74,6 +76,15 @@ func (f *File) Accounts() (_ map[string]*Account, err error) {
 		}
 	}
 	return accounts, nil
+}
+
+// Beside gives those of the other stores that have their place in a store's Zimbra account.
+func (f *File) Beside(store, accountID string) (map[string]*Account, error) {
+	accounts, err := f.Accounts()
+	maps.DeleteFunc(accounts, func(other string, recorded *Account) bool {
+		return recorded.ID != accountID || recorded.IsReleased() || other == strings.ToLower(store)
+	})
+	return accounts, err
 }
 
 func (f *File) serverStoresWith(table string) []string {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -58,11 +57,11 @@ func (m Mailbox) fitsBeside(other Mailbox) error {
 	return nil
 }
 
-// ArchivesBeside gives the folders that other rows go into in a row's account.
-func (c *Config) ArchivesBeside(m Mailbox) (paths []folders.Path) {
-	for _, other := range c.Mailboxes {
-		if other.Target == m.Target && other.IsArchive() && !slices.Equal(other.Into, m.Into) {
-			paths = append(paths, other.Into)
+// ArchivesIn gives the folders that rows go into in an account.
+func (c *Config) ArchivesIn(target string) (paths []folders.Path) {
+	for _, m := range c.Mailboxes {
+		if m.Target == target && m.IsArchive() {
+			paths = append(paths, m.Into)
 		}
 	}
 	return paths

@@ -36,7 +36,7 @@ func TestRowsShareAnAccount(t *testing.T) {
 	c := mustLoad(t, minimal, "source,target,into,target_password,info\n"+
 		"edgar,anna@example.org,Staff/Edgar,,left\nanna,anna@example.org,,pw\nfritz,anna@example.org,Staff/Edgar 2\n"+
 		"a.pst,anna@example.org,Inbox/Old,pw\nb.pst,bob@example.org,Inbox/Old\n")
-	wantEqual(t, c.ArchivesBeside(c.Mailboxes[1]), []folders.Path{{"Staff", "Edgar"}, {"Staff", "Edgar 2"}, {"Inbox", "Old"}})
+	wantEqual(t, c.ArchivesIn("anna@example.org"), []folders.Path{{"Staff", "Edgar"}, {"Staff", "Edgar 2"}, {"Inbox", "Old"}})
 	var passwords []string
 	for _, m := range c.Mailboxes {
 		passwords = append(passwords, m.TargetPassword)

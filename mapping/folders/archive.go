@@ -37,10 +37,6 @@ func CheckInto(into Path) error {
 	return nil
 }
 
-// Root gives the folder that an archive's whole tree lies below. For the account's
-// own store it is nil, which is Zimbra's root.
-func (p *Plan) Root() *Folder { return p.root }
-
 // planRoot adds an archive's folder and those on the way to it.
 func (p *Plan) planRoot(into Path) {
 	for i, name := range into {

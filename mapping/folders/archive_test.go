@@ -43,14 +43,14 @@ func TestAnArchiveLiesBelowItsFolder(t *testing.T) {
 	}
 	for _, planned := range all {
 		counts := planned.View == zimbraclient.AppointmentView && planned.Flags != zimbraclient.FolderNoInherit+zimbraclient.FolderNoFreeBusy
-		if !strings.HasPrefix(planned.Path().String(), "Inbox/Old/") || planned.System != 0 || !planned.IsInactive() || counts {
+		if !strings.HasPrefix(planned.Path().String(), "Inbox/Old/") || planned.System != 0 || !planned.Archived || counts {
 			t.Errorf("%s: %+v", planned.Path(), planned)
 		}
 	}
 	if !plan.Of("sent").Sent || !plan.Of("junk").Discarded || plan.Of("cal").Discarded {
 		t.Error("the special folders have lost their meaning")
 	}
-	if inbox := plan.Root().Parent; inbox.System != zimbraclient.InboxFolder || !inbox.AboveArchive || plan.Root().AboveArchive {
+	if inbox := plan.root.Parent; inbox.System != zimbraclient.InboxFolder || !inbox.AboveArchive || plan.root.AboveArchive {
 		t.Errorf("the way to the archive: %+v", inbox)
 	}
 }

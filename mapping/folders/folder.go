@@ -88,17 +88,14 @@ func (f *Folder) Path() (path Path) {
 	return path
 }
 
-// IsInactive reports whether the folder's appointments and tasks are kept for the record only.
-func (f *Folder) IsInactive() bool { return f.Discarded || f.Archived }
-
-// setFlags lets the folder inherit no grants, and has clients show it. An inactive
-// calendar is not ticked, and does not count for free/busy.
+// setFlags lets the folder inherit no grants, and has clients show it. A discarded
+// or archived calendar is not ticked, and does not count for free/busy.
 func (f *Folder) setFlags() {
 	f.Flags = zimbraclient.FolderNoInherit
 	switch {
 	case f.View == zimbraclient.MessageView:
 		f.Flags += zimbraclient.FolderSubscribed
-	case f.View == zimbraclient.AppointmentView && f.IsInactive():
+	case f.View == zimbraclient.AppointmentView && (f.Discarded || f.Archived):
 		f.Flags += zimbraclient.FolderNoFreeBusy
 	case f.View == zimbraclient.AppointmentView:
 		f.Flags += zimbraclient.FolderChecked

@@ -35,7 +35,7 @@ type Options struct {
 
 // Plan is where the folders of one mailbox go. It is safe for concurrent use.
 type Plan struct {
-	root        *Folder
+	root        *Folder // of an archive; nil is Zimbra's root
 	folders     []*Folder
 	bySource    map[string]*Folder
 	systems     map[zimbraclient.ID]*Folder
@@ -54,8 +54,7 @@ type Plan struct {
 func NewPlan(source []mapi.Folder, options Options) *Plan {
 	p := &Plan{
 		bySource: map[string]*Folder{}, systems: map[zimbraclient.ID]*Folder{}, used: map[string]siblings{},
-		passes: options.Passes, archives: options.Archives,
-		previous: options.Previous, previousNames: map[string]bool{}, onDemand: map[string]*Folder{},
+		passes: options.Passes, previous: options.Previous, previousNames: map[string]bool{}, onDemand: map[string]*Folder{},
 	}
 	var top mapi.Folder
 	at := slices.IndexFunc(source, func(f mapi.Folder) bool { return f.Role == mapi.RoleTop })
@@ -75,6 +74,7 @@ func NewPlan(source []mapi.Folder, options Options) *Plan {
 		p.bySource[n.id] = n.Folder
 	}
 	if p.root == nil {
+		p.archives = options.Archives
 		p.assignSystemFolders(nodes)
 	}
 	p.placeAll(nodes)

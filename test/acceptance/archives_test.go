@@ -31,6 +31,7 @@ func TestArchivesDoNotActForTheAccountsOwner(t *testing.T) {
 		tomorrow := time.Now().Add(24 * time.Hour).Truncate(time.Hour).UTC()
 		meeting := schedule(annas.Meeting(leaver, company.Bernd), "Anna's", tomorrow)
 		anna.Add(swapsim.Calendar, meeting)
+		anna.Add(swapsim.Inbox, annas.Mail())
 		anna.SetACL(swapsim.Inbox, acl{"bernd": company.Reviewer, "edgar": company.Editor})
 		old.Add(swapsim.Calendar, schedule(meeting.Clone(), "Anna's", tomorrow.Add(2*time.Hour)))
 		old.Add(swapsim.Inbox, annas.Mail())
@@ -74,7 +75,7 @@ func TestArchivesDoNotActForTheAccountsOwner(t *testing.T) {
 		} else {
 			assert.Equal(t, "mails sent", s.sim.Mailbox(owner.address).Snapshot().MailsSent, 0)
 		}
-		assert.Equal(t, "messages", len(found.messages), 2)
+		assert.Equal(t, "messages", len(found.messages), 3)
 		sent := assert.One(t, owner.search(`types="message"`, "inid:"+folders[edgarsFolder+"/Sent Items"]))
 		assert.Equal(t, "the sender, and unread", []any{sent.first("e").get("a"), strings.Contains(sent.get("f"), "u")}, []any{leaver.Address, true})
 
@@ -106,7 +107,7 @@ func (s *site) addAlias(user *webClient, alias string) {
 
 // busyTimes gives the start of each time in which another user is not free.
 func (c *webClient) busyTimes(other *webClient, from, to time.Time) (starts []time.Time) {
-	answer := c.ask(`<GetFreeBusyRequest xmlns="urn:zimbraMail" s="%s" e="%s" name="%s"/>`, from.UnixMilli(), to.UnixMilli(), other.address)
+	answer := c.ask(`<GetFreeBusyRequest xmlns="urn:zimbraMail" s="%v" e="%v" name="%s"/>`, from.UnixMilli(), to.UnixMilli(), other.address)
 	for _, slot := range answer.first("usr").Children {
 		if slot.XMLName.Local != "f" {
 			starts = append(starts, time.UnixMilli(number("s", slot)).UTC())

@@ -54,7 +54,7 @@ func (s *Store) Tree(ctx context.Context) (*Tree, error) {
 	directory := pipeline.Directory(s.config)
 	plan := folders.NewPlan(listed, folders.Options{
 		Overrides: pipeline.Overrides(s.config.Overrides.Folders), Owner: s.row.Target, Directory: directory,
-		Into: s.row.Into, Archives: s.config.ArchivesBeside(s.row),
+		Into: s.row.Into, Archives: s.config.ArchivesIn(s.row.Target),
 	})
 	tree := &Tree{Store: s.row.Source}
 	for _, source := range listed {

@@ -3,7 +3,6 @@ package undo
 import (
 	"cmp"
 	"context"
-	"strings"
 
 	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/mapping/names"
@@ -14,11 +13,9 @@ import (
 
 // otherRows gives the records of the other stores that have their place in the account.
 func (m *mailbox) otherRows() (others []*checkpoint.Mailbox, _ error) {
-	accounts, err := m.file.Accounts()
-	for store, recorded := range accounts {
-		if recorded.ID == m.account.ID && !recorded.IsReleased() && store != strings.ToLower(m.row.Store()) {
-			others = append(others, m.file.Mailbox(store))
-		}
+	accounts, err := m.file.Beside(m.row.Store(), m.account.ID)
+	for store := range accounts {
+		others = append(others, m.file.Mailbox(store))
 	}
 	return others, err
 }

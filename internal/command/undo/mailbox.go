@@ -67,7 +67,9 @@ func (m *mailbox) count(ctx context.Context) error {
 	}
 	tags, tagsErr := m.records.Tags.Load()
 	m.result.Tags = len(tags)
-	m.result.Grants, m.result.Mountpoints, err = m.owner().Count(ctx)
+	if !m.row.IsArchive() {
+		m.result.Grants, m.result.Mountpoints, err = m.owner().Count(ctx)
+	}
 	return cmp.Or(attemptsErr, foldersErr, tagsErr, err)
 }
 
@@ -163,7 +165,10 @@ func (m *mailbox) owner() share.Owner {
 }
 
 func (m *mailbox) withdrawShares(ctx context.Context) (err error) {
-	m.result.Grants, m.result.Mountpoints, err = m.owner().Withdraw(ctx)
+	// The shares in an archive's account are those of its own store.
+	if !m.row.IsArchive() {
+		m.result.Grants, m.result.Mountpoints, err = m.owner().Withdraw(ctx)
+	}
 	return err
 }
 

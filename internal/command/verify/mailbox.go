@@ -10,6 +10,7 @@ import (
 	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/engine/account/stamp"
 	"e4l2zimbra/internal/engine/inventory"
+	"e4l2zimbra/internal/engine/placement"
 	"e4l2zimbra/internal/engine/sink"
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/internal/report"
@@ -21,14 +22,15 @@ import (
 type mailbox struct {
 	*verifier
 	*itemIndex
-	job     *sink.Job
-	zimbra  *account.Account
-	records *checkpoint.Mailbox // nil unless they are of this very account
-	claim   account.Claim
-	roles   map[string]mapi.Role
-	folders *folderIndex
-	plan    *folders.Plan
-	counts  *mailboxCounts
+	job      *sink.Job
+	zimbra   *account.Account
+	records  *checkpoint.Mailbox // nil unless they are of this very account
+	claim    account.Claim
+	roles    map[string]mapi.Role
+	archives []folders.Path
+	folders  *folderIndex
+	plan     *folders.Plan
+	counts   *mailboxCounts
 	// rewritten is set once a message has had the same content in other bytes.
 	rewritten atomic.Bool
 
@@ -72,6 +74,11 @@ func (m *mailbox) loadRecords(ctx context.Context) (map[string]*checkpoint.Folde
 	if m.file == nil {
 		return nil, nil
 	}
+	others, err := m.zimbra.OthersIn(m.file, m.job.Store())
+	if err != nil {
+		return nil, err
+	}
+	m.archives = placement.ArchivesAmong(others)
 	records := m.file.Mailbox(m.job.Store())
 	recorded, err := records.Account()
 	if recorded == nil {
@@ -110,7 +117,10 @@ func (m *mailbox) recordOf(key finding.Key) *checkpoint.Item {
 
 // Past implements sink.Mailbox.
 func (m *mailbox) Past() sink.Past {
-	return sink.Past{Cut: m.claim.Cut, FolderNames: m.folders.placement.PlannedNames(), Roles: m.roles, Folders: m.folders.placement.SourceFolders(m.roles)}
+	return sink.Past{
+		Cut: m.claim.Cut, FolderNames: m.folders.placement.PlannedNames(), Roles: m.roles,
+		Folders: m.folders.placement.SourceFolders(m.roles), Archives: m.archives,
+	}
 }
 
 // Prepare implements sink.Mailbox. It looks for every folder, the empty ones too.

@@ -38,6 +38,9 @@ var (
 	photoAsFile = finding.Rule{Code: "photo-as-file", Severity: finding.Changed,
 		Summary: "Zimbra cannot read a contact's photo, so it is kept as an attached file.",
 		Remedy:  "The user sets a new photo; `e4l2zimbra export` saves the old one."}
+	intoTaken = finding.Rule{Code: "into-taken", Severity: finding.Failed,
+		Summary: "Another source of this account has been migrated to the folder that this row names under `into`, so nothing was changed.",
+		Remedy:  "Name another folder under `into`."}
 	nameTaken = finding.Rule{Code: "folder-name-in-use", Severity: finding.Changed,
 		Summary: "Zimbra has a shared or different folder of this name, so the folder got a number.",
 		Remedy:  "Rename it in Zimbra, or give it another name with overrides.folders."}

@@ -24,6 +24,7 @@ type Mailbox struct {
 	sourceHash, identity string
 
 	folders   *folderSet
+	archives  []folders.Path
 	postponed *postponed
 	failures  failures
 
@@ -36,6 +37,13 @@ type Mailbox struct {
 func (s *Sink) Open(ctx context.Context, job *sink.Job) (sink.Mailbox, error) {
 	zimbra, claim, err := s.visit(ctx, job)
 	if err != nil {
+		return nil, err
+	}
+	others, err := zimbra.OthersIn(s.file, job.Store())
+	if err != nil {
+		return nil, err
+	}
+	if err := s.refuseTakenFolder(ctx, job, zimbra, others); err != nil {
 		return nil, err
 	}
 	var identity string
@@ -84,13 +92,16 @@ func (s *Sink) Open(ctx context.Context, job *sink.Job) (sink.Mailbox, error) {
 	sender.start(ctx, s.config.Source.MaxConnections)
 	return &Mailbox{
 		job: job, records: records, sourceHash: s.sourceHashOf(job), identity: identity, folders: folders, postponed: postponed, failures: failures,
-		recovery: recovered, sender: sender, pass: pass,
+		recovery: recovered, sender: sender, pass: pass, archives: placement.ArchivesAmong(others),
 	}, nil
 }
 
 // Past implements sink.Mailbox.
 func (m *Mailbox) Past() sink.Past {
-	return sink.Past{Cut: m.recovery.Claim.Cut, FolderNames: m.folders.PlannedNames(), Roles: m.recovery.Account.Roles, Folders: m.folders.sourceFolders()}
+	return sink.Past{
+		Cut: m.recovery.Claim.Cut, FolderNames: m.folders.PlannedNames(), Roles: m.recovery.Account.Roles,
+		Folders: m.folders.sourceFolders(), Archives: m.archives,
+	}
 }
 
 // PrepareAhead implements sink.Eager. It leaves out folders that are shared in

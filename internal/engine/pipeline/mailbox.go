@@ -158,7 +158,7 @@ func (r *mailboxRun) planFor(tree []mapi.Folder) *folders.Plan {
 	r.context.Cut = cmp.Or(past.Cut, r.context.Cut, sink.Today(r.context.Zone))
 	return folders.NewPlan(tree, folders.Options{
 		Overrides: r.folderRules, Previous: past.FolderNames, Owner: r.job.Target, Directory: r.directory, Passes: r.Config.Filter.Folder,
-		Into: r.job.Into, Archives: r.Config.ArchivesBeside(r.job.Mailbox),
+		Into: r.job.Into, Archives: append(r.Config.ArchivesIn(r.job.Target), past.Archives...),
 	})
 }
 

@@ -3,7 +3,8 @@
 // two cannot disagree. It calls no server and writes no record.
 //
 // A folder is live while its record names a Zimbra folder that is still there
-// (folders.go, drift.go); any other is found or placed by name (names.go, locate.go).
+// (folders.go, drift.go); any other is found or placed by name (names.go, locate.go),
+// but never where an archive goes (archives.go).
 // An orphan is the record of a folder that the source no longer lists. Items are
 // known by their stamps, except mail from elsewhere (messages.go), meetings that came
 // by invitation (meetings.go) and items whose id a move has changed (moves.go).

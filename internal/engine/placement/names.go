@@ -1,9 +1,6 @@
 package placement
 
 import (
-	"path"
-	"strings"
-
 	"e4l2zimbra/internal/engine/account/stamp"
 	"e4l2zimbra/mapping/folders"
 	"e4l2zimbra/mapping/names"
@@ -75,11 +72,6 @@ func (f *Folders) numbered(folder *folders.Folder, parent zimbraclient.ID, willD
 func (f *Folders) IsFree(parent zimbraclient.ID, name string) bool {
 	place := siblingOf(parent, name)
 	return f.siblings[place] == 0 && !f.refused[place] && !f.isOfArchive(parent, name)
-}
-
-// isOfArchive reports whether a place is kept for another row's archive, which may not have begun yet.
-func (f *Folders) isOfArchive(parent zimbraclient.ID, name string) bool {
-	return f.plan != nil && f.plan.IsOfArchive(strings.Split(path.Join(f.Tree.Path(parent), name), "/"))
 }
 
 // Reserve keeps a name for a folder that is about to be created.

@@ -102,6 +102,8 @@ type Past struct {
 	Roles map[string]mapi.Role
 	// Folders names, by id, the folders that the source must list or declare gone.
 	Folders map[string]string
+	// Archives has the folders of the account's archives, listed or not.
+	Archives []folders.Path
 }
 
 // Today gives the cut date of a migration that begins now: the date in the
