@@ -20,8 +20,8 @@ func Directory(cfg *config.Config) *address.Directory {
 
 func personOf(cfg *config.Config, row config.Mailbox) address.Person {
 	person := address.Person{Source: row.Source, Target: row.Target, Name: row.Name, Aliases: row.Aliases}
-	if row.File != "" {
-		person.Source = ""
+	if row.File != "" || row.IsArchive() && row.Source == config.PublicStore {
+		person.Source = "" // which is nobody's name
 	}
 	if row.IsArchive() {
 		person.Target, person.Archived = "", true
