@@ -146,15 +146,6 @@ func (r Row) admitFile(ctx context.Context, own *checkpoint.Account, claim Claim
 	return claim, nil
 }
 
-// OthersIn gives what a checkpoint has of the account's other stores. It spares an
-// account that has none the reading of every store's record.
-func (a *Account) OthersIn(file *checkpoint.File, store string) (map[string]*checkpoint.Account, error) {
-	if !a.IsShared() {
-		return nil, nil
-	}
-	return file.Beside(store, a.ID())
-}
-
 // RecordedRow gives a row with the place that its source went to.
 func RecordedRow(row config.Mailbox, recorded *checkpoint.Account) config.Mailbox {
 	target := recorded.Address
