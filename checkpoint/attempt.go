@@ -34,8 +34,8 @@ type Attempt struct {
 // not know of, and which may still commit.
 const StraysID = "lost"
 
-// IsSpent reports whether all that the attempt can add has been found.
-func (a *Attempt) IsSpent() bool { return len(a.Intents) == 0 && a.ID != StraysID }
+// IsAllFound reports whether all that the attempt can add has been found.
+func (a *Attempt) IsAllFound() bool { return len(a.Intents) == 0 && a.ID != StraysID }
 
 // TakeIntent removes an item from the attempt. It gives nil if the attempt lacks it.
 func (a *Attempt) TakeIntent(key finding.Key) *Intent {
@@ -62,7 +62,7 @@ type Intent struct {
 func (i *Intent) Supersede(had *Item) {
 	i.Supersedes = had.Attempt
 	i.StampedKey = had.StampedKey
-	i.Spent = append(slices.Clip(had.Spent), had.Attempt)
+	i.HandledAttempts = append(slices.Clip(had.HandledAttempts), had.Attempt)
 }
 
 // IsAwaited reports whether the item's record, if it has one, is still the one that the intent is to replace.

@@ -14,19 +14,13 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/testutil/assert"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func open(t *testing.T, dir string) *File {
 	t.Helper()
 	file, err := Open(dir, "test")
-	must(t, err)
+	assert.NoError(t, err)
 	t.Cleanup(func() { _ = file.Close() })
 	return file
 }
@@ -42,16 +36,16 @@ func fill(t *testing.T, count int) (map[finding.Key]*Item, []byte) {
 		items[key] = &Item{Object: fmt.Sprint(i), Kind: finding.Mail, Copies: []Copy{{ID: ID(300 + i)}}}
 		changes = append(changes, mailbox.Items.Put(key, items[key]))
 	}
-	must(t, mailbox.Commit(changes...))
-	must(t, file.Close())
+	assert.NoError(t, mailbox.Commit(changes...))
+	assert.NoError(t, file.Close())
 	data, err := os.ReadFile(filepath.Join(dir, FileName))
-	must(t, err)
+	assert.NoError(t, err)
 	return items, data
 }
 
 func withFile(t *testing.T, data []byte) string {
 	dir := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(dir, FileName), data, 0o600))
+	assert.NoError(t, os.WriteFile(filepath.Join(dir, FileName), data, 0o600))
 	return dir
 }
 
@@ -59,11 +53,11 @@ func TestRecordsComeBackAcrossPages(t *testing.T) {
 	want, data := fill(t, 2*pageSize+1)
 	file := open(t, withFile(t, data))
 	got, err := file.Mailbox("ANNA").Items.Load()
-	must(t, err)
+	assert.NoError(t, err)
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
-	must(t, file.Mailbox("anna").Forget())
+	assert.NoError(t, file.Mailbox("anna").Forget())
 	if !file.IsEmpty() {
 		t.Error("a forgotten mailbox is still there")
 	}
@@ -86,14 +80,14 @@ func TestDamageNeverGivesWrongRecords(t *testing.T) {
 		}
 		file := open(t, withFile(t, damaged))
 		got, err := file.Mailbox("anna").Items.Load()
-		must(t, err)
+		assert.NoError(t, err)
 		if file.SetAside != "" {
 			setAside++
 		}
 		if len(got) > 0 && !cmp.Equal(want, got) {
 			t.Fatalf("round %d, offset %d: %d wrong records", round, at, len(got))
 		}
-		must(t, file.Close())
+		assert.NoError(t, file.Close())
 	}
 	if setAside < 100 {
 		t.Errorf("only %d files were set aside", setAside)
@@ -112,8 +106,8 @@ func TestHolderIsNamed(t *testing.T) {
 func TestNewerFormatIsRefusedAndKept(t *testing.T) {
 	dir := t.TempDir()
 	file := open(t, dir)
-	must(t, file.db.Update(func(tx *bolt.Tx) error { return put(tx.Bucket(metaBucket), formatKey, FormatVersion+1) }))
-	must(t, file.Close())
+	assert.NoError(t, file.db.Update(func(tx *bolt.Tx) error { return put(tx.Bucket(metaBucket), formatKey, FormatVersion+1) }))
+	assert.NoError(t, file.Close())
 	for range 2 {
 		if _, err := Open(dir, "test"); !errors.Is(err, ErrNewerFormat) {
 			t.Errorf("got %v", err)
@@ -125,8 +119,8 @@ func TestRemarksOutliveTheRun(t *testing.T) {
 	dir := t.TempDir()
 	file, want := open(t, dir), finding.List{finding.Rule{Code: "some", Summary: "It happened.", Remedy: "Mend it."}.With("here")}
 	remarks, err := file.Mailbox("anna").Remarks(want)
-	must(t, err)
-	must(t, file.Close())
+	assert.NoError(t, err)
+	assert.NoError(t, file.Close())
 	if diff := cmp.Diff(want, open(t, dir).Mailbox("bernd").Findings(remarks)); diff != "" {
 		t.Error(diff)
 	}
@@ -138,15 +132,15 @@ func TestMissingRecordIsNoticed(t *testing.T) {
 	file := open(t, dir)
 	mailbox := file.Mailbox("anna")
 	first, second := finding.NewKey("anna", "0"), finding.NewKey("anna", "1")
-	must(t, mailbox.Commit(mailbox.Items.Delete(first), mailbox.Items.Put(second, items[first])))
-	must(t, file.Close())
+	assert.NoError(t, mailbox.Commit(mailbox.Items.Delete(first), mailbox.Items.Put(second, items[first])))
+	assert.NoError(t, file.Close())
 	if file = open(t, dir); file.SetAside != "" {
 		t.Fatal("ordinary changes count as damage")
 	}
-	must(t, file.db.Update(func(tx *bolt.Tx) error {
+	assert.NoError(t, file.db.Update(func(tx *bolt.Tx) error {
 		return tx.Bucket(mailboxesBucket).Bucket([]byte("anna")).Bucket([]byte("items")).Delete(second[:])
 	}))
-	must(t, file.Close())
+	assert.NoError(t, file.Close())
 	if open(t, dir).SetAside == "" {
 		t.Error("the loss went unnoticed")
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/testutil/assert"
 	"e4l2zimbra/mapi"
 )
 
@@ -32,7 +33,7 @@ func format1() contents {
 	key, day := finding.NewKey("anna", "m2"), time.Date(2027, 1, 2, 0, 0, 0, 0, time.UTC)
 	item := Item{
 		Object: "m2", Kind: finding.Appointment, Identity: "identity", StampedKey: finding.NewKey("anna", "m1"),
-		Attempt: "run2", Spent: []string{"run1"}, Extra: []Copy{{ID: 301, Rev: 5}}, Obsolete: []Copy{{ID: 302, Rev: 6}},
+		Attempt: "run2", HandledAttempts: []string{"run1"}, Extra: []Copy{{ID: 301, Rev: 5}}, Obsolete: []Copy{{ID: 302, Rev: 6}},
 		Copies:    []Copy{{ID: 303, Rev: 7, UID: "uid"}},
 		Placement: Placement{Home: "f1", Folder: 257, Flags: "uf", Tags: []string{"Red"}},
 		Private:   true, Vetted: true, Digest: "digest", Unproven: true, Retired: true, Undoing: true,
@@ -59,12 +60,12 @@ func format1() contents {
 // The sample is released and is never written again.
 func TestFormat1OpensWhole(t *testing.T) {
 	packed, err := os.Open("testdata/format1.db.gz")
-	must(t, err)
+	assert.NoError(t, err)
 	defer packed.Close()
 	unpacked, err := gzip.NewReader(packed)
-	must(t, err)
+	assert.NoError(t, err)
 	data, err := io.ReadAll(unpacked)
-	must(t, err)
+	assert.NoError(t, err)
 
 	file := open(t, withFile(t, data))
 	mailbox, want := file.Mailbox("anna"), format1()
@@ -82,6 +83,6 @@ func TestFormat1OpensWhole(t *testing.T) {
 func read[T any](t *testing.T, get func() (T, error)) T {
 	t.Helper()
 	value, err := get()
-	must(t, err)
+	assert.NoError(t, err)
 	return value
 }

@@ -21,9 +21,9 @@ type Item struct {
 
 	// Attempt delivered the copies.
 	Attempt string `json:"attempt"`
-	// Spent lists other attempts whose copy has been dealt with. Whatever else
+	// HandledAttempts lists other attempts whose copy has been dealt with. Whatever else
 	// carries their stamp is a copy that the user made.
-	Spent []string `json:"spent,omitempty"`
+	HandledAttempts []string `json:"spent,omitempty"`
 	// Extra copies of those attempts, and Obsolete ones of the version before,
 	// are about to be removed.
 	Extra    []Copy `json:"extra,omitempty"`

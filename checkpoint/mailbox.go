@@ -84,7 +84,7 @@ func (m *Mailbox) SetFloor(floor ID) Change { return m.floor.Put(onlyKey, &floor
 
 // SetAttempt is the change that stores an attempt, or removes it once it is spent.
 func (m *Mailbox) SetAttempt(attempt *Attempt) Change {
-	if attempt.IsSpent() {
+	if attempt.IsAllFound() {
 		return m.Attempts.Delete(attempt.ID)
 	}
 	return m.Attempts.Put(attempt.ID, attempt)

@@ -5,14 +5,15 @@ import (
 	"testing"
 
 	"e4l2zimbra/finding"
+	"e4l2zimbra/internal/testutil/assert"
 )
 
 func TestRemarkKeepsItsAddress(t *testing.T) {
 	file := open(t, t.TempDir())
 	remarks, err := file.Mailbox("anna").Remarks(finding.List{{Rule: finding.Rule{Code: "some"}, Detail: "in words", Address: "new@example.org"}})
-	must(t, err)
+	assert.NoError(t, err)
 	stored, err := json.Marshal(remarks)
-	must(t, err)
+	assert.NoError(t, err)
 	for record, want := range map[string]string{
 		string(stored): "new@example.org",
 		// Older records have no address.
@@ -21,7 +22,7 @@ func TestRemarkKeepsItsAddress(t *testing.T) {
 		`[{"code":"damaged-rtf","detail":"it is cut short"}]`:      "",
 	} {
 		var read []Remark
-		must(t, json.Unmarshal([]byte(record), &read))
+		assert.NoError(t, json.Unmarshal([]byte(record), &read))
 		if got := file.Mailbox("anna").Findings(read)[0].Address; got != want {
 			t.Errorf("%s gives the address %q, want %q", record, got, want)
 		}

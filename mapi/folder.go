@@ -53,6 +53,9 @@ type Permission struct {
 	Rights uint32 // [MS-OXCPERM] 2.2.7
 }
 
+// UnknownRows is the expected size of a folder that has not been listed before.
+const UnknownRows = -1
+
 // Listing is a folder's own properties and its contents.
 type Listing struct {
 	Props Props

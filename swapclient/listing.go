@@ -14,7 +14,7 @@ import (
 )
 
 // List gives a folder's properties and items. expectedRows sets the time-out,
-// and is negative where unknown. A top folder that the server does not have is an empty listing.
+// and may be mapi.UnknownRows. A top folder that the server does not have is an empty listing.
 func (s *Store) List(ctx context.Context, folderID string, expectedRows int) (*mapi.Listing, error) {
 	if !isTopID(folderID) && !s.knownFolders()[folderID] {
 		return s.list(ctx, folderID, expectedRows)
@@ -82,14 +82,14 @@ func (s *Store) listOnce(ctx context.Context, folderID string, expectedRows int)
 	folders := s.knownFolders()
 	listing := &mapi.Listing{}
 	builder := c.builder(nil)
-	nameless := 0
+	withoutID := 0
 	call := s.call(wsdl.GetObject, folderID, listingTimeout(expectedRows), maxLongAnswer)
 	own, summary, err := s.getObject(ctx, call, maxRows, func(id string, entries []wire.Entry) error {
 		if _, isFolder := folders[id]; isFolder || TypeOf(entries) == FolderType {
 			return nil
 		}
 		if id == "" {
-			nameless++
+			withoutID++
 			return nil
 		}
 		row, err := c.rowOf(builder, id, entries)
@@ -104,7 +104,7 @@ func (s *Store) listOnce(ctx context.Context, folderID string, expectedRows int)
 	if err != nil {
 		return nil, err
 	}
-	if !listing.Props.Has(pid.ContentCount) && (nameless > 0 || len(listing.Rows) == 0 && summary.Strays > 0) {
+	if !listing.Props.Has(pid.ContentCount) && (withoutID > 0 || len(listing.Rows) == 0 && summary.Strays > 0) {
 		c.assumptions.contradict(listingsAreWhole, "a listing had rows that name no object")
 		return nil, mapi.UnreadableAnswer.With("the listing has no count, and rows that name no object")
 	}

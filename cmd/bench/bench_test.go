@@ -9,26 +9,20 @@ import (
 	"testing"
 	"time"
 
+	"e4l2zimbra/internal/testutil/assert"
 	"e4l2zimbra/internal/testutil/trial"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestItemCountNeedsEachItemAndNoMore(t *testing.T) {
 	site, err := trial.Open(t.TempDir(), planFor(0, new(bench).usualStores(1, 1)...))
-	must(t, err)
+	assert.NoError(t, err)
 	defer site.Close()
 	for held, want := range []bool{false, true, false} {
 		if err := checkItemCount(site); (err == nil) != want {
 			t.Errorf("with %d of 1 mails: %v", held, err)
 		}
 		_, err := site.Mailbox(site.Stores[0]).Receive("Subject: x\r\n\r\n")
-		must(t, err)
+		assert.NoError(t, err)
 	}
 }
 
@@ -54,7 +48,7 @@ func TestPeakHeap(t *testing.T) {
 
 func TestProxyDelaysAndKeepsEveryByte(t *testing.T) {
 	echo, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
+	assert.NoError(t, err)
 	defer echo.Close()
 	go func() {
 		if connection, err := echo.Accept(); err == nil {
@@ -63,16 +57,16 @@ func TestProxyDelaysAndKeepsEveryByte(t *testing.T) {
 		}
 	}()
 	proxy, err := delayProxy(echo.Addr().String(), roundTrip)
-	must(t, err)
+	assert.NoError(t, err)
 	defer proxy.Close()
 	connection, err := net.Dial("tcp", proxy.Addr().String())
-	must(t, err)
+	assert.NoError(t, err)
 	defer connection.Close()
 
 	sent, start := bytes.Repeat([]byte("0123456"), 50_000), time.Now()
 	_, err = connection.Write(sent)
-	must(t, err)
-	must(t, connection.(*net.TCPConn).CloseWrite())
+	assert.NoError(t, err)
+	assert.NoError(t, connection.(*net.TCPConn).CloseWrite())
 	back, err := io.ReadAll(connection)
 	if took := time.Since(start); err != nil || !bytes.Equal(back, sent) || took < roundTrip {
 		t.Errorf("%d of %d bytes came back after %s: %v", len(back), len(sent), took, err)

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"e4l2zimbra/internal/testutil/assert"
 )
 
 // repository has the product's layout around a program that compiles in a moment.
@@ -26,24 +28,17 @@ var repository = fstest.MapFS{
 	"docs/runbook.md":        {Data: []byte("runbook")},
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestArchiveOfThisPlatform(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("the archive is a zip file")
 	}
 	build := func() (out, sums string) {
 		r := release{t.TempDir(), t.TempDir(), "v1.2.3", []string{runtime.GOOS + "/" + runtime.GOARCH}}
-		must(t, os.CopyFS(r.root, repository))
+		assert.NoError(t, os.CopyFS(r.root, repository))
 		_, err := r.build()
-		must(t, err)
+		assert.NoError(t, err)
 		text, err := os.ReadFile(filepath.Join(r.out, "SHA256SUMS"))
-		must(t, err)
+		assert.NoError(t, err)
 		return r.out, string(text)
 	}
 	out, sums := build()
@@ -52,12 +47,12 @@ func TestArchiveOfThisPlatform(t *testing.T) {
 	}
 	top := fmt.Sprintf("e4l2zimbra_v1.2.3_%s_%s", runtime.GOOS, runtime.GOARCH)
 	archive, err := os.ReadFile(filepath.Join(out, top+".tar.gz"))
-	must(t, err)
+	assert.NoError(t, err)
 	if want := fmt.Sprintf("%x  %s.tar.gz\n", sha256.Sum256(archive), top); sums != want {
 		t.Errorf("SHA256SUMS is %q, want %q", sums, want)
 	}
 
-	must(t, exec.Command("tar", "-C", out, "-xzf", filepath.Join(out, top+".tar.gz")).Run())
+	assert.NoError(t, exec.Command("tar", "-C", out, "-xzf", filepath.Join(out, top+".tar.gz")).Run())
 	checkManuals(t, os.DirFS(out), top)
 	if version, err := exec.Command(filepath.Join(out, top, product)).CombinedOutput(); string(version) != "v1.2.3" {
 		t.Errorf("the program says %q (%v), want its version", version, err)
@@ -66,11 +61,11 @@ func TestArchiveOfThisPlatform(t *testing.T) {
 
 func TestZip(t *testing.T) {
 	manuals, err := readManuals(repository)
-	must(t, err)
+	assert.NoError(t, err)
 	var packed bytes.Buffer
-	must(t, writeZip(&packed, "top", manuals))
+	assert.NoError(t, writeZip(&packed, "top", manuals))
 	archive, err := zip.NewReader(bytes.NewReader(packed.Bytes()), int64(packed.Len()))
-	must(t, err)
+	assert.NoError(t, err)
 	checkManuals(t, archive, "top")
 }
 

@@ -15,14 +15,6 @@ const (
 	maxAddresses = 20000
 )
 
-// The codes of other packages' findings that get special treatment.
-const (
-	unresolvedAddressCode = "unresolved-address"
-	oversizeCode          = "oversize"
-	filteredOutCode       = "filtered-out"
-	grantWithheldCode     = "grant-withheld"
-)
-
 // PlacedFinding is a finding and where it was made.
 type PlacedFinding struct {
 	Place
@@ -81,7 +73,7 @@ func (l *findingLog) add(place Place, findings finding.List) {
 	count := max(place.Count, 1)
 	counted := make([]finding.Rule, 0, 8)
 	for _, f := range findings {
-		if f.Code == unresolvedAddressCode {
+		if f.Code == finding.CodeUnresolvedAddress {
 			l.addAddress(place, count, f.Address)
 		}
 		if slices.Contains(counted, f.Rule) {
@@ -92,7 +84,7 @@ func (l *findingLog) add(place Place, findings finding.List) {
 		if place == (Place{Mailbox: place.Mailbox}) {
 			l.general[f.Code] = true
 		}
-		if f.Code == oversizeCode {
+		if f.Code == finding.CodeOversize {
 			l.oversize.add(PlacedFinding{place, f}, maxListed)
 		}
 	}
@@ -114,7 +106,7 @@ func (l *findingLog) addAddress(place Place, count int, address string) {
 // a user left out, a rule that matched nothing, a rebuilt checkpoint.
 func (l *findingLog) isWarning(g Group[Case]) bool {
 	noticeable := g.Severity == finding.Changed || g.Severity == finding.Skipped
-	return noticeable && (l.general[g.Code] || g.Code == grantWithheldCode)
+	return noticeable && (l.general[g.Code] || g.Code == finding.CodeGrantWithheld)
 }
 
 func (l *findingLog) sortedAddresses() Listing[Address] {

@@ -242,7 +242,7 @@ func (m *Mailbox) addFindings(it *Item, f *folder) {
 	r.findings.add(place, it.Findings)
 	cause := PlacedFinding{place, worst(it.Findings)}
 	switch {
-	case it.Outcome == Skipped && cause.Finding.Code == filteredOutCode:
+	case it.Outcome == Skipped && cause.Finding.Code == finding.CodeFilteredOut:
 		m.filtered += it.count()
 	case it.Outcome == Failed:
 		slog.Warn("item failed", "mailbox", m.row.Source, "folder", place.Folder, "item", it.Object, "cause", cause.Finding.Error())

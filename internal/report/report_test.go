@@ -25,8 +25,8 @@ import (
 var (
 	day        = time.Date(2019, 5, 17, 9, 30, 0, 0, time.UTC)
 	damaged    = finding.Rule{Code: "damaged", Severity: finding.Changed, Summary: "The body is damaged.", Remedy: "Open the attachment."}
-	oversize   = finding.Rule{Code: oversizeCode, Severity: finding.Failed, Summary: "The item is too large.", Remedy: "Raise the limit."}
-	unresolved = finding.Rule{Code: unresolvedAddressCode, Severity: finding.Changed, Summary: "An address is unknown.", Remedy: "Add an alias."}
+	oversize   = finding.Rule{Code: finding.CodeOversize, Severity: finding.Failed, Summary: "The item is too large.", Remedy: "Raise the limit."}
+	unresolved = finding.Rule{Code: finding.CodeUnresolvedAddress, Severity: finding.Changed, Summary: "An address is unknown.", Remedy: "Add an alias."}
 	hidden     = finding.Rule{Code: "hidden", Severity: finding.Skipped, Summary: "The item is hidden."}
 	illegal    = finding.Rule{Code: "illegal-name", Severity: finding.Changed, Summary: "Zimbra refuses the name."}
 	full       = finding.Rule{Code: "quota", Severity: finding.Failed, Summary: "The account is full.", Remedy: "Raise the quota."}
@@ -201,7 +201,7 @@ func summaryOf(report *Report) string {
 
 func TestWhatNoCountShowsIsAWarning(t *testing.T) {
 	leftOut := finding.Rule{Code: "left-out", Severity: finding.Skipped, Summary: "A user stays behind.", Remedy: "Run `check <now>`."}
-	withheld := finding.Rule{Code: grantWithheldCode, Severity: finding.Changed, Summary: "A folder was not shared."}
+	withheld := finding.Rule{Code: finding.CodeGrantWithheld, Severity: finding.Changed, Summary: "A folder was not shared."}
 	for name, test := range map[string]struct {
 		record func(*Writer, *Mailbox)
 		warns  string

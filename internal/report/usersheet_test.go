@@ -54,7 +54,7 @@ func TestSheetSaysWhatAFilterLeftBehind(t *testing.T) {
 	dir := t.TempDir()
 	r := begin(t, Migrate, dir)
 	ada := open(r, "ada")
-	filtered := finding.Rule{Code: filteredOutCode, Severity: finding.Skipped}
+	filtered := finding.Rule{Code: finding.CodeFilteredOut, Severity: finding.Skipped}
 	ada.Item(Item{Folder: "f", Outcome: Skipped, Count: 1200, Findings: finding.List{filtered.With("")}})
 	ada.Item(Item{Folder: "f", Outcome: Skipped, Findings: finding.List{hidden.With("")}})
 	ada.Done()

@@ -114,7 +114,7 @@ func (m *mailbox) Put(_ context.Context, parcel *sink.Parcel) {
 	}
 	verdict := triage.Sort(err)
 	m.job.Report.Item(parcel.Line(report.Failed, verdict.Finding))
-	if verdict.Class > triage.ItemFails {
+	if triage.Stops(err) {
 		m.job.Stop(err)
 	}
 }

@@ -18,7 +18,7 @@ import (
 
 // fileObject reads a folder or an item of a file, whose values are typed already.
 func (s *Store) fileObject(ctx context.Context, id string) (*Object, error) {
-	listing, err := s.source.List(ctx, id, -1)
+	listing, err := s.source.List(ctx, id, mapi.UnknownRows)
 	if err == nil {
 		return folderObject(id, listing), nil
 	}

@@ -37,7 +37,7 @@ type Store struct {
 func Open(ctx context.Context, cfg *config.Config, name string, say func(line string)) (*Store, error) {
 	patience := triage.DefaultPatience()
 	patience.FirstPause /= 10 // whoever inspects expects a failure, and wants to see it
-	site, err := open.Connect(ctx, cfg, []string{name}, patience.Brief())
+	site, err := open.Connect(ctx, cfg, []string{name}, patience.ForFirstContact())
 	if err != nil {
 		return nil, err
 	}

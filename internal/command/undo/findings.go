@@ -26,7 +26,7 @@ var (
 	keptChanging = finding.Rule{Code: "changing", Severity: finding.Failed,
 		Summary: "The mailbox kept changing while undo was at work, so some items or folders were not removed.",
 		Remedy:  "Run undo again when the user is not at work."}
-	noCheckpoint = finding.Rule{Code: "no-checkpoint", Severity: finding.Failed,
+	noCheckpoint = finding.Rule{Code: finding.CodeNoCheckpoint, Severity: finding.Failed,
 		Summary: "The state folder has no checkpoint, and only that proves what the migration created.",
 		Remedy:  "Use the configuration and the state folder of the migration."}
 	accountGone = finding.Rule{Code: "account-gone", Severity: finding.Changed,

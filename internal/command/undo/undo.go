@@ -118,7 +118,7 @@ func (j *job) chooseMailboxes(ctx context.Context, setup pipeline.Setup) (_ []co
 	if setup.EarlierUsers, err = j.file.Users(); err != nil {
 		return nil, err
 	}
-	pipeline, err := pipeline.ConnectUnread(ctx, setup)
+	pipeline, err := pipeline.ConnectWithoutItems(ctx, setup)
 	if err != nil {
 		return nil, err
 	}

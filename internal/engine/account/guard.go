@@ -29,15 +29,15 @@ func (a *Account) RunGuarded(ctx context.Context, guard zimbraclient.Guard, requ
 	return a.runBatch(ctx, &guard, requests)
 }
 
-// Tripwire is a request that changes nothing, but faults under a guard if the
+// GuardCheck is a request that changes nothing, but faults under a guard if the
 // item has been edited. Deleting, AddMsg and SetAppointment ignore the guard.
-func Tripwire(id zimbraclient.ID) zimbraclient.Request {
+func GuardCheck(id zimbraclient.ID) zimbraclient.Request {
 	return zimbraclient.SetMetadata{Item: id, Section: stamp.Section + "-guard"}
 }
 
 // DeleteUnedited deletes an item unless it is gone or its content is newer than rev.
 func (a *Account) DeleteUnedited(ctx context.Context, id zimbraclient.ID, rev int64) (deleted bool, err error) {
-	results, err := a.RunGuarded(ctx, zimbraclient.Guard{Token: rev, ContentOnly: true}, Tripwire(id), zimbraclient.Delete{ID: id})
+	results, err := a.RunGuarded(ctx, zimbraclient.Guard{Token: rev, ContentOnly: true}, GuardCheck(id), zimbraclient.Delete{ID: id})
 	if err != nil || IsGone(results[0].Err) || zimbraclient.IsFault(results[0].Err, zimbraclient.CodeModifyConflict) {
 		return false, err
 	}

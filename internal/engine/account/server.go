@@ -33,7 +33,7 @@ func Connect(ctx context.Context, cfg *config.Config, patience triage.Patience) 
 	if err != nil {
 		return nil, err
 	}
-	_, err = triage.Persist(ctx, patience.Brief(), func() (any, error) { return nil, client.Login(ctx) })
+	_, err = triage.Persist(ctx, patience.ForFirstContact(), func() (any, error) { return nil, client.Login(ctx) })
 	return &Server{client, patience}, err
 }
 
@@ -80,4 +80,4 @@ func New(account *zimbraclient.Account, row config.Mailbox, patience triage.Pati
 }
 
 // Impatient gives the same server with little patience, for optional questions.
-func (s *Server) Impatient() *Server { return &Server{s.Client, s.Patience.Brief()} }
+func (s *Server) Impatient() *Server { return &Server{s.Client, s.Patience.ForFirstContact()} }

@@ -76,8 +76,8 @@ func (s *folderSet) refreshIfUnknown(ctx context.Context, id zimbraclient.ID) er
 	return s.readTree(ctx)
 }
 
-// known gives a folder's id if it exists in Zimbra.
-func (s *folderSet) known(folder *folders.Folder) (zimbraclient.ID, bool) {
+// liveID gives a folder's id if it exists in Zimbra.
+func (s *folderSet) liveID(folder *folders.Folder) (zimbraclient.ID, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.Live(folder)
@@ -114,17 +114,17 @@ func (s *folderSet) wasEmpty(id zimbraclient.ID) bool {
 	return s.Tree[id].Count == 0
 }
 
-// ensure gives a folder's id, and creates the folder if need be.
-func (s *folderSet) ensure(ctx context.Context, folder *folders.Folder) (zimbraclient.ID, error) {
+// ensureID gives a folder's id, and creates the folder if need be.
+func (s *folderSet) ensureID(ctx context.Context, folder *folders.Folder) (zimbraclient.ID, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err := s.readTree(ctx); err != nil {
 		return 0, err
 	}
-	return s.idOf(ctx, folder)
+	return s.ensureIDLocked(ctx, folder)
 }
 
-func (s *folderSet) idOf(ctx context.Context, folder *folders.Folder) (zimbraclient.ID, error) {
+func (s *folderSet) ensureIDLocked(ctx context.Context, folder *folders.Folder) (zimbraclient.ID, error) {
 	if id, ok := s.Live(folder); ok {
 		return id, nil
 	}
@@ -137,7 +137,7 @@ func (s *folderSet) idOf(ctx context.Context, folder *folders.Folder) (zimbracli
 
 // failFolder lets an error fail one folder, unless it is graver than that.
 func (s *folderSet) failFolder(folder *folders.Folder, err error) error {
-	if triage.Sort(err).Class > triage.ItemFails {
+	if triage.Stops(err) {
 		return err
 	}
 	s.failed[folder.ID()] = triage.Sort(err).Finding

@@ -48,7 +48,7 @@ func (s *folderSet) choosePlaces(ctx context.Context, wanted []*folders.Folder) 
 		if _, exists := s.Live(folder); exists || s.failed[folder.ID()] != nil {
 			continue
 		}
-		parent, err := s.idOf(ctx, folder.Parent)
+		parent, err := s.ensureIDLocked(ctx, folder.Parent)
 		if err != nil {
 			if err := s.failFolder(folder, err); err != nil {
 				return nil, err

@@ -26,7 +26,7 @@ func (s *folderSet) mirror(ctx context.Context, plan *folders.Plan, wanted []*fo
 		for _, folder := range level {
 			if record := s.Records[folder.ID()]; record == nil || record.ID == 0 || s.isToBeResent(record) {
 				fresh = append(fresh, folder)
-			} else if err := s.follow(ctx, folder, record); err != nil {
+			} else if err := s.renameOrMove(ctx, folder, record); err != nil {
 				return err
 			}
 		}
@@ -41,11 +41,11 @@ func (s *folderSet) mirror(ctx context.Context, plan *folders.Plan, wanted []*fo
 		if err := s.dropNumber(ctx, folder); err != nil {
 			return err
 		}
-		if err := s.followFlags(ctx, folder); err != nil {
+		if err := s.updateFolderFlags(ctx, folder); err != nil {
 			return err
 		}
 		if files := folder.Files; files != nil {
-			if err := s.follow(ctx, files, s.Records[files.ID()]); err != nil {
+			if err := s.renameOrMove(ctx, files, s.Records[files.ID()]); err != nil {
 				return err
 			}
 		}
@@ -106,9 +106,9 @@ func (s *folderSet) dropNumber(ctx context.Context, folder *folders.Folder) erro
 	return s.rename(ctx, folder, record)
 }
 
-// followFlags unticks a calendar that the source has discarded, and takes it out
+// updateFolderFlags unticks a calendar that the source has discarded, and takes it out
 // of free/busy; or the reverse.
-func (s *folderSet) followFlags(ctx context.Context, folder *folders.Folder) error {
+func (s *folderSet) updateFolderFlags(ctx context.Context, folder *folders.Folder) error {
 	id, exists := s.Live(folder)
 	record, now := s.Records[folder.ID()], s.Tree[id]
 	if !exists || folder.System != 0 || record.Flags == folder.Flags {
@@ -136,8 +136,8 @@ func (s *folderSet) report() {
 	}
 }
 
-// follow renames or moves a folder as the source has, unless the user has too.
-func (s *folderSet) follow(ctx context.Context, folder *folders.Folder, record *checkpoint.Folder) error {
+// renameOrMove does to a folder what the source has done, unless the user has too.
+func (s *folderSet) renameOrMove(ctx context.Context, folder *folders.Folder, record *checkpoint.Folder) error {
 	if _, exists := s.Live(folder); !exists {
 		return nil
 	}
@@ -153,7 +153,7 @@ func (s *folderSet) follow(ctx context.Context, folder *folders.Folder, record *
 }
 
 func (s *folderSet) rename(ctx context.Context, folder *folders.Folder, record *checkpoint.Folder) error {
-	parent, err := s.idOf(ctx, folder.Parent)
+	parent, err := s.ensureIDLocked(ctx, folder.Parent)
 	if err != nil {
 		return s.failFolder(folder, err)
 	}

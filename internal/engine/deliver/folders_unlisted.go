@@ -22,20 +22,20 @@ func (s *folderSet) sourceFolders() map[string]string {
 func (s *folderSet) noteUnlisted(ctx context.Context) error {
 	s.unlisted = s.sourceFolders()
 	maps.DeleteFunc(s.unlisted, func(id, _ string) bool { return s.plan.Of(id) != nil })
-	return s.followPlan(ctx, false)
+	return s.recordPlanAndNarrow(ctx, false)
 }
 
-// deleteUnlisted ends the shares of the unlisted folders, once the source is known to have deleted them.
-func (s *folderSet) deleteUnlisted(ctx context.Context) error {
+// endSharesOfUnlisted is called once the source is known to have deleted the unlisted folders.
+func (s *folderSet) endSharesOfUnlisted(ctx context.Context) error {
 	if len(s.unlisted) == 0 {
 		return nil
 	}
 	s.unlisted = nil
-	return s.followPlan(ctx, true)
+	return s.recordPlanAndNarrow(ctx, true)
 }
 
-// followPlan records the special folders and the deleted ones, and then narrows the shares.
-func (s *folderSet) followPlan(ctx context.Context, unlistedAreDeleted bool) error {
+// recordPlanAndNarrow records the special folders and the deleted ones, and then narrows the shares.
+func (s *folderSet) recordPlanAndNarrow(ctx context.Context, unlistedAreDeleted bool) error {
 	if err := s.records.Commit(append(s.updateRoles(), s.updateDeleted(unlistedAreDeleted)...)...); err != nil {
 		return err
 	}

@@ -37,7 +37,7 @@ func (m *Mailbox) Wants(ctx context.Context, ref sink.Ref) sink.Need {
 	case m.pass.needsMarks(ref, had):
 		return sink.Marks
 	default:
-		m.pass.followRow(ref, had)
+		m.pass.adjustToRow(ref, had)
 	}
 	return sink.Nothing
 }
@@ -51,13 +51,13 @@ func lineOf(records *checkpoint.Mailbox, ref sink.Ref, item *checkpoint.Item, ou
 
 // PutMarks implements sink.Follower.
 func (m *Mailbox) PutMarks(ref sink.Ref, marks mail.Marks) error {
-	return m.pass.followMarks(ref, marks)
+	return m.pass.adjustToMarks(ref, marks)
 }
 
 // Put implements sink.Mailbox.
 func (m *Mailbox) Put(ctx context.Context, parcel *sink.Parcel) {
 	write := &pendingWrite{Parcel: parcel, outcome: report.Migrated}
-	send, err := m.needsSending(ctx, write)
+	send, err := m.prepareWrite(ctx, write)
 	if err != nil {
 		m.failures.handleError(ctx, parcel, err)
 	}
@@ -68,11 +68,11 @@ func (m *Mailbox) Put(ctx context.Context, parcel *sink.Parcel) {
 	}
 }
 
-// needsSending deals with the item itself if it needs no lane. It runs on a worker
+// prepareWrite fills in the write, and finishes an item that needs no lane. It runs on a worker
 // that all mailboxes share, so it never waits for Zimbra.
-func (m *Mailbox) needsSending(ctx context.Context, write *pendingWrite) (send bool, err error) {
+func (m *Mailbox) prepareWrite(ctx context.Context, write *pendingWrite) (send bool, err error) {
 	defer triage.Contain(&err)
-	if write.Card != nil && m.postponed.holdList(write.Ref, write.linkedKeys(m.job.Inventory.Key)) {
+	if write.Card != nil && m.postponed.holdDistList(write.Ref, write.linkedKeys(m.job.Inventory.Key)) {
 		return false, nil
 	}
 	if err := write.describe(m.records, m.job.Inventory.Key, m.pass.checkOf(write.Row)); err != nil {
@@ -98,5 +98,5 @@ func (m *Mailbox) needsSending(ctx context.Context, write *pendingWrite) (send b
 			return false, err
 		}
 	}
-	return had == nil || m.pass.hasNewContent(write, had), nil
+	return had == nil || m.pass.planUpdate(write, had), nil
 }

@@ -120,8 +120,8 @@ func (p *laterPass) needsMarks(ref sink.Ref, had *checkpoint.Item) bool {
 	return !current
 }
 
-// followRow brings over what a row shows of a mail that has arrived.
-func (p *laterPass) followRow(ref sink.Ref, had *checkpoint.Item) {
+// adjustToRow brings over what a row shows of a mail that has arrived.
+func (p *laterPass) adjustToRow(ref sink.Ref, had *checkpoint.Item) {
 	want := *had
 	if ref.Row.HasFlags && had.Kind == finding.Mail {
 		want.Flags = had.Flags.Without(zimbraclient.FlagUnread)
@@ -129,11 +129,11 @@ func (p *laterPass) followRow(ref sink.Ref, had *checkpoint.Item) {
 			want.Flags = zimbraclient.FlagUnread + want.Flags
 		}
 	}
-	p.follow(ref, had, &want)
+	p.adjustMail(ref, had, &want)
 }
 
-// followMarks brings over the marks that have been read anew.
-func (p *laterPass) followMarks(ref sink.Ref, marks mail.Marks) error {
+// adjustToMarks brings over the marks that have been read anew.
+func (p *laterPass) adjustToMarks(ref sink.Ref, marks mail.Marks) error {
 	had, err := p.records.Items.Get(ref.Key)
 	if err != nil {
 		return err
@@ -150,12 +150,12 @@ func (p *laterPass) followMarks(ref sink.Ref, marks mail.Marks) error {
 			want.Remarks = append(slices.Clip(want.Remarks), remark)
 		}
 	}
-	p.follow(ref, had, &want)
+	p.adjustMail(ref, had, &want)
 	return nil
 }
 
-// follow gives a mail the marks in want, and the folder that goes with its row.
-func (p *laterPass) follow(ref sink.Ref, had, want *checkpoint.Item) {
+// adjustMail has a mail given the marks in want, and the folder that goes with its row.
+func (p *laterPass) adjustMail(ref sink.Ref, had, want *checkpoint.Item) {
 	home := p.homeOf(ref, want)
 	want.Object = ref.Row.ID
 	want.Home = home.Place()

@@ -93,7 +93,7 @@ func (a *adjuster) apply(ctx context.Context, changes ...*adjustment) (err error
 			change.leaveExisting()
 			continue
 		}
-		a.takeBaseline(change)
+		a.completeRebuiltRecord(change)
 		had, want := change.had, change.want
 		want.Retired = change.retires
 		want.Moving = nil
@@ -115,8 +115,8 @@ func (a *adjuster) apply(ctx context.Context, changes ...*adjustment) (err error
 	return a.records.Commit(records...)
 }
 
-// takeBaseline gives a rebuilt record, which has none, what the source shows now.
-func (a *adjuster) takeBaseline(change *adjustment) {
+// completeRebuiltRecord gives a rebuilt record, which has no baseline, what the source shows now.
+func (a *adjuster) completeRebuiltRecord(change *adjustment) {
 	had, want := change.had, change.want
 	if had.Unproven && had.Checked == (checkpoint.Check{}) && had.Checked != want.Checked {
 		// Until now its marks were those found in Zimbra, which may be the user's.
@@ -127,14 +127,20 @@ func (a *adjuster) takeBaseline(change *adjustment) {
 		return
 	}
 	had.Placement = want.Placement
-	if id, _ := a.folders.known(change.home); id != had.Folder && !change.retires {
+	if id, _ := a.folders.liveID(change.home); id != had.Folder && !change.retires {
 		change.line.Findings.Add(foundElsewhere, "Zimbra id %d", had.Copies[0].ID)
 	}
 }
 
+// keepBaseline makes a record say that its adjustment has not been made yet.
+func keepBaseline(record, had *checkpoint.Item) {
+	record.Placement, record.Moving = had.Placement, had.Moving
+	record.Checked, record.Retired = had.Checked, had.Retired
+}
+
 // fail keeps the old baseline and any intent, so that the next run tries again.
 func (c *adjustment) fail(err error) {
-	c.want.Placement, c.want.Checked, c.want.Retired, c.want.Moving = c.had.Placement, c.had.Checked, c.had.Retired, c.had.Moving
+	keepBaseline(c.want, c.had)
 	c.want.Displaced = c.had.Displaced || c.moves
 	c.line.Outcome = report.Failed
 	c.line.Findings = append(c.line.Findings, triage.Sort(err).Finding)
@@ -186,7 +192,7 @@ func (a *adjuster) movesFor(ctx context.Context, change *adjustment, states acco
 	had, want := change.had, change.want
 	destination, known := want.Folder, true
 	if change.home != nil {
-		destination, known = a.folders.known(change.home)
+		destination, known = a.folders.liveID(change.home)
 	}
 	var copies []checkpoint.Copy
 	var arrived, movedByUser bool
@@ -208,7 +214,7 @@ func (a *adjuster) movesFor(ctx context.Context, change *adjustment, states acco
 		return nil, nil
 	}
 	if len(copies) > 0 && change.home != nil {
-		if want.Folder, err = a.folders.ensure(ctx, change.home); err != nil {
+		if want.Folder, err = a.folders.ensureID(ctx, change.home); err != nil {
 			return nil, err
 		}
 	}
@@ -217,7 +223,7 @@ func (a *adjuster) movesFor(ctx context.Context, change *adjustment, states acco
 		if states[held.ID].Folder != want.Folder {
 			requests = append(requests, zimbraclient.Move{ID: held.ID, Folder: want.Folder})
 		} else if silences {
-			requests = append(requests, account.Tripwire(held.ID))
+			requests = append(requests, account.GuardCheck(held.ID))
 		}
 		// Silence ignores the guard, so it follows a request that does not.
 		if silences {

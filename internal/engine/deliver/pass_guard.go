@@ -75,7 +75,7 @@ func (a *adjuster) planSteps(ctx context.Context, changes []*adjustment) (steps 
 	for _, change := range changes {
 		requests, err := a.nextStep(ctx, change, states)
 		switch {
-		case err != nil && triage.Sort(err).Class > triage.ItemFails:
+		case triage.Stops(err):
 			return nil, err
 		case err != nil:
 			change.fail(err)
@@ -98,7 +98,7 @@ func (a *adjuster) recordIntents(steps []adjustmentStep) error {
 		intent := &checkpoint.Move{Placement: record.Placement, Retired: record.Retired}
 		if !reflect.DeepEqual(intent, had.Moving) {
 			had.Moving = intent
-			record.Placement, record.Checked, record.Retired, record.Moving = had.Placement, had.Checked, had.Retired, had.Moving
+			keepBaseline(&record, had)
 			records = append(records, a.records.Items.Put(step.change.key, &record))
 		}
 	}

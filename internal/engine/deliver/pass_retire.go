@@ -42,7 +42,7 @@ func (p *laterPass) retireDeleted(ctx context.Context, listed inventory.Coverage
 	if listed <= inventory.Partial {
 		return nil
 	}
-	return p.folders.deleteUnlisted(ctx)
+	return p.folders.endSharesOfUnlisted(ctx)
 }
 
 func lineOfRecord(item *checkpoint.Item, outcome report.Outcome, findings ...finding.Finding) report.Item {

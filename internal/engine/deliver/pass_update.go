@@ -14,8 +14,8 @@ import (
 	"e4l2zimbra/zimbraclient"
 )
 
-// hasNewContent deals with an item that has a record, unless it has to be sent.
-func (p *laterPass) hasNewContent(write *pendingWrite, had *checkpoint.Item) bool {
+// planUpdate reports whether an item that has a record must be sent. If not, it queues its adjustment.
+func (p *laterPass) planUpdate(write *pendingWrite, had *checkpoint.Item) bool {
 	if p.removed[write.Key] {
 		write.intent.Supersede(had)
 		return true
@@ -60,7 +60,7 @@ func (p *laterPass) checkUpdate(ctx context.Context, write *pendingWrite) (send 
 		return true, p.prepareUpdate(ctx, write, want)
 	case write.needsComparing: // its user has deleted it, or made it their own
 		p.job.Report.Item(write.Line(report.AlreadyMigrated, remarks...))
-	case write.unrepaired == "" || write.unrepaired != had.Digest:
+	case write.alteredDigest == "" || write.alteredDigest != had.Digest:
 		p.job.Report.Item(write.Line(report.Conflict, *obstacle))
 	case obstacle.Rule == changedButRemoved || remarks.Has(alreadyInZimbra):
 		p.job.Report.Item(write.Line(report.AlreadyMigrated, remarks...))

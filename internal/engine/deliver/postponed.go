@@ -118,8 +118,8 @@ func (p *postponed) holdUntilListed(ref sink.Ref) bool {
 	return p.listed == inventory.SoFar
 }
 
-// holdList reports whether a list has to wait for the contacts that it points at.
-func (p *postponed) holdList(ref sink.Ref, links []finding.Key) bool {
+// holdDistList reports whether a list has to wait for the contacts that it points at.
+func (p *postponed) holdDistList(ref sink.Ref, links []finding.Key) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if len(links) == 0 || p.released[ref.Key] {
@@ -191,7 +191,7 @@ func (f failures) handleError(ctx context.Context, parcel *sink.Parcel, err erro
 		f.postponed.retry(parcel.Ref, err, report.Migrated)
 	default:
 		f.refuse(parcel.Key, parcel.Line(report.Failed, verdict.Finding))
-		if verdict.Class > triage.ItemFails {
+		if triage.Stops(err) {
 			f.job.Stop(err)
 		}
 	}

@@ -48,8 +48,8 @@ type sender struct {
 }
 
 // send makes one attempt: record the intent, send the batch, record the ids.
-// The part from the intent on runs under graced, which outlives ctx a little.
-func (s *sender) send(ctx, graced context.Context, writes []*pendingWrite) {
+// The part from the intent on runs under sendCtx, which outlives ctx a little.
+func (s *sender) send(ctx, sendCtx context.Context, writes []*pendingWrite) {
 	if ctx.Err() != nil || s.paused.Load() {
 		for _, write := range writes {
 			s.postponed.add(write.Ref)
@@ -82,23 +82,23 @@ func (s *sender) send(ctx, graced context.Context, writes []*pendingWrite) {
 		return
 	}
 
-	answer, err := batch.Send(graced)
+	answer, err := batch.Send(sendCtx)
 	batch.Truncate(0)
 	switch {
 	case err == nil:
-		unreached := s.handleAnswer(ctx, graced, attempt, writes, answer)
-		s.sendHalves(ctx, graced, unreached)
+		unreached := s.handleAnswer(ctx, sendCtx, attempt, writes, answer)
+		s.sendHalves(ctx, sendCtx, unreached)
 	case mayHaveRun(err):
 		s.putInDoubt(ctx, attempt, writes, err)
 	default:
-		s.withdraw(ctx, graced, attempt, writes, err)
+		s.withdraw(ctx, sendCtx, attempt, writes, err)
 	}
 }
 
 // sendHalves keeps the cost of many faults down, since each ends its batch.
-func (s *sender) sendHalves(ctx, graced context.Context, writes []*pendingWrite) {
-	s.send(ctx, graced, writes[:len(writes)/2])
-	s.send(ctx, graced, writes[len(writes)/2:])
+func (s *sender) sendHalves(ctx, sendCtx context.Context, writes []*pendingWrite) {
+	s.send(ctx, sendCtx, writes[:len(writes)/2])
+	s.send(ctx, sendCtx, writes[len(writes)/2:])
 }
 
 func (s *sender) takeFence(ctx context.Context) (zimbraclient.ID, error) {
@@ -149,7 +149,7 @@ func mayHaveRun(err error) bool {
 
 // handleAnswer records what an answer says of each item. It gives those that the batch
 // did not reach, which are not to blame.
-func (s *sender) handleAnswer(ctx, graced context.Context, attempt *checkpoint.Attempt, writes []*pendingWrite, answer zimbraclient.Answer) (unreached []*pendingWrite) {
+func (s *sender) handleAnswer(ctx, sendCtx context.Context, attempt *checkpoint.Attempt, writes []*pendingWrite, answer zimbraclient.Answer) (unreached []*pendingWrite) {
 	at := slices.IndexFunc(answer.Results, func(result zimbraclient.Result) bool { return result.Err != nil })
 	var fault error
 	if at >= 0 {
@@ -159,7 +159,7 @@ func (s *sender) handleAnswer(ctx, graced context.Context, attempt *checkpoint.A
 		if account.IsGone(fault) {
 			fault = triage.Fatal(triage.MailboxStops, fenceClosed.With(""))
 		}
-		s.withdraw(ctx, graced, attempt, writes, fault)
+		s.withdraw(ctx, sendCtx, attempt, writes, fault)
 		return nil
 	}
 	if next := slices.IndexFunc(writes, func(write *pendingWrite) bool { return write.firstMember > at }); fault != nil && next >= 0 {
@@ -168,7 +168,7 @@ func (s *sender) handleAnswer(ctx, graced context.Context, attempt *checkpoint.A
 	for _, write := range unreached {
 		delete(attempt.Intents, write.Key)
 	}
-	if err := s.recordAnswer(ctx, graced, attempt, writes, answer); err != nil {
+	if err := s.recordAnswer(ctx, sendCtx, attempt, writes, answer); err != nil {
 		// The attempt is on disk, so the next run finds what was stored.
 		s.job.Stop(err)
 		return nil
@@ -186,7 +186,7 @@ func (s *sender) handleAnswer(ctx, graced context.Context, attempt *checkpoint.A
 }
 
 // recordAnswer leaves in the attempt only an item whose fault does not say whether it was stored.
-func (s *sender) recordAnswer(ctx, graced context.Context, attempt *checkpoint.Attempt, writes []*pendingWrite, answer zimbraclient.Answer) error {
+func (s *sender) recordAnswer(ctx, sendCtx context.Context, attempt *checkpoint.Attempt, writes []*pendingWrite, answer zimbraclient.Answer) error {
 	arrived := recovery.Arrivals{}
 	for _, write := range writes {
 		stored := write.readAnswer(answer)
@@ -197,7 +197,7 @@ func (s *sender) recordAnswer(ctx, graced context.Context, attempt *checkpoint.A
 		}
 		delete(attempt.Intents, write.Key)
 	}
-	if err := s.recovery.Record(graced, arrived, s.records.SetAttempt(attempt), s.records.SetFloor(attempt.Floor)); err != nil {
+	if err := s.recovery.Record(sendCtx, arrived, s.records.SetAttempt(attempt), s.records.SetFloor(attempt.Floor)); err != nil {
 		return err
 	}
 	for _, write := range writes {
@@ -205,7 +205,7 @@ func (s *sender) recordAnswer(ctx, graced context.Context, attempt *checkpoint.A
 			s.reportAnswer(ctx, write, arrived[write.Key] != nil)
 		}
 	}
-	return s.recovery.Sweep(graced, arrived)
+	return s.recovery.Sweep(sendCtx, arrived)
 }
 
 // reportAnswer reports an item whose outcome the answer has decided.
@@ -230,7 +230,7 @@ func (s *sender) reportAnswer(ctx context.Context, write *pendingWrite, stored b
 
 // withdraw takes back an attempt that certainly has not run. If Zimbra refused
 // the request as a whole, halving it finds the item at fault.
-func (s *sender) withdraw(ctx, graced context.Context, attempt *checkpoint.Attempt, writes []*pendingWrite, cause error) {
+func (s *sender) withdraw(ctx, sendCtx context.Context, attempt *checkpoint.Attempt, writes []*pendingWrite, cause error) {
 	if err := s.records.Commit(s.records.Attempts.Delete(attempt.ID)); err != nil {
 		s.job.Stop(err)
 		return
@@ -240,7 +240,7 @@ func (s *sender) withdraw(ctx, graced context.Context, attempt *checkpoint.Attem
 		s.states.Step(write.Key, itemstate.NotRun)
 	}
 	if len(writes) > 1 && triage.Sort(cause).Class == triage.ItemFails {
-		s.sendHalves(ctx, graced, writes)
+		s.sendHalves(ctx, sendCtx, writes)
 		return
 	}
 	for _, write := range writes {

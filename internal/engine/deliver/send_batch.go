@@ -95,7 +95,7 @@ func (s *sender) addWrite(ctx context.Context, batch *zimbraclient.Batch, attemp
 func (s *sender) membersOf(ctx context.Context, write *pendingWrite) (members []member, err error) {
 	var home zimbraclient.Stored
 	if write.current == nil {
-		if home.Folder, err = s.folders.ensure(ctx, write.Home); err != nil {
+		if home.Folder, err = s.folders.ensureID(ctx, write.Home); err != nil {
 			return nil, err
 		}
 		if home.Tags, err = s.tags.ensure(ctx, write.intent.Tags); err != nil {
@@ -129,7 +129,7 @@ func (w *pendingWrite) replaced() []checkpoint.Copy {
 // guards stop an update's batch if the user has just edited the item.
 func (w *pendingWrite) guards() (members []member) {
 	for _, held := range w.replaced() {
-		members = append(members, member{request: account.Tripwire(held.ID)})
+		members = append(members, member{request: account.GuardCheck(held.ID)})
 	}
 	return members
 }

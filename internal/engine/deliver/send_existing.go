@@ -53,7 +53,7 @@ func (s *sender) findExisting(ctx context.Context, write *pendingWrite) (_ prese
 		return absent, nil
 	}
 	for _, home := range placement.MailFolders(write.Parcel) {
-		folder, err := s.folders.ensure(ctx, home)
+		folder, err := s.folders.ensureID(ctx, home)
 		if err != nil {
 			return absent, err
 		}

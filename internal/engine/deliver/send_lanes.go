@@ -26,6 +26,8 @@ const (
 	graceTime = 3 * time.Second
 	// No more is fetched while this many batches are in doubt, as when a proxy loses every answer.
 	mostDoubts = 64
+	// An item that has failed this often may be the cause, and is sent alone.
+	aloneAfterFailures = 2
 
 	milestoneEvery = 10 * time.Second
 )
@@ -47,7 +49,7 @@ func (s *sender) start(ctx context.Context, workers int) {
 	l.queue = make(chan *pendingWrite, queueLength+workers+1)
 	l.roomFreed, l.drainBegun = make(chan struct{}, 1), make(chan struct{}, 1)
 	s.idleFences = make(chan zimbraclient.ID, laneCount)
-	graced, endGrace := context.WithCancel(context.WithoutCancel(ctx))
+	sendCtx, endGrace := context.WithCancel(context.WithoutCancel(ctx))
 	l.endGrace = endGrace
 	context.AfterFunc(ctx, func() { time.AfterFunc(graceTime, endGrace) })
 
@@ -64,7 +66,7 @@ func (s *sender) start(ctx context.Context, workers int) {
 	for range laneCount {
 		l.running.Go(func() {
 			for batch := range batches {
-				s.runLane(ctx, graced, batch)
+				s.runLane(ctx, sendCtx, batch)
 			}
 		})
 	}
@@ -157,9 +159,8 @@ func wake(reader chan<- struct{}) {
 	}
 }
 
-// runLane sends a batch. An update has a guard of its own, and an item that has
-// failed twice may be the cause, so these are sent alone.
-func (s *sender) runLane(ctx, graced context.Context, batch []*pendingWrite) {
+// runLane sends a batch. An update has a guard of its own, so it is sent alone.
+func (s *sender) runLane(ctx, sendCtx context.Context, batch []*pendingWrite) {
 	var together []*pendingWrite
 	for _, write := range s.pass.withoutUnchanged(ctx, batch) {
 		switch {
@@ -168,15 +169,15 @@ func (s *sender) runLane(ctx, graced context.Context, batch []*pendingWrite) {
 			if err != nil {
 				s.failures.handleError(ctx, write.Parcel, err)
 			} else if send {
-				s.send(ctx, graced, []*pendingWrite{write})
+				s.send(ctx, sendCtx, []*pendingWrite{write})
 			}
-		case s.postponed.failureOf(write.Key).count >= 2:
-			s.send(ctx, graced, []*pendingWrite{write})
+		case s.postponed.failureOf(write.Key).count >= aloneAfterFailures:
+			s.send(ctx, sendCtx, []*pendingWrite{write})
 		default:
 			together = append(together, write)
 		}
 	}
-	s.send(ctx, graced, together)
+	s.send(ctx, sendCtx, together)
 	for _, write := range batch {
 		write.Release()
 	}

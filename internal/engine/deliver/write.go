@@ -32,8 +32,8 @@ type pendingWrite struct {
 	storedParts map[zimbraclient.ID]*zimbraclient.StoredCalendarItem
 	guard       zimbraclient.Guard
 	staleAttrs  []string
-	// unrepaired is the digest of a copy that has this content, but in a form that Zimbra alters.
-	unrepaired string
+	// alteredDigest is the digest of a copy that has this content, but in a form that Zimbra alters.
+	alteredDigest string
 
 	members     []member
 	firstMember int
@@ -112,7 +112,7 @@ func (w *pendingWrite) setParts(uid string) {
 	}
 }
 
-// setDigest covers all that an update would w. What it takes in is part of the released format.
+// setDigest covers all that an update would write. What it takes in is part of the released format.
 func (w *pendingWrite) setDigest() error {
 	digest := stamp.NewDigest()
 	digest.Attrs(w.contact.Attrs)
@@ -134,7 +134,7 @@ func (w *pendingWrite) setDigest() error {
 		}
 	}
 	if w.Entry != nil && w.Entry.IsAlteredAsICalendar() {
-		w.unrepaired = digest.String()
+		w.alteredDigest = digest.String()
 		digest.Text("exact")
 	}
 	w.intent.Digest = digest.String()

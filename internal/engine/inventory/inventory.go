@@ -5,6 +5,7 @@ package inventory
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"e4l2zimbra/finding"
@@ -37,8 +38,10 @@ type Inventory struct {
 	// sizes has the folders' rows at the last dry run.
 	sizes map[string]int
 	// kept holds, by folder, a listing that will be needed again.
-	kept   sync.Map
-	unread sync.Map // of sightings
+	kept sync.Map
+	// unfetched is a set of rowTraits. unfetchedOfAnyKind says that one of those rows had no class.
+	unfetched          sync.Map
+	unfetchedOfAnyKind atomic.Bool
 
 	mu       sync.Mutex
 	listed   map[finding.Key]struct{}

@@ -27,7 +27,7 @@ func (in *Inventory) List(ctx context.Context, folder string) (*mapi.Listing, er
 	}
 	rows, known := in.sizes[folder]
 	if !known {
-		rows = -1
+		rows = mapi.UnknownRows
 	}
 	defer in.timeListing(time.Now())
 	return in.store.List(ctx, folder, rows)
@@ -70,7 +70,7 @@ func (in *Inventory) ListsAny(ctx context.Context, match func(finding.Key) bool)
 	for _, folder := range tree {
 		listing, err := in.List(ctx, folder.ID)
 		switch {
-		case err != nil && triage.Sort(err).Class > triage.ItemFails:
+		case triage.Stops(err):
 			return false, err
 		case err != nil:
 			failure = cmp.Or(failure, err)

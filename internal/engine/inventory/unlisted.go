@@ -60,7 +60,7 @@ func (in *Inventory) parentOf(ctx context.Context, id string) (parent string, ex
 		return "", false, nil
 	}
 	parent, err = in.store.Parent(ctx, object)
-	if errors.Is(err, mapi.ErrNotFound) || in.TrustListings && err != nil && triage.Sort(err).Class <= triage.ItemFails {
+	if errors.Is(err, mapi.ErrNotFound) || in.TrustListings && err != nil && !triage.Stops(err) {
 		return "", false, nil
 	}
 	return parent, err == nil, err

@@ -7,9 +7,9 @@ import (
 	"e4l2zimbra/internal/engine/sink"
 )
 
-// listFiles makes the files of a contact that has just been read an item of their
+// queueContactFiles makes the files of a contact that has just been read an item of their
 // own, so that they arrive once, and are followed, verified and undone like any other.
-func (r *mailboxRun) listFiles(contact *sink.Parcel) {
+func (r *mailboxRun) queueContactFiles(contact *sink.Parcel) {
 	if contact.Card == nil || len(contact.Card.FilesApart()) == 0 {
 		return
 	}

@@ -46,11 +46,13 @@ func (r *mailboxRun) offer(ctx context.Context, ref sink.Ref) {
 	if ctx.Err() != nil {
 		return
 	}
-	switch r.to.Wants(ctx, ref) {
-	case sink.Content:
+	taker, takesMarks := r.to.(sink.Follower)
+	switch need := r.to.Wants(ctx, ref); {
+	case need == sink.Marks && takesMarks:
+		put := func(_ context.Context, ref sink.Ref, item source.Item) error { return r.putMarks(taker, ref, item) }
+		r.fetch(ctx, ref, put, mail.MarkProperties...)
+	case need != sink.Nothing:
 		r.fetch(ctx, ref, r.putItem)
-	case sink.Marks:
-		r.fetch(ctx, ref, r.putMarks, mail.MarkProperties...)
 	}
 }
 
@@ -71,12 +73,12 @@ func (r *mailboxRun) fetch(ctx context.Context, ref sink.Ref, put func(context.C
 	}
 }
 
-func (r *mailboxRun) putMarks(_ context.Context, ref sink.Ref, item source.Item) error {
+func (r *mailboxRun) putMarks(taker sink.Follower, ref sink.Ref, item source.Item) error {
 	defer item.Release()
 	r.timing.fetched(item.Took, recheckTime(ref.Row, item.Took))
 	itemContext := r.context
 	itemContext.Sent = ref.Folder.Sent
-	return r.to.(sink.Follower).PutMarks(ref, mail.MarksOf(item.Item, &itemContext))
+	return taker.PutMarks(ref, mail.MarksOf(item.Item, &itemContext))
 }
 
 // putItem maps an item and hands it to the sink.
@@ -99,7 +101,7 @@ func (r *mailboxRun) putItem(ctx context.Context, ref sink.Ref, item source.Item
 	}
 	r.timing.fetched(item.Took, repeatedPart(parcel, item.Took))
 	r.passed.Add(1)
-	r.listFiles(parcel)
+	r.queueContactFiles(parcel)
 	r.to.Put(ctx, parcel)
 	return nil
 }
@@ -122,10 +124,10 @@ func (r *mailboxRun) mapItem(parcel *sink.Parcel) (err error) {
 }
 
 func (r *mailboxRun) fetchFailed(ctx context.Context, ref sink.Ref, err error) {
-	r.inventory.AddUnread(ref.Row)
+	r.inventory.AddUnfetched(ref.Row)
 	switch verdict := triage.Sort(err); {
 	case ctx.Err() != nil:
-	case verdict.Class > triage.ItemFails:
+	case triage.Stops(err):
 		r.job.Stop(err)
 	case errors.Is(err, mapi.ErrNotFound):
 		r.mu.Lock()

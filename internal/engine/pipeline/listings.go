@@ -96,7 +96,7 @@ func (r *mailboxRun) list(ctx context.Context, folder *folders.Folder) []mapi.Ro
 
 func (r *mailboxRun) listingFailed(folder string, err error) {
 	verdict := triage.Sort(err)
-	if verdict.Class > triage.ItemFails {
+	if triage.Stops(err) {
 		r.job.Stop(err)
 		return
 	}

@@ -61,7 +61,7 @@ type Pipeline struct {
 
 // Connect reaches the source, settles which mailboxes take part, and learns the source's dialect.
 func Connect(ctx context.Context, setup Setup) (*Pipeline, error) {
-	p, err := ConnectUnread(ctx, setup)
+	p, err := ConnectWithoutItems(ctx, setup)
 	if err == nil {
 		err = p.Source.Learn(ctx, p.Mailboxes)
 	}
@@ -71,8 +71,8 @@ func Connect(ctx context.Context, setup Setup) (*Pipeline, error) {
 	return p, nil
 }
 
-// ConnectUnread is Connect for a command that reads no item, and that a dialect must not stop.
-func ConnectUnread(ctx context.Context, setup Setup) (*Pipeline, error) {
+// ConnectWithoutItems is Connect for a command that reads no item, and that a dialect must not stop.
+func ConnectWithoutItems(ctx context.Context, setup Setup) (*Pipeline, error) {
 	cfg, p := setup.Config, &Pipeline{Setup: setup}
 	p.Patience = setup.ShowWaits(&p.recorder)
 	var err error

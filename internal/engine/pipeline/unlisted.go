@@ -29,10 +29,10 @@ func (r *mailboxRun) explainUnlistedFolders(ctx context.Context, tree []mapi.Fol
 	hasDetached := slices.ContainsFunc(tree, func(folder mapi.Folder) bool { return folder.Findings.Has(mapi.DetachedFolder) })
 	for _, id := range r.unlistedIn(tree) {
 		found := folderNotListed.With("%s: the source still has it", r.knownFolders[id])
-		switch _, err := r.store.List(ctx, id, -1); {
+		switch _, err := r.store.List(ctx, id, mapi.UnknownRows); {
 		case errors.Is(err, mapi.ErrNotFound):
 			continue
-		case err != nil && triage.Sort(err).Class > triage.ItemFails:
+		case triage.Stops(err):
 			return err
 		case err != nil:
 			found = folderNotListed.With("%s: %v", r.knownFolders[id], err)

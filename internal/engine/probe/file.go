@@ -95,7 +95,9 @@ func (s *fileSample) read(ctx context.Context, file *pst.File) (err error) {
 	if s.identity, err = file.Identity(ctx); err != nil {
 		return err
 	}
-	list := func(ctx context.Context, id string) (*mapi.Listing, error) { return file.List(ctx, id, -1) }
+	list := func(ctx context.Context, id string) (*mapi.Listing, error) {
+		return file.List(ctx, id, mapi.UnknownRows)
+	}
 	tree, err := file.Folders(ctx, list)
 	if err != nil {
 		return err

@@ -183,7 +183,7 @@ func (s *sample) list(ctx context.Context, folder mapi.Folder) *mapi.Listing {
 	start := time.Now()
 	what := fmt.Sprintf("the listing of %s: %s (a large folder takes minutes; check gives it %v)", s.row.Source, folder.Name, s.Timing.GiveUp)
 	listing, err := s.Await(ctx, what, func(ctx context.Context) (*mapi.Listing, error) {
-		return s.store.List(ctx, folder.ID, -1)
+		return s.store.List(ctx, folder.ID, mapi.UnknownRows)
 	})
 	s.listings[folder.ID] = listing
 	if time.Since(start) >= s.Timing.SlowListing {

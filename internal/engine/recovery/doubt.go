@@ -23,6 +23,9 @@ const (
 // wait 60 seconds for the mailbox's lock.
 const unfencedWait = 65 * time.Second
 
+// pollsPerPause has a marker read more often than a failed call is tried, since Zimbra is up.
+const pollsPerPause = 4
+
 const runningBatch = "A batch whose answer was lost may still be running in Zimbra."
 
 // Resolve records what an attempt in doubt has stored, and frees its other items
@@ -119,7 +122,7 @@ func (m *Mailbox) awaitEnd(ctx context.Context, attempt *checkpoint.Attempt, lim
 		if end, err := m.readEnd(ctx, attempt); end != MayRunOn || err != nil || left <= 0 {
 			return end, err
 		}
-		if err := triage.Sleep(ctx, min(pauses.NextBackOff()/4, left)); err != nil {
+		if err := triage.Sleep(ctx, min(pauses.NextBackOff()/pollsPerPause, left)); err != nil {
 			return MayRunOn, err
 		}
 	}

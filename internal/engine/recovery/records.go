@@ -127,7 +127,7 @@ func (m *Mailbox) StampOf(key finding.Key, item *checkpoint.Item) string {
 	}.String()
 }
 
-func (m *Mailbox) isStampedHere(found account.Found) bool {
+func (m *Mailbox) stampNamesThisAccount(found account.Found) bool {
 	return found.Stamp.Account == stamp.OfAccount(m.Account.Address)
 }
 

@@ -114,7 +114,7 @@ func (s *scan) matchCopy(ctx context.Context, found account.Found) error {
 		}
 	}
 	switch {
-	case had != nil && (had.Attempt == found.Stamp.Attempt || slices.Contains(had.Spent, found.Stamp.Attempt)):
+	case had != nil && (had.Attempt == found.Stamp.Attempt || slices.Contains(had.HandledAttempts, found.Stamp.Attempt)):
 		return nil
 	case intent != nil && intent.IsAwaited(had):
 		edited, err := s.isEdited(ctx, found, intent)
@@ -124,7 +124,7 @@ func (s *scan) matchCopy(ctx context.Context, found account.Found) error {
 		}
 		if had != nil {
 			intent.Extra = had.Extra
-			intent.Spent = append(slices.Clip(had.Spent), had.Attempt)
+			intent.HandledAttempts = append(slices.Clip(had.HandledAttempts), had.Attempt)
 		}
 		s.addFound(key, intent)
 		return err
@@ -142,7 +142,7 @@ func (s *scan) matchCopy(ctx context.Context, found account.Found) error {
 // rebuild records all that a stamp can tell of a copy that no attempt explains.
 func (s *scan) rebuild(key finding.Key, found account.Found) {
 	if !s.Account.Rebuilt {
-		if !s.isStampedHere(found) {
+		if !s.stampNamesThisAccount(found) {
 			return // users copy mail out of one another's shared folders
 		}
 		s.Account.Rebuilt = true

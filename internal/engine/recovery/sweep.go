@@ -53,7 +53,7 @@ func (m *Mailbox) SweepAbandoned(ctx context.Context) error {
 	}
 	var changes []checkpoint.Change
 	for _, attempt := range abandoned {
-		if over[attempt.ID] || attempt.IsSpent() {
+		if over[attempt.ID] || attempt.IsAllFound() {
 			m.unwatch(attempt)
 			changes = append(changes, m.records.Attempts.Delete(attempt.ID))
 		}
@@ -65,7 +65,7 @@ func (m *Mailbox) SweepAbandoned(ctx context.Context) error {
 // removal only if it is provably as we sent it, and the recorded copy is still
 // there. The intent is nil where that attempt has no record.
 func (m *Mailbox) markExtra(ctx context.Context, extra account.Found, intent *checkpoint.Intent, had *checkpoint.Item) error {
-	had.Spent = append(had.Spent, extra.Stamp.Attempt)
+	had.HandledAttempts = append(had.HandledAttempts, extra.Stamp.Attempt)
 	if extra.ID == had.Copies[0].ID {
 		return nil
 	}
@@ -87,7 +87,7 @@ func (m *Mailbox) markExtra(ctx context.Context, extra account.Found, intent *ch
 			}
 		}
 	}
-	if intent != nil && m.isStampedHere(extra) && account.IsPlacedAs(extra.Stored, intent.Placement) {
+	if intent != nil && m.stampNamesThisAccount(extra) && account.IsPlacedAs(extra.Stored, intent.Placement) {
 		edited, err := m.isEdited(ctx, extra, intent)
 		if err != nil {
 			return err

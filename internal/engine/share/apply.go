@@ -86,7 +86,7 @@ func (o Owner) Apply(ctx context.Context, job *sink.Job, plan *folders.Plan, loc
 		if err := r.shareFolder(ctx, folder); err != nil {
 			r.leftAlone[folder.id] = true
 			verdict := triage.Sort(err)
-			if verdict.Class > triage.ItemFails && !zimbraclient.IsFault(err, zimbraclient.CodePermDenied, zimbraclient.CodeUnknownDocument) {
+			if triage.Stops(err) && !zimbraclient.IsFault(err, zimbraclient.CodePermDenied, zimbraclient.CodeUnknownDocument) {
 				return err
 			}
 			job.Report.Note(folder.Source.ID, grantFailed.With("%s", verdict.Detail))
@@ -132,13 +132,13 @@ func (r *reconciler) report(folder located, wanted []wantedGrant, found finding.
 }
 
 var (
-	grantWithheld = finding.Rule{Code: "grant-withheld", Severity: finding.Changed,
+	grantWithheld = finding.Rule{Code: finding.CodeGrantWithheld, Severity: finding.Changed,
 		Summary: "A folder was not shared as it is at the source.",
 		Remedy:  "Remove the obstacle and run `e4l2zimbra migrate` again, or have the owner share the folder in Zimbra."}
 	grantFailed = finding.Rule{Code: "grant-failed", Severity: finding.Failed,
 		Summary: "Zimbra refused to set a folder's shares.",
 		Remedy:  "Check that sharing is enabled for the account (zimbraFeatureSharingEnabled), then run the same command again."}
-	notMounted = finding.Rule{Code: "share-not-mounted", Severity: finding.Changed,
+	notMounted = finding.Rule{Code: finding.CodeShareNotMounted, Severity: finding.Changed,
 		Summary: "A shared folder could not be added to the grantee's folder list.",
 		Remedy:  "The grantee adds it in Zimbra with \"Find Shares\", or the next `e4l2zimbra migrate` tries again."}
 )

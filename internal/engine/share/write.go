@@ -150,7 +150,7 @@ func (a *acls) write(ctx context.Context, id zimbraclient.ID, request zimbraclie
 	requests := []zimbraclient.Request{request}
 	if holder := a.holderOf(id); holder.ID != id && len(holder.Grants) > 0 {
 		guard.Token = max(guard.Token, holder.Modified)
-		requests = []zimbraclient.Request{account.Tripwire(holder.ID), request}
+		requests = []zimbraclient.Request{account.GuardCheck(holder.ID), request}
 	}
 	results, err := a.Zimbra.RunGuarded(ctx, guard, requests...)
 	for _, result := range results {

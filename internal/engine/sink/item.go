@@ -2,6 +2,7 @@ package sink
 
 import (
 	"cmp"
+	"slices"
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/report"
@@ -51,7 +52,7 @@ type Parcel struct {
 func (p *Parcel) Line(outcome report.Outcome, findings ...finding.Finding) report.Item {
 	return report.Item{
 		Folder: p.Folder.Source.ID, Object: p.Row.ID, Kind: p.Kind, Date: p.Date, Subject: p.Subject,
-		Bytes: p.Source.Size(), Outcome: outcome, Findings: append(p.Findings[:len(p.Findings):len(p.Findings)], findings...),
+		Bytes: p.Source.Size(), Outcome: outcome, Findings: slices.Concat(p.Findings, findings),
 		Fates: mapping.Fates(p.Source, p.Kind, p.Context), FilesOf: p.FilesOf,
 	}
 }

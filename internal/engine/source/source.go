@@ -24,7 +24,7 @@ type Backend interface {
 	// find the special folders, it asks list, which may refuse.
 	Folders(ctx context.Context, list mapi.Lister) ([]mapi.Folder, error)
 	// List gives a folder's properties and items. expectedRows may set a
-	// time-out, and is negative where unknown.
+	// time-out, and may be mapi.UnknownRows.
 	List(ctx context.Context, folder string, expectedRows int) (*mapi.Listing, error)
 	// Item reads a message with its recipients, attachments and embedded messages.
 	// A large value goes to the spool, unless it can be read in place.

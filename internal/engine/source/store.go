@@ -35,7 +35,7 @@ func (s *Store) Folders(ctx context.Context, list mapi.Lister) ([]mapi.Folder, e
 	return s.host.retry(ctx, func() ([]mapi.Folder, error) { return s.backend.Folders(ctx, list) })
 }
 
-// List gives a folder's rows. A negative expectedRows means unknown.
+// List gives a folder's rows. expectedRows may be mapi.UnknownRows.
 func (s *Store) List(ctx context.Context, folder string, expectedRows int) (*mapi.Listing, error) {
 	return s.host.retry(ctx, func() (*mapi.Listing, error) {
 		release, err := s.host.limiter.acquire(ctx, &s.host.limiter.listings)
@@ -48,7 +48,7 @@ func (s *Store) List(ctx context.Context, folder string, expectedRows int) (*map
 			s.useAsHealthCheck(folder)
 		}
 		// If that timed out, the folder may have grown.
-		expectedRows = -1
+		expectedRows = mapi.UnknownRows
 		return listing, err
 	})
 }

@@ -30,8 +30,8 @@ func DefaultPatience() Patience {
 	return Patience{FirstPause: 200 * time.Millisecond, Outage: 30 * time.Minute, Waiting: func(string) func() { return func() {} }}
 }
 
-// Brief is for the first contact, where silence more likely means a wrong address.
-func (p Patience) Brief() Patience {
+// ForFirstContact gives up soon, since silence then more likely means a wrong address.
+func (p Patience) ForFirstContact() Patience {
 	p.Outage = min(p.Outage, 10*p.FirstPause)
 	return p
 }

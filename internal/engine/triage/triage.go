@@ -36,6 +36,9 @@ type Verdict struct {
 	finding.Finding
 }
 
+// Stops reports whether an error ends more than one item: its mailbox, or the run.
+func Stops(err error) bool { return err != nil && Sort(err).Class > ItemFails }
+
 // Fatal makes an error of a finding that ends more than one item.
 func Fatal(class Class, found finding.Finding) error { return Verdict{class, found} }
 

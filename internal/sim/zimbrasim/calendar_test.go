@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"e4l2zimbra/internal/testutil/assert"
 )
 
 func icalendar(lines ...string) string {
@@ -125,11 +127,11 @@ func TestAlarmsAndTheUsersEdit(t *testing.T) {
 	before := s.onlyCalendarItem()
 	expect(t, "first alarm", before.NextAlarm, date(2024, 1, 15).Add(8*time.Hour))
 
-	must(t, s.Mailbox(ann).DismissAlarm(before.ID, before.NextAlarm))
+	assert.NoError(t, s.Mailbox(ann).DismissAlarm(before.ID, before.NextAlarm))
 	expect(t, "after dismissing", s.onlyCalendarItem().NextAlarm, before.NextAlarm.AddDate(0, 0, 7))
 	expect(t, "rev after dismissing", s.onlyCalendarItem().Rev, before.Rev)
 
-	must(t, s.Mailbox(ann).EditAppointment(before.ID, "Edited"))
+	assert.NoError(t, s.Mailbox(ann).EditAppointment(before.ID, "Edited"))
 	edited := s.onlyCalendarItem()
 	expect(t, "edited", fmt.Sprint(edited.Name, edited.XProps, edited.Rule, edited.Rev > before.Rev), "Editedmap[]FREQ=WEEKLYtrue")
 
@@ -182,7 +184,7 @@ func TestASearchWithoutDatesMissesAnAppointmentWhoseReminderWasDismissed(t *test
 		return len(s.soap(`<SearchRequest types="appointment" %s><query>inid:10</query></SearchRequest>`, attrs).values("appt@id"))
 	}
 	expect(t, "hits with the reminder", hits(""), 1)
-	must(t, s.Mailbox(ann).DismissAlarm(s.onlyCalendarItem().ID, date(2030, 3, 2)))
+	assert.NoError(t, s.Mailbox(ann).DismissAlarm(s.onlyCalendarItem().ID, date(2030, 3, 2)))
 	expect(t, "hits without it", hits(""), 0)
 	expect(t, "hits with dates", hits(fmt.Sprintf(`calExpandInstStart="1" calExpandInstEnd="%d"`, date(2031, 1, 1).UnixMilli())), 1)
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"e4l2zimbra/internal/testutil/assert"
 )
 
 func (s *site) folder(path string) Folder {
@@ -37,7 +39,7 @@ func TestAGrantCopiesWhatTheFolderInherits(t *testing.T) {
 	s := newSite(t, Options{Groups: []Group{{Address: "team@example.org", Members: []string{bob}}}})
 	user := s.Mailbox(ann)
 	id, err := user.CreateFolder("/A/B", "")
-	must(t, err, user.ShareFolder("/A", "team@example.org", "r"), user.ShareFolder("/A/B", "typo@example.org", "wr"))
+	assert.NoError(t, err, user.ShareFolder("/A", "team@example.org", "r"), user.ShareFolder("/A/B", "typo@example.org", "wr"))
 	expect(t, "grants", fmt.Sprint(s.folder("/A/B").Grants), "[{grp team@example.org r} {guest typo@example.org rw}]")
 
 	look := func() string {
@@ -55,7 +57,7 @@ func TestMountpoints(t *testing.T) {
 	mount := `<CreateMountpointRequest><link l="1" name="Bob" owner="` + bob + `" path="/Inbox"/></CreateMountpointRequest>`
 	expect(t, "before the grant", s.soap("%s", mount).value("Code"), " service.PERM_DENIED")
 	_, err := s.Mailbox(bob).Receive(note)
-	must(t, err, s.Mailbox(bob).ShareFolder("/Inbox", ann, "r"), s.Mailbox(ann).AddBrokenMountpoint("/Gone", bob))
+	assert.NoError(t, err, s.Mailbox(bob).ShareFolder("/Inbox", ann, "r"), s.Mailbox(ann).AddBrokenMountpoint("/Gone", bob))
 	s.soap("%s", mount)
 	expect(t, "link", *s.folder("/Bob").Link, Link{bob, "/Inbox"})
 	expect(t, "through the link", s.search("", "in:Bob"), s.Mailbox(bob).AccountID()+":257")
@@ -66,12 +68,12 @@ func TestDeletingAFolderTakesItsContent(t *testing.T) {
 	s := newSite(t, Options{})
 	user := s.Mailbox(ann)
 	_, err := user.CreateFolder("/A/B", "")
-	must(t, err, user.RenameFolder("/A", "C"))
+	assert.NoError(t, err, user.RenameFolder("/A", "C"))
 	s.soap("%s", batch(addMsg(`l="/C/B"`, note), addMsg(`l="/C/B"`, note)))
 	guarded := s.with(fmt.Sprintf(`<change token="%d" type="mod"/>`, s.messages()[0].Modified))
 	expect(t, "guarded", guarded.soap(`<FolderActionRequest><action op="delete" id="257"/></FolderActionRequest>`).value("Code"), " mail.MODIFY_CONFLICT")
 	expect(t, "left by the guard", s.folder("/C/B").Count, 1)
-	must(t, user.DeleteFolder("/C"))
+	assert.NoError(t, user.DeleteFolder("/C"))
 	expect(t, "bytes left", user.Snapshot().Used, 0)
 	expect(t, "a system folder", user.DeleteFolder("/Inbox") != nil, true)
 }

@@ -5,12 +5,14 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"e4l2zimbra/internal/testutil/assert"
 )
 
 func TestForwardingLosesGuardsAndLargeUploads(t *testing.T) {
 	s := newSite(t, Options{MessageLimit: 1000})
 	id, err := s.Mailbox(ann).Receive(note)
-	must(t, err)
+	assert.NoError(t, err)
 	guarded := s.with(`<change token="1" type="mod"/>`)
 	const flag = `<ItemActionRequest><action op="flag" id="%d"/></ItemActionRequest>`
 	expect(t, "a guard at home", guarded.soap(flag, id).value("Code"), " mail.MODIFY_CONFLICT")

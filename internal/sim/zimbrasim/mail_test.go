@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"e4l2zimbra/internal/testutil/assert"
 )
 
 const note = "Subject: Note\r\nX-Key: k1\r\n\r\nText\r\n"
@@ -70,7 +72,7 @@ func TestLargeMessagesStayOutOfMemory(t *testing.T) {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	_, line, err := s.try(http.MethodPost, "/service/upload?fmt=raw&lbfums", header, strings.NewReader(message))
-	must(t, err)
+	assert.NoError(t, err)
 	s.soap(`<AddMsgRequest><m l="2" aid="%s"/></AddMsgRequest>`, strings.Split(string(line), "'")[3])
 	digest := s.messages()[0].Digest()
 	runtime.ReadMemStats(&after)
@@ -118,7 +120,7 @@ func TestAFailedRequestLeavesNothing(t *testing.T) {
 func TestGuardsAndMetadata(t *testing.T) {
 	s := newSite(t, Options{})
 	s.soap("%s", addMsg(`l="2"`, note))
-	must(t, s.Mailbox(ann).Flag(257))
+	assert.NoError(t, s.Mailbox(ann).Flag(257))
 	set := func(s *site, value string) string {
 		return strings.TrimSpace(s.soap(`<SetCustomMetadataRequest id="257"><meta section="s"><a n="k">%s</a></meta></SetCustomMetadataRequest>`, value).value("Code"))
 	}
@@ -134,13 +136,13 @@ func TestTheUsersActionsOnMail(t *testing.T) {
 	id, err := user.Receive(note)
 	draft, draftErr := user.SaveDraft(0, "First", "text")
 	_, editErr := user.SaveDraft(draft, "Second", "text")
-	must(t, err, draftErr, editErr, user.Copy(id, "/Sent"), user.Tag(id, "Red"), user.Trash(id), user.MarkRead(id+2, true), user.Move(id+2, "/Junk"))
+	assert.NoError(t, err, draftErr, editErr, user.Copy(id, "/Sent"), user.Tag(id, "Red"), user.Trash(id), user.MarkRead(id+2, true), user.Move(id+2, "/Junk"))
 	var got []string
 	for _, m := range s.messages() {
 		got = append(got, fmt.Sprintln(m.Folder, m.Header("Subject"), m.Flags, m.Tags))
 	}
 	expect(t, "messages", strings.Join(got, ""), "/Trash Note  [Red]\n/Drafts Second sd []\n/Junk Note  []\n")
-	must(t, user.Delete(id))
+	assert.NoError(t, user.Delete(id))
 	expect(t, "moving what is gone", fmt.Sprint(user.Move(id, "/Inbox")), "mail.NO_SUCH_ITEM: no such item: 257")
 	expect(t, "requests counted", len(s.Requests()), 0)
 }
@@ -153,9 +155,9 @@ func TestContacts(t *testing.T) {
 	expect(t, "one too many", s.soap(create, s.upload("", "p.png", "image/png", pngSignature)).value("Code"), " mail.TOO_MANY_CONTACTS")
 	user := s.Mailbox(ann)
 	state := func() string { k := user.Snapshot().Contacts[0]; return fmt.Sprint(k.Attrs, len(k.Files)) }
-	must(t, user.EditContact(257, map[string]string{"firstName": "", "lastName": "Doe"}))
+	assert.NoError(t, user.EditContact(257, map[string]string{"firstName": "", "lastName": "Doe"}))
 	expect(t, "edited", state(), "map[lastName:Doe vcardUID:k] 1")
-	must(t, user.ReplaceContact(257, map[string]string{"lastName": "Roe"}))
+	assert.NoError(t, user.ReplaceContact(257, map[string]string{"lastName": "Roe"}))
 	expect(t, "replaced", state(), "map[lastName:Roe] 0")
 	expect(t, "free text as fileAs", user.EditContact(257, map[string]string{"fileAs": "Roe"}) != nil, true)
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"e4l2zimbra/internal/testutil/assert"
 	"e4l2zimbra/internal/testutil/shareddata"
 )
 
@@ -84,7 +85,7 @@ func (g recording) replay(t *testing.T) {
 
 func (r *replay) read(name string) []byte {
 	data, err := os.ReadFile(filepath.Join(r.dir, name))
-	must(r.t, err)
+	assert.NoError(r.t, err)
 	return data
 }
 

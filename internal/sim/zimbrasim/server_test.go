@@ -9,6 +9,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"e4l2zimbra/internal/testutil/assert"
 )
 
 const noOp = `<NoOpRequest/>`
@@ -143,7 +145,7 @@ func TestEachItemHasItsCost(t *testing.T) {
 		start := time.Now()
 		for range 10 {
 			_, err := s.Mailbox(ann).Receive(note)
-			must(t, err)
+			assert.NoError(t, err)
 		}
 		expect(t, "simulated time", time.Since(start), 120*time.Millisecond)
 	})

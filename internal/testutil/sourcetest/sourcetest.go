@@ -64,7 +64,9 @@ type store struct {
 
 func read(t *testing.T, backend source.Backend) *store {
 	t.Helper()
-	list := func(ctx context.Context, id string) (*mapi.Listing, error) { return backend.List(ctx, id, -1) }
+	list := func(ctx context.Context, id string) (*mapi.Listing, error) {
+		return backend.List(ctx, id, mapi.UnknownRows)
+	}
 	tree, err := backend.Folders(t.Context(), list)
 	if err != nil {
 		t.Fatal(err)
@@ -98,7 +100,7 @@ func subjectOf(t *testing.T, backend source.Backend, row mapi.Row) string {
 
 func (s *store) readEachWay(ctx context.Context, folder, item string) map[string]error {
 	errs := map[string]error{}
-	_, errs["List"] = s.List(ctx, folder, -1)
+	_, errs["List"] = s.List(ctx, folder, mapi.UnknownRows)
 	_, errs["Item"] = s.Item(ctx, item, mapi.MemorySpool{})
 	_, errs["Properties"] = s.Properties(ctx, item, mapi.MemorySpool{}, []pid.ID{pid.Subject})
 	_, errs["Parent"] = s.Parent(ctx, item)

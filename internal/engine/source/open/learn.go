@@ -79,7 +79,7 @@ func (s *sample) readStore(ctx context.Context, store *swapclient.Store) {
 		var rows []mapi.Row
 		s.listings++
 		isQuick = s.try(ctx, func(ctx context.Context) error {
-			listing, err := store.List(ctx, folder.ID, -1)
+			listing, err := store.List(ctx, folder.ID, mapi.UnknownRows)
 			if err == nil {
 				rows = listing.Rows
 			}

@@ -28,7 +28,7 @@ func Connect(ctx context.Context, cfg *config.Config, only []string, patience tr
 	}
 	site := &Site{pool: pool, codePage: cfg.Source.CodePage}
 	if cfg.NeedsServer(only) {
-		site.server, err = dial(ctx, cfg, pool.NewHost(), patience.Brief())
+		site.server, err = dial(ctx, cfg, pool.NewHost(), patience.ForFirstContact())
 	}
 	return site, err
 }

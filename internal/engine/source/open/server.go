@@ -129,7 +129,7 @@ func UnlistedPublicContent(ctx context.Context, cfg *config.Config, store folder
 	case len(tree) > 1:
 		return human.Plural(len(tree)-1, "folder"), nil
 	}
-	top, err := store.List(ctx, tree[0].ID, -1)
+	top, err := store.List(ctx, tree[0].ID, mapi.UnknownRows)
 	if err != nil || len(top.Rows) == 0 {
 		return "", err
 	}

@@ -8,20 +8,17 @@ import (
 	"e4l2zimbra/mapping"
 )
 
-// sighting is what a row says of an item. The kind is empty, or the date zero, where it does not tell.
-type sighting struct {
+// rowTraits is what a row says of an item. The kind is empty, or the date zero, where it does not tell.
+type rowTraits struct {
 	kind      finding.Kind
 	delivered int64
 }
 
-// classless stands for any row without a class. Only mail is dated by its row.
-type classless struct{}
-
-func sightingOf(kind finding.Kind, date time.Time) sighting {
+func traitsOf(kind finding.Kind, date time.Time) rowTraits {
 	if date.IsZero() || kind != finding.Mail && kind != "" {
-		return sighting{kind: kind}
+		return rowTraits{kind: kind}
 	}
-	return sighting{kind, date.Unix()}
+	return rowTraits{kind, date.Unix()}
 }
 
 // KindOf gives the kind of a row's item, or none where the row has no class.
@@ -32,12 +29,12 @@ func KindOf(row mapi.Row) finding.Kind {
 	return mapping.KindOf(row.Class)
 }
 
-// AddUnread records a listed item that could not be read. It may be a migrated
+// AddUnfetched records a listed item that could not be read. It may be a migrated
 // item to which a move has given a new id.
-func (in *Inventory) AddUnread(row mapi.Row) {
-	in.unread.Store(sightingOf(KindOf(row), row.Delivered), nil)
+func (in *Inventory) AddUnfetched(row mapi.Row) {
+	in.unfetched.Store(traitsOf(KindOf(row), row.Delivered), nil)
 	if row.Class == "" {
-		in.unread.Store(classless{}, nil)
+		in.unfetchedOfAnyKind.Store(true)
 	}
 }
 
@@ -52,12 +49,12 @@ func (in *Inventory) MayBeUnread(kind finding.Kind, date time.Time) bool {
 	if kind == finding.ContactFiles {
 		return in.MayBeUnread(finding.Contact, date) || in.MayBeUnread(finding.DistList, date)
 	}
-	matches := []any{sightingOf(kind, date), sighting{kind: kind}, sightingOf("", date), sighting{}}
-	if kind != finding.Mail {
-		matches = append(matches, classless{})
+	// Only mail is dated by its row, so a date rules out no other kind.
+	if kind != finding.Mail && in.unfetchedOfAnyKind.Load() {
+		return true
 	}
-	for _, match := range matches {
-		if _, seen := in.unread.Load(match); seen {
+	for _, match := range []rowTraits{traitsOf(kind, date), {kind: kind}, traitsOf("", date), {}} {
+		if _, seen := in.unfetched.Load(match); seen {
 			return true
 		}
 	}
