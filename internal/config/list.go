@@ -70,7 +70,7 @@ func (c *Config) parseRow(r row) (m Mailbox, err error) {
 // fileOf gives the path of a source that is a file. A list that was written on
 // Windows may be used elsewhere, so a backslash separates folders everywhere.
 func (c *Config) fileOf(source string) string {
-	if extension := strings.ToLower(filepath.Ext(source)); extension != ".pst" && extension != ".ost" {
+	if !IsFile(source) {
 		return ""
 	}
 	path := filepath.Clean(strings.ReplaceAll(source, `\`, "/"))

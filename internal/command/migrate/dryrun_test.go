@@ -21,3 +21,13 @@ func TestFilteredItemsAddNothingToTheEstimate(t *testing.T) {
 	assert.NoError(t, err)
 	assert.Equal(t, "no longer than the dry run", result.EstimateSeconds <= math.Ceil(time.Since(start).Seconds()), true)
 }
+
+func TestSourcesOfOneAccountAddUpInTheEstimate(t *testing.T) {
+	rig := testrig.WithoutServer(t, "anna")
+	for _, name := range []string{"one", "two", "three"} {
+		rig.AddFile(name+".pst", company.MixedFor(company.User(name), 1, 200), "anna", name)
+	}
+	result, err := migrate.DryRun(t.Context(), rig.Setup())
+	assert.NoError(t, err)
+	assert.Equal(t, "600 items at 7 ms each", result.EstimateSeconds >= 4, true)
+}
