@@ -19,7 +19,7 @@ type Attempt struct {
 	// Forwarded says that this proves nothing, as another server may still be at work.
 	Slot      int  `json:"slot,omitempty"`
 	Forwarded bool `json:"forwarded,omitempty"`
-	// Found has the ids of the items found so far by Position, and the first Floor at 0.
+	// Found has the ids of the items found so far by Position; see StartFound.
 	Found map[int]ID `json:"found,omitempty"`
 	// Floor is below the id of all that the batch adds and that is not yet found.
 	Floor ID `json:"floor"`
@@ -36,6 +36,13 @@ const StraysID = "lost"
 
 // IsAllFound reports whether all that the attempt can add has been found.
 func (a *Attempt) IsAllFound() bool { return len(a.Intents) == 0 && a.ID != StraysID }
+
+// StartFound notes the floor as the id before the first item's, which has position 1.
+func (a *Attempt) StartFound() { a.Found = map[int]ID{0: a.Floor} }
+
+// DeletedID stands for the unknown id of an item that was stored and then deleted.
+// It is the fence's, which no item can ever have.
+func (a *Attempt) DeletedID() ID { return a.Fence }
 
 // TakeIntent removes an item from the attempt. It gives nil if the attempt lacks it.
 func (a *Attempt) TakeIntent(key finding.Key) *Intent {

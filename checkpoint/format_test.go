@@ -36,7 +36,7 @@ func format1() contents {
 		Attempt: "run2", HandledAttempts: []string{"run1"}, Extra: []Copy{{ID: 301, Rev: 5}}, Obsolete: []Copy{{ID: 302, Rev: 6}},
 		Copies:    []Copy{{ID: 303, Rev: 7, UID: "uid"}},
 		Placement: Placement{Home: "f1", Folder: 257, Flags: "uf", Tags: []string{"Red"}},
-		Private:   true, Vetted: true, Digest: "digest", Unproven: true, Retired: true, Undoing: true,
+		Private:   true, PrivateChecked: true, Digest: "digest", Unproven: true, Retired: true, Undoing: true,
 		Date: 1136214245, Bytes: 1234, Remarks: []Remark{{Code: "some", Detail: "here"}},
 	}
 	return contents{

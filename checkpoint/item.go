@@ -32,8 +32,8 @@ type Item struct {
 	Copies []Copy `json:"copies"`
 	Placement
 	Private bool `json:"private,omitempty"`
-	// Vetted is set if Private has been read since the item's folder became shared.
-	Vetted bool `json:"vetted,omitempty"`
+	// PrivateChecked is set if Private has been read since the item's folder became shared.
+	PrivateChecked bool `json:"vetted,omitempty"`
 	// Checked tells when a mail's flags and categories were last read.
 	Checked Check `json:"checked,omitzero"`
 	// Digest covers the content. Received mail cannot change and has none.
@@ -61,6 +61,16 @@ const (
 	incompleteDigest = "incomplete"
 	silencedDigest   = "silenced"
 )
+
+// TracksContent reports whether later passes compare the item's content by its
+// digest. They do not for received mail, which cannot change.
+func (i *Item) TracksContent() bool { return i.Digest != "" }
+
+// KnowsObject is false for a rebuilt record until a listing has shown its item.
+func (i *Item) KnowsObject() bool { return i.Object != "" }
+
+// KnowsHome is false for a rebuilt record until a pass has planned its item's place.
+func (i *Item) KnowsHome() bool { return i.Home != "" }
 
 // MarkIncomplete notes that some parts of a series are missing or outdated.
 func (i *Item) MarkIncomplete() { i.Digest = incompleteDigest }

@@ -112,7 +112,7 @@ func Fates(item *mapi.Item, kind finding.Kind, ctx *model.Context) []finding.Pro
 
 // unmappedWithin gives the properties that an attached item or a changed occurrence leaves behind.
 func unmappedWithin(attachment mapi.Attachment, outer finding.Kind, ctx *model.Context) (unmapped []finding.PropertyFate) {
-	kind := KindOf(attachment.Embedded.Props.Text(pid.MessageClass))
+	kind := model.KindOf(attachment.Embedded.Props.Text(pid.MessageClass))
 	if outer == finding.Appointment && calendar.IsException(attachment) {
 		kind = finding.Appointment
 	} else if mail.AttachesProperties(kind) {

@@ -48,8 +48,6 @@ type Item struct {
 	Entry   *calendar.Entry
 }
 
-func KindOf(messageClass string) finding.Kind { return model.KindOf(messageClass) }
-
 // Map maps an item of any kind. An error is a Failed finding.Finding.
 func Map(item *mapi.Item, ctx *model.Context) (mapped *Item, err error) {
 	// One item that nobody foresaw must not end the run for all the others.
@@ -59,7 +57,7 @@ func Map(item *mapi.Item, ctx *model.Context) (mapped *Item, err error) {
 		}
 	}()
 	mapped = &Item{
-		Kind:     KindOf(item.Props.Text(pid.MessageClass)),
+		Kind:     model.KindOf(item.Props.Text(pid.MessageClass)),
 		Subject:  item.Props.Text(pid.Subject),
 		Private:  model.Private(item.Props),
 		Findings: slices.Clone(item.Findings),
@@ -129,7 +127,7 @@ func importable(item *mapi.Item, ctx *model.Context, found *finding.List) (exten
 	// Each level of nesting would otherwise be mapped twice as often as the last.
 	inner := *ctx
 	inner.Importable = nil
-	mapped := Item{Kind: KindOf(item.Props.Text(pid.MessageClass))}
+	mapped := Item{Kind: model.KindOf(item.Props.Text(pid.MessageClass))}
 	if err := mapped.fillCardOrEntry(&bare, &inner); err != nil {
 		return "", nil, err
 	}

@@ -72,7 +72,7 @@ func contentOf(t *testing.T, store *source.Store, id string, context *model.Cont
 	assert.NoError(t, err)
 	var text strings.Builder
 	fmt.Fprintln(&text, mapped.Kind, mapped.Subject, mapped.Date, mapped.Private, mapped.Findings)
-	for _, document := range (&sink.Parcel{Item: mapped}).Documents() {
+	for _, document := range (&sink.MappedItem{Item: mapped}).Documents() {
 		assert.NoError(t, document.Write(&text))
 	}
 	switch {

@@ -105,32 +105,32 @@ func (m *mailbox) Wants(_ context.Context, ref sink.Ref) sink.Need {
 }
 
 // Put implements sink.Mailbox.
-func (m *mailbox) Put(_ context.Context, parcel *sink.Parcel) {
-	defer parcel.Release()
-	err := m.write(parcel)
+func (m *mailbox) Put(_ context.Context, mapped *sink.MappedItem) {
+	defer mapped.Release()
+	err := m.write(mapped)
 	if err == nil {
-		m.job.Report.Item(parcel.Line(report.Migrated))
+		m.job.Report.Item(mapped.ReportItem(report.Migrated))
 		return
 	}
 	verdict := triage.Sort(err)
-	m.job.Report.Item(parcel.Line(report.Failed, verdict.Finding))
+	m.job.Report.Item(mapped.ReportItem(report.Failed, verdict.Finding))
 	if triage.Stops(err) {
 		m.job.Stop(err)
 	}
 }
 
-func (m *mailbox) write(parcel *sink.Parcel) (err error) {
+func (m *mailbox) write(mapped *sink.MappedItem) (err error) {
 	defer triage.Contain(&err)
-	stem := fileName(parcel.Row.ID)
-	if _, isTwin := m.twins.Load(parcel.Key); isTwin {
-		stem += "~" + parcel.Key.String()
+	stem := fileName(mapped.Row.ID)
+	if _, isTwin := m.twins.Load(mapped.Key); isTwin {
+		stem += "~" + mapped.Key.String()
 	}
-	dir, err := m.root.OpenRoot(m.dirOf(parcel.Folder.Source.ID))
+	dir, err := m.root.OpenRoot(m.dirOf(mapped.Folder.Source.ID))
 	if err != nil {
 		return err
 	}
 	defer dir.Close()
-	for _, file := range filesOf(parcel, stem) {
+	for _, file := range filesOf(mapped, stem) {
 		if err := writeFile(dir, file); err != nil {
 			return err
 		}

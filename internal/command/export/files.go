@@ -20,26 +20,26 @@ type file struct {
 	write func(io.Writer) error
 }
 
-func filesOf(parcel *sink.Parcel, stem string) []file {
-	files := []file{{stem + ".json", func(w io.Writer) error { return mail.WriteProperties(w, parcel.Source) }}}
+func filesOf(mapped *sink.MappedItem, stem string) []file {
+	files := []file{{stem + ".json", func(w io.Writer) error { return mail.WriteProperties(w, mapped.Source) }}}
 	var attached []string
 	attach := func(name string, content stream.Content) {
 		attached = append(attached, fmt.Sprintf("%s.files/%d-%s", stem, len(attached)+1, fileName(name)))
 		files = append(files, file{attached[len(attached)-1], content.Write})
 	}
 	switch {
-	case parcel.Message != nil:
-		return append(files, file{stem + ".eml", parcel.Message.MIME.Write})
-	case parcel.Card != nil:
-		if photo := parcel.Card.Photo; photo != nil {
+	case mapped.Message != nil:
+		return append(files, file{stem + ".eml", mapped.Message.MIME.Write})
+	case mapped.Card != nil:
+		if photo := mapped.Card.Photo; photo != nil {
 			attach(photo.Name, photo.Content)
 		}
-		for _, held := range parcel.Card.Files {
+		for _, held := range mapped.Card.Files {
 			attach(held.Name, held.Content)
 		}
-		return append(files, file{stem + ".vcf", parcel.Card.WriteVCard})
+		return append(files, file{stem + ".vcf", mapped.Card.WriteVCard})
 	default:
-		entry := parcel.Entry
+		entry := mapped.Entry
 		for _, held := range entry.Files {
 			attach(held.Name, held.Content)
 		}

@@ -15,6 +15,7 @@ import (
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/mapping"
+	"e4l2zimbra/mapping/model"
 	"e4l2zimbra/swapclient"
 	"e4l2zimbra/swapclient/wire"
 )
@@ -124,7 +125,7 @@ func (r *objectReader) migrate(ctx context.Context, object *Object) (mapi.Item, 
 	}
 	defer item.Release()
 	about := r.context(object.ID)
-	object.Kind = mapping.KindOf(item.Props.Text(pid.MessageClass))
+	object.Kind = model.KindOf(item.Props.Text(pid.MessageClass))
 	if mapped, err := mapping.Map(item.Item, about); err == nil {
 		object.Findings = mapped.Findings
 	} else {

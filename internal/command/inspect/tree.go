@@ -46,7 +46,7 @@ type Permission struct {
 func (s *Store) Tree(ctx context.Context) (*Tree, error) {
 	defer s.waitingFor("the listing of the Inbox, which names the special folders")()
 	listed, err := s.source.Backend().Folders(ctx, func(ctx context.Context, id string) (*mapi.Listing, error) {
-		return s.source.Backend().List(ctx, id, -1)
+		return s.source.Backend().List(ctx, id, mapi.UnknownRows)
 	})
 	if err != nil {
 		return nil, withOwnRemedy(err)

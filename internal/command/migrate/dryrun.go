@@ -28,9 +28,8 @@ func DryRun(ctx context.Context, setup pipeline.Setup) (*report.Report, error) {
 	return recorder.Finish(run.Run(ctx, recorder.Recorder, dryRun{limits: report.ReadUploadLimits(setup.Config.State)}))
 }
 
-var oversize = finding.Rule{Code: "oversize", Severity: finding.Failed,
-	Summary: "The item is larger than Zimbra accepts.",
-	Remedy:  "Run `e4l2zimbra check`, which writes the command that raises zimbraFileUploadMaxSize. The next dry run goes by the limit that check has last seen."}
+var oversize = finding.Rule{Code: triage.Oversize.Code, Severity: triage.Oversize.Severity, Summary: triage.Oversize.Summary,
+	Remedy: "Run `e4l2zimbra check`, which writes the command that raises zimbraFileUploadMaxSize. The next dry run goes by the limit that check has last seen."}
 
 // dryRun is the sink that only counts and measures.
 type dryRun struct {
@@ -61,16 +60,16 @@ func (d dryRun) Prepare(_ context.Context, plan *folders.Plan) error {
 }
 
 // Put writes every document, to find those that cannot be, and to measure them.
-func (d dryRun) Put(_ context.Context, parcel *sink.Parcel) {
-	defer parcel.Release()
-	total, largest, err := measure(parcel.Documents())
+func (d dryRun) Put(_ context.Context, mapped *sink.MappedItem) {
+	defer mapped.Release()
+	total, largest, err := measure(mapped.Documents())
 	limit := d.limits.Of(d.job.Store())
-	line := parcel.Line(report.Migrated)
+	line := mapped.ReportItem(report.Migrated)
 	switch {
 	case err != nil:
-		line = parcel.Line(report.Failed, triage.Sort(err).Finding)
+		line = mapped.ReportItem(report.Failed, triage.Sort(err).Finding)
 	case largest > zimbraclient.LargestAccepted(limit):
-		line = parcel.Line(report.Failed, oversize.With("%d bytes, the limit is %d", largest, limit))
+		line = mapped.ReportItem(report.Failed, oversize.With("%d bytes, the limit is %d", largest, limit))
 	}
 	line.Bytes = max(total, line.Bytes)
 	d.job.Report.Item(line)

@@ -20,7 +20,7 @@ func (c *comparison) compareSeries(ctx context.Context, copies []*storedItem) er
 	}
 	uid := c.uidOf(copies)
 	extras := slices.Clone(copies)
-	parts := c.parcel.Entry.Parts(uid, "")
+	parts := c.mapped.Entry.Parts(uid, "")
 	for i, part := range parts {
 		stored := c.byUID[placement.FoldUID(part.UID)]
 		// An edit erases the stamp of a further part, whose UID is proof enough.
@@ -61,7 +61,7 @@ func (c *comparison) comparePart(ctx context.Context, stored *storedItem, part z
 // that of the old key; further parts only add to it, so it is the shortest.
 func (c *comparison) uidOf(copies []*storedItem) string {
 	shortest := slices.MinFunc(copies, func(a, b *storedItem) int { return len(a.event.uid) - len(b.event.uid) }).event.uid
-	for _, uid := range []string{c.parcel.Entry.OwnUID, c.parcel.Entry.SharedUID} {
+	for _, uid := range []string{c.mapped.Entry.OwnUID, c.mapped.Entry.SharedUID} {
 		if uid != "" && strings.HasPrefix(placement.FoldUID(shortest), placement.FoldUID(uid)) {
 			return uid
 		}
@@ -79,8 +79,8 @@ func (c *comparison) addMissingPart(uid string, i, of int) {
 
 // compareInvited accepts the meeting that a migration leaves alone because an invitation brought it first.
 func (c *comparison) compareInvited() {
-	stored := c.byUID[placement.FoldUID(c.parcel.Entry.SharedUID)]
-	claimed := stored != nil && !stored.stamped && c.standsForSource(stored) && c.uids.Claim(stored.event.uid, c.parcel.Key)
+	stored := c.byUID[placement.FoldUID(c.mapped.Entry.SharedUID)]
+	claimed := stored != nil && !stored.stamped && c.standsForSource(stored) && c.uids.Claim(stored.event.uid, c.mapped.Key)
 	if !claimed {
 		c.found = append(c.found, c.missingOrRemoved(c.record, 0, missing))
 		return
@@ -92,5 +92,5 @@ func (c *comparison) compareInvited() {
 // standsForSource keeps to the migration's choice, since an update may have renamed the meeting.
 func (c *comparison) standsForSource(invited *storedItem) bool {
 	return c.record != nil && c.record.Copies[0].ID == invited.id ||
-		placement.IsSameMeeting(c.parcel, invited.event.summary, invited.event.task)
+		placement.IsSameMeeting(c.mapped, invited.event.summary, invited.event.task)
 }

@@ -19,23 +19,23 @@ import (
 // comparison is one fetched item against what Zimbra has of it.
 type comparison struct {
 	*mailbox
-	parcel *sink.Parcel
+	mapped *sink.MappedItem
 	record *checkpoint.Item // may be nil
 	home   zimbraclient.ID
 	found  finding.List
 }
 
 // compare also gives the match by which mail from elsewhere would double the item.
-func (m *mailbox) compare(ctx context.Context, parcel *sink.Parcel, copies []*storedItem) (_ finding.List, wanted mailMatch, err error) {
+func (m *mailbox) compare(ctx context.Context, mapped *sink.MappedItem, copies []*storedItem) (_ finding.List, wanted mailMatch, err error) {
 	defer triage.Contain(&err)
-	if wanted, err = m.matchOf(parcel); err != nil {
+	if wanted, err = m.matchOf(mapped); err != nil {
 		return nil, mailMatch{}, err
 	}
-	c := &comparison{mailbox: m, parcel: parcel, record: m.recordOf(parcel.Key), home: m.folders.idOf(parcel.Home)}
+	c := &comparison{mailbox: m, mapped: mapped, record: m.recordOf(mapped.Key), home: m.folders.idOf(mapped.Home)}
 	switch {
-	case len(copies) > 0 && copies[0].view != account.ViewOf(parcel.Kind):
+	case len(copies) > 0 && copies[0].view != account.ViewOf(mapped.Kind):
 		c.found.Add(wrongContent, "Zimbra id %d is another kind of item", copies[0].id)
-	case parcel.Entry != nil:
+	case mapped.Entry != nil:
 		err = c.compareSeries(ctx, copies)
 	case copies == nil:
 		err = c.compareExisting(ctx, wanted)
@@ -74,7 +74,7 @@ func (c *comparison) compareSingle(ctx context.Context, copies []*storedItem) er
 	main := copies[max(0, slices.IndexFunc(copies, func(stored *storedItem) bool { return stored.folder == c.home }))]
 	c.addExtras(main, slices.DeleteFunc(slices.Clone(copies), func(stored *storedItem) bool { return stored == main }))
 	c.comparePlace(main)
-	if message := c.parcel.Message; message != nil && main.date != message.Received.Unix() {
+	if message := c.mapped.Message; message != nil && main.date != message.Received.Unix() {
 		c.addDifference(main, wrongDate, time.Unix(main.date, 0).UTC().Format("2006-01-02 15:04:05 MST"))
 	}
 	if !c.Deep {
@@ -117,18 +117,18 @@ func (c *comparison) comparePlace(stored *storedItem) {
 	rule := wrongFolder
 	_, ours := c.recorded(stored)
 	switch {
-	case c.parcel.Private && c.parcel.Entry == nil && c.folders.isShared(stored.folder):
+	case c.mapped.Private && c.mapped.Entry == nil && c.folders.isShared(stored.folder):
 		rule = privateItemShared
-	case ours && (c.record.Folder != stored.folder || c.record.Home == c.parcel.Home.Place()):
+	case ours && (c.record.Folder != stored.folder || c.record.Home == c.mapped.Home.Place()):
 		rule = movedByUser
 	}
-	belongs := cmp.Or(c.folders.tree.Path(c.home), c.parcel.Home.Path().String())
+	belongs := cmp.Or(c.folders.tree.Path(c.home), c.mapped.Home.Path().String())
 	c.found.Add(rule, "Zimbra id %d is in %s, and belongs in %s", stored.id, c.folders.tree.Path(stored.folder), belongs)
 }
 
 // compareTrashed adds a finding for a copy that its user has thrown away, and reports whether it is one.
 func (c *comparison) compareTrashed(stored *storedItem) bool {
-	isTrashed := c.folders.isTrashed(stored, c.parcel.Home, c.record)
+	isTrashed := c.folders.isTrashed(stored, c.mapped.Home, c.record)
 	if stored.markedDeleted {
 		c.addOnce(trashed, "Zimbra id %d is marked as deleted", stored.id)
 	} else if isTrashed {
@@ -139,7 +139,7 @@ func (c *comparison) compareTrashed(stored *storedItem) bool {
 
 // isStillKeptPrivate lets a private item stay apart from a folder that is no longer shared.
 func (c *comparison) isStillKeptPrivate(stored *storedItem) bool {
-	return c.parcel.Private && stored.folder == c.folders.idOf(c.plan.PrivateHome(c.parcel.Folder.Source.ID, c.parcel.Kind))
+	return c.mapped.Private && stored.folder == c.folders.idOf(c.plan.PrivateHome(c.mapped.Folder.Source.ID, c.mapped.Kind))
 }
 
 // addDifference adds a difference in date or content, as the user's edit where that is proved.
@@ -152,12 +152,12 @@ func (c *comparison) addDifference(stored *storedItem, rule finding.Rule, what s
 
 // compareContent compares an item that differs once more, as it was mapped when it was delivered.
 func (c *comparison) compareContent(stored *storedItem, difference func(*mapping.Item) (string, error)) error {
-	what, err := difference(c.parcel.Item)
+	what, err := difference(c.mapped.Item)
 	if what == "" || err != nil {
 		return err
 	}
 	for _, earlier := range c.earlierContexts(stored) {
-		item, err := mapping.Map(c.parcel.Source, &earlier)
+		item, err := mapping.Map(c.mapped.Source, &earlier)
 		if err != nil {
 			return err
 		}
@@ -167,7 +167,7 @@ func (c *comparison) compareContent(stored *storedItem, difference func(*mapping
 		if what != "" {
 			continue
 		}
-		if earlier.Zone != c.parcel.Context.Zone {
+		if earlier.Zone != c.mapped.Context.Zone {
 			c.found.Add(earlierZone, "Zimbra id %d: %s", stored.id, earlier.Zone)
 		}
 		return nil
@@ -180,12 +180,12 @@ func (c *comparison) compareContent(stored *storedItem, difference func(*mapping
 // made-up Message-IDs and the like derive. For mail, which no pass writes anew,
 // it also has the earlier zones.
 func (c *comparison) earlierContexts(stored *storedItem) (contexts []model.Context) {
-	earlier := *c.parcel.Context
-	if stored.stamped && stored.key != c.parcel.Key {
+	earlier := *c.mapped.Context
+	if stored.stamped && stored.key != c.mapped.Key {
 		earlier.Key = stored.key
 		contexts = append(contexts, earlier)
 	}
-	if c.parcel.Kind == finding.Mail {
+	if c.mapped.Kind == finding.Mail {
 		for _, earlier.Zone = range c.earlierZones {
 			contexts = append(contexts, earlier)
 		}

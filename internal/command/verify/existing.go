@@ -73,17 +73,17 @@ func (e *existingMail) take(wanted mailMatch) (id, folder zimbraclient.ID) {
 	return 0, 0
 }
 
-func (m *mailbox) matchOf(parcel *sink.Parcel) (wanted mailMatch, err error) {
-	if parcel.Message == nil {
+func (m *mailbox) matchOf(mapped *sink.MappedItem) (wanted mailMatch, err error) {
+	if mapped.Message == nil {
 		return mailMatch{}, nil
 	}
-	for _, home := range placement.MailFolders(parcel) {
+	for _, home := range placement.MailFolders(mapped) {
 		if id := m.folders.idOf(home); m.existing.anyIn(id) {
 			wanted.folders = append(wanted.folders, id)
 		}
 	}
 	if wanted.folders != nil {
-		wanted.prints, err = placement.FingerprintsOf(parcel)
+		wanted.prints, err = placement.FingerprintsOf(mapped)
 	}
 	return wanted, err
 }
@@ -93,7 +93,7 @@ func (c *comparison) compareExisting(ctx context.Context, wanted mailMatch) erro
 	id, folder := c.existing.take(wanted)
 	if id != 0 {
 		c.found.Add(fromElsewhere, "Zimbra id %d", id)
-		if c.parcel.Private && c.folders.isShared(folder) {
+		if c.mapped.Private && c.folders.isShared(folder) {
 			c.comparePlace(&storedItem{id: id, folder: folder})
 		}
 		return nil

@@ -12,7 +12,7 @@ var differenceRules = []finding.Rule{
 }
 
 var (
-	storeLeftOut = finding.Rule{Code: "store-left-out", Severity: finding.Failed,
+	storeLeftOut = finding.Rule{Code: finding.CodeStoreLeftOut, Severity: finding.Failed,
 		Summary: "A user, or the public folders, are neither in the mailbox list nor excluded, and have not been migrated.",
 		Remedy:  "Add a row to the mailbox list (PUB:: for the public folders) and run `e4l2zimbra migrate`, or name the store under exclude."}
 	nothingCompared = finding.Rule{Code: "nothing-compared", Severity: finding.Failed,
@@ -57,7 +57,7 @@ var (
 	folderChangedAtSource = finding.Rule{Code: "folder-changed-at-source", Severity: finding.Failed,
 		Summary: "The folder has been renamed or moved in the source, and Zimbra has not followed.",
 		Remedy:  "Run `e4l2zimbra migrate`."}
-	folderChangedOnBothSides = finding.Rule{Code: "folder-changed-on-both-sides", Severity: finding.Failed,
+	folderChangedOnBothSides = finding.Rule{Code: finding.CodeFolderChangedOnBothSides, Severity: finding.Failed,
 		Summary: "The folder has been renamed or moved in the source, and otherwise in Zimbra.",
 		Remedy:  "Its items were compared where they are now. Unless its user wants it there, give it the source's name and place in Zimbra."}
 	folderMoved = finding.Rule{Code: "folder-moved-in-zimbra", Severity: finding.Failed,
@@ -107,7 +107,7 @@ var (
 	partlyCompared = finding.Rule{Code: "partly-compared", Severity: finding.Changed,
 		Summary: "Some folders of the mailbox were not compared, because a filter leaves them out or they could not be listed.",
 		Remedy:  "None, if the filter is meant."}
-	noCheckpoint = finding.Rule{Code: "no-checkpoint", Severity: finding.Info,
+	noCheckpoint = finding.Rule{Code: finding.CodeNoCheckpoint, Severity: finding.Info,
 		Summary: "The migration's records were not at hand, so what a user has done in Zimbra counts as missing, misplaced or wrong.",
 		Remedy:  "To tell these apart, verify with the migration's state folder while no other run uses it."}
 )

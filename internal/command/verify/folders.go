@@ -60,7 +60,7 @@ var driftRules = map[placement.Drift]finding.Rule{
 
 func (x *folderIndex) compare(folder *folders.Folder) folderMatch {
 	const isAt = "the folder is %s in Zimbra"
-	recorded, live := x.placement.Live(folder)
+	recorded, live := x.placement.LiveID(folder)
 	if live {
 		if rule, drifted := driftRules[x.placement.DriftOf(folder)]; drifted {
 			return folderMatch{recorded, rule.With(isAt, x.tree.Path(recorded))}

@@ -37,7 +37,7 @@ type mailbox struct {
 	// unfound holds the rows whose key Zimbra lacks until all are listed, since
 	// only then does it show which ids have vanished in a move.
 	unfound  []sink.Ref
-	listed   inventory.Coverage
+	coverage inventory.Coverage
 	anyMoved bool
 	undated  int // mails whose row has no date
 }
@@ -115,9 +115,9 @@ func (m *mailbox) recordOf(key finding.Key) *checkpoint.Item {
 	return record
 }
 
-// Past implements sink.Mailbox.
-func (m *mailbox) Past() sink.Past {
-	return sink.Past{
+// EarlierRuns implements sink.Mailbox.
+func (m *mailbox) EarlierRuns() sink.EarlierRuns {
+	return sink.EarlierRuns{
 		Cut: m.claim.Cut, FolderNames: m.folders.placement.PlannedNames(), Roles: m.roles,
 		Folders: m.folders.placement.SourceFolders(m.roles), Archives: m.archives,
 	}
@@ -145,30 +145,30 @@ func (m *mailbox) Prepare(_ context.Context, plan *folders.Plan) error {
 }
 
 // Put implements sink.Mailbox.
-func (m *mailbox) Put(ctx context.Context, parcel *sink.Parcel) {
-	defer parcel.Release()
-	line := parcel.Ref.Line(report.AlreadyMigrated)
-	line.Kind, line.Date, line.Bytes = parcel.Kind, parcel.Date, parcel.Source.Size()
-	copies := m.byKey[parcel.Key]
+func (m *mailbox) Put(ctx context.Context, mapped *sink.MappedItem) {
+	defer mapped.Release()
+	line := mapped.Ref.ReportItem(report.AlreadyMigrated)
+	line.Kind, line.Date, line.Bytes = mapped.Kind, mapped.Date, mapped.Source.Size()
+	copies := m.byKey[mapped.Key]
 	if copies == nil {
 		// With folders left out, an unlisted id may well be an equal item that is still there.
-		copies = m.adopt(stamp.Identity(parcel.Source, parcel.Item), m.folders.idOf(parcel.Home), m.listed == inventory.Complete)
+		copies = m.adopt(stamp.Identity(mapped.Source, mapped.Item), m.folders.idOf(mapped.Home), m.coverage == inventory.Complete)
 	}
-	found, wanted, err := m.compare(ctx, parcel, copies)
+	found, wanted, err := m.compare(ctx, mapped, copies)
 	switch {
 	case err == nil && m.existing.has(wanted):
-		m.existing.postpone(undecidedMail{wanted, line, parcel.Folder, parcel.Home, found})
+		m.existing.postpone(undecidedMail{wanted, line, mapped.Folder, mapped.Home, found})
 	case err == nil:
-		m.countItem(line, parcel.Folder, parcel.Home, found)
+		m.countItem(line, mapped.Folder, mapped.Home, found)
 	case stopsMailbox(ctx, err):
 		m.job.Stop(err)
 	default:
-		m.job.Report.Item(parcel.Ref.Line(report.Failed, triage.Sort(err).Finding))
+		m.job.Report.Item(mapped.Ref.ReportItem(report.Failed, triage.Sort(err).Finding))
 	}
 }
 
 func stopsMailbox(ctx context.Context, err error) bool {
-	return triage.Sort(err).Class > triage.ItemFails || ctx.Err() != nil
+	return triage.Stops(err) || ctx.Err() != nil
 }
 
 // countItem counts an item and its findings. Its home may be nil.
@@ -189,11 +189,11 @@ func (m *mailbox) note(folder string, found finding.Finding) {
 }
 
 // Drain implements sink.Mailbox. Once all is listed, it has the unfound rows offered again.
-func (m *mailbox) Drain(_ context.Context, listed inventory.Coverage) ([]sink.Ref, error) {
-	if listed == inventory.SoFar || m.listed != inventory.SoFar {
+func (m *mailbox) Drain(_ context.Context, coverage inventory.Coverage) ([]sink.Ref, error) {
+	if coverage == inventory.SoFar || m.coverage != inventory.SoFar {
 		return nil, nil
 	}
-	m.listed = listed
+	m.coverage = coverage
 	m.anyMoved = m.moves.Any()
 	again := m.unfound
 	m.unfound = nil
@@ -201,20 +201,20 @@ func (m *mailbox) Drain(_ context.Context, listed inventory.Coverage) ([]sink.Re
 }
 
 // Finish implements sink.Mailbox.
-func (m *mailbox) Finish(ctx context.Context, listed inventory.Coverage) error {
+func (m *mailbox) Finish(ctx context.Context, coverage inventory.Coverage) error {
 	m.countUndecided()
 	if m.undated > 0 {
 		m.note("", dateNotCompared.With("mails: %d", m.undated))
 	}
-	if listed == inventory.Complete {
+	if coverage == inventory.Complete {
 		m.suspectIMAP()
 	} else {
 		m.note("", partlyCompared.With(""))
 	}
-	if err := m.compareUnlisted(ctx, listed); err != nil {
+	if err := m.compareUnlisted(ctx, coverage); err != nil {
 		return err
 	}
-	return m.compareShares(ctx, listed)
+	return m.compareShares(ctx, coverage)
 }
 
 // suspectIMAP does so only where no filter hides the mail.

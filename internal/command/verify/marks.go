@@ -46,7 +46,7 @@ var comparedFlags = []struct {
 
 // compareMarks takes a mark for changed in Zimbra where the last pass left it as the source has it now.
 func (c *comparison) compareMarks(stored *storedItem) {
-	want, got := marksOf(c.parcel.Item), *stored.marks
+	want, got := marksOf(c.mapped.Item), *stored.marks
 	var delivered marks
 	if c.record != nil {
 		delivered = marks{c.record.Flags, c.record.Tags}
@@ -55,7 +55,7 @@ func (c *comparison) compareMarks(stored *storedItem) {
 	states := map[finding.Rule][]string{}
 	for _, flag := range comparedFlags {
 		wanted := want.flags.Has(flag.letter)
-		if c.parcel.Message == nil || wanted == got.flags.Has(flag.letter) {
+		if c.mapped.Message == nil || wanted == got.flags.Has(flag.letter) {
 			continue
 		}
 		rule, state := wrongFlags, flag.set

@@ -9,14 +9,14 @@ import (
 	"e4l2zimbra/internal/engine/placement"
 	"e4l2zimbra/internal/engine/sink"
 	"e4l2zimbra/internal/report"
-	"e4l2zimbra/mapping"
+	"e4l2zimbra/mapping/model"
 	"e4l2zimbra/zimbraclient"
 )
 
 // Wants implements sink.Mailbox. It counts an item whose row tells enough, and has any other fetched.
 func (m *mailbox) Wants(_ context.Context, ref sink.Ref) sink.Need {
 	copies := m.byKey[ref.Key]
-	kind := mapping.KindOf(ref.Row.Class)
+	kind := model.KindOf(ref.Row.Class)
 	switch {
 	case copies != nil:
 		if m.Deep || len(copies) > 1 || m.mayBeDoubled(copies[0]) {
@@ -27,7 +27,7 @@ func (m *mailbox) Wants(_ context.Context, ref sink.Ref) sink.Need {
 			return sink.Content
 		}
 		return sink.Nothing
-	case m.listed == inventory.SoFar:
+	case m.coverage == inventory.SoFar:
 		m.unfound = append(m.unfound, ref)
 		return sink.Nothing
 	case m.anyMoved || m.mayExist(ref, kind) || account.ViewOf(kind) == zimbraclient.AppointmentView:
@@ -37,13 +37,13 @@ func (m *mailbox) Wants(_ context.Context, ref sink.Ref) sink.Need {
 	case m.job.File != "":
 		return sink.Content // it costs little to tell a damaged item from one that has not been migrated
 	}
-	m.countItem(ref.Line(report.AlreadyMigrated), ref.Folder, nil, finding.List{m.missingOrRemoved(m.recordOf(ref.Key), 0, missing)})
+	m.countItem(ref.ReportItem(report.AlreadyMigrated), ref.Folder, nil, finding.List{m.missingOrRemoved(m.recordOf(ref.Key), 0, missing)})
 	return sink.Nothing
 }
 
 // verifyByRow counts a message as verified if it is as its row describes it.
 func (m *mailbox) verifyByRow(ref sink.Ref, stored *storedItem) bool {
-	kind := mapping.KindOf(ref.Row.Class)
+	kind := model.KindOf(ref.Row.Class)
 	if ref.Row.Class == "" && stored.view == zimbraclient.MessageView {
 		kind = finding.Mail
 	}
@@ -55,7 +55,7 @@ func (m *mailbox) verifyByRow(ref sink.Ref, stored *storedItem) bool {
 	var private bool
 	if ref.Folder.Shared {
 		record := m.recordOf(ref.Key)
-		if record == nil || !record.Vetted {
+		if record == nil || !record.PrivateChecked {
 			return false
 		}
 		private = record.Private
@@ -70,7 +70,7 @@ func (m *mailbox) verifyByRow(ref sink.Ref, stored *storedItem) bool {
 		}
 		m.undated++
 	}
-	line := ref.Line(report.AlreadyMigrated)
+	line := ref.ReportItem(report.AlreadyMigrated)
 	line.Kind = kind
 	m.countItem(line, ref.Folder, home, nil)
 	return true

@@ -19,7 +19,7 @@ var (
 	shareMissing = finding.Rule{Code: "share-missing", Severity: finding.Failed,
 		Summary: "The folder is shared in the source, and Zimbra lacks that share or some of its rights.",
 		Remedy:  "Run `e4l2zimbra migrate`. If the share stays missing, that report gives the cause."}
-	shareWithheld = finding.Rule{Code: "grant-withheld", Severity: finding.Failed,
+	shareWithheld = finding.Rule{Code: finding.CodeGrantWithheld, Severity: finding.Failed,
 		Summary: "The folder is shared in the source, and the migration has withheld that share.",
 		Remedy:  "Remove the named obstacle and run `e4l2zimbra migrate`, or have the owner give these rights in Zimbra."}
 	shareUnaddressed = finding.Rule{Code: shares.UnknownGrantee.Code, Severity: finding.Failed,
@@ -35,7 +35,7 @@ var (
 	shareChangedByUser = finding.Rule{Code: "share-changed-in-zimbra", Severity: finding.Failed,
 		Summary: "The folder's owner has removed a share in Zimbra, or given it other rights than the source does.",
 		Remedy:  "Unless the owner meant to, have them set the source's rights in Zimbra."}
-	notMounted = finding.Rule{Code: "share-not-mounted", Severity: finding.Failed,
+	notMounted = finding.Rule{Code: finding.CodeShareNotMounted, Severity: finding.Failed,
 		Summary: "A shared folder is not in its grantee's folder list.",
 		Remedy:  "Run `e4l2zimbra migrate`. If that cannot open the grantee's mailbox, have them add the folder with \"Find Shares\", and accept this code."}
 	unmountedByUser = finding.Rule{Code: "unmounted-in-zimbra", Severity: finding.Failed,
@@ -54,10 +54,10 @@ var (
 )
 
 // compareShares checks the grants on the mailbox's folders, and the mountpoints that lead to them.
-func (m *mailbox) compareShares(ctx context.Context, listed inventory.Coverage) error {
+func (m *mailbox) compareShares(ctx context.Context, coverage inventory.Coverage) error {
 	owner := share.Owner{Server: m.server, Zimbra: m.zimbra, Records: m.records, Rows: m.config.Mailboxes, Cut: m.claim.Cut}
-	for id := range m.Past().Folders {
-		if listed <= inventory.Partial && m.plan.Of(id) == nil {
+	for id := range m.EarlierRuns().Folders {
+		if coverage <= inventory.Partial && m.plan.Of(id) == nil {
 			owner.PlanLacksFolders = true
 		}
 	}

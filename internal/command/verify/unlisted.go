@@ -13,7 +13,7 @@ import (
 
 // compareUnlisted looks at the delivered items that no listing has shown. The
 // source may have deleted them, or failed to list them and others with them.
-func (m *mailbox) compareUnlisted(ctx context.Context, listed inventory.Coverage) error {
+func (m *mailbox) compareUnlisted(ctx context.Context, coverage inventory.Coverage) error {
 	holding, reported := idSet{}, idSet{}
 	for _, folder := range m.plan.Holdings() {
 		holding[m.folders.idOf(folder)] = true
@@ -31,7 +31,7 @@ func (m *mailbox) compareUnlisted(ctx context.Context, listed inventory.Coverage
 			continue
 		}
 		// Where folders are left out, an item of a listed one may have moved there.
-		mustBeGone := listed == inventory.Complete || m.folders.placement.IsOrphan(stored.folder)
+		mustBeGone := coverage == inventory.Complete || m.folders.placement.IsOrphan(stored.folder)
 		anyExpected = anyExpected || mustBeGone || m.counts.zimbraFolders[stored.folder]
 		if !mustBeGone || m.mayBeUnreadFiles(key) {
 			continue
@@ -57,7 +57,7 @@ func (m *mailbox) isListed(key finding.Key) bool {
 
 // mayBeUnreadFiles holds for files that are not listed only because their contact was not read.
 func (m *mailbox) mayBeUnreadFiles(key finding.Key) bool {
-	if !m.job.Inventory.MayBeUnread(finding.ContactFiles, time.Time{}) {
+	if !m.job.Inventory.MayBeUnfetched(finding.ContactFiles, time.Time{}) {
 		return false
 	}
 	record := m.recordOf(key)
@@ -79,7 +79,7 @@ func (m *mailbox) unexplainedFolders() idSet {
 // to ask about, the listing of its folder has to do.
 func (m *mailbox) explainUnlisted(ctx context.Context, key finding.Key, folderIsListed bool) (finding.Rule, error) {
 	isGone := folderIsListed
-	if record := m.recordOf(key); record != nil && record.Object != "" {
+	if record := m.recordOf(key); record != nil && record.KnowsObject() {
 		exists, err := m.job.Inventory.Exists(ctx, record.Object)
 		if err != nil && stopsMailbox(ctx, err) {
 			return finding.Rule{}, err

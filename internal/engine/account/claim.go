@@ -36,6 +36,9 @@ type Claim struct {
 	Replaced bool
 }
 
+// IsBegun reports whether any run has begun to migrate the row into the account.
+func (c Claim) IsBegun() bool { return !c.Cut.IsZero() }
+
 const (
 	cutKey      = "cut"
 	storeKey    = "store"

@@ -29,7 +29,7 @@ var OtherStore = finding.Rule{
 
 // CheckSameAccount refuses an account that is not the one which was begun.
 func (a *Account) CheckSameAccount(recorded *checkpoint.Account, claim Claim) error {
-	if a.isPlaceOf(recorded) && !claim.Cut.IsZero() {
+	if a.isPlaceOf(recorded) && claim.IsBegun() {
 		return nil
 	}
 	return triage.Fatal(triage.MailboxStops, OtherTarget.With("recorded: %s, id %s; found: %s, id %s",

@@ -2,24 +2,27 @@ package deliver
 
 import "e4l2zimbra/finding"
 
-const compareByHand = "If the change in Outlook matters, the user repeats it in Zimbra."
+const (
+	compareByHand = "If the change in Outlook matters, the user repeats it in Zimbra."
+	resendByHand  = "To get the new version, delete the item in Zimbra, empty the Trash, and run `e4l2zimbra migrate --resend-removed`."
+)
 
 var (
 	editedOnBothSides = finding.Rule{Code: "edited-on-both-sides", Severity: finding.Changed,
 		Summary: "The item was changed at the source and in Zimbra; Zimbra's version was kept.", Remedy: compareByHand}
 	movedOnBothSides = finding.Rule{Code: "moved-on-both-sides", Severity: finding.Changed,
 		Summary: "The item was moved at the source, but stays where the user may have put it in Zimbra.", Remedy: compareByHand}
-	folderChangedOnBothSides = finding.Rule{Code: "folder-changed-on-both-sides", Severity: finding.Changed,
+	folderChangedOnBothSides = finding.Rule{Code: finding.CodeFolderChangedOnBothSides, Severity: finding.Changed,
 		Summary: "The folder was renamed or moved at the source and in Zimbra; Zimbra's name was kept.", Remedy: compareByHand}
 	changedButRemoved = finding.Rule{Code: "changed-but-removed", Severity: finding.Changed,
 		Summary: "The item was changed at the source after the user had deleted it in Zimbra; it stays deleted.",
 		Remedy:  "If it is wanted, take it out of Zimbra's Trash, or run `e4l2zimbra migrate --resend-removed`."}
 	changedButUnproven = finding.Rule{Code: "changed-but-unproven", Severity: finding.Changed,
 		Summary: "The item was changed at the source, but the checkpoint cannot show that Zimbra's version is unedited, so that was kept.",
-		Remedy:  "To get the new version, delete the item in Zimbra, empty the Trash, and run `e4l2zimbra migrate --resend-removed`."}
+		Remedy:  resendByHand}
 	tooOldToUpdate = finding.Rule{Code: "too-old-to-update", Severity: finding.Changed,
 		Summary: "An appointment from before 1970 was changed at the source. Zimbra would delete it on an update, so the old version was kept.",
-		Remedy:  "To get the new version, delete the item in Zimbra, empty the Trash, and run `e4l2zimbra migrate --resend-removed`."}
+		Remedy:  resendByHand}
 	notRepaired = finding.Rule{Code: "not-repaired", Severity: finding.Changed,
 		Summary: "An earlier release sent this appointment or task in a form that Zimbra may have altered. It may have been edited since, so it was left as it is.",
 		Remedy:  "The user checks its text, its attendees and its moved occurrences. Or delete it in Zimbra, empty the Trash, and run `e4l2zimbra migrate --resend-removed`."}

@@ -80,7 +80,7 @@ func (s *folderSet) refreshIfUnknown(ctx context.Context, id zimbraclient.ID) er
 func (s *folderSet) liveID(folder *folders.Folder) (zimbraclient.ID, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.Live(folder)
+	return s.LiveID(folder)
 }
 
 // recordedID is for callers that must not wait for the lock. It gives zero if there is no record.
@@ -97,7 +97,7 @@ func (s *folderSet) recordedID(folder *folders.Folder) (zimbraclient.ID, error) 
 func (s *folderSet) locateForShares(folder *folders.Folder) (zimbraclient.ID, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if id, exists := s.Live(folder); id != 0 || !folder.Excluded {
+	if id, exists := s.LiveID(folder); id != 0 || !folder.Excluded {
 		return id, exists
 	}
 	return s.Locate(folder)
@@ -125,13 +125,13 @@ func (s *folderSet) ensureID(ctx context.Context, folder *folders.Folder) (zimbr
 }
 
 func (s *folderSet) ensureIDLocked(ctx context.Context, folder *folders.Folder) (zimbraclient.ID, error) {
-	if id, ok := s.Live(folder); ok {
+	if id, ok := s.LiveID(folder); ok {
 		return id, nil
 	}
 	if err := s.create(ctx, []*folders.Folder{folder}); err != nil {
 		return 0, err
 	}
-	id, _ := s.Live(folder)
+	id, _ := s.LiveID(folder)
 	return id, s.failed[folder.ID()]
 }
 

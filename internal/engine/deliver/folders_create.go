@@ -45,7 +45,7 @@ func (s *folderSet) choosePlaces(ctx context.Context, wanted []*folders.Folder) 
 	table := s.records.Folders
 	filledFolders := sync.OnceValues(s.readFilled)
 	for _, folder := range wanted {
-		if _, exists := s.Live(folder); exists || s.failed[folder.ID()] != nil {
+		if _, exists := s.LiveID(folder); exists || s.failed[folder.ID()] != nil {
 			continue
 		}
 		parent, err := s.ensureIDLocked(ctx, folder.Parent)
@@ -97,7 +97,7 @@ func (s *folderSet) readFilled() (map[zimbraclient.ID]bool, error) {
 		if err != nil {
 			return nil, err
 		}
-		if entry.Record.Home == "" {
+		if !entry.Record.KnowsHome() {
 			filled[entry.Record.Folder] = true
 		}
 	}

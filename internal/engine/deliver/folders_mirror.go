@@ -49,7 +49,7 @@ func (s *folderSet) mirror(ctx context.Context, plan *folders.Plan, wanted []*fo
 				return err
 			}
 		}
-		if id, exists := s.Live(folder); exists {
+		if id, exists := s.LiveID(folder); exists {
 			s.HeedGrants(folder, id)
 		}
 	}
@@ -68,7 +68,7 @@ func (s *folderSet) unrecordedFileFolders() (found []*folders.Folder) {
 		if !s.account.Rebuilt || s.Records[folder.ID()] != nil {
 			continue
 		}
-		parent, _ := s.Live(folder.Parent)
+		parent, _ := s.LiveID(folder.Parent)
 		if _, id := s.Choose(folder, parent, folder.Shared); id != 0 {
 			found = append(found, folder)
 		}
@@ -95,7 +95,7 @@ func byDepth(all []*folders.Folder) (levels [][]*folders.Folder) {
 // dropNumber gives a folder its planned name once that has become free, as it
 // does when two folders swap names.
 func (s *folderSet) dropNumber(ctx context.Context, folder *folders.Folder) error {
-	id, exists := s.Live(folder)
+	id, exists := s.LiveID(folder)
 	record, now := s.Records[folder.ID()], s.Tree[id]
 	if !exists || folder.System != 0 || record.Name == record.Planned || now.Name != record.Name || now.Parent != record.Parent {
 		return nil
@@ -109,7 +109,7 @@ func (s *folderSet) dropNumber(ctx context.Context, folder *folders.Folder) erro
 // updateFolderFlags unticks a calendar that the source has discarded, and takes it out
 // of free/busy; or the reverse.
 func (s *folderSet) updateFolderFlags(ctx context.Context, folder *folders.Folder) error {
-	id, exists := s.Live(folder)
+	id, exists := s.LiveID(folder)
 	record, now := s.Records[folder.ID()], s.Tree[id]
 	if !exists || folder.System != 0 || record.Flags == folder.Flags {
 		return nil
@@ -138,7 +138,7 @@ func (s *folderSet) report() {
 
 // renameOrMove does to a folder what the source has done, unless the user has too.
 func (s *folderSet) renameOrMove(ctx context.Context, folder *folders.Folder, record *checkpoint.Folder) error {
-	if _, exists := s.Live(folder); !exists {
+	if _, exists := s.LiveID(folder); !exists {
 		return nil
 	}
 	switch s.DriftOf(folder) {

@@ -29,7 +29,7 @@ func (m *Mailbox) Wants(ctx context.Context, ref sink.Ref) sink.Need {
 	case had != nil && m.sender.run.hasDelivered(had):
 		m.job.Report.Item(lineOf(m.records, ref, had, failed.outcome))
 	case failed.count >= triage.Tries:
-		m.failures.refuse(ref.Key, ref.Line(report.Failed, triage.Sort(failed.cause).Finding))
+		m.failures.refuse(ref.Key, ref.ReportItem(report.Failed, triage.Sort(failed.cause).Finding))
 	case had == nil || m.pass.needsContent(ref, had):
 		if m.sender.awaitRoom(ctx) {
 			return sink.Content
@@ -44,27 +44,27 @@ func (m *Mailbox) Wants(ctx context.Context, ref sink.Ref) sink.Need {
 
 // lineOf gives the report's line for an item as its record describes it.
 func lineOf(records *checkpoint.Mailbox, ref sink.Ref, item *checkpoint.Item, outcome report.Outcome) report.Item {
-	line := ref.Line(outcome, records.Findings(item.Remarks)...)
+	line := ref.ReportItem(outcome, records.Findings(item.Remarks)...)
 	line.Kind, line.Date, line.Bytes = item.Kind, item.Time(), item.Bytes
 	return line
 }
 
-// PutMarks implements sink.Follower.
+// PutMarks implements sink.MarksTaker.
 func (m *Mailbox) PutMarks(ref sink.Ref, marks mail.Marks) error {
 	return m.pass.adjustToMarks(ref, marks)
 }
 
 // Put implements sink.Mailbox.
-func (m *Mailbox) Put(ctx context.Context, parcel *sink.Parcel) {
-	write := &pendingWrite{Parcel: parcel, outcome: report.Migrated}
+func (m *Mailbox) Put(ctx context.Context, mapped *sink.MappedItem) {
+	write := &pendingWrite{MappedItem: mapped, outcome: report.Migrated}
 	send, err := m.prepareWrite(ctx, write)
 	if err != nil {
-		m.failures.handleError(ctx, parcel, err)
+		m.failures.handleError(ctx, mapped, err)
 	}
 	if send {
 		m.sender.enqueue(write)
 	} else {
-		parcel.Release()
+		mapped.Release()
 	}
 }
 
@@ -88,7 +88,7 @@ func (m *Mailbox) prepareWrite(ctx context.Context, write *pendingWrite) (send b
 	if err != nil {
 		return false, err
 	}
-	if write.Kind != finding.Mail || write.intent.IsDraft() || had != nil && had.Digest != "" {
+	if write.Kind != finding.Mail || write.intent.IsDraft() || had != nil && had.TracksContent() {
 		if err := write.setDigest(); err != nil {
 			return false, err
 		}

@@ -96,15 +96,15 @@ func (s *Sink) Open(ctx context.Context, job *sink.Job) (sink.Mailbox, error) {
 	}, nil
 }
 
-// Past implements sink.Mailbox.
-func (m *Mailbox) Past() sink.Past {
-	return sink.Past{
+// EarlierRuns implements sink.Mailbox.
+func (m *Mailbox) EarlierRuns() sink.EarlierRuns {
+	return sink.EarlierRuns{
 		Cut: m.recovery.Claim.Cut, FolderNames: m.folders.PlannedNames(), Roles: m.recovery.Account.Roles,
 		Folders: m.folders.sourceFolders(), Archives: m.archives,
 	}
 }
 
-// PrepareAhead implements sink.Eager. It leaves out folders that are shared in
+// PrepareAhead implements sink.AheadPreparer. It leaves out folders that are shared in
 // Zimbra, since their grants may have to be narrowed first.
 func (m *Mailbox) PrepareAhead(ctx context.Context, plan *folders.Plan, wanted []*folders.Folder) ([]*folders.Folder, error) {
 	if err := m.recovery.ClaimAccount(ctx, m.sourceHash, m.identity); err != nil {
@@ -130,11 +130,11 @@ func (m *Mailbox) Prepare(ctx context.Context, plan *folders.Plan) error {
 }
 
 // Drain implements sink.Mailbox.
-func (m *Mailbox) Drain(ctx context.Context, listed inventory.Coverage) ([]sink.Ref, error) {
+func (m *Mailbox) Drain(ctx context.Context, coverage inventory.Coverage) ([]sink.Ref, error) {
 	m.sender.hurry()
 	m.pass.adjuster.flush(ctx)
 	m.sender.wait()
-	refs, pause := m.postponed.take(listed)
+	refs, pause := m.postponed.take(coverage)
 	if triage.Sleep(ctx, pause) != nil || ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
@@ -142,11 +142,11 @@ func (m *Mailbox) Drain(ctx context.Context, listed inventory.Coverage) ([]sink.
 }
 
 // Finish implements sink.Mailbox.
-func (m *Mailbox) Finish(ctx context.Context, listed inventory.Coverage) error {
+func (m *Mailbox) Finish(ctx context.Context, coverage inventory.Coverage) error {
 	if err := m.recovery.SweepAbandoned(ctx); err != nil {
 		return err
 	}
-	if err := m.pass.retireDeleted(ctx, listed); err != nil {
+	if err := m.pass.retireDeleted(ctx, coverage); err != nil {
 		return err
 	}
 	if err := m.recovery.RemoveFences(ctx); err != nil {

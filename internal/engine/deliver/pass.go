@@ -87,8 +87,8 @@ func (p *laterPass) noteRow(ctx context.Context) {
 
 func (p *laterPass) needsContent(ref sink.Ref, had *checkpoint.Item) bool {
 	// It may have been marked private, which matters once others can see its folder.
-	entersShare := ref.Folder.Shared && (!had.Vetted || had.Home != p.homeOf(ref, had).Place())
-	return had.Digest != "" || entersShare || p.removed[ref.Key] || p.comparesContent(had)
+	entersShare := ref.Folder.Shared && (!had.PrivateChecked || had.Home != p.homeOf(ref, had).Place())
+	return had.TracksContent() || entersShare || p.removed[ref.Key] || p.comparesContent(had)
 }
 
 func (p *laterPass) homeOf(ref sink.Ref, had *checkpoint.Item) *folders.Folder {
@@ -159,6 +159,6 @@ func (p *laterPass) adjustMail(ref sink.Ref, had, want *checkpoint.Item) {
 	home := p.homeOf(ref, want)
 	want.Object = ref.Row.ID
 	want.Home = home.Place()
-	want.Vetted = ref.Folder.Shared
+	want.PrivateChecked = ref.Folder.Shared
 	p.adjuster.enqueue(adjustment{key: ref.Key, had: had, want: want, home: home, line: lineOf(p.records, ref, want, report.AlreadyMigrated)})
 }

@@ -123,7 +123,7 @@ func (a *adjuster) completeRebuiltRecord(change *adjustment) {
 		had.Flags = had.Flags.Only(zimbraclient.FlagUnread) + want.Flags.Without(zimbraclient.FlagUnread)
 		had.Tags = want.Tags
 	}
-	if had.Home != "" || change.home == nil {
+	if had.KnowsHome() || change.home == nil {
 		return
 	}
 	had.Placement = want.Placement

@@ -15,7 +15,7 @@ import (
 // comparesContent holds for mail under --resend-different. It has no digest,
 // so only Zimbra's copy can tell whether it would arrive otherwise today.
 func (p *laterPass) comparesContent(had *checkpoint.Item) bool {
-	return p.options.ResendDifferent && had.Digest == "" && !had.Unproven
+	return p.options.ResendDifferent && !had.TracksContent() && !had.Unproven
 }
 
 // withoutUnchanged deals with the compared mail that stays as it is, and gives the rest of the batch.
@@ -42,7 +42,7 @@ func (p *laterPass) withoutUnchanged(ctx context.Context, batch []*pendingWrite)
 		}
 		switch {
 		case err != nil:
-			p.failures.handleError(ctx, write.Parcel, err)
+			p.failures.handleError(ctx, write.MappedItem, err)
 		case differs:
 			rest = append(rest, write)
 		default:

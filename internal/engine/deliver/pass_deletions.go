@@ -32,16 +32,19 @@ var (
 		Remedy:  "Run the same command again. If that repeats and Outlook no longer shows the folder, delete it in Zimbra, or add --trust-listings."}
 )
 
+// questionsAtOnce limits one mailbox's calls that ask the source about an unlisted item.
+const questionsAtOnce = 4
+
 // deletionSearch finds out what has become of the records that no listing has shown.
 type deletionSearch struct {
 	*laterPass
-	listed inventory.Coverage
+	coverage inventory.Coverage
 	// The homes in the folders that the filter leaves out, and in Deleted Items and Junk.
 	leftOut, discarded map[string]bool
 
-	// toAsk has the items to ask the source about, and nameless the rebuilt
+	// toAsk has the items to ask the source about, and withoutID the rebuilt
 	// records, which have no id to ask about.
-	toAsk, nameless []finding.Key
+	toAsk, withoutID []finding.Key
 	// listedIn has one listed item for each Zimbra folder that holds any.
 	listedIn map[zimbraclient.ID]finding.Key
 	// displaced notes the existing mail that its source folder no longer lists.
@@ -57,12 +60,12 @@ type deletionSearch struct {
 }
 
 // findDeleted gives the items that the source has deleted, and reports those of which it cannot tell.
-func (p *laterPass) findDeleted(ctx context.Context, listed inventory.Coverage) ([]finding.Key, error) {
+func (p *laterPass) findDeleted(ctx context.Context, coverage inventory.Coverage) ([]finding.Key, error) {
 	if !slices.ContainsFunc(p.earlier.live, func(key finding.Key) bool { return !p.job.Inventory.Listed(key) }) {
 		return nil, nil
 	}
 	s := &deletionSearch{
-		laterPass: p, listed: listed, listedIn: map[zimbraclient.ID]finding.Key{},
+		laterPass: p, coverage: coverage, listedIn: map[zimbraclient.ID]finding.Key{},
 		leftOut:   p.folders.homesIn(func(folder *folders.Folder) bool { return folder.Excluded }),
 		discarded: p.folders.homesIn(func(folder *folders.Folder) bool { return folder.Discarded }),
 	}
@@ -77,7 +80,7 @@ func (p *laterPass) findDeleted(ctx context.Context, listed inventory.Coverage) 
 			return nil, err
 		}
 	}
-	if listed > inventory.Partial && !p.options.TrustListings {
+	if coverage > inventory.Partial && !p.options.TrustListings {
 		if err := s.failUnexplainedFolders(ctx); err != nil {
 			return nil, err
 		}
@@ -94,19 +97,19 @@ func (s *deletionSearch) sortRecord(key finding.Key, item *checkpoint.Item) {
 	case s.job.Inventory.Listed(key):
 		s.listedIn[item.Folder] = key
 	case item.Existing:
-		if s.listed > inventory.Partial && !item.Displaced && !s.leftOut[item.Home] {
+		if s.coverage > inventory.Partial && !item.Displaced && !s.leftOut[item.Home] {
 			item.Displaced = true
 			s.displaced = append(s.displaced, s.records.Items.Put(key, item))
 		}
-	case item.Object == "":
+	case !item.KnowsObject():
 		// No listing has ever shown it, so it may belong to another store.
-		s.nameless = append(s.nameless, key)
+		s.withoutID = append(s.withoutID, key)
 	case !item.Retired && !s.leftOut[item.Home]:
 		if s.isKept(item) {
 			s.unlisted++
 		}
 		// It may be there under a new id, in a row that was not read.
-		if s.listed <= inventory.Partial || s.job.Inventory.MayBeUnread(item.Kind, item.Time()) {
+		if s.coverage <= inventory.Partial || s.job.Inventory.MayBeUnfetched(item.Kind, item.Time()) {
 			s.undecided = true
 		} else {
 			s.toAsk = append(s.toAsk, key)
@@ -148,18 +151,18 @@ func (s *deletionSearch) askSource(ctx context.Context, keys []finding.Key) erro
 		return err
 	}
 	var asked []int
-	fates := make([]inventory.Fate, len(items))
+	answers := make([]inventory.Whereabouts, len(items))
 	faults := make([]error, len(items))
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(laneCount)
+	group.SetLimit(questionsAtOnce)
 	for i, item := range items {
 		if stored, exists := states.Main(item); !exists || s.folders.isTrashed(stored.Folder, 0) {
 			continue
 		}
 		asked = append(asked, i)
 		group.Go(func() error {
-			fates[i], faults[i] = s.job.Inventory.FateOf(ctx, item.Object, s.folders.plan)
-			if faults[i] != nil && triage.Sort(faults[i]).Class > triage.ItemFails {
+			answers[i], faults[i] = s.job.Inventory.Locate(ctx, item.Object, s.folders.plan)
+			if triage.Stops(faults[i]) {
 				return faults[i]
 			}
 			return nil
@@ -169,7 +172,7 @@ func (s *deletionSearch) askSource(ctx context.Context, keys []finding.Key) erro
 		return err
 	}
 	for _, i := range asked {
-		missing := s.sortByFate(keys[i], items[i], fates[i], faults[i])
+		missing := s.sortByWhereabouts(keys[i], items[i], answers[i], faults[i])
 		if missing && s.isKept(items[i]) && states.IsUntouched(items[i]) {
 			s.missing++
 		}
@@ -180,17 +183,17 @@ func (s *deletionSearch) askSource(ctx context.Context, keys []finding.Key) erro
 	return nil
 }
 
-// sortByFate reports whether the item is missing at the source.
-func (s *deletionSearch) sortByFate(key finding.Key, item *checkpoint.Item, fate inventory.Fate, fault error) (missing bool) {
+// sortByWhereabouts reports whether the item is missing at the source.
+func (s *deletionSearch) sortByWhereabouts(key finding.Key, item *checkpoint.Item, where inventory.Whereabouts, fault error) (missing bool) {
 	switch {
 	case fault != nil:
 		s.failed = append(s.failed, lineOfRecord(item, report.Failed, itemNotListed.With("%v", fault)))
-	case fate == inventory.Overlooked:
+	case where == inventory.Overlooked:
 		s.failed = append(s.failed, lineOfRecord(item, report.Failed, itemNotListed.With("the source still has it")))
-	case fate == inventory.LeftOut:
+	case where == inventory.LeftOut:
 		s.movedOut++
 		return false
-	case fate == inventory.Gone && s.listed == inventory.Selected:
+	case where == inventory.Gone && s.coverage == inventory.NamedFolders:
 		s.undecided = true // a move to any other folder may have given it a new id
 		return !s.sawRows
 	default:
@@ -199,10 +202,10 @@ func (s *deletionSearch) sortByFate(key finding.Key, item *checkpoint.Item, fate
 	return true
 }
 
-// failUnexplainedFolders reports the folders in which only nameless items lie.
+// failUnexplainedFolders reports the folders in which only items without an id lie.
 func (s *deletionSearch) failUnexplainedFolders(ctx context.Context) error {
 	suspects := map[zimbraclient.ID]bool{}
-	for keys := range slices.Chunk(s.nameless, adjustmentsAtOnce) {
+	for keys := range slices.Chunk(s.withoutID, adjustmentsAtOnce) {
 		items, states, err := s.readStates(ctx, keys)
 		if err != nil {
 			return err

@@ -47,8 +47,8 @@ func (p *laterPass) takeMovedRecord(ctx context.Context, write *pendingWrite) (*
 // hasVanished confirms that an item which was not listed is gone. A listing can
 // miss an item that moves from a folder listed later to one listed earlier.
 func (p *laterPass) hasVanished(ctx context.Context, had *checkpoint.Item) (bool, error) {
-	if had.Object == "" {
-		return p.postponed.coverage() == inventory.Complete, nil
+	if !had.KnowsObject() {
+		return p.postponed.currentCoverage() == inventory.Complete, nil
 	}
 	exists, err := p.job.Inventory.Exists(ctx, had.Object)
 	return !exists, err

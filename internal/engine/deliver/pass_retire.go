@@ -15,8 +15,8 @@ import (
 
 // retireDeleted moves what was deleted at the source to a holding folder, unless
 // the user has done anything with it.
-func (p *laterPass) retireDeleted(ctx context.Context, listed inventory.Coverage) error {
-	deleted, err := p.findDeleted(ctx, listed)
+func (p *laterPass) retireDeleted(ctx context.Context, coverage inventory.Coverage) error {
+	deleted, err := p.findDeleted(ctx, coverage)
 	if err != nil {
 		return err
 	}
@@ -39,7 +39,7 @@ func (p *laterPass) retireDeleted(ctx context.Context, listed inventory.Coverage
 			p.adjuster.reportRetirement(change)
 		}
 	}
-	if listed <= inventory.Partial {
+	if coverage <= inventory.Partial {
 		return nil
 	}
 	return p.folders.endSharesOfUnlisted(ctx)

@@ -23,9 +23,9 @@ func (p *laterPass) planUpdate(write *pendingWrite, had *checkpoint.Item) bool {
 	want := *had
 	now := &write.intent.Item
 	want.Object, want.Kind, want.Private, want.Date, want.Bytes = now.Object, now.Kind, now.Private, now.Date, now.Bytes
-	want.Home, want.Flags, want.Tags, want.Vetted, want.Checked = now.Home, now.Flags, now.Tags, now.Vetted, now.Checked
-	change := adjustment{key: write.Key, had: had, want: &want, home: write.Home, line: write.Line(report.AlreadyMigrated)}
-	if had.Digest == now.Digest || had.Digest == "" && had.Unproven {
+	want.Home, want.Flags, want.Tags, want.PrivateChecked, want.Checked = now.Home, now.Flags, now.Tags, now.PrivateChecked, now.Checked
+	change := adjustment{key: write.Key, had: had, want: &want, home: write.Home, line: write.ReportItem(report.AlreadyMigrated)}
+	if had.Digest == now.Digest || !had.TracksContent() && had.Unproven {
 		want.Digest = now.Digest
 		change.line.Findings = p.withRemarks(write.Findings, had)
 		write.needsComparing = write.Message != nil && p.comparesContent(had)
@@ -59,13 +59,13 @@ func (p *laterPass) checkUpdate(ctx context.Context, write *pendingWrite) (send 
 	case obstacle == nil:
 		return true, p.prepareUpdate(ctx, write, want)
 	case write.needsComparing: // its user has deleted it, or made it their own
-		p.job.Report.Item(write.Line(report.AlreadyMigrated, remarks...))
+		p.job.Report.Item(write.ReportItem(report.AlreadyMigrated, remarks...))
 	case write.alteredDigest == "" || write.alteredDigest != had.Digest:
-		p.job.Report.Item(write.Line(report.Conflict, *obstacle))
+		p.job.Report.Item(write.ReportItem(report.Conflict, *obstacle))
 	case obstacle.Rule == changedButRemoved || remarks.Has(alreadyInZimbra):
-		p.job.Report.Item(write.Line(report.AlreadyMigrated, remarks...))
+		p.job.Report.Item(write.ReportItem(report.AlreadyMigrated, remarks...))
 	default:
-		p.job.Report.Item(write.Line(report.AlreadyMigrated, notRepaired.With("Zimbra id %d", had.Copies[0].ID)))
+		p.job.Report.Item(write.ReportItem(report.AlreadyMigrated, notRepaired.With("Zimbra id %d", had.Copies[0].ID)))
 	}
 	return false, nil
 }
@@ -89,7 +89,7 @@ func (p *laterPass) obstacleToUpdate(write *pendingWrite) *finding.Finding {
 
 var otherOrganizer = finding.Rule{Code: "organizer-changed", Severity: finding.Changed,
 	Summary: "A meeting has another organizer now. Zimbra does not allow that change, so the old version was kept.",
-	Remedy:  "To get the new version, delete the item in Zimbra, empty the Trash, and run `e4l2zimbra migrate --resend-removed`."}
+	Remedy:  resendByHand}
 
 // changedOrganizer follows CalendarItem.organizerChangeCheck, which lets only the owner come and go.
 func (p *laterPass) changedOrganizer(write *pendingWrite) *finding.Finding {

@@ -33,7 +33,7 @@ type postponed struct {
 	// inDoubt counts the open doubts that concern an item.
 	inDoubt map[finding.Key]int
 	// Some items wait until the whole mailbox is listed, and lists for their members.
-	listed      inventory.Coverage
+	coverage    inventory.Coverage
 	afterListed []sink.Ref
 	lists       map[finding.Key]heldList
 	released    map[finding.Key]bool
@@ -102,20 +102,20 @@ func (p *postponed) failureOf(key finding.Key) failure {
 	return p.failed[key]
 }
 
-func (p *postponed) coverage() inventory.Coverage {
+func (p *postponed) currentCoverage() inventory.Coverage {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.listed
+	return p.coverage
 }
 
 // holdUntilListed reports whether the item has to wait for the last listing.
 func (p *postponed) holdUntilListed(ref sink.Ref) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.listed == inventory.SoFar {
+	if p.coverage == inventory.SoFar {
 		p.afterListed = append(p.afterListed, ref)
 	}
-	return p.listed == inventory.SoFar
+	return p.coverage == inventory.SoFar
 }
 
 // holdDistList reports whether a list has to wait for the contacts that it points at.
@@ -130,16 +130,16 @@ func (p *postponed) holdDistList(ref sink.Ref, links []finding.Key) bool {
 }
 
 // take gives the items whose turn has come, and how long to wait before it.
-func (p *postponed) take(listed inventory.Coverage) (refs []sink.Ref, pause time.Duration) {
+func (p *postponed) take(coverage inventory.Coverage) (refs []sink.Ref, pause time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.needsPause {
 		pause = p.pauses.NextBackOff()
 	}
 	p.needsPause = false
-	p.listed = listed
+	p.coverage = coverage
 	refs, p.next = p.next, nil
-	if listed == inventory.SoFar {
+	if coverage == inventory.SoFar {
 		return refs, pause
 	}
 	refs = append(refs, p.afterListed...)
@@ -179,7 +179,7 @@ type failures struct {
 }
 
 // handleError takes an error after which the item is certainly not stored.
-func (f failures) handleError(ctx context.Context, parcel *sink.Parcel, err error) {
+func (f failures) handleError(ctx context.Context, mapped *sink.MappedItem, err error) {
 	verdict := triage.Sort(err)
 	switch {
 	case ctx.Err() != nil:
@@ -188,9 +188,9 @@ func (f failures) handleError(ctx context.Context, parcel *sink.Parcel, err erro
 		f.folders.markStale()
 		fallthrough
 	case verdict.Class <= triage.Unknown:
-		f.postponed.retry(parcel.Ref, err, report.Migrated)
+		f.postponed.retry(mapped.Ref, err, report.Migrated)
 	default:
-		f.refuse(parcel.Key, parcel.Line(report.Failed, verdict.Finding))
+		f.refuse(mapped.Key, mapped.ReportItem(report.Failed, verdict.Finding))
 		if triage.Stops(err) {
 			f.job.Stop(err)
 		}

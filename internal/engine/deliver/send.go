@@ -123,7 +123,7 @@ func isForwarded(fault error) bool { return zimbraclient.IsFault(fault, zimbracl
 // recordIntents puts the attempt on disk, after which its batch may leave.
 func (s *sender) recordIntents(attempt *checkpoint.Attempt, writes []*pendingWrite) error {
 	attempt.Floor = s.recovery.Floor()
-	attempt.Found = map[int]zimbraclient.ID{0: attempt.Floor}
+	attempt.StartFound()
 	if err := s.records.Commit(s.records.SetAttempt(attempt)); err != nil {
 		return err
 	}
@@ -217,14 +217,14 @@ func (s *sender) reportAnswer(ctx context.Context, write *pendingWrite, stored b
 	}
 	switch {
 	case write.fault == nil:
-		s.job.Report.Item(write.Line(write.outcome))
+		s.job.Report.Item(write.ReportItem(write.outcome))
 	case zimbraclient.IsFault(write.fault, zimbraclient.CodeModifyConflict) && !write.guard.ContentOnly:
 		// It may have been only a reply or a dismissed reminder. The next try tells.
 		s.postponed.retry(write.Ref, write.fault, write.outcome)
 	case zimbraclient.IsFault(write.fault, zimbraclient.CodeModifyConflict):
-		s.job.Report.Item(write.Line(report.Conflict, editedOnBothSides.With("")))
+		s.job.Report.Item(write.ReportItem(report.Conflict, editedOnBothSides.With("")))
 	default:
-		s.failures.handleError(ctx, write.Parcel, write.fault)
+		s.failures.handleError(ctx, write.MappedItem, write.fault)
 	}
 }
 
@@ -244,7 +244,7 @@ func (s *sender) withdraw(ctx, sendCtx context.Context, attempt *checkpoint.Atte
 		return
 	}
 	for _, write := range writes {
-		s.failures.handleError(ctx, write.Parcel, cause)
+		s.failures.handleError(ctx, write.MappedItem, cause)
 	}
 }
 
@@ -295,7 +295,7 @@ func (s *sender) withoutPresent(ctx context.Context, writes []*pendingWrite, fin
 		is, err := find(write)
 		switch {
 		case err != nil:
-			s.failures.handleError(ctx, write.Parcel, err)
+			s.failures.handleError(ctx, write.MappedItem, err)
 		case is == absent:
 			unsent = append(unsent, write)
 		case is == present:
@@ -312,7 +312,7 @@ func (s *sender) withoutPresent(ctx context.Context, writes []*pendingWrite, fin
 		if write.intent.Existing {
 			s.job.Report.Item(lineOf(s.records, write.Ref, &write.intent.Item, report.Existing))
 		} else {
-			s.job.Report.Item(write.Line(report.AlreadyMigrated))
+			s.job.Report.Item(write.ReportItem(report.AlreadyMigrated))
 		}
 	}
 	return unsent

@@ -61,7 +61,7 @@ func (s *sender) fillBatch(ctx context.Context, batch *zimbraclient.Batch, attem
 		write.firstMember = batch.Len()
 		if err := s.addWrite(ctx, batch, attempt, write); err != nil {
 			batch.Truncate(write.firstMember)
-			s.failures.handleError(ctx, write.Parcel, err)
+			s.failures.handleError(ctx, write.MappedItem, err)
 			continue
 		}
 		write.intent.Names = stamp.NameDigests(write.contact.Attrs)

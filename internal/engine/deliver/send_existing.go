@@ -52,12 +52,12 @@ func (s *sender) findExisting(ctx context.Context, write *pendingWrite) (_ prese
 	if write.Message == nil || write.update != nil {
 		return absent, nil
 	}
-	for _, home := range placement.MailFolders(write.Parcel) {
+	for _, home := range placement.MailFolders(write.MappedItem) {
 		folder, err := s.folders.ensureID(ctx, home)
 		if err != nil {
 			return absent, err
 		}
-		id, err := s.existing.take(ctx, folder, s.folders.wasEmpty(folder), write.Parcel)
+		id, err := s.existing.take(ctx, folder, s.folders.wasEmpty(folder), write.MappedItem)
 		if err != nil {
 			return absent, err
 		}
@@ -73,7 +73,7 @@ func (s *sender) findExisting(ctx context.Context, write *pendingWrite) (_ prese
 }
 
 // take gives the folder's message that stands for the source's, or zero.
-func (e *existingMail) take(ctx context.Context, folder zimbraclient.ID, wasEmpty bool, source *sink.Parcel) (zimbraclient.ID, error) {
+func (e *existingMail) take(ctx context.Context, folder zimbraclient.ID, wasEmpty bool, source *sink.MappedItem) (zimbraclient.ID, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if !e.read[folder] && (!wasEmpty || source.Message.Received.After(e.since)) {

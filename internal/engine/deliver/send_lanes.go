@@ -167,7 +167,7 @@ func (s *sender) runLane(ctx, sendCtx context.Context, batch []*pendingWrite) {
 		case write.update != nil:
 			send, err := s.pass.checkUpdate(ctx, write)
 			if err != nil {
-				s.failures.handleError(ctx, write.Parcel, err)
+				s.failures.handleError(ctx, write.MappedItem, err)
 			} else if send {
 				s.send(ctx, sendCtx, []*pendingWrite{write})
 			}

@@ -123,7 +123,7 @@ func (s *sender) chooseUID(ctx context.Context, write *pendingWrite) (string, er
 		// A deleted copy must not catch the updates that are meant for the meeting.
 		fits = claimed || !write.Folder.Discarded
 	case !occupant.Stamped:
-		fits = placement.IsSameMeeting(write.Parcel, occupant.Detail.Default.Summary, occupant.Task)
+		fits = placement.IsSameMeeting(write.MappedItem, occupant.Detail.Default.Summary, occupant.Task)
 	case occupant.Stamp.Key == write.Key:
 		fits = true
 	case s.job.Inventory.Listed(occupant.Stamp.Key): // it stands for another item
@@ -131,7 +131,7 @@ func (s *sender) chooseUID(ctx context.Context, write *pendingWrite) (string, er
 		return "", nil
 	default:
 		// The checkpoint was lost, and a move has given the item a new id.
-		fits = s.postponed.coverage() == inventory.Complete && occupant.Stamp.Identity == write.intent.Identity
+		fits = s.postponed.currentCoverage() == inventory.Complete && occupant.Stamp.Identity == write.intent.Identity
 	}
 	if fits && s.uids.Claim(shared, write.Key) {
 		return shared, nil

@@ -91,27 +91,29 @@ func New(ctx context.Context, cfg *config.Config, server *account.Server, file *
 // else today's.
 func (s *Sink) findCut(ctx context.Context) (time.Time, error) {
 	var found atomic.Pointer[time.Time]
-	var group errgroup.Group
+	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(s.config.Limits.ParallelMailboxes)
 	for _, row := range s.config.Mailboxes {
 		group.Go(func() error {
-			if found.Load() != nil {
-				return nil
+			if found.Load() != nil || ctx.Err() != nil {
+				return ctx.Err()
 			}
 			// A mailbox that cannot be opened says so when its turn comes.
 			_, claim, err := s.server.Impatient().Visit(ctx, row)
 			if err != nil && triage.Sort(err).Class == triage.RunStops {
-				found.Store(&claim.Cut)
 				return err
 			}
-			if !claim.Cut.IsZero() {
+			if claim.IsBegun() {
 				found.Store(&claim.Cut)
 			}
 			return nil
 		})
 	}
-	if err := group.Wait(); err != nil || found.Load() != nil {
-		return *found.Load(), err
+	if err := group.Wait(); err != nil {
+		return time.Time{}, err
+	}
+	if cut := found.Load(); cut != nil {
+		return *cut, nil
 	}
 	return sink.Today(s.config.Source.Zone), nil
 }
@@ -151,7 +153,7 @@ func (s *Sink) sourceHashOf(job *sink.Job) string {
 // cannot. A stamp's key is made of the store's name, so the store must list at
 // least one item that the account has.
 func (s *Sink) refuseOtherStamps(ctx context.Context, job *sink.Job, zimbra *account.Account, claim account.Claim) error {
-	if claim.Cut.IsZero() || claim.Undone || claim.Server == s.sourceHashOf(job) {
+	if !claim.IsBegun() || claim.Undone || claim.Server == s.sourceHashOf(job) {
 		return nil
 	}
 	recorded, err := s.file.Mailbox(job.Store()).Account()

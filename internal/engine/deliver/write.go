@@ -14,9 +14,9 @@ import (
 	"e4l2zimbra/zimbraclient"
 )
 
-// pendingWrite is a parcel on its way to Zimbra. It writes the pending copies of its intent.
+// pendingWrite is an item on its way to Zimbra. It writes the pending copies of its intent.
 type pendingWrite struct {
-	*sink.Parcel
+	*sink.MappedItem
 	intent  checkpoint.Intent
 	outcome report.Outcome
 	contact zimbraclient.Contact
@@ -45,7 +45,7 @@ func (w *pendingWrite) describe(records *checkpoint.Mailbox, keyOf func(object s
 	item := &w.intent.Item
 	*item = checkpoint.Item{
 		Object: w.Row.ID, Kind: w.Kind, Identity: stamp.Identity(w.Source, w.Item), Copies: make([]checkpoint.Copy, 1),
-		Placement: checkpoint.Placement{Home: w.Home.Place()}, Private: w.Private, Vetted: w.Folder.Shared, Bytes: w.Source.Size(),
+		Placement: checkpoint.Placement{Home: w.Home.Place()}, Private: w.Private, PrivateChecked: w.Folder.Shared, Bytes: w.Source.Size(),
 	}
 	if w.Kind == finding.Mail {
 		item.Checked = checked

@@ -18,11 +18,11 @@ type Coverage int
 
 // The degrees of coverage.
 const (
-	SoFar    Coverage = iota // more folders follow
-	Partial                  // a folder could not be listed, or not whole
-	Selected                 // the folders that the filter names
-	Chosen                   // all but the excluded folders
-	Complete                 // what was not offered is not in the user's tree
+	SoFar          Coverage = iota // more folders follow
+	Partial                        // a folder could not be listed, or not whole
+	NamedFolders                   // the folders that the filter names
+	AllButExcluded                 // all but the excluded folders
+	Complete                       // what was not offered is not in the user's tree
 )
 
 // Inventory belongs to one store and one run. It is safe for concurrent use.

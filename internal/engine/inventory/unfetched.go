@@ -5,7 +5,7 @@ import (
 
 	"e4l2zimbra/finding"
 	"e4l2zimbra/mapi"
-	"e4l2zimbra/mapping"
+	"e4l2zimbra/mapping/model"
 )
 
 // rowTraits is what a row says of an item. The kind is empty, or the date zero, where it does not tell.
@@ -26,7 +26,7 @@ func KindOf(row mapi.Row) finding.Kind {
 	if row.Class == "" {
 		return ""
 	}
-	return mapping.KindOf(row.Class)
+	return model.KindOf(row.Class)
 }
 
 // AddUnfetched records a listed item that could not be read. It may be a migrated
@@ -43,11 +43,11 @@ func (in *Inventory) FiltersOut(kind finding.Kind, date time.Time) bool {
 	return kind != "" && !in.filter.Kind(kind, in.mailbox) || kind == finding.Mail && !in.filter.Date(date)
 }
 
-// MayBeUnread reports whether an item that the run has listed but not read,
+// MayBeUnfetched reports whether an item that the run has listed but not read,
 // for a filter or a failure, could be one of this kind and date.
-func (in *Inventory) MayBeUnread(kind finding.Kind, date time.Time) bool {
+func (in *Inventory) MayBeUnfetched(kind finding.Kind, date time.Time) bool {
 	if kind == finding.ContactFiles {
-		return in.MayBeUnread(finding.Contact, date) || in.MayBeUnread(finding.DistList, date)
+		return in.MayBeUnfetched(finding.Contact, date) || in.MayBeUnfetched(finding.DistList, date)
 	}
 	// Only mail is dated by its row, so a date rules out no other kind.
 	if kind != finding.Mail && in.unfetchedOfAnyKind.Load() {

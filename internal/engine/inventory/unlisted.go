@@ -12,15 +12,15 @@ import (
 	"e4l2zimbra/mapping/folders"
 )
 
-// Fate is what has become of an item that no listing has shown.
-type Fate int
+// Whereabouts is what has become of an item that no listing has shown.
+type Whereabouts int
 
-// The fates.
+// The answers of Locate.
 const (
-	Overlooked Fate = iota // the source has it, and should have listed it
-	LeftOut                // it is in a folder that the filter leaves out
-	Discarded              // the same, and that is in Deleted Items or Junk
-	Gone                   // the source says that there is no such object
+	Overlooked Whereabouts = iota // the source has it, and should have listed it
+	LeftOut                       // it is in a folder that the filter leaves out
+	Discarded                     // the same, and that is in Deleted Items or Junk
+	Gone                          // the source says that there is no such object
 )
 
 const filesEnding = " (files)"
@@ -34,8 +34,8 @@ func (in *Inventory) Exists(ctx context.Context, id string) (bool, error) {
 	return exists, err
 }
 
-// FateOf asks the source, after the last listing, about an item that none has shown.
-func (in *Inventory) FateOf(ctx context.Context, id string, plan *folders.Plan) (Fate, error) {
+// Locate asks the source, after the last listing, about an item that none has shown.
+func (in *Inventory) Locate(ctx context.Context, id string, plan *folders.Plan) (Whereabouts, error) {
 	parent, exists, err := in.parentOf(ctx, id)
 	folder := plan.Of(parent)
 	leftOut := folder != nil && folder.Excluded
@@ -56,7 +56,7 @@ func (in *Inventory) FateOf(ctx context.Context, id string, plan *folders.Plan) 
 // are gone without asking if the contact has been read and has not listed them.
 func (in *Inventory) parentOf(ctx context.Context, id string) (parent string, exists bool, err error) {
 	object, isFiles := strings.CutSuffix(id, filesEnding)
-	if isFiles && in.Listed(in.Key(object)) && !in.MayBeUnread(finding.ContactFiles, time.Time{}) {
+	if isFiles && in.Listed(in.Key(object)) && !in.MayBeUnfetched(finding.ContactFiles, time.Time{}) {
 		return "", false, nil
 	}
 	parent, err = in.store.Parent(ctx, object)

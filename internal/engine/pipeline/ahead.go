@@ -51,7 +51,7 @@ func (r *mailboxRun) awaitTree(ctx context.Context) (tree []mapi.Folder, err err
 
 // recallRoles prefers what an earlier run was told to a guess from the names.
 func (r *mailboxRun) recallRoles(tree []mapi.Folder) {
-	roles := r.to.Past().Roles
+	roles := r.to.EarlierRuns().Roles
 	for i, folder := range tree {
 		if len(roles) > 0 && folder.Role != mapi.RoleTop {
 			tree[i].Role = roles[folder.ID]
@@ -60,7 +60,7 @@ func (r *mailboxRun) recallRoles(tree []mapi.Folder) {
 }
 
 func (r *mailboxRun) workAhead(ctx context.Context) error {
-	eager, ok := r.to.(sink.Eager)
+	eager, ok := r.to.(sink.AheadPreparer)
 	if !ok {
 		return nil
 	}

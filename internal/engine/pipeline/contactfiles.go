@@ -9,7 +9,7 @@ import (
 
 // queueContactFiles makes the files of a contact that has just been read an item of their
 // own, so that they arrive once, and are followed, verified and undone like any other.
-func (r *mailboxRun) queueContactFiles(contact *sink.Parcel) {
+func (r *mailboxRun) queueContactFiles(contact *sink.MappedItem) {
 	if contact.Card == nil || len(contact.Card.FilesApart()) == 0 {
 		return
 	}

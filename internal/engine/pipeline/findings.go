@@ -6,7 +6,7 @@ var (
 	hiddenItem = finding.Rule{Code: "hidden-item", Severity: finding.Skipped,
 		Summary: "Outlook's hidden folder items, such as views, forms and rules, mean nothing to Zimbra.",
 		Remedy:  "Users set up their rules again as Zimbra filters."}
-	filteredOut = finding.Rule{Code: "filtered-out", Severity: finding.Skipped,
+	filteredOut = finding.Rule{Code: finding.CodeFilteredOut, Severity: finding.Skipped,
 		Summary: "The item's kind or date is outside the configured filter.",
 		Remedy:  "To bring it over, widen the filter or the row's kinds, and run again."}
 	foldersFilteredOut = finding.Rule{Code: "folders-filtered-out", Severity: finding.Skipped,
@@ -31,7 +31,7 @@ var (
 	filedApart = finding.Rule{Code: "filed-apart", Severity: finding.Info,
 		Summary: "The item is in a folder of its own, because Zimbra would not show its kind in the source's folder, or could not keep it private there.",
 		Remedy:  "None."}
-	storeLeftOut = finding.Rule{Code: "store-left-out", Severity: finding.Skipped,
+	storeLeftOut = finding.Rule{Code: finding.CodeStoreLeftOut, Severity: finding.Skipped,
 		Summary: "A user, or the public folders, are neither in the mailbox list nor excluded, and stay behind.",
 		Remedy:  "Add a row to the mailbox list (PUB:: for the public folders), or name the store under exclude."}
 	topUnreadable = finding.Rule{Code: "top-folder-unreadable", Severity: finding.Skipped,

@@ -16,6 +16,7 @@ import (
 	"e4l2zimbra/mapi/pid"
 	"e4l2zimbra/mapping"
 	"e4l2zimbra/mapping/mail"
+	"e4l2zimbra/mapping/model"
 )
 
 // offerRow spares the fetch where the row alone shows that the item stays behind.
@@ -24,7 +25,7 @@ func (r *mailboxRun) offerRow(ctx context.Context, ref sink.Ref) {
 		return
 	}
 	if rule := r.skipRule(ref.Row.Flags, inventory.KindOf(ref.Row), ref.Row.Delivered); rule != nil {
-		r.job.Report.Item(ref.Line(report.Skipped, rule.With("")))
+		r.job.Report.Item(ref.ReportItem(report.Skipped, rule.With("")))
 		return
 	}
 	r.offer(ctx, ref)
@@ -46,7 +47,7 @@ func (r *mailboxRun) offer(ctx context.Context, ref sink.Ref) {
 	if ctx.Err() != nil {
 		return
 	}
-	taker, takesMarks := r.to.(sink.Follower)
+	taker, takesMarks := r.to.(sink.MarksTaker)
 	switch need := r.to.Wants(ctx, ref); {
 	case need == sink.Marks && takesMarks:
 		put := func(_ context.Context, ref sink.Ref, item source.Item) error { return r.putMarks(taker, ref, item) }
@@ -73,7 +74,7 @@ func (r *mailboxRun) fetch(ctx context.Context, ref sink.Ref, put func(context.C
 	}
 }
 
-func (r *mailboxRun) putMarks(taker sink.Follower, ref sink.Ref, item source.Item) error {
+func (r *mailboxRun) putMarks(taker sink.MarksTaker, ref sink.Ref, item source.Item) error {
 	defer item.Release()
 	r.timing.fetched(item.Took, recheckTime(ref.Row, item.Took))
 	itemContext := r.context
@@ -83,43 +84,43 @@ func (r *mailboxRun) putMarks(taker sink.Follower, ref sink.Ref, item source.Ite
 
 // putItem maps an item and hands it to the sink.
 func (r *mailboxRun) putItem(ctx context.Context, ref sink.Ref, item source.Item) error {
-	parcel := &sink.Parcel{Ref: ref, Source: item.Item, Release: item.Release}
-	parcel.Row.Class = item.Props.Text(pid.MessageClass)
-	kind := mapping.KindOf(parcel.Row.Class)
+	mapped := &sink.MappedItem{Ref: ref, Source: item.Item, Release: item.Release}
+	mapped.Row.Class = item.Props.Text(pid.MessageClass)
+	kind := model.KindOf(mapped.Row.Class)
 	rule := r.skipRule(item.Flags(), kind, time.Time{})
 	if rule == nil {
-		if err := r.mapItem(parcel); err != nil {
+		if err := r.mapItem(mapped); err != nil {
 			item.Release()
 			return err
 		}
-		rule = r.skipRule(0, kind, parcel.Date)
+		rule = r.skipRule(0, kind, mapped.Date)
 	}
 	if rule != nil {
 		item.Release()
-		r.job.Report.Item(parcel.Ref.Line(report.Skipped, rule.With("")))
+		r.job.Report.Item(mapped.Ref.ReportItem(report.Skipped, rule.With("")))
 		return nil
 	}
-	r.timing.fetched(item.Took, repeatedPart(parcel, item.Took))
+	r.timing.fetched(item.Took, repeatedPart(mapped, item.Took))
 	r.passed.Add(1)
-	r.queueContactFiles(parcel)
-	r.to.Put(ctx, parcel)
+	r.queueContactFiles(mapped)
+	r.to.Put(ctx, mapped)
 	return nil
 }
 
-func (r *mailboxRun) mapItem(parcel *sink.Parcel) (err error) {
+func (r *mailboxRun) mapItem(mapped *sink.MappedItem) (err error) {
 	defer triage.Contain(&err)
 	itemContext := r.context
-	itemContext.Key, itemContext.Sent, itemContext.Shared = parcel.Key, parcel.Folder.Sent, parcel.Folder.Shared
-	itemContext.FilesOnly = parcel.FilesOf != ""
-	parcel.Context = &itemContext
-	if parcel.Item, err = mapping.Map(parcel.Source, parcel.Context); err != nil {
+	itemContext.Key, itemContext.Sent, itemContext.Shared = mapped.Key, mapped.Folder.Sent, mapped.Folder.Shared
+	itemContext.FilesOnly = mapped.FilesOf != ""
+	mapped.Context = &itemContext
+	if mapped.Item, err = mapping.Map(mapped.Source, mapped.Context); err != nil {
 		return err
 	}
-	parcel.Home = r.plan.Home(parcel.Folder.Source.ID, parcel.Kind, parcel.Private)
-	if parcel.Home != parcel.Folder && !itemContext.FilesOnly {
-		parcel.Findings.Add(filedApart, "%s", parcel.Home.Path())
+	mapped.Home = r.plan.Home(mapped.Folder.Source.ID, mapped.Kind, mapped.Private)
+	if mapped.Home != mapped.Folder && !itemContext.FilesOnly {
+		mapped.Findings.Add(filedApart, "%s", mapped.Home.Path())
 	}
-	r.findDelegate(parcel)
+	r.findDelegate(mapped)
 	return nil
 }
 
@@ -134,20 +135,20 @@ func (r *mailboxRun) fetchFailed(ctx context.Context, ref sink.Ref, err error) {
 		defer r.mu.Unlock()
 		r.vanished[ref.Folder] = append(r.vanished[ref.Folder], ref)
 	default:
-		r.job.Report.Item(ref.Line(report.Failed, verdict.Finding))
+		r.job.Report.Item(ref.ReportItem(report.Failed, verdict.Finding))
 	}
 }
 
 // findDelegate notes for whom this mailbox's user has sent mail. Only Sent Items
 // count, since the sender of received mail can be forged.
-func (r *mailboxRun) findDelegate(parcel *sink.Parcel) {
-	if !parcel.Folder.Sent || parcel.Kind != finding.Mail || r.job.IsArchive() {
+func (r *mailboxRun) findDelegate(mapped *sink.MappedItem) {
+	if !mapped.Folder.Sent || mapped.Kind != finding.Mail || r.job.IsArchive() {
 		return
 	}
-	people := r.directory.On(parcel.Source, new(finding.List))
+	people := r.directory.On(mapped.Source, new(finding.List))
 	sender, _ := r.directory.Account(people.Sender().Address)
 	principal, known := r.directory.Account(people.From().Address)
 	if known && strings.EqualFold(sender, r.job.Target) && !strings.EqualFold(principal, sender) {
-		parcel.Findings.Merge(report.SentAsDelegate.About(principal))
+		mapped.Findings.Merge(report.SentAsDelegate.About(principal))
 	}
 }

@@ -114,9 +114,9 @@ func (r *mailboxRun) explainVanished(ctx context.Context) {
 		stillListed, isKnown := r.listAgain(ctx, folder.Source.ID)
 		for _, ref := range refs {
 			if isKnown && !stillListed[ref.Object()] {
-				r.job.Report.Item(ref.Line(report.Skipped, deletedMeanwhile.With("")))
+				r.job.Report.Item(ref.ReportItem(report.Skipped, deletedMeanwhile.With("")))
 			} else if ctx.Err() == nil {
-				r.job.Report.Item(ref.Line(report.Failed, ListedButMissing.With("")))
+				r.job.Report.Item(ref.ReportItem(report.Failed, ListedButMissing.With("")))
 			}
 		}
 	}

@@ -120,7 +120,7 @@ func (r *mailboxRun) work(ctx context.Context, to sink.Sink) error {
 	if err := r.open(ctx, to); err != nil {
 		return err
 	}
-	r.knownFolders = r.to.Past().Folders
+	r.knownFolders = r.to.EarlierRuns().Folders
 	tree, err := r.awaitTree(ctx)
 	if err != nil {
 		if triage.Sort(err).Rule == triage.SourceFault {
@@ -154,24 +154,24 @@ func (r *mailboxRun) work(ctx context.Context, to sink.Sink) error {
 }
 
 func (r *mailboxRun) planFor(tree []mapi.Folder) *folders.Plan {
-	past := r.to.Past()
-	r.context.Cut = cmp.Or(past.Cut, r.context.Cut, sink.Today(r.context.Zone))
+	earlier := r.to.EarlierRuns()
+	r.context.Cut = cmp.Or(earlier.Cut, r.context.Cut, sink.Today(r.context.Zone))
 	return folders.NewPlan(tree, folders.Options{
-		Overrides: r.folderRules, Previous: past.FolderNames, Owner: r.job.Target, Directory: r.directory, Passes: r.Config.Filter.Folder,
-		Into: r.job.Into, Archives: append(r.Config.ArchivesIn(r.job.Target), past.Archives...),
+		Overrides: r.folderRules, Previous: earlier.FolderNames, Owner: r.job.Target, Directory: r.directory, Passes: r.Config.Filter.Folder,
+		Into: r.job.Into, Archives: append(r.Config.ArchivesIn(r.job.Target), earlier.Archives...),
 	})
 }
 
 // chooseFolders reports the folders that pass the filter, and keeps those that are yet to be listed.
 func (r *mailboxRun) chooseFolders(tree []mapi.Folder) {
 	if len(r.Config.Filter.Folders) > 0 {
-		r.inventory.Narrow(inventory.Selected)
+		r.inventory.Narrow(inventory.NamedFolders)
 	}
 	var leftOut []string
 	for _, source := range tree {
 		folder := r.plan.Of(source.ID)
 		if folder.Excluded {
-			r.inventory.Narrow(inventory.Chosen)
+			r.inventory.Narrow(inventory.AllButExcluded)
 			if source.Role != mapi.RoleTop {
 				leftOut = append(leftOut, folder.SourcePath.String())
 			}
@@ -214,10 +214,10 @@ func (r *mailboxRun) rounds() (first, last []*folders.Folder) {
 }
 
 // drain offers again what the sink has put off, until nothing is left.
-func (r *mailboxRun) drain(ctx context.Context, listed inventory.Coverage) error {
+func (r *mailboxRun) drain(ctx context.Context, coverage inventory.Coverage) error {
 	for {
 		r.offerFiles(ctx)
-		again, err := r.to.Drain(ctx, listed)
+		again, err := r.to.Drain(ctx, coverage)
 		if err != nil || len(again) == 0 {
 			return cmp.Or(err, context.Cause(ctx))
 		}

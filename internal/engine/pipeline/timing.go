@@ -38,12 +38,12 @@ func (t *timing) fetched(took, repeated time.Duration) {
 }
 
 // repeatedPart gives how much of an item's fetch every later pass repeats.
-func repeatedPart(parcel *sink.Parcel, took time.Duration) time.Duration {
-	if parcel.Kind != finding.Mail {
+func repeatedPart(mapped *sink.MappedItem, took time.Duration) time.Duration {
+	if mapped.Kind != finding.Mail {
 		return took
 	}
-	calls := 1 + len(parcel.Source.Recipients) + len(parcel.Source.Attachments)
-	return recheckTime(parcel.Row, took/time.Duration(calls))
+	calls := 1 + len(mapped.Source.Recipients) + len(mapped.Source.Attachments)
+	return recheckTime(mapped.Row, took/time.Duration(calls))
 }
 
 // recheckTime gives what a mail that has not changed costs a later pass.

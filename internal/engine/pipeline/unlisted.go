@@ -37,7 +37,7 @@ func (r *mailboxRun) explainUnlistedFolders(ctx context.Context, tree []mapi.Fol
 		case err != nil:
 			found = folderNotListed.With("%s: %v", r.knownFolders[id], err)
 		}
-		if r.to.Past().Roles[id] != "" || hasDetached {
+		if r.to.EarlierRuns().Roles[id] != "" || hasDetached {
 			return triage.Fatal(triage.MailboxStops, found)
 		}
 		r.listingFailed("", found)

@@ -22,7 +22,7 @@ func (f *Folders) DriftOf(folder *folders.Folder) Drift {
 	}
 	record := f.Records[folder.ID()]
 	now := f.Tree[record.ID]
-	parent, _ := f.Live(folder.Parent)
+	parent, _ := f.LiveID(folder.Parent)
 	asPlanned := now.Name == folder.Name && now.Parent == parent
 	atSource := record.Planned != folder.Name || record.ParentKey != folder.Parent.Place()
 	renamed, moved := now.Name != record.Name, now.Parent != record.Parent

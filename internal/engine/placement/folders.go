@@ -98,9 +98,9 @@ func (f *Folders) SourceFolders(roles map[string]mapi.Role) map[string]string {
 	return known
 }
 
-// Live gives the folder that the records name, and whether it is still there.
+// LiveID gives the folder that the records name, and whether it is still there.
 // One that its user has put into the Trash counts as deleted.
-func (f *Folders) Live(folder *folders.Folder) (zimbraclient.ID, bool) {
+func (f *Folders) LiveID(folder *folders.Folder) (zimbraclient.ID, bool) {
 	if folder == nil {
 		return zimbraclient.RootFolder, true
 	}

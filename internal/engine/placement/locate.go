@@ -12,7 +12,7 @@ import (
 // Locate gives the Zimbra folder that stands for a planned one: the live one, or
 // else the one of that name which a migration would take over. It claims nothing.
 func (f *Folders) Locate(folder *folders.Folder) (_ zimbraclient.ID, found bool) {
-	if id, live := f.Live(folder); live {
+	if id, live := f.LiveID(folder); live {
 		return id, true
 	}
 	parent, found := f.Locate(folder.Parent)

@@ -56,7 +56,7 @@ func withoutSpace(text string) string {
 
 // FingerprintsOf gives those of a source's message: as it would be delivered, and
 // as it once came from the Internet, where Outlook has recorded another date or sender.
-func FingerprintsOf(source *sink.Parcel) ([]Fingerprint, error) {
+func FingerprintsOf(source *sink.MappedItem) ([]Fingerprint, error) {
 	var header headerWriter
 	if err := source.Message.MIME.Write(&header); err != nil && !header.complete {
 		return nil, err
@@ -89,7 +89,7 @@ func (w *headerWriter) Write(p []byte) (int, error) {
 
 // MailFolders gives the folders in which a message can stand for the source's.
 // No other program keeps private mail apart from its shared folder.
-func MailFolders(source *sink.Parcel) []*folders.Folder {
+func MailFolders(source *sink.MappedItem) []*folders.Folder {
 	if source.Private && source.Home != source.Folder {
 		return []*folders.Folder{source.Home, source.Folder}
 	}

@@ -51,7 +51,7 @@ func (f *Folders) canStandFor(folder *folders.Folder, id zimbraclient.ID) bool {
 
 // NewName gives the name that a live folder can take below a parent.
 func (f *Folders) NewName(folder *folders.Folder, parent zimbraclient.ID) string {
-	own, _ := f.Live(folder)
+	own, _ := f.LiveID(folder)
 	name, _ := f.numbered(folder, parent, func(id zimbraclient.ID) bool { return id == own })
 	return name
 }

@@ -16,7 +16,7 @@ import (
 	"e4l2zimbra/internal/engine/source/open"
 	"e4l2zimbra/internal/engine/triage"
 	"e4l2zimbra/mapi"
-	"e4l2zimbra/mapping"
+	"e4l2zimbra/mapping/model"
 	"e4l2zimbra/swapclient"
 )
 
@@ -214,7 +214,7 @@ func (s *sample) count(isMail bool, items int) {
 func (s *sample) readRows(ctx context.Context, folder mapi.Folder, rows []mapi.Row) {
 	rows = slices.DeleteFunc(slices.Clone(rows), func(row mapi.Row) bool { return row.Flags&mapi.FlagAssociated != 0 })
 	for _, row := range rows {
-		s.count(folder.HoldsMail() && (row.Class == "" || mapping.KindOf(row.Class) == finding.Mail), 1)
+		s.count(folder.HoldsMail() && (row.Class == "" || model.KindOf(row.Class) == finding.Mail), 1)
 	}
 	for _, id := range source.SampleItems(rows) {
 		if s.wantsItems() {

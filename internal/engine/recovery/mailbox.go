@@ -137,7 +137,7 @@ func (m *Mailbox) beginAnew(ctx context.Context) error {
 	}
 	m.Account = checkpoint.Account{
 		Address: m.Zimbra.Address(), ID: m.Zimbra.ID(), Into: m.Row.Into, File: m.sourceFile(""), Floor: floor,
-		Rebuilt: !m.Claim.Cut.IsZero() && (!m.Claim.Undone || floor == 0),
+		Rebuilt: m.Claim.IsBegun() && (!m.Claim.Undone || floor == 0),
 	}
 	changes := []checkpoint.Change{m.records.SetAccount(m.Account), m.records.SetFloor(floor)}
 	if m.Account.Rebuilt {

@@ -61,7 +61,7 @@ func (s *scan) findUnstamped(ctx context.Context, attempt *checkpoint.Attempt, r
 		if err == nil && !isStored {
 			ids, err = s.withName(ctx, ids, intent.Names)
 		}
-		id := attempt.Fence // an id that no item has, as with any that was deleted
+		id := attempt.DeletedID()
 		switch {
 		case err != nil:
 			return err

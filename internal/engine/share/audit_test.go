@@ -41,7 +41,7 @@ func (a *auditor) Open(ctx context.Context, job *sink.Job) (_ sink.Mailbox, err 
 	return a, err
 }
 
-func (a *auditor) Put(_ context.Context, parcel *sink.Parcel) { parcel.Release() }
+func (a *auditor) Put(_ context.Context, mapped *sink.MappedItem) { mapped.Release() }
 
 func (a *auditor) Prepare(ctx context.Context, plan *folders.Plan) error {
 	tree, err := a.owner.Zimbra.Tree(ctx)

@@ -26,16 +26,16 @@ type Ref struct {
 // Object gives the id under which the source has the item.
 func (r Ref) Object() string { return cmp.Or(r.FilesOf, r.Row.ID) }
 
-// Line starts the report's line for an item that has not been fetched.
-func (r Ref) Line(outcome report.Outcome, findings ...finding.Finding) report.Item {
+// ReportItem starts the report's line for an item that has not been fetched.
+func (r Ref) ReportItem(outcome report.Outcome, findings ...finding.Finding) report.Item {
 	return report.Item{
-		Folder: r.Folder.Source.ID, Object: r.Row.ID, Kind: mapping.KindOf(r.Row.Class), Date: r.Row.Delivered,
+		Folder: r.Folder.Source.ID, Object: r.Row.ID, Kind: model.KindOf(r.Row.Class), Date: r.Row.Delivered,
 		Subject: r.Row.Subject, Bytes: r.Row.Size, Outcome: outcome, Findings: findings, FilesOf: r.FilesOf,
 	}
 }
 
-// Parcel is a fetched and mapped item.
-type Parcel struct {
+// MappedItem is a fetched and mapped item.
+type MappedItem struct {
 	Ref
 	*mapping.Item
 	Source  *mapi.Item
@@ -48,12 +48,12 @@ type Parcel struct {
 	parts []zimbraclient.CalendarItem
 }
 
-// Line starts the report's line for the item, with the mapping's findings first.
-func (p *Parcel) Line(outcome report.Outcome, findings ...finding.Finding) report.Item {
+// ReportItem starts the report's line for the item, with the mapping's findings first.
+func (m *MappedItem) ReportItem(outcome report.Outcome, findings ...finding.Finding) report.Item {
 	return report.Item{
-		Folder: p.Folder.Source.ID, Object: p.Row.ID, Kind: p.Kind, Date: p.Date, Subject: p.Subject,
-		Bytes: p.Source.Size(), Outcome: outcome, Findings: slices.Concat(p.Findings, findings),
-		Fates: mapping.Fates(p.Source, p.Kind, p.Context), FilesOf: p.FilesOf,
+		Folder: m.Folder.Source.ID, Object: m.Row.ID, Kind: m.Kind, Date: m.Date, Subject: m.Subject,
+		Bytes: m.Source.Size(), Outcome: outcome, Findings: slices.Concat(m.Findings, findings),
+		Fates: mapping.Fates(m.Source, m.Kind, m.Context), FilesOf: m.FilesOf,
 	}
 }
 
@@ -61,24 +61,24 @@ func (p *Parcel) Line(outcome report.Outcome, findings ...finding.Finding) repor
 func NoLinks(string) (zimbraclient.ID, bool) { return 0, false }
 
 // Parts gives a calendar item under its own UID, with no stamp.
-func (p *Parcel) Parts() []zimbraclient.CalendarItem {
-	if p.parts == nil {
-		p.parts = p.Entry.Parts(p.Entry.OwnUID, "")
+func (m *MappedItem) Parts() []zimbraclient.CalendarItem {
+	if m.parts == nil {
+		m.parts = m.Entry.Parts(m.Entry.OwnUID, "")
 	}
-	return p.parts
+	return m.parts
 }
 
 // Documents gives the MIME messages or a contact's files that Zimbra would get.
-func (p *Parcel) Documents() (documents []stream.Content) {
+func (m *MappedItem) Documents() (documents []stream.Content) {
 	switch {
-	case p.Message != nil:
-		documents = append(documents, p.Message.MIME)
-	case p.Card != nil:
-		for _, file := range p.Card.Zimbra(NoLinks).Files {
+	case m.Message != nil:
+		documents = append(documents, m.Message.MIME)
+	case m.Card != nil:
+		for _, file := range m.Card.Zimbra(NoLinks).Files {
 			documents = append(documents, file.Content)
 		}
 	default:
-		for _, part := range p.Parts() {
+		for _, part := range m.Parts() {
 			documents = append(documents, part.Default.MIME)
 			for _, exception := range part.Exceptions {
 				documents = append(documents, exception.MIME)

@@ -53,18 +53,18 @@ func (j *Job) Grants(folder *folders.Folder) (grants []shares.Grant) {
 // Mailbox takes the items of one mailbox. Put is called from many goroutines at
 // once, the rest from one. Wants and Put record the outcome of what they finish.
 type Mailbox interface {
-	// Past tells what earlier runs have settled.
-	Past() Past
+	// EarlierRuns tells what earlier runs have settled.
+	EarlierRuns() EarlierRuns
 	// Prepare comes before the first item.
 	Prepare(ctx context.Context, plan *folders.Plan) error
 	// Wants says from a listing's row how much of the item has to be fetched.
 	Wants(ctx context.Context, ref Ref) Need
-	// Put takes over a parcel, and releases it sooner or later.
-	Put(ctx context.Context, parcel *Parcel)
+	// Put takes over an item, and releases it sooner or later.
+	Put(ctx context.Context, mapped *MappedItem)
 	// Drain waits for all that was put, and gives the items to offer once more.
-	Drain(ctx context.Context, listed inventory.Coverage) ([]Ref, error)
+	Drain(ctx context.Context, coverage inventory.Coverage) ([]Ref, error)
 	// Finish follows a Drain that gave nothing, unless the mailbox has stopped.
-	Finish(ctx context.Context, listed inventory.Coverage) error
+	Finish(ctx context.Context, coverage inventory.Coverage) error
 	// Close always comes last.
 	Close()
 }
@@ -75,25 +75,25 @@ type Need int
 // The needs.
 const (
 	Nothing Need = iota
-	Marks        // of a mail, for a Follower
+	Marks        // of a mail, for a MarksTaker
 	Content
 )
 
-// Follower is a Mailbox that keeps mail in step with the source.
-type Follower interface {
+// MarksTaker is a Mailbox that keeps mail in step with the source.
+type MarksTaker interface {
 	// PutMarks stands in for Put where only the marks were wanted.
 	PutMarks(ref Ref, marks mail.Marks) error
 }
 
-// Eager is a Mailbox that can begin before the special folders are known.
-type Eager interface {
+// AheadPreparer is a Mailbox that can begin before the special folders are known.
+type AheadPreparer interface {
 	// PrepareAhead comes before Prepare, with a plan that is certain only of the
 	// wanted folders. It gives those of them whose items it will take.
 	PrepareAhead(ctx context.Context, plan *folders.Plan, wanted []*folders.Folder) ([]*folders.Folder, error)
 }
 
-// Past is what must stay the same from run to run.
-type Past struct {
+// EarlierRuns is what must stay the same from run to run.
+type EarlierRuns struct {
 	// Cut is the day on which old series are split; zero means today.
 	Cut time.Time
 	// FolderNames has the name that each target folder was given.
@@ -117,8 +117,8 @@ func Today(zone *time.Location) time.Time {
 // with each when Put returns.
 type Immediate struct{}
 
-// Past implements Mailbox.
-func (Immediate) Past() Past { return Past{} }
+// EarlierRuns implements Mailbox.
+func (Immediate) EarlierRuns() EarlierRuns { return EarlierRuns{} }
 
 // Prepare implements Mailbox.
 func (Immediate) Prepare(context.Context, *folders.Plan) error { return nil }

@@ -77,6 +77,7 @@ var (
 		"Raise the account's zimbraContactMaxNumEntries, "+runAgain)
 	proxyLimit = failure("proxy-limit", "A proxy in front of Zimbra refuses a request of this size.",
 		"Point target.url at the mailbox server itself, or raise the proxy's limit, "+runAgain)
-	oversize = failure("oversize", "The item is larger than Zimbra accepts.",
+	// Oversize is also what a dry run foresees.
+	Oversize = failure(finding.CodeOversize, "The item is larger than Zimbra accepts.",
 		"Raise the limit with `zmprov mcf zimbraFileUploadMaxSize BYTES`, "+runAgain)
 )

@@ -83,7 +83,7 @@ var byFaultCode = map[string]handling{
 	zimbraclient.CodeInvalidImage:           {Retry, targetRefused}, // the photo goes as a file then
 	zimbraclient.CodeFailure:                {Unknown, targetFailure},
 	zimbraclient.CodeProxyError:             {Unknown, targetFailure},
-	zimbraclient.CodeMessageTooBig:          {ItemFails, oversize},
+	zimbraclient.CodeMessageTooBig:          {ItemFails, Oversize},
 	zimbraclient.CodeTooManyContacts:        {ItemFails, tooManyContacts},
 	zimbraclient.CodeQuotaExceeded:          {MailboxStops, quotaFull},
 	zimbraclient.CodeDomainQuotaExceeded:    {MailboxStops, quotaFull},
@@ -158,7 +158,7 @@ func sortByType(err error) handling {
 	}
 	switch {
 	case Is[*zimbraclient.TooLargeError](err):
-		return handling{ItemFails, oversize}
+		return handling{ItemFails, Oversize}
 	case errors.Is(err, mapi.ErrFault):
 		return handling{ItemFails, SourceFault}
 	case Is[*mapi.ConfigError](err):
