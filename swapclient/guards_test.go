@@ -199,20 +199,20 @@ func TestItemsThatOnlyLookIncomplete(t *testing.T) {
 	}
 }
 
-func TestMischiefHasItsClass(t *testing.T) {
+func TestFailureHasItsClass(t *testing.T) {
 	source := swapsim.NewMailbox("anna", swapsim.English)
 	id := source.Add(swapsim.Inbox, bag.New().Set(0x001A001F, "IPM.Note").Set(0x10090102, bag.Stream{Seed: 1, Size: 50_000}))
 	for _, form := range swapsim.Forms() {
 		server := simulator(form, source)
 		store := dial(t, server, Options{}).Store("anna", manager)
 		for _, operation := range []string{swapsim.GetObject, swapsim.GetLargeProperty} {
-			for _, trick := range []swapsim.Trick{swapsim.CutConnection, swapsim.Unavailable, swapsim.HTMLPage, swapsim.CutBody, swapsim.Fault, swapsim.FaultWithOK, swapsim.Gone} {
-				server.Intercept(func(call swapsim.Call) swapsim.Mischief {
-					return map[string]swapsim.Mischief{operation: {Do: trick, After: 700}}[call.Operation]
+			for _, kind := range []swapsim.FailureKind{swapsim.CutConnection, swapsim.Unavailable, swapsim.HTMLPage, swapsim.CutBody, swapsim.Fault, swapsim.FaultWithOK, swapsim.Gone} {
+				server.Intercept(func(call swapsim.Call) swapsim.Failure {
+					return map[string]swapsim.Failure{operation: {Do: kind, After: 700}}[call.Operation]
 				})
 				_, err := store.Item(t.Context(), id, mapi.MemorySpool{})
 				_, ok := errors.AsType[*Fault](err)
-				switch trick {
+				switch kind {
 				case swapsim.Fault, swapsim.FaultWithOK:
 					ok = ok && !errors.Is(err, mapi.ErrNotFound)
 				case swapsim.Gone:
@@ -221,7 +221,7 @@ func TestMischiefHasItsClass(t *testing.T) {
 					ok = errors.Is(err, mapi.ErrUnavailable)
 				}
 				if !ok {
-					t.Errorf("%s, %s, trick %d: %v", form.Name, operation, trick, err)
+					t.Errorf("%s, %s, kind %d: %v", form.Name, operation, kind, err)
 				}
 			}
 		}
@@ -232,28 +232,28 @@ func TestNoCallLastsForever(t *testing.T) {
 	source := swapsim.NewMailbox("anna", swapsim.English)
 	id := source.Add(swapsim.Inbox, bag.New().Set(0x001A001F, "IPM.Note"))
 	server := simulator(swapsim.Form{}, source)
-	do := func(mischief swapsim.Mischief) {
-		server.Intercept(func(swapsim.Call) swapsim.Mischief { return mischief })
+	do := func(failure swapsim.Failure) {
+		server.Intercept(func(swapsim.Call) swapsim.Failure { return failure })
 	}
 	client := dial(t, server, Options{})
 	client.stallTimeout = 20 * time.Millisecond
 	store := client.Store("anna", manager)
-	for _, mischief := range []swapsim.Mischief{{Silence: time.Hour}, {Do: swapsim.StallBody, After: 500}} {
-		do(mischief)
+	for _, failure := range []swapsim.Failure{{Silence: time.Hour}, {Do: swapsim.StallBody, After: 500}} {
+		do(failure)
 		if _, err := store.Item(t.Context(), id, mapi.MemorySpool{}); !errors.Is(err, mapi.ErrUnavailable) || !strings.Contains(err.Error(), "silent") {
-			t.Errorf("%+v: %v", mischief, err)
+			t.Errorf("%+v: %v", failure, err)
 		}
 	}
-	do(swapsim.Mischief{Silence: 60 * time.Millisecond})
+	do(swapsim.Failure{Silence: 60 * time.Millisecond})
 	if _, err := store.List(t.Context(), swapsim.Inbox, 1); err != nil {
 		t.Errorf("a listing has more time than an item, but: %v", err)
 	}
-	do(swapsim.Mischief{Do: swapsim.EndlessRows})
+	do(swapsim.Failure{Do: swapsim.EndlessRows})
 	_, err := store.List(t.Context(), swapsim.Inbox, 1)
 	wantRule(t, err, mapi.OverLimit)
 
 	ctx, cancel := context.WithCancel(t.Context())
-	server.Intercept(func(swapsim.Call) swapsim.Mischief { cancel(); return swapsim.Mischief{Silence: time.Hour} })
+	server.Intercept(func(swapsim.Call) swapsim.Failure { cancel(); return swapsim.Failure{Silence: time.Hour} })
 	if _, err := store.List(ctx, swapsim.Inbox, -1); !errors.Is(err, context.Canceled) || errors.Is(err, mapi.ErrUnavailable) {
 		t.Errorf("got %v", err)
 	}

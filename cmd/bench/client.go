@@ -68,11 +68,11 @@ func (b *bench) laterPasses(ctx context.Context, size int, form swapsim.Form, pa
 	}
 	for _, pass := range passes {
 		var calls atomic.Int64
-		site.Source.Intercept(func(call swapsim.Call) swapsim.Mischief {
+		site.Source.Intercept(func(call swapsim.Call) swapsim.Failure {
 			if call.Item != "" && call.Item != unfinished {
 				calls.Add(1)
 			}
-			return swapsim.Mischief{}
+			return swapsim.Failure{}
 		})
 		before := zimbraRequests(site)
 		r, err := b.deliver(ctx, site, migration(pass.label))
@@ -96,11 +96,11 @@ func (b *bench) laterPasses(ctx context.Context, size int, form swapsim.Form, pa
 
 // killBefore has the source withhold one mail, and kills the migration once Zimbra has all the others.
 func (b *bench) killBefore(ctx context.Context, site *trial.Site, withheld string) error {
-	site.Source.Intercept(func(call swapsim.Call) swapsim.Mischief {
+	site.Source.Intercept(func(call swapsim.Call) swapsim.Failure {
 		if call.Item == withheld {
-			return swapsim.Mischief{Silence: runLimit}
+			return swapsim.Failure{Silence: runLimit}
 		}
-		return swapsim.Mischief{}
+		return swapsim.Failure{}
 	})
 	running, kill := context.WithCancel(ctx)
 	defer kill()

@@ -26,7 +26,7 @@ type listingCounter struct {
 	before, during int
 }
 
-func (w *listingCounter) onCall(call swapsim.Call) swapsim.Mischief {
+func (w *listingCounter) onCall(call swapsim.Call) swapsim.Failure {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	switch {
@@ -39,7 +39,7 @@ func (w *listingCounter) onCall(call swapsim.Call) swapsim.Mischief {
 	case time.Since(w.began) < w.wait:
 		w.during++
 	}
-	return swapsim.Mischief{}
+	return swapsim.Failure{}
 }
 
 func (b *bench) listing(ctx context.Context) (rows []row, err error) {

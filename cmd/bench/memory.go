@@ -42,11 +42,11 @@ func (b *bench) manyAttachments(ctx context.Context, files int, size int64) (res
 	store.Generate(swapsim.Inbox, company.Generated(user(0), b.seed+1, files, func(b *company.Builder) *bag.Bag { return b.MailWithAttachment(size) }))
 	return b.migrate(ctx, migration("rss-many"), planFor(roundTrip, store), func(site *trial.Site) {
 		resetOnce := sync.OnceFunc(site.Source.ResetStats)
-		site.Source.Intercept(func(call swapsim.Call) swapsim.Mischief {
+		site.Source.Intercept(func(call swapsim.Call) swapsim.Failure {
 			if call.Operation == swapsim.GetLargeProperty {
 				resetOnce()
 			}
-			return swapsim.Mischief{}
+			return swapsim.Failure{}
 		})
 	})
 }

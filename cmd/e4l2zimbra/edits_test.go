@@ -57,13 +57,13 @@ var sourceCommands = map[string]action{
 	}),
 	// break ID lists that item but cannot find it, until mend.
 	"break": func(w *world, args []string) {
-		w.onItem(args[0], func() swapsim.Mischief { return swapsim.Mischief{Do: swapsim.Gone} })
+		w.onItem(args[0], func() swapsim.Failure { return swapsim.Failure{Do: swapsim.Gone} })
 	},
 	"mend": func(w *world, _ []string) { w.source.Intercept(nil) },
 	// hold ID does not answer for that item, until release.
 	"hold": func(w *world, args []string) {
 		g := w.newGate()
-		w.onItem(args[0], func() swapsim.Mischief { g.pass(); return swapsim.Mischief{} })
+		w.onItem(args[0], func() swapsim.Failure { g.pass(); return swapsim.Failure{} })
 	},
 	"await-held": awaitHeld, "release": release,
 	// mirror serves the same stores at a second address, and points the configuration there.
@@ -116,12 +116,12 @@ func folderAt(store *swapsim.Store, path string) string {
 	return store.FolderID(strings.Split(path, "/")...)
 }
 
-func (w *world) onItem(id string, decide func() swapsim.Mischief) {
-	w.source.Intercept(func(call swapsim.Call) swapsim.Mischief {
+func (w *world) onItem(id string, decide func() swapsim.Failure) {
+	w.source.Intercept(func(call swapsim.Call) swapsim.Failure {
 		if call.Item == id {
 			return decide()
 		}
-		return swapsim.Mischief{}
+		return swapsim.Failure{}
 	})
 }
 
@@ -156,11 +156,11 @@ var zimbraCommands = map[string]action{
 	// hold keeps back each batch of mail, until release.
 	"hold": func(w *world, _ []string) {
 		g := w.newGate()
-		w.zimbra.Load().Intercept(func(call zimbrasim.Call) zimbrasim.Mischief {
+		w.zimbra.Load().Intercept(func(call zimbrasim.Call) zimbrasim.Failure {
 			if slices.Contains(call.Requests, "AddMsgRequest") {
 				g.pass()
 			}
-			return zimbrasim.Mischief{}
+			return zimbrasim.Failure{}
 		})
 	},
 	"await-held": awaitHeld, "release": release,

@@ -103,17 +103,17 @@ func (k *killer) reached() phase {
 	return k.phase
 }
 
-func (k *killer) onSourceCall(swapsim.Call) swapsim.Mischief {
+func (k *killer) onSourceCall(swapsim.Call) swapsim.Failure {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.sourceCalls++
 	if k.sourceCalls == k.afterSourceCall {
 		k.kill()
 	}
-	return swapsim.Mischief{}
+	return swapsim.Failure{}
 }
 
-func (k *killer) onZimbraCall(call zimbrasim.Call) zimbrasim.Mischief {
+func (k *killer) onZimbraCall(call zimbrasim.Call) zimbrasim.Failure {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.phase = max(k.phase, recovering)
@@ -131,41 +131,41 @@ func (k *killer) onZimbraCall(call zimbrasim.Call) zimbrasim.Mischief {
 		}
 	}
 	if items == 0 {
-		return zimbrasim.Mischief{}
+		return zimbrasim.Failure{}
 	}
 	k.phase = delivering
 	return k.onBatch(items)
 }
 
-func (k *killer) onLaterPassCall(call zimbrasim.Call) zimbrasim.Mischief {
+func (k *killer) onLaterPassCall(call zimbrasim.Call) zimbrasim.Failure {
 	if slices.Contains(call.Requests, "ItemActionRequest") {
 		k.moveBatches++
 		if k.moveBatches == k.atMoves {
 			return k.fire(k.outcome)
 		}
 	}
-	return zimbrasim.Mischief{}
+	return zimbrasim.Failure{}
 }
 
-func (k *killer) onBatch(items int) zimbrasim.Mischief {
+func (k *killer) onBatch(items int) zimbrasim.Failure {
 	switch after := k.stored + items; {
 	case after >= k.total || !k.fired && k.stored > k.position:
 		// The migration is ahead of the kills, which must not run out of work to hit.
 		return k.fire(neverArrives)
 	case k.fired || after <= k.position:
 		k.stored = after
-		return zimbrasim.Mischief{}
+		return zimbrasim.Failure{}
 	default:
 		k.stored = after
 		return k.fire(k.outcome)
 	}
 }
 
-func (k *killer) fire(f batchOutcome) zimbrasim.Mischief {
+func (k *killer) fire(f batchOutcome) zimbrasim.Failure {
 	k.fired = true
 	if f == killedDuring {
 		time.AfterFunc(k.lagWithin(15*time.Millisecond), k.kill)
-		return zimbrasim.Mischief{}
+		return zimbrasim.Failure{}
 	}
 	k.kill()
 	switch f {
@@ -174,6 +174,6 @@ func (k *killer) fire(f batchOutcome) zimbrasim.Mischief {
 	case commitsLate:
 		return zimbrasim.CommitWhen(k.release)
 	default:
-		return zimbrasim.Mischief{}
+		return zimbrasim.Failure{}
 	}
 }

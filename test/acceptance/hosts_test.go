@@ -33,11 +33,11 @@ func TestEveryCommandOnSeveralMailboxServers(t *testing.T) {
 			fresh := rig.Contents("anna")
 			second := rig.AddHost()
 			move := sync.OnceFunc(func() { rig.Zimbra.MoveAccount(testrig.Address("anna"), second) })
-			rig.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Mischief {
+			rig.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Failure {
 				if movedAt == "start" || slices.Contains(call.Requests, movedAt) {
 					move()
 				}
-				return zimbrasim.Mischief{}
+				return zimbrasim.Failure{}
 			})
 
 			rig.Migrate()

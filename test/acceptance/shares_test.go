@@ -68,7 +68,7 @@ func TestRevokedSharesStayRevoked(t *testing.T) {
 		team.store.SetACL(busy, acl{"bernd": company.Reviewer, "clara": company.Reviewer})
 		mail := team.store.Add(busy, team.build.Mail())
 		revoke := sync.OnceFunc(func() { team.anna.unshare("/Busy", team.bernd) })
-		s.source.Intercept(func(call swapsim.Call) (none swapsim.Mischief) {
+		s.source.Intercept(func(call swapsim.Call) (none swapsim.Failure) {
 			if call.Object == mail {
 				revoke()
 			}

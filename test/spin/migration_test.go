@@ -22,17 +22,17 @@ import (
 )
 
 // outcome decides what happens to one batch, given the place of its first item among the members.
-type outcome func(item int) zimbrasim.Mischief
+type outcome func(item int) zimbrasim.Failure
 
-func always(mischief zimbrasim.Mischief) outcome {
-	return func(int) zimbrasim.Mischief { return mischief }
+func always(failure zimbrasim.Failure) outcome {
+	return func(int) zimbrasim.Failure { return failure }
 }
 
 func fails(stored bool) outcome {
-	return func(item int) zimbrasim.Mischief { return zimbrasim.FailMember(item, stored) }
+	return func(item int) zimbrasim.Failure { return zimbrasim.FailMember(item, stored) }
 }
 
-var succeeds = always(zimbrasim.Mischief{})
+var succeeds = always(zimbrasim.Failure{})
 
 func isItem(request string) bool {
 	return slices.Contains([]string{
@@ -60,7 +60,7 @@ type migration struct {
 
 func newMigration(t *testing.T, store *swapsim.Store) *migration {
 	m := &migration{Rig: testrig.Of(t, store), t: t, store: store, heldBack: make(chan struct{}), chains: map[finding.Key]chain{}}
-	m.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Mischief {
+	m.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Failure {
 		m.mu.Lock()
 		defer m.mu.Unlock()
 		next := succeeds
@@ -116,10 +116,10 @@ func (m *migration) must(errs ...error) {
 func (m *migration) checkpointPath() string { return filepath.Join(m.State(), checkpoint.FileName) }
 
 // late cuts the connection, and holds the batch back until commitLate.
-func (m *migration) late(int) zimbrasim.Mischief { return zimbrasim.CommitWhen(m.heldBack) }
+func (m *migration) late(int) zimbrasim.Failure { return zimbrasim.CommitWhen(m.heldBack) }
 
 // stalled does the same with a batch whose first item has passed the fence.
-func (m *migration) stalled(item int) zimbrasim.Mischief {
+func (m *migration) stalled(item int) zimbrasim.Failure {
 	return zimbrasim.StallBefore(item, m.heldBack)
 }
 
@@ -131,7 +131,7 @@ func (m *migration) commitLate() {
 
 // afterLate lets the late batches overtake this one.
 func (m *migration) afterLate(then outcome) outcome {
-	return func(item int) zimbrasim.Mischief {
+	return func(item int) zimbrasim.Failure {
 		m.commitLate()
 		return then(item)
 	}
@@ -139,7 +139,7 @@ func (m *migration) afterLate(then outcome) outcome {
 
 // interrupted is Ctrl-C while the batch is on its way.
 func (m *migration) interrupted(then outcome) outcome {
-	return func(item int) zimbrasim.Mischief {
+	return func(item int) zimbrasim.Failure {
 		m.cancel()
 		return then(item)
 	}
@@ -148,7 +148,7 @@ func (m *migration) interrupted(then outcome) outcome {
 // killed discards whatever the run records or traces from here on. It suits a
 // run with one batch, since nothing else then writes to the checkpoint.
 func (m *migration) killed(then outcome) outcome {
-	return func(item int) zimbrasim.Mischief {
+	return func(item int) zimbrasim.Failure {
 		var err error
 		m.atKill, err = os.ReadFile(m.checkpointPath())
 		m.must(err)

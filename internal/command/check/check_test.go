@@ -112,17 +112,17 @@ func TestSoundServersAreReadyAndUnchanged(t *testing.T) {
 		t.Run(form.Name, func(t *testing.T) {
 			rig := testrig.New(t, swapsim.Options{Stores: []*swapsim.Store{mailbox("anna"), mailbox("bernd")}, Form: form}, zimbrasim.Options{})
 			var listed sync.Map
-			rig.Source.Intercept(func(call swapsim.Call) swapsim.Mischief {
+			rig.Source.Intercept(func(call swapsim.Call) swapsim.Failure {
 				if _, again := listed.LoadOrStore(call, true); again && call.Type == swapsim.FolderObject {
 					t.Errorf("listed twice: %+v", call)
 				}
-				return swapsim.Mischief{}
+				return swapsim.Failure{}
 			})
-			rig.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Mischief {
+			rig.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Failure {
 				if call.Writes {
 					t.Errorf("wrote to Zimbra: %v", call.Requests)
 				}
-				return zimbrasim.Mischief{}
+				return zimbrasim.Failure{}
 			})
 			result := run(t, rig)
 			wantToMend(t, result)
@@ -150,7 +150,7 @@ func TestTheFailingOperationIsNamed(t *testing.T) {
 	const pass, fail, blocked = "pass 100", "fail 0", "blocked 0"
 	for name, c := range map[string]struct {
 		breaks func(swapsim.Call) bool
-		trick  swapsim.Trick
+		kind   swapsim.FailureKind
 		want   map[string]string
 	}{
 		"WSDL": {func(c swapsim.Call) bool { return c.Operation == swapsim.GetWSDL }, swapsim.Unavailable,
@@ -172,11 +172,11 @@ func TestTheFailingOperationIsNamed(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			rig := testrig.Of(t, mailbox("anna"), mailbox("bernd"))
-			rig.Source.Intercept(func(call swapsim.Call) swapsim.Mischief {
+			rig.Source.Intercept(func(call swapsim.Call) swapsim.Failure {
 				if c.breaks(call) {
-					return swapsim.Mischief{Do: c.trick}
+					return swapsim.Failure{Do: c.kind}
 				}
-				return swapsim.Mischief{}
+				return swapsim.Failure{}
 			})
 			result := run(t, rig)
 			wantProbes(t, result, c.want)
@@ -189,11 +189,11 @@ func TestTheFailingOperationIsNamed(t *testing.T) {
 
 func TestAShortListingContradictsA2(t *testing.T) {
 	rig := testrig.Of(t, mailbox("anna"))
-	rig.Source.Intercept(func(call swapsim.Call) swapsim.Mischief {
+	rig.Source.Intercept(func(call swapsim.Call) swapsim.Failure {
 		if call.Object == swapsim.Inbox {
-			return swapsim.Mischief{Do: swapsim.ShortListing}
+			return swapsim.Failure{Do: swapsim.ShortListing}
 		}
-		return swapsim.Mischief{}
+		return swapsim.Failure{}
 	})
 	result := run(t, rig)
 	wantToMend(t, result, "short-listing anna")
@@ -254,11 +254,11 @@ func TestWithoutAListTheUsersAreNeeded(t *testing.T) {
 	if result := run(t, rig); !result.Ready || result.Mailboxes != 1 {
 		t.Error(textOf(result))
 	}
-	rig.Source.Intercept(func(call swapsim.Call) swapsim.Mischief {
+	rig.Source.Intercept(func(call swapsim.Call) swapsim.Failure {
 		if call.Operation == swapsim.GetWorkgroupStorage {
-			return swapsim.Mischief{Do: swapsim.HTMLPage, Status: http.StatusNotFound}
+			return swapsim.Failure{Do: swapsim.HTMLPage, Status: http.StatusNotFound}
 		}
-		return swapsim.Mischief{}
+		return swapsim.Failure{}
 	})
 	result := run(t, rig)
 	wantToMend(t, result, "no-user-list")
@@ -322,13 +322,13 @@ func TestAHugeValueIsNotReadToItsEnd(t *testing.T) {
 
 func TestALongListingIsMentionedAndGivenUp(t *testing.T) {
 	rig := testrig.Of(t, mailbox("anna"), mailbox("bernd"))
-	rig.Source.Intercept(func(call swapsim.Call) swapsim.Mischief {
+	rig.Source.Intercept(func(call swapsim.Call) swapsim.Failure {
 		if call.Object != swapsim.Inbox {
-			return swapsim.Mischief{}
+			return swapsim.Failure{}
 		} else if call.Store == "bernd" {
 			t.Error("a second large folder was listed")
 		}
-		return swapsim.Mischief{Do: swapsim.StallBody}
+		return swapsim.Failure{Do: swapsim.StallBody}
 	})
 	var said sync.Map
 	result, err := Run(t.Context(), Options{
@@ -348,11 +348,11 @@ func TestFoldersKnownToBeLargeAreSpared(t *testing.T) {
 		t.Fatal(err)
 	}
 	rig.WriteFile("state/sizes.json", `{"anna": {"folders": {"SEID::InboxFolder": 50000}}}`)
-	rig.Source.Intercept(func(call swapsim.Call) swapsim.Mischief {
+	rig.Source.Intercept(func(call swapsim.Call) swapsim.Failure {
 		if call.Object == swapsim.Inbox {
 			t.Error("the Inbox was listed")
 		}
-		return swapsim.Mischief{}
+		return swapsim.Failure{}
 	})
 	if result := run(t, rig); !result.Ready || mailboxesWith(result, "mail-probably-in-imap") != nil {
 		t.Error(textOf(result))
@@ -362,9 +362,9 @@ func TestFoldersKnownToBeLargeAreSpared(t *testing.T) {
 func TestAnInterruptedCheckHasNoResult(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	rig := testrig.Of(t, mailbox("anna"))
-	rig.Source.Intercept(func(swapsim.Call) swapsim.Mischief {
+	rig.Source.Intercept(func(swapsim.Call) swapsim.Failure {
 		cancel()
-		return swapsim.Mischief{}
+		return swapsim.Failure{}
 	})
 	if result, err := Run(ctx, Options{Config: rig.Setup().Config}); result != nil || !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, %v", result, err)

@@ -90,14 +90,14 @@ func TestACaptureHoldsNoContent(t *testing.T) {
 }
 
 func TestAFailingExchangeIsCaptured(t *testing.T) {
-	for _, trick := range []swapsim.Trick{swapsim.HTMLPage, swapsim.Fault, swapsim.CutBody, swapsim.CutConnection} {
+	for _, kind := range []swapsim.FailureKind{swapsim.HTMLPage, swapsim.Fault, swapsim.CutBody, swapsim.CutConnection} {
 		for _, operation := range []string{swapsim.GetFolderList, swapsim.GetLargeProperty} {
 			rig := secretRig(t, swapsim.Form{})
-			rig.Source.Intercept(func(call swapsim.Call) swapsim.Mischief {
+			rig.Source.Intercept(func(call swapsim.Call) swapsim.Failure {
 				if call.Operation == operation {
-					return swapsim.Mischief{Do: trick, After: 900}
+					return swapsim.Failure{Do: kind, After: 900}
 				}
-				return swapsim.Mischief{}
+				return swapsim.Failure{}
 			})
 			wantIn(t, capture(t, rig, secret+"owner", secret+"mail"), operation+", FAILED\n", `\. GetObject\n`)
 		}

@@ -118,11 +118,11 @@ func kept(result *Result) (codes []string) {
 
 func (s *scene) countWrites() *atomic.Int32 {
 	writes := new(atomic.Int32)
-	s.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Mischief {
+	s.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Failure {
 		if call.Writes {
 			writes.Add(1)
 		}
-		return zimbrasim.Mischief{}
+		return zimbrasim.Failure{}
 	})
 	return writes
 }

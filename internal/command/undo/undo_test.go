@@ -89,7 +89,7 @@ func TestAChangeAtTheLastMomentIsNotLost(t *testing.T) {
 	s := newScene(t)
 	id := s.message("/Inbox")
 	var flagged, filed atomic.Bool
-	s.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Mischief {
+	s.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Failure {
 		if len(call.Requests) > 2 && call.Requests[0] == "ItemActionRequest" && !flagged.Swap(true) {
 			_ = s.box.Flag(id)
 		}
@@ -97,7 +97,7 @@ func TestAChangeAtTheLastMomentIsNotLost(t *testing.T) {
 			mine, _ := s.box.Receive("Subject: mine\r\n\r\nHello\r\n")
 			_ = s.box.Move(mine, "/Outer/Inner")
 		}
-		return zimbrasim.Mischief{}
+		return zimbrasim.Failure{}
 	})
 	if got, want := kept(s.undo()), []string{"kept-folder 2", "kept-marked 1"}; !slices.Equal(got, want) || len(s.box.Snapshot().Messages) != 2 {
 		t.Errorf("kept %v, want %v; %d messages", got, want, len(s.box.Snapshot().Messages))
@@ -110,9 +110,9 @@ func (s *scene) cutOff(n int32, runs bool, work func(context.Context)) bool {
 	defer cancel()
 	var writes atomic.Int32
 	release := make(chan struct{})
-	s.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Mischief {
+	s.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Failure {
 		if !call.Writes || writes.Add(1) != n {
-			return zimbrasim.Mischief{}
+			return zimbrasim.Failure{}
 		}
 		cancel()
 		if runs {
@@ -154,9 +154,9 @@ func TestWhatAnInterruptedMigrationLeftInDoubtGoesToo(t *testing.T) {
 	s := unmigrated(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	s.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Mischief {
+	s.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Failure {
 		if !slices.Contains(call.Requests, "AddMsgRequest") {
-			return zimbrasim.Mischief{}
+			return zimbrasim.Failure{}
 		}
 		cancel()
 		return zimbrasim.LoseAnswer()

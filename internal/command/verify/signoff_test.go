@@ -30,12 +30,12 @@ func (s *scene) retag(id int, flags zimbraclient.Flags, tags ...string) {
 }
 
 // failCalls spoils every call for one object of the source.
-func (s *scene) failCalls(object string, trick swapsim.Trick) {
-	s.Source.Intercept(func(call swapsim.Call) swapsim.Mischief {
+func (s *scene) failCalls(object string, kind swapsim.FailureKind) {
+	s.Source.Intercept(func(call swapsim.Call) swapsim.Failure {
 		if call.Object == object {
-			return swapsim.Mischief{Do: trick}
+			return swapsim.Failure{Do: kind}
 		}
-		return swapsim.Mischief{}
+		return swapsim.Failure{}
 	})
 }
 

@@ -175,11 +175,11 @@ func passesUntouched(t *testing.T, stores ...*swapsim.Store) {
 		before[name], _ = os.ReadFile(filepath.Join(rig.State(), name))
 	}
 	var writes atomic.Int32
-	rig.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Mischief {
+	rig.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Failure {
 		if call.Writes {
 			writes.Add(1)
 		}
-		return zimbrasim.Mischief{}
+		return zimbrasim.Failure{}
 	})
 	for _, deep := range []bool{false, true} {
 		result := run(t, rig, deep)
@@ -215,11 +215,11 @@ func TestOnlyLargeAndEightBitMailTakesADownload(t *testing.T) {
 	rig := testrig.Of(t, company.UsualStore(company.Anna, 1, mails))
 	rig.Migrate()
 	var downloads atomic.Int32
-	rig.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Mischief {
+	rig.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Failure {
 		if slices.Contains(call.Requests, "Download") {
 			downloads.Add(1)
 		}
-		return zimbrasim.Mischief{}
+		return zimbrasim.Failure{}
 	})
 	expect(t, run(t, rig, true), true)
 	if n := int(downloads.Load()); n == 0 || n > mails*3/8 {
@@ -252,11 +252,11 @@ func TestAHeldCheckpointIsDoneWithout(t *testing.T) {
 
 func TestWhatCannotBeReadIsNoPass(t *testing.T) {
 	s := newScene(t, swapsim.Options{})
-	s.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Mischief {
+	s.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Failure {
 		if slices.Contains(call.Requests, "GetMsgRequest") {
 			_ = s.box.DeleteFolder("/Project")
 		}
-		return zimbrasim.Mischief{}
+		return zimbrasim.Failure{}
 	})
 	if result := run(t, s.Rig, true); result.Clean || result.Unreadable != 1 || len(result.Failures) != 1 {
 		t.Errorf("%+v", result)

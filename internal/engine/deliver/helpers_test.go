@@ -20,16 +20,16 @@ func differences(s *scene.Scene) int {
 }
 
 // interruptAt ends a run at a batch, into which the fault is injected.
-func interruptAt(s *scene.Scene, request string, fault func(at int) zimbrasim.Mischief) {
+func interruptAt(s *scene.Scene, request string, fault func(at int) zimbrasim.Failure) {
 	s.T.Helper()
 	if !tryToInterruptAt(s, request, 1, fault) {
 		s.T.Fatal("the run was not interrupted")
 	}
 }
 
-func tryToInterruptAt(s *scene.Scene, request string, n int, fault func(at int) zimbrasim.Mischief) bool {
+func tryToInterruptAt(s *scene.Scene, request string, n int, fault func(at int) zimbrasim.Failure) bool {
 	ctx, interrupt := context.WithCancel(s.T.Context())
-	s.OnMember(request, n, func(at int) zimbrasim.Mischief {
+	s.OnMember(request, n, func(at int) zimbrasim.Failure {
 		interrupt()
 		return fault(at)
 	})
@@ -48,7 +48,7 @@ func callsDuring(s *scene.Scene, run func()) map[string]int {
 			calls[call.Item]++
 		}
 		return false
-	}, swapsim.Mischief{})
+	}, swapsim.Failure{})
 	run()
 	s.Source.Intercept(nil)
 	return calls
@@ -65,5 +65,5 @@ func withoutTagList(contents []string) (rest []string) {
 
 // interruptInDoubt ends a run whose batch is stored but unanswered.
 func interruptInDoubt(s *scene.Scene, request string) {
-	interruptAt(s, request, func(int) zimbrasim.Mischief { return zimbrasim.LoseAnswer() })
+	interruptAt(s, request, func(int) zimbrasim.Failure { return zimbrasim.LoseAnswer() })
 }

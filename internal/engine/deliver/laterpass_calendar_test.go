@@ -116,9 +116,9 @@ func TestAnUpdateKeepsTheRepliesThatZimbraHas(t *testing.T) {
 	assert.Equal(t, "differences", differences(s), 0)
 
 	s.Store.Put(swapsim.Calendar, id, scene.Titled(series.Clone(), "new"))
-	s.OnRequest("SetAppointmentRequest", func() zimbrasim.Mischief {
+	s.OnRequest("SetAppointmentRequest", func() zimbrasim.Failure {
 		s.Anna.ReceiveReply(stored, "late@example.org", "AC", time.Time{})
-		return zimbrasim.Mischief{}
+		return zimbrasim.Failure{}
 	})
 	scene.ExpectCounts(t, s.Migrate(), report.Counts{Updated: 1})
 	updated := assert.One(t, s.CalendarItems("new"))
@@ -153,11 +153,11 @@ func TestSeriesThatAnUpdateLeftHalfDoneIsNoConflict(t *testing.T) {
 	s.Migrate()
 	s.EditAll(swapsim.Calendar)
 	var injected atomic.Bool
-	s.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Mischief {
+	s.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Failure {
 		if first := call.Index("SetAppointmentRequest", 1); first >= 0 && !injected.Swap(true) {
 			return zimbrasim.FailMember(first, true)
 		}
-		return zimbrasim.Mischief{}
+		return zimbrasim.Failure{}
 	})
 	assert.Equal(t, "conflicts", s.Migrate().Conflicts, 0)
 	assert.Equal(t, "Zimbra", withoutTagList(s.Contents("anna")), withoutTagList(scene.CleanContents(t, s.Store)))

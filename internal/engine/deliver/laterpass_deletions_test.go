@@ -68,12 +68,12 @@ func TestNothingIsRetiredOnPartialEvidence(t *testing.T) {
 	s.AddMail(swapsim.Inbox, "second")
 	s.Migrate()
 	before := s.Contents("anna")
-	for _, fault := range []swapsim.Trick{swapsim.ShortListing, swapsim.Fault} {
-		s.Source.Intercept(func(call swapsim.Call) swapsim.Mischief {
+	for _, fault := range []swapsim.FailureKind{swapsim.ShortListing, swapsim.Fault} {
+		s.Source.Intercept(func(call swapsim.Call) swapsim.Failure {
 			if call.Object == swapsim.Inbox {
-				return swapsim.Mischief{Do: fault}
+				return swapsim.Failure{Do: fault}
 			}
-			return swapsim.Mischief{}
+			return swapsim.Failure{}
 		})
 		if result, _ := s.Try(t.Context(), migrate.Options{}); result.Clean() {
 			t.Errorf("fault %d went unnoticed", fault)
@@ -100,7 +100,7 @@ func TestDeletionsFollowBesideAnExcludedFolder(t *testing.T) {
 var (
 	acceptDeletions = migrate.Options{Options: deliver.Options{AcceptDeletions: true}}
 	trustListings   = migrate.Options{TrustListings: true}
-	oddFault        = swapsim.Mischief{Do: swapsim.OddFault}
+	oddFault        = swapsim.Failure{Do: swapsim.OddFault}
 )
 
 func addMails(s *scene.Scene, folder string, count int) (ids []string) {
@@ -111,7 +111,7 @@ func addMails(s *scene.Scene, folder string, count int) (ids []string) {
 }
 
 func TestOnlyNoSuchObjectIsADeletion(t *testing.T) {
-	for detail, fault := range scale.Table(1, map[string]swapsim.Mischief{"still has it": {}, "block 7": oddFault, "503": {Do: swapsim.Unavailable}}) {
+	for detail, fault := range scale.Table(1, map[string]swapsim.Failure{"still has it": {}, "block 7": oddFault, "503": {Do: swapsim.Unavailable}}) {
 		t.Run(detail, func(t *testing.T) {
 			s := scene.New(t)
 			id := s.AddMail(swapsim.Sent, "mail")

@@ -97,7 +97,7 @@ func TestFolderThatOneListMissesIsMigrated(t *testing.T) {
 	shared := s.Shares()
 	s.AddMail(projects, "new")
 	var missed atomic.Bool
-	s.Source.Intercept(func(call swapsim.Call) (fault swapsim.Mischief) {
+	s.Source.Intercept(func(call swapsim.Call) (fault swapsim.Failure) {
 		if call.Store == "anna" && call.Operation == swapsim.GetFolderList && !missed.Swap(true) {
 			fault.Omit = projects
 		}
@@ -109,7 +109,7 @@ func TestFolderThatOneListMissesIsMigrated(t *testing.T) {
 }
 
 func TestUnlistedFolderFailsAndKeepsItsShare(t *testing.T) {
-	for detail, fault := range scale.Table(1, map[string]swapsim.Mischief{"still has it": {}, "block 7": oddFault, "503": {Do: swapsim.Unavailable}}) {
+	for detail, fault := range scale.Table(1, map[string]swapsim.Failure{"still has it": {}, "block 7": oddFault, "503": {Do: swapsim.Unavailable}}) {
 		t.Run(detail, func(t *testing.T) {
 			s, projects := scene.WithSharedFolder(t)
 			shared := s.Shares()
@@ -145,7 +145,7 @@ func TestVerifyMissesNoUnlistedFolderOfNewMail(t *testing.T) {
 			s.Migrate()
 			folder := s.Store.FolderID(name)
 			s.AddMail(folder, "new")
-			s.Omit(folder, swapsim.Mischief{})
+			s.Omit(folder, swapsim.Failure{})
 			result, _ := verify.Run(t.Context(), s.Setup(), verify.Options{})
 			assert.Equal(t, "signed off", result.Clean, false)
 			if stop := assert.One(t, result.Mailboxes).Stop; stop != nil {
@@ -169,7 +169,7 @@ func TestTreeThatWouldBeMisreadStopsTheMailbox(t *testing.T) {
 			s.Store.SetACL(swapsim.Calendar, map[string]uint32{"bernd": company.Reviewer})
 			s.Migrate()
 			before := s.Contents("anna")
-			s.Omit(map[string]string{"a parent": projects, "the calendar": swapsim.Calendar, "the Inbox": swapsim.Inbox}[name], swapsim.Mischief{})
+			s.Omit(map[string]string{"a parent": projects, "the calendar": swapsim.Calendar, "the Inbox": swapsim.Inbox}[name], swapsim.Failure{})
 			for range 2 {
 				if stop := s.RunToStop(migrate.Options{}); !strings.HasPrefix(stop, "folder-not-listed") {
 					t.Error(stop)
@@ -198,7 +198,7 @@ func TestDeletedFolderLosesItsShareAndIsAskedForOnce(t *testing.T) {
 			s.Source.Intercept(nil)
 			s.Store.PutFolder(folder)
 			s.Migrate()
-			s.Omit(projects, swapsim.Mischief{})
+			s.Omit(projects, swapsim.Failure{})
 			scene.ExpectFailure(t, s.Run(migrate.Options{}), "folder-not-listed", "Projects")
 		})
 	}

@@ -150,7 +150,7 @@ func TestFailedRecheckFailsItsMail(t *testing.T) {
 		id := s.AddMail(swapsim.Inbox, "mail")
 		s.Migrate()
 		s.Store.Edit(id, flagUp)
-		s.FailSourceCalls(func(call swapsim.Call) bool { return call.Item == id }, swapsim.Mischief{Do: swapsim.Fault})
+		s.FailSourceCalls(func(call swapsim.Call) bool { return call.Item == id }, swapsim.Failure{Do: swapsim.Fault})
 		scene.ExpectCounts(s.T, s.Run(migrate.Options{}), report.Counts{Failed: 1})
 		s.Source.Intercept(nil)
 		scene.ExpectCounts(s.T, s.Migrate(), report.Counts{Updated: 1})
@@ -163,11 +163,11 @@ func TestMarksThatZimbraRefusedAreTriedAgain(t *testing.T) {
 	id := s.AddMail(swapsim.Inbox, "mail")
 	s.Migrate()
 	s.Store.Edit(id, flagUp)
-	s.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Mischief {
+	s.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Failure {
 		if slices.Contains(call.Requests, itemAction) {
 			return zimbrasim.Refuse(http.StatusBadRequest)
 		}
-		return zimbrasim.Mischief{}
+		return zimbrasim.Failure{}
 	})
 	if result, _ := s.Try(t.Context(), migrate.Options{}); result.Clean() {
 		t.Error("the refusal went unnoticed")
@@ -205,7 +205,7 @@ func interruptAtSecondMailbox(s *scene.Scene) {
 			interrupt()
 		}
 		return false
-	}, swapsim.Mischief{})
+	}, swapsim.Failure{})
 	setup := s.Setup()
 	setup.Watch = func(func() report.Progress) func() {
 		begun.Store(true)
@@ -271,7 +271,7 @@ func TestMarksSetDuringARetryStay(t *testing.T) {
 	s.Migrate()
 	s.Store.Edit(id, func(item *bag.Bag) { company.Categorize(item, "Theirs") })
 	contact := s.Contact().ID
-	s.OnRequest(itemAction, func() zimbrasim.Mischief {
+	s.OnRequest(itemAction, func() zimbrasim.Failure {
 		if err := s.Anna.Tag(contact, "Mine"); err != nil {
 			t.Error(err)
 		}

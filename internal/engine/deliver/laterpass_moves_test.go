@@ -22,7 +22,7 @@ func TestUsersOwnMoveIsNeverOverwritten(t *testing.T) {
 		"deleted": func(s *scene.Scene, id string) { s.Store.Delete(id) },
 	}
 	for name, change := range scale.Table(1, changes) {
-		for when, outcome := range scale.Table(1, map[string]zimbrasim.Mischief{"at the last instant": {}, "during a 503": zimbrasim.Refuse(503)}) {
+		for when, outcome := range scale.Table(1, map[string]zimbrasim.Failure{"at the last instant": {}, "during a 503": zimbrasim.Refuse(503)}) {
 			t.Run(name+" "+when, func(t *testing.T) {
 				s := scene.New(t)
 				ids := []string{s.AddMail(swapsim.Inbox, "before"), s.AddMail(swapsim.Inbox, "mine"), s.AddMail(swapsim.Inbox, "after")}
@@ -32,7 +32,7 @@ func TestUsersOwnMoveIsNeverOverwritten(t *testing.T) {
 					change(s, id)
 				}
 				mine := s.Message("mine").ID
-				s.OnRequest(itemAction, func() zimbrasim.Mischief {
+				s.OnRequest(itemAction, func() zimbrasim.Failure {
 					if err := s.Anna.Move(mine, "/Sent"); err != nil {
 						t.Error(err)
 					}
@@ -87,7 +87,7 @@ func TestMovedMailThatIsNotReadIsNotRetired(t *testing.T) {
 	for name, hide := range scale.Table(1, map[string]func(s *scene.Scene, id string){
 		"filtered": func(s *scene.Scene, _ string) { s.Config = func(cfg *config.Config) { cfg.Filter.Since = time.Now() } },
 		"failed": func(s *scene.Scene, id string) {
-			s.FailSourceCalls(func(call swapsim.Call) bool { return call.Object == id }, swapsim.Mischief{Do: swapsim.Fault})
+			s.FailSourceCalls(func(call swapsim.Call) bool { return call.Object == id }, swapsim.Failure{Do: swapsim.Fault})
 		},
 	}) {
 		t.Run(name, func(t *testing.T) {

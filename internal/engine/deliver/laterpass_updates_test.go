@@ -103,12 +103,12 @@ func TestUsersEditsAreNeverOverwritten(t *testing.T) {
 				s.Migrate()
 				s.Store.Edit(id, func(item *bag.Bag) { scene.Titled(item, "theirs").Set(scene.JobTitleTag, "theirs") })
 				var edited []string
-				act := func() zimbrasim.Mischief {
+				act := func() zimbrasim.Failure {
 					if err := edit(s); err != nil {
 						t.Error(err)
 					}
 					edited = s.Contents("anna")
-					return zimbrasim.Mischief{}
+					return zimbrasim.Failure{}
 				}
 				if when == "before the pass" {
 					act()
@@ -144,7 +144,7 @@ func TestDraftEditedDuringItsReplacementStays(t *testing.T) {
 	s.Migrate()
 	old := s.Message("old").ID
 	s.Store.Edit(id, func(item *bag.Bag) { scene.Titled(item, "theirs") })
-	s.OnRequest("ItemActionRequest", func() (none zimbrasim.Mischief) {
+	s.OnRequest("ItemActionRequest", func() (none zimbrasim.Failure) {
 		if _, err := s.Anna.SaveDraft(old, "mine", "text"); err != nil {
 			t.Error(err)
 		}

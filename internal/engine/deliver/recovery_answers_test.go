@@ -17,15 +17,15 @@ import (
 )
 
 func TestMarkerTellsWhetherAnUnansweredBatchRan(t *testing.T) {
-	always := func(fault zimbrasim.Mischief) func(int) zimbrasim.Mischief {
-		return func(int) zimbrasim.Mischief { return fault }
+	always := func(fault zimbrasim.Failure) func(int) zimbrasim.Failure {
+		return func(int) zimbrasim.Failure { return fault }
 	}
-	for name, fault := range scale.Table(1, map[string]func(at int) zimbrasim.Mischief{
+	for name, fault := range scale.Table(1, map[string]func(at int) zimbrasim.Failure{
 		"cut": always(zimbrasim.LoseAnswer()), "504": always(zimbrasim.StatusAfterRunning(504)),
 		"late":                 always(zimbrasim.CommitAfter(50 * time.Millisecond)),
-		"failure that stored":  func(at int) zimbrasim.Mischief { return zimbrasim.FailMember(at, true) },
-		"failure that did not": func(at int) zimbrasim.Mischief { return zimbrasim.FailMember(at, false) },
-		"failure of a check":   func(at int) zimbrasim.Mischief { return zimbrasim.FailMember(at-1, false) },
+		"failure that stored":  func(at int) zimbrasim.Failure { return zimbrasim.FailMember(at, true) },
+		"failure that did not": func(at int) zimbrasim.Failure { return zimbrasim.FailMember(at, false) },
+		"failure of a check":   func(at int) zimbrasim.Failure { return zimbrasim.FailMember(at-1, false) },
 		"failure of a marker":  always(zimbrasim.FailMember(1, true)),
 	}) {
 		for _, request := range scale.Cases(1, []string{"AddMsgRequest", "CreateContactRequest", "SetAppointmentRequest"}) {
@@ -45,7 +45,7 @@ func TestMarkerTellsWhetherAnUnansweredBatchRan(t *testing.T) {
 // again; the write commits when the result is called.
 func holdBack(s *scene.Scene, request string) (commit func()) {
 	release := make(chan struct{})
-	s.OnMember(request, 1, func(at int) zimbrasim.Mischief { return zimbrasim.StallBefore(at, release) })
+	s.OnMember(request, 1, func(at int) zimbrasim.Failure { return zimbrasim.StallBefore(at, release) })
 	s.Migrate()
 	return func() {
 		close(release)
@@ -111,12 +111,12 @@ func TestOtherWorkGoesOnWhileABatchIsInDoubt(t *testing.T) {
 	s.WaitForLateWrites()
 	release := make(chan struct{})
 	var heldBack atomic.Int64
-	s.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Mischief {
+	s.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Failure {
 		// Each mail comes after a check of the fence, and one member follows the last.
 		if at := call.Index("AddMsgRequest", 1); at >= 0 && heldBack.CompareAndSwap(0, int64(len(call.Requests)-at)/2) {
 			return zimbrasim.StallBefore(at, release)
 		}
-		return zimbrasim.Mischief{}
+		return zimbrasim.Failure{}
 	})
 	go func() {
 		for t.Context().Err() == nil && len(s.Anna.Snapshot().Messages)+int(heldBack.Load()) < 120 {

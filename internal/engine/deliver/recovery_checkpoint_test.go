@@ -139,7 +139,7 @@ func TestUnlistedFolderFailsAlsoAfterALostCheckpoint(t *testing.T) {
 	shared := s.Shares()
 	s.AddMail(projects, "new")
 	s.LoseCheckpoint()
-	s.Omit(projects, swapsim.Mischief{})
+	s.Omit(projects, swapsim.Failure{})
 	for range 2 {
 		scene.ExpectFailure(t, s.Run(migrate.Options{}), "folder-unexplained", "Projects")
 	}

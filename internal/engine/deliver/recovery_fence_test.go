@@ -34,10 +34,10 @@ func expectNoLateWrite(s *scene.Scene, release chan struct{}) {
 
 // With an hour to settle, a run that waited for the batch would not end.
 func TestLateBatchIsFencedOffWithoutAWait(t *testing.T) {
-	for name, lose := range scale.Table(1, map[string]func(s *scene.Scene, request string, late func(int) zimbrasim.Mischief){
-		"in its own run": func(s *scene.Scene, request string, late func(int) zimbrasim.Mischief) { s.OnMember(request, 1, late) },
-		"by the next":    func(s *scene.Scene, request string, late func(int) zimbrasim.Mischief) { interruptAt(s, request, late) },
-		"with no checkpoint": func(s *scene.Scene, request string, late func(int) zimbrasim.Mischief) {
+	for name, lose := range scale.Table(1, map[string]func(s *scene.Scene, request string, late func(int) zimbrasim.Failure){
+		"in its own run": func(s *scene.Scene, request string, late func(int) zimbrasim.Failure) { s.OnMember(request, 1, late) },
+		"by the next":    func(s *scene.Scene, request string, late func(int) zimbrasim.Failure) { interruptAt(s, request, late) },
+		"with no checkpoint": func(s *scene.Scene, request string, late func(int) zimbrasim.Failure) {
 			interruptAt(s, request, late)
 			s.LoseCheckpoint()
 		},
@@ -48,7 +48,7 @@ func TestLateBatchIsFencedOffWithoutAWait(t *testing.T) {
 				release := make(chan struct{})
 				s.AddOfEachKind()
 				s.WaitForLateWrites()
-				lose(s, request, func(int) zimbrasim.Mischief { return zimbrasim.CommitWhen(release) })
+				lose(s, request, func(int) zimbrasim.Failure { return zimbrasim.CommitWhen(release) })
 				s.Migrate()
 				assert.Equal(t, "Zimbra", s.Contents("anna"), scene.CleanContents(t, s.Store))
 				assert.NoError(t, s.Anna.EditAppointment(assert.One(t, s.CalendarItems("meeting")).ID, "the user's"))
@@ -69,7 +69,7 @@ func TestLateUpdateIsFencedOff(t *testing.T) {
 			s.Store.Edit(draft, func(item *bag.Bag) { scene.Titled(item, "new") })
 			s.Store.Edit(meeting, func(item *bag.Bag) { scene.Titled(item, "new") })
 			s.Store.Edit(contact, func(item *bag.Bag) { item.Set(scene.JobTitleTag, "new") })
-			s.OnMember(request, 1, func(int) zimbrasim.Mischief { return zimbrasim.CommitWhen(release) })
+			s.OnMember(request, 1, func(int) zimbrasim.Failure { return zimbrasim.CommitWhen(release) })
 			scene.ExpectCounts(t, s.Migrate(), report.Counts{Updated: 3})
 			expectNoLateWrite(s, release)
 		})
@@ -82,7 +82,7 @@ func TestRunningBatchStopsAtItsNextItem(t *testing.T) {
 	for range 5 {
 		s.AddMail(swapsim.Inbox, "mail")
 	}
-	s.OnMember("AddMsgRequest", 1, func(at int) zimbrasim.Mischief { return zimbrasim.StallBefore(at+1, release) })
+	s.OnMember("AddMsgRequest", 1, func(at int) zimbrasim.Failure { return zimbrasim.StallBefore(at+1, release) })
 	scene.ExpectCounts(t, s.Migrate(), report.Counts{Migrated: 5})
 	close(release)
 	s.Zimbra.AwaitLateCommits()
@@ -95,7 +95,7 @@ func TestUndoFencesALateBatchOff(t *testing.T) {
 	s.AddOfEachKind()
 	s.WaitForLateWrites()
 	fresh := s.Contents("anna")
-	interruptAt(s, "AddMsgRequest", func(int) zimbrasim.Mischief { return zimbrasim.CommitWhen(release) })
+	interruptAt(s, "AddMsgRequest", func(int) zimbrasim.Failure { return zimbrasim.CommitWhen(release) })
 	s.Undo()
 	expectNoLateWrite(s, release)
 	assert.Equal(t, "Zimbra", s.Contents("anna"), fresh)
@@ -105,7 +105,7 @@ func TestUndoFencesALateBatchOff(t *testing.T) {
 func TestRunWhoseFenceAnotherHasClosedStops(t *testing.T) {
 	s := scene.New(t)
 	s.AddMail(swapsim.Inbox, "mail")
-	s.OnMember("AddMsgRequest", 1, func(int) (none zimbrasim.Mischief) {
+	s.OnMember("AddMsgRequest", 1, func(int) (none zimbrasim.Failure) {
 		other := s.Setup()
 		other.Config.State = t.TempDir()
 		_, err := migrate.Deliver(t.Context(), other, migrate.Options{})
@@ -117,9 +117,9 @@ func TestRunWhoseFenceAnotherHasClosedStops(t *testing.T) {
 }
 
 func TestWhatTheUserDoesBetweenAKillAndTheNextRunStands(t *testing.T) {
-	for name, fault := range scale.Table(1, map[string]func(at int) zimbrasim.Mischief{
-		"batch ended":     func(int) zimbrasim.Mischief { return zimbrasim.LoseAnswer() },
-		"batch never did": func(at int) zimbrasim.Mischief { return zimbrasim.StallBefore(at+1, make(chan struct{})) },
+	for name, fault := range scale.Table(1, map[string]func(at int) zimbrasim.Failure{
+		"batch ended":     func(int) zimbrasim.Failure { return zimbrasim.LoseAnswer() },
+		"batch never did": func(at int) zimbrasim.Failure { return zimbrasim.StallBefore(at+1, make(chan struct{})) },
 	}) {
 		t.Run(name, func(t *testing.T) {
 			s := scene.New(t)
@@ -181,7 +181,7 @@ func TestLastItemOfAStoppedBatchIsNotDoubledByAnEdit(t *testing.T) {
 	for range 2 {
 		s.Store.Add(swapsim.Drafts, s.Make.Draft())
 	}
-	for !tryToInterruptAt(s, "AddMsgRequest", 2, func(at int) zimbrasim.Mischief { return zimbrasim.StallBefore(at-1, make(chan struct{})) }) {
+	for !tryToInterruptAt(s, "AddMsgRequest", 2, func(at int) zimbrasim.Failure { return zimbrasim.StallBefore(at-1, make(chan struct{})) }) {
 		s.Undo()
 	}
 	_, err := s.Anna.SaveDraft(assert.One(t, s.Anna.Snapshot().Messages).ID, "edited", "text")
@@ -196,7 +196,7 @@ func TestLastContactOfAStoppedBatchIsToldFromTheUsersOwn(t *testing.T) {
 	for range 2 {
 		s.Store.Add(swapsim.Contacts, s.Make.Contact())
 	}
-	for !tryToInterruptAt(s, "CreateContactRequest", 2, func(at int) zimbrasim.Mischief { return zimbrasim.StallBefore(at-1, make(chan struct{})) }) {
+	for !tryToInterruptAt(s, "CreateContactRequest", 2, func(at int) zimbrasim.Failure { return zimbrasim.StallBefore(at-1, make(chan struct{})) }) {
 		s.Undo()
 	}
 	stored := s.Contact()
@@ -254,7 +254,7 @@ func TestUnfencedBatchInDoubtIsWaitedFor(t *testing.T) {
 	// The batch outlasts the settle time, which is enough only for a fenced one.
 	s.Config = func(cfg *config.Config) { cfg.Target.SettleTime = time.Nanosecond }
 	var polls atomic.Int64
-	s.Zimbra.Intercept(func(call zimbrasim.Call) (none zimbrasim.Mischief) {
+	s.Zimbra.Intercept(func(call zimbrasim.Call) (none zimbrasim.Failure) {
 		if slices.Equal(call.Requests, []string{"GetCustomMetadataRequest"}) && polls.Add(1) == 12 {
 			commit()
 		}

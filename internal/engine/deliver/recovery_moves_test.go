@@ -21,15 +21,15 @@ import (
 const itemAction = "ItemActionRequest"
 
 // interruptMoves runs a pass that ends once its first moves or marks have had this outcome.
-func interruptMoves(s *scene.Scene, outcome zimbrasim.Mischief) {
+func interruptMoves(s *scene.Scene, outcome zimbrasim.Failure) {
 	s.T.Helper()
 	ctx, interrupt := context.WithCancel(s.T.Context())
 	defer interrupt()
 	var met atomic.Bool
-	s.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Mischief {
+	s.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Failure {
 		switch {
 		case !slices.Contains(call.Requests, itemAction):
-			return zimbrasim.Mischief{}
+			return zimbrasim.Failure{}
 		case met.CompareAndSwap(false, true):
 			return outcome
 		}
@@ -49,7 +49,7 @@ func withEachOutcome(t *testing.T, test func(s *scene.Scene, interrupt, commitLa
 			s := scene.New(t)
 			late := make(chan struct{})
 			s.AddMail(swapsim.Inbox, "bystander")
-			outcome := map[string]zimbrasim.Mischief{
+			outcome := map[string]zimbrasim.Failure{
 				"it ran": zimbrasim.LoseAnswer(), "it never arrived": zimbrasim.LoseRequest(), "it commits late": zimbrasim.CommitWhen(late),
 			}[name]
 			test(s, func() { interruptMoves(s, outcome) }, func() {
@@ -149,7 +149,7 @@ func TestRetirementThatFailsHalfwayIsFinished(t *testing.T) {
 				s.AddMail(swapsim.Inbox, "bystander")
 				s.Migrate()
 				s.Store.Delete(id)
-				s.OnRequest(itemAction, func() zimbrasim.Mischief { return zimbrasim.FailMember(member, stored) })
+				s.OnRequest(itemAction, func() zimbrasim.Failure { return zimbrasim.FailMember(member, stored) })
 				scene.ExpectCounts(t, s.Migrate(), report.Counts{Retired: 1, AlreadyMigrated: 1})
 				held := assert.One(t, s.CalendarItems("event"))
 				assert.Equal(t, "folder and silence", []any{held.Folder, held.NextAlarm.IsZero()}, []any{"/Calendar/Deleted at source", true})

@@ -84,20 +84,20 @@ func (s *faultInjector) injectsNow(oneIn int) bool {
 	return true
 }
 
-func (s *faultInjector) onSource(swapsim.Call) swapsim.Mischief {
+func (s *faultInjector) onSource(swapsim.Call) swapsim.Failure {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.injectsNow(60) {
-		return swapsim.Mischief{}
+		return swapsim.Failure{}
 	}
-	faults := []swapsim.Trick{
+	faults := []swapsim.FailureKind{
 		swapsim.CutConnection, swapsim.Unavailable, swapsim.HTMLPage, swapsim.Fault, swapsim.FaultWithOK,
 		swapsim.Gone, swapsim.CutBody, swapsim.RepeatRows, swapsim.ShortListing, swapsim.MissingAttachment,
 	}
-	return swapsim.Mischief{Do: faults[s.random.IntN(len(faults))], After: s.random.Int64N(3000)}
+	return swapsim.Failure{Do: faults[s.random.IntN(len(faults))], After: s.random.Int64N(3000)}
 }
 
-func (s *faultInjector) onZimbra(call zimbrasim.Call) zimbrasim.Mischief {
+func (s *faultInjector) onZimbra(call zimbrasim.Call) zimbrasim.Failure {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.keepsCheckpoint && s.crashState != nil {
@@ -108,7 +108,7 @@ func (s *faultInjector) onZimbra(call zimbrasim.Call) zimbrasim.Mischief {
 		s.held = s.held[1:]
 	}
 	if !s.injectsNow(map[bool]int{true: 3, false: 25}[call.Writes]) {
-		return zimbrasim.Mischief{}
+		return zimbrasim.Failure{}
 	}
 	if s.random.IntN(4) == 0 {
 		s.kill()
@@ -135,7 +135,7 @@ func (s *faultInjector) onZimbra(call zimbrasim.Call) zimbrasim.Mischief {
 		s.rig.Zimbra.SetMaintenance(call.Account, true)
 		time.AfterFunc(10*time.Millisecond, func() { s.rig.Zimbra.SetMaintenance(call.Account, false) })
 	}
-	return zimbrasim.Mischief{}
+	return zimbrasim.Failure{}
 }
 
 // kill ends the run. It winds down and records more than a killed process would,

@@ -144,7 +144,7 @@ func TestDualDeliveryDoublesNothing(t *testing.T) {
 			s.Receive(strings.TrimSpace(item.Text(scene.HeadersTag)) + "\r\n\r\ntext\r\n")
 		}
 		return false
-	}, swapsim.Mischief{})
+	}, swapsim.Failure{})
 	scene.ExpectCounts(t, s.Migrate(), report.Counts{Migrated: 1, Existing: 1})
 
 	_, original := s.AddInternetMail()
@@ -171,7 +171,7 @@ func TestEmptyAccountIsNotSearchedForMail(t *testing.T) {
 			store.Add(store.AddFolder("", fmt.Sprint("Folder ", i), "IPF.Note"), build.Mail())
 		}
 		rig := testrig.Of(t, store)
-		rig.Zimbra.Intercept(func(call zimbrasim.Call) (none zimbrasim.Mischief) {
+		rig.Zimbra.Intercept(func(call zimbrasim.Call) (none zimbrasim.Failure) {
 			if slices.Contains(call.Requests, "SearchRequest") {
 				atomic.AddInt64(&count, 1)
 			}

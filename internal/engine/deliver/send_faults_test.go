@@ -28,23 +28,23 @@ func TestFaultsInABatchCostTheOthersNothing(t *testing.T) {
 			fetched.Add(1)
 		}
 		return false
-	}, swapsim.Mischief{})
+	}, swapsim.Failure{})
 	scene.ExpectCounts(t, s.Run(migrate.Options{}), report.Counts{Migrated: 21, Failed: 19})
 	assert.Equal(t, "messages", len(s.Messages("mail")), 20)
 	assert.Equal(t, "items fetched", fetched.Load(), 40)
 }
 
 func TestPassingZimbraFaultsCostNoItem(t *testing.T) {
-	for name, fault := range map[string]func(*scene.Scene) zimbrasim.Mischief{
-		"429":            func(*scene.Scene) zimbrasim.Mischief { return zimbrasim.Refuse(429) },
-		"503":            func(*scene.Scene) zimbrasim.Mischief { return zimbrasim.Refuse(503) },
-		"expired tokens": func(s *scene.Scene) (none zimbrasim.Mischief) { s.Zimbra.ExpireTokens(); return },
-		"lost uploads":   func(s *scene.Scene) (none zimbrasim.Mischief) { s.Zimbra.ForgetUploads(); return },
-		"deleted folder": func(s *scene.Scene) (none zimbrasim.Mischief) {
+	for name, fault := range map[string]func(*scene.Scene) zimbrasim.Failure{
+		"429":            func(*scene.Scene) zimbrasim.Failure { return zimbrasim.Refuse(429) },
+		"503":            func(*scene.Scene) zimbrasim.Failure { return zimbrasim.Refuse(503) },
+		"expired tokens": func(s *scene.Scene) (none zimbrasim.Failure) { s.Zimbra.ExpireTokens(); return },
+		"lost uploads":   func(s *scene.Scene) (none zimbrasim.Failure) { s.Zimbra.ForgetUploads(); return },
+		"deleted folder": func(s *scene.Scene) (none zimbrasim.Failure) {
 			assert.NoError(s.T, s.Anna.DeleteFolder("/Big"))
 			return
 		},
-		"maintenance": func(s *scene.Scene) (none zimbrasim.Mischief) {
+		"maintenance": func(s *scene.Scene) (none zimbrasim.Failure) {
 			s.Zimbra.SetMaintenance("anna@example.org", true)
 			time.AfterFunc(300*time.Millisecond, func() { s.Zimbra.SetMaintenance("anna@example.org", false) })
 			return
@@ -54,7 +54,7 @@ func TestPassingZimbraFaultsCostNoItem(t *testing.T) {
 			s := scene.New(t)
 			s.WaitForLateWrites()
 			s.Store.Add(s.Store.AddFolder(swapsim.Top, "Big", ""), scene.Titled(s.Make.MailWithAttachment(3<<20), "big"))
-			s.OnRequest("AddMsgRequest", func() zimbrasim.Mischief { return fault(s) })
+			s.OnRequest("AddMsgRequest", func() zimbrasim.Failure { return fault(s) })
 			scene.ExpectCounts(t, s.Migrate(), report.Counts{Migrated: 1})
 			assert.Equal(t, "folder", s.Message("big").Folder, "/Big")
 		})
@@ -94,7 +94,7 @@ func TestBatchWithAnUnparsableItemIsSplit(t *testing.T) {
 func TestItemThatAlwaysFailsInZimbraIsGivenUp(t *testing.T) {
 	s := scene.New(t)
 	s.AddMail(swapsim.Inbox, "mail")
-	s.Zimbra.Intercept(func(call zimbrasim.Call) (none zimbrasim.Mischief) {
+	s.Zimbra.Intercept(func(call zimbrasim.Call) (none zimbrasim.Failure) {
 		if at := call.Index("AddMsgRequest", 1); at >= 0 {
 			return zimbrasim.FailMember(at, false)
 		}

@@ -29,7 +29,7 @@ import (
 
 func TestUnreadableTopFolderIsReported(t *testing.T) {
 	s := scene.New(t)
-	s.FailSourceCalls(func(call swapsim.Call) bool { return strings.HasSuffix(call.Object, "SubtreeFolder") }, swapsim.Mischief{Do: swapsim.Gone})
+	s.FailSourceCalls(func(call swapsim.Call) bool { return strings.HasSuffix(call.Object, "SubtreeFolder") }, swapsim.Failure{Do: swapsim.Gone})
 	assert.Equal(t, "findings", testrig.Findings(s.Migrate(), "top-folder-unreadable"), 1)
 }
 
@@ -38,7 +38,7 @@ func TestRolesSurviveAFailedInboxListing(t *testing.T) {
 	s.Store.RenameFolder(swapsim.Calendar, "Calendari")
 	s.Store.Add(swapsim.Calendar, scene.Titled(s.Make.Appointment(), "event"))
 	s.Migrate()
-	s.FailSourceCalls(func(call swapsim.Call) bool { return call.Object == swapsim.Inbox }, swapsim.Mischief{Do: swapsim.Fault})
+	s.FailSourceCalls(func(call swapsim.Call) bool { return call.Object == swapsim.Inbox }, swapsim.Failure{Do: swapsim.Fault})
 	s.Run(migrate.Options{})
 	assert.Equal(t, "folder", assert.One(t, s.CalendarItems("event")).Folder, "/Calendar")
 }
@@ -56,13 +56,13 @@ func TestMailFoldersGoAheadOfASlowInbox(t *testing.T) {
 			time.Sleep(5 * time.Millisecond)
 		}
 		return false
-	}, swapsim.Mischief{})
+	}, swapsim.Failure{})
 	scene.ExpectCounts(t, s.Migrate(), report.Counts{Migrated: items})
 	assert.Equal(t, "Zimbra", s.Contents("anna"), want)
 }
 
 func TestBadItemFailsAloneAndTheNextRunRetriesIt(t *testing.T) {
-	for name, fault := range scale.Table(1, map[string]swapsim.Trick{
+	for name, fault := range scale.Table(1, map[string]swapsim.FailureKind{
 		"fault": swapsim.Fault, "fault with 200": swapsim.FaultWithOK, "error page": swapsim.HTMLPage, "no answer": swapsim.CutConnection,
 		"listed but missing": swapsim.Gone, "no attachment": swapsim.MissingAttachment, "cut value": swapsim.CutBody,
 	}) {
@@ -72,7 +72,7 @@ func TestBadItemFailsAloneAndTheNextRunRetriesIt(t *testing.T) {
 			bad := s.Store.Add(swapsim.Inbox, s.Make.MailWithAttachment(400<<10))
 			s.FailSourceCalls(func(call swapsim.Call) bool {
 				return call.Item == bad && (fault != swapsim.CutBody || call.Operation == swapsim.GetLargeProperty)
-			}, swapsim.Mischief{Do: fault, After: 300 << 10})
+			}, swapsim.Failure{Do: fault, After: 300 << 10})
 			result := s.Run(migrate.Options{})
 			scene.ExpectCounts(t, result, report.Counts{Migrated: 1, Failed: 1})
 			failure := assert.One(t, result.Failures.Entries)
@@ -94,7 +94,7 @@ func TestItemDeletedAfterTheListingIsSkipped(t *testing.T) {
 			remove()
 		}
 		return call.Object == id
-	}, swapsim.Mischief{Do: swapsim.Gone})
+	}, swapsim.Failure{Do: swapsim.Gone})
 	scene.ExpectCounts(t, s.Migrate(), report.Counts{Skipped: 1})
 }
 
@@ -106,7 +106,7 @@ func TestEndlessSourceIsBounded(t *testing.T) {
 	s.Store.MoveFolder(outer, inner)
 	s.AddMail(inner, "in a cycle")
 	s.AddMail(swapsim.Sent, "endless")
-	s.FailSourceCalls(func(call swapsim.Call) bool { return call.Object == swapsim.Sent }, swapsim.Mischief{Do: swapsim.EndlessRows})
+	s.FailSourceCalls(func(call swapsim.Call) bool { return call.Object == swapsim.Sent }, swapsim.Failure{Do: swapsim.EndlessRows})
 	result := s.Run(migrate.Options{})
 	s.Message("in a cycle")
 	assert.Equal(t, "items accounted for", result.Items(), 3)
@@ -140,7 +140,7 @@ func TestSourceOutageIsWaitedFor(t *testing.T) {
 			calls.Add(1)
 		}
 		return calls.Load() > 10 && (refused.Add(1) < 45 || !explained.Load())
-	}, swapsim.Mischief{Do: swapsim.Unavailable})
+	}, swapsim.Failure{Do: swapsim.Unavailable})
 	setup := s.Setup()
 	watchWaits(&setup, func(reason string) { explained.Store(strings.Contains(reason, "Exchange4Linux")) })
 	result, err := migrate.Deliver(t.Context(), setup, migrate.Options{})
@@ -155,7 +155,7 @@ func TestEndlessOutageStopsTheRun(t *testing.T) {
 	s.FailSourceCalls(func(call swapsim.Call) bool {
 		down.CompareAndSwap(false, call.Type == swapsim.MessageObject)
 		return down.Load()
-	}, swapsim.Mischief{Do: swapsim.Unavailable})
+	}, swapsim.Failure{Do: swapsim.Unavailable})
 	setup := s.Setup()
 	setup.Patience.Outage = 200 * time.Millisecond
 	_, err := migrate.Deliver(t.Context(), setup, migrate.Options{})
@@ -163,31 +163,31 @@ func TestEndlessOutageStopsTheRun(t *testing.T) {
 }
 
 func TestEveryWaitEndsOnInterrupt(t *testing.T) {
-	onSource := func(matches func(swapsim.Call) bool, mischief swapsim.Mischief) func(*scene.Scene, func()) {
+	onSource := func(matches func(swapsim.Call) bool, failure swapsim.Failure) func(*scene.Scene, func()) {
 		return func(s *scene.Scene, reached func()) {
 			s.FailSourceCalls(func(call swapsim.Call) bool {
 				if matches(call) {
 					reached()
 				}
 				return matches(call)
-			}, mischief)
+			}, failure)
 		}
 	}
-	onAdd := func(mischief zimbrasim.Mischief) func(*scene.Scene, func()) {
+	onAdd := func(failure zimbrasim.Failure) func(*scene.Scene, func()) {
 		return func(s *scene.Scene, reached func()) {
-			s.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Mischief {
+			s.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Failure {
 				if !slices.Contains(call.Requests, "AddMsgRequest") {
-					return zimbrasim.Mischief{}
+					return zimbrasim.Failure{}
 				}
 				reached()
-				return mischief
+				return failure
 			})
 		}
 	}
 	for name, arrange := range scale.Table(2, map[string]func(*scene.Scene, func()){
-		"silent listing": onSource(func(call swapsim.Call) bool { return call.Object == swapsim.Inbox }, swapsim.Mischief{Silence: 2 * time.Hour}),
+		"silent listing": onSource(func(call swapsim.Call) bool { return call.Object == swapsim.Inbox }, swapsim.Failure{Silence: 2 * time.Hour}),
 		"stalled value": onSource(func(call swapsim.Call) bool { return call.Operation == swapsim.GetLargeProperty },
-			swapsim.Mischief{Do: swapsim.StallBody, After: 1000}),
+			swapsim.Failure{Do: swapsim.StallBody, After: 1000}),
 		"throttle": onAdd(zimbrasim.Refuse(429)),
 		"doubt":    onAdd(zimbrasim.StallBefore(2, make(chan struct{}))),
 	}) {
@@ -211,7 +211,7 @@ func TestFailureLimitStopsTheRun(t *testing.T) {
 	for range 400 {
 		s.AddMail(swapsim.Inbox, "mail")
 	}
-	s.FailSourceCalls(func(call swapsim.Call) bool { return call.Type == swapsim.MessageObject }, swapsim.Mischief{Do: swapsim.Fault})
+	s.FailSourceCalls(func(call swapsim.Call) bool { return call.Type == swapsim.MessageObject }, swapsim.Failure{Do: swapsim.Fault})
 	s.Config = func(cfg *config.Config) { cfg.Limits.MaxFailures = 5 }
 	result, err := s.Try(t.Context(), migrate.Options{})
 	if triage.Sort(err).Code != "too-many-failures" || result.Failed < 5 || result.Failed > 70 {
@@ -267,8 +267,8 @@ func TestMailboxInMaintenanceLeavesTheWorkersToOthers(t *testing.T) {
 			}
 		}
 		return false
-	}, swapsim.Mischief{})
-	s.OnRequest("AddMsgRequest", func() (none zimbrasim.Mischief) {
+	}, swapsim.Failure{})
+	s.OnRequest("AddMsgRequest", func() (none zimbrasim.Failure) {
 		s.Zimbra.SetMaintenance("anna@example.org", false)
 		return none
 	})

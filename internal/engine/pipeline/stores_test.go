@@ -58,7 +58,7 @@ func TestUserWhomTheSourceNoLongerNamesTakesPart(t *testing.T) {
 			}
 			shared := s.Shares()
 			s.AddMail(projects, "new")
-			s.Omit(user, swapsim.Mischief{})
+			s.Omit(user, swapsim.Failure{})
 			verified, err := verify.Run(t.Context(), s.Setup(), verify.Options{})
 			assert.NoError(t, err)
 			assert.Equal(t, "signed off without the new mail", verified.Clean, false)
@@ -89,14 +89,14 @@ func TestUserWhomTheSourceNoLongerNamesTakesPart(t *testing.T) {
 func TestStoresLeftOutAreReportedDespiteFaults(t *testing.T) {
 	isPublic := func(call swapsim.Call) bool { return call.Store == swapsim.PublicStore }
 	isUsers := func(call swapsim.Call) bool { return call.Operation == swapsim.GetWorkgroupStorage }
-	unavailable := swapsim.Mischief{Do: swapsim.Unavailable}
+	unavailable := swapsim.Failure{Do: swapsim.Unavailable}
 	for name, injectFault := range scale.Table(2, map[string]func(*scene.Scene){
 		"one 503": func(s *scene.Scene) {
 			var injected atomic.Bool
 			s.FailSourceCalls(func(call swapsim.Call) bool { return isPublic(call) && !injected.Swap(true) }, unavailable)
 		},
 		"always 503":    func(s *scene.Scene) { s.FailSourceCalls(isPublic, unavailable) },
-		"an odd fault":  func(s *scene.Scene) { s.FailSourceCalls(isPublic, swapsim.Mischief{Do: swapsim.OddFault}) },
+		"an odd fault":  func(s *scene.Scene) { s.FailSourceCalls(isPublic, swapsim.Failure{Do: swapsim.OddFault}) },
 		"no users":      func(s *scene.Scene) { s.FailSourceCalls(isUsers, unavailable) },
 		"no subfolders": func(s *scene.Scene) { s.Source.Store(swapsim.PublicStore).DeleteFolder("news") },
 	}) {

@@ -65,7 +65,7 @@ func (a *auditor) Prepare(ctx context.Context, plan *folders.Plan) error {
 
 func audit(t *testing.T, rig *testrig.Rig, withCheckpoint bool) []string {
 	t.Helper()
-	rig.Zimbra.Intercept(func(call zimbrasim.Call) (none zimbrasim.Mischief) {
+	rig.Zimbra.Intercept(func(call zimbrasim.Call) (none zimbrasim.Failure) {
 		if call.Writes {
 			t.Errorf("the audit writes: %v", call.Requests)
 		}

@@ -66,7 +66,7 @@ func TestItemWhoseMoveFailsIsNotShared(t *testing.T) {
 	s.Migrate()
 	s.Store.Move(moved, swapsim.Sent)
 	s.Store.SetACL(swapsim.Inbox, map[string]uint32{"bernd": company.Reviewer})
-	s.Zimbra.Intercept(func(call zimbrasim.Call) (fault zimbrasim.Mischief) {
+	s.Zimbra.Intercept(func(call zimbrasim.Call) (fault zimbrasim.Failure) {
 		if member := call.Index("ItemActionRequest", 1); member >= 0 {
 			fault = zimbrasim.FailMember(member, false)
 		}
@@ -231,7 +231,7 @@ func TestGroupsGrantFollowsItsMembers(t *testing.T) {
 	s.Zimbra.SetMembers("team@example.org", "bernd@example.org")
 	s.AddMail(swapsim.Inbox, "secret")
 	meanwhile := []string{"nothing was sent"}
-	s.OnRequest("AddMsgRequest", func() (none zimbrasim.Mischief) {
+	s.OnRequest("AddMsgRequest", func() (none zimbrasim.Failure) {
 		meanwhile = s.RightsOn("/Inbox")
 		return none
 	})
@@ -249,7 +249,7 @@ func TestShareOverOtherMailEndsBeforeThePassDelivers(t *testing.T) {
 	importOldMail(s, "/Team")
 	s.AddMail(team, "second")
 	meanwhile := []string{"nothing was sent"}
-	s.OnRequest("AddMsgRequest", func() (none zimbrasim.Mischief) {
+	s.OnRequest("AddMsgRequest", func() (none zimbrasim.Failure) {
 		meanwhile = s.RightsOn("/Team")
 		return none
 	})

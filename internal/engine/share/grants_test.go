@@ -23,13 +23,13 @@ func TestSharesAreNeverWiderThanAtTheSource(t *testing.T) {
 	s.Store.AddFolder(swapsim.Contacts, "Unshared", "IPF.Contact")
 	s.Store.Add(swapsim.Contacts, company.Private(s.Make.Contact()))
 	s.Store.SetACL(swapsim.Contacts, map[string]uint32{"bernd": company.Reviewer, "Anonymous": company.Editor, "stranger": company.Editor})
-	s.Zimbra.Intercept(func(zimbrasim.Call) zimbrasim.Mischief {
+	s.Zimbra.Intercept(func(zimbrasim.Call) zimbrasim.Failure {
 		for _, folder := range s.Anna.Snapshot().Folders {
 			if len(folder.Effective) > 0 && folder.Path != "/Contacts" {
 				t.Errorf("%s is shared during the run", folder.Path)
 			}
 		}
-		return zimbrasim.Mischief{}
+		return zimbrasim.Failure{}
 	})
 	s.Migrate()
 	s.Migrate()
@@ -111,7 +111,7 @@ func TestRightsAreTakenAwayBeforeNewItemsArrive(t *testing.T) {
 	s.Store.DeleteFolder(doomed)
 	s.AddMail(folder, "secret")
 	var meanwhile []string
-	s.OnRequest("AddMsgRequest", func() (none zimbrasim.Mischief) {
+	s.OnRequest("AddMsgRequest", func() (none zimbrasim.Failure) {
 		meanwhile = s.RightsOn("/Team")
 		return none
 	})

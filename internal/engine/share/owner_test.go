@@ -131,7 +131,7 @@ func beforeEachCall(t *testing.T, prepare, act, check func(*scene.Scene)) {
 			s := &scene.Scene{Rig: rig, T: t, Store: anna, Anna: rig.Mailbox("anna")}
 			prepare(s)
 			var calls atomic.Int32
-			s.Zimbra.Intercept(func(call zimbrasim.Call) (none zimbrasim.Mischief) {
+			s.Zimbra.Intercept(func(call zimbrasim.Call) (none zimbrasim.Failure) {
 				if call.Account == testrig.Address("anna") && calls.Add(1) == at {
 					act(s)
 				}
@@ -172,7 +172,7 @@ func TestShareRevokedDuringARunIsNotWrittenBack(t *testing.T) {
 func TestRevokedShareIsNotCopiedToASubfolder(t *testing.T) {
 	scale.FullOnly(t)
 	revokeBefore := func(s *scene.Scene, request, path string) {
-		s.OnRequest(request, func() (none zimbrasim.Mischief) {
+		s.OnRequest(request, func() (none zimbrasim.Failure) {
 			assert.NoError(s.T, s.Anna.UnshareFolder(path, "bernd@example.org"))
 			return none
 		})

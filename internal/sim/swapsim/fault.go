@@ -47,7 +47,7 @@ func (r *response) fault(header, code, text, detail string) {
 	r.put(envelopeStart, "<SOAP-ENV:Header>", header, "</SOAP-ENV:Header><SOAP-ENV:Body><SOAP-ENV:Fault>",
 		"<faultcode>SOAP-ENV:", code, "</faultcode><faultstring>", text, "</faultstring>", detail,
 		"</SOAP-ENV:Fault>", envelopeEnd)
-	if r.form.FaultsOK || r.mischief.Do == FaultWithOK {
+	if r.form.FaultsOK || r.failure.Do == FaultWithOK {
 		r.finish(http.StatusOK)
 	} else {
 		r.finish(http.StatusInternalServerError)

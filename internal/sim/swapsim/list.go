@@ -163,10 +163,10 @@ func (r *response) object(count int, fill func(i int)) {
 		}
 	}
 	writeRows()
-	if r.mischief.Do == RepeatRows {
+	if r.failure.Do == RepeatRows {
 		writeRows()
 	}
-	for r.mischief.Do == EndlessRows && count > 0 && r.ctx.Err() == nil {
+	for r.failure.Do == EndlessRows && count > 0 && r.ctx.Err() == nil {
 		writeRows()
 	}
 	r.put("</", last, ">")

@@ -64,8 +64,8 @@ func (r *response) storeObject(store *Store) {
 func (r *response) folderObject(store *Store, f Folder, rows []content) {
 	class := r.form.folderText(tagFolderClass, f.Class)
 	b := &bag.Bag{Props: []bag.Prop{r.form.folderText(tagDisplayName, f.Name), r.form.folderText(tagComment, f.Comment), class}}
-	if r.mischief.Omit != "" {
-		rows = slices.DeleteFunc(rows, func(c content) bool { return c.row().id == r.mischief.Omit })
+	if r.failure.Omit != "" {
+		rows = slices.DeleteFunc(rows, func(c content) bool { return c.row().id == r.failure.Omit })
 	}
 	ordinary := slices.DeleteFunc(slices.Clone(rows), content.associated)
 	b.Set(tagContentCount, len(ordinary)).Set(tagAssocCount, len(rows)-len(ordinary))
@@ -78,8 +78,8 @@ func (r *response) folderObject(store *Store, f Folder, rows []content) {
 	if r.form.HideAssociated {
 		rows = ordinary
 	}
-	if r.mischief.Do == ShortListing {
-		rows = withoutLast(rows, max(r.mischief.Rows, 1))
+	if r.failure.Do == ShortListing {
+		rows = withoutLast(rows, max(r.failure.Rows, 1))
 	}
 	r.addIdentity(f.ID, f.Parent, FolderObject, 1)
 	r.addCopies(b, class)
@@ -115,7 +115,7 @@ func (r *response) addRow(it *item, number int) {
 
 // folderList answers GetFolderList: all folders, or those below one.
 func (r *response) folderList(store *Store, below string) {
-	folders := slices.DeleteFunc(store.Folders(), func(f Folder) bool { return f.ID == r.mischief.Omit })
+	folders := slices.DeleteFunc(store.Folders(), func(f Folder) bool { return f.ID == r.failure.Omit })
 	parents := make(map[string]string, len(folders))
 	for _, f := range folders {
 		parents[f.ID] = f.Parent
@@ -175,7 +175,7 @@ func (r *response) workgroup(users []string) {
 		r.add(prefix+"BUILD", int64(0))
 		r.add(prefix+"FULL", "0.7.0.0")
 	}
-	r.add("USERS", anyList(slices.DeleteFunc(slices.Clone(users), func(user string) bool { return user == r.mischief.Omit })))
+	r.add("USERS", anyList(slices.DeleteFunc(slices.Clone(users), func(user string) bool { return user == r.failure.Omit })))
 	r.begin(GetWorkgroupStorage)
 	r.entryList(r.names.storage, 0)
 	r.end(GetWorkgroupStorage)

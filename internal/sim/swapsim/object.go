@@ -43,7 +43,7 @@ func (r *response) itemObject(it *item, index int) {
 		}
 		children = nil
 	}
-	if r.mischief.Do == MissingAttachment {
+	if r.failure.Do == MissingAttachment {
 		children = slices.DeleteFunc(slices.Clone(children), func(i int) bool { return it.objects[i].kind == AttachmentObject })
 	}
 	r.object(len(children), func(i int) {

@@ -35,12 +35,12 @@ type response struct {
 	names wrappers
 	keys  map[keyUse]string
 
-	ctx      context.Context
-	http     http.ResponseWriter
-	mischief Mischief
-	result   result
-	started  bool
-	sent     int64
+	ctx     context.Context
+	http    http.ResponseWriter
+	failure Failure
+	result  result
+	started bool
+	sent    int64
 
 	buf, block []byte
 	entries    []entry
@@ -67,7 +67,7 @@ func newResponse(form *Form) *response {
 func (r *response) reset(ctx context.Context, w http.ResponseWriter) {
 	r.ctx = ctx
 	r.http = w
-	r.mischief = Mischief{}
+	r.failure = Failure{}
 	r.started = false
 	r.sent = 0
 	r.buf = r.buf[:0]
@@ -134,7 +134,7 @@ func (r *response) finish(status int) {
 		r.http.WriteHeader(status)
 	}
 	r.flush()
-	if r.mischief.breaksBody() {
+	if r.failure.breaksBody() {
 		r.breakOff()
 	}
 }
@@ -149,9 +149,9 @@ func (r *response) flushIfFull() {
 func (r *response) flush() {
 	r.started = true
 	out := r.buf
-	breaks := r.mischief.breaksBody() && r.sent+int64(len(out)) > r.mischief.After
+	breaks := r.failure.breaksBody() && r.sent+int64(len(out)) > r.failure.After
 	if breaks {
-		out = out[:r.mischief.After-r.sent]
+		out = out[:r.failure.After-r.sent]
 	}
 	if _, err := r.http.Write(out); err != nil {
 		panic(http.ErrAbortHandler)
@@ -167,7 +167,7 @@ func (r *response) push() { _ = http.NewResponseController(r.http).Flush() }
 
 func (r *response) breakOff() {
 	r.push()
-	if r.mischief.Do == StallBody {
+	if r.failure.Do == StallBody {
 		<-r.ctx.Done()
 	}
 	panic(http.ErrAbortHandler)

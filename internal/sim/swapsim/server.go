@@ -4,7 +4,7 @@
 // A Store holds folders and items (folder, item, generate). A Form with its
 // Dialect chooses how they look on the wire. A call goes from server through
 // request to the writers of the answer (response, object, listing, large, value).
-// A test injects failures (mischief) and delays (load).
+// A test injects failures (failure) and delays (load).
 package swapsim
 
 import (
@@ -44,7 +44,7 @@ type Server struct {
 	users       []string
 	operations  []operation
 	responses   sync.Pool
-	interceptor atomic.Pointer[func(Call) Mischief]
+	interceptor atomic.Pointer[func(Call) Failure]
 	slots       chan struct{}
 	meter       meter
 	cursors     sync.Map // where the next part of a large value starts

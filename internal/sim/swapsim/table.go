@@ -16,7 +16,7 @@ func (r *response) tables(it *item, index int, above []int) (tables []member) {
 	for _, table := range tableKeys {
 		var rows []any
 		for _, child := range it.objects[index].children {
-			if it.objects[child].kind == table.kind && (table.kind != AttachmentObject || r.mischief.Do != MissingAttachment) {
+			if it.objects[child].kind == table.kind && (table.kind != AttachmentObject || r.failure.Do != MissingAttachment) {
 				rows = append(rows, r.tableRow(it, child, append(slices.Clip(above), index)))
 			}
 		}

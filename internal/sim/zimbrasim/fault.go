@@ -35,7 +35,7 @@ func catch(run func()) (thrown *Fault) {
 // check throws an unexpected error, such as that of a full disk.
 func check(err error) {
 	if err != nil {
-		throw(failure("%v", err))
+		throw(systemFailure("%v", err))
 	}
 }
 
@@ -52,7 +52,7 @@ func invalid(format string, values ...any) *Fault {
 	return fault("service.INVALID_REQUEST", "invalid request: "+format, values...)
 }
 
-func failure(format string, values ...any) *Fault {
+func systemFailure(format string, values ...any) *Fault {
 	return fault("service.FAILURE", "system failure: "+format, values...)
 }
 

@@ -137,7 +137,7 @@ func checkPlace(parent *folder, name string, id int) {
 	case parent.id == junkID || parent.link != nil || parent.within(id):
 		throw(cannotContain())
 	case !fitsColumn(name, maxNameLength):
-		throw(failure("Failed to create id=%d,type=1", id))
+		throw(systemFailure("Failed to create id=%d,type=1", id))
 	case sibling == nil || sibling.id == id:
 	case sameInJava(sibling.name, name):
 		throw(nameTaken(name))

@@ -40,7 +40,7 @@ func (c *call) readICalendar(text string) *invite {
 			return inv
 		}
 	}
-	panic(failure("java.lang.IndexOutOfBoundsException: the calendar has no event or task"))
+	panic(systemFailure("java.lang.IndexOutOfBoundsException: the calendar has no event or task"))
 }
 
 var (
@@ -205,7 +205,7 @@ func readVTimezone(component *ical.Component) *zone {
 	}
 	standard := cmp.Or(latest[ical.CompTimezoneStandard], latest[ical.CompTimezoneDaylight])
 	if standard == nil {
-		throw(failure("java.lang.IllegalArgumentException: VTIMEZONE has neither STANDARD nor DAYLIGHT"))
+		throw(systemFailure("java.lang.IllegalArgumentException: VTIMEZONE has neither STANDARD nor DAYLIGHT"))
 	}
 	z := &zone{textOf(component, "TZID"), readObservance(standard), readObservance(cmp.Or(latest[ical.CompTimezoneDaylight], standard))}
 	if z.standard.onset == z.daylight.onset {

@@ -71,7 +71,7 @@ func (l *writeLock) acquire() {
 	}
 	defer l.waiters.Add(-1)
 	if l.waiters.Add(1) > maxWaiters {
-		throw(failure("com.zimbra.cs.mailbox.MailboxLock$LockFailedException: too many waiters: %d", maxWaiters))
+		throw(systemFailure("com.zimbra.cs.mailbox.MailboxLock$LockFailedException: too many waiters: %d", maxWaiters))
 	}
 	l.Lock()
 }

@@ -33,7 +33,7 @@ func (s *Server) serveREST(w http.ResponseWriter, r *http.Request) {
 		refuse(w, r, restStatus(thrown))
 		return
 	}
-	s.runWithFailure(w, r, s.mischiefFor(Call{Account: c.box.owner.Address, Requests: []string{"Download"}}), func(w http.ResponseWriter) {
+	s.runWithFailure(w, r, s.failureFor(Call{Account: c.box.owner.Address, Requests: []string{"Download"}}), func(w http.ResponseWriter) {
 		s.count("Download", c.box)
 		d := download{header: w.Header()}
 		if thrown := catch(func() { s.locked(func() { c.read(&d, folderPath, r.URL.Query()) }) }); thrown != nil {

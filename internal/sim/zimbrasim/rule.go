@@ -31,7 +31,7 @@ var seriesLimits = map[string]int{"DAILY": 730, "WEEKLY": 520, "MONTHLY": 360, "
 func parseInt(text string) int {
 	n, err := strconv.Atoi(text)
 	if err != nil {
-		throw(failure("java.lang.NumberFormatException: For input string: %q", text))
+		throw(systemFailure("java.lang.NumberFormatException: For input string: %q", text))
 	}
 	return n
 }

@@ -5,7 +5,7 @@
 // A request goes from server through soap to the handler that dispatch names.
 // The handlers are in the files named for their subject, and those that end in
 // xml write the answers. A handler fails with throw (see fault). A test injects
-// failures (mischief), acts as the mailbox's user (user), and looks in (snapshot).
+// failures (failure), acts as the mailbox's user (user), and looks in (snapshot).
 package zimbrasim
 
 import (
@@ -75,7 +75,7 @@ type Server struct {
 	failedLogins map[string]failedLogins
 	uploads      map[string]*upload
 	requests     map[string]int
-	intercept    func(Call) Mischief
+	intercept    func(Call) Failure
 	poison       []byte
 	late         []chan struct{} // one for each call held back, closed when it is over
 }

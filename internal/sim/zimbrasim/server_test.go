@@ -76,14 +76,14 @@ func TestSOAP11Fault(t *testing.T) {
 	expect(t, "fault", got.XMLName.Space+" "+got.value("faultcode")+" "+got.value("Code"), soap11NS+" soap:Client service.UNKNOWN_DOCUMENT")
 }
 
-func TestMischief(t *testing.T) {
+func TestFailure(t *testing.T) {
 	for _, test := range []struct {
 		name           string
-		mischief       Mischief
+		failure        Failure
 		status, stored int
 		faults         string
 	}{
-		{"none", Mischief{}, 200, 2, ""},
+		{"none", Failure{}, 200, 2, ""},
 		{"lost request", LoseRequest(), 0, 0, ""},
 		{"lost answer", LoseAnswer(), 0, 2, ""},
 		{"429", Refuse(429), 429, 0, ""},
@@ -93,9 +93,9 @@ func TestMischief(t *testing.T) {
 		{"late", CommitAfter(time.Millisecond), 0, 2, ""},
 	} {
 		s := newSite(t, Options{})
-		s.Intercept(func(c Call) Mischief {
+		s.Intercept(func(c Call) Failure {
 			expect(t, "call", fmt.Sprint(c), "{"+ann+" [AddMsgRequest AddMsgRequest] true}")
-			return test.mischief
+			return test.failure
 		})
 		status, answer, _ := s.trySOAP(batch(addMsg(`l="2"`, note), addMsg(`l="2"`, note)))
 		s.AwaitLateCommits()
@@ -109,7 +109,7 @@ func TestMischief(t *testing.T) {
 
 func TestALateCommitWaitsForItsRelease(t *testing.T) {
 	s, release := newSite(t, Options{}), make(chan struct{})
-	s.Intercept(func(Call) Mischief { return CommitWhen(release) })
+	s.Intercept(func(Call) Failure { return CommitWhen(release) })
 	_, _, err := s.trySOAP(addMsg(`l="2"`, note))
 	expect(t, "cut", err != nil, true)
 	s.Intercept(nil)

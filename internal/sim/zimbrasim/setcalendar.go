@@ -55,7 +55,7 @@ func (c *call) keepMessages(invites ...*invite) {
 func (c *call) inviteIn(root *part) *invite {
 	p := root.invitation()
 	if p == nil {
-		throw(failure("SetCalendarItem could not build an iCalendar object"))
+		throw(systemFailure("SetCalendarItem could not build an iCalendar object"))
 	}
 	text, _ := p.text(maxICalendarText)
 	return c.readICalendar(text)
@@ -71,7 +71,7 @@ func (c *call) readInvites(request *element, task bool) (invites []*invite, used
 			inv.stamp = 0
 		}
 		if e.name == "except" && !inv.recurrenceID.exists() {
-			throw(failure("java.lang.NullPointerException: an exception has no recurrence id"))
+			throw(systemFailure("java.lang.NullPointerException: an exception has no recurrence id"))
 		}
 		inv.uid, inv.partStat = cmp.Or(inv.uid, newUUID()), cmp.Or(partStats.read(e, "ptst"), "NE")
 		inv.sanitize(c.box.owner)
@@ -191,7 +191,7 @@ func (c *call) createCalendarItem(it *item, invites []*invite) *item {
 	case len(first.own(allTime)) == 0:
 		throw(fault("service.FORBIDDEN", "forbidden: Recurring series has effectively zero instances"))
 	case !fitsColumn(first.uid, maxNameLength):
-		throw(failure("writing invite to calendar item table: UID=%s", first.uid))
+		throw(systemFailure("writing invite to calendar item table: UID=%s", first.uid))
 	}
 	it.kind = appointmentKind
 	if first.task {

@@ -36,7 +36,7 @@ type call struct {
 	token      *token
 	box        *mailbox // the one that is acted on
 	guard      guard
-	mischief   Mischief
+	failure    Failure
 	answering  bool // the context was understood, so the answer has one
 }
 
@@ -64,8 +64,8 @@ func (s *Server) serveSOAP(w http.ResponseWriter, r *http.Request) {
 		c.answer(w, thrown.encode(c.envelopeNS))
 		return
 	}
-	c.mischief = s.mischiefFor(c.describe())
-	s.runWithFailure(w, r, c.mischief, func(w http.ResponseWriter) { c.answer(w, c.run()) })
+	c.failure = s.failureFor(c.describe())
+	s.runWithFailure(w, r, c.failure, func(w http.ResponseWriter) { c.answer(w, c.run()) })
 }
 
 func (c *call) open(body []byte, size int64, cookie string) {
@@ -157,15 +157,15 @@ func (c *call) run() *element {
 }
 
 func (c *call) runMember(n int, request *element) (response *element) {
-	c.mischief.stall.before(n)
+	c.failure.stall.before(n)
 	c.count(request.name, c.box)
 	thrown := catch(func() {
-		fails := c.mischief.failsMember && c.mischief.member == n
-		if !fails || c.mischief.runs {
+		fails := c.failure.failsMember && c.failure.member == n
+		if !fails || c.failure.runs {
 			response = c.dispatch(request)
 		}
 		if fails {
-			throw(failure("committing the transaction"))
+			throw(systemFailure("committing the transaction"))
 		}
 	})
 	if thrown != nil {

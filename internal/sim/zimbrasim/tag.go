@@ -26,7 +26,7 @@ func (b *mailbox) tagNamed(name string) *tag {
 func (b *mailbox) addTag(name string) *tag {
 	id := b.nextID()
 	if !fitsColumn(name, tagColumnWidth) {
-		throw(failure("Failed to create tag id=%d,name=%s", id, name))
+		throw(systemFailure("Failed to create tag id=%d,name=%s", id, name))
 	}
 	if b.tags[collationKey(name)] != nil {
 		return nil

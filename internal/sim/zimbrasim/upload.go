@@ -70,7 +70,7 @@ func (s *Server) serveUpload(w http.ResponseWriter, r *http.Request) {
 		answerUpload(w, r, http.StatusUnauthorized, nil)
 		return
 	}
-	m := s.mischiefFor(Call{Account: t.account.Address, Requests: []string{"Upload"}})
+	m := s.failureFor(Call{Account: t.account.Address, Requests: []string{"Upload"}})
 	m.delay, m.release = 0, nil // the body cannot be read later
 	s.runWithFailure(w, r, m, func(w http.ResponseWriter) {
 		s.count("Upload", t.account.box)

@@ -74,21 +74,21 @@ func (s *Scene) RingsTomorrow() *bag.Bag {
 }
 
 // FailSourceCalls makes the source fail on every call that matches.
-func (s *Scene) FailSourceCalls(matches func(swapsim.Call) bool, fault swapsim.Mischief) {
-	s.Source.Intercept(func(call swapsim.Call) swapsim.Mischief {
+func (s *Scene) FailSourceCalls(matches func(swapsim.Call) bool, fault swapsim.Failure) {
+	s.Source.Intercept(func(call swapsim.Call) swapsim.Failure {
 		if matches(call) {
 			return fault
 		}
-		return swapsim.Mischief{}
+		return swapsim.Failure{}
 	})
 }
 
 // Omit keeps an item, a folder or a user out of its list, and fails the calls for it.
-func (s *Scene) Omit(name string, fault swapsim.Mischief) {
-	s.Source.Intercept(func(call swapsim.Call) swapsim.Mischief {
+func (s *Scene) Omit(name string, fault swapsim.Failure) {
+	s.Source.Intercept(func(call swapsim.Call) swapsim.Failure {
 		if call.Object == name {
 			return fault
 		}
-		return swapsim.Mischief{Omit: name}
+		return swapsim.Failure{Omit: name}
 	})
 }

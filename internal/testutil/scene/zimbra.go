@@ -73,9 +73,9 @@ func (s *Scene) HasFolder(path string) bool {
 }
 
 // OnMember injects a fault into the first batch that has the request n times. The fault is told the place of the nth.
-func (s *Scene) OnMember(request string, n int, fault func(at int) zimbrasim.Mischief) {
+func (s *Scene) OnMember(request string, n int, fault func(at int) zimbrasim.Failure) {
 	var injected atomic.Bool
-	s.Zimbra.Intercept(func(call zimbrasim.Call) (none zimbrasim.Mischief) {
+	s.Zimbra.Intercept(func(call zimbrasim.Call) (none zimbrasim.Failure) {
 		if at := call.Index(request, n); at >= 0 && injected.CompareAndSwap(false, true) {
 			return fault(at)
 		}
@@ -84,8 +84,8 @@ func (s *Scene) OnMember(request string, n int, fault func(at int) zimbrasim.Mis
 }
 
 // OnRequest injects a fault into the first call that holds a request of this name.
-func (s *Scene) OnRequest(request string, fault func() zimbrasim.Mischief) {
-	s.OnMember(request, 1, func(int) zimbrasim.Mischief { return fault() })
+func (s *Scene) OnRequest(request string, fault func() zimbrasim.Failure) {
+	s.OnMember(request, 1, func(int) zimbrasim.Failure { return fault() })
 }
 
 // RightsOn gives each grant that applies to a folder, as "grantee rights".

@@ -30,11 +30,11 @@ func lateEvidence(t *testing.T, served swapsim.Dialect, plainMails int) *testrig
 
 func TestADialectThatCannotBeReadStopsBeforeAnyWrite(t *testing.T) {
 	rig := lateEvidence(t, swapsim.Dialect{StringBinary: swapsim.StringTilde}, 2)
-	rig.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Mischief {
+	rig.Zimbra.Intercept(func(call zimbrasim.Call) zimbrasim.Failure {
 		if call.Writes {
 			t.Errorf("wrote to Zimbra: %v", call.Requests)
 		}
-		return zimbrasim.Mischief{}
+		return zimbrasim.Failure{}
 	})
 	if _, err := rig.Try(t.Context(), migrate.Options{}); !errors.Is(err, mapi.ErrDialect) {
 		t.Errorf("got %v", err)

@@ -33,8 +33,8 @@ func (c Call) Index(request string, n int) int {
 	return -1
 }
 
-// Mischief is what goes wrong with a call. With the zero value nothing does.
-type Mischief struct {
+// Failure is what goes wrong with a call. With the zero value nothing does.
+type Failure struct {
 	runs        bool // the work is done, though the client is not told
 	cuts        bool
 	status      int
@@ -60,38 +60,38 @@ func (s *stall) before(member int) {
 }
 
 // LoseRequest cuts the connection before the call runs.
-func LoseRequest() Mischief { return Mischief{cuts: true} }
+func LoseRequest() Failure { return Failure{cuts: true} }
 
 // LoseAnswer runs the call and then cuts the connection.
-func LoseAnswer() Mischief { return Mischief{cuts: true, runs: true} }
+func LoseAnswer() Failure { return Failure{cuts: true, runs: true} }
 
 // Refuse answers with an error page, such as 429, 502, 503 or 504, and runs nothing.
-func Refuse(status int) Mischief { return Mischief{status: status} }
+func Refuse(status int) Failure { return Failure{status: status} }
 
 // StatusAfterRunning runs the call and then answers as a proxy that gave up: 502 or 504.
-func StatusAfterRunning(status int) Mischief { return Mischief{status: status, runs: true} }
+func StatusAfterRunning(status int) Failure { return Failure{status: status, runs: true} }
 
 // FailMember answers the member at index n of Call.Requests with
 // service.FAILURE, after running it if stored is set.
-func FailMember(n int, stored bool) Mischief {
-	return Mischief{failsMember: true, member: n, runs: stored}
+func FailMember(n int, stored bool) Failure {
+	return Failure{failsMember: true, member: n, runs: stored}
 }
 
 // CommitAfter cuts the connection now and runs a SOAP call after the delay.
-func CommitAfter(delay time.Duration) Mischief { return Mischief{cuts: true, delay: max(delay, 1)} }
+func CommitAfter(delay time.Duration) Failure { return Failure{cuts: true, delay: max(delay, 1)} }
 
 // CommitWhen cuts the connection now and runs a SOAP call when release is closed.
-func CommitWhen(release <-chan struct{}) Mischief { return Mischief{cuts: true, release: release} }
+func CommitWhen(release <-chan struct{}) Failure { return Failure{cuts: true, release: release} }
 
 // StallBefore runs a batch up to the member at index n of Call.Requests, cuts the
 // connection, and runs the rest when release is closed.
-func StallBefore(n int, release <-chan struct{}) Mischief {
-	return Mischief{cuts: true, release: release, stall: &stall{member: n, reached: make(chan struct{})}}
+func StallBefore(n int, release <-chan struct{}) Failure {
+	return Failure{cuts: true, release: release, stall: &stall{member: n, reached: make(chan struct{})}}
 }
 
 // Intercept has the hook decide the fate of each call; nil removes it. The hook
 // runs concurrently and under no lock, so it may block or use the server.
-func (s *Server) Intercept(hook func(Call) Mischief) {
+func (s *Server) Intercept(hook func(Call) Failure) {
 	s.locked(func() { s.intercept = hook })
 }
 
@@ -115,16 +115,16 @@ func (s *Server) poisoned(body []byte) bool {
 	return len(marker) > 0 && bytes.Contains(body, marker)
 }
 
-func (s *Server) mischiefFor(c Call) Mischief {
-	var hook func(Call) Mischief
+func (s *Server) failureFor(c Call) Failure {
+	var hook func(Call) Failure
 	s.locked(func() { hook = s.intercept })
 	if hook == nil {
-		return Mischief{}
+		return Failure{}
 	}
 	return hook(c)
 }
 
-func (s *Server) runWithFailure(w http.ResponseWriter, r *http.Request, m Mischief, run func(http.ResponseWriter)) {
+func (s *Server) runWithFailure(w http.ResponseWriter, r *http.Request, m Failure, run func(http.ResponseWriter)) {
 	nobody := &httptest.ResponseRecorder{}
 	switch {
 	case !m.cuts && m.status == 0:
@@ -157,7 +157,7 @@ func (s *Server) runWithFailure(w http.ResponseWriter, r *http.Request, m Mischi
 	refuse(w, r, m.status)
 }
 
-func (s *Server) await(m Mischief) (released bool) {
+func (s *Server) await(m Failure) (released bool) {
 	var due <-chan time.Time
 	if m.delay > 0 {
 		due = time.After(m.delay)

@@ -22,30 +22,30 @@ type Call struct {
 	password string
 }
 
-// Trick is one way for a call to go wrong.
-type Trick int
+// FailureKind is one way for a call to go wrong.
+type FailureKind int
 
-// The tricks. One that does not suit the call does nothing.
+// The kinds of failure. One that does not suit the call does nothing.
 const (
-	CutConnection     Trick = iota + 1 // no answer at all
-	Unavailable                        // status 503
-	HTMLPage                           // an error page with Status, 200 by default
-	Fault                              // an exception, in the form's style
-	FaultWithOK                        // a SOAP fault with status 200
-	Gone                               // the object does not exist
-	CutBody                            // the connection ends after After bytes of the body
-	StallBody                          // silence after After bytes, until the client gives up
-	RepeatRows                         // every row comes twice
-	EndlessRows                        // the rows come again and again
-	ShortListing                       // a folder's last Rows items, at least one, are not listed
-	MissingAttachment                  // a message lists no attachments
-	OddFault                           // an exception whose words do not tell what is wrong
+	CutConnection     FailureKind = iota + 1 // no answer at all
+	Unavailable                              // status 503
+	HTMLPage                                 // an error page with Status, 200 by default
+	Fault                                    // an exception, in the form's style
+	FaultWithOK                              // a SOAP fault with status 200
+	Gone                                     // the object does not exist
+	CutBody                                  // the connection ends after After bytes of the body
+	StallBody                                // silence after After bytes, until the client gives up
+	RepeatRows                               // every row comes twice
+	EndlessRows                              // the rows come again and again
+	ShortListing                             // a folder's last Rows items, at least one, are not listed
+	MissingAttachment                        // a message lists no attachments
+	OddFault                                 // an exception whose words do not tell what is wrong
 )
 
-// Mischief is what happens to one call. The zero value lets it through.
-type Mischief struct {
+// Failure is what happens to one call. The zero value lets it through.
+type Failure struct {
 	Silence time.Duration // before anything else
-	Do      Trick
+	Do      FailureKind
 	After   int64
 	Rows    int
 	Status  int
@@ -55,7 +55,7 @@ type Mischief struct {
 
 // Intercept has decide rule on every call that is well-formed and logged in,
 // from many goroutines at once. decide may change the stores. Nil ends it.
-func (s *Server) Intercept(decide func(Call) Mischief) {
+func (s *Server) Intercept(decide func(Call) Failure) {
 	if decide == nil {
 		s.interceptor.Store(nil)
 		return
@@ -63,24 +63,24 @@ func (s *Server) Intercept(decide func(Call) Mischief) {
 	s.interceptor.Store(&decide)
 }
 
-func (m Mischief) breaksBody() bool { return m.Do == CutBody || m.Do == StallBody }
+func (m Failure) breaksBody() bool { return m.Do == CutBody || m.Do == StallBody }
 
-// intercept reports whether mischief has answered the call.
+// intercept reports whether failure has answered the call.
 func (s *Server) intercept(r *response, call Call) (answered bool) {
 	decide := s.interceptor.Load()
 	if decide == nil {
 		return false
 	}
-	r.mischief = (*decide)(call)
-	sleep(r.ctx, r.mischief.Silence)
+	r.failure = (*decide)(call)
+	sleep(r.ctx, r.failure.Silence)
 	const cause = "CORBA.COMM_FAILURE(omniORB.COMM_FAILURE_WaitingForReply, CORBA.COMPLETED_MAYBE)"
-	switch r.mischief.Do {
+	switch r.failure.Do {
 	case CutConnection:
 		panic(http.ErrAbortHandler)
 	case Unavailable:
 		r.statusPage(http.StatusServiceUnavailable)
 	case HTMLPage:
-		r.page(cmp.Or(r.mischief.Status, http.StatusOK), "Mod_python error")
+		r.page(cmp.Or(r.failure.Status, http.StatusOK), "Mod_python error")
 	case Fault:
 		r.fail(call.Operation, "BackEndError", cause)
 	case FaultWithOK:

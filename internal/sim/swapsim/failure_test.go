@@ -16,45 +16,45 @@ import (
 	"e4l2zimbra/internal/sim/bag"
 )
 
-func mischievous(form Form, mischief Mischief) *Server {
+func failingServer(form Form, failure Failure) *Server {
 	store := NewMailbox("anna", English)
 	message := mail("one").Set(0x10090102, bag.Stream{Size: 1 << 20})
 	message.Attachments = []*bag.Bag{bag.New()}
 	store.Put(Inbox, "one", message)
 	store.Put(Inbox, "two", mail("two"))
 	s := serve(form, store)
-	s.Intercept(func(Call) Mischief { return mischief })
+	s.Intercept(func(Call) Failure { return failure })
 	return s
 }
 
-func TestMischiefWithRows(t *testing.T) {
+func TestFailureWithRows(t *testing.T) {
 	for _, c := range []struct {
-		trick        Trick
+		kind         FailureKind
 		object, want string
 	}{{RepeatRows, Inbox, "one two one two"}, {ShortListing, Inbox, "one"}, {MissingAttachment, "one", ""}} {
 		for _, form := range Forms() {
-			if got := strings.Join(rowIDs(t, mischievous(form, Mischief{Do: c.trick}), c.object), " "); got != c.want {
-				t.Errorf("trick %d, %s: rows %q", c.trick, form.Name, got)
+			if got := strings.Join(rowIDs(t, failingServer(form, Failure{Do: c.kind}), c.object), " "); got != c.want {
+				t.Errorf("kind %d, %s: rows %q", c.kind, form.Name, got)
 			}
 		}
 	}
 }
 
-func TestMischiefInPlaceOfAnAnswer(t *testing.T) {
-	for trick, want := range map[Trick]struct {
+func TestFailureInPlaceOfAnAnswer(t *testing.T) {
+	for kind, want := range map[FailureKind]struct {
 		status int
 		text   string
 	}{
 		Unavailable: {503, "<html>"}, HTMLPage: {200, "<html>"}, Fault: {500, "CORBA"},
 		FaultWithOK: {200, "SOAP-ENV:Fault"}, Gone: {500, "no such object: one"},
 	} {
-		s := mischievous(Form{}, Mischief{Do: trick})
+		s := failingServer(Form{}, Failure{Do: kind})
 		if got := record(s, request("", envelope(s, GetObject, "one", ""))); got.Code != want.status || !strings.Contains(got.Body.String(), want.text) {
-			t.Errorf("trick %d: status %d, %s", trick, got.Code, got.Body)
+			t.Errorf("kind %d: status %d, %s", kind, got.Code, got.Body)
 		}
 		s.Intercept(nil)
 		if len(rowIDs(t, s, "one")) != 1 {
-			t.Errorf("trick %d outlived its interceptor", trick)
+			t.Errorf("kind %d outlived its interceptor", kind)
 		}
 	}
 }
@@ -78,24 +78,24 @@ func download(s *Server, body string, limit int64) (int64, error) {
 	return n, err
 }
 
-func TestMischiefWithTheConnection(t *testing.T) {
+func TestFailureWithTheConnection(t *testing.T) {
 	const after = 300_000
 	for style := range largeStyles {
-		s := mischievous(Form{Large: style}, Mischief{Do: CutBody, After: after})
+		s := failingServer(Form{Large: style}, Failure{Do: CutBody, After: after})
 		body := envelope(s, GetLargeProperty, "one", "PR_RTF_COMPRESSED")
 		if n, err := download(s, body, 2*after); n != after || !errors.Is(err, io.ErrUnexpectedEOF) {
 			t.Errorf("style %d, cut: %d bytes, %v", style, n, err)
 		}
-		s = mischievous(Form{Large: style}, Mischief{Do: StallBody, After: after})
+		s = failingServer(Form{Large: style}, Failure{Do: StallBody, After: after})
 		if n, err := download(s, body, after); n != after || !errors.Is(err, context.Canceled) {
 			t.Errorf("style %d, stall: %d bytes, %v", style, n, err)
 		}
 	}
-	s := mischievous(Form{}, Mischief{Do: EndlessRows})
+	s := failingServer(Form{}, Failure{Do: EndlessRows})
 	if n, err := download(s, envelope(s, GetObject, Inbox, ""), 1<<20); n != 1<<20 || !errors.Is(err, context.Canceled) {
 		t.Errorf("endless rows: %d bytes, %v", n, err)
 	}
-	s = mischievous(Form{}, Mischief{Do: CutConnection})
+	s = failingServer(Form{}, Failure{Do: CutConnection})
 	if n, err := download(s, envelope(s, GetObject, Inbox, ""), 1); n != 0 || err == nil {
 		t.Errorf("cut connection: %d bytes, %v", n, err)
 	}
