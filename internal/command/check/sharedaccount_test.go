@@ -64,11 +64,11 @@ func TestCopiesOfAFileInOneAccount(t *testing.T) {
 	assert.Equal(t, "problems with two accounts", problemsToSee(run(t, rig)), nil)
 
 	rig.SetRow("copy.pst", "anna", "Two")
-	assert.Equal(t, "problems with one account", problemsToSee(run(t, rig)), []string{"same-file"})
+	assert.Equal(t, "problems with one account", problemsToSee(run(t, rig)), []string{"file-listed-twice"})
 
 	file.Store.Add(swapsim.Inbox, company.NewBuilder(2, company.Anna).Mail())
 	file.Write()
-	assert.Equal(t, "problems with a newer copy", problemsToSee(run(t, rig)), []string{"older-copy"})
+	assert.Equal(t, "the older copy is named", strings.Contains(textOf(run(t, rig)), "copy.pst is older than old.pst"), true)
 }
 
 func TestADeadServerDoesNotHideTheFiles(t *testing.T) {

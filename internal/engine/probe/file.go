@@ -82,11 +82,11 @@ func (r *Runner) compareFiles(a, b config.Mailbox, identityOfA, identityOfB stri
 	}
 	switch {
 	case identityOfA == identityOfB:
-		r.Log.Note("", sameFile.With("%s and %s", a.Source, b.Source))
+		r.Log.Note("", listedTwice.With("%s is the same as %s", a.Source, b.Source))
 	case continues(a, identityOfB):
-		r.Log.Note("", olderCopy.With("%s is older than %s", b.Source, a.Source))
+		r.Log.Note("", listedTwice.With("%s is older than %s", b.Source, a.Source))
 	case continues(b, identityOfA):
-		r.Log.Note("", olderCopy.With("%s is older than %s", a.Source, b.Source))
+		r.Log.Note("", listedTwice.With("%s is older than %s", a.Source, b.Source))
 	}
 }
 

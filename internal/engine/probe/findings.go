@@ -23,9 +23,6 @@ var (
 	unlistedPublic = finding.Rule{Code: "unlisted-public-folders", Severity: finding.Failed,
 		Summary: "The public folders are neither in the mailbox list nor excluded, and would be left behind.",
 		Remedy:  "Give PUB:: a row in the mailbox list, with an account of its own, or name 'PUB::' under exclude."}
-	sameFile = finding.Rule{Code: "same-file", Severity: finding.Failed,
-		Summary: "Two rows name the same file, or copies of it, so the account would get its items twice.",
-		Remedy:  "Remove one of the rows. If that one has been migrated, run `e4l2zimbra undo --mailbox FILE` first."}
 	unknownExclusion = finding.Rule{Code: "unknown-exclusion", Severity: finding.Failed,
 		Summary: "A name under exclude is no user of Exchange4Linux. If it is misspelt, its user would be migrated.",
 		Remedy:  "Correct the name, or remove it."}
@@ -49,9 +46,9 @@ var (
 	damagedItem = finding.Rule{Code: "damaged-sample", Severity: finding.Changed,
 		Summary: "A sampled item is damaged, and will not migrate.",
 		Remedy:  "Run `e4l2zimbra migrate --dry-run`, whose report names every such item and what to do."}
-	olderCopy = finding.Rule{Code: "older-copy", Severity: finding.Changed,
-		Summary: "One file seems to be an older copy of another. The account would get twice whatever both hold.",
-		Remedy:  "Remove the older copy's row, unless it holds items that the newer one has lost."}
+	listedTwice = finding.Rule{Code: "file-listed-twice", Severity: finding.Changed,
+		Summary: "Two rows of one account seem to have copies of one file. The account would get twice whatever both hold.",
+		Remedy:  "Unless that is meant, remove the older copy's row. If it has been migrated, run `e4l2zimbra undo --mailbox FILE` first."}
 	contradicted = finding.Rule{Code: "assumption-contradicted", Severity: finding.Changed,
 		Summary: "Exchange4Linux answers differently from what this program assumes.",
 		Remedy:  "See what that affects in the dry run's report, and report it with the file from `e4l2zimbra inspect --capture FILE`."}
