@@ -42,8 +42,8 @@ var (
 		Summary: "Zimbra cannot read a contact's photo, so it is kept as an attached file.",
 		Remedy:  "The user sets a new photo; `e4l2zimbra export` saves the old one."}
 	intoTaken = finding.Rule{Code: "into-taken", Severity: finding.Failed,
-		Summary: "Another source of this account has been migrated to the folder that this row names under `into`, so nothing was changed.",
-		Remedy:  "Name another folder under `into`."}
+		Summary: "The folder that a new row names under `into` holds, or may hold, what another source has brought, so nothing was changed.",
+		Remedy:  "Name another folder under `into`. If the checkpoint was lost, you can also run a pass without that row, and then add it again."}
 	nameTaken = finding.Rule{Code: "folder-name-in-use", Severity: finding.Changed,
 		Summary: "Zimbra has a shared or different folder of this name, so the folder got a number.",
 		Remedy:  "Rename it in Zimbra, or give it another name with overrides.folders."}

@@ -56,7 +56,8 @@ func TestALaterArchiveMovesNothing(t *testing.T) {
 	before := s.Contents("anna")
 
 	s.SetRow("edgar", "anna", "old")
-	for range 2 {
+	expectStops := func(want ...string) {
+		t.Helper()
 		var stops []string
 		result, _ := s.Try(t.Context(), migrate.Options{})
 		for _, mailbox := range result.Mailboxes {
@@ -64,9 +65,16 @@ func TestALaterArchiveMovesNothing(t *testing.T) {
 				stops = append(stops, mailbox.Stop.Code+": "+mailbox.Stop.Detail)
 			}
 		}
-		assert.Equal(t, "stops", stops, []string{"into-taken: old belongs to anna"})
+		assert.Equal(t, "stops", stops, want)
 		assert.Equal(t, "contents", s.Contents("anna"), before)
 	}
+	expectStops("into-taken: old belongs to anna")
+	expectStops("into-taken: old belongs to anna")
+	s.LoseCheckpoint()
+	const doubt = "into-taken: old, named in row 4, exists, and the checkpoint no longer says whose it is"
+	expectStops(doubt, doubt)
+	s.RemoveRow("edgar")
+	expectStops()
 
 	// Her own new folder gives way, although she has had another of that name.
 	s.SetRow("edgar", "anna", "New")

@@ -43,7 +43,7 @@ func (s *Sink) Open(ctx context.Context, job *sink.Job) (sink.Mailbox, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.refuseTakenFolder(ctx, job, zimbra, others); err != nil {
+	if err := s.guardArchives(ctx, job, zimbra, claim, others); err != nil {
 		return nil, err
 	}
 	var identity string

@@ -30,6 +30,16 @@ func AnyWithin(tree account.Tree, records map[string]*checkpoint.Folder, path fo
 	return false
 }
 
+// Exists reports whether Zimbra has a folder at a path.
+func Exists(tree account.Tree, path folders.Path) bool {
+	for id := range tree {
+		if pathOf(tree, id).Within(path) {
+			return true
+		}
+	}
+	return false
+}
+
 // isOfArchive reports whether a place is kept for another row's archive, which may not have begun yet.
 func (f *Folders) isOfArchive(parent zimbraclient.ID, name string) bool {
 	return f.plan != nil && f.plan.IsOfArchive(append(pathOf(f.Tree, parent), name))
