@@ -81,7 +81,7 @@ func (m *mailbox) open(ctx context.Context) (err error) {
 		return err
 	}
 	m.row = account.RecordedRow(m.row, m.account)
-	zimbra, claim, err := m.server.Visit(ctx, m.row)
+	zimbra, claim, err := m.visit(ctx)
 	switch {
 	case zimbraclient.IsFault(err, zimbraclient.CodeNoSuchAccount):
 	case err != nil:
@@ -90,6 +90,18 @@ func (m *mailbox) open(ctx context.Context) (err error) {
 		m.zimbra = zimbra
 	}
 	return nil
+}
+
+// visit also tries the address that the list has now, in case the account has been renamed.
+func (m *mailbox) visit(ctx context.Context) (*account.Account, account.Claim, error) {
+	zimbra, claim, err := m.server.Visit(ctx, m.row)
+	listed := slices.IndexFunc(m.config.Mailboxes, func(row config.Mailbox) bool { return row.Source == m.row.Source && row.Target != m.row.Target })
+	if listed < 0 || !zimbraclient.IsFault(err, zimbraclient.CodeNoSuchAccount) {
+		return zimbra, claim, err
+	}
+	renamed := m.config.Mailboxes[listed]
+	renamed.Into = m.row.Into
+	return m.server.Visit(ctx, renamed)
 }
 
 // describeAccount says in the result why there may be nothing to do in Zimbra.

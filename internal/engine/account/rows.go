@@ -22,6 +22,9 @@ var (
 	listedTwice = finding.Rule{Code: "file-listed-twice", Severity: finding.Changed,
 		Summary: "Another row has brought this file, or an older copy of it, into the same account. What both hold is there twice.",
 		Remedy:  "Unless that is meant, run `e4l2zimbra undo --mailbox SOURCE` for one of the two, and take its row off the list."}
+	keptElsewhere = finding.Rule{Code: "kept-in-earlier-place", Severity: finding.Changed,
+		Summary: "This source had another `into` before. What undo has kept there may be in the account twice now.",
+		Remedy:  "The undo.json of that undo lists those items. Their user deletes the copies that are not wanted."}
 )
 
 // Row is a row of the list, with what tells whether its source is the one that was begun there.
@@ -108,12 +111,14 @@ func (a *Account) Admit(ctx context.Context, row Row, claim Claim) (Claim, findi
 	}
 	var notes finding.List
 	for _, other := range a.otherClaims {
-		isCopy := row.isCopyOf(other.Store, other.Identity)
+		isCopy, isSameStore := row.isCopyOf(other.Store, other.Identity), strings.EqualFold(other.Store, row.Store())
 		switch {
+		case !isCopy && !isSameStore:
 		case other.Undone:
+			notes.Add(keptElsewhere, "")
 		case isCopy && row.isListed(other.Store):
 			notes.Add(listedTwice, "%s", other.Store)
-		case isCopy && own == nil && claim.Identity == "", strings.EqualFold(other.Store, row.Store()):
+		case isCopy && own == nil && claim.Identity == "", isSameStore:
 			return claim, nil, rowChanged(row, row.Target+" with another `into`, as "+other.Store)
 		}
 	}

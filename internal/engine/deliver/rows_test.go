@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/internal/command/migrate"
 	"e4l2zimbra/internal/command/verify"
 	"e4l2zimbra/internal/config"
@@ -260,6 +261,29 @@ func TestChangedRowIsRefusedUntilUndo(t *testing.T) {
 			s.ExpectVerified()
 		})
 	}
+}
+
+func TestWhatUndoHasKeptInTheEarlierPlaceIsReported(t *testing.T) {
+	s, _ := scene.InFile(t)
+	s.AddFile("old.pst", sibling("old", 1, "kept"), "anna", "A")
+	s.Migrate()
+	assert.NoError(t, s.Anna.Flag(s.Message("kept").ID))
+	s.SetRow("old.pst", "anna", "B")
+	s.Undo()
+	assert.Equal(t, "cautions", testrig.Findings(s.Migrate(), "kept-in-earlier-place"), 1)
+}
+
+func TestUndoFindsAnAccountThatHasBeenRenamed(t *testing.T) {
+	s, _ := sharedAccount(t)
+	s.Migrate()
+	file, err := checkpoint.Open(s.State(), "test")
+	assert.NoError(t, err)
+	records := file.Mailbox("edgar")
+	recorded, err := records.Account()
+	assert.NoError(t, err)
+	recorded.Address = testrig.Address("maiden-name")
+	assert.NoError(t, records.Commit(records.SetAccount(*recorded)), file.Close())
+	assert.Equal(t, "removed", undoOnly(s, "edgar"), itemsOfRow)
 }
 
 func TestChangedIntoIsRefusedWithoutTheCheckpoint(t *testing.T) {
