@@ -1,6 +1,14 @@
 // Package checkpoint remembers, in one bbolt file, what has been delivered and
 // what is in doubt. An item that failed has no record, so the next run tries it
 // again. docs/internals/checkpoint.md describes the format.
+//
+//	file.go, holder.go        opening the file, and who holds its lock
+//	value.go, check.go        a value with its checksum, and the check of the whole file
+//	migration.go              what holds for all mailboxes
+//	mailbox.go, table.go      one store's tables, and committing changes to them
+//	item.go, attempt.go       the records of items, and of batches in doubt
+//	records.go                those of the account, folders, tags and shares
+//	rules.go                  the findings that an item's record keeps
 package checkpoint
 
 import (

@@ -1,11 +1,8 @@
 // Package finding holds the words that every stage shares: an item's key and
 // kind, and what was lost, changed or refused, with its remedy.
 //
-// To add a finding, declare a Rule in the package that notices
-// the case, and call Add on the item's List where it does. If the item cannot
-// arrive, give the rule the severity Failed and return Rule.With as the error.
-// There is no register: the reports and the checkpoint take the wording from
-// the finding. A released code never changes, since scripts depend on it.
+// There is no register of rules: the reports and the checkpoint take the wording from
+// the finding. docs/internals/architecture.md says how to add one.
 package finding
 
 import (

@@ -11,9 +11,8 @@
 // They share model, address, body and rawheader, and write with
 // mimewrite and contentline. Packages folders, names and shares map what holds the items.
 //
-// The comment of package contact says how to add a contact field, and that of
-// package finding how to add a finding. After a change to a table,
-// "go test ./mapping -update" rewrites the tables in docs/.
+// docs/internals/architecture.md says how to add a contact field or a finding.
+// After a change to a table, "go test ./mapping -update" rewrites the tables in docs/.
 package mapping
 
 import (

@@ -8,7 +8,7 @@
 // takes a call of its own, and its entry announces it or is only a placeholder.
 //
 //	connecting     dial, tls, transport, gate (one try of a password)
-//	one call       call, errors, rows, object
+//	one call       call, limits, errors, rows, object
 //	folders        folders, roles, acl, listing
 //	items          item, table, sizes
 //	inline values  values, stringvalues, encodings; then package wire

@@ -10,7 +10,9 @@
 // is the mailbox server that holds it.
 //
 // Requests are in the file named for their subject (item, message, contact,
-// calendar, folder, grant, tag), and types named wire* decode the answers.
+// calendar, folder, grant, grantee, tag, listing), and types named wire* decode the answers.
+// A calendar item is declared in calendaritem, and read in component and rule.
+// xml writes requests, login gets tokens, and transfer uploads and downloads content.
 // A call goes down through batch, session, soap and transport. Beside them, home
 // finds an account's server, pacer obeys Zimbra's throttle, loginlimit avoids its
 // ban, and inline chooses between sending content in the request and uploading it.

@@ -4,7 +4,8 @@
 //	config.go                   Config, Load, how the keys must fit together, and errors
 //	keys.go, values.go          the table of keys with their variables, and the parser of each kind of value
 //	yamlfile.go                 the configuration file
-//	listfile.go, mailboxes.go   the mailbox list: its cells, its rows, and choosing among them
+//	listfile.go, mailboxes.go   the mailbox list: its cells, and choosing among its rows
+//	list.go, into.go            reading one row, and rows that share an account
 //	filter.go, http.go          what the filter and the connection keys do
 package config
 

@@ -5,6 +5,12 @@
 // The lexer hands tokens to the parser, which looks each control word up in the
 // table in controls.go. Text is decoded in decode.go and goes to its group's
 // destination in content.go, from where html.go renders it.
+//
+//	decompress.go   the compressed form
+//	tables.go       fonts and colours
+//	field.go        fields, such as links
+//	embedded.go     pictures and objects inside the RTF
+//	figure.go       where these and the attachments show in the text
 package rtf
 
 import (

@@ -1,6 +1,7 @@
 // Package body chooses an item's best bodies ([MS-OXBBODY]) and gives them in UTF-8.
 // Read takes the stored text and HTML (stored.go), adds what the RTF has beyond
 // them (richtext.go), and replaces a text that has lost characters (lossy.go).
+// plaintext.go makes text of HTML.
 package body
 
 import (

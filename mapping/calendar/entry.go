@@ -7,6 +7,7 @@
 //
 //   - fields.go, notes.go: the mapping tables
 //   - appointment.go, series.go, exception.go, task.go: reading an item, with mapper.go
+//   - people.go, uid.go, zones.go: its organizer and attendees, its UID and its time zones
 //   - archive.go: what differs in an archive
 //   - component.go, moment.go, rrule.go: writing iCalendar
 //   - invite.go, zimbraform.go: what is sent to Zimbra

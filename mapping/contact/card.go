@@ -1,10 +1,12 @@
 // Package contact maps Outlook's contacts and distribution lists
 // ([MS-OXOCNTC]) to a Card, which renders as Zimbra's attributes or as vCard.
 //
-// To add a field, add one row to personFields in fields.go. The attribute, the
-// vCard and the dry run's report all follow from it, and "go test ./mapping -update"
-// rewrites the tables in docs/. Package pid names the properties.
-// Only mail addresses, postal addresses, dates and certificates need code, each in its own file.
+//	fields.go                       the mapping tables; docs/internals/architecture.md says how to add a field
+//	builder.go, distlist.go         reading a contact, and a list's members
+//	email.go, postal.go, dates.go   mail addresses, postal addresses and dates
+//	certificates.go, files.go       certificates; the photo, notes and attached files
+//	custom.go                       user-defined fields, and the configuration's overrides
+//	card.go, vcard.go               writing for Zimbra, and as vCard
 package contact
 
 import (

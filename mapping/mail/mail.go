@@ -8,6 +8,8 @@
 //   - content.go: the MIME structure; smime.go for signed and encrypted mail
 //   - attachments.go: the files of an item of any kind; objects.go unpacks OLE objects
 //     and pictures, and references.go finds those that the HTML shows
+//   - filename.go: the files' names and types
+//   - properties.go: an item's properties as a JSON file
 package mail
 
 import (

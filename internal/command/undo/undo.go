@@ -2,6 +2,12 @@
 // Whatever cannot be proved untouched stays, and keeps its record. Each removal
 // is announced in the checkpoint first, so that after a kill both undo and
 // migrate can carry on.
+//
+//	undo.go, mailbox.go       choosing the mailboxes, and the steps for one of them
+//	items.go, folders.go      removing items, and then folders and tags
+//	handover.go               what passes to the account's other rows
+//	claim.go                  what the account's claim says afterwards
+//	result.go, findings.go    what was removed, and why the rest was kept
 package undo
 
 import (

@@ -5,6 +5,9 @@
 //	server.go, logins.go   logging in
 //	account.go, guard.go   batches of requests, plain and under a guard
 //	survey.go, tree.go     listing items with their stamps, and folders
+//	views.go               the listings that together show every item
+//	others.go              what the checkpoint has of the other stores in the account
+//	difference.go          how a stored message differs from a mapped one
 //	copies.go              what has become of the copies that the records name
 //	claim.go, identity.go  which store the account holds, and whether it is the recorded account
 //	rows.go                whether a row has the source that was begun there, and rows that share an account

@@ -1,6 +1,12 @@
 // Package inventory keeps what one run has seen of a store: which items its
 // folders list, and which of those were not read. It asks the source about an
 // item that is not among them, so that "not seen" is never taken for "deleted".
+//
+//	inventory.go   the listed items, and the run's coverage
+//	listings.go    listing a folder, and keeping a listing that is needed again
+//	unfetched.go   items that were listed but not read
+//	unlisted.go    asking the source about an item that no listing has shown
+//	imap.go        whether a store's mail lives in IMAP
 package inventory
 
 import (

@@ -1,12 +1,12 @@
 // Package source reads stores of any kind, with one pool of workers for all mailboxes.
 //
 // A Backend reads one store, and is all that a kind of source has to provide. A
-// Store wraps it, with the retries (host.go) and the limiter (limiter.go) of its
+// Store (store.go) wraps it, with the retries (host.go) and the limiter (limiter.go) of its
 // Host, which is one server or one file. The Pool (pool.go) has what all hosts
 // share: the workers, the byte budget, the spool (spool.go) and the rate limits (rates.go).
+// guess.go estimates a folder's size, and picks items for a sample.
 //
-// To add a kind of source, implement Backend, hold it to sourcetest.Run, and
-// choose it in package open.
+// docs/internals/architecture.md says how to add a kind of source.
 package source
 
 import (

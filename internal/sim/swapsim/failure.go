@@ -65,7 +65,7 @@ func (s *Server) Intercept(decide func(Call) Failure) {
 
 func (m Failure) breaksBody() bool { return m.Do == CutBody || m.Do == StallBody }
 
-// intercept reports whether failure has answered the call.
+// intercept reports whether a failure has answered the call.
 func (s *Server) intercept(r *response, call Call) (answered bool) {
 	decide := s.interceptor.Load()
 	if decide == nil {

@@ -4,7 +4,7 @@
 // A Store holds folders and items (folder, item, generate). A Form with its
 // Dialect chooses how they look on the wire. A call goes from server through
 // request to the writers of the answer (response, object, listing, large, value).
-// A test injects failures (failure) and delays (load).
+// A test injects a Failure (failure) and delays (load).
 package swapsim
 
 import (

@@ -5,7 +5,7 @@
 // A request goes from server through soap to the handler that dispatch names.
 // The handlers are in the files named for their subject, and those that end in
 // xml write the answers. A handler fails with throw (see fault). A test injects
-// failures (failure), acts as the mailbox's user (user), and looks in (snapshot).
+// a Failure (failure), acts as the mailbox's user (user), and looks in (snapshot).
 package zimbrasim
 
 import (

@@ -1,6 +1,7 @@
 // Package open connects to the sources of a run. It is the one part of the engine
 // that knows their kinds: server.go dials the SWAP server, learn.go takes the
 // sample that shows its dialect, and dialectfile.go keeps that for later runs.
+// file.go opens a file only to tell which one it is.
 package open
 
 import (
