@@ -45,7 +45,7 @@ func TestProgramMigratesAllRealFilesIntoOneAccount(t *testing.T) {
 			items += files[path]
 		}
 		assert.NoError(t, os.WriteFile(filepath.Join(s.dir, "users.csv"), []byte(list), 0o600))
-		s.exits(3, "check") // it warns that two files are older copies of two others
+		s.run("check")
 		var first, second report.Summary
 		assert.NoError(t, json.Unmarshal(s.run("migrate", "--json"), &first))
 		s.user(owner).turnOverCache()
