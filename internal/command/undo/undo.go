@@ -17,7 +17,6 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -134,12 +133,12 @@ func (j *job) chooseMailboxes(ctx context.Context, setup pipeline.Setup) (_ []co
 // asBegun gives each file the row that it was begun in, which has another store's
 // name if its target or `into` has been changed since.
 func (j *job) asBegun(rows []config.Mailbox) (begun []config.Mailbox, _ error) {
-	var unchanged []config.Mailbox
+	var moved, unchanged []config.Mailbox
 	for _, row := range rows {
 		err := open.Identify(row, func(file source.Replaceable) error {
 			earlier, changed, err := account.Row{Mailbox: row, Opened: file, List: j.config.Mailboxes, Checkpoint: j.file}.Earlier()
 			if changed {
-				begun = append(begun, earlier)
+				moved = append(moved, earlier)
 			} else {
 				unchanged = append(unchanged, row)
 			}
@@ -151,11 +150,14 @@ func (j *job) asBegun(rows []config.Mailbox) (begun []config.Mailbox, _ error) {
 	}
 	// Another row may have taken the place of one that has changed.
 	seen := map[string]bool{}
-	return slices.DeleteFunc(append(begun, unchanged...), func(row config.Mailbox) bool {
+	for _, row := range append(moved, unchanged...) {
 		store := strings.ToLower(row.Store())
-		defer func() { seen[store] = true }()
-		return seen[store]
-	}), nil
+		if !seen[store] {
+			begun = append(begun, row)
+		}
+		seen[store] = true
+	}
+	return begun, nil
 }
 
 func (j *job) connect(ctx context.Context, setup pipeline.Setup) (err error) {

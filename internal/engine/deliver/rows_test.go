@@ -180,7 +180,7 @@ func TestFileIsKnownByItsIdentity(t *testing.T) {
 	s.Store.Move(moved, swapsim.Sent)
 	s.AddMail(swapsim.Inbox, "new")
 	file.Write()
-	assert.Equal(t, "migrated", s.Migrate().Counts.Migrated, 1)
+	assert.Equal(t, "migrated", s.Migrate().Migrated, 1)
 	assert.Equal(t, "folder", s.Message("moved").Folder, "/Sent")
 	s.ExpectVerified()
 
