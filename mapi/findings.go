@@ -86,3 +86,10 @@ var (
 		Remedy:  "The item is probably damaged. Open it in Outlook, save a fresh copy, and run again.",
 	}
 )
+
+// DamagedInFile is the failure of one item or folder in a source that is a file.
+var DamagedInFile = finding.Rule{
+	Code: "damaged-in-file", Severity: finding.Failed,
+	Summary: "The file is damaged where it holds this item or folder.",
+	Remedy:  "Copy the file again from the user's machine, with Outlook closed. If that does not help, repair a copy with Outlook's scanpst.exe, and run again.",
+}

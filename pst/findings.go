@@ -8,8 +8,6 @@ import (
 	"e4l2zimbra/pst/internal/ndb"
 )
 
-const repairRemedy = "Copy the file again from the user's machine, with Outlook closed. If that does not help, repair a copy with Outlook's scanpst.exe, and run again."
-
 // Why a file is refused.
 var (
 	UnreadableFile = finding.Rule{Code: "file-unreadable", Severity: finding.Failed,
@@ -23,10 +21,10 @@ var (
 		Remedy:  "Export its folders from Outlook to a new .pst file, and name that in the mailbox list."}
 	CutFile = finding.Rule{Code: "file-cut", Severity: finding.Failed,
 		Summary: "The file is shorter than it says.",
-		Remedy:  repairRemedy}
+		Remedy:  mapi.DamagedInFile.Remedy}
 	DamagedFile = finding.Rule{Code: "file-damaged", Severity: finding.Failed,
 		Summary: "The file is damaged in a part without which nothing can be read.",
-		Remedy:  repairRemedy}
+		Remedy:  mapi.DamagedInFile.Remedy}
 	FileChanged = finding.Rule{Code: "file-changed", Severity: finding.Failed,
 		Summary: "The file changed while it was being read.",
 		Remedy:  "Close Outlook, or wait until the copy is complete, and run again."}
@@ -37,9 +35,6 @@ var (
 
 // What can be wrong with a part of a file, and what is left out of it.
 var (
-	DamagedPart = finding.Rule{Code: "damaged-in-file", Severity: finding.Failed,
-		Summary: "The file is damaged where it holds this item or folder.",
-		Remedy:  repairRemedy}
 	SearchFolder = finding.Rule{Code: "search-folder", Severity: finding.Info,
 		Summary: "A search folder is left out. It only shows items that lie in other folders.",
 		Remedy:  "The user can save the search again in Zimbra."}
@@ -54,7 +49,7 @@ func explain(err error) error {
 		return explainForFile(err)
 	}
 	if isDamage(err) {
-		return DamagedPart.With("%v", err)
+		return mapi.DamagedInFile.With("%v", err)
 	}
 	return err
 }

@@ -36,7 +36,7 @@ func (f *File) List(ctx context.Context, folder string, _ int) (*mapi.Listing, e
 			subfoldersErr = fmt.Errorf("its subfolders: %w", subfoldersErr)
 		}
 		if err := cmp.Or(itemsErr, subfoldersErr); isDamage(err) {
-			listing.Shortfall = new(DamagedPart.With("%v", err))
+			listing.Shortfall = new(mapi.DamagedInFile.With("%v", err))
 		} else if err != nil {
 			return nil, err
 		}

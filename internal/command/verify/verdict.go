@@ -13,7 +13,6 @@ import (
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapping"
-	"e4l2zimbra/pst"
 )
 
 type verdict struct{ Tone, Headline, Advice string }
@@ -96,7 +95,7 @@ var damageRules = []finding.Rule{
 	triage.SourceFault, triage.Sort(mapi.ErrNotFound).Rule, triage.Sort(mapi.ErrRefused).Rule, pipeline.ListedButMissing,
 	mapi.ShortListing, mapi.UnreadableAnswer, mapi.EmptyAnswer, mapi.MissingLargeValue,
 	mapi.MissingAttachmentData, mapi.MissingAttachment, mapi.UnreadableChild, mapi.OverLimit,
-	mapi.TextTooLong, mapping.Unmappable, pst.DamagedPart,
+	mapi.TextTooLong, mapping.Unmappable, mapi.DamagedInFile,
 }
 
 // AcceptableCodes lists what Options.Accept may name.

@@ -13,12 +13,12 @@ func TestFilesNeedNoServer(t *testing.T) {
 	s, file := scene.InFile(t)
 	s.AddMail(swapsim.Inbox, "first")
 	file.Write()
-	assert.Equal(t, "migrated", s.Migrate().Counts.Migrated, 1)
+	assert.Equal(t, "migrated", s.Migrate().Migrated, 1)
 
 	s.AddMail(swapsim.Inbox, "second")
 	file.Write()
 	file.Rename("renamed.pst")
-	assert.Equal(t, "migrated from the newer copy", s.Migrate().Counts.Migrated, 1)
+	assert.Equal(t, "migrated from the newer copy", s.Migrate().Migrated, 1)
 	s.ExpectVerified()
 }
 
@@ -34,5 +34,5 @@ func TestADeadServerDoesNotStopARunOfFiles(t *testing.T) {
 	s.AddFile("pst/old.pst", old, "bernd", "")
 	s.Config = func(cfg *config.Config) { cfg.Source.WSDL = s.Dir + "/absent.wsdl" }
 	s.Only = []string{"pst/old.pst"}
-	assert.Equal(t, "migrated", s.Migrate().Counts.Migrated, 1)
+	assert.Equal(t, "migrated", s.Migrate().Migrated, 1)
 }
