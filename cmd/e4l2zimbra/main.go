@@ -9,6 +9,8 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"slices"
 	"syscall"
 
@@ -24,11 +26,20 @@ import (
 // atExit lets a build for profiling write its profile.
 var atExit = func() {}
 
+// ballast is never touched, so it takes no memory. It keeps a small heap from being collected too often.
+var ballast []byte
+
 func main() {
+	// The heap is mostly mail on its way, which is cheap to collect and would otherwise be held twice over.
+	if os.Getenv("GOGC") == "" {
+		ballast = make([]byte, 16<<20)
+		debug.SetGCPercent(50)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second Ctrl-C ends the process at once, which is as safe.
 	context.AfterFunc(ctx, stop)
 	status := run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
+	runtime.KeepAlive(ballast)
 	atExit()
 	os.Exit(status)
 }

@@ -3,6 +3,7 @@ package source
 import (
 	"context"
 	"errors"
+	"runtime"
 	"sync/atomic"
 	"time"
 
@@ -24,9 +25,10 @@ type Host struct {
 // NewHost adds a server to the run.
 func (p *Pool) NewHost() *Host { return &Host{Pool: p, limiter: newLimiter(p.workers)} }
 
-// NewLocalHost adds a file, which has no users to spare and may keep every worker busy.
+// NewLocalHost adds a file, which has no users to spare. More reads at once than keep the cores busy would only take memory.
 func (p *Pool) NewLocalHost() *Host {
-	return &Host{Pool: p, limiter: &limiter{maxLimit: p.workers, limit: p.workers}}
+	reads := min(p.workers, 2*runtime.GOMAXPROCS(0))
+	return &Host{Pool: p, limiter: &limiter{maxLimit: reads, limit: reads}}
 }
 
 // Observe takes the time that a call waited for its answer. Only a host that is
