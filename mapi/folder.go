@@ -19,6 +19,8 @@ type Folder struct {
 	Role     Role
 	ACL      []Permission
 	Findings finding.List
+	// LostSubfolders says why the tree may lack some of the folder's subfolders.
+	LostSubfolders error
 }
 
 // HoldsMail reports whether the folder's class is one for mail, or none of Outlook's.

@@ -106,17 +106,25 @@ func TestOnlyTheSameFileOrANewerCopyContinues(t *testing.T) {
 	}
 	annasPath, annas := copyWith(first, "a1", "a2")
 	newerPath, _ := copyWith(annas, "a2", "a3")
-	berndsPath, _ := copyWith(first, "b1", "b2", "b3")
+	berndsPath, bernds := copyWith(first, "b1", "b2", "b3")
+	emptied, _ := inboxFile()
+	emptied.Earlier, emptied.Top.Folders[0].Folders = bernds, nil
+	emptiedPath, _ := write(t, emptied)
+	editedPath, _ := copyWith(annas, "a1", "a2")
 	otherPath, _ := write(t, &pstsim.File{Name: "Other"})
 	identity, err := open(t, annasPath).Identity(t.Context())
 	assert.NoError(t, err)
 	for path, want := range map[string]string{
 		annasPath: "", newerPath: "", templatePath: "this copy is older", otherPath: "this is another file",
+		emptiedPath: "it has none of the messages by which the file is known", editedPath: "",
 		berndsPath: "this is another file, though both were copied from the same one",
 	} {
 		refusal, _ := errors.AsType[mapi.StoreError](open(t, path).Continues(identity))
 		assert.Equal(t, "refusal", refusal.Detail, want)
 	}
+	identity, err = open(t, editedPath).Identity(t.Context())
+	assert.NoError(t, err)
+	assert.Equal(t, "a copy from before an edit", codeOf(open(t, annasPath).Continues(identity)), OtherFile.Code)
 }
 
 func TestAnEntryIDNamesAnItemOnlyInItsOwnFile(t *testing.T) {

@@ -71,9 +71,9 @@ func TestDamageFailsOnlyItsItemOrFolder(t *testing.T) {
 		"its list of subnodes":  {item.Subnodes[len(item.Subnodes)-1], itemFails},
 		"its attachment table":  {item.AttachmentTable.Blocks[0], itemFails},
 		"an attachment's data":  {item.Attachments[0].Subnodes[2], itemFails},
-		"a folder":              {inbox.Blocks[0], []string{"Inbox: damaged-in-file", "Old: old"}},
+		"a folder":              {inbox.Blocks[0], []string{"Inbox: short, damaged-in-file", "Inbox: first", "Inbox: second", "Old: old"}},
 		"its items":             {inbox.Contents.Blocks[0], []string{"Inbox: short, damaged-in-file", "Old: old"}},
-		"its subfolders":        {inbox.Hierarchy.Blocks[0], []string{"Inbox: short, damaged-in-file", "Inbox: first", "Inbox: second"}},
+		"its subfolders":        {inbox.Hierarchy.Blocks[0], []string{"Inbox: subfolders, damaged-in-file", "Inbox: first", "Inbox: second"}},
 		"only its hidden items": {inbox.Hidden.Blocks[0], []string{"Inbox: first", "Inbox: second", "Old: old"}},
 	} {
 		path, _ := write(t, file)
@@ -118,4 +118,10 @@ func TestAFileThatChangesIsRefused(t *testing.T) {
 		refusal, _ := errors.AsType[mapi.StoreError](err)
 		assert.Equal(t, name, refusal.Code, FileChanged.Code)
 	}
+}
+
+func TestMailOfWhichOnlyTheHeaderWasDownloadedFails(t *testing.T) {
+	file, _ := inboxFile(mail("header").SetNamed(bag.Common, 0x8578, 0x0003, 1), mail("whole").SetNamed(bag.Common, 0x8578, 0x0003, 0))
+	path, _ := write(t, file)
+	assert.Equal(t, "items", outcomes(t.Context(), open(t, path)), []string{"Inbox: item header-only", "Inbox: whole", "Old: old"})
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // Folders gives the user's tree, with its top first and parents before children.
-// A folder that is damaged is in it, and List says so.
+// A folder that is damaged is in it too.
 func (f *File) Folders(ctx context.Context, _ mapi.Lister) ([]mapi.Folder, error) {
 	return f.read(ctx, func() ([]mapi.Folder, error) {
 		inbox, err := f.receiveFolder()
@@ -55,6 +55,8 @@ func (f *File) topFolder(inbox ndb.NodeID) (ndb.NodeID, error) {
 type storedFolder struct {
 	id, parent ndb.NodeID
 	props      mapi.Props
+	// subfoldersErr is the damage that hides some of its subfolders.
+	subfoldersErr error
 }
 
 // treeWalk visits each folder once, however often the file names it.
@@ -75,6 +77,7 @@ func (w *treeWalk) below(ctx context.Context, top ndb.NodeID) ([]storedFolder, e
 			folders[i].props = props
 		}
 		children, childrenErr := w.subfolders(id)
+		folders[i].subfoldersErr = childrenErr
 		for _, err := range []error{err, childrenErr, ctx.Err()} {
 			if err != nil && !isDamage(err) {
 				return nil, err
@@ -100,7 +103,7 @@ func (f *File) subfolders(parent ndb.NodeID) (children []storedFolder, _ error) 
 		props, err := values.props(nil, slices.DeleteFunc(cells, func(p ltp.Property) bool {
 			return p.Type == pid.Object || f.nameOf(p) != pid.DisplayName && f.nameOf(p) != pid.ContainerClass
 		}))
-		children = append(children, storedFolder{id, parent, props})
+		children = append(children, storedFolder{id: id, parent: parent, props: props})
 		return err
 	})
 	return children, err
@@ -119,6 +122,9 @@ func (f *File) arrange(tree, outside []storedFolder, inbox ndb.NodeID) []mapi.Fo
 		folder := mapi.Folder{ID: idOf(stored.id), Name: name, Class: stored.props.Text(pid.ContainerClass), Comment: stored.props.Text(pid.Comment)}
 		if stored.parent != tree[0].id && stored.parent != 0 {
 			folder.ParentID = idOf(stored.parent)
+		}
+		if stored.subfoldersErr != nil {
+			folder.LostSubfolders = mapi.DamagedInFile.With("the subfolders of %s: %v", name, stored.subfoldersErr)
 		}
 		folders = append(folders, folder)
 	}

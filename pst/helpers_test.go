@@ -58,6 +58,9 @@ func outcomes(ctx context.Context, file *File) (lines []string) {
 		return []string{codeOf(err)}
 	}
 	for _, folder := range tree {
+		if folder.LostSubfolders != nil {
+			lines = append(lines, folder.Name+": subfolders, "+codeOf(folder.LostSubfolders))
+		}
 		listing, err := file.List(ctx, folder.ID, -1)
 		if err != nil {
 			lines = append(lines, folder.Name+": "+codeOf(err))

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"hash/crc32"
 	"math"
+	"slices"
 
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
@@ -19,6 +20,8 @@ type identity struct {
 	Key []byte `json:"key"`
 	// Messages is how many the file has ever had.
 	Messages uint32 `json:"messages"`
+	// Writes is how often it has been changed.
+	Writes uint32 `json:"writes"`
 	// Samples has a digest of how a few messages began, by their ids.
 	Samples map[ndb.NodeID]uint32 `json:"samples,omitempty"`
 }
@@ -26,7 +29,7 @@ type identity struct {
 // Identity gives a short text that Continues takes. It holds nothing of the user's.
 func (f *File) Identity(ctx context.Context) (string, error) {
 	return f.read(ctx, func() (string, error) {
-		own := identity{Key: f.store.Bytes(pid.RecordKey), Messages: f.nodes.Messages, Samples: map[ndb.NodeID]uint32{}}
+		own := identity{Key: f.store.Bytes(pid.RecordKey), Messages: f.nodes.Messages, Writes: f.nodes.Writes, Samples: map[ndb.NodeID]uint32{}}
 		for _, id := range f.sampleIDs() {
 			if digest, ok := f.originOf(id); ok {
 				own.Samples[id] = digest
@@ -43,13 +46,23 @@ func (f *File) Continues(earlierIdentity string) error {
 	if err := json.Unmarshal([]byte(earlierIdentity), &earlier); err != nil || !bytes.Equal(earlier.Key, f.store.Bytes(pid.RecordKey)) {
 		return mapi.StoreError{Finding: OtherFile.With("this is another file")}
 	}
+	var same, different int
 	for id, digest := range earlier.Samples {
-		if now, ok := f.originOf(id); ok && now != digest {
-			return mapi.StoreError{Finding: OtherFile.With("this is another file, though both were copied from the same one")}
+		now, ok := f.originOf(id)
+		switch {
+		case ok && now == digest:
+			same++
+		case ok:
+			different++
 		}
 	}
-	if f.nodes.Messages < earlier.Messages {
+	switch {
+	case different > 0:
+		return mapi.StoreError{Finding: OtherFile.With("this is another file, though both were copied from the same one")}
+	case f.nodes.Messages < earlier.Messages, f.nodes.Writes < earlier.Writes:
 		return mapi.StoreError{Finding: OtherFile.With("this copy is older")}
+	case same == 0 && len(earlier.Samples) > 0:
+		return mapi.StoreError{Finding: OtherFile.With("it has none of the messages by which the file is known")}
 	}
 	return nil
 }
@@ -81,11 +94,17 @@ func (f *File) originOf(id ndb.NodeID) (digest uint32, ok bool) {
 		return 0, false
 	}
 	stored, err := ltp.Properties(node)
-	for _, p := range stored {
-		if name := f.nameOf(p); err == nil && (name == pid.CreationTime || name == pid.SearchKey) {
-			var data []byte
-			data, err = bytesOf(p)
-			digest = crc32.Update(digest, crc32.IEEETable, data)
+	// Some programs write neither of the first two.
+	for _, wanted := range [][]pid.ID{{pid.CreationTime, pid.SearchKey}, {pid.MessageDeliveryTime, pid.MessageClass}} {
+		for _, p := range stored {
+			if err == nil && slices.Contains(wanted, f.nameOf(p)) {
+				var data []byte
+				data, err = bytesOf(p)
+				digest = crc32.Update(digest, crc32.IEEETable, data)
+			}
+		}
+		if digest != 0 {
+			break
 		}
 	}
 	return digest, err == nil

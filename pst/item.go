@@ -13,6 +13,9 @@ import (
 	"e4l2zimbra/pst/internal/ndb"
 )
 
+// headerItem is dispidHeaderItem, with which Outlook marks mail that it has yet to download.
+var headerItem = pid.ID{Set: pid.SetCommon, Number: 0x8578}
+
 // Item reads a message with its recipients, attachments and embedded messages. Large values go to the spool.
 func (f *File) Item(ctx context.Context, id string, spool mapi.Spool) (*mapi.Item, error) {
 	return f.read(ctx, func() (*mapi.Item, error) {
@@ -21,7 +24,11 @@ func (f *File) Item(ctx context.Context, id string, spool mapi.Spool) (*mapi.Ite
 			return nil, err
 		}
 		reader := itemReader{ctx: ctx, values: f.newItemValueReader(spool)}
-		return reader.message(node, f.codePage, 0)
+		item, err := reader.message(node, f.codePage, 0)
+		if err == nil && item.Props.Int(headerItem) != 0 {
+			return nil, mapi.HeaderOnly.With("")
+		}
+		return item, err
 	})
 }
 

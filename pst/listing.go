@@ -3,7 +3,6 @@ package pst
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
@@ -22,20 +21,15 @@ func (f *File) List(ctx context.Context, folder string, _ int) (*mapi.Listing, e
 			return nil, err
 		}
 		listing := &mapi.Listing{}
-		if listing.Props, err = f.ownProperties(node.ID); err != nil {
-			return nil, err
-		}
+		// The items do not depend on the folder's own properties, which only say how many there should be.
+		var propsErr error
+		listing.Props, propsErr = f.ownProperties(node.ID)
 		itemsErr := f.addRows(ctx, listing, node.ID.As(contentsType), 0)
 		listing.Missing = max(0, int(listing.Props.Int(pid.ContentCount))-len(listing.Rows))
 		if listing.Missing > 0 && itemsErr == nil {
 			itemsErr = ndb.Damaged("the folder counts %d more items than it lists", listing.Missing)
 		}
-		// Folders could not tell of a damaged list of subfolders.
-		_, subfoldersErr := f.subfolders(node.ID)
-		if subfoldersErr != nil {
-			subfoldersErr = fmt.Errorf("its subfolders: %w", subfoldersErr)
-		}
-		if err := cmp.Or(itemsErr, subfoldersErr); isDamage(err) {
+		if err := cmp.Or(itemsErr, propsErr); isDamage(err) {
 			listing.Shortfall = new(mapi.DamagedInFile.With("%v", err))
 		} else if err != nil {
 			return nil, err

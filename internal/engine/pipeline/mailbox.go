@@ -169,6 +169,9 @@ func (r *mailboxRun) chooseFolders(tree []mapi.Folder) {
 	}
 	var leftOut []string
 	for _, source := range tree {
+		if source.LostSubfolders != nil {
+			r.listingFailed("", source.LostSubfolders) // they may pass the filter even if their parent does not
+		}
 		folder := r.plan.Of(source.ID)
 		if folder.Excluded {
 			r.inventory.Narrow(inventory.AllButExcluded)

@@ -44,6 +44,8 @@ type Header struct {
 	Size int64
 	// Messages grows with each message that is created, and never falls.
 	Messages uint32
+	// Writes grows whenever the file is changed.
+	Writes uint32
 	// Checksum changes with every write.
 	Checksum uint32
 }
@@ -52,7 +54,7 @@ type Header struct {
 type layout struct {
 	word int // the size of an id or an offset
 	// In the header.
-	size, nodeTree, blockTree, encoding, messages int
+	size, nodeTree, blockTree, encoding, messages, writes int
 	// In a page: its counts, and its trailer.
 	pageCounts, pageTrailer int
 	// In the trailer of a page or a block.
@@ -60,9 +62,9 @@ type layout struct {
 }
 
 var (
-	ansi = layout{word: 4, size: 168, nodeTree: 184, blockTree: 192, encoding: 461, messages: 52,
+	ansi = layout{word: 4, size: 168, nodeTree: 184, blockTree: 192, encoding: 461, messages: 52, writes: 32,
 		pageCounts: 496, pageTrailer: 500, trailer: 12, checksum: 8, id: 4}
-	unicode = layout{word: 8, size: 184, nodeTree: 216, blockTree: 232, encoding: 513, messages: 60,
+	unicode = layout{word: 8, size: 184, nodeTree: 216, blockTree: 232, encoding: 513, messages: 60, writes: 40,
 		pageCounts: 488, pageTrailer: 496, trailer: 16, checksum: 4, id: 8}
 )
 
@@ -105,7 +107,7 @@ func Open(data io.ReaderAt, size int64) (*File, error) {
 	f := &File{data: data, layout: l, nodes: l.reference(header[l.nodeTree:]), blocks: l.reference(header[l.blockTree:])}
 	f.Header = Header{
 		Unicode: l == &unicode, Encoding: Encoding(header[l.encoding]),
-		Size: int64(l.wordAt(header[l.size:], 0)), Messages: le.Uint32(header[l.messages:]), Checksum: le.Uint32(header[4:]),
+		Size: int64(l.wordAt(header[l.size:], 0)), Messages: le.Uint32(header[l.messages:]), Writes: le.Uint32(header[l.writes:]), Checksum: le.Uint32(header[4:]),
 	}
 	switch {
 	case f.Unicode && checksum(header[8:524]) != le.Uint32(header[524:]):
