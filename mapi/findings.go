@@ -93,3 +93,8 @@ var DamagedInFile = finding.Rule{
 	Summary: "The file is damaged where it holds this item or folder.",
 	Remedy:  "Copy the file again from the user's machine, with Outlook closed. If that does not help, repair a copy with Outlook's scanpst.exe, and run again.",
 }
+
+// HeaderOnly is the rule of mail that an offline copy holds only in part.
+var HeaderOnly = finding.Rule{Code: "header-only", Severity: finding.Failed,
+	Summary: "Outlook has downloaded only the header of this mail, so the file lacks its text and attachments.",
+	Remedy:  "Have Outlook download full items, copy the file again, and run again."}

@@ -74,7 +74,8 @@ func (f fixture) edited(edits []byte, isANSI bool) []byte {
 		part := parts[index]
 		content := data[part.Offset:][:part.Size]
 		content[int(le.Uint16(edits[1:]))%part.Size] = edits[3]
-		if trailer := (part.Size+trailerSize+63)&^63 - trailerSize; index > 0 {
+		trailer := (part.Size+trailerSize+63)&^63 - trailerSize
+		if index > 0 {
 			le.PutUint32(data[int(part.Offset)+trailer+checksumAt:], checksum(content))
 		}
 	}

@@ -32,8 +32,8 @@ var ballast []byte
 func main() {
 	// The heap is mostly mail on its way, which is cheap to collect and would otherwise be held twice over.
 	if os.Getenv("GOGC") == "" {
-		ballast = make([]byte, 16<<20)
-		debug.SetGCPercent(50)
+		ballast = make([]byte, 32<<20)
+		debug.SetGCPercent(25)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second Ctrl-C ends the process at once, which is as safe.

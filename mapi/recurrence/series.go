@@ -137,7 +137,8 @@ func readWideTexts(r *structure.Reader, version int, changes mapi.Props) {
 	}
 	r.Bytes(12) // the three times again
 	for _, property := range changed {
-		if text := r.UTF16(r.Uint16()); r.Err == nil {
+		text := r.UTF16(r.Uint16())
+		if r.Err == nil {
 			changes[property] = strings.TrimRight(text, "\x00")
 		}
 	}

@@ -20,7 +20,7 @@ var (
 		Summary: "Items that stay carry the tag.", Remedy: byHand}
 )
 
-const byHand = "Delete it by hand if it is not wanted. A later migration does not double it."
+const byHand = "Delete it by hand if it is not wanted. Migrating the same source to the same place again does not double it."
 
 var (
 	keptChanging = finding.Rule{Code: "changing", Severity: finding.Failed,

@@ -95,7 +95,7 @@ var damageRules = []finding.Rule{
 	triage.SourceFault, triage.Sort(mapi.ErrNotFound).Rule, triage.Sort(mapi.ErrRefused).Rule, pipeline.ListedButMissing,
 	mapi.ShortListing, mapi.UnreadableAnswer, mapi.EmptyAnswer, mapi.MissingLargeValue,
 	mapi.MissingAttachmentData, mapi.MissingAttachment, mapi.UnreadableChild, mapi.OverLimit,
-	mapi.TextTooLong, mapping.Unmappable, mapi.DamagedInFile,
+	mapi.TextTooLong, mapping.Unmappable, mapi.DamagedInFile, mapi.HeaderOnly,
 }
 
 // AcceptableCodes lists what Options.Accept may name.

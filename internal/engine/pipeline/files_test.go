@@ -3,6 +3,7 @@ package pipeline_test
 import (
 	"testing"
 
+	"e4l2zimbra/internal/command/migrate"
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/sim/swapsim"
 	"e4l2zimbra/internal/testutil/assert"
@@ -35,4 +36,13 @@ func TestADeadServerDoesNotStopARunOfFiles(t *testing.T) {
 	s.Config = func(cfg *config.Config) { cfg.Source.WSDL = s.Dir + "/absent.wsdl" }
 	s.Only = []string{"pst/old.pst"}
 	assert.Equal(t, "migrated", s.Migrate().Migrated, 1)
+}
+
+func TestLostSubfoldersFailEvenIfTheFilterLeavesOutTheirParent(t *testing.T) {
+	s, file := scene.InFile(t)
+	s.AddMail(s.Store.AddFolder(swapsim.Inbox, "Projects", ""), "wanted")
+	file.Write()
+	assert.NoError(t, file.Written.Folders[swapsim.Inbox].Hierarchy.Blocks[0].Damage(file.Path()))
+	s.Config = func(cfg *config.Config) { cfg.Filter.Folders = []string{"Inbox/Projects"} }
+	assert.Equal(t, "failed", s.Run(migrate.Options{}).Failed, 1)
 }

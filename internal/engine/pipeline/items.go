@@ -126,7 +126,7 @@ func (r *mailboxRun) mapItem(mapped *sink.MappedItem) (err error) {
 
 func (r *mailboxRun) fetchFailed(ctx context.Context, ref sink.Ref, err error) {
 	r.inventory.AddUnfetched(ref.Row)
-	switch verdict := triage.Sort(err); {
+	switch {
 	case ctx.Err() != nil:
 	case triage.Stops(err):
 		r.job.Stop(err)
@@ -135,7 +135,7 @@ func (r *mailboxRun) fetchFailed(ctx context.Context, ref sink.Ref, err error) {
 		defer r.mu.Unlock()
 		r.vanished[ref.Folder] = append(r.vanished[ref.Folder], ref)
 	default:
-		r.job.Report.Item(ref.ReportItem(report.Failed, verdict.Finding))
+		r.job.Report.Item(ref.ReportItem(report.Failed, triage.Sort(err).Finding))
 	}
 }
 
