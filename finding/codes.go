@@ -6,6 +6,7 @@ package finding
 const (
 	CodeFilteredOut              = "filtered-out"
 	CodeFolderChangedOnBothSides = "folder-changed-on-both-sides"
+	CodeFolderHoldsArchive       = "folder-holds-archive"
 	CodeGrantWithheld            = "grant-withheld"
 	CodeNoCheckpoint             = "no-checkpoint"
 	CodeOversize                 = "oversize"

@@ -6,7 +6,7 @@ import "e4l2zimbra/finding"
 var differenceRules = []finding.Rule{
 	storeLeftOut, nothingCompared, notListed,
 	missing, partMissing, folderMissing, removed, trashed, extraCopy, copiedByUser, doubledMail,
-	wrongFolder, privateItemShared, movedByUser, folderChangedAtSource, folderChangedOnBothSides, folderMoved,
+	wrongFolder, privateItemShared, movedByUser, folderChangedAtSource, folderChangedOnBothSides, folderHoldsArchive, folderMoved,
 	wrongDate, wrongContent, editedByUser, wrongFlags, wrongTags, markedByUser,
 	shareMissing, shareWithheld, shareUnaddressed, shareUnreadable, shareTooWide, shareChangedByUser, notMounted, unmountedByUser,
 }
@@ -60,6 +60,9 @@ var (
 	folderChangedOnBothSides = finding.Rule{Code: finding.CodeFolderChangedOnBothSides, Severity: finding.Failed,
 		Summary: "The folder has been renamed or moved in the source, and otherwise in Zimbra.",
 		Remedy:  "Its items were compared where they are now. Unless its user wants it there, give it the source's name and place in Zimbra."}
+	folderHoldsArchive = finding.Rule{Code: finding.CodeFolderHoldsArchive, Severity: finding.Failed,
+		Summary: "The folder has been renamed, moved or deleted in the source. Zimbra has not followed, because another row's archive lies in it.",
+		Remedy:  "Its items were compared where they are now. Accept this, or move the archive out of the folder in Zimbra and run `e4l2zimbra migrate`."}
 	folderMoved = finding.Rule{Code: "folder-moved-in-zimbra", Severity: finding.Failed,
 		Summary: "The folder was delivered, and someone has since moved it in Zimbra.",
 		Remedy:  "Its items were compared where they are now. Unless its user meant to move it, move it back."}

@@ -49,11 +49,18 @@ func (x *folderIndex) isLost(folder *folders.Folder) bool {
 	return match.id == 0 || match.found.Rule == trashed
 }
 
+func (x *folderIndex) isDeletedInPlace(folder *folders.Folder) bool {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return x.placement.IsDeletedInPlace(folder)
+}
+
 func (x *folderIndex) isShared(id zimbraclient.ID) bool { return len(x.tree.Grants(id)) > 0 }
 
 var driftRules = map[placement.Drift]finding.Rule{
 	placement.ChangedAtSource:    folderChangedAtSource,
 	placement.ChangedOnBothSides: folderChangedOnBothSides,
+	placement.HeldByArchive:      folderHoldsArchive,
 	placement.RenamedInZimbra:    folderRenamed,
 	placement.MovedInZimbra:      folderMoved,
 }

@@ -16,6 +16,7 @@ import (
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapping/folders"
+	"e4l2zimbra/zimbraclient"
 )
 
 // mailbox compares one store with its account.
@@ -28,6 +29,7 @@ type mailbox struct {
 	claim    account.Claim
 	roles    map[string]mapi.Role
 	archives []folders.Path
+	archived []zimbraclient.ID
 	folders  *folderIndex
 	plan     *folders.Plan
 	counts   *mailboxCounts
@@ -66,6 +68,7 @@ func (v *verifier) Open(ctx context.Context, job *sink.Job) (_ sink.Mailbox, err
 	}
 	tree, err := m.zimbra.Tree(ctx)
 	m.folders = newFolderIndex(tree, folderRecords)
+	m.folders.placement.Archived = m.archived
 	return m, err
 }
 
@@ -79,6 +82,9 @@ func (m *mailbox) loadRecords(ctx context.Context) (map[string]*checkpoint.Folde
 		return nil, err
 	}
 	m.archives = placement.ArchivesAmong(others)
+	if m.archived, err = placement.ArchivedFolders(m.file, m.job.Mailbox, others); err != nil {
+		return nil, err
+	}
 	records := m.file.Mailbox(m.job.Store())
 	recorded, err := records.Account()
 	if recorded == nil {

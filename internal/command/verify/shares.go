@@ -55,7 +55,7 @@ var (
 
 // compareShares checks the grants on the mailbox's folders, and the mountpoints that lead to them.
 func (m *mailbox) compareShares(ctx context.Context, coverage inventory.Coverage) error {
-	owner := share.Owner{Server: m.server, Zimbra: m.zimbra, Records: m.records, Rows: m.config.Mailboxes, Cut: m.claim.Cut}
+	owner := share.Owner{IsDeletedInPlace: m.folders.isDeletedInPlace, Server: m.server, Zimbra: m.zimbra, Records: m.records, Rows: m.config.Mailboxes, Cut: m.claim.Cut}
 	for id := range m.EarlierRuns().Folders {
 		if coverage <= inventory.Partial && m.plan.Of(id) == nil {
 			owner.PlanLacksFolders = true

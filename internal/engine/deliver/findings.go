@@ -44,6 +44,9 @@ var (
 	intoTaken = finding.Rule{Code: "into-taken", Severity: finding.Failed,
 		Summary: "The folder that a new row names under `into` holds, or may hold, what another source has brought, so nothing was changed.",
 		Remedy:  "Name another folder under `into`. If the checkpoint was lost, you can also run a pass without that row, and then add it again."}
+	folderHoldsArchive = finding.Rule{Code: finding.CodeFolderHoldsArchive, Severity: finding.Changed,
+		Summary: "The folder was renamed, moved or deleted at the source. It stays as it is in Zimbra, because another row's archive lies in it.",
+		Remedy:  "None, or move the archive out of the folder in Zimbra, and the next pass follows."}
 	nameTaken = finding.Rule{Code: "folder-name-in-use", Severity: finding.Changed,
 		Summary: "Zimbra has a shared or different folder of this name, so the folder got a number.",
 		Remedy:  "Rename it in Zimbra, or give it another name with overrides.folders."}

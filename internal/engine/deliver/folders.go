@@ -103,6 +103,12 @@ func (s *folderSet) locateForShares(folder *folders.Folder) (zimbraclient.ID, bo
 	return s.Locate(folder)
 }
 
+func (s *folderSet) isDeletedInPlace(folder *folders.Folder) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.IsDeletedInPlace(folder)
+}
+
 func (s *folderSet) applyShares(ctx context.Context) error {
 	return s.owner.Apply(ctx, s.job, s.plan, s.locateForShares)
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"e4l2zimbra/internal/command/migrate"
+	"e4l2zimbra/internal/command/verify"
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/report"
 	"e4l2zimbra/internal/sim/company"
@@ -127,4 +128,47 @@ func TestAnArchiveKeepsItsAddedFoldersWithoutACheckpoint(t *testing.T) {
 	s.Migrate()
 	s.ExpectVerified()
 	assert.Equal(t, "contents", s.Contents("anna"), before)
+}
+
+func TestAnArchiveDoesNotMoveWithTheOwnersFolder(t *testing.T) {
+	for _, change := range []string{"renamed", "moved", "deleted", "deleted to Trash", "renamed, after the user has renamed the archive"} {
+		t.Run(change, func(t *testing.T) {
+			s, _ := withLeaver(t, "Staff/Edgar")
+			if change == "deleted to Trash" {
+				s.Config = func(cfg *config.Config) {
+					cfg.Overrides.Folders = []config.Override{{From: "Deleted Items", To: "Trash"}}
+				}
+			}
+			staff := s.Store.AddFolder(swapsim.Top, "Staff", "")
+			plans := s.Store.AddFolder(staff, "Plans", "")
+			s.Store.SetACL(staff, map[string]uint32{"bernd": company.Reviewer})
+			s.Store.SetACL(plans, map[string]uint32{"bernd": company.Reviewer})
+			s.AddMail(staff, "Anna's")
+			s.Migrate()
+			inbox, rights := "/Staff/Edgar/Inbox", 2
+			switch change {
+			case "renamed":
+				s.Store.RenameFolder(staff, "People")
+			case "moved":
+				s.Store.MoveFolder(staff, swapsim.Inbox)
+			case "deleted", "deleted to Trash":
+				s.Store.MoveFolder(staff, swapsim.Deleted)
+				rights = 0
+			default:
+				assert.NoError(t, s.Anna.RenameFolder("/Staff/Edgar", "Ed"))
+				s.Store.RenameFolder(staff, "People")
+				inbox = "/Staff/Ed/Inbox"
+			}
+			assert.Equal(t, "reported", testrig.Findings(s.Migrate(), "folder-holds-archive"), 1)
+			assert.Equal(t, "folder", s.Message("Edgar's").Folder, inbox)
+			assert.Equal(t, "rights", len(s.RightsOn("/Staff"))+len(s.RightsOn("/Staff/Plans")), rights)
+			result, err := verify.Run(t.Context(), s.Setup(), verify.Options{})
+			assert.NoError(t, err)
+			assert.Equal(t, "first difference", result.Differences[0].Code, "folder-holds-archive")
+
+			assert.Equal(t, "removed", undoOnly(s, "anna"), 1)
+			assert.Equal(t, "folder after undo", s.Message("Edgar's").Folder, inbox)
+			assert.Equal(t, "rights after undo", s.RightsOn("/Staff"), nil)
+		})
+	}
 }

@@ -146,6 +146,8 @@ func (s *folderSet) renameOrMove(ctx context.Context, folder *folders.Folder, re
 		return s.recordPlace(folder, record)
 	case placement.ChangedAtSource:
 		return s.rename(ctx, folder, record)
+	case placement.HeldByArchive:
+		s.job.Report.Note(folder.Source.ID, folderHoldsArchive.With("it is %s in Zimbra", s.Tree.Path(record.ID)))
 	case placement.ChangedOnBothSides:
 		s.job.Report.Note(folder.Source.ID, folderChangedOnBothSides.With("it is %q in Zimbra", s.Tree[record.ID].Name))
 	}

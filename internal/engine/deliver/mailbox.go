@@ -74,6 +74,10 @@ func (s *Sink) Open(ctx context.Context, job *sink.Job) (sink.Mailbox, error) {
 	if err != nil {
 		return nil, err
 	}
+	if folders.Archived, err = placement.ArchivedFolders(s.file, job.Mailbox, others); err != nil {
+		return nil, err
+	}
+	folders.owner.IsDeletedInPlace = folders.isDeletedInPlace
 	tags := &tagSet{zimbra: zimbra, records: records}
 	postponed := newPostponed(zimbra.Patience)
 	failures := failures{job: job, states: states, folders: folders, postponed: postponed}

@@ -10,6 +10,7 @@ const (
 	Unchanged       Drift = iota
 	ChangedAlike          // on both sides, and it is where the plan wants it
 	ChangedAtSource       // migrate follows
+	HeldByArchive         // changed at the source, but another row's archive would move with it
 	ChangedOnBothSides
 	RenamedInZimbra
 	MovedInZimbra
@@ -31,6 +32,8 @@ func (f *Folders) DriftOf(folder *folders.Folder) Drift {
 		return ChangedAlike
 	case atSource && (renamed || moved):
 		return ChangedOnBothSides
+	case atSource && f.holdsArchive(record.ID):
+		return HeldByArchive
 	case atSource:
 		return ChangedAtSource
 	case asPlanned:

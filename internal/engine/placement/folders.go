@@ -25,6 +25,8 @@ type Folders struct {
 	Records map[string]*checkpoint.Folder
 	// Tree changes only through SetTree and Put.
 	Tree account.Tree
+	// Archived has what ArchivedFolders gives.
+	Archived []zimbraclient.ID
 
 	siblings map[sibling]zimbraclient.ID
 	// refused holds names that Zimbra takes for one that it has, although we do not.
