@@ -78,8 +78,8 @@ func Open(dir, command string) (*File, error) {
 	return file, nil
 }
 
-// OpenReadOnly is for verify. It fails where the checkpoint is absent, damaged or held.
-func OpenReadOnly(dir string) (*File, error) {
+// OpenReadOnly is for a command that records nothing. It fails where the checkpoint is absent, damaged or held.
+func OpenReadOnly(dir, command string) (*File, error) {
 	file := &File{}
 	err := file.open(filepath.Join(dir, FileName), true)
 	if errors.Is(err, bolterrors.ErrTimeout) {
@@ -89,7 +89,7 @@ func OpenReadOnly(dir string) (*File, error) {
 		return nil, err
 	}
 	// A reader keeps a migration out too. The state folder may be read-only.
-	_ = writeHolder(dir, "verify")
+	_ = writeHolder(dir, command)
 	return file, nil
 }
 

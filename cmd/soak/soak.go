@@ -159,7 +159,7 @@ func (s *soak) recordFailedRun(err error, output string) error {
 // leftBatchInDoubt reports whether the checkpoint has a new batch with no outcome.
 // That describes the kills, and has no part in the count.
 func (s *soak) leftBatchInDoubt() (left bool) {
-	file, err := checkpoint.OpenReadOnly(s.site.State())
+	file, err := checkpoint.OpenReadOnly(s.site.State(), "soak")
 	if err != nil {
 		return false // an early kill leaves none
 	}

@@ -96,3 +96,18 @@ func TestEachRowIsHeldAgainstItsOwnClaim(t *testing.T) {
 	rig.AddFile(file.Name, mailbox("other"), "anna", "Archive")
 	assert.Equal(t, "problems of another file", problemsToSee(run(t, rig)), []string{"other-file"})
 }
+
+func TestAChangedTargetIsNotReady(t *testing.T) {
+	t.Parallel()
+	rig := testrig.Of(t, mailbox("anna"), mailbox("bernd"), mailbox("edgar"))
+	rig.SetRow("edgar", "anna", "Edgar")
+	file := rig.AddFile("old.pst", mailbox("old"), "anna", "Archive")
+	rig.Migrate()
+
+	rig.SetRow(file.Name, "bernd", "Archive")
+	assert.Equal(t, "problems of a file", problemsToSee(run(t, rig)), []string{"row-changed"})
+
+	rig.SetRow(file.Name, "anna", "Archive")
+	rig.SetRow("edgar", "bernd", "Edgar")
+	assert.Equal(t, "problems of a server's store", problemsToSee(run(t, rig)), []string{"other-target"})
+}

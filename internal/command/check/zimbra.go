@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/internal/config"
 	"e4l2zimbra/internal/engine/account"
 	"e4l2zimbra/internal/engine/probe"
@@ -149,7 +150,12 @@ func (c *checker) checkSettings() {
 
 // probeAccounts takes the first account alone, which shows whether target.url answers.
 func (c *checker) probeAccounts(ctx context.Context) []probedAccount {
-	probeOne := func(row config.Mailbox) probedAccount { return c.probeAccount(ctx, row) }
+	// Where there is none, or a run holds it, the accounts' claims tell most of it.
+	file, err := checkpoint.OpenReadOnly(c.Config.State, "check")
+	if err == nil {
+		defer file.Close()
+	}
+	probeOne := func(row config.Mailbox) probedAccount { return c.probeAccount(ctx, row, file) }
 	rows := firstOfEachAccount(c.Mailboxes)
 	first := []probedAccount{probeOne(rows[0])}
 	if c.Config.Target.Username == "" && isUnreachable(first[0].loginErr) {
@@ -164,18 +170,18 @@ func isUnreachable(err error) bool {
 		(errors.Is(err, zimbraclient.ErrUnreachable) || triage.Sort(err).Rule == probe.NoAnswer)
 }
 
-func (c *checker) probeAccount(ctx context.Context, row config.Mailbox) probedAccount {
+func (c *checker) probeAccount(ctx context.Context, row config.Mailbox, file *checkpoint.File) probedAccount {
 	a := probedAccount{row: row}
 	a.account, a.loginErr = c.Await(ctx, "the login to "+row.Target, func(ctx context.Context) (*zimbraclient.Account, error) {
 		return c.client.Account(ctx, row.Target, row.TargetPassword)
 	})
 	if a.loginErr == nil {
-		_, a.readErr = c.Await(ctx, "the folders of "+row.Target, func(ctx context.Context) (any, error) { return nil, a.read(ctx, c.Config, c.checkedRows(a)) })
+		_, a.readErr = c.Await(ctx, "the folders of "+row.Target, func(ctx context.Context) (any, error) { return nil, a.read(ctx, c.Config, c.checkedRows(a), file) })
 	}
 	return a
 }
 
-func (a *probedAccount) read(ctx context.Context, cfg *config.Config, rows []config.Mailbox) error {
+func (a *probedAccount) read(ctx context.Context, cfg *config.Config, rows []config.Mailbox, file *checkpoint.File) error {
 	folders, err := a.account.Folders(ctx)
 	if err != nil {
 		return err
@@ -186,7 +192,7 @@ func (a *probedAccount) read(ctx context.Context, cfg *config.Config, rows []con
 		}
 	}
 	for _, row := range rows {
-		if err := a.refusal(ctx, row, cfg.Mailboxes); err != nil {
+		if err := a.refusal(ctx, account.Row{Mailbox: row, List: cfg.Mailboxes, Checkpoint: file}); err != nil {
 			a.refusals = append(a.refusals, err)
 		}
 	}
@@ -195,20 +201,28 @@ func (a *probedAccount) read(ctx context.Context, cfg *config.Config, rows []con
 	return err
 }
 
-// refusal is nil unless the row's place in the account holds another source.
-func (a *probedAccount) refusal(ctx context.Context, row config.Mailbox, list []config.Mailbox) error {
+// refusal is nil unless the row's place in the account holds another source, or its source was begun elsewhere.
+func (a *probedAccount) refusal(ctx context.Context, row account.Row) error {
 	oneTry := triage.Patience{FirstPause: time.Second, Outage: time.Nanosecond}
-	zimbra := account.New(a.account, row, oneTry)
+	zimbra := account.New(a.account, row.Mailbox, oneTry)
 	claim, err := zimbra.ReadClaim(ctx)
-	if err := cmp.Or(err, claim.Refusal(row)); err != nil {
+	if err := cmp.Or(err, claim.Refusal(row.Mailbox)); err != nil {
 		return err
 	}
-	return open.Identify(row, func(file source.Replaceable) error {
-		_, _, err := zimbra.Admit(ctx, account.Row{Mailbox: row, Opened: file, List: list}, claim)
+	return open.Identify(row.Mailbox, func(file source.Replaceable) error {
+		row.Opened = file
+		_, _, err := zimbra.Admit(ctx, row, claim)
 		if refused, ok := errors.AsType[mapi.StoreError](err); ok {
 			return refused.With("%s: %s", row.Source, refused.Detail)
 		}
-		return err
+		if err != nil || row.Checkpoint == nil {
+			return err
+		}
+		recorded, err := row.Checkpoint.Mailbox(row.Store()).Account()
+		if recorded == nil || recorded.IsReleased() || recorded.ID == zimbra.ID() {
+			return err
+		}
+		return zimbra.CheckSameAccount(recorded, claim)
 	})
 }
 

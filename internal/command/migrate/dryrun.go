@@ -2,7 +2,9 @@ package migrate
 
 import (
 	"context"
+	"strings"
 
+	"e4l2zimbra/checkpoint"
 	"e4l2zimbra/finding"
 	"e4l2zimbra/internal/engine/pipeline"
 	"e4l2zimbra/internal/engine/share"
@@ -15,7 +17,7 @@ import (
 )
 
 // DryRun fetches and maps everything as Deliver would, and only counts it. It
-// needs no Zimbra and leaves the checkpoint alone.
+// needs no Zimbra and changes nothing in the checkpoint.
 func DryRun(ctx context.Context, setup pipeline.Setup) (*report.Report, error) {
 	run, err := pipeline.Connect(ctx, setup)
 	if err != nil {
@@ -25,7 +27,18 @@ func DryRun(ctx context.Context, setup pipeline.Setup) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	return recorder.Finish(run.Run(ctx, recorder.Recorder, dryRun{limits: report.ReadUploadLimits(setup.Config.State)}))
+	return recorder.Finish(run.Run(ctx, recorder.Recorder, dryRun{limits: report.ReadUploadLimits(setup.Config.State), begun: readBegun(setup.Config.State)}))
+}
+
+// readBegun gives nothing if the checkpoint cannot be read. It lets go of it at once, so that a migration can start.
+func readBegun(state string) map[string]*checkpoint.Account {
+	file, err := checkpoint.OpenReadOnly(state, "migrate --dry-run")
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	begun, _ := file.Accounts()
+	return begun
 }
 
 var oversize = finding.Rule{Code: triage.Oversize.Code, Severity: triage.Oversize.Severity, Summary: triage.Oversize.Summary,
@@ -35,12 +48,17 @@ var oversize = finding.Rule{Code: triage.Oversize.Code, Severity: triage.Oversiz
 type dryRun struct {
 	sink.Immediate
 	limits report.UploadLimits
+	begun  map[string]*checkpoint.Account
 	job    *sink.Job
 }
 
 func (d dryRun) Open(_ context.Context, job *sink.Job) (sink.Mailbox, error) {
 	d.job = job
-	return d, nil
+	recorded := d.begun[strings.ToLower(job.Store())]
+	if job.Replaceable == nil || recorded == nil || recorded.IsReleased() || recorded.File.Identity == "" {
+		return d, nil
+	}
+	return d, job.Replaceable.Continues(recorded.File.Identity)
 }
 
 func (dryRun) PrepareAhead(_ context.Context, _ *folders.Plan, wanted []*folders.Folder) ([]*folders.Folder, error) {

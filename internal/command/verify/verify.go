@@ -68,7 +68,7 @@ func Run(ctx context.Context, setup pipeline.Setup, options Options) (*Result, e
 	}
 	v := &verifier{Options: options, config: cfg, counts: map[string]*mailboxCounts{}}
 	var err error
-	v.file, err = checkpoint.OpenReadOnly(cfg.State)
+	v.file, err = checkpoint.OpenReadOnly(cfg.State, "verify")
 	if err == nil {
 		defer v.file.Close()
 		if v.earlierZones, err = otherZones(v.file, cfg.Source.Zone); err != nil {

@@ -79,12 +79,16 @@ func (r Row) Earlier() (_ config.Mailbox, changed bool, _ error) {
 }
 
 // earlierOfFile takes a file that is still listed under another name for listed twice, not for moved.
+// With another name and another target, it is another person's copy of the same template.
 func (r Row) earlierOfFile() (_ config.Mailbox, changed bool, _ error) {
 	accounts, err := r.Checkpoint.Accounts()
 	for store, recorded := range accounts {
-		hasLeft := !r.isListed(store) || strings.EqualFold(recorded.File.Source, r.Source)
-		if hasLeft && !recorded.IsReleased() && r.isCopyOf(store, recorded.File.Identity) {
-			return RecordedRow(r.Mailbox, recorded), true, nil
+		hasName := strings.EqualFold(recorded.File.Source, r.Source)
+		hasLeft := !r.isListed(store) && strings.EqualFold(recorded.File.Target, r.Target)
+		if (hasName || hasLeft) && !recorded.IsReleased() && r.isCopyOf(store, recorded.File.Identity) {
+			earlier := RecordedRow(r.Mailbox, recorded)
+			earlier.Source = recorded.File.Source
+			return earlier, true, nil
 		}
 	}
 	return r.Mailbox, false, err
@@ -103,7 +107,7 @@ func (a *Account) Admit(ctx context.Context, row Row, claim Claim) (Claim, findi
 		return claim, nil, err
 	}
 	if changed {
-		return claim, nil, rowChanged(row, placeOf(earlier))
+		return claim, nil, rowChanged(earlier, placeOf(earlier))
 	}
 	own, err := row.recorded()
 	if err != nil {
@@ -119,7 +123,7 @@ func (a *Account) Admit(ctx context.Context, row Row, claim Claim) (Claim, findi
 		case isCopy && row.isListed(other.Store):
 			notes.Add(listedTwice, "%s", other.Store)
 		case isCopy && own == nil && claim.Identity == "", isSameStore:
-			return claim, nil, rowChanged(row, row.Target+" with another `into`, as "+other.Store)
+			return claim, nil, rowChanged(row.Mailbox, row.Target+" with another `into`, as "+other.Store)
 		}
 	}
 	if row.Opened == nil {
@@ -130,7 +134,7 @@ func (a *Account) Admit(ctx context.Context, row Row, claim Claim) (Claim, findi
 	return claim, notes, err
 }
 
-func rowChanged(row Row, earlierPlace string) error {
+func rowChanged(row config.Mailbox, earlierPlace string) error {
 	return triage.Fatal(triage.MailboxStops, RowChanged.With("%s went to %s", row.Source, earlierPlace))
 }
 

@@ -146,6 +146,7 @@ func TestAnArchiveDoesNotMoveWithTheOwnersFolder(t *testing.T) {
 			s.AddMail(staff, "Anna's")
 			s.Migrate()
 			inbox, rights := "/Staff/Edgar/Inbox", 2
+			differences := []string{"folder-holds-archive"}
 			switch change {
 			case "renamed":
 				s.Store.RenameFolder(staff, "People")
@@ -154,6 +155,7 @@ func TestAnArchiveDoesNotMoveWithTheOwnersFolder(t *testing.T) {
 			case "deleted", "deleted to Trash":
 				s.Store.MoveFolder(staff, swapsim.Deleted)
 				rights = 0
+				differences = append(differences, "grant-withheld")
 			default:
 				assert.NoError(t, s.Anna.RenameFolder("/Staff/Edgar", "Ed"))
 				s.Store.RenameFolder(staff, "People")
@@ -164,7 +166,11 @@ func TestAnArchiveDoesNotMoveWithTheOwnersFolder(t *testing.T) {
 			assert.Equal(t, "rights", len(s.RightsOn("/Staff"))+len(s.RightsOn("/Staff/Plans")), rights)
 			result, err := verify.Run(t.Context(), s.Setup(), verify.Options{})
 			assert.NoError(t, err)
-			assert.Equal(t, "first difference", result.Differences[0].Code, "folder-holds-archive")
+			var codes []string
+			for _, difference := range result.Differences {
+				codes = append(codes, difference.Code)
+			}
+			assert.Equal(t, "differences", slices.Sorted(slices.Values(codes)), differences)
 
 			assert.Equal(t, "removed", undoOnly(s, "anna"), 1)
 			assert.Equal(t, "folder after undo", s.Message("Edgar's").Folder, inbox)

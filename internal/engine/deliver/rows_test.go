@@ -186,6 +186,8 @@ func TestFileIsKnownByItsIdentity(t *testing.T) {
 
 	assert.NoError(t, os.WriteFile(file.Path(), older, 0o600))
 	expectRefusal(s, file.Name, "other-file")
+	dry, _ := migrate.DryRun(t.Context(), s.Setup())
+	assert.Equal(t, "the dry run's stop", dry.Mailboxes[0].Stop.Code, "other-file")
 	s.LoseCheckpoint()
 	expectRefusal(s, file.Name, "other-file")
 }
@@ -325,4 +327,25 @@ func TestFilesDoNotBindTheServer(t *testing.T) {
 	scene.ExpectCounts(t, s.Migrate(), report.Counts{AlreadyMigrated: itemsOfRow})
 	s.Only = nil
 	scene.ExpectCounts(t, s.Run(migrate.Options{SourceMoved: true}), report.Counts{AlreadyMigrated: 3 * itemsOfRow})
+}
+
+func TestAnotherPersonsCopyOfATemplateIsNoChangedRow(t *testing.T) {
+	s := scene.NewWith(t, swapsim.Form{}, zimbrasim.Options{}, swapsim.NewMailbox("bernd", swapsim.English))
+	store := sibling("template", 1, "welcome")
+	file := s.AddFile("anna.pst", store, "anna", "Archive")
+	s.Migrate()
+	s.RemoveRow(file.Name)
+	store.Add(swapsim.Inbox, s.Make.Mail())
+	file.Name = "bernd.pst"
+	file.Write()
+
+	s.SetRow(file.Name, "anna", "Other")
+	s.Only = []string{file.Name}
+	_, err := verify.Run(t.Context(), s.Setup(), verify.Options{})
+	assert.Equal(t, "refusal in the same account", triage.Sort(err).Detail, "anna.pst went to Archive in anna@example.org")
+
+	s.SetRow(file.Name, "bernd", "Archive")
+	scene.ExpectCounts(t, s.Migrate(), report.Counts{Migrated: 3})
+	assert.Equal(t, "removed", undoOnly(s, file.Name), 3)
+	assert.Equal(t, "Anna's mail", s.Message("welcome").Folder, "/Archive/Inbox")
 }

@@ -130,7 +130,7 @@ func (p *Pipeline) runMailboxes(ctx context.Context, to sink.Sink) error {
 		group.Go(func() error {
 			for _, row := range rows {
 				if ctx.Err() != nil {
-					break
+					return ctx.Err()
 				}
 				run := p.newMailboxRun(row)
 				if err := run.run(ctx, to); err != nil {

@@ -41,7 +41,7 @@ type Owner struct {
 	// PlanLacksFolders says that the source has not listed a folder which it may
 	// still have. The shares of folders that have no source then stay as they are.
 	PlanLacksFolders bool
-	// IsDeletedInPlace tells of a deleted folder that stays where it was in Zimbra. Undo needs none.
+	// IsDeletedInPlace tells of a deleted folder that stays where it was in Zimbra. It may be nil.
 	IsDeletedInPlace func(*folders.Folder) bool
 }
 

@@ -44,7 +44,7 @@ func (r *reconciler) wantedGrants(ctx context.Context, folder located, found *fi
 			return nil, err
 		}
 		want := wantedGrant{zimbraclient.Grant{Grantee: grantee, Rights: grant.Rights}, NeverShared(r.job, folder.Folder)}
-		if r.IsDeletedInPlace(folder.Folder) {
+		if r.IsDeletedInPlace != nil && r.IsDeletedInPlace(folder.Folder) {
 			want.withheld = "the folder has been deleted at the source, and stays only for the archive in it"
 		}
 		if !known {
