@@ -67,6 +67,20 @@ func (f *File) Continues(earlierIdentity string) error {
 	return nil
 }
 
+// MayBeCopy reports whether this may be a copy, of any age, of the file that gave the identity.
+func (f *File) MayBeCopy(otherIdentity string) bool {
+	var other identity
+	if err := json.Unmarshal([]byte(otherIdentity), &other); err != nil || !bytes.Equal(other.Key, f.store.Bytes(pid.RecordKey)) {
+		return false
+	}
+	for id, digest := range other.Samples {
+		if now, ok := f.originOf(id); ok && now != digest {
+			return false
+		}
+	}
+	return true
+}
+
 // sampleIDs picks the newest message, and others at growing distances from it.
 // Copies of one template part ways at their newest end.
 func (f *File) sampleIDs() (ids []ndb.NodeID) {

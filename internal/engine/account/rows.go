@@ -2,6 +2,7 @@ package account
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -78,20 +79,28 @@ func (r Row) Earlier() (_ config.Mailbox, changed bool, _ error) {
 	return r.Mailbox, false, err
 }
 
-// earlierOfFile takes a file that is still listed under another name for listed twice, not for moved.
-// With another name and another target, it is another person's copy of the same template.
 func (r Row) earlierOfFile() (_ config.Mailbox, changed bool, _ error) {
 	accounts, err := r.Checkpoint.Accounts()
-	for store, recorded := range accounts {
-		hasName := strings.EqualFold(recorded.File.Source, r.Source)
-		hasLeft := !r.isListed(store) && strings.EqualFold(recorded.File.Target, r.Target)
-		if (hasName || hasLeft) && !recorded.IsReleased() && r.isCopyOf(store, recorded.File.Identity) {
+	for _, store := range slices.Sorted(maps.Keys(accounts)) {
+		if recorded := accounts[store]; !recorded.IsReleased() && r.wasBegunAs(store, recorded.File) {
 			earlier := RecordedRow(r.Mailbox, recorded)
 			earlier.Source = recorded.File.Source
 			return earlier, true, nil
 		}
 	}
 	return r.Mailbox, false, err
+}
+
+// wasBegunAs knows a file under its recorded name even in an older copy. One with another name
+// may be listed twice, or, in another account, be another person's copy of the same template.
+func (r Row) wasBegunAs(store string, file checkpoint.SourceFile) bool {
+	if r.Opened == nil || strings.EqualFold(store, r.Store()) {
+		return false
+	}
+	if strings.EqualFold(file.Source, r.Source) {
+		return r.Opened.MayBeCopy(file.Identity) && !r.Checkpoint.HasSentNothing(store)
+	}
+	return strings.EqualFold(file.Target, r.Target) && !r.isListed(store) && r.isCopyOf(store, file.Identity)
 }
 
 // isCopyOf leaves out a file that is known to have been empty: every copy of a template continues that.

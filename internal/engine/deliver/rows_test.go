@@ -349,3 +349,22 @@ func TestAnotherPersonsCopyOfATemplateIsNoChangedRow(t *testing.T) {
 	assert.Equal(t, "removed", undoOnly(s, file.Name), 3)
 	assert.Equal(t, "Anna's mail", s.Message("welcome").Folder, "/Archive/Inbox")
 }
+
+func TestChangedRowIsRefusedWithAnOlderCopy(t *testing.T) {
+	s, file := scene.InFile(t)
+	s.SetRow(file.Name, "anna", "A")
+	s.AddMail(swapsim.Inbox, "one")
+	file.Write()
+	older, err := os.ReadFile(file.Path())
+	assert.NoError(t, err)
+	s.AddMail(swapsim.Inbox, "two")
+	file.Write()
+	s.Migrate()
+
+	assert.NoError(t, os.WriteFile(file.Path(), older, 0o600))
+	s.SetRow(file.Name, "anna", "B")
+	expectRefusal(s, file.Name, account.RowChanged.Code)
+	assert.Equal(t, "removed", undoOnly(s, file.Name), 2)
+	s.Migrate()
+	assert.Equal(t, "folder", s.Message("one").Folder, "/B/Inbox")
+}

@@ -41,4 +41,6 @@ type Replaceable interface {
 	Identity(ctx context.Context) (string, error)
 	// Continues fails unless this is the store that gave the identity, or a newer copy of it.
 	Continues(earlierIdentity string) error
+	// MayBeCopy also holds for an older copy.
+	MayBeCopy(identity string) bool
 }
