@@ -42,23 +42,10 @@ func (f *File) Identity(ctx context.Context) (string, error) {
 
 // Continues fails unless this is the file that gave the identity, or a newer copy of it.
 func (f *File) Continues(earlierIdentity string) error {
-	var earlier identity
-	if err := json.Unmarshal([]byte(earlierIdentity), &earlier); err != nil || !bytes.Equal(earlier.Key, f.store.Bytes(pid.RecordKey)) {
-		return mapi.StoreError{Finding: OtherFile.With("this is another file")}
-	}
-	var same, different int
-	for id, digest := range earlier.Samples {
-		now, ok := f.originOf(id)
-		switch {
-		case ok && now == digest:
-			same++
-		case ok:
-			different++
-		}
-	}
+	earlier, same, err := f.match(earlierIdentity)
 	switch {
-	case different > 0:
-		return mapi.StoreError{Finding: OtherFile.With("this is another file, though both were copied from the same one")}
+	case err != nil:
+		return err
 	case f.nodes.Messages < earlier.Messages, f.nodes.Writes < earlier.Writes:
 		return mapi.StoreError{Finding: OtherFile.With("this copy is older")}
 	case same == 0 && len(earlier.Samples) > 0:
@@ -69,16 +56,25 @@ func (f *File) Continues(earlierIdentity string) error {
 
 // MayBeCopy reports whether this may be a copy, of any age, of the file that gave the identity.
 func (f *File) MayBeCopy(otherIdentity string) bool {
-	var other identity
-	if err := json.Unmarshal([]byte(otherIdentity), &other); err != nil || !bytes.Equal(other.Key, f.store.Bytes(pid.RecordKey)) {
-		return false
+	_, _, err := f.match(otherIdentity)
+	return err == nil
+}
+
+// match counts the samples that this file has too. It fails if the key or a sample differs.
+func (f *File) match(text string) (other identity, same int, _ error) {
+	if err := json.Unmarshal([]byte(text), &other); err != nil || !bytes.Equal(other.Key, f.store.Bytes(pid.RecordKey)) {
+		return other, 0, mapi.StoreError{Finding: OtherFile.With("this is another file")}
 	}
 	for id, digest := range other.Samples {
-		if now, ok := f.originOf(id); ok && now != digest {
-			return false
+		now, ok := f.originOf(id)
+		switch {
+		case ok && now == digest:
+			same++
+		case ok:
+			return other, 0, mapi.StoreError{Finding: OtherFile.With("this is another file, though both were copied from the same one")}
 		}
 	}
-	return true
+	return other, same, nil
 }
 
 // sampleIDs picks the newest message, and others at growing distances from it.

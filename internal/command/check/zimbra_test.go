@@ -228,7 +228,7 @@ func TestAnAccountThatWasMadeAnewNeedsAllItsRoom(t *testing.T) {
 	before.Migrate()
 	anew.Config = func(cfg *config.Config) { cfg.State = before.State() }
 	anew.Zimbra.SetQuota(anna, 1<<19)
-	wantToMend(t, run(t, anew), "quota-too-small anna")
+	wantToMend(t, run(t, anew), "other-target anna@example.org", "quota-too-small anna")
 }
 
 func TestAfterAPartialRunTheRestNeedsItsOwnRoom(t *testing.T) {
