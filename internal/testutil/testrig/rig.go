@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"testing"
 	"time"
@@ -62,6 +63,7 @@ func Of(t testing.TB, stores ...*swapsim.Store) *Rig {
 func New(t testing.TB, source swapsim.Options, zimbra zimbrasim.Options) *Rig {
 	t.Helper()
 	slog.SetDefault(slog.New(slog.DiscardHandler))
+	debug.SetGCPercent(400) // the many short runs would otherwise spend a tenth of their time collecting a tiny heap
 	source.Username, source.Password = Manager, Password
 	var rows []row
 	addAccounts := len(zimbra.Accounts)+len(zimbra.Users) == 0
