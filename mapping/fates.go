@@ -75,7 +75,7 @@ var (
 )
 
 // Fates tells what becomes of each property of an item, of its recipients and
-// of its attachments. Each property comes once, in the order of the names.
+// of its attachments. Each property comes once, in no order.
 func Fates(item *mapi.Item, kind finding.Kind, ctx *model.Context) []finding.PropertyFate {
 	tables := kindFates[kind]
 	if kind == finding.Mail && mail.IsReport(item.Props.Text(pid.MessageClass)) {
@@ -91,6 +91,7 @@ func Fates(item *mapi.Item, kind finding.Kind, ctx *model.Context) []finding.Pro
 		}
 		fates = append(fates, fate)
 	}
+	own := len(fates)
 	for _, props := range item.Recipients {
 		fates = tables.recipients.appendAll(fates, props, kind)
 	}
@@ -100,14 +101,16 @@ func Fates(item *mapi.Item, kind finding.Kind, ctx *model.Context) []finding.Pro
 			fates = append(fates, unmappedWithin(attachment, kind, ctx)...)
 		}
 	}
-	// Where rows differ, "unmapped" sorts first and is the fate that stays.
-	slices.SortFunc(fates, func(a, b finding.PropertyFate) int {
+	// Only the rows repeat a property. Where they differ, "unmapped" sorts first and is the fate that stays.
+	rows := fates[own:]
+	slices.SortFunc(rows, func(a, b finding.PropertyFate) int {
 		if order := cmp.Compare(a.Property, b.Property); order != 0 {
 			return order
 		}
 		return cmp.Compare(b.Fate, a.Fate)
 	})
-	return slices.CompactFunc(fates, func(a, b finding.PropertyFate) bool { return a.Property == b.Property })
+	rows = slices.CompactFunc(rows, func(a, b finding.PropertyFate) bool { return a.Property == b.Property })
+	return fates[:own+len(rows)]
 }
 
 // unmappedWithin gives the properties that an attached item or a changed occurrence leaves behind.

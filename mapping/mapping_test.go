@@ -151,10 +151,10 @@ func TestFates(t *testing.T) {
 		{Property: "attachment PR_ATTACH_DATA_BIN", Fate: finding.Mapped, Field: "file content"},
 		{Property: "recipient PR_0x6801", Fate: finding.Unmapped},
 	}
-	if got := Fates(item, finding.Mail, testContext); !slices.Equal(got, want) {
+	if got := sortedFates(item, finding.Mail, testContext); !slices.Equal(got, want) {
 		t.Errorf("got %v", got)
 	}
-	if got := Fates(item, finding.Other, testContext)[0]; got.Field != "properties.json" {
+	if got := sortedFates(item, finding.Other, testContext)[0]; got.Field != "properties.json" {
 		t.Errorf("an unknown class gives %v", got)
 	}
 }
@@ -168,7 +168,7 @@ func TestFatesReachEmbeddedItems(t *testing.T) {
 		holding("IPM.OLE.CLASS", 0x6802, mapi.Props{pid.ExceptionStartTime: noon}),
 		holding("IPM.Contact", 0x6803, nil), // in its properties.json
 	}}
-	got := slices.DeleteFunc(Fates(item, finding.Appointment, testContext), func(f finding.PropertyFate) bool { return f.Fate != finding.Unmapped })
+	got := slices.DeleteFunc(sortedFates(item, finding.Appointment, testContext), func(f finding.PropertyFate) bool { return f.Fate != finding.Unmapped })
 	if len(got) != 2 || got[0].Property != "embedded PR_0x6801" || got[1].Property != "embedded PR_0x6802" {
 		t.Errorf("unmapped are %v", got)
 	}
@@ -207,4 +207,8 @@ func BenchmarkFates(b *testing.B) {
 	for b.Loop() {
 		Fates(item, finding.Mail, testContext)
 	}
+}
+
+func sortedFates(item *mapi.Item, kind finding.Kind, ctx *model.Context) []finding.PropertyFate {
+	return slices.SortedFunc(slices.Values(Fates(item, kind, ctx)), func(a, b finding.PropertyFate) int { return strings.Compare(a.Property, b.Property) })
 }

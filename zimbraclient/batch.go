@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"sync"
 )
 
 // Request is one thing to do in a mailbox.
@@ -61,22 +60,24 @@ type member struct {
 }
 
 // A batch of mail gets its whole buffer at once, since growing one costs as much
-// as filling it. Buffers are pooled by their size in steps; larger ones never.
-const bufferStep = 1 << 20
+// as filling it. Its size is a number of steps.
+const bufferStep, maxSpareBuffer = 1 << 20, 7 << 20
 
-var writersBySteps [8]sync.Pool
+// spareWriters outlasts a collection, which a sync.Pool's content does not.
+var spareWriters = make(chan *xmlWriter, 4)
 
 // Expect tells an empty batch about how many bytes its members will have.
 func (b *Batch) Expect(size int64) {
-	steps := int((size+size/16)/bufferStep) + 1
-	if b.xml != nil || size < bufferStep/8 || steps >= len(writersBySteps) {
+	needed := (int((size+size/16)/bufferStep) + 1) * bufferStep
+	if b.xml != nil || size < bufferStep/8 || needed > maxSpareBuffer {
 		return
 	}
-	for larger := steps; larger < len(writersBySteps) && b.xml == nil; larger++ {
-		b.xml, _ = writersBySteps[larger].Get().(*xmlWriter)
+	select {
+	case b.xml = <-spareWriters:
+	default:
 	}
-	if b.xml == nil {
-		b.xml = &xmlWriter{buf: *bytes.NewBuffer(make([]byte, 0, steps*bufferStep))}
+	if b.xml == nil || b.xml.buf.Cap() < needed {
+		b.xml = &xmlWriter{buf: *bytes.NewBuffer(make([]byte, 0, needed))}
 	}
 }
 
@@ -133,8 +134,11 @@ func (b *Batch) Truncate(n int) {
 		b.members = b.members[:n]
 	}
 	if n == 0 && b.xml != nil {
-		if steps := b.xml.buf.Cap() / bufferStep; steps > 0 && steps < len(writersBySteps) {
-			writersBySteps[steps].Put(b.xml)
+		if size := b.xml.buf.Cap(); size >= bufferStep && size <= maxSpareBuffer {
+			select {
+			case spareWriters <- b.xml:
+			default:
+			}
 		}
 		b.xml = nil
 	}
@@ -193,10 +197,10 @@ func markStaleAsNotRun(results []Result) (ran bool, stale error) {
 
 // results pairs each member with its response. One that is missing or makes no
 // sense leaves the whole batch's outcome unknown.
-func (b *Batch) results(responses []memberResponse) ([]Result, error) {
+func (b *Batch) results(responses []*memberResponse) ([]Result, error) {
 	byID := make(map[string]*memberResponse, len(responses))
 	for i := range responses {
-		byID[responses[i].RequestID] = &responses[i]
+		byID[responses[i].RequestID] = responses[i]
 	}
 	if len(byID) != len(responses) || len(byID) > b.Len() {
 		return nil, fmt.Errorf("%d requests got %d responses with %d ids", b.Len(), len(responses), len(byID))
@@ -225,8 +229,8 @@ func (b *Batch) results(responses []memberResponse) ([]Result, error) {
 }
 
 type batchResponse struct {
-	XMLName struct{}         `xml:"BatchResponse"`
-	Members []memberResponse `xml:",any"`
+	XMLName struct{}          `xml:"BatchResponse"`
+	Members []*memberResponse `xml:",any"`
 }
 
 // memberResponse has the parts of all the responses that a batch can hold.

@@ -63,7 +63,7 @@ func decoded(t *testing.T, pair string, member int, request Request) Result {
 	if err := batch.Add(t.Context(), request); err != nil {
 		t.Fatal(err)
 	}
-	results, err := batch.results([]memberResponse{response})
+	results, err := batch.results([]*memberResponse{&response})
 	if err != nil {
 		t.Fatalf("pair %s: %v", pair, err)
 	}

@@ -88,7 +88,21 @@ func isRow(e wire.Value, asked Asked) bool {
 var tableKey = regexp.MustCompile(`(?i)^(PR_(MESSAGE_)?|_)?(recipient|attachment)(s|s?_?table|s?_?list)$|^(PR_)?0x0E1[23]000D`)
 
 // IsTable reports whether a key is that of a message's recipients or attachments.
-func IsTable(key string) bool { return tableKey.MatchString(key) }
+func IsTable(key string) bool {
+	// Every key of every item comes here, and nearly none is worth the pattern's time.
+	const longestPrefix = len("PR_MESSAGE_")
+	for at := range min(len(key), longestPrefix+1) {
+		if key[at]|0x20 != 'r' && key[at]|0x20 != 'a' {
+			continue
+		}
+		for _, word := range [...]string{"recipient", "attachment"} {
+			if strings.EqualFold(key[at:min(len(key), at+len(word))], word) {
+				return tableKey.MatchString(key)
+			}
+		}
+	}
+	return (strings.Contains(key, "0E1") || strings.Contains(key, "0e1")) && tableKey.MatchString(key)
+}
 
 // asBinary decodes the members, if every one is base64. Those that are declared
 // strings are text, unless they have lines as chunks do.
