@@ -98,7 +98,7 @@ func (f *File) subfolders(parent ndb.NodeID) (children []storedFolder, _ error) 
 	if parent.Type() != folderType {
 		return nil, nil
 	}
-	values := f.newValueReader(mapi.MemorySpool{}, 16*f.nodes.Size).forItem(nil, f.codePage)
+	values := f.newItemValueReader(mapi.MemorySpool{}).forItem(nil, f.codePage)
 	err := f.eachRow(parent.As(subfoldersType), func(id ndb.NodeID, cells []ltp.Property) error {
 		props, err := values.props(nil, slices.DeleteFunc(cells, func(p ltp.Property) bool {
 			return p.Type == pid.Object || f.nameOf(p) != pid.DisplayName && f.nameOf(p) != pid.ContainerClass
