@@ -16,6 +16,7 @@ import (
 	"e4l2zimbra/internal/testutil/shareddata"
 	"e4l2zimbra/mapi"
 	"e4l2zimbra/mapi/pid"
+	"e4l2zimbra/pst/internal/ndb"
 )
 
 // wantFile is what other readers find in a real file.
@@ -24,6 +25,7 @@ type wantFile struct {
 	Format, Encryption string
 	CodePage           int
 	Folders            []wantFolder
+	Outside            []wantFolder
 }
 
 type wantFolder struct {
@@ -69,6 +71,7 @@ func TestRealFilesGiveWhatOtherReadersFind(t *testing.T) {
 			assert.Equal(t, "unicode", file.nodes.Unicode, want.Format == "unicode")
 			assert.Equal(t, "encoding", []string{"none", "compressible", "high"}[file.nodes.Encoding], want.Encryption)
 			checkFolders(t, file, slices.DeleteFunc(want.Folders, func(folder wantFolder) bool { return folder.Search }))
+			checkOutside(t, file, want)
 		})
 	}
 }
@@ -176,5 +179,38 @@ func TestSpecialFoldersOfRealFiles(t *testing.T) {
 		for role, first := range names {
 			assert.Equal(t, name, strings.ToLower(first), string(role))
 		}
+	}
+}
+
+// checkOutside walks from the root, as no command does, since the folders outside the tree are only left out.
+func checkOutside(t *testing.T, file *File, want wantFile) {
+	all, err := (&treeWalk{File: file, seen: map[ndb.NodeID]bool{}}).below(t.Context(), rootFolderNode)
+	assert.NoError(t, err)
+	assert.Equal(t, "all folders", len(all), len(want.Folders)+len(want.Outside))
+	paths, props := map[ndb.NodeID][]string{rootFolderNode: {}}, map[ndb.NodeID]mapi.Props{}
+	for _, folder := range all {
+		props[folder.id] = folder.props
+		if folder.id != rootFolderNode {
+			paths[folder.id] = append(slices.Clone(paths[folder.parent]), folder.props.Text(pid.DisplayName))
+		}
+	}
+	for _, folder := range want.Outside {
+		id := ndb.NodeID(folder.ID)
+		assert.Equal(t, "path", paths[id], folder.Path)
+		assert.Equal(t, "search folder", id.Type() == searchFolderType, folder.Search)
+		equalIfKnown(t, "class", props[id].Text(pid.ContainerClass), folder.Class)
+		equalIfKnown(t, "count", int(props[id].Int(pid.ContentCount)), folder.Count)
+		if folder.Hidden == nil {
+			continue
+		}
+		listing, err := file.List(t.Context(), idOf(id), -1)
+		assert.NoError(t, err)
+		hidden := map[string]int{}
+		for _, row := range listing.Rows {
+			if row.Flags&mapi.FlagAssociated != 0 {
+				hidden[row.Class]++
+			}
+		}
+		assert.Equal(t, "hidden", hidden, folder.Hidden)
 	}
 }
